@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.22)
+project(Perfboard VERSION 0.1.0 LANGUAGES C)
+
+option(PERFBOARD_WERROR "Treat compiler warnings as errors" OFF)
+option(PERFBOARD_TESTS "Build the tests" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
+include(cmake/embed.cmake)
+
+add_library(perfboard_settings INTERFACE)
+target_include_directories(perfboard_settings INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(perfboard_settings INTERFACE
+  _GNU_SOURCE PERFBOARD_VERSION="${PROJECT_VERSION}")
+target_compile_options(perfboard_settings INTERFACE
+  -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
+  -Wno-missing-field-initializers -fstack-protector-strong
+  $<$<BOOL:${PERFBOARD_WERROR}>:-Werror>)
+
+# A layer is a library of every C file under its folder, and links only to the layers below it.
+function(add_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
+  add_library(perfboard_${name} STATIC ${sources})
+  target_link_libraries(perfboard_${name} PUBLIC perfboard_settings ${ARGN})
+endfunction()
+
+add_layer(core PkgConfig::jansson PkgConfig::libzstd Zydis::Zydis Threads::Threads m)
+add_layer(store perfboard_core PkgConfig::sqlite3)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(perfboard ${cli_sources})
+target_link_libraries(perfboard PRIVATE perfboard_store)
+install(TARGETS perfboard)
+
+if(PERFBOARD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,23 @@
+/* The subcommands. Each has its own file. */
+#pragma once
+
+#include "core/base/error.h"
+
+enum exit_status {
+	EXIT_STATUS_SUCCESS = 0,
+	EXIT_STATUS_FAILURE = 1,
+	EXIT_STATUS_USAGE = 2,
+	EXIT_STATUS_REGRESSION = 3,
+};
+
+struct command {
+	const char *name;
+	const char *summary; /* NULL keeps it out of --help */
+
+	/*
+	 * `argv` starts with the subcommand's name. main() prints an error, and exits with 2 for
+	 * ERROR_INVALID and 1 for any other kind. Without one it exits with *status, which starts
+	 * at 0.
+	 */
+	struct error *(*run)(int argc, char **argv, int *status);
+};

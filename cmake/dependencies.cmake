@@ -1,0 +1,20 @@
+# Every C library comes from the distribution.
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+
+foreach(package jansson libzstd sqlite3 libdw libelf liblzma zlib libmicrohttpd libsodium)
+  pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
+endforeach()
+
+# Zydis's own CMake package has changed its name between releases, and libiberty has none.
+function(import_library target library header)
+  find_library(${library}_LIBRARY ${library} REQUIRED)
+  find_path(${library}_INCLUDE ${header} REQUIRED)
+  add_library(${target} UNKNOWN IMPORTED)
+  set_target_properties(${target} PROPERTIES
+    IMPORTED_LOCATION ${${library}_LIBRARY}
+    INTERFACE_INCLUDE_DIRECTORIES ${${library}_INCLUDE})
+endfunction()
+
+import_library(Zydis::Zydis Zydis Zydis/Zydis.h)
+import_library(Iberty::Iberty iberty libiberty/demangle.h)

@@ -1,0 +1,26 @@
+/* Reading and writing whole files. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "core/base/buffer.h"
+#include "core/base/error.h"
+
+/* Appends everything up to the end of `fd`. Fails with ERROR_TOO_LARGE past `limit` bytes. */
+struct error *file_read_fd(int fd, const char *name, size_t limit, struct buffer *out);
+struct error *file_read(const char *path, size_t limit, struct buffer *out);
+
+/* A small file of /proc or /sys without surrounding white space, or NULL if it is unreadable. */
+char *file_read_setting(const char *path);
+int64_t file_read_number(const char *path, int64_t fallback);
+
+/* Opens a regular file to read. Anything else gives -1, and never blocks as a FIFO would. */
+int file_open_regular(const char *path);
+
+/* Returns false, with errno set, unless every byte was written. */
+bool file_write_all(int fd, const void *bytes, size_t size);
+
+/* Creates a directory and any missing parents. */
+struct error *file_make_directories(const char *path, mode_t mode);

@@ -1,0 +1,77 @@
+/* A growable array of any type. All zeros is an empty vector. Growth moves the items. */
+#pragma once
+
+#include <stddef.h>
+
+#include "core/base/scope.h"
+
+#define VECTOR(type)                                                                               \
+	struct {                                                                                   \
+		type *items;                                                                       \
+		size_t count;                                                                      \
+		size_t capacity;                                                                   \
+	}
+
+/* The layout of every vector, for code that handles items of any type. */
+struct __attribute__((may_alias)) any_vector {
+	void *items;
+	size_t count;
+	size_t capacity;
+};
+
+void any_vector_reserve(struct any_vector *vector, size_t capacity, size_t item_size);
+
+/* Sets the count. Added items are zeroed. */
+void any_vector_resize(struct any_vector *vector, size_t count, size_t item_size);
+
+/* Frees a vector's array, but nothing that its items point to. */
+void vector_deinit(void *vector);
+#define AUTO_VECTOR __attribute__((cleanup(vector_deinit)))
+
+#define VECTOR_RESERVE(vector, wanted)                                                             \
+	any_vector_reserve((struct any_vector *)(vector), wanted, sizeof(*(vector)->items))
+
+#define VECTOR_RESIZE(vector, wanted)                                                              \
+	any_vector_resize((struct any_vector *)(vector), wanted, sizeof(*(vector)->items))
+
+/* Appends an item and yields its index. The item is evaluated before the vector grows. */
+#define VECTOR_PUSH(vector, ...)                                                                   \
+	({                                                                                         \
+		__typeof__(*(vector)->items) pushed_ = (__VA_ARGS__);                              \
+		if ((vector)->count == (vector)->capacity)                                         \
+			VECTOR_RESERVE(vector, (vector)->count + 1);                               \
+		(vector)->items[(vector)->count] = pushed_;                                        \
+		(vector)->count++;                                                                 \
+	})
+
+#define VECTOR_LAST(vector) ((vector)->items[(vector)->count - 1])
+
+/* Loops with `item` pointing at each item. The vector must not grow meanwhile. */
+#define VECTOR_EACH(item, vector)                                                                  \
+	for (__typeof__(*(vector)->items) *item = (vector)->items;                                 \
+	     item && item < (vector)->items + (vector)->count; item++)
+
+#define VECTOR_SORT(vector, compare)                                                               \
+	do {                                                                                       \
+		if ((vector)->count > 1)                                                           \
+			qsort((vector)->items, (vector)->count, sizeof(*(vector)->items),          \
+			      compare);                                                            \
+	} while (0)
+
+/* In a vector sorted by `member`, yields how many items have `member` <= `key`. */
+#define VECTOR_UPPER_BOUND(vector, member, key)                                                    \
+	({                                                                                         \
+		size_t low_ = 0;                                                                   \
+		size_t high_ = (vector)->count;                                                    \
+		while (low_ < high_) {                                                             \
+			size_t middle_ = low_ + (high_ - low_) / 2;                                \
+			if ((vector)->items[middle_].member <= (key))                              \
+				low_ = middle_ + 1;                                                \
+			else                                                                       \
+				high_ = middle_;                                                   \
+		}                                                                                  \
+		low_;                                                                              \
+	})
+
+/* The result of a comparison function, for any two numbers. */
+#define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))

@@ -1,0 +1,28 @@
+/* Consecutive rows of one table, stored by column and compressed. See docs/run-file.md. */
+#pragma once
+
+#include "core/base/buffer.h"
+#include "core/base/cursor.h"
+#include "core/profile/schema.h"
+
+/* The most that one chunk may hold once it is decompressed. */
+#define CHUNK_LIMIT_BYTES (128U << 20)
+
+/* A view of a chunk; the bytes are borrowed. */
+struct chunk {
+	struct cursor table_name;
+	uint64_t
+		first_row; /* below the table's row count, the chunk restates the rows from there */
+	uint64_t row_count;
+	struct cursor data;
+};
+
+/* Appends the data of a chunk of `count` rows, starting at index `first` of the table's vector. */
+void chunk_encode(const struct profile *profile, const struct table *table, size_t first,
+		  size_t count, struct buffer *out);
+
+/*
+ * Puts a chunk's rows into the profile. Unknown tables and columns are skipped, and columns that
+ * it lacks are left empty. Links are not checked: call profile_validate() after the last chunk.
+ */
+struct error *chunk_apply(const struct chunk *chunk, struct profile *profile);

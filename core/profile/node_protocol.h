@@ -1,0 +1,62 @@
+/*
+ * The messages between a server and a node, over a channel. The local node speaks them too, and
+ * `perfboard record` speaks the run's messages with its supervisor.
+ *
+ * An "account" is the name of the OS account to act as. A "task" is task_spec_to_json() with
+ * SPEC_WHOLE, and an "error" is error_to_json(). Unknown types and members are ignored.
+ * When the channel closes, the node ends its programs and exits.
+ */
+#pragma once
+
+/* The local node is this binary with this subcommand, and has its channel on this descriptor. */
+#define NODE_SUBCOMMAND "local-node"
+#define NODE_CHANNEL_FD 3
+
+/* Questions, {"id", "account", ...}. Each gets one reply, in any order, within this time. */
+#define NODE_REPLY_TIMEOUT_S 10
+
+/* {"task"}: can it start? The result is {}; an error names the field at fault. */
+#define NODE_CHECK "check"
+
+/*
+ * What can be measured? The result is
+ * {"machine": as the run file's fact, "account", "can_sample", "can_sample_kernel", "has_pmu",
+ *  "problems": [{"kind", "message", "remedy", "command"}]}, where "command" may be null.
+ */
+#define NODE_DOCTOR "doctor"
+
+/* Unpack the example programs. The result is {"tasks": [task, ...]}, the slow one first. */
+#define NODE_EXAMPLES "examples"
+
+/* {"id", "result"} or {"id", "error"}. */
+#define NODE_REPLY "reply"
+
+/* Orders. {"run", "account", "task"}: always answered by one NODE_FINISHED in the end. */
+#define NODE_START "start"
+
+/* {"run"}: end the program and keep the data. */
+#define NODE_STOP "stop"
+
+/*
+ * Reports about a run. {"run", "phase", "elapsed_s", "samples"}, a few times a second. The phase is
+ * "delay", "recording" or "finishing", and "elapsed_s" counts from the end of the delay.
+ */
+#define NODE_PROGRESS "progress"
+
+/* {"run"}, with a batch as the payload. */
+#define NODE_BATCH "batch"
+
+/*
+ * {"run", "total_bytes", "head_bytes"}: the program's standard output and error so far. The payload
+ * replaces the one before. It is the first "head_bytes" and then the latest bytes; if it is shorter
+ * than "total_bytes", what lay between them was dropped.
+ */
+#define NODE_OUTPUT "output"
+
+/*
+ * {"run", "ending", "status", "elapsed_s", "samples", "error"}: the last message of a run, sent
+ * once its processes are gone. "ending" is one of ending_names. There is an "error" only if
+ * Perfboard could not do its part: a program that crashes has none. Batches sent before an error
+ * hold good.
+ */
+#define NODE_FINISHED "finished"

@@ -1,0 +1,123 @@
+#include "core/profile/profile.h"
+
+#include <math.h>
+
+#include "core/base/memory.h"
+#include "core/profile/schema.h"
+
+#define DAMAGED_REMEDY "Record the run again, or restore the file from a copy."
+
+const char *const value_source_names[SOURCE_COUNT] = {
+	[SOURCE_MEASURED] = "measured",
+	[SOURCE_ESTIMATED] = "estimated",
+	[SOURCE_SIMULATED] = "simulated",
+	[SOURCE_UNAVAILABLE] = "unavailable",
+};
+
+const char *const ending_names[ENDING_COUNT] = {
+	[ENDING_NONE] = "none",		  [ENDING_EXITED] = "exited",
+	[ENDING_SIGNALLED] = "signalled", [ENDING_DURATION] = "duration",
+	[ENDING_STOPPED] = "stopped",	  [ENDING_SIZE_LIMIT] = "size-limit",
+};
+
+struct profile *profile_create(void)
+{
+	struct profile *profile = NEW(struct profile);
+
+	profile->facts = json_object();
+	string_pool_intern(&profile->strings, "");
+	return profile;
+}
+
+void profile_destroy(struct profile *profile)
+{
+	if (!profile)
+		return;
+	for (size_t i = 0; i < TABLE_COUNT; i++) {
+		table_truncate(&profile_tables[i], profile, 0);
+		vector_deinit(table_rows(&profile_tables[i], profile));
+	}
+	string_pool_deinit(&profile->strings);
+	json_decref(profile->facts);
+	free(profile);
+}
+
+static bool cell_is_valid(const struct column *column, const void *cell, size_t row, size_t bound)
+{
+	switch (column->type) {
+	case COLUMN_ENUM:
+	case COLUMN_LINK:
+		return *(const uint32_t *)cell < bound;
+	case COLUMN_OPTIONAL_LINK:
+		return *(const uint32_t *)cell < bound || *(const uint32_t *)cell == NO_INDEX;
+	case COLUMN_CHAIN:
+		return *(const uint32_t *)cell < row || *(const uint32_t *)cell == NO_INDEX;
+	case COLUMN_REAL:
+		return isfinite(*(const double *)cell);
+	case COLUMN_BLOB:
+		return ((const struct blob *)cell)->bytes != NULL;
+	default:
+		return true;
+	}
+}
+
+static struct error *validate_column(const struct profile *profile, const struct table *table,
+				     const struct column *column)
+{
+	const struct any_vector *rows = table_rows(table, profile);
+	size_t bound = column->bound;
+
+	if (column->type == COLUMN_U32 || column->type == COLUMN_I64)
+		return NULL;
+	if (column->type == COLUMN_LINK || column->type == COLUMN_OPTIONAL_LINK)
+		bound = table_rows(&profile_tables[column->bound], profile)->count;
+	for (size_t row = 0; row < rows->count; row++) {
+		if (!cell_is_valid(column, table_cell(table, rows, row, column), row, bound))
+			return error_create(ERROR_CORRUPT, DAMAGED_REMEDY,
+					    "The run is damaged: %s.%s is invalid in row %zu",
+					    table->name, column->name, row);
+	}
+	return NULL;
+}
+
+static struct error *validate_inline_depth(const struct profile *profile)
+{
+	AUTO_FREE uint32_t *depths = NEW_ARRAY(uint32_t, profile->frames.count);
+
+	for (size_t i = 0; i < profile->frames.count; i++) {
+		uint32_t caller = profile->frames.items[i].caller;
+
+		depths[i] = caller == NO_INDEX ? 1 : depths[caller] + 1;
+		if (depths[i] > PROFILE_INLINE_DEPTH_LIMIT)
+			return error_create(ERROR_CORRUPT, DAMAGED_REMEDY,
+					    "The run is damaged: inlining is over %d levels deep",
+					    PROFILE_INLINE_DEPTH_LIMIT);
+	}
+	return NULL;
+}
+
+struct error *profile_validate(const struct profile *profile)
+{
+	for (size_t i = 0; i < TABLE_COUNT; i++) {
+		const struct table *table = &profile_tables[i];
+
+		for (size_t column = 0; column < table->column_count; column++)
+			TRY(validate_column(profile, table, &table->columns[column]));
+	}
+	return validate_inline_depth(profile);
+}
+
+size_t profile_size_bytes(const struct profile *profile)
+{
+	size_t size = sizeof(*profile);
+
+	for (size_t i = 0; i < TABLE_COUNT; i++)
+		size += table_rows(&profile_tables[i], profile)->count * profile_tables[i].row_size;
+	VECTOR_EACH(string, &profile->strings.strings)
+		size += string->size;
+	VECTOR_EACH(source, &profile->sources)
+		size += source->text.size;
+	VECTOR_EACH(range, &profile->code)
+		size += range->bytes.size;
+	return size;
+}

@@ -1,0 +1,234 @@
+/*
+ * The one model between everything that makes a profile and everything that reads one.
+ *
+ * It is a set of tables linked by 32-bit indexes, where NO_INDEX means "none". A column marked
+ * "string" indexes `strings`, and string 0 is "". A row that links to its own table links to an
+ * earlier row, so chains end. A loaded profile is validated, immutable and safe to share.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#include "core/base/json.h"
+#include "core/base/string_pool.h"
+
+/* Stands as the root of a stack whose outer frames are not known. */
+#define TRUNCATED_NAME "[truncated]"
+
+enum value_source {
+	SOURCE_MEASURED,
+	SOURCE_ESTIMATED,
+	SOURCE_SIMULATED,
+	SOURCE_UNAVAILABLE,
+	SOURCE_COUNT
+};
+
+/*
+ * A metric's value is `scale` times the weights of the samples of metric `base`. Most metrics are
+ * their own base; where cycles were sampled, cpu-time is based on them.
+ */
+struct metric {
+	uint32_t name; /* string */
+	uint32_t unit; /* string: "ns", "count", "bytes", ... */
+	uint32_t base;
+	uint32_t source; /* enum value_source */
+	double scale;
+};
+
+enum module_kind {
+	MODULE_FILE,	  /* an executable or a shared library */
+	MODULE_KERNEL,	  /* the kernel or one of its modules */
+	MODULE_VDSO,	  /* the kernel's code in each process */
+	MODULE_JIT,	  /* executable memory without a file */
+	MODULE_SYNTHETIC, /* holds markers such as [truncated] and [unknown] */
+	MODULE_KIND_COUNT
+};
+
+/* The best source of names that a module had. */
+enum module_names {
+	NAMES_NONE,	/* its file or symbols could not be read */
+	NAMES_EXPORTED, /* stripped: exported symbols only */
+	NAMES_SYMBOLS,	/* every function, but no lines */
+	NAMES_DEBUG,	/* lines and inlined functions */
+	NAMES_COUNT
+};
+
+struct module {
+	uint32_t name;	   /* string: "libc.so.6", "[kernel]" */
+	uint32_t path;	   /* string */
+	uint32_t build_id; /* string: hexadecimal, or "" */
+	uint32_t kind;	   /* enum module_kind */
+	uint32_t names;	   /* enum module_names */
+};
+
+struct source_file {
+	uint32_t path; /* string, as the debug info has it */
+};
+
+enum source_status {
+	SOURCE_TEXT_FOUND,
+	SOURCE_TEXT_NEWER,     /* found, but changed after the binary was built */
+	SOURCE_TEXT_MISSING,   /* `text` is empty from here on */
+	SOURCE_TEXT_AMBIGUOUS, /* several files in the source directory fit equally well */
+	SOURCE_TEXT_TOO_LARGE,
+	SOURCE_TEXT_STATUS_COUNT
+};
+
+/* What was found for a source file: at most one row each. No row means missing. */
+struct source_text {
+	uint32_t file;
+	uint32_t found_path; /* string */
+	uint32_t status;     /* enum source_status */
+	struct blob text;    /* the file's bytes, in whatever encoding it has */
+};
+
+enum function_flag {
+	FUNCTION_UNNAMED = 1, /* no symbol was known: the name is "module+0x1a40" or "[kernel]" */
+	FUNCTION_MARKER = 2,  /* not code: [truncated] */
+};
+
+/* A function of the source. Its inlined and out-of-line copies in one module share the row. */
+struct function {
+	uint32_t name;	    /* string: demangled, without parameters */
+	uint32_t signature; /* string: with parameters, or "" if there is no more to say */
+	uint32_t module;
+	uint32_t file;	/* where it is declared, or NO_INDEX */
+	uint32_t line;	/* 0 if unknown */
+	uint32_t flags; /* enum function_flag */
+};
+
+/* A line in a function. If that function was inlined here, `caller` is the line that called it. */
+struct frame {
+	uint32_t function;
+	uint32_t file; /* or NO_INDEX */
+	uint32_t line; /* 0 if unknown */
+	uint32_t caller;
+};
+
+/*
+ * A place in a module's code. `address` is as sampled, in the module's own (ELF) address space.
+ * `credited_address` is in the instruction that bears the cost, and is what `frame` describes:
+ * the call before a return address, or the instruction before the one where an interrupt landed.
+ */
+struct location {
+	uint32_t module;
+	uint32_t frame; /* the innermost */
+	uint64_t address;
+	uint64_t credited_address;
+};
+
+/* A location and the stack that called it, or NO_INDEX at the root. */
+struct stack {
+	uint32_t location;
+	uint32_t parent;
+};
+
+/* The machine code of a sampled function. */
+struct code_range {
+	uint32_t module;
+	uint64_t address;
+	struct blob bytes;
+};
+
+/* A thread. One that calls exec goes on as a new row. */
+struct thread {
+	uint32_t execution;
+	uint32_t pid;
+	uint32_t tid;
+	uint32_t name;	       /* string */
+	uint32_t process_name; /* string */
+};
+
+/* A set of labels: this one, and the set `rest` unless that is NO_INDEX. */
+struct label_set {
+	uint32_t key;	/* string */
+	uint32_t value; /* string */
+	uint32_t rest;
+};
+
+enum ending {
+	ENDING_NONE,	   /* still being recorded, or the recording was interrupted */
+	ENDING_EXITED,	   /* by itself, with `status` as its exit code */
+	ENDING_SIGNALLED,  /* by signal number `status`, which Perfboard did not send */
+	ENDING_DURATION,   /* cut short when the duration was up */
+	ENDING_STOPPED,	   /* cut short by the user */
+	ENDING_SIZE_LIMIT, /* cut short when the run reached its size limit */
+	ENDING_COUNT
+};
+
+/* One start of the program. Times cover its whole process tree, from the end of any delay. */
+struct execution {
+	int64_t elapsed_ns;
+	int64_t user_ns;   /* -1 if unknown */
+	int64_t system_ns; /* -1 if unknown */
+	uint32_t ending;   /* enum ending */
+	uint32_t status;
+};
+
+struct counter {
+	uint32_t execution;
+	uint32_t name;	 /* string: perf's name */
+	uint32_t unit;	 /* string */
+	uint32_t source; /* enum value_source */
+	uint32_t note;	 /* string: why it is unavailable or estimated, or what it leaves out */
+	int64_t value;
+};
+
+/* Samples are in no particular order. */
+struct sample {
+	int64_t weight;
+	int64_t time_ns; /* since its execution began, or -1 */
+	uint32_t execution;
+	uint32_t metric;
+	uint32_t stack;
+	uint32_t labels; /* or NO_INDEX */
+	uint32_t thread; /* or NO_INDEX */
+	uint32_t cpu;	 /* or NO_INDEX */
+};
+
+struct profile {
+	json_t *facts; /* an object: settings, machine and warnings; see docs/run-file.md */
+	struct string_pool strings;
+	VECTOR(struct metric) metrics;
+	VECTOR(struct module) modules;
+	VECTOR(struct source_file) files;
+	VECTOR(struct source_text) sources;
+	VECTOR(struct function) functions;
+	VECTOR(struct frame) frames;
+	VECTOR(struct location) locations;
+	VECTOR(struct stack) stacks;
+	VECTOR(struct code_range) code;
+	VECTOR(struct execution) executions;
+	VECTOR(struct thread) threads;
+	VECTOR(struct label_set) label_sets;
+	VECTOR(struct counter) counters;
+	VECTOR(struct sample) samples;
+};
+
+/* The longest chain of inlined frames at one location. */
+#define PROFILE_INLINE_DEPTH_LIMIT 1024
+
+struct profile *profile_create(void);
+void profile_destroy(struct profile *profile);
+DEFINE_AUTO_DESTROY(profile)
+
+static inline const char *profile_string(const struct profile *profile, uint32_t index)
+{
+	return string_pool_get(&profile->strings, index);
+}
+
+/* NULL is taken as "". */
+static inline uint32_t profile_intern(struct profile *profile, const char *text)
+{
+	return text ? string_pool_intern(&profile->strings, text) : 0;
+}
+
+/* Checks every index and enumeration, so that readers need not. */
+struct error *profile_validate(const struct profile *profile);
+
+/* About how much memory the profile holds. */
+size_t profile_size_bytes(const struct profile *profile);
+
+/* How enumerations are spelled in JSON. */
+extern const char *const value_source_names[SOURCE_COUNT];
+extern const char *const ending_names[ENDING_COUNT];

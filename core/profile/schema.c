@@ -1,0 +1,153 @@
+#include "core/profile/schema.h"
+
+#define COLUMN(row, member, ...)                                                                   \
+	{                                                                                          \
+		.name = #member, .offset = offsetof(struct row, member), .type = __VA_ARGS__       \
+	}
+#define STRING(row, member) COLUMN(row, member, COLUMN_LINK, TABLE_STRINGS)
+#define RISING .is_rising = true
+
+static const struct column string_columns[] = {
+	{.name = "text", .type = COLUMN_BLOB},
+};
+
+static const struct column metric_columns[] = {
+	STRING(metric, name),
+	STRING(metric, unit),
+	COLUMN(metric, base, COLUMN_LINK, TABLE_METRICS),
+	COLUMN(metric, source, COLUMN_ENUM, SOURCE_COUNT),
+	COLUMN(metric, scale, COLUMN_REAL),
+};
+
+static const struct column module_columns[] = {
+	STRING(module, name),
+	STRING(module, path),
+	STRING(module, build_id),
+	COLUMN(module, kind, COLUMN_ENUM, MODULE_KIND_COUNT),
+	COLUMN(module, names, COLUMN_ENUM, NAMES_COUNT),
+};
+
+static const struct column file_columns[] = {
+	STRING(source_file, path),
+};
+
+static const struct column source_columns[] = {
+	COLUMN(source_text, file, COLUMN_LINK, TABLE_FILES),
+	STRING(source_text, found_path),
+	COLUMN(source_text, status, COLUMN_ENUM, SOURCE_TEXT_STATUS_COUNT),
+	COLUMN(source_text, text, COLUMN_BLOB),
+};
+
+static const struct column function_columns[] = {
+	COLUMN(function, name, COLUMN_LINK, TABLE_STRINGS, RISING),
+	STRING(function, signature),
+	COLUMN(function, module, COLUMN_LINK, TABLE_MODULES),
+	COLUMN(function, file, COLUMN_OPTIONAL_LINK, TABLE_FILES),
+	COLUMN(function, line, COLUMN_U32),
+	COLUMN(function, flags, COLUMN_U32),
+};
+
+static const struct column frame_columns[] = {
+	COLUMN(frame, function, COLUMN_LINK, TABLE_FUNCTIONS, RISING),
+	COLUMN(frame, file, COLUMN_OPTIONAL_LINK, TABLE_FILES),
+	COLUMN(frame, line, COLUMN_U32),
+	COLUMN(frame, caller, COLUMN_CHAIN),
+};
+
+static const struct column location_columns[] = {
+	COLUMN(location, module, COLUMN_LINK, TABLE_MODULES),
+	COLUMN(location, frame, COLUMN_LINK, TABLE_FRAMES, RISING),
+	COLUMN(location, address, COLUMN_I64),
+	COLUMN(location, credited_address, COLUMN_I64),
+};
+
+static const struct column stack_columns[] = {
+	COLUMN(stack, location, COLUMN_LINK, TABLE_LOCATIONS),
+	COLUMN(stack, parent, COLUMN_CHAIN, RISING),
+};
+
+static const struct column code_columns[] = {
+	COLUMN(code_range, module, COLUMN_LINK, TABLE_MODULES),
+	COLUMN(code_range, address, COLUMN_I64),
+	COLUMN(code_range, bytes, COLUMN_BLOB),
+};
+
+static const struct column execution_columns[] = {
+	COLUMN(execution, elapsed_ns, COLUMN_I64),
+	COLUMN(execution, user_ns, COLUMN_I64),
+	COLUMN(execution, system_ns, COLUMN_I64),
+	COLUMN(execution, ending, COLUMN_ENUM, ENDING_COUNT),
+	COLUMN(execution, status, COLUMN_U32),
+};
+
+static const struct column thread_columns[] = {
+	COLUMN(thread, execution, COLUMN_LINK, TABLE_EXECUTIONS),
+	COLUMN(thread, pid, COLUMN_U32, RISING),
+	COLUMN(thread, tid, COLUMN_U32, RISING),
+	STRING(thread, name),
+	STRING(thread, process_name),
+};
+
+static const struct column label_set_columns[] = {
+	STRING(label_set, key),
+	STRING(label_set, value),
+	COLUMN(label_set, rest, COLUMN_CHAIN),
+};
+
+static const struct column counter_columns[] = {
+	COLUMN(counter, execution, COLUMN_LINK, TABLE_EXECUTIONS),
+	STRING(counter, name),
+	STRING(counter, unit),
+	COLUMN(counter, source, COLUMN_ENUM, SOURCE_COUNT),
+	STRING(counter, note),
+	COLUMN(counter, value, COLUMN_I64),
+};
+
+static const struct column sample_columns[] = {
+	COLUMN(sample, weight, COLUMN_I64, RISING),
+	COLUMN(sample, time_ns, COLUMN_I64, RISING),
+	COLUMN(sample, execution, COLUMN_LINK, TABLE_EXECUTIONS),
+	COLUMN(sample, metric, COLUMN_LINK, TABLE_METRICS),
+	COLUMN(sample, stack, COLUMN_LINK, TABLE_STACKS),
+	COLUMN(sample, labels, COLUMN_OPTIONAL_LINK, TABLE_LABEL_SETS),
+	COLUMN(sample, thread, COLUMN_OPTIONAL_LINK, TABLE_THREADS),
+	COLUMN(sample, cpu, COLUMN_U32),
+};
+
+#define TABLE(table_name, member, row, column_list, bulk)                                          \
+	{                                                                                          \
+		.name = (table_name), .offset = offsetof(struct profile, member),                  \
+		.row_size = sizeof(struct row), .columns = (column_list),                          \
+		.column_count = ARRAY_LENGTH(column_list), .is_bulk = (bulk)                       \
+	}
+
+const struct table profile_tables[TABLE_COUNT] = {
+	[TABLE_STRINGS] = TABLE("strings", strings.strings, blob, string_columns, false),
+	[TABLE_METRICS] = TABLE("metrics", metrics, metric, metric_columns, false),
+	[TABLE_MODULES] = TABLE("modules", modules, module, module_columns, false),
+	[TABLE_FILES] = TABLE("files", files, source_file, file_columns, false),
+	[TABLE_SOURCES] = TABLE("sources", sources, source_text, source_columns, true),
+	[TABLE_FUNCTIONS] = TABLE("functions", functions, function, function_columns, false),
+	[TABLE_FRAMES] = TABLE("frames", frames, frame, frame_columns, false),
+	[TABLE_LOCATIONS] = TABLE("locations", locations, location, location_columns, false),
+	[TABLE_STACKS] = TABLE("stacks", stacks, stack, stack_columns, false),
+	[TABLE_CODE] = TABLE("code", code, code_range, code_columns, true),
+	[TABLE_EXECUTIONS] = TABLE("executions", executions, execution, execution_columns, false),
+	[TABLE_THREADS] = TABLE("threads", threads, thread, thread_columns, false),
+	[TABLE_LABEL_SETS] = TABLE("label_sets", label_sets, label_set, label_set_columns, false),
+	[TABLE_COUNTERS] = TABLE("counters", counters, counter, counter_columns, false),
+	[TABLE_SAMPLES] = TABLE("samples", samples, sample, sample_columns, true),
+};
+
+void table_truncate(const struct table *table, struct profile *profile, size_t count)
+{
+	struct any_vector *rows = table_rows(table, profile);
+
+	for (size_t i = 0; i < table->column_count; i++) {
+		const struct column *column = &table->columns[i];
+
+		for (size_t row = count; column->type == COLUMN_BLOB && row < rows->count; row++)
+			free(((struct blob *)table_cell(table, rows, row, column))->bytes);
+	}
+	rows->count = count;
+}

@@ -1,0 +1,215 @@
+#include "core/profile/task_options.h"
+
+#include <limits.h>
+
+#define MEMBER(name) .field = #name, .offset = offsetof(struct task_spec, name)
+#define ARGUMENTS_LIMIT_BYTES (128 * 1024)
+#define WEEK_S (7 * 24 * 3600)
+
+static const struct option_choice analyses[ANALYSIS_COUNT + 1] = {
+	[ANALYSIS_HOTSPOT] = {"hotspot", "Hotspot functions"},
+};
+
+static const struct option_choice call_stacks[CALL_STACK_COUNT + 1] = {
+	[CALL_STACK_DWARF] = {"dwarf", "DWARF"},
+	[CALL_STACK_FP] = {"fp", "Frame pointer"},
+	[CALL_STACK_NONE] = {"none", "Off"},
+};
+
+static const struct option_choice ranges[RANGE_COUNT + 1] = {
+	[RANGE_ALL] = {"all", "User and kernel"},
+	[RANGE_USER] = {"user", "User mode"},
+	[RANGE_KERNEL] = {"kernel", "Kernel mode"},
+};
+
+const struct task_option task_options[] = {
+	{
+		MEMBER(analysis),
+		.flag = "analysis",
+		.placeholder = "NAME",
+		.label = "Analysis",
+		.help = "What to find out.",
+		.kind = OPTION_CHOICE,
+		.choices = analyses,
+	},
+	{
+		MEMBER(command),
+		.label = "Application path",
+		.help = "The program to start. Build it with -g to see source lines.",
+		.kind = OPTION_COMMAND,
+		.maximum = ARGUMENTS_LIMIT_BYTES,
+	},
+	{
+		MEMBER(arguments),
+		.label = "Arguments",
+		.help = "Quoted as in a shell. No shell runs, so $, *, | and > are plain text.",
+		.kind = OPTION_WORDS,
+		.maximum = ARGUMENTS_LIMIT_BYTES,
+	},
+	{
+		MEMBER(duration_s),
+		.flag = "duration",
+		.placeholder = "S",
+		.label = "Duration",
+		.help = "The longest to record; the program is then ended. Without it, until it "
+			"exits.",
+		.kind = OPTION_SECONDS,
+		.minimum = 0.01,
+		.maximum = WEEK_S,
+		.proposed = 30,
+	},
+	{
+		MEMBER(call_stack),
+		.flag = "call-stack",
+		.placeholder = "KIND",
+		.label = "Call stack",
+		.help = "DWARF works on any build. Frame pointers cost less, but need "
+			"-fno-omit-frame-pointer.",
+		.kind = OPTION_CHOICE,
+		.choices = call_stacks,
+	},
+	{
+		MEMBER(range),
+		.flag = "range",
+		.placeholder = "MODE",
+		.label = "Sampling range",
+		.help = "Sample the program's own code, the kernel's work for it, or both.",
+		.kind = OPTION_CHOICE,
+		.choices = ranges,
+	},
+	{
+		MEMBER(source_dir),
+		.flag = "source-dir",
+		.placeholder = "DIR",
+		.label = "Source directory",
+		.help = "Where the sources are, if they have moved since the build.",
+		.kind = OPTION_DIRECTORY,
+		.maximum = PATH_MAX,
+	},
+	{
+		MEMBER(name),
+		.flag = "name",
+		.placeholder = "TEXT",
+		.label = "Name",
+		.help = "A title for the run. Without it, the program's name.",
+		.kind = OPTION_TEXT,
+		.maximum = 400,
+	},
+	{
+		MEMBER(working_dir),
+		.flag = "working-dir",
+		.placeholder = "DIR",
+		.label = "Working directory",
+		.help = "Where the program starts. The server's default is the program's own "
+			"folder.",
+		.kind = OPTION_DIRECTORY,
+		.is_advanced = true,
+		.maximum = PATH_MAX,
+	},
+	{
+		MEMBER(environment),
+		.flag = "env",
+		.placeholder = "NAME=VALUE",
+		.label = "Environment",
+		.help = "Variables to add, one NAME=VALUE each. Their values stay out of the run.",
+		.kind = OPTION_ENVIRONMENT,
+		.is_advanced = true,
+		.maximum = ARGUMENTS_LIMIT_BYTES,
+	},
+	{
+		MEMBER(delay_s),
+		.flag = "delay",
+		.placeholder = "S",
+		.label = "Start delay",
+		.help = "How long the program runs before sampling starts, to skip its start-up.",
+		.kind = OPTION_SECONDS,
+		.is_advanced = true,
+		.maximum = WEEK_S,
+	},
+	{
+		MEMBER(frequency_hz),
+		.flag = "frequency",
+		.placeholder = "HZ",
+		.label = "Frequency",
+		.help = "Samples for each second of CPU time.",
+		.kind = OPTION_HERTZ,
+		.is_advanced = true,
+		.minimum = 1,
+		.maximum = 100000,
+		.fallback = 999,
+	},
+	{
+		MEMBER(symbol_dir),
+		.flag = "symbol-dir",
+		.placeholder = "DIR",
+		.label = "Symbol directory",
+		.help = "Where debug files or unstripped copies of stripped binaries are.",
+		.kind = OPTION_DIRECTORY,
+		.is_advanced = true,
+		.maximum = PATH_MAX,
+	},
+};
+
+const size_t task_option_count = ARRAY_LENGTH(task_options);
+
+const struct task_option *task_option_by_field(const char *field)
+{
+	for (size_t i = 0; i < task_option_count; i++) {
+		if (text_equals(task_options[i].field, field))
+			return &task_options[i];
+	}
+	return NULL;
+}
+
+const char *task_option_choice_name(const char *field, int choice)
+{
+	return task_option_by_field(field)->choices[choice].value;
+}
+
+static json_t *choices_to_json(const struct option_choice *choice)
+{
+	json_t *json = json_array();
+
+	for (; choice->value; choice++)
+		json_array_append_new(json, json_pack("{s:s, s:s}", "value", choice->value, "label",
+						      choice->label));
+	return json;
+}
+
+static json_t *option_to_json(const struct task_option *option, const struct task_spec *defaults)
+{
+	static const char *const kind_names[OPTION_KIND_COUNT] = {
+		[OPTION_TEXT] = "text",
+		[OPTION_DIRECTORY] = "directory",
+		[OPTION_COMMAND] = "command",
+		[OPTION_WORDS] = "words",
+		[OPTION_ENVIRONMENT] = "environment",
+		[OPTION_SECONDS] = "seconds",
+		[OPTION_HERTZ] = "hertz",
+		[OPTION_CHOICE] = "choice",
+	};
+	json_t *json = json_object();
+
+	json_set_text(json, "field", option->field);
+	json_set_text(json, "kind", kind_names[option->kind]);
+	json_set_text(json, "label", option->label);
+	json_set_text(json, "help", option->help);
+	json_set_bool(json, "advanced", option->is_advanced);
+	json_object_set_new(json, "initial",
+			    option->proposed > 0 ? json_quantity(option->proposed)
+						 : task_option_get_json(option, defaults));
+	if (option->choices)
+		json_object_set_new(json, "choices", choices_to_json(option->choices));
+	return json;
+}
+
+json_t *task_options_to_json(void)
+{
+	AUTO(task_spec) struct task_spec defaults = {0};
+	json_t *json = json_array();
+
+	task_spec_init(&defaults);
+	for (size_t i = 0; i < task_option_count; i++)
+		json_array_append_new(json, option_to_json(&task_options[i], &defaults));
+	return json;
+}

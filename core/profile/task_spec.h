@@ -1,0 +1,68 @@
+/* What a task asks for. task_options.h describes each member and fills it from users' input. */
+#pragma once
+
+#include "core/base/json.h"
+
+enum analysis {
+	ANALYSIS_HOTSPOT,
+	ANALYSIS_COUNT
+};
+
+enum call_stack {
+	CALL_STACK_DWARF,
+	CALL_STACK_FP,
+	CALL_STACK_NONE,
+	CALL_STACK_COUNT
+};
+
+enum sampling_range {
+	RANGE_ALL,
+	RANGE_USER,
+	RANGE_KERNEL,
+	RANGE_COUNT
+};
+
+/* Text that was not given is NULL. Paths may be relative or start with `~`: the node decides. */
+struct task_spec {
+	char *name;
+	int analysis; /* enum analysis */
+	struct text_list command;
+	char *arguments; /* further arguments, quoted as in a shell */
+	char *working_dir;
+	struct text_list environment; /* NAME=VALUE */
+	double duration_s;	      /* 0: until the program ends */
+	double delay_s;
+	double frequency_hz;
+	int call_stack; /* enum call_stack */
+	int range;	/* enum sampling_range */
+	char *source_dir;
+	char *symbol_dir;
+};
+
+/* Sets every default. */
+void task_spec_init(struct task_spec *spec);
+void task_spec_deinit(struct task_spec *spec);
+DEFINE_AUTO_DEINIT(task_spec)
+
+/* Fills a zeroed spec from API fields, and checks it. Errors name the field at fault. */
+struct error *task_spec_from_json(const json_t *json, struct task_spec *spec);
+
+/* Checks what no single option can: that there is a target, for one. */
+struct error *task_spec_check(const struct task_spec *spec);
+
+enum spec_secrecy {
+	SPEC_WHOLE,
+	SPEC_WITHOUT_SECRETS /* "environment" is replaced by "environment_names" */
+};
+
+/* With SPEC_WHOLE, task_spec_from_json() reads the result back. */
+json_t *task_spec_to_json(const struct task_spec *spec, enum spec_secrecy secrecy);
+
+/* Appends the command and then the arguments, with `~` in these as `home` unless that is NULL. */
+void task_spec_argv(const struct task_spec *spec, const char *home, struct text_list *argv);
+
+/* The target in one line, quoted as in a shell. The caller frees it. */
+char *task_spec_describe_target(const struct task_spec *spec);
+
+/* The task's name, or else one made from its target. The caller frees it. */
+char *task_spec_title(const struct task_spec *spec);

@@ -1,0 +1,38 @@
+/* A run as one SQLite file, which can be read while it grows. See docs/run-file.md. */
+#pragma once
+
+#include "core/base/buffer.h"
+#include "core/profile/profile.h"
+#include "store/database.h"
+
+#define RUN_FORMAT_VERSION 1
+#define RUN_APPLICATION_ID 0x50657266 /* "Perf" */
+
+/* Reads and validates a whole run. The caller owns *out. Any thread may call it. */
+struct error *run_file_load(const char *path, struct profile **out);
+
+/* Opens a run file as untrusted input, and checks that it is one. For use within store/. */
+struct error *run_file_connect(const char *path, sqlite3 **out);
+
+enum run_durability {
+	RUN_SURVIVES_KILL,	/* leaves writing back to the kernel, so commits never wait */
+	RUN_SURVIVES_POWER_LOSS /* each commit waits for the disk */
+};
+
+struct run_writer;
+
+/*
+ * Prepares to write a run at `path`. The file appears, replacing an older run, with the first
+ * batch, so a recording that cannot start loses nothing. A file that is no run is never replaced.
+ */
+struct error *run_writer_create(const char *path, enum run_durability durability,
+				struct run_writer **out);
+
+/* Commits a batch. One that was stored before is ignored; a gap in the numbers is an error. */
+struct error *run_writer_append(struct run_writer *writer, const struct buffer *batch_bytes);
+
+/* Whether the file exists yet. */
+bool run_writer_has_batches(const struct run_writer *writer);
+
+void run_writer_destroy(struct run_writer *writer);
+DEFINE_AUTO_DESTROY(run_writer)

@@ -1,0 +1,172 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "core/base/memory.h"
+#include "core/profile/batch.h"
+#include "store/run_file.h"
+
+static const char schema[] =
+	"CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;"
+	"CREATE TABLE chunks (id INTEGER PRIMARY KEY, batch INTEGER NOT NULL,"
+	" table_name TEXT NOT NULL, first_row INTEGER NOT NULL, row_count INTEGER NOT NULL,"
+	" data BLOB NOT NULL);";
+
+/* The journal mode is SQLite's default, a rollback journal, so a run at rest is one file. */
+struct run_writer {
+	char *path;
+	char *draft_path; /* where the file is until its first batch; NULL after that */
+	enum run_durability durability;
+	sqlite3 *database;
+	uint64_t batch_count;
+};
+
+static struct error *check_replaceable(const char *path)
+{
+	AUTO(database) sqlite3 *database = NULL;
+	struct stat status;
+
+	if (stat(path, &status) != 0 || (S_ISREG(status.st_mode) && status.st_size == 0))
+		return NULL;
+
+	AUTO(error) struct error *error = run_file_connect(path, &database);
+
+	if (!error)
+		return NULL;
+	return error_create(ERROR_INVALID, "Choose another file name, or remove it first.",
+			    "%s exists and is %s, so it is not replaced", path,
+			    S_ISDIR(status.st_mode) ? "a folder" : "not a run that can be read");
+}
+
+static struct error *create_draft(struct run_writer *writer)
+{
+	AUTO_FREE char *draft_path = text_format("%s.%d.new", writer->path, getpid());
+	/* A run holds source text, so the umask decides who may read it, as for any other file. */
+	AUTO_FD int fd = open(draft_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+
+	if (fd < 0)
+		return error_from_errno(errno, "Choose a folder that exists and can be written to.",
+					"Cannot create %s", writer->path);
+	writer->draft_path = TAKE(draft_path);
+	return NULL;
+}
+
+struct error *run_writer_create(const char *path, enum run_durability durability,
+				struct run_writer **out)
+{
+	AUTO(run_writer) struct run_writer *writer = NEW(struct run_writer);
+	char *resolved = realpath(path, NULL);
+
+	/* Writing through a symbolic link replaces its target, not the link. */
+	writer->path = resolved ? resolved : text_copy(path);
+	writer->durability = durability;
+	TRY(check_replaceable(path));
+	TRY(create_draft(writer));
+	*out = TAKE(writer);
+	return NULL;
+}
+
+static struct error *connect_writer(struct run_writer *writer)
+{
+	const char *path = writer->draft_path ? writer->draft_path : writer->path;
+	AUTO(database) sqlite3 *database = NULL;
+
+	TRY(database_open(path, SQLITE_OPEN_READWRITE, &database));
+	if (writer->durability == RUN_SURVIVES_KILL)
+		TRY(database_execute(database, "PRAGMA synchronous = OFF"));
+	writer->database = TAKE(database);
+	return NULL;
+}
+
+static struct error *publish_draft(struct run_writer *writer)
+{
+	AUTO_FREE char *stale_journal = text_format("%s-journal", writer->path);
+
+	/* The journal is found by the file's name, so the connection cannot follow the rename. */
+	sqlite3_close_v2(TAKE(writer->database));
+	unlink(stale_journal);
+	if (rename(writer->draft_path, writer->path) != 0)
+		return error_from_errno(errno, "Choose another file name.", "Cannot create %s",
+					writer->path);
+	text_replace(&writer->draft_path, NULL);
+	return NULL;
+}
+
+static struct error *store_schema(sqlite3 *database)
+{
+	AUTO_FREE char *stamp = text_format("PRAGMA application_id = %d; PRAGMA user_version = %d",
+					    RUN_APPLICATION_ID, RUN_FORMAT_VERSION);
+
+	TRY(database_execute(database, stamp));
+	return database_execute(database, schema);
+}
+
+static struct error *store_fact(sqlite3 *database, const char *name, const json_t *value)
+{
+	AUTO_FREE char *text = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
+
+	return database_run(database, "INSERT OR REPLACE INTO facts VALUES (?, ?)",
+			    SQL_VALUES(sql_text(name), sql_text(text)));
+}
+
+static struct error *store_chunk(sqlite3 *database, uint64_t number, const struct chunk *chunk)
+{
+	AUTO_FREE char *table_name = text_to_utf8(chunk->table_name.next, chunk->table_name.left);
+
+	return database_run(database, "INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?)",
+			    SQL_VALUES(sql_integer((int64_t)number), sql_text(table_name),
+				       sql_integer((int64_t)chunk->first_row),
+				       sql_integer((int64_t)chunk->row_count),
+				       sql_blob(chunk->data.next, chunk->data.left)));
+}
+
+static struct error *store_batch(sqlite3 *database, const struct batch *batch)
+{
+	const char *name;
+	json_t *value;
+
+	if (batch->number == 0)
+		TRY(store_schema(database));
+	json_object_foreach(batch->facts, name, value)
+		TRY(store_fact(database, name, value));
+	VECTOR_EACH(chunk, &batch->chunks)
+		TRY(store_chunk(database, batch->number, chunk));
+	return NULL;
+}
+
+struct error *run_writer_append(struct run_writer *writer, const struct buffer *batch_bytes)
+{
+	AUTO(batch) struct batch batch = {0};
+
+	TRY(batch_parse(batch_bytes, &batch));
+	if (batch.number < writer->batch_count)
+		return NULL;
+	if (batch.number > writer->batch_count)
+		return error_create(ERROR_CONFLICT, "Send the batches in order.",
+				    "Batch %llu of the run is missing",
+				    (unsigned long long)writer->batch_count);
+	if (!writer->database)
+		TRY(connect_writer(writer));
+	TRY(database_execute(writer->database, "BEGIN IMMEDIATE"));
+	TRY(database_conclude(writer->database, store_batch(writer->database, &batch)));
+	writer->batch_count++;
+	return writer->draft_path ? publish_draft(writer) : NULL;
+}
+
+bool run_writer_has_batches(const struct run_writer *writer)
+{
+	return writer->batch_count > 0 && !writer->draft_path;
+}
+
+void run_writer_destroy(struct run_writer *writer)
+{
+	if (!writer)
+		return;
+	sqlite3_close_v2(writer->database);
+	if (writer->draft_path)
+		unlink(writer->draft_path);
+	free(writer->draft_path);
+	free(writer->path);
+	free(writer);
+}

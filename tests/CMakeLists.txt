@@ -1,0 +1,28 @@
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+find_program(NODE node REQUIRED)
+
+# Each unit/*_test.c is a cmocka program. The other C files there are helpers that all may use.
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)
+file(GLOB unit_helpers CONFIGURE_DEPENDS unit/*.c)
+list(FILTER unit_helpers EXCLUDE REGEX "_test\\.c$")
+get_target_property(layers perfboard LINK_LIBRARIES)
+
+add_library(unit_helpers STATIC ${unit_helpers})
+target_link_libraries(unit_helpers PUBLIC ${layers} PkgConfig::cmocka)
+
+foreach(source IN LISTS unit_tests)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE unit_helpers)
+  add_test(NAME unit/${name} COMMAND ${name})
+endforeach()
+
+# Each *.test.mjs is a node:test file that drives the real binary.
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.test.mjs)
+foreach(script IN LISTS scripts)
+  string(REPLACE ".test.mjs" "" name ${script})
+  add_test(NAME ${name} COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT PERFBOARD=$<TARGET_FILE:perfboard>
+    TIMEOUT 600)
+endforeach()
