@@ -14,6 +14,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
+include(cmake/ui.cmake)
 
 add_library(perfboard_settings INTERFACE)
 target_include_directories(perfboard_settings INTERFACE ${PROJECT_SOURCE_DIR})

@@ -1,0 +1,51 @@
+# The web UI is bundled at build time, so an installed Perfboard needs no Node.js and no network.
+find_program(NPM npm REQUIRED)
+
+set(npm_files .npmrc package.json package-lock.json)
+list(TRANSFORM npm_files PREPEND ${PROJECT_SOURCE_DIR}/)
+set(npm_install ${NPM} ci --no-audit --no-fund --loglevel=error)
+
+# Bundles static/ and builds the result into `target` as `web_assets`. The work is done in the build
+# folder, with only the packages that the UI itself needs.
+function(embed_web_ui target)
+  set(work ${PROJECT_BINARY_DIR}/ui)
+  set(installed ${work}/node_modules/.package-lock.json)
+  set(assets index.html app.js app.css favicon.svg)
+  list(TRANSFORM assets PREPEND ${work}/dist/)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/static/*)
+  file(MAKE_DIRECTORY ${work})
+
+  add_custom_command(OUTPUT ${installed}
+    COMMAND ${CMAKE_COMMAND} -E copy ${npm_files} .
+    COMMAND ${npm_install} --omit=dev
+    DEPENDS ${npm_files}
+    WORKING_DIRECTORY ${work}
+    COMMENT "Installing the web UI's packages"
+    VERBATIM)
+
+  # A copy of the sources finds these packages, whatever is installed beside the originals.
+  add_custom_command(OUTPUT ${assets}
+    COMMAND ${CMAKE_COMMAND} -E rm -rf static dist
+    COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/static static
+    COMMAND node_modules/.bin/esbuild static/app.tsx static/app.css static/index.html
+      static/favicon.svg --bundle --minify --target=es2022 --outdir=dist --log-level=warning
+      --loader:.html=copy --loader:.svg=copy --tsconfig=${PROJECT_SOURCE_DIR}/tsconfig.json
+    DEPENDS ${installed} ${sources} ${PROJECT_SOURCE_DIR}/tsconfig.json
+    WORKING_DIRECTORY ${work}
+    COMMENT "Bundling the web UI"
+    VERBATIM)
+
+  embed_files(${target} web_assets ${assets})
+endfunction()
+
+# The tests and linters run from the source folder, and look for their packages there.
+if(PERFBOARD_TESTS)
+  add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/test-packages.stamp
+    COMMAND ${npm_install} --include=dev
+    COMMAND ${CMAKE_COMMAND} -E touch ${PROJECT_BINARY_DIR}/test-packages.stamp
+    DEPENDS ${npm_files}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    COMMENT "Installing the tests' packages"
+    VERBATIM)
+  add_custom_target(test_packages ALL DEPENDS ${PROJECT_BINARY_DIR}/test-packages.stamp)
+endif()
