@@ -1,0 +1,95 @@
+#include "core/formats/folded.h"
+
+#include <string.h>
+
+#include "core/base/memory.h"
+#include "core/query/tally.h"
+
+/* A name under its caller. Stacks that read the same share a node. */
+struct name_node {
+	uint32_t name;
+	uint32_t parent;
+	struct amount self;
+};
+
+struct name_tree {
+	struct string_pool names;
+	uint32_t *name_of_function;
+	VECTOR(struct name_node) nodes;
+	struct map by_parent_and_name;
+	VECTOR(uint32_t) path; /* scratch space for reversing a chain */
+};
+
+static void name_tree_deinit(struct name_tree *tree)
+{
+	string_pool_deinit(&tree->names);
+	free(tree->name_of_function);
+	vector_deinit(&tree->nodes);
+	map_deinit(&tree->by_parent_and_name);
+	vector_deinit(&tree->path);
+}
+DEFINE_AUTO_DEINIT(name_tree)
+
+static uint32_t intern_name(struct name_tree *tree, const char *name)
+{
+	AUTO_FREE char *safe = text_printable(*name ? name : "[unknown]");
+
+	for (char *separator = safe; (separator = strchr(separator, ';'));)
+		*separator = ':';
+	return string_pool_intern(&tree->names, safe);
+}
+
+/* Adds a location's frames, outermost first, under `node`. Returns the innermost one's node. */
+static uint32_t add_frames(struct name_tree *tree, const struct profile *profile, uint32_t node,
+			   uint32_t frame)
+{
+	for (; frame != NO_INDEX; frame = profile->frames.items[frame].caller)
+		VECTOR_PUSH(&tree->path,
+			    tree->name_of_function[profile->frames.items[frame].function]);
+	while (tree->path.count) {
+		uint32_t name = tree->path.items[--tree->path.count];
+		uint32_t child = group_number(&tree->by_parent_and_name, map_pair_key(node, name));
+
+		if (child == tree->nodes.count)
+			VECTOR_PUSH(&tree->nodes, (struct name_node){name, node});
+		node = child;
+	}
+	return node;
+}
+
+static void write_line(struct name_tree *tree, uint32_t leaf, FILE *stream)
+{
+	double value = tree->nodes.items[leaf].self.value;
+
+	for (uint32_t node = leaf; node != NO_INDEX; node = tree->nodes.items[node].parent)
+		VECTOR_PUSH(&tree->path, tree->nodes.items[node].name);
+	while (tree->path.count) {
+		fputs(string_pool_get(&tree->names, tree->path.items[--tree->path.count]), stream);
+		fputc(tree->path.count ? ';' : ' ', stream);
+	}
+	/* Never an exponent, which the format's readers do not accept. */
+	fprintf(stream, "%.*f\n", value == trunc(value) ? 0 : 9, value);
+}
+
+void folded_write(const struct weighing *weighing, FILE *stream)
+{
+	const struct profile *profile = weighing->profile;
+	AUTO_FREE uint32_t *node_of_stack = NEW_ARRAY(uint32_t, profile->stacks.count);
+	AUTO(name_tree) struct name_tree tree = {0};
+
+	tree.name_of_function = NEW_ARRAY(uint32_t, profile->functions.count);
+	for (size_t i = 0; i < profile->functions.count; i++)
+		tree.name_of_function[i] = intern_name(
+			&tree, profile_string(profile, profile->functions.items[i].name));
+	for (size_t i = 0; i < profile->stacks.count; i++) {
+		uint32_t parent = profile->stacks.items[i].parent;
+		uint32_t caller = parent == NO_INDEX ? NO_INDEX : node_of_stack[parent];
+
+		node_of_stack[i] = add_frames(&tree, profile, caller, stack_frame(profile, i));
+		amount_add(&tree.nodes.items[node_of_stack[i]].self, weighing->stacks[i]);
+	}
+	for (uint32_t i = 0; i < tree.nodes.count && !ferror(stream); i++) {
+		if (tree.nodes.items[i].self.samples)
+			write_line(&tree, i, stream);
+	}
+}

@@ -1,0 +1,143 @@
+#include "core/query/executions.h"
+
+#include <math.h>
+#include <signal.h>
+#include <string.h>
+
+#include "core/query/tally.h"
+
+struct execution execution_telling(const struct profile *profile)
+{
+	struct execution last = {.ending = ENDING_NONE};
+
+	VECTOR_EACH(execution, &profile->executions) {
+		last = *execution;
+		if (last.ending != ENDING_EXITED || last.status != 0)
+			break;
+	}
+	return last;
+}
+
+static char *signal_text(uint32_t number)
+{
+	const char *name = number < NSIG ? sigabbrev_np((int)number) : NULL;
+	bool is_crash = number == SIGSEGV || number == SIGBUS || number == SIGILL ||
+			number == SIGFPE || number == SIGABRT || number == SIGTRAP ||
+			number == SIGSYS;
+
+	if (!name)
+		return text_format("was killed by signal %u", number);
+	return text_format("%s SIG%s (%s)", is_crash ? "crashed with" : "was killed by", name,
+			   sigdescr_np((int)number));
+}
+
+char *execution_ending_text(const struct execution *execution)
+{
+	switch (execution->ending) {
+	case ENDING_EXITED:
+		return text_format("exited with status %u", execution->status);
+	case ENDING_SIGNALLED:
+		return signal_text(execution->status);
+	case ENDING_DURATION:
+		return text_copy("was cut short when the duration was up");
+	case ENDING_STOPPED:
+		return text_copy("was stopped by the user");
+	case ENDING_SIZE_LIMIT:
+		return text_copy("was cut short at the run's size limit");
+	default:
+		return text_copy("had not ended when the run was last saved");
+	}
+}
+
+/* An unknown time is NAN, which spreads through a sum and becomes null. */
+static double known_time(int64_t time_ns)
+{
+	return time_ns < 0 ? NAN : (double)time_ns;
+}
+
+json_t *executions_to_json(const struct profile *profile)
+{
+	struct execution telling = execution_telling(profile);
+	AUTO_FREE char *ending = execution_ending_text(&telling);
+	AUTO_FREE char *text = text_format("The program %s", ending);
+	bool has_status = telling.ending == ENDING_EXITED || telling.ending == ENDING_SIGNALLED;
+	double elapsed_ns = profile->executions.count ? 0 : NAN;
+	double user_ns = elapsed_ns;
+	double system_ns = elapsed_ns;
+	json_t *json = json_object();
+
+	VECTOR_EACH(execution, &profile->executions) {
+		elapsed_ns += known_time(execution->elapsed_ns);
+		user_ns += known_time(execution->user_ns);
+		system_ns += known_time(execution->system_ns);
+	}
+	json_set_quantity(json, "elapsed_ns", elapsed_ns);
+	json_set_quantity(json, "user_ns", user_ns);
+	json_set_quantity(json, "system_ns", system_ns);
+	json_set_text(json, "ending", ending_names[telling.ending]);
+	json_object_set_new(json, "status",
+			    has_status ? json_integer(telling.status) : json_null());
+	json_set_text(json, "text", text);
+	return json;
+}
+
+struct counter_sum {
+	const struct counter *weakest; /* the part with the least trustworthy source */
+	double value;
+};
+
+static json_t *counter_to_json(const struct profile *profile, const struct counter_sum *sum)
+{
+	const struct counter *counter = sum->weakest;
+	const char *note = profile_string(profile, counter->note);
+	json_t *json = json_object();
+
+	json_set_text(json, "name", profile_string(profile, counter->name));
+	json_set_quantity(json, "value", counter->source == SOURCE_UNAVAILABLE ? NAN : sum->value);
+	json_set_text(json, "unit", profile_string(profile, counter->unit));
+	json_set_text(json, "source", value_source_names[counter->source]);
+	json_set_text(json, "note", *note ? note : NULL);
+	return json;
+}
+
+json_t *counters_to_json(const struct profile *profile)
+{
+	AUTO_VECTOR VECTOR(struct counter_sum) sums = {0};
+	AUTO(map) struct map names = {0};
+	json_t *array = json_array();
+
+	VECTOR_EACH(counter, &profile->counters) {
+		uint32_t index = group_number(&names, counter->name);
+
+		if (index >= sums.count)
+			VECTOR_PUSH(&sums, (struct counter_sum){counter, 0});
+
+		struct counter_sum *sum = &sums.items[index];
+
+		sum->value += (double)counter->value;
+		if (counter->source > sum->weakest->source)
+			sum->weakest = counter;
+	}
+	VECTOR_EACH(sum, &sums)
+		json_array_append_new(array, counter_to_json(profile, sum));
+	return array;
+}
+
+static double counter_value(const json_t *counters, const char *name)
+{
+	for (size_t i = 0; i < json_array_size(counters); i++) {
+		const json_t *counter = json_array_get(counters, i);
+
+		if (text_equals(json_get_text(counter, "name"), name))
+			return json_get_number(counter, "value");
+	}
+	return 0;
+}
+
+json_t *counters_ipc(const json_t *counters)
+{
+	double instructions = counter_value(counters, "instructions");
+	double cycles = counter_value(counters, "cycles");
+
+	return instructions > 0 && cycles > 0 ? json_quantity(instructions / cycles) : json_null();
+}

@@ -1,0 +1,300 @@
+#include "core/query/matching.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "core/base/memory.h"
+#include "core/base/path.h"
+#include "core/query/weighing.h"
+
+/* How much of their place two functions must share. The strictest is tried first. */
+enum closeness {
+	SAME_LINE,
+	SAME_PATH,
+	SAME_FILE_NAME,
+	RENAMED_FILE,
+	CLOSENESS_COUNT
+};
+
+/* A function of either run. Texts are indexes into one pool, so they compare as numbers. */
+struct entry {
+	struct {
+		uint32_t name;
+		uint32_t signature;
+		uint32_t module;
+		uint32_t place[2]; /* depends on the closeness being tried */
+	} key;
+	enum side side;
+	uint32_t function;
+	uint32_t path; /* these two are NO_INDEX if it has no file */
+	uint32_t file_name;
+	uint32_t line;
+	uint64_t address; /* the lowest, to order namesakes that have no lines */
+	bool file_is_in_both;
+	bool is_clone;
+	bool is_settled;
+};
+
+struct matcher {
+	const struct profile *const *profiles;
+	struct string_pool texts;
+	struct map module_names[SIDE_COUNT];
+	struct map file_names[SIDE_COUNT];
+	VECTOR(struct entry) entries;
+	struct matching result;
+};
+
+size_t symbol_stem_length(const char *name)
+{
+	static const char *const numbered[] = {".isra.",   ".part.",	   ".constprop.",
+					       ".cold.",   ".lto_priv.",   ".llvm.",
+					       ".__uniq.", ".specialized."};
+	const char *clone = strstr(name, " [clone .");
+	size_t length = clone ? (size_t)(clone - name) : strlen(name);
+
+	for (size_t at = 1; at < length; at++) {
+		if (name[at] != '.')
+			continue;
+		if (text_equals(name + at, ".cold") || text_equals(name + at, ".localalias"))
+			return at;
+		for (size_t i = 0; i < ARRAY_LENGTH(numbered); i++) {
+			if (text_starts_with(name + at, numbered[i]) &&
+			    isdigit((unsigned char)name[at + strlen(numbered[i])]))
+				return at;
+		}
+	}
+	return length;
+}
+
+static uint32_t intern_stem(struct matcher *matcher, const char *name)
+{
+	return string_pool_intern_bytes(&matcher->texts, name, symbol_stem_length(name));
+}
+
+static void note_names(struct matcher *matcher, enum side side)
+{
+	const struct profile *profile = matcher->profiles[side];
+
+	VECTOR_EACH(module, &profile->modules)
+		map_put(&matcher->module_names[side],
+			string_pool_intern(&matcher->texts, profile_string(profile, module->name)),
+			0);
+	for (uint32_t i = 0; i < profile->files.count; i++)
+		map_put(&matcher->file_names[side],
+			string_pool_intern(&matcher->texts, path_base(file_path(profile, i))), 0);
+}
+
+static bool is_in_both(const struct map names[SIDE_COUNT], uint32_t name)
+{
+	return map_get(&names[BASELINE], name) != NO_INDEX &&
+	       map_get(&names[CANDIDATE], name) != NO_INDEX;
+}
+
+static void set_identity(struct matcher *matcher, struct entry *entry)
+{
+	const struct profile *profile = matcher->profiles[entry->side];
+	const struct function *function = &profile->functions.items[entry->function];
+	const struct module *module = function_module(profile, function);
+	const char *name = profile_string(profile, function->name);
+	const char *offset = strrchr(name, '+');
+
+	entry->is_clone = name[symbol_stem_length(name)] != '\0';
+	entry->key.name = intern_stem(matcher, name);
+	entry->key.signature = intern_stem(matcher, profile_string(profile, function->signature));
+	entry->key.module =
+		string_pool_intern(&matcher->texts, profile_string(profile, module->name));
+	if (function->flags & FUNCTION_UNNAMED && offset && module->build_id) {
+		/* An offset means the same only in the same build, whatever the file is called. */
+		entry->key.name = string_pool_intern(&matcher->texts, offset);
+		entry->key.signature = string_pool_intern(
+			&matcher->texts, profile_string(profile, module->build_id));
+	}
+	/* Files that only one run has may be each other under new names. */
+	if (module->kind == MODULE_FILE && !is_in_both(matcher->module_names, entry->key.module))
+		entry->key.module = NO_INDEX;
+}
+
+static void add_entries(struct matcher *matcher, enum side side)
+{
+	const struct profile *profile = matcher->profiles[side];
+	size_t first = matcher->entries.count;
+
+	matcher->result.numbers[side] = NEW_ARRAY(uint32_t, profile->functions.count);
+	for (uint32_t i = 0; i < profile->functions.count; i++) {
+		const char *path = file_path(profile, profile->functions.items[i].file);
+		struct entry entry = {
+			.side = side,
+			.function = i,
+			.path = path ? string_pool_intern(&matcher->texts, path) : NO_INDEX,
+			.file_name = path ? string_pool_intern(&matcher->texts, path_base(path))
+					  : NO_INDEX,
+			.line = profile->functions.items[i].line,
+			.address = UINT64_MAX,
+		};
+
+		entry.file_is_in_both = is_in_both(matcher->file_names, entry.file_name);
+		set_identity(matcher, &entry);
+		matcher->result.numbers[side][i] = (uint32_t)VECTOR_PUSH(&matcher->entries, entry);
+	}
+	VECTOR_EACH(location, &profile->locations) {
+		uint32_t function = profile->frames.items[location->frame].function;
+		struct entry *entry = &matcher->entries.items[first + function];
+
+		if (location->address < entry->address)
+			entry->address = location->address;
+	}
+}
+
+static uint32_t *number_of(const struct matcher *matcher, const struct entry *entry)
+{
+	return &matcher->result.numbers[entry->side][entry->function];
+}
+
+static int compare_keys(const struct entry *left, const struct entry *right)
+{
+	return memcmp(&left->key, &right->key, sizeof(left->key));
+}
+
+static int compare_entries(const void *left_entry, const void *right_entry)
+{
+	const struct entry *left = left_entry;
+	const struct entry *right = right_entry;
+	const int orders[] = {
+		compare_keys(left, right),
+		COMPARE(left->side, right->side),
+		COMPARE(left->is_clone, right->is_clone),
+		COMPARE(left->line, right->line),
+		COMPARE(left->address, right->address),
+	};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(orders); i++) {
+		if (orders[i])
+			return orders[i];
+	}
+	return COMPARE(left->function, right->function);
+}
+
+/* Calls `settle` on each set of entries with one key, and drops the entries that it settles. */
+static void settle_by_key(struct matcher *matcher,
+			  void (*settle)(struct matcher *, struct entry *, size_t))
+{
+	struct entry *entries = matcher->entries.items;
+	size_t count = matcher->entries.count;
+	size_t kept = 0;
+
+	VECTOR_SORT(&matcher->entries, compare_entries);
+	for (size_t start = 0, end = 0; start < count; start = end) {
+		while (end < count && compare_keys(&entries[start], &entries[end]) == 0)
+			end++;
+		settle(matcher, entries + start, end - start);
+	}
+	for (size_t i = 0; i < count; i++) {
+		if (!entries[i].is_settled)
+			entries[kept++] = entries[i];
+	}
+	matcher->entries.count = kept;
+}
+
+/* A clone joins its original, or the first clone, unless there are several that it could be of. */
+static void join_clones(struct matcher *matcher, struct entry *entries, size_t count)
+{
+	if (count > 1 && !entries[1].is_clone)
+		return;
+	for (size_t i = 1; i < count; i++) {
+		if (entries[i].path != NO_INDEX && entries[i].path != entries[0].path)
+			continue;
+		*number_of(matcher, &entries[i]) = *number_of(matcher, &entries[0]);
+		entries[i].is_settled = true;
+	}
+}
+
+/* Namesakes pair off in their order in the source, if both runs have equally many. */
+static void pair_sides(struct matcher *matcher, struct entry *entries, size_t count)
+{
+	size_t half = count / 2;
+
+	if (count % 2 || entries[half - 1].side != BASELINE || entries[half].side != CANDIDATE)
+		return;
+	for (size_t i = 0; i < half; i++) {
+		*number_of(matcher, &entries[half + i]) = *number_of(matcher, &entries[i]);
+		entries[i].is_settled = true;
+		entries[half + i].is_settled = true;
+	}
+}
+
+static void set_place(struct entry *entry, enum closeness closeness)
+{
+	entry->key.place[0] = closeness <= SAME_PATH ? entry->path : entry->file_name;
+	entry->key.place[1] = closeness == SAME_LINE ? entry->line : 0;
+	/* A file that both runs know was not renamed: a namesake elsewhere is another function. */
+	if (closeness == RENAMED_FILE && !entry->file_is_in_both)
+		entry->key.place[0] = NO_INDEX;
+}
+
+/* Clones belong to one run and one module, and first look for an original in their own file. */
+static void join_all_clones(struct matcher *matcher, bool by_path)
+{
+	VECTOR_EACH(entry, &matcher->entries) {
+		const struct profile *profile = matcher->profiles[entry->side];
+		uint32_t module = profile->functions.items[entry->function].module;
+
+		entry->key.place[0] = by_path ? entry->path : 0;
+		entry->key.place[1] = module * SIDE_COUNT + entry->side;
+	}
+	settle_by_key(matcher, join_clones);
+}
+
+/* A function's number is that of the entry that it joined, which may have joined another since. */
+static void follow_joins(struct matcher *matcher)
+{
+	struct matching *result = &matcher->result;
+	size_t baseline_count = matcher->profiles[BASELINE]->functions.count;
+
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		for (size_t i = 0; i < matcher->profiles[side]->functions.count; i++) {
+			uint32_t *number = &result->numbers[side][i];
+
+			for (uint32_t last = NO_INDEX; *number != last;) {
+				last = *number;
+				*number =
+					last < baseline_count
+						? result->numbers[BASELINE][last]
+						: result->numbers[CANDIDATE][last - baseline_count];
+			}
+		}
+	}
+}
+
+struct matching matching_find(const struct profile *const profiles[SIDE_COUNT])
+{
+	struct matcher matcher = {.profiles = profiles};
+
+	note_names(&matcher, BASELINE);
+	note_names(&matcher, CANDIDATE);
+	add_entries(&matcher, BASELINE);
+	add_entries(&matcher, CANDIDATE);
+	matcher.result.count = matcher.entries.count;
+
+	join_all_clones(&matcher, true);
+	join_all_clones(&matcher, false);
+	for (enum closeness closeness = 0; closeness < CLOSENESS_COUNT; closeness++) {
+		VECTOR_EACH(entry, &matcher.entries)
+			set_place(entry, closeness);
+		settle_by_key(&matcher, pair_sides);
+	}
+	follow_joins(&matcher);
+
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		map_deinit(&matcher.module_names[side]);
+		map_deinit(&matcher.file_names[side]);
+	}
+	string_pool_deinit(&matcher.texts);
+	vector_deinit(&matcher.entries);
+	return matcher.result;
+}
+
+void matching_deinit(struct matching *matching)
+{
+	for (enum side side = 0; side < SIDE_COUNT; side++)
+		free(TAKE(matching->numbers[side]));
+}

@@ -1,0 +1,26 @@
+/* Finding which functions of two runs are the same function. */
+#pragma once
+
+#include "core/profile/profile.h"
+
+enum side {
+	BASELINE,
+	CANDIDATE,
+	SIDE_COUNT
+};
+
+/*
+ * Functions with one number are the same: within a run, the parts and clones that a compiler made
+ * of one function; across runs, its builds. Static functions of one name and overloads are not.
+ */
+struct matching {
+	uint32_t *numbers[SIDE_COUNT]; /* for each function of each run */
+	size_t count;		       /* numbers are below this; some are unused */
+};
+
+struct matching matching_find(const struct profile *const profiles[SIDE_COUNT]);
+void matching_deinit(struct matching *matching);
+DEFINE_AUTO_DEINIT(matching)
+
+/* The length of a name or a signature without suffixes such as ".isra.0" or " [clone .cold]". */
+size_t symbol_stem_length(const char *name);

@@ -1,0 +1,112 @@
+#include "core/query/problems.h"
+
+#define BUILD_REMEDY                                                                               \
+	"Build it with -g and do not strip it, or give the folder of its debug file as the "       \
+	"symbol directory (--symbol-dir). Then record again."
+#define PACKAGE_REMEDY                                                                             \
+	"Install the distribution's debug package for it (libc6-dbg for the C library; others "    \
+	"end in -dbgsym or -debuginfo), or give the folder of its debug file as the symbol "       \
+	"directory (--symbol-dir). Then record again."
+#define SOURCE_REMEDY                                                                              \
+	"Give the folder that holds it as the source directory (--source-dir), and record again."
+#define SYSTEM_SOURCE_REMEDY                                                                       \
+	"It belongs to the system. To read it here, unpack its source package (apt-get source), "  \
+	"give that folder as the source directory (--source-dir), and record again."
+
+void problem_add(json_t *problems, const char *kind, const char *remedy, const char *format, ...)
+{
+	json_t *problem = json_object();
+	va_list arguments;
+
+	va_start(arguments, format);
+	AUTO_FREE char *message = text_vformat(format, arguments);
+	va_end(arguments);
+	json_set_text(problem, "kind", kind);
+	json_set_text(problem, "message", message);
+	json_set_text(problem, "remedy", remedy);
+	json_array_append_new(problems, problem);
+}
+
+bool module_is_system(const struct profile *profile, const struct module *module)
+{
+	static const char *const folders[] = {
+		"/usr/lib/",  "/usr/lib32/", "/usr/lib64/", "/usr/libexec/", "/usr/bin/",
+		"/usr/sbin/", "/lib/",	     "/lib64/",	    "/bin/",	     "/sbin/"};
+	const char *path = profile_string(profile, module->path);
+
+	for (size_t i = 0; i < ARRAY_LENGTH(folders); i++) {
+		if (text_starts_with(path, folders[i]))
+			return true;
+	}
+	return module->kind == MODULE_KERNEL || module->kind == MODULE_VDSO;
+}
+
+static void add_for_file_module(json_t *problems, const struct profile *profile,
+				const struct module *module, const char *aside)
+{
+	const char *name = profile_string(profile, module->name);
+	const char *remedy = module_is_system(profile, module) ? PACKAGE_REMEDY : BUILD_REMEDY;
+
+	if (module->names == NAMES_SYMBOLS)
+		problem_add(
+			problems, "no-debug-info", remedy,
+			"%s has no debug info, so its lines and inlined functions are unknown%s",
+			name, aside);
+	else if (module->names == NAMES_EXPORTED)
+		problem_add(problems, "no-symbols", remedy,
+			    "%s is stripped of symbols and debug info, so only its exported "
+			    "functions have names%s",
+			    name, aside);
+	else if (module->names == NAMES_NONE)
+		problem_add(problems, "no-symbols", remedy,
+			    "%s has no symbols or debug info that could be read, so its functions "
+			    "have no names%s",
+			    name, aside);
+}
+
+void problem_add_for_module(json_t *problems, const struct profile *profile,
+			    const struct module *module, const char *aside)
+{
+	if (module->kind == MODULE_FILE)
+		add_for_file_module(problems, profile, module, aside);
+	else if (module->kind == MODULE_KERNEL && module->names == NAMES_NONE)
+		problem_add(problems, "no-kernel-symbols",
+			    "Record as root, or allow it with: sudo sysctl kernel.kptr_restrict=0 "
+			    "kernel.perf_event_paranoid=1",
+			    "The kernel hid its symbols, so its functions have no names%s", aside);
+	else if (module->kind == MODULE_JIT && module->names == NAMES_NONE)
+		problem_add(problems, "no-jit-symbols",
+			    "Look at its callers, or run the program with its compiler turned off.",
+			    "Code that was generated at run time has no names%s", aside);
+}
+
+void problem_add_for_source(json_t *problems, const char *path, enum source_status status,
+			    bool is_system, const char *aside)
+{
+	switch (status) {
+	case SOURCE_TEXT_NEWER:
+		problem_add(problems, "source-newer", "Rebuild the program, and record again.",
+			    "%s was changed after the program was built, so costs may stand "
+			    "beside the wrong lines%s",
+			    path, aside);
+		break;
+	case SOURCE_TEXT_MISSING:
+		problem_add(problems, "source-missing",
+			    is_system ? SYSTEM_SOURCE_REMEDY : SOURCE_REMEDY,
+			    "The source file %s was not found%s", path, aside);
+		break;
+	case SOURCE_TEXT_AMBIGUOUS:
+		problem_add(problems, "source-ambiguous",
+			    "Give a narrower source directory (--source-dir), and record again.",
+			    "Several files in the source directory could be %s%s", path, aside);
+		break;
+	case SOURCE_TEXT_TOO_LARGE:
+		problem_add(
+			problems, "source-too-large",
+			"Open it in an editor: `perfboard report --by line` lists its hot lines.",
+			"%s is too large to keep in the run%s", path, aside);
+		break;
+	default:
+		break;
+	}
+}

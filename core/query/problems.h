@@ -1,0 +1,19 @@
+/* What keeps a result from being whole, each as {"kind", "message", "remedy"} in a JSON array. */
+#pragma once
+
+#include "core/profile/profile.h"
+
+/* As in an error, the message is a sentence without its full stop, and the remedy may be NULL. */
+void problem_add(json_t *problems, const char *kind, const char *remedy, const char *format, ...)
+	PRINTF_LIKE(4, 5);
+
+/* Whether the code is the distribution's or the kernel's, which users do not build themselves. */
+bool module_is_system(const struct profile *profile, const struct module *module);
+
+/* Says why a module's code has no lines or no names, if so. `aside` ends the message. */
+void problem_add_for_module(json_t *problems, const struct profile *profile,
+			    const struct module *module, const char *aside);
+
+/* Says what is wrong with a file's text, if anything. `aside` ends the message. */
+void problem_add_for_source(json_t *problems, const char *path, enum source_status status,
+			    bool is_system, const char *aside);

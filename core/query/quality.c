@@ -1,0 +1,246 @@
+#include "core/query/quality.h"
+
+#include "core/base/memory.h"
+#include "core/query/executions.h"
+#include "core/query/problems.h"
+#include "core/query/units.h"
+
+enum {
+	FEW_SAMPLES = 50,
+	/* A share that rests on fewer samples than this is not worth a warning. */
+	NOTABLE_SAMPLES = 10
+};
+
+#define NOTABLE_CUT_SHARE 0.05
+#define NOTABLE_COST_SHARE 0.10
+
+/* Where the samples' innermost frames are. */
+struct census {
+	const struct weighing *weighing;
+	size_t cut_samples;
+	size_t unnamed_samples;
+	struct amount *modules;
+	struct amount *own_files; /* leaves out the system's code */
+};
+
+static void census_deinit(struct census *census)
+{
+	free(census->modules);
+	free(census->own_files);
+}
+DEFINE_AUTO_DEINIT(census)
+
+/* Headers and libraries that come with a compiler, and are built into users' programs. */
+static bool is_toolchain_source(const char *path)
+{
+	return text_starts_with(path, "/usr/include/") || text_starts_with(path, "/usr/lib/") ||
+	       text_starts_with(path, "/rustc/");
+}
+
+static void count_leaf(struct census *census, uint32_t frame, struct amount amount)
+{
+	const struct profile *profile = census->weighing->profile;
+	const struct function *function = frame_function(profile, frame);
+	uint32_t file = profile->frames.items[frame].file;
+
+	if (function->flags & FUNCTION_UNNAMED)
+		census->unnamed_samples += amount.samples;
+	amount_add(&census->modules[function->module], amount);
+	if (file != NO_INDEX && !module_is_system(profile, function_module(profile, function)))
+		amount_add(&census->own_files[file], amount);
+}
+
+static struct census census_take(const struct weighing *weighing)
+{
+	const struct profile *profile = weighing->profile;
+	AUTO_FREE bool *is_cut = NEW_ARRAY(bool, profile->stacks.count);
+	AUTO_FREE struct amount *leaves = NEW_ARRAY(struct amount, profile->frames.count);
+	struct census census = {
+		.weighing = weighing,
+		.modules = NEW_ARRAY(struct amount, profile->modules.count),
+		.own_files = NEW_ARRAY(struct amount, profile->files.count),
+	};
+
+	for (size_t i = 0; i < profile->stacks.count; i++) {
+		uint32_t parent = profile->stacks.items[i].parent;
+		uint32_t frame = stack_frame(profile, i);
+
+		if (parent == NO_INDEX)
+			is_cut[i] = frame_function(profile, frame)->flags & FUNCTION_MARKER;
+		else
+			is_cut[i] = is_cut[parent];
+		if (is_cut[i])
+			census.cut_samples += weighing->stacks[i].samples;
+		amount_add(&leaves[frame], weighing->stacks[i]);
+	}
+	for (uint32_t i = 0; i < profile->frames.count; i++) {
+		if (leaves[i].samples)
+			count_leaf(&census, i, leaves[i]);
+	}
+	return census;
+}
+
+static void check_ending(json_t *problems, const struct profile *profile)
+{
+	struct execution execution = execution_telling(profile);
+	AUTO_FREE char *ending = execution_ending_text(&execution);
+
+	if (execution.ending == ENDING_NONE)
+		problem_add(problems, "unfinished",
+			    "Wait for it to end, or record again if it was interrupted.",
+			    "The recording is unfinished, so this is only a part of the run");
+	else if (execution.ending == ENDING_SIGNALLED)
+		problem_add(problems, "crashed",
+			    "The profile covers the time until then. Look for the cause in the "
+			    "program's output.",
+			    "The program %s", ending);
+	else if (execution.ending == ENDING_EXITED && execution.status != 0)
+		problem_add(problems, "exit-status",
+			    "If that is not expected, check its output, arguments and working "
+			    "directory: it may not have done its usual work.",
+			    "The program %s", ending);
+}
+
+static void check_sample_count(json_t *problems, size_t samples)
+{
+	static const char remedy[] =
+		"Only time on a CPU is sampled. Give the program more work, record for longer, or "
+		"raise the frequency (--frequency).";
+
+	if (samples == 0)
+		problem_add(problems, "no-samples", remedy, "The run has no samples");
+	else if (samples < FEW_SAMPLES)
+		problem_add(problems, "few-samples", remedy,
+			    "The run has only %zu sample%s, so its shares are rough", samples,
+			    samples == 1 ? "" : "s");
+}
+
+static void check_cut_stacks(json_t *problems, const struct census *census, const char *call_stack)
+{
+	double share = (double)census->cut_samples / (double)census->weighing->total.samples;
+
+	if (census->cut_samples < NOTABLE_SAMPLES || share < NOTABLE_CUT_SHARE)
+		return;
+
+	AUTO_FREE char *percent = units_format_share(share);
+	const char *remedy = "Self costs are not affected. These stacks are deeper than the part "
+			     "that is copied, or pass through code without unwind tables. Build "
+			     "with -fno-omit-frame-pointer, and record with frame pointers "
+			     "(--call-stack fp).";
+
+	if (text_equals(call_stack, "fp"))
+		remedy = "Self costs are not affected. Record with DWARF call stacks (--call-stack "
+			 "dwarf), or build all of the code with -fno-omit-frame-pointer.";
+	problem_add(problems, "cut-stacks", remedy,
+		    "%s of the call stacks are cut short, so outer functions' totals are too low",
+		    percent);
+}
+
+/* " (40% of the run)" for an amount that deserves a warning, else NULL. */
+static char *notable_share(const struct census *census, struct amount amount)
+{
+	double share = amount.value / census->weighing->total.value;
+
+	if (amount.samples < NOTABLE_SAMPLES || !isfinite(share) || share < NOTABLE_COST_SHARE)
+		return NULL;
+
+	AUTO_FREE char *percent = units_format_share(share);
+
+	return text_format(" (%s of the run)", percent);
+}
+
+static void check_modules(json_t *problems, const struct census *census)
+{
+	const struct profile *profile = census->weighing->profile;
+
+	for (size_t i = 0; i < profile->modules.count; i++) {
+		AUTO_FREE char *share = notable_share(census, census->modules[i]);
+
+		if (share)
+			problem_add_for_module(problems, profile, &profile->modules.items[i],
+					       share);
+	}
+}
+
+static void check_sources(json_t *problems, const struct census *census)
+{
+	const struct profile *profile = census->weighing->profile;
+	AUTO_FREE uint32_t *statuses = NEW_ARRAY(uint32_t, profile->files.count);
+	/* While a run grows, a file without a row may just not have been looked for yet. */
+	bool is_growing = execution_telling(profile).ending == ENDING_NONE;
+
+	for (size_t i = 0; i < profile->files.count; i++)
+		statuses[i] = is_growing ? SOURCE_TEXT_FOUND : SOURCE_TEXT_MISSING;
+	VECTOR_EACH(source, &profile->sources)
+		statuses[source->file] = source->status;
+	for (uint32_t i = 0; i < profile->files.count; i++) {
+		AUTO_FREE char *share = notable_share(census, census->own_files[i]);
+		const char *path = file_path(profile, i);
+
+		if (share && !is_toolchain_source(path))
+			problem_add_for_source(problems, path, statuses[i], false, share);
+	}
+}
+
+static void add_recorder_warnings(json_t *problems, const json_t *warnings)
+{
+	for (size_t i = 0; i < json_array_size(warnings); i++) {
+		const json_t *warning = json_array_get(warnings, i);
+		const char *kind = json_get_text(warning, "kind");
+		const char *message = json_get_text(warning, "message");
+
+		if (message)
+			problem_add(problems, kind ? kind : "recorder",
+				    json_get_text(warning, "remedy"), "%s", message);
+	}
+}
+
+static json_t *problems_as_texts(const json_t *problems)
+{
+	json_t *texts = json_array();
+
+	for (size_t i = 0; i < json_array_size(problems); i++) {
+		const char *message = json_get_text(json_array_get(problems, i), "message");
+		const char *remedy = json_get_text(json_array_get(problems, i), "remedy");
+		AUTO_FREE char *text =
+			text_format("%s%s%s%s", message, text_ends_with(message, ".") ? "" : ".",
+				    remedy ? " " : "", remedy ? remedy : "");
+
+		json_array_append_new(texts, json_text(text));
+	}
+	return texts;
+}
+
+static double share_without(size_t part, size_t samples)
+{
+	return samples ? (double)(samples - part) / (double)samples : NAN;
+}
+
+json_t *quality_to_json(const struct weighing *weighing)
+{
+	const json_t *facts = weighing->profile->facts;
+	const char *call_stack = json_get_text(json_object_get(facts, "recording"), "call_stack");
+	const json_t *lost = json_object_get(json_object_get(facts, "quality"), "lost_samples");
+	bool has_stacks = !text_equals(call_stack, "none");
+	size_t samples = weighing->total.samples;
+	AUTO(census) struct census census = census_take(weighing);
+	json_t *problems = json_array();
+	json_t *json = json_object();
+
+	check_ending(problems, weighing->profile);
+	check_sample_count(problems, samples);
+	add_recorder_warnings(problems, json_object_get(facts, "warnings"));
+	if (has_stacks && samples)
+		check_cut_stacks(problems, &census, call_stack);
+	check_modules(problems, &census);
+	check_sources(problems, &census);
+
+	json_set_quantity(json, "lost_samples",
+			  json_is_number(lost) ? json_number_value(lost) : NAN);
+	json_set_quantity(json, "complete_stacks",
+			  has_stacks ? share_without(census.cut_samples, samples) : NAN);
+	json_set_quantity(json, "named_samples", share_without(census.unnamed_samples, samples));
+	json_object_set_new(json, "warnings", problems_as_texts(problems));
+	json_object_set_new(json, "problems", problems);
+	return json;
+}

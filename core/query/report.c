@@ -1,0 +1,142 @@
+#include "core/query/report.h"
+
+#include "core/base/memory.h"
+#include "core/query/executions.h"
+#include "core/query/quality.h"
+#include "core/query/rows.h"
+#include "core/query/timeline.h"
+
+enum {
+	TOP_FUNCTION_COUNT = 10
+};
+
+json_t *scale_to_json(const struct scale *scale)
+{
+	json_t *json = json_object();
+
+	json_set_text(json, "name", scale->name);
+	json_set_text(json, "unit", scale->unit);
+	json_set_text(json, "source", value_source_names[scale->source]);
+	return json;
+}
+
+static void set_amount(json_t *json, struct amount amount)
+{
+	json_set_quantity(json, "total", amount.value);
+	json_set_integer(json, "samples", (int64_t)amount.samples);
+}
+
+/* Every metric of the whole run, in one pass over the samples. */
+static json_t *metrics_to_json(const struct profile *profile)
+{
+	size_t count = profile->metrics.count;
+	AUTO_FREE struct scale *scales = NEW_ARRAY(struct scale, count);
+	AUTO_FREE struct amount *totals = NEW_ARRAY(struct amount, count);
+	/* For each base, a list of the metrics that are based on it. Links are indexes plus one. */
+	AUTO_FREE uint32_t *first = NEW_ARRAY(uint32_t, count);
+	AUTO_FREE uint32_t *next = NEW_ARRAY(uint32_t, count);
+	json_t *array = json_array();
+
+	for (uint32_t i = 0; i < count; i++) {
+		scales[i] = scale_of_metric(profile, i);
+		next[i] = first[scales[i].base];
+		first[scales[i].base] = i + 1;
+	}
+	VECTOR_EACH(sample, &profile->samples) {
+		for (uint32_t link = first[sample->metric]; link; link = next[link - 1])
+			amount_add(&totals[link - 1],
+				   (struct amount){scale_value(&scales[link - 1], sample), 1});
+	}
+	for (size_t i = 0; i < count; i++) {
+		json_t *json = scale_to_json(&scales[i]);
+
+		set_amount(json, totals[i]);
+		json_array_append_new(array, json);
+	}
+	return array;
+}
+
+/* Sets what a report and a summary have in common. */
+static void set_overview(json_t *json, const struct weighing *weighing)
+{
+	json_object_set_new(json, "metric", scale_to_json(&weighing->scale));
+	set_amount(json, weighing->total);
+	json_object_set_new(json, "metrics", metrics_to_json(weighing->profile));
+	json_object_set_new(json, "quality", quality_to_json(weighing));
+	json_object_set_new(json, "counters", counters_to_json(weighing->profile));
+}
+
+struct error *query_report(const struct profile *profile, const struct report_request *request,
+			   json_t **out)
+{
+	AUTO(weighing) struct weighing weighing = {0};
+	const struct grouping *grouping = NULL;
+	size_t row_count = 0;
+
+	TRY(grouping_find(request->by, &grouping));
+	TRY(weighing_init(&weighing, profile, &request->selection));
+
+	json_t *rows = rows_to_json(&weighing, grouping, request->limit, &row_count);
+	json_t *json = json_object();
+
+	set_overview(json, &weighing);
+	json_set_integer(json, "row_count", (int64_t)row_count);
+	json_object_set_new(json, "rows", rows);
+	json_object_set_new(json, "findings", json_array());
+	*out = json;
+	return NULL;
+}
+
+/* Copies them, since a caller may change the result while other threads read the profile. */
+static void set_facts(json_t *json, const struct profile *profile)
+{
+	static const char *const names[] = {"run", "task", "machine", "recording"};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(names); i++) {
+		const json_t *fact = json_object_get(profile->facts, names[i]);
+
+		json_object_set_new(json, names[i],
+				    json_is_object(fact) ? json_deep_copy(fact) : json_object());
+	}
+}
+
+/* A thread that calls exec has two rows, but is one thread. */
+static void set_thread_counts(json_t *json, const struct profile *profile)
+{
+	AUTO(map) struct map processes = {0};
+	AUTO(map) struct map threads = {0};
+
+	VECTOR_EACH(thread, &profile->threads) {
+		map_put(&processes, map_pair_key(thread->execution, thread->pid), 0);
+		map_put(&threads, map_pair_key(thread->execution, thread->tid), 0);
+	}
+	json_set_quantity(json, "processes", processes.count ? (double)processes.count : NAN);
+	json_set_quantity(json, "threads", threads.count ? (double)threads.count : NAN);
+}
+
+json_t *summary_to_json(const struct weighing *weighing)
+{
+	const struct profile *profile = weighing->profile;
+	json_t *json = json_object();
+	size_t row_count = 0;
+
+	set_facts(json, profile);
+	set_overview(json, weighing);
+	json_object_set_new(json, "execution", executions_to_json(profile));
+	json_object_set_new(json, "ipc", counters_ipc(json_object_get(json, "counters")));
+	set_thread_counts(json, profile);
+	json_object_set_new(json, "top_functions",
+			    rows_to_json(weighing, &by_function, TOP_FUNCTION_COUNT, &row_count));
+	json_object_set_new(json, "timeline", timeline_to_json(profile));
+	return json;
+}
+
+struct error *query_summary(const struct profile *profile, const struct summary_request *request,
+			    json_t **out)
+{
+	AUTO(weighing) struct weighing weighing = {0};
+
+	TRY(weighing_init(&weighing, profile, &request->selection));
+	*out = summary_to_json(&weighing);
+	return NULL;
+}

@@ -1,0 +1,156 @@
+#include "core/query/verdict.h"
+
+#include "core/query/executions.h"
+#include "core/query/units.h"
+
+/* Standard deviations on each side of a 95% interval. */
+#define CONFIDENCE_WIDTH 1.96
+
+static const char *const side_names[SIDE_COUNT] = {"baseline", "candidate"};
+
+static const json_t *fact(const struct weighing *run, const char *name)
+{
+	return json_object_get(run->profile->facts, name);
+}
+
+/* A launched program that is cut short leaves work undone. Other targets have no end to reach. */
+static bool was_launched(const struct weighing *run)
+{
+	const json_t *task = fact(run, "task");
+
+	return !json_is_object(task) || json_object_get(task, "command");
+}
+
+static void check_run(struct text_list *reasons, const struct weighing *run, const char *side)
+{
+	struct execution execution = execution_telling(run->profile);
+	AUTO_FREE char *ending = execution_ending_text(&execution);
+
+	if (execution.ending == ENDING_NONE)
+		text_list_adopt(reasons, text_format("The %s's recording is unfinished", side));
+	else if (execution.ending == ENDING_SIGNALLED)
+		text_list_adopt(reasons, text_format("The %s %s", side, ending));
+	else if (execution.ending != ENDING_EXITED && was_launched(run))
+		text_list_adopt(reasons, text_format("The %s %s, so it did not do all of its work",
+						     side, ending));
+	if (run->total.samples == 0)
+		text_list_adopt(reasons, text_format("The %s has no samples", side));
+}
+
+static void check_statuses(struct text_list *reasons, const struct weighing runs[SIDE_COUNT])
+{
+	struct execution baseline = execution_telling(runs[BASELINE].profile);
+	struct execution candidate = execution_telling(runs[CANDIDATE].profile);
+
+	if (baseline.ending == ENDING_EXITED && candidate.ending == ENDING_EXITED &&
+	    baseline.status != candidate.status)
+		text_list_adopt(reasons, text_format("The baseline exited with status %u, but the "
+						     "candidate with status %u",
+						     baseline.status, candidate.status));
+}
+
+static void check_settings(struct text_list *reasons, const struct weighing runs[SIDE_COUNT])
+{
+	const struct scale *baseline = &runs[BASELINE].scale;
+	const struct scale *candidate = &runs[CANDIDATE].scale;
+	const char *ranges[SIDE_COUNT];
+	double delays_s[SIDE_COUNT];
+
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		ranges[side] = json_get_text(fact(&runs[side], "recording"), "range");
+		delays_s[side] = json_get_number(fact(&runs[side], "task"), "delay_s");
+	}
+	if (!text_equals(baseline->name, candidate->name) ||
+	    !text_equals(baseline->unit, candidate->unit))
+		text_list_adopt(reasons, text_format("The baseline measures %s (%s), but the "
+						     "candidate %s (%s)",
+						     baseline->name, baseline->unit,
+						     candidate->name, candidate->unit));
+	if (ranges[BASELINE] && ranges[CANDIDATE] &&
+	    !text_equals(ranges[BASELINE], ranges[CANDIDATE]))
+		text_list_adopt(reasons, text_format("The baseline's sampling range is \"%s\", but "
+						     "the candidate's is \"%s\"",
+						     ranges[BASELINE], ranges[CANDIDATE]));
+	if (delays_s[BASELINE] != delays_s[CANDIDATE])
+		text_list_adopt(reasons, text_format("Sampling began after %g s in the baseline, "
+						     "but after %g s in the candidate",
+						     delays_s[BASELINE], delays_s[CANDIDATE]));
+}
+
+/* How far apart two runs of equal cost may read: by chance, and by the samples that they lost. */
+static double sampling_error(const struct weighing runs[SIDE_COUNT])
+{
+	double deviations[SIDE_COUNT];
+	double lost_cost = 0;
+
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		const struct weighing *run = &runs[side];
+		double lost = fmax(0, json_get_number(fact(run, "quality"), "lost_samples"));
+		double mean = fabs(run->total.value) / (double)run->total.samples;
+
+		deviations[side] = per_execution(run, sqrt(run->variance));
+		lost_cost = fmax(lost_cost, per_execution(run, lost * mean));
+	}
+	return CONFIDENCE_WIDTH * hypot(deviations[BASELINE], deviations[CANDIDATE]) + lost_cost;
+}
+
+/* "is 12% slower", or "is 3.1 times faster" where a percentage would be harder to grasp. */
+static char *difference_text(double baseline, double candidate, const char *verdict)
+{
+	double ratio = fmax(baseline, candidate) / fmin(baseline, candidate);
+
+	if (baseline <= 0 || candidate <= 0)
+		return text_format("is %s", verdict);
+	if (ratio >= 2)
+		return text_format("is %.1f times %s", ratio, verdict);
+
+	AUTO_FREE char *percent = units_format_share(fabs(candidate - baseline) / baseline);
+
+	return text_format("is %s %s", percent, verdict);
+}
+
+static void set_measured(json_t *json, const struct weighing runs[SIDE_COUNT])
+{
+	const struct scale *scale = &runs[BASELINE].scale;
+	double baseline = per_execution(&runs[BASELINE], runs[BASELINE].total.value);
+	double candidate = per_execution(&runs[CANDIDATE], runs[CANDIDATE].total.value);
+	double error = sampling_error(runs);
+	bool differs = fabs(candidate - baseline) > error;
+	const char *direction = candidate < baseline ? "faster" : "slower";
+	AUTO_FREE char *difference = differs ? difference_text(baseline, candidate, direction)
+					     : text_copy("is within noise of the baseline");
+	AUTO_FREE char *before = units_format(baseline, scale->unit);
+	AUTO_FREE char *after = units_format(candidate, scale->unit);
+	AUTO_FREE char *margin = units_format(error, scale->unit);
+	AUTO_FREE char *text = text_format(
+		"The candidate %s: %s of %s against %s. Only sampling error (±%s) is known, not "
+		"how much runs vary.",
+		difference, after,
+		text_equals(scale->name, CPU_TIME_METRIC) ? "CPU time" : scale->name, before,
+		margin);
+
+	json_set_text(json, "verdict", differs ? direction : "within-noise");
+	json_set_text(json, "text", text);
+	json_set_quantity(json, "change", (candidate - baseline) / fabs(baseline));
+	json_set_quantity(json, "noise", error / fabs(baseline));
+}
+
+void verdict_set(json_t *json, const struct weighing runs[SIDE_COUNT])
+{
+	AUTO(text_list) struct text_list reasons = {0};
+
+	check_settings(&reasons, runs);
+	for (enum side side = 0; side < SIDE_COUNT; side++)
+		check_run(&reasons, &runs[side], side_names[side]);
+	check_statuses(&reasons, runs);
+
+	if (reasons.count == 0) {
+		set_measured(json, runs);
+	} else {
+		json_set_text(json, "verdict", "not-comparable");
+		json_set_text(json, "text", "These runs cannot fairly be compared.");
+		json_set_quantity(json, "change", NAN);
+		json_set_quantity(json, "noise", NAN);
+	}
+	json_object_set_new(json, "reasons", json_text_list(&reasons));
+}

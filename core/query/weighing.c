@@ -1,0 +1,79 @@
+#include "core/query/weighing.h"
+
+#include "core/base/buffer.h"
+#include "core/base/memory.h"
+
+uint32_t metric_find(const struct profile *profile, const char *name)
+{
+	for (uint32_t i = 0; i < profile->metrics.count; i++) {
+		if (text_equals(profile_string(profile, profile->metrics.items[i].name), name))
+			return i;
+	}
+	return NO_INDEX;
+}
+
+struct scale scale_of_metric(const struct profile *profile, uint32_t metric)
+{
+	if (metric >= profile->metrics.count)
+		return (struct scale){CPU_TIME_METRIC, "ns", SOURCE_UNAVAILABLE, NO_INDEX, 1};
+
+	const struct metric *row = &profile->metrics.items[metric];
+	const char *unit = profile_string(profile, row->unit);
+
+	return (struct scale){
+		.name = profile_string(profile, row->name),
+		.unit = unit,
+		.source = row->source,
+		.base = row->base,
+		.factor = row->scale,
+		.rounds = row->scale != 1 && text_equals(unit, "ns"),
+	};
+}
+
+struct error *metric_unknown(const struct profile *profile, const char *name)
+{
+	struct error *error = error_create(ERROR_INVALID, "It has no metrics yet.",
+					   "The run has no metric \"%s\"", name);
+	AUTO(buffer) struct buffer choices = {0};
+
+	VECTOR_EACH(metric, &profile->metrics)
+		buffer_format(&choices, "%s%s", choices.size ? ", " : "",
+			      profile_string(profile, metric->name));
+	if (choices.size)
+		error = error_with_remedy(error, "Choose one of: %s.", choices.bytes);
+	return error_with_field(error, "metric");
+}
+
+struct error *weighing_init(struct weighing *weighing, const struct profile *profile,
+			    const struct selection *selection)
+{
+	bool is_named = selection->metric && *selection->metric;
+	uint32_t metric = is_named ? metric_find(profile, selection->metric) : 0;
+
+	if (metric == NO_INDEX)
+		return metric_unknown(profile, selection->metric);
+
+	struct weighing sums = {
+		.profile = profile,
+		.scale = scale_of_metric(profile, metric),
+		.stacks = NEW_ARRAY(struct amount, profile->stacks.count),
+	};
+
+	VECTOR_EACH(sample, &profile->samples) {
+		if (!weighing_takes(&sums, sample))
+			continue;
+
+		struct amount amount = {scale_value(&sums.scale, sample), 1};
+
+		amount_add(&sums.stacks[sample->stack], amount);
+		amount_add(&sums.total, amount);
+		sums.variance += amount.value * amount.value;
+	}
+	*weighing = sums;
+	return NULL;
+}
+
+void weighing_deinit(struct weighing *weighing)
+{
+	free(TAKE(weighing->stacks));
+}

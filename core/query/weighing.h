@@ -1,0 +1,88 @@
+/* The first step of every query: choosing samples, and adding up their weights for each stack. */
+#pragma once
+
+#include <math.h>
+
+#include "core/query/query.h"
+
+#define CPU_TIME_METRIC "cpu-time"
+
+/* Sums are doubles, which are exact up to 2^53 (104 days in nanoseconds) and cannot overflow. */
+struct amount {
+	double value; /* in the metric's unit */
+	size_t samples;
+};
+
+static inline void amount_add(struct amount *sum, struct amount part)
+{
+	sum->value += part.value;
+	sum->samples += part.samples;
+}
+
+/* Turns samples into values of one metric. */
+struct scale {
+	const char *name;
+	const char *unit;
+	enum value_source source;
+	uint32_t base; /* the metric that its samples carry; NO_INDEX in a run without metrics */
+	double factor;
+	bool rounds; /* each sample to whole nanoseconds, so that sums agree in any order */
+};
+
+/* NO_INDEX for a metric that the profile lacks. */
+uint32_t metric_find(const struct profile *profile, const char *name);
+
+/* The error for such a metric, which lists those that it has. */
+struct error *metric_unknown(const struct profile *profile, const char *name);
+
+/* An index past the last metric gives a scale that takes no samples. */
+struct scale scale_of_metric(const struct profile *profile, uint32_t metric);
+
+static inline double scale_value(const struct scale *scale, const struct sample *sample)
+{
+	double value = (double)sample->weight * scale->factor;
+
+	return scale->rounds ? rint(value) : value;
+}
+
+struct weighing {
+	const struct profile *profile;
+	struct scale scale;
+	struct amount total;
+	double variance;       /* of total.value, taking samples as independent events */
+	struct amount *stacks; /* for each stack, the samples that have exactly that stack */
+};
+
+struct error *weighing_init(struct weighing *weighing, const struct profile *profile,
+			    const struct selection *selection);
+void weighing_deinit(struct weighing *weighing);
+DEFINE_AUTO_DEINIT(weighing)
+
+/* Whether the selection takes this sample. Filters belong here. */
+static inline bool weighing_takes(const struct weighing *weighing, const struct sample *sample)
+{
+	return sample->metric == weighing->scale.base;
+}
+
+/* The innermost frame of a stack's own location. */
+static inline uint32_t stack_frame(const struct profile *profile, size_t stack)
+{
+	return profile->locations.items[profile->stacks.items[stack].location].frame;
+}
+
+static inline const struct function *frame_function(const struct profile *profile, size_t frame)
+{
+	return &profile->functions.items[profile->frames.items[frame].function];
+}
+
+static inline const struct module *function_module(const struct profile *profile,
+						   const struct function *function)
+{
+	return &profile->modules.items[function->module];
+}
+
+/* NULL for NO_INDEX. */
+static inline const char *file_path(const struct profile *profile, uint32_t file)
+{
+	return file == NO_INDEX ? NULL : profile_string(profile, profile->files.items[file].path);
+}
