@@ -21,3 +21,7 @@ struct command {
 	 */
 	struct error *(*run)(int argc, char **argv, int *status);
 };
+
+extern const struct command report_command;
+extern const struct command compare_command;
+extern const struct command export_command;

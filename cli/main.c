@@ -6,6 +6,9 @@
 #include "core/base/text.h"
 
 static const struct command *const commands[] = {
+	&report_command,
+	&compare_command,
+	&export_command,
 	NULL,
 };
 

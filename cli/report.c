@@ -1,0 +1,190 @@
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "cli/commands.h"
+#include "cli/results.h"
+#include "cli/table.h"
+#include "core/base/buffer.h"
+#include "core/base/path.h"
+#include "core/query/units.h"
+
+static void print_sampling(const json_t *summary)
+{
+	const json_t *recording = json_object_get(summary, "recording");
+	const char *event = json_get_text(recording, "event");
+	const char *range = json_get_text(recording, "range");
+	const char *call_stack = json_get_text(recording, "call_stack");
+	double frequency_hz = json_get_number(recording, "frequency_hz");
+	AUTO(buffer) struct buffer text = {0};
+
+	buffer_format(&text, "%" PRId64, json_get_integer(summary, "samples"));
+	if (event)
+		buffer_format(&text, " of %s", event);
+	if (frequency_hz > 0)
+		buffer_format(&text, " at %g Hz", frequency_hz);
+	if (range)
+		buffer_format(&text, ", range %s", range);
+	if (call_stack)
+		buffer_format(&text, ", call stacks %s", call_stack);
+	results_print_field("Samples", "%s", buffer_text(&text));
+}
+
+static void print_header(const json_t *summary)
+{
+	const json_t *metric = json_object_get(summary, "metric");
+	const char *target = json_get_text(json_object_get(summary, "run"), "target");
+	const char *source = json_get_text(metric, "source");
+	AUTO_FREE char *times = results_times(summary);
+	AUTO_FREE char *total = results_value(summary, "total", json_get_text(metric, "unit"));
+
+	if (target)
+		results_print_field("Command", "%s", target);
+	results_print_field("Ending", "%s",
+			    json_get_text(json_object_get(summary, "execution"), "text"));
+	results_print_field("Time", "%s", times);
+	print_sampling(summary);
+	if (json_get_number(summary, "ipc") > 0)
+		results_print_field("IPC", "%.2f instructions per cycle",
+				    json_get_number(summary, "ipc"));
+	results_print_field("Total", "%s of %s (%s)", total, json_get_text(metric, "name"), source);
+}
+
+static void add_cost(struct text_table *table, const json_t *row, const char *key,
+		     const json_t *report)
+{
+	const char *unit = json_get_text(json_object_get(report, "metric"), "unit");
+	double total = json_get_number(report, "total");
+	double value = json_get_number(row, key);
+
+	text_table_adopt(table, units_format(value, unit));
+	text_table_adopt(table, total != 0 ? text_format("%.1f%%", 100 * value / total) : NULL);
+}
+
+static void add_code_cells(struct text_table *table, const json_t *row)
+{
+	const char *file = json_get_text(row, "file");
+	int64_t line = json_get_integer(row, "line");
+
+	text_table_adopt(table, text_format("%s%s", json_get_text(row, "function"),
+					    json_get_bool(row, "inlined") ? " (inlined)" : ""));
+	text_table_add(table, json_get_text(row, "module"));
+	if (file && line)
+		text_table_adopt(table, text_format("%s:%" PRId64, path_base(file), line));
+	else
+		text_table_add(table, file ? path_base(file) : NULL);
+}
+
+static void add_module_cells(struct text_table *table, const json_t *row)
+{
+	text_table_add(table, json_get_text(row, "module"));
+}
+
+static void add_thread_cells(struct text_table *table, const json_t *row)
+{
+	const char *name = json_get_text(row, "thread");
+
+	text_table_add(table, name ? name : "[unknown]");
+	text_table_adopt(table,
+			 name ? text_format("%" PRId64, json_get_integer(row, "pid")) : NULL);
+	text_table_adopt(table,
+			 name ? text_format("%" PRId64, json_get_integer(row, "tid")) : NULL);
+}
+
+/* The columns after the costs. The first layout serves any grouping that has none of its own. */
+static const struct layout {
+	const char *by;
+	bool has_total;
+	struct text_column columns[4]; /* ends in a NULL title */
+	void (*add_cells)(struct text_table *table, const json_t *row);
+} layouts[] = {
+	{"function", true, {{"Function"}, {"Module"}, {"Source"}}, add_code_cells},
+	{"module", true, {{"Module"}}, add_module_cells},
+	{"thread", false, {{"Thread"}, {"PID", true}, {"TID", true}}, add_thread_cells},
+};
+
+static void print_rows(const json_t *report, const char *by)
+{
+	const json_t *rows = json_object_get(report, "rows");
+	const struct layout *layout = &layouts[0];
+	AUTO(text_table) struct text_table table = {0};
+
+	if (json_array_size(rows) == 0)
+		return;
+	for (size_t i = 0; i < ARRAY_LENGTH(layouts); i++) {
+		if (text_equals(by, layouts[i].by))
+			layout = &layouts[i];
+	}
+	text_table_add_column(&table, "Self", true);
+	text_table_add_column(&table, "%", true);
+	if (layout->has_total) {
+		text_table_add_column(&table, "Total", true);
+		text_table_add_column(&table, "%", true);
+	}
+	for (const struct text_column *column = layout->columns; column->title; column++)
+		text_table_add_column(&table, column->title, column->is_number);
+
+	for (size_t i = 0; i < json_array_size(rows); i++) {
+		const json_t *row = json_array_get(rows, i);
+
+		add_cost(&table, row, "self", report);
+		if (layout->has_total)
+			add_cost(&table, row, "total", report);
+		layout->add_cells(&table, row);
+	}
+	putchar('\n');
+	text_table_print(&table);
+	results_print_row_count(report);
+}
+
+static struct error *print_report(const struct profile *profile,
+				  const struct report_request *request, bool is_json)
+{
+	AUTO_JSON json_t *report = NULL;
+	AUTO_JSON json_t *summary = NULL;
+
+	TRY(query_report(profile, request, &report));
+	if (is_json) {
+		results_print_json(report);
+		return NULL;
+	}
+	TRY(query_summary(profile, &(struct summary_request){request->selection}, &summary));
+	print_header(summary);
+	print_rows(report, request->by);
+	results_print_problems(report, "Warning");
+	return NULL;
+}
+
+static struct error *run_report(int argc, char **argv, int *status)
+{
+	struct report_request request = {0};
+	const char *json = NULL;
+	const char *limit = NULL;
+	const struct flag flags[] = {
+		{"by", 0, "GROUPING", "function (the default), line, module or thread.",
+		 &request.by},
+		METRIC_FLAG(request.selection.metric),
+		LIMIT_FLAG(limit),
+		{"json", 0, NULL, "Print JSON, with the warnings inside it.", &json},
+		{0},
+	};
+	const struct usage usage = {
+		.synopsis = "report [OPTIONS] FILE",
+		.description = "Shows where a run spent its time. Self is the cost of a function's "
+			       "own code;\ntotal adds everything that it calls.",
+		.examples = "  perfboard report app.perfboard\n"
+			    "  perfboard report --by line --limit 10 app.perfboard",
+		.flags = flags,
+	};
+	AUTO(text_list) struct text_list operands = {0};
+	AUTO(profile) struct profile *profile = NULL;
+
+	(void)status;
+	TRY(flags_parse(&usage, argc, argv, &operands));
+	if (operands.count != 1)
+		return usage_error(&usage, "Give one run file");
+	TRY(results_parse_limit(&usage, limit, json != NULL, &request.limit));
+	TRY(results_load(operands.items[0], &profile));
+	return print_report(profile, &request, json != NULL);
+}
+
+const struct command report_command = {"report", "Show where a run spent its time", run_report};

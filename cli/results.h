@@ -1,0 +1,43 @@
+/* What the subcommands that read runs have in common. */
+#pragma once
+
+#include "cli/flags.h"
+#include "core/query/query.h"
+
+#define METRIC_FLAG(variable)                                                                      \
+	{                                                                                          \
+		"metric", 0, "NAME", "What to weigh samples by. The run's first by default.",      \
+			&(variable)                                                                \
+	}
+
+#define LIMIT_FLAG(variable)                                                                       \
+	{                                                                                          \
+		"limit", 'n', "ROWS",                                                              \
+			"How many rows to show; 0 for all. The default is 25, or all with "        \
+			"--json.",                                                                 \
+			&(variable)                                                                \
+	}
+
+/* Reads --limit, or gives its default if `text` is NULL. */
+struct error *results_parse_limit(const struct usage *usage, const char *text, bool is_json,
+				  size_t *out);
+
+/* Loads the run that an operand names. The caller owns *out. */
+struct error *results_load(const char *operand, struct profile **out);
+
+void results_print_json(const json_t *json);
+
+/* Prints a labelled line of a header. Any bytes are safe in it. */
+void results_print_field(const char *label, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* A member in human units, or "unknown". The caller frees it. */
+char *results_value(const json_t *object, const char *key, const char *unit);
+
+/* From a summary: "1.20 s elapsed, 1.10 s user, 4.00 ms system". The caller frees it. */
+char *results_times(const json_t *summary);
+
+/* Says how many of a result's rows the limit left out, if any. */
+void results_print_row_count(const json_t *result);
+
+/* Prints the quality problems of a report or a summary to standard error, after `prefix`. */
+void results_print_problems(const json_t *result, const char *prefix);
