@@ -1,0 +1,101 @@
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <wchar.h>
+#include <wctype.h>
+
+#include "core/base/memory.h"
+#include "core/base/text.h"
+#include "store/catalog_private.h"
+#include "store/data_folder.h"
+
+/* SQLite would create the file readable by all, and it gives the journal the file's mode. */
+static struct error *create_private_file(const char *path)
+{
+	AUTO_FD int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+	if (fd < 0 && errno != EEXIST)
+		return error_from_errno(errno,
+					"Give --data a folder that this account can write to.",
+					"Cannot create %s", path);
+	return NULL;
+}
+
+struct error *catalog_open(const char *folder, enum catalog_mode mode, struct catalog **out)
+{
+	AUTO_FREE char *path = data_folder_catalog_path(folder);
+	AUTO(catalog) struct catalog *catalog = NEW(struct catalog);
+
+	pthread_mutex_init(&catalog->lock, NULL);
+	catalog->utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+	if (mode == CATALOG_CREATE) {
+		TRY(data_folder_create(folder));
+		TRY(create_private_file(path));
+	}
+	if (access(path, R_OK | W_OK) != 0)
+		return error_from_errno(errno,
+					"Run this as the server's account, and give --data the "
+					"server's data folder.",
+					"Cannot open %s", path);
+	/*
+	 * The journal mode stays SQLite's default. `perfboard user` writes beside a running server,
+	 * and two writers can corrupt a write-ahead log.
+	 */
+	TRY(database_open(path, SQLITE_OPEN_READWRITE, &catalog->database));
+	/* A deleted task's environment must not linger in free pages. */
+	TRY(database_execute(catalog->database, "PRAGMA secure_delete = ON"));
+	TRY(catalog_migrate(catalog->database));
+	*out = TAKE(catalog);
+	return NULL;
+}
+
+void catalog_destroy(struct catalog *catalog)
+{
+	if (!catalog)
+		return;
+	sqlite3_close_v2(catalog->database);
+	if (catalog->utf8_locale)
+		freelocale(catalog->utf8_locale);
+	pthread_mutex_destroy(&catalog->lock);
+	free(catalog);
+}
+
+struct error *catalog_get_identity(struct catalog *catalog, int64_t *out)
+{
+	LOCK_SCOPE(&catalog->lock);
+
+	return database_query_integer(
+		catalog->database, "SELECT value FROM settings WHERE name = 'identity'", NULL, out);
+}
+
+/* Under a UTF-8 locale. Going through upper case joins forms such as the two Greek sigmas. */
+static char *fold_utf8(const char *text)
+{
+	size_t capacity = strlen(text) + 1;
+	AUTO_FREE wchar_t *wide = NEW_ARRAY(wchar_t, capacity);
+	char *folded = memory_allocate(capacity, MB_CUR_MAX);
+
+	mbstowcs(wide, text, capacity);
+	for (wchar_t *next = wide; *next; next++)
+		*next = (wchar_t)towlower(towupper((wint_t)*next));
+	wcstombs(folded, wide, capacity * MB_CUR_MAX);
+	return folded;
+}
+
+char *catalog_fold_case(const struct catalog *catalog, const char *text)
+{
+	char *folded = text_to_utf8(text, strlen(text));
+
+	if (!catalog->utf8_locale) {
+		for (char *next = folded; *next; next++)
+			*next = (char)tolower((unsigned char)*next);
+		return folded;
+	}
+
+	locale_t previous = uselocale(catalog->utf8_locale);
+
+	text_replace(&folded, fold_utf8(folded));
+	uselocale(previous);
+	return folded;
+}

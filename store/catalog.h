@@ -1,0 +1,27 @@
+/*
+ * The database of users, nodes, tasks and runs. Any thread may call any function on a catalog, and
+ * each call is one transaction. Other processes may have the same catalog open.
+ */
+#pragma once
+
+#include <stdint.h>
+
+#include "core/base/error.h"
+
+/* The server's own machine. */
+#define LOCAL_NODE_ID 1
+
+enum catalog_mode {
+	CATALOG_EXISTING,
+	CATALOG_CREATE /* makes the data folder and the catalog if they are missing */
+};
+
+struct catalog;
+
+/* Opens the catalog of a data folder and brings its schema up to date. Refuses a newer one. */
+struct error *catalog_open(const char *folder, enum catalog_mode mode, struct catalog **out);
+void catalog_destroy(struct catalog *catalog);
+DEFINE_AUTO_DESTROY(catalog)
+
+/* A random number that was drawn when the catalog was made. It is no secret. */
+struct error *catalog_get_identity(struct catalog *catalog, int64_t *out);

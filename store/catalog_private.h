@@ -1,0 +1,30 @@
+/* What the catalog's own files share. */
+#pragma once
+
+#include <locale.h>
+
+#include "core/base/lock.h"
+#include "store/catalog.h"
+#include "store/database.h"
+
+struct catalog {
+	pthread_mutex_t lock; /* guards `database` */
+	sqlite3 *database;
+	locale_t utf8_locale; /* zero if the system has none */
+};
+
+struct error *catalog_migrate(sqlite3 *database);
+
+/* Valid UTF-8 in lower case, for matching in any script. The caller frees it. */
+char *catalog_fold_case(const struct catalog *catalog, const char *text);
+
+/* Borrowed until the statement steps on. NULL for a NULL. */
+static inline const char *statement_text(sqlite3_stmt *statement, int column)
+{
+	return (const char *)sqlite3_column_text(statement, column);
+}
+
+/* For the tasks' file, which holds the lock and a transaction while it calls them. */
+struct task;
+struct error *runs_insert(sqlite3 *database, int64_t task_id, int64_t node_id, int64_t user_id);
+struct error *runs_select_of_task(sqlite3 *database, struct task *task);

@@ -1,0 +1,190 @@
+#include "store/catalog_runs.h"
+
+#include "core/base/clock.h"
+#include "store/catalog_private.h"
+#include "store/catalog_tasks.h"
+
+#define SELECT_RUNS                                                                                \
+	"SELECT id, task_id, number, user_id, created_at, state, started_at, finished_at,"         \
+	" has_data, ifnull(elapsed_s, -1), ifnull(samples, -1), ending, exit_status, error"        \
+	" FROM runs "
+
+const char *const run_state_names[RUN_STATE_COUNT] = {"queued", "running", "done", "stopped",
+						      "failed"};
+
+void run_deinit(struct run *run)
+{
+	json_decref(run->status.error);
+	*run = (struct run){0};
+}
+
+void run_output_deinit(struct run_output *output)
+{
+	buffer_deinit(&output->bytes);
+	*output = (struct run_output){0};
+}
+
+static struct run read_run(sqlite3_stmt *row)
+{
+	int state = text_index(statement_text(row, 5), run_state_names, RUN_STATE_COUNT);
+	int ending = text_index(statement_text(row, 11), ending_names, ENDING_COUNT);
+	const char *error = statement_text(row, 13);
+
+	return (struct run){
+		.id = sqlite3_column_int64(row, 0),
+		.task_id = sqlite3_column_int64(row, 1),
+		.number = sqlite3_column_int64(row, 2),
+		.user_id = sqlite3_column_int64(row, 3),
+		.created_at = sqlite3_column_int64(row, 4),
+		.status.state = state < 0 ? RUN_FAILED : (enum run_state)state,
+		.status.started_at = sqlite3_column_int64(row, 6),
+		.status.finished_at = sqlite3_column_int64(row, 7),
+		.status.has_data = sqlite3_column_int(row, 8) != 0,
+		.status.elapsed_s = sqlite3_column_double(row, 9),
+		.status.samples = sqlite3_column_int64(row, 10),
+		.status.ending = ending < 0 ? ENDING_NONE : (enum ending)ending,
+		.status.exit_status = sqlite3_column_int64(row, 12),
+		.status.error = error ? json_loads(error, 0, NULL) : NULL,
+	};
+}
+
+/* Leaves out->id zero if there is no such run. */
+static struct error *select_run(struct catalog *catalog, const char *sql, int64_t key,
+				struct run *out)
+{
+	LOCK_SCOPE(&catalog->lock);
+	AUTO(statement) sqlite3_stmt *statement = NULL;
+	struct error *error = NULL;
+
+	TRY(database_prepare(catalog->database, sql, SQL_VALUES(sql_integer(key)), &statement));
+	*out = statement_next(statement, &error) ? read_run(statement) : (struct run){0};
+	return error;
+}
+
+struct error *catalog_get_run(struct catalog *catalog, int64_t id, struct run *out)
+{
+	TRY(select_run(catalog, SELECT_RUNS "WHERE id = ?", id, out));
+	if (!out->id)
+		return error_create(ERROR_NOT_FOUND, "Its task may have been deleted.",
+				    "There is no run %lld", (long long)id);
+	return NULL;
+}
+
+struct error *catalog_next_queued_run(struct catalog *catalog, int64_t node_id, struct run *out)
+{
+	return select_run(catalog,
+			  SELECT_RUNS "WHERE state = 'queued' AND node_id = ? ORDER BY id LIMIT 1",
+			  node_id, out);
+}
+
+struct error *catalog_count_queued_runs(struct catalog *catalog, int64_t node_id, int64_t *out)
+{
+	LOCK_SCOPE(&catalog->lock);
+
+	return database_query_integer(
+		catalog->database,
+		"SELECT count(*) FROM runs WHERE state = 'queued' AND node_id = ?",
+		SQL_VALUES(sql_integer(node_id)), out);
+}
+
+struct error *runs_select_of_task(sqlite3 *database, struct task *task)
+{
+	AUTO(statement) sqlite3_stmt *statement = NULL;
+	struct error *error = NULL;
+
+	TRY(database_prepare(database, SELECT_RUNS "WHERE task_id = ? ORDER BY id",
+			     SQL_VALUES(sql_integer(task->id)), &statement));
+	while (statement_next(statement, &error))
+		VECTOR_PUSH(&task->runs, read_run(statement));
+	return error;
+}
+
+struct error *runs_insert(sqlite3 *database, int64_t task_id, int64_t node_id, int64_t user_id)
+{
+	return database_run(
+		database,
+		"INSERT INTO runs (task_id, number, node_id, user_id, created_at, state)"
+		" SELECT ?1, ifnull(max(number), 0) + 1, ?2, ?3, ?4, 'queued'"
+		" FROM runs WHERE task_id = ?1",
+		SQL_VALUES(sql_integer(task_id), sql_integer(node_id), sql_integer(user_id),
+			   sql_integer(clock_unix_ms())));
+}
+
+struct error *catalog_add_run(struct catalog *catalog, int64_t task_id, int64_t node_id,
+			      int64_t user_id)
+{
+	LOCK_SCOPE(&catalog->lock);
+
+	return runs_insert(catalog->database, task_id, node_id, user_id);
+}
+
+struct error *catalog_fail_running_runs(struct catalog *catalog, int64_t node_id,
+					const struct error *reason)
+{
+	LOCK_SCOPE(&catalog->lock);
+	AUTO_JSON json_t *json = error_to_json(reason);
+	AUTO_FREE char *text = json_dumps(json, JSON_COMPACT);
+
+	/* When it ended, and how much it had gathered by then, are not known. */
+	return database_run(catalog->database,
+			    "UPDATE runs SET state = 'failed', error = ?, elapsed_s = NULL,"
+			    " samples = NULL WHERE state = 'running' AND node_id = ?",
+			    SQL_VALUES(sql_text(text), sql_integer(node_id)));
+}
+
+static struct error *update_run(sqlite3 *database, const struct run *run,
+				const struct run_output *output)
+{
+	const struct run_status *status = &run->status;
+	AUTO_FREE char *error = status->error ? json_dumps(status->error, JSON_COMPACT) : NULL;
+
+	TRY(database_run(database,
+			 "UPDATE runs SET state = ?, started_at = nullif(?, 0),"
+			 " finished_at = nullif(?, 0), has_data = ?, elapsed_s = nullif(?, -1),"
+			 " samples = nullif(?, -1), ending = ?, exit_status = ?, error = ?"
+			 " WHERE id = ?",
+			 SQL_VALUES(sql_text(run_state_names[status->state]),
+				    sql_integer(status->started_at),
+				    sql_integer(status->finished_at), sql_integer(status->has_data),
+				    sql_real(status->elapsed_s), sql_integer(status->samples),
+				    sql_text(ending_names[status->ending]),
+				    sql_integer(status->exit_status), sql_text(error),
+				    sql_integer(run->id))));
+	if (!output)
+		return NULL;
+	return database_run(database, "INSERT OR REPLACE INTO run_outputs VALUES (?, ?, ?, ?)",
+			    SQL_VALUES(sql_integer(run->id), sql_integer(output->total_bytes),
+				       sql_integer(output->head_bytes),
+				       sql_blob(output->bytes.bytes, output->bytes.size)));
+}
+
+struct error *catalog_update_run(struct catalog *catalog, const struct run *run,
+				 const struct run_output *output)
+{
+	LOCK_SCOPE(&catalog->lock);
+
+	TRY(database_execute(catalog->database, "BEGIN IMMEDIATE"));
+	return database_conclude(catalog->database, update_run(catalog->database, run, output));
+}
+
+struct error *catalog_get_run_output(struct catalog *catalog, int64_t run_id,
+				     struct run_output *out)
+{
+	LOCK_SCOPE(&catalog->lock);
+	AUTO(statement) sqlite3_stmt *statement = NULL;
+	struct error *error = NULL;
+
+	TRY(database_prepare(catalog->database,
+			     "SELECT total_bytes, max(0, min(head_bytes, length(bytes))), bytes"
+			     " FROM run_outputs WHERE run_id = ?",
+			     SQL_VALUES(sql_integer(run_id)), &statement));
+	if (!statement_next(statement, &error))
+		return error;
+
+	const void *bytes = sqlite3_column_blob(statement, 2);
+
+	buffer_append(&out->bytes, bytes, (size_t)sqlite3_column_bytes(statement, 2));
+	out->total_bytes = sqlite3_column_int64(statement, 0);
+	out->head_bytes = sqlite3_column_int64(statement, 1);
+	return NULL;
+}

@@ -1,0 +1,76 @@
+/* The index of runs, which is also the queue, and what their programs printed. */
+#pragma once
+
+#include "core/base/buffer.h"
+#include "core/profile/profile.h"
+#include "store/catalog.h"
+
+enum run_state {
+	RUN_QUEUED,
+	RUN_RUNNING,
+	RUN_DONE,    /* however its program ended */
+	RUN_STOPPED, /* by a user, or by the server as it shut down */
+	RUN_FAILED,  /* Perfboard could not do its part */
+	RUN_STATE_COUNT
+};
+
+extern const char *const run_state_names[RUN_STATE_COUNT];
+
+/* What changes in the life of a run. */
+struct run_status {
+	enum run_state state;
+	const char *phase;   /* a constant while it is running, else NULL; never stored */
+	int64_t started_at;  /* 0 if it has not */
+	int64_t finished_at; /* 0 if it has not */
+	bool has_data;	     /* its run file exists */
+	double elapsed_s;    /* -1 if unknown */
+	int64_t samples;     /* -1 if unknown */
+	enum ending ending;
+	int64_t exit_status;
+	json_t *error; /* error_to_json() of why it failed, or NULL; owned */
+};
+
+struct run {
+	int64_t id;
+	int64_t task_id;
+	int64_t number;	 /* its place among the task's runs, from 1 */
+	int64_t user_id; /* who asked for it, and whose OS account it runs as */
+	int64_t created_at;
+	struct run_status status;
+};
+
+void run_deinit(struct run *run);
+DEFINE_AUTO_DEINIT(run)
+
+/* Queues another run of a task. */
+struct error *catalog_add_run(struct catalog *catalog, int64_t task_id, int64_t node_id,
+			      int64_t user_id);
+
+/* Fails with ERROR_NOT_FOUND. */
+struct error *catalog_get_run(struct catalog *catalog, int64_t id, struct run *out);
+
+/* The run that has waited longest for a node. Leaves out->id zero if there is none. */
+struct error *catalog_next_queued_run(struct catalog *catalog, int64_t node_id, struct run *out);
+struct error *catalog_count_queued_runs(struct catalog *catalog, int64_t node_id, int64_t *out);
+
+/* Fails, for `reason`, every run of a node that is marked as running. */
+struct error *catalog_fail_running_runs(struct catalog *catalog, int64_t node_id,
+					const struct error *reason);
+
+/* The first `head_bytes` that a program printed, and then the latest. */
+struct run_output {
+	struct buffer bytes;
+	int64_t head_bytes;  /* at most bytes.size */
+	int64_t total_bytes; /* at least bytes.size; the difference was dropped */
+};
+
+void run_output_deinit(struct run_output *output);
+DEFINE_AUTO_DEINIT(run_output)
+
+/* Stores a run's status, and its output unless that is NULL. */
+struct error *catalog_update_run(struct catalog *catalog, const struct run *run,
+				 const struct run_output *output);
+
+/* Leaves *out empty if nothing was stored. */
+struct error *catalog_get_run_output(struct catalog *catalog, int64_t run_id,
+				     struct run_output *out);

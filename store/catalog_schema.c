@@ -1,0 +1,118 @@
+#include "core/base/text.h"
+#include "store/catalog_private.h"
+
+#define CATALOG_APPLICATION_ID 0x50664374 /* "PfCt" */
+
+/*
+ * Migration N is at index N - 1, and `PRAGMA user_version` is the last that was applied. One that
+ * has been released is never edited. AUTOINCREMENT keeps a deleted row's id from being used again,
+ * so that an old link never shows something else. Dates are Unix milliseconds.
+ */
+static const char *const migrations[] = {
+	"CREATE TABLE settings (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;"
+	"INSERT INTO settings VALUES ('identity', random());"
+
+	"CREATE TABLE nodes (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE);"
+	"INSERT INTO nodes VALUES (1, 'local');"
+
+	"CREATE TABLE users ("
+	" id INTEGER PRIMARY KEY AUTOINCREMENT,"
+	" name TEXT NOT NULL,"
+	" folded_name TEXT NOT NULL UNIQUE,"
+	" role TEXT NOT NULL,"
+	" password_hash TEXT NOT NULL,"
+	" created_at INTEGER NOT NULL);"
+
+	/* A NULL name stands for whichever account runs the server. */
+	"CREATE TABLE os_accounts ("
+	" user_id INTEGER NOT NULL REFERENCES users ON DELETE CASCADE,"
+	" node_id INTEGER NOT NULL REFERENCES nodes ON DELETE CASCADE,"
+	" name TEXT,"
+	" PRIMARY KEY (user_id, node_id)) WITHOUT ROWID;"
+
+	"CREATE TABLE credentials ("
+	" id INTEGER PRIMARY KEY AUTOINCREMENT,"
+	" kind TEXT NOT NULL,"
+	" secret_hash TEXT NOT NULL UNIQUE,"
+	" user_id INTEGER NOT NULL REFERENCES users ON DELETE CASCADE,"
+	" created_at INTEGER NOT NULL,"
+	" expires_at INTEGER);"
+
+	/* The spec is last because it can be long, and a search reads every row. */
+	"CREATE TABLE tasks ("
+	" id INTEGER PRIMARY KEY AUTOINCREMENT,"
+	" owner_id INTEGER NOT NULL REFERENCES users,"
+	" created_at INTEGER NOT NULL,"
+	" name TEXT NOT NULL,"
+	" search_text TEXT NOT NULL,"
+	" spec TEXT NOT NULL);"
+
+	"CREATE TABLE runs ("
+	" id INTEGER PRIMARY KEY AUTOINCREMENT,"
+	" task_id INTEGER NOT NULL REFERENCES tasks ON DELETE CASCADE,"
+	" number INTEGER NOT NULL,"
+	" node_id INTEGER NOT NULL REFERENCES nodes,"
+	" user_id INTEGER NOT NULL REFERENCES users,"
+	" created_at INTEGER NOT NULL,"
+	" state TEXT NOT NULL,"
+	" started_at INTEGER,"
+	" finished_at INTEGER,"
+	" has_data INTEGER NOT NULL DEFAULT 0,"
+	" elapsed_s REAL,"
+	" samples INTEGER,"
+	" ending TEXT,"
+	" exit_status INTEGER,"
+	" error TEXT);"
+	"CREATE INDEX runs_by_task ON runs (task_id);"
+	"CREATE INDEX runs_by_state ON runs (state, node_id);"
+
+	"CREATE TABLE run_outputs ("
+	" run_id INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,"
+	" total_bytes INTEGER NOT NULL,"
+	" head_bytes INTEGER NOT NULL,"
+	" bytes BLOB NOT NULL);",
+};
+
+static struct error *read_version(sqlite3 *database, int64_t *version)
+{
+	const char *path = sqlite3_db_filename(database, "main");
+	int64_t application = 0;
+	int64_t table_count = 0;
+
+	TRY(database_query_integer(database, "PRAGMA application_id", NULL, &application));
+	TRY(database_query_integer(database, "PRAGMA user_version", NULL, version));
+	TRY(database_query_integer(database, "SELECT count(*) FROM sqlite_master", NULL,
+				   &table_count));
+	if (*version < 0 || (table_count && application != CATALOG_APPLICATION_ID))
+		return error_create(ERROR_CORRUPT, "Give --data another folder.",
+				    "%s is not a Perfboard catalog", path);
+	if (*version > (int64_t)ARRAY_LENGTH(migrations))
+		return error_create(ERROR_UNSUPPORTED,
+				    "Upgrade Perfboard, or give --data another folder.",
+				    "%s was written by a newer Perfboard: its schema is %lld, and "
+				    "this version knows up to %zu",
+				    path, (long long)*version, ARRAY_LENGTH(migrations));
+	return NULL;
+}
+
+static struct error *apply_migrations(sqlite3 *database)
+{
+	int64_t version = 0;
+
+	TRY(read_version(database, &version));
+	for (size_t next = (size_t)version; next < ARRAY_LENGTH(migrations); next++) {
+		AUTO_FREE char *stamp =
+			text_format("PRAGMA application_id = %d; PRAGMA user_version = %zu",
+				    CATALOG_APPLICATION_ID, next + 1);
+
+		TRY(database_execute(database, migrations[next]));
+		TRY(database_execute(database, stamp));
+	}
+	return NULL;
+}
+
+struct error *catalog_migrate(sqlite3 *database)
+{
+	TRY(database_execute(database, "BEGIN IMMEDIATE"));
+	return database_conclude(database, apply_migrations(database));
+}

@@ -1,0 +1,144 @@
+#include "store/catalog_tasks.h"
+
+#include <string.h>
+
+#include "core/base/clock.h"
+#include "store/catalog_private.h"
+
+#define TASK_COLUMNS "SELECT tasks.id, owner_id, users.name, tasks.created_at, tasks.name, spec"
+#define FROM_TASKS " FROM tasks JOIN users ON users.id = owner_id"
+
+/* instr() has no wildcards, so whatever is searched for is plain text. */
+#define WHERE_FILTER                                                                               \
+	" WHERE (?1 IS NULL OR NOT EXISTS"                                                         \
+	"  (SELECT 1 FROM json_each(?1) WHERE instr(search_text, value) = 0))"                     \
+	" AND (?2 IS NULL OR ?2 ="                                                                 \
+	"  (SELECT state FROM runs WHERE task_id = tasks.id ORDER BY runs.id DESC LIMIT 1))"       \
+	" AND (?3 IS NULL OR folded_name = ?3)"
+
+void task_deinit(struct task *task)
+{
+	free(task->owner_name);
+	free(task->name);
+	task_spec_deinit(&task->spec);
+	VECTOR_EACH(run, &task->runs)
+		run_deinit(run);
+	vector_deinit(&task->runs);
+	*task = (struct task){0};
+}
+
+void task_page_deinit(struct task_page *page)
+{
+	VECTOR_EACH(task, &page->tasks)
+		task_deinit(task);
+	vector_deinit(&page->tasks);
+}
+
+static struct error *insert_task(struct catalog *catalog, const struct task_spec *spec,
+				 const struct user *owner, int64_t node_id, int64_t *id)
+{
+	AUTO_JSON json_t *json = task_spec_to_json(spec, SPEC_WHOLE);
+	AUTO_FREE char *spec_text = json_dumps(json, JSON_COMPACT);
+	AUTO_FREE char *name = task_spec_title(spec);
+	AUTO_FREE char *target = task_spec_describe_target(spec);
+	AUTO_FREE char *searchable = text_format("%s\n%s\n%s", name, target, owner->name);
+	AUTO_FREE char *folded = catalog_fold_case(catalog, searchable);
+
+	TRY(database_run(catalog->database,
+			 "INSERT INTO tasks (owner_id, created_at, name, search_text, spec)"
+			 " VALUES (?, ?, ?, ?, ?)",
+			 SQL_VALUES(sql_integer(owner->id), sql_integer(clock_unix_ms()),
+				    sql_text(name), sql_text(folded), sql_text(spec_text))));
+	*id = sqlite3_last_insert_rowid(catalog->database);
+	return runs_insert(catalog->database, *id, node_id, owner->id);
+}
+
+struct error *catalog_add_task(struct catalog *catalog, const struct task_spec *spec,
+			       const struct user *owner, int64_t node_id, int64_t *id)
+{
+	LOCK_SCOPE(&catalog->lock);
+
+	TRY(database_execute(catalog->database, "BEGIN IMMEDIATE"));
+	return database_conclude(catalog->database, insert_task(catalog, spec, owner, node_id, id));
+}
+
+static struct error *read_task(sqlite3_stmt *row, struct task *task)
+{
+	AUTO_JSON json_t *spec = json_loads(statement_text(row, 5), 0, NULL);
+
+	task->id = sqlite3_column_int64(row, 0);
+	task->owner_id = sqlite3_column_int64(row, 1);
+	task->owner_name = text_copy(statement_text(row, 2));
+	task->created_at = sqlite3_column_int64(row, 3);
+	task->name = text_copy(statement_text(row, 4));
+	/* One spec that can no longer be read must not hide the list, or block its own deletion. */
+	error_destroy(task_spec_from_json(spec, &task->spec));
+	TRY(runs_select_of_task(sqlite3_db_handle(row), task));
+	if (!task->runs.count)
+		return error_create(ERROR_CORRUPT, "Restore the catalog from a copy.",
+				    "Task %lld has no runs", (long long)task->id);
+	return NULL;
+}
+
+struct error *catalog_get_task(struct catalog *catalog, int64_t id, struct task *out)
+{
+	LOCK_SCOPE(&catalog->lock);
+	AUTO(statement) sqlite3_stmt *statement = NULL;
+	struct error *error = NULL;
+
+	TRY(database_prepare(catalog->database, TASK_COLUMNS FROM_TASKS " WHERE tasks.id = ?",
+			     SQL_VALUES(sql_integer(id)), &statement));
+	if (statement_next(statement, &error))
+		return read_task(statement, out);
+	TRY(error);
+	return error_create(ERROR_NOT_FOUND, "It may have been deleted.", "There is no task %lld",
+			    (long long)id);
+}
+
+struct error *catalog_remove_task(struct catalog *catalog, int64_t id)
+{
+	LOCK_SCOPE(&catalog->lock);
+
+	return database_run(catalog->database, "DELETE FROM tasks WHERE id = ?",
+			    SQL_VALUES(sql_integer(id)));
+}
+
+/* The words of a search, as a JSON array. */
+static char *search_words(const struct catalog *catalog, const char *search)
+{
+	AUTO_FREE char *folded = catalog_fold_case(catalog, search);
+	AUTO_JSON json_t *words = json_array();
+	char *rest = folded;
+
+	for (const char *word; (word = strsep(&rest, " \t\r\n"));) {
+		if (word[0])
+			json_array_append_new(words, json_text(word));
+	}
+	return json_dumps(words, JSON_COMPACT);
+}
+
+struct error *catalog_list_tasks(struct catalog *catalog, const struct task_filter *filter,
+				 struct task_page *out)
+{
+	AUTO_FREE char *words = filter->search ? search_words(catalog, filter->search) : NULL;
+	AUTO_FREE char *owner = filter->owner ? catalog_fold_case(catalog, filter->owner) : NULL;
+	LOCK_SCOPE(&catalog->lock);
+	AUTO(statement) sqlite3_stmt *statement = NULL;
+	struct error *error = NULL;
+
+	TRY(database_query_integer(
+		catalog->database, "SELECT count(*)" FROM_TASKS WHERE_FILTER,
+		SQL_VALUES(sql_text(words), sql_text(filter->state), sql_text(owner)),
+		&out->total));
+	TRY(database_prepare(catalog->database,
+			     TASK_COLUMNS FROM_TASKS WHERE_FILTER
+			     " ORDER BY tasks.id DESC LIMIT ?4 OFFSET ?5",
+			     SQL_VALUES(sql_text(words), sql_text(filter->state), sql_text(owner),
+					sql_integer(filter->limit), sql_integer(filter->offset)),
+			     &statement));
+	while (statement_next(statement, &error)) {
+		VECTOR_PUSH(&out->tasks, (struct task){0});
+		TRY(read_task(statement, &VECTOR_LAST(&out->tasks)));
+	}
+	return error;
+}

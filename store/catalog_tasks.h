@@ -1,0 +1,49 @@
+/* Tasks, each with its runs. */
+#pragma once
+
+#include "core/profile/task_spec.h"
+#include "store/catalog_runs.h"
+#include "store/catalog_users.h"
+
+struct task {
+	int64_t id;
+	int64_t owner_id;
+	char *owner_name;
+	int64_t created_at;
+	char *name;
+	struct task_spec spec;
+	VECTOR(struct run) runs; /* oldest first; never empty */
+};
+
+void task_deinit(struct task *task);
+DEFINE_AUTO_DEINIT(task)
+
+/* Stores a task and queues its first run. */
+struct error *catalog_add_task(struct catalog *catalog, const struct task_spec *spec,
+			       const struct user *owner, int64_t node_id, int64_t *id);
+
+/* Fails with ERROR_NOT_FOUND. */
+struct error *catalog_get_task(struct catalog *catalog, int64_t id, struct task *out);
+
+/* Removes a task with its runs and their output, but not their files. */
+struct error *catalog_remove_task(struct catalog *catalog, int64_t id);
+
+/* A NULL member lets every task through. */
+struct task_filter {
+	const char *search; /* words that the name, target or owner must hold, in any case */
+	const char *state;  /* of the latest run */
+	const char *owner;  /* a user's name */
+	int64_t offset;
+	int64_t limit;
+};
+
+struct task_page {
+	VECTOR(struct task) tasks; /* newest first */
+	int64_t total;		   /* how many pass the filter */
+};
+
+void task_page_deinit(struct task_page *page);
+DEFINE_AUTO_DEINIT(task_page)
+
+struct error *catalog_list_tasks(struct catalog *catalog, const struct task_filter *filter,
+				 struct task_page *out);

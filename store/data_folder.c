@@ -1,0 +1,127 @@
+#include "store/data_folder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include "core/base/file.h"
+#include "core/base/path.h"
+#include "core/base/text.h"
+
+#define OTHER_FOLDER_REMEDY "Give --data a folder that this account can write to."
+
+struct error *data_folder_default(char **out)
+{
+	const char *data_home = getenv("XDG_DATA_HOME");
+	const char *home = getenv("HOME");
+
+	/* The XDG specification has a relative path ignored. */
+	if (data_home && data_home[0] == '/')
+		*out = path_join(data_home, "perfboard");
+	else if (home && home[0])
+		*out = path_join(home, ".local/share/perfboard");
+	else
+		return error_create(ERROR_INVALID, OTHER_FOLDER_REMEDY,
+				    "There is no default data folder, since HOME is not set");
+	return NULL;
+}
+
+static struct error *list_folder(const char *folder, struct text_list *names)
+{
+	DIR *directory = opendir(folder);
+
+	if (!directory)
+		return error_from_errno(errno, OTHER_FOLDER_REMEDY, "Cannot open the folder %s",
+					folder);
+	for (const struct dirent *entry; (entry = readdir(directory));) {
+		if (!text_equals(entry->d_name, ".") && !text_equals(entry->d_name, ".."))
+			text_list_add(names, entry->d_name);
+	}
+	closedir(directory);
+	return NULL;
+}
+
+struct error *data_folder_create(const char *folder)
+{
+	AUTO(text_list) struct text_list names = {0};
+
+	TRY(file_make_directories(folder, 0700));
+	TRY(list_folder(folder, &names));
+	/* A folder that holds other things keeps its mode; what we put there is private anyway. */
+	if (names.count == 0)
+		chmod(folder, 0700);
+	return NULL;
+}
+
+/* A server that was killed leaves the draft of a run that had no batch yet. */
+static struct error *remove_drafts(const char *runs_folder)
+{
+	AUTO(text_list) struct text_list names = {0};
+
+	TRY(list_folder(runs_folder, &names));
+	VECTOR_EACH(name, &names) {
+		AUTO_FREE char *path = path_join(runs_folder, *name);
+
+		if (text_ends_with(*name, ".new") || text_ends_with(*name, ".new-journal"))
+			unlink(path);
+	}
+	return NULL;
+}
+
+static struct error *lock_folder(const char *folder, int *lock_fd)
+{
+	AUTO_FREE char *path = path_join(folder, "server.lock");
+	AUTO_FD int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
+
+	if (fd < 0)
+		return error_from_errno(errno, OTHER_FOLDER_REMEDY, "Cannot write to %s", folder);
+	if (flock(fd, LOCK_EX | LOCK_NB) == 0) {
+		*lock_fd = fd_take(&fd);
+		return NULL;
+	}
+	if (errno != EWOULDBLOCK)
+		return error_from_errno(errno, "Give --data a folder on a local disk.",
+					"Cannot lock %s", path);
+	return error_create(
+		ERROR_CONFLICT,
+		"Use that server, stop it, or give this one another folder with --data.",
+		"Another server is already using %s", folder);
+}
+
+struct error *data_folder_claim(const char *folder, int *lock_fd)
+{
+	AUTO_FREE char *runs_folder = path_join(folder, "runs");
+	AUTO_FD int fd = -1;
+
+	TRY(lock_folder(folder, &fd));
+	TRY(file_make_directories(runs_folder, 0700));
+	TRY(remove_drafts(runs_folder));
+	*lock_fd = fd_take(&fd);
+	return NULL;
+}
+
+char *data_folder_catalog_path(const char *folder)
+{
+	return path_join(folder, "catalog.db");
+}
+
+char *data_folder_run_path(const char *folder, int64_t run_id)
+{
+	AUTO_FREE char *name = text_format("runs/%" PRId64 ".perfboard", run_id);
+
+	return path_join(folder, name);
+}
+
+struct error *data_folder_remove_run(const char *folder, int64_t run_id)
+{
+	AUTO_FREE char *path = data_folder_run_path(folder, run_id);
+	AUTO_FREE char *journal = text_format("%s-journal", path);
+
+	unlink(journal);
+	if (unlink(path) != 0 && errno != ENOENT)
+		return error_from_errno(errno, "Remove it by hand.", "Cannot remove %s", path);
+	return NULL;
+}
