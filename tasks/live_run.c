@@ -1,0 +1,127 @@
+#include "tasks/live_run.h"
+
+#include "core/base/clock.h"
+#include "core/base/memory.h"
+#include "core/profile/node_protocol.h"
+
+#define OUTPUT_LIMIT_BYTES (4U << 20)
+
+static const char *const phases[] = {"starting", "delay", "recording", "finishing"};
+
+struct live_run *live_run_create(struct run *run)
+{
+	struct live_run *live = NEW(struct live_run);
+
+	live->run = *run;
+	*run = (struct run){0};
+	live->run.status.state = RUN_RUNNING;
+	live->run.status.phase = phases[0];
+	live->run.status.started_at = clock_unix_ms();
+	return live;
+}
+
+void live_run_destroy(struct live_run *live)
+{
+	if (!live)
+		return;
+	run_writer_destroy(live->writer);
+	run_output_deinit(&live->output);
+	run_deinit(&live->run);
+	free(live);
+}
+
+bool live_run_has_ended(const struct live_run *live)
+{
+	return live->run.status.state != RUN_RUNNING;
+}
+
+static void apply_counts(struct run_status *status, const json_t *header)
+{
+	const json_t *elapsed = json_object_get(header, "elapsed_s");
+	const json_t *samples = json_object_get(header, "samples");
+
+	if (json_is_number(elapsed))
+		status->elapsed_s = json_number_value(elapsed);
+	if (json_is_integer(samples))
+		status->samples = json_integer_value(samples);
+}
+
+static void apply_progress(struct run_status *status, const json_t *header)
+{
+	int phase = text_index(json_get_text(header, "phase"), phases, ARRAY_LENGTH(phases));
+
+	if (phase >= 0)
+		status->phase = phases[phase];
+	apply_counts(status, header);
+}
+
+static void apply_output(struct live_run *live, struct message *report)
+{
+	int64_t size = (int64_t)report->payload.size;
+	int64_t head_bytes = json_get_integer(report->header, "head_bytes");
+	int64_t total_bytes = json_get_integer(report->header, "total_bytes");
+
+	if (size > OUTPUT_LIMIT_BYTES || head_bytes < 0 || total_bytes < size)
+		return;
+	run_output_deinit(&live->output);
+	live->output.bytes = report->payload;
+	report->payload = (struct buffer){0};
+	live->output.head_bytes = head_bytes < size ? head_bytes : size;
+	live->output.total_bytes = total_bytes;
+	live->has_unsaved_changes = true;
+}
+
+static void end_run(struct live_run *live)
+{
+	struct run_status *status = &live->run.status;
+	bool stopped_early = live->was_told_to_stop && status->ending == ENDING_NONE;
+
+	status->phase = NULL;
+	status->finished_at = clock_unix_ms();
+	status->state = status->ending == ENDING_STOPPED || stopped_early ? RUN_STOPPED : RUN_DONE;
+	if (status->error) {
+		/* The node's counts may cover more than reached the run file. */
+		status->state = RUN_FAILED;
+		status->elapsed_s = -1;
+		status->samples = -1;
+	}
+	run_writer_destroy(TAKE(live->writer));
+}
+
+static void apply_finish(struct live_run *live, const json_t *header)
+{
+	int ending = text_index(json_get_text(header, "ending"), ending_names, ENDING_COUNT);
+	const json_t *error = json_object_get(header, "error");
+
+	apply_counts(&live->run.status, header);
+	live->run.status.ending = ending < 0 ? ENDING_NONE : (enum ending)ending;
+	live->run.status.exit_status = json_get_integer(header, "status");
+	if (json_is_object(error)) {
+		AUTO(error) struct error *reason = error_from_json(error);
+
+		live_run_set_failure(live, reason);
+	}
+	end_run(live);
+}
+
+void live_run_apply(struct live_run *live, struct message *report)
+{
+	if (message_is(report, NODE_PROGRESS))
+		apply_progress(&live->run.status, report->header);
+	else if (message_is(report, NODE_OUTPUT))
+		apply_output(live, report);
+	else if (message_is(report, NODE_FINISHED))
+		apply_finish(live, report->header);
+}
+
+void live_run_set_failure(struct live_run *live, const struct error *reason)
+{
+	if (!live->run.status.error)
+		live->run.status.error = error_to_json(reason);
+}
+
+void live_run_abandon(struct live_run *live, const struct error *reason)
+{
+	live_run_set_failure(live, reason);
+	end_run(live);
+}

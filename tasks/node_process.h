@@ -1,0 +1,13 @@
+/* The local node: a child process that runs this same binary. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "tasks/node_link.h"
+
+struct node_process {
+	pid_t pid;
+};
+
+/* A transport that starts the process on each connect. It borrows `process`. */
+struct node_transport node_process_transport(struct node_process *process);
