@@ -34,10 +34,13 @@ endfunction()
 
 add_layer(core PkgConfig::jansson PkgConfig::libzstd Zydis::Zydis Threads::Threads m)
 add_layer(store perfboard_core PkgConfig::sqlite3)
+add_layer(tasks perfboard_store)
+add_layer(web perfboard_tasks PkgConfig::libmicrohttpd PkgConfig::libsodium)
+embed_web_ui(perfboard_web)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(perfboard ${cli_sources})
-target_link_libraries(perfboard PRIVATE perfboard_store)
+target_link_libraries(perfboard PRIVATE perfboard_web)
 install(TARGETS perfboard)
 
 if(PERFBOARD_TESTS)

@@ -22,6 +22,9 @@ struct command {
 	struct error *(*run)(int argc, char **argv, int *status);
 };
 
+extern const struct command serve_command;
 extern const struct command report_command;
 extern const struct command compare_command;
 extern const struct command export_command;
+extern const struct command user_command;
+extern const struct command token_command;

@@ -6,9 +6,12 @@
 #include "core/base/text.h"
 
 static const struct command *const commands[] = {
+	&serve_command,
 	&report_command,
 	&compare_command,
 	&export_command,
+	&user_command,
+	&token_command,
 	NULL,
 };
 

@@ -1,0 +1,156 @@
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+
+#include "cli/commands.h"
+#include "cli/data_flag.h"
+#include "core/base/quantity.h"
+#include "core/base/words.h"
+#include "web/server.h"
+
+enum {
+	DEFAULT_MAX_RUNNING = 1,
+	DEFAULT_MAX_QUEUED = 1000,
+	COUNT_LIMIT = 100000
+};
+
+/* Leaves *count alone if the flag was not given. */
+static struct error *parse_count(const struct usage *usage, const char *flag, const char *text,
+				 int64_t *count)
+{
+	static const struct quantity_unit bare[] = {{"", 1}, {NULL, 0}};
+	double number = 0;
+
+	if (!text)
+		return NULL;
+	if (!quantity_parse(text, bare, &number) || number < 1 || number > COUNT_LIMIT ||
+	    number != floor(number))
+		return usage_error(usage, "%s takes a whole number from 1 to %d, not \"%s\"", flag,
+				   COUNT_LIMIT, text);
+	*count = (int64_t)number;
+	return NULL;
+}
+
+/* SSH_CONNECTION is "CLIENT_ADDRESS CLIENT_PORT SERVER_ADDRESS SERVER_PORT". */
+static void print_tunnel(const struct server *server, const char *ssh_connection)
+{
+	const struct listener *listener = &server->listener;
+	const char *login = getenv("SUDO_USER");
+	AUTO(text_list) struct text_list parts = {0};
+	AUTO(text_list) struct text_list command = {0};
+
+	error_destroy(words_split(ssh_connection, NULL, &parts));
+	text_list_add(&command, "ssh");
+	text_list_add(&command, "-L");
+	text_list_adopt(&command,
+			text_format("%u:%s:%u", listener->port, listener->host, listener->port));
+	if (parts.count == 4 && !text_equals(parts.items[3], "22")) {
+		text_list_add(&command, "-p");
+		text_list_add(&command, parts.items[3]);
+	}
+	text_list_adopt(&command,
+			text_format("%s@%s", login ? login : server->policy.server_account,
+				    parts.count == 4 ? parts.items[2] : "THIS-MACHINE"));
+
+	AUTO_FREE char *line = words_join(&command);
+	AUTO_FREE char *printable = text_printable(line);
+
+	printf("\nYou are connected over SSH. On your own machine, first run:\n  %s\n", printable);
+}
+
+static void print_welcome(const struct server *server)
+{
+	AUTO_FREE char *url =
+		text_format("http://%s:%u/", server->listener.host, server->listener.port);
+	AUTO_FREE char *folder = text_printable(server->data_folder);
+	const char *ssh_connection = getenv("SSH_CONNECTION");
+
+	printf("Perfboard " PERFBOARD_VERSION " is serving at %s\n", url);
+	printf("Its data is in %s. Ctrl-C stops it.\n", folder);
+	if (ssh_connection && ssh_connection[0])
+		print_tunnel(server, ssh_connection);
+	if (server->setup_token)
+		printf("\nOpen this one-time link to create the admin:\n  %s#/setup?token=%s\n",
+		       url, server->setup_token);
+	fflush(stdout);
+}
+
+/* Blocks the signals that end the server, for this thread and those that it starts. */
+static void take_over_signals(sigset_t *endings)
+{
+	struct sigaction hangup;
+
+	sigemptyset(endings);
+	sigaddset(endings, SIGINT);
+	sigaddset(endings, SIGTERM);
+	/* Under nohup it is ignored, and must stay so. */
+	if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
+		sigaddset(endings, SIGHUP);
+	pthread_sigmask(SIG_BLOCK, endings, NULL);
+	/* A write that fails should be an error to report, not the end of the server. */
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	signal(SIGCHLD, SIG_DFL);
+}
+
+static struct error *serve(const struct server_settings *settings)
+{
+	AUTO(server) struct server *server = NULL;
+	sigset_t endings;
+	int received = 0;
+
+	take_over_signals(&endings);
+	TRY(server_start(settings, &server));
+	print_welcome(server);
+	sigwait(&endings, &received);
+	fputs("Stopping. Running tasks are ended, and their data is kept.\n", stderr);
+	return NULL;
+}
+
+static struct error *run_serve(int argc, char **argv, int *status)
+{
+	struct server_settings settings = {
+		.address = "127.0.0.1:7373",
+		.max_running = DEFAULT_MAX_RUNNING,
+		.max_queued = DEFAULT_MAX_QUEUED,
+	};
+	const char *data = NULL;
+	const char *max_running = NULL;
+	const char *max_queued = NULL;
+	const struct flag flags[] = {
+		data_flag(&data),
+		{"listen", 0, "HOST:PORT",
+		 "A loopback address. Port 0 picks a free one. Default: 127.0.0.1:7373.",
+		 &settings.address},
+		{"max-running", 0, "N",
+		 "How many tasks may run at once. They disturb each other's figures, so the "
+		 "default "
+		 "is 1.",
+		 &max_running},
+		{"max-queued", 0, "N", "How many may wait for their turn. Default: 1000.",
+		 &max_queued},
+		{0},
+	};
+	const struct usage usage = {
+		.synopsis = "serve [--data DIR] [--listen HOST:PORT] [OPTIONS]",
+		.description =
+			"Serves the dashboard and the API, and prints the link to open. Until\n"
+			"there is an admin, that link creates one.",
+		.flags = flags,
+	};
+	AUTO(text_list) struct text_list operands = {0};
+	AUTO_FREE char *folder = NULL;
+
+	(void)status;
+	TRY(flags_parse(&usage, argc, argv, &operands));
+	if (operands.count)
+		return usage_error(&usage, "serve takes only options, not \"%s\"",
+				   operands.items[0]);
+	TRY(parse_count(&usage, "--max-running", max_running, &settings.max_running));
+	TRY(parse_count(&usage, "--max-queued", max_queued, &settings.max_queued));
+	TRY(data_flag_folder(data, &folder));
+	settings.data_folder = folder;
+	return serve(&settings);
+}
+
+const struct command serve_command = {"serve", "Serve the dashboard and the API", run_serve};

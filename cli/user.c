@@ -1,0 +1,188 @@
+#include <pwd.h>
+#include <stdio.h>
+
+#include "cli/commands.h"
+#include "cli/data_flag.h"
+#include "cli/password_input.h"
+#include "web/accounts.h"
+
+/* The flags as they were given; NULL for those that were not. */
+struct user_flags {
+	const char *data;
+	const char *role;
+	const char *os_account;
+	const char *no_os_account;
+	const char *password;
+	const char *password_stdin;
+};
+
+static struct error *apply_role(const struct user_flags *flags, struct user *user)
+{
+	int role = text_index(flags->role, role_names, ROLE_COUNT);
+
+	if (role >= 0)
+		user->role = (enum role)role;
+	else if (flags->role)
+		return error_create(ERROR_INVALID, "Choose one of: viewer, member, admin.",
+				    "There is no role \"%s\"", flags->role);
+	return NULL;
+}
+
+static struct error *apply_os_account(const struct user_flags *flags, struct user *user)
+{
+	if (!flags->os_account && !flags->no_os_account)
+		return NULL;
+
+	const struct passwd *account = flags->os_account ? getpwnam(flags->os_account) : NULL;
+
+	if (flags->os_account && !account)
+		return error_create(ERROR_INVALID, "Check the name, or create the account first.",
+				    "This machine has no account \"%s\"", flags->os_account);
+	user->uses_server_account = false;
+	text_replace(&user->os_account, account ? text_copy(account->pw_name) : NULL);
+	return NULL;
+}
+
+static struct error *apply_password(const struct user_flags *flags, struct user *user)
+{
+	AUTO_FREE char *password = NULL;
+
+	TRY(flags->password_stdin ? password_read_stdin(&password) : password_prompt(&password));
+	return user_set_password(user, password);
+}
+
+static const char *describe_os_account(const struct user *user)
+{
+	if (user->uses_server_account && user->role == ROLE_ADMIN)
+		return "(the server's)";
+	return user->os_account ? user->os_account : "(none)";
+}
+
+static void print_outcome(const char *verb, const struct user *user)
+{
+	bool has_account =
+		user->os_account || (user->uses_server_account && user->role == ROLE_ADMIN);
+
+	fprintf(stderr, "%s %s: role %s, OS account %s.\n", verb, user->name,
+		role_names[user->role], describe_os_account(user));
+	if (user->role != ROLE_VIEWER && !has_account)
+		fputs("They cannot start programs until `perfboard user set` gives them an "
+		      "--os-account.\n",
+		      stderr);
+	if (user->role == ROLE_MEMBER && text_equals(user->os_account, "root"))
+		fputs("Warning: their programs run as root, which gives them the whole machine.\n",
+		      stderr);
+}
+
+static struct error *add_user(const struct user_flags *flags, const char *name)
+{
+	AUTO(catalog) struct catalog *catalog = NULL;
+	AUTO(user) struct user user = {0};
+
+	TRY(user_set_name(&user, name));
+	TRY(apply_role(flags, &user));
+	TRY(apply_os_account(flags, &user));
+	TRY(data_flag_open_catalog(flags->data, CATALOG_CREATE, &catalog));
+	TRY(apply_password(flags, &user));
+	TRY(catalog_add_user(catalog, &user, USER_ALWAYS));
+	print_outcome("Added", &user);
+	return NULL;
+}
+
+static struct error *set_user(const struct user_flags *flags, const char *name)
+{
+	AUTO(catalog) struct catalog *catalog = NULL;
+	AUTO(user) struct user user = {0};
+
+	TRY(data_flag_open_catalog(flags->data, CATALOG_EXISTING, &catalog));
+	TRY(catalog_find_user(catalog, name, &user));
+	TRY(apply_role(flags, &user));
+	TRY(apply_os_account(flags, &user));
+	if (flags->password || flags->password_stdin)
+		TRY(apply_password(flags, &user));
+	TRY(catalog_update_user(catalog, &user));
+	print_outcome("Changed", &user);
+	return NULL;
+}
+
+static struct error *list_users(const struct user_flags *flags)
+{
+	AUTO(catalog) struct catalog *catalog = NULL;
+	AUTO(user_list) struct user_list list = {0};
+
+	TRY(data_flag_open_catalog(flags->data, CATALOG_EXISTING, &catalog));
+	TRY(catalog_list_users(catalog, &list));
+	/* The name goes last, so that the columns line up in any script. */
+	printf("%-7s %-16s %s\n", "ROLE", "OS ACCOUNT", "NAME");
+	VECTOR_EACH(user, &list.users)
+		printf("%-7s %-16s %s\n", role_names[user->role], describe_os_account(user),
+		       user->name);
+	return NULL;
+}
+
+static struct error *dispatch(const struct usage *usage, const struct user_flags *flags,
+			      const struct text_list *operands)
+{
+	const char *action = operands->count ? operands->items[0] : NULL;
+	bool has_change = flags->role || flags->os_account || flags->no_os_account ||
+			  flags->password || flags->password_stdin;
+
+	if (text_equals(action, "list")) {
+		if (operands->count > 1 || has_change)
+			return usage_error(usage, "user list takes only --data");
+		return list_users(flags);
+	}
+	if (!text_equals(action, "add") && !text_equals(action, "set"))
+		return usage_error(usage, "Say what to do: add, set or list");
+	if (operands->count != 2)
+		return usage_error(usage, "user %s takes one user's name", action);
+	if (flags->os_account && flags->no_os_account)
+		return usage_error(usage, "--os-account and --no-os-account contradict each other");
+	if (text_equals(action, "set"))
+		return has_change ? set_user(flags, operands->items[1])
+				  : usage_error(usage, "Say what to change");
+	if (flags->no_os_account)
+		return usage_error(usage, "--no-os-account is for user set");
+	return flags->role ? add_user(flags, operands->items[1])
+			   : usage_error(usage, "user add needs --role viewer, member or admin");
+}
+
+static struct error *run_user(int argc, char **argv, int *status)
+{
+	struct user_flags given = {0};
+	const struct flag flags[] = {
+		{"role", 0, "ROLE",
+		 "viewer reads; member also creates tasks and manages their own; admin manages "
+		 "everything.",
+		 &given.role},
+		{"os-account", 0, "NAME",
+		 "The account of this machine that the user's programs run as. The first admin's "
+		 "default is the server's own.",
+		 &given.os_account},
+		{"no-os-account", 0, NULL, "With set: take the OS account away.",
+		 &given.no_os_account},
+		{"password", 0, NULL,
+		 "With set: ask for a new password, and end the user's sessions.", &given.password},
+		{"password-stdin", 0, NULL,
+		 "Take the password from the first line of standard input, instead of asking.",
+		 &given.password_stdin},
+		data_flag(&given.data),
+		{0},
+	};
+	const struct usage usage = {
+		.synopsis = "user (add USER --role ROLE | set USER | list) [OPTIONS]",
+		.description =
+			"Adds, changes and lists the users of a server, whether or not it is\n"
+			"running. Run it as the server's account.",
+		.examples = "  perfboard user add dev --role member --os-account dev\n"
+			    "  perfboard user set dev --password",
+		.flags = flags,
+	};
+	AUTO(text_list) struct text_list operands = {0};
+
+	(void)status;
+	TRY(flags_parse(&usage, argc, argv, &operands));
+	return dispatch(&usage, &given, &operands);
+}
+
+const struct command user_command = {"user", "Add, change or list a server's users", run_user};

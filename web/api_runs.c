@@ -1,0 +1,115 @@
+/* Runs and their results. */
+#include <inttypes.h>
+
+#include "core/query/query.h"
+#include "web/handlers.h"
+#include "web/task_json.h"
+
+struct error *api_get_run(struct request *request, json_t **out)
+{
+	*out = run_to_json(request, &request->task, request->run);
+	return NULL;
+}
+
+struct error *api_run_output(struct request *request, json_t **out)
+{
+	AUTO(run_output) struct run_output output = {0};
+
+	TRY(scheduler_get_output(request->server->scheduler, request->run->id, &output));
+
+	const char *bytes = buffer_text(&output.bytes);
+	int64_t dropped_bytes = output.total_bytes - (int64_t)output.bytes.size;
+	/* Text that is whole is not split, as that could cut a character in two. */
+	size_t head_size = dropped_bytes ? (size_t)output.head_bytes : output.bytes.size;
+
+	*out = json_object();
+	json_object_set_new(*out, "head", json_text_bytes(bytes, head_size));
+	json_object_set_new(*out, "tail",
+			    json_text_bytes(bytes + head_size, output.bytes.size - head_size));
+	json_set_integer(*out, "total_bytes", output.total_bytes);
+	json_set_integer(*out, "dropped_bytes", dropped_bytes);
+	return NULL;
+}
+
+static struct error *lease_profile(const struct request *request, struct run *run,
+				   struct profile_lease *lease)
+{
+	scheduler_refresh_run(request->server->scheduler, run);
+	if (run->status.has_data)
+		return profile_cache_acquire(request->server->cache, run->id, lease);
+	if (run->status.state == RUN_QUEUED || run->status.state == RUN_RUNNING)
+		return error_create(ERROR_CONFLICT, "Ask again once it is recording.",
+				    "Run %" PRId64 " has no data yet", run->id);
+	return error_create(ERROR_CONFLICT, "Run the task again.",
+			    "Run %" PRId64 " %s before it had any data", run->id,
+			    run->status.state == RUN_FAILED ? "failed" : "was stopped");
+}
+
+static struct selection read_selection(const struct request *request)
+{
+	return (struct selection){.metric = request_parameter(request, "metric")};
+}
+
+static struct error *read_limit(const struct request *request, size_t *out)
+{
+	int64_t limit = 0;
+
+	TRY(request_number(request, "limit", INT64_MAX, &limit));
+	*out = (size_t)limit;
+	return NULL;
+}
+
+struct error *api_run_summary(struct request *request, json_t **out)
+{
+	const struct summary_request query = {.selection = read_selection(request)};
+	AUTO(profile_lease) struct profile_lease lease = {0};
+
+	TRY(lease_profile(request, request->run, &lease));
+	return query_summary(lease.profile, &query, out);
+}
+
+struct error *api_run_report(struct request *request, json_t **out)
+{
+	struct report_request query = {.selection = read_selection(request),
+				       .by = request_parameter(request, "by")};
+	AUTO(profile_lease) struct profile_lease lease = {0};
+
+	TRY(read_limit(request, &query.limit));
+	TRY(lease_profile(request, request->run, &lease));
+	return query_report(lease.profile, &query, out);
+}
+
+struct error *api_run_source(struct request *request, json_t **out)
+{
+	struct source_request query = {.selection = read_selection(request)};
+	AUTO(profile_lease) struct profile_lease lease = {0};
+	int64_t function = 0;
+
+	TRY(request_required_number(request, "function", UINT32_MAX, &function));
+	TRY(lease_profile(request, request->run, &lease));
+	query.function = (uint32_t)function;
+	return query_source(lease.profile, &query, out);
+}
+
+static struct error *lease_parameter(const struct request *request, const char *name,
+				     struct profile_lease *lease)
+{
+	AUTO(run) struct run run = {0};
+	int64_t id = 0;
+
+	TRY(request_required_number(request, name, INT64_MAX, &id));
+	TRY(error_with_field(catalog_get_run(request->server->catalog, id, &run), name));
+	return error_with_field(lease_profile(request, &run, lease), name);
+}
+
+struct error *api_compare(struct request *request, json_t **out)
+{
+	struct compare_request query = {.selection = read_selection(request)};
+	AUTO(profile_lease) struct profile_lease baseline = {0};
+	AUTO(profile_lease) struct profile_lease candidate = {0};
+
+	TRY(read_limit(request, &query.limit));
+	TRY(lease_parameter(request, "baseline", &baseline));
+	TRY(lease_parameter(request, "candidate", &candidate));
+	return query_compare(baseline.profile, candidate.profile, &query, out);
+}

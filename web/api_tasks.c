@@ -1,0 +1,141 @@
+/* Creating, listing and managing tasks. */
+#include "core/profile/node_protocol.h"
+#include "core/profile/task_options.h"
+#include "web/handlers.h"
+#include "web/task_json.h"
+
+enum {
+	DEFAULT_PAGE_SIZE = 100,
+	MAX_PAGE_SIZE = 1000
+};
+
+struct error *api_task_options(struct request *request, json_t **out)
+{
+	(void)request;
+	*out = json_pack("{s:o}", "options", task_options_to_json());
+	return NULL;
+}
+
+struct error *api_doctor(struct request *request, json_t **out)
+{
+	struct server *server = request->server;
+	AUTO(error) struct error *refusal = launch_policy_check(&server->policy, &request->user);
+
+	if (!refusal)
+		return scheduler_ask(server->scheduler, &request->user, NODE_DOCTOR, out);
+
+	/* Someone who cannot launch can measure nothing, and the form should say why. */
+	json_t *problem = json_pack("{s:s, s:o, s:o, s:n}", "kind", "cannot-launch", "message",
+				    json_text(refusal->message), "remedy",
+				    json_text(refusal->remedy), "command");
+
+	*out = json_pack("{s:n, s:o, s:b, s:b, s:n, s:[o]}", "machine", "account",
+			 json_text(launch_policy_account(&server->policy, &request->user)),
+			 "can_sample", false, "can_sample_kernel", false, "has_pmu", "problems",
+			 problem);
+	return NULL;
+}
+
+static struct error *read_filter(const struct request *request, struct task_filter *filter)
+{
+	*filter = (struct task_filter){
+		.search = request_parameter(request, "search"),
+		.state = request_parameter(request, "state"),
+		.owner = request_parameter(request, "owner"),
+		.limit = DEFAULT_PAGE_SIZE,
+	};
+	if (filter->state && text_index(filter->state, run_state_names, RUN_STATE_COUNT) < 0)
+		return error_with_field(
+			error_create(ERROR_INVALID,
+				     "Choose one of: queued, running, done, stopped, failed.",
+				     "There is no state \"%.80s\"", filter->state),
+			"state");
+	TRY(request_number(request, "offset", INT64_MAX, &filter->offset));
+	return request_number(request, "limit", MAX_PAGE_SIZE, &filter->limit);
+}
+
+struct error *api_list_tasks(struct request *request, json_t **out)
+{
+	AUTO(task_page) struct task_page page = {0};
+	struct task_filter filter;
+
+	TRY(read_filter(request, &filter));
+	TRY(catalog_list_tasks(request->server->catalog, &filter, &page));
+
+	json_t *tasks = json_array();
+
+	VECTOR_EACH(task, &page.tasks)
+		json_array_append_new(tasks, task_to_json(request, task, TASK_BRIEF));
+	*out = json_pack("{s:o, s:I}", "tasks", tasks, "total", (json_int_t)page.total);
+	return NULL;
+}
+
+/* Reads a task afresh, after a change to it. */
+static struct error *describe_task(const struct request *request, int64_t id, json_t **out)
+{
+	AUTO(task) struct task task = {0};
+
+	TRY(catalog_get_task(request->server->catalog, id, &task));
+	*out = task_to_json(request, &task, TASK_WITH_HISTORY);
+	return NULL;
+}
+
+static struct error *submit(const struct request *request, const json_t *fields, json_t **out)
+{
+	AUTO(task_spec) struct task_spec spec = {0};
+	int64_t id = 0;
+
+	TRY(task_spec_from_json(fields, &spec));
+	TRY(scheduler_submit(request->server->scheduler, &request->user, &spec, &id));
+	return describe_task(request, id, out);
+}
+
+struct error *api_create_task(struct request *request, json_t **out)
+{
+	AUTO_JSON json_t *body = NULL;
+
+	TRY(request_json(request, &body));
+	return submit(request, body, out);
+}
+
+struct error *api_queue_examples(struct request *request, json_t **out)
+{
+	AUTO_JSON json_t *examples = NULL;
+	AUTO_JSON json_t *tasks = json_array();
+	size_t index;
+	json_t *fields;
+
+	TRY(scheduler_ask(request->server->scheduler, &request->user, NODE_EXAMPLES, &examples));
+	json_array_foreach(json_object_get(examples, "tasks"), index, fields) {
+		json_t *task = NULL;
+
+		TRY(submit(request, fields, &task));
+		json_array_append_new(tasks, task);
+	}
+	*out = json_pack("{s:O}", "tasks", tasks);
+	return NULL;
+}
+
+struct error *api_get_task(struct request *request, json_t **out)
+{
+	*out = task_to_json(request, &request->task, TASK_WITH_HISTORY);
+	return NULL;
+}
+
+struct error *api_stop_task(struct request *request, json_t **out)
+{
+	TRY(scheduler_stop(request->server->scheduler, request->task.id));
+	return describe_task(request, request->task.id, out);
+}
+
+struct error *api_run_task(struct request *request, json_t **out)
+{
+	TRY(scheduler_run_again(request->server->scheduler, &request->user, &request->task));
+	return describe_task(request, request->task.id, out);
+}
+
+struct error *api_delete_task(struct request *request, json_t **out)
+{
+	(void)out;
+	return scheduler_delete(request->server->scheduler, request->task.id);
+}

@@ -1,0 +1,159 @@
+#include "web/guard.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "web/accounts.h"
+#include "web/secret.h"
+
+#define LOGIN_REMEDY                                                                               \
+	"Log in, or send `Authorization: Bearer TOKEN` with a token from `perfboard token "        \
+	"create USER`."
+
+/* Any port will do: a tunnel may have another one at its far end. */
+static bool host_is(const char *header, const char *name)
+{
+	size_t length = strlen(name);
+	int64_t port = 0;
+
+	if (strncasecmp(header, name, length) != 0)
+		return false;
+	return !header[length] ||
+	       (header[length] == ':' && parse_whole_number(header + length + 1, &port));
+}
+
+struct error *guard_host(const struct request *request)
+{
+	const char *const ours[] = {"localhost", "127.0.0.1", "[::1]",
+				    request->server->listener.host};
+	const char *host = request_header(request, "Host");
+
+	/* Browsers always send one. */
+	if (!host)
+		return NULL;
+	for (size_t i = 0; i < ARRAY_LENGTH(ours); i++) {
+		if (host_is(host, ours[i]))
+			return NULL;
+	}
+	return error_create(ERROR_FORBIDDEN,
+			    "Open it as localhost or 127.0.0.1; from another machine, through "
+			    "`ssh -L`.",
+			    "This server does not answer to the name \"%.100s\"", host);
+}
+
+static const char *bearer_token(const struct request *request)
+{
+	static const char scheme[] = "Bearer ";
+	const char *header = request_header(request, "Authorization");
+
+	if (!header || strncasecmp(header, scheme, strlen(scheme)) != 0)
+		return NULL;
+	return header + strlen(scheme);
+}
+
+static struct error *check_setup_link(const struct request *request)
+{
+	bool has_admin = false;
+
+	TRY(catalog_has_admin(request->server->catalog, &has_admin));
+	if (has_admin)
+		return error_create(
+			ERROR_UNAUTHENTICATED, "Log in instead.",
+			"This server already has an admin, so the link no longer works");
+	if (!secret_equals(bearer_token(request), request->server->setup_token))
+		return error_create(ERROR_UNAUTHENTICATED,
+				    "Open the whole link that the server printed when it last "
+				    "started.",
+				    "This is not the server's first-admin link");
+	return NULL;
+}
+
+static struct error *identify(struct request *request)
+{
+	struct catalog *catalog = request->server->catalog;
+	const char *token = bearer_token(request);
+	const char *cookie = request_cookie(request, request->server->cookie_name);
+
+	if (!token && !cookie)
+		return error_create(ERROR_UNAUTHENTICATED, LOGIN_REMEDY, "You are not logged in");
+
+	AUTO_FREE char *secret = text_trim(token ? token : cookie);
+
+	TRY(credential_find_user(catalog, token ? CREDENTIAL_TOKEN : CREDENTIAL_SESSION, secret,
+				 &request->user));
+	if (!request->user.id)
+		return error_create(ERROR_UNAUTHENTICATED, LOGIN_REMEDY, "%s",
+				    token ? "The token is not valid" : "Your session has ended");
+	request->session_secret = token ? NULL : cookie;
+	return NULL;
+}
+
+char *session_csrf_token(const char *session_secret)
+{
+	return secret_digest("csrf", session_secret);
+}
+
+/* SameSite is not enough: to a browser, every port of localhost is the same site. */
+static struct error *check_not_forged(const struct request *request)
+{
+	const char *origin = request_header(request, "Origin");
+	const char *host = request_header(request, "Host");
+	const char *origin_host = origin ? strstr(origin, "://") : NULL;
+
+	if (origin && (!origin_host || !host || strcasecmp(origin_host + strlen("://"), host) != 0))
+		return error_create(ERROR_FORBIDDEN, "Use Perfboard's own pages.",
+				    "The request comes from another site, \"%.100s\"", origin);
+	if (!request->session_secret)
+		return NULL;
+
+	AUTO_FREE char *expected = session_csrf_token(request->session_secret);
+
+	if (!secret_equals(request_header(request, "X-CSRF-Token"), expected))
+		return error_create(ERROR_FORBIDDEN,
+				    "Reload the page. A script sends the csrf_token of its session "
+				    "as X-CSRF-Token.",
+				    "The request lacks the session's CSRF token");
+	return NULL;
+}
+
+static struct error *check_role(const struct user *user, enum access access)
+{
+	enum role needed = ROLE_ADMIN;
+
+	if (access == ACCESS_NOBODY)
+		return error_create(ERROR_FORBIDDEN, NULL, "This route is closed");
+	if (access == ACCESS_VIEWER)
+		needed = ROLE_VIEWER;
+	else if (access == ACCESS_MEMBER || access == ACCESS_OWNER)
+		needed = ROLE_MEMBER;
+	if (user->role >= needed)
+		return NULL;
+	return error_create(ERROR_FORBIDDEN, "Ask an admin for that role.",
+			    "This needs the %s role, and %s is a %s", role_names[needed],
+			    user->name, role_names[user->role]);
+}
+
+struct error *guard_access(struct request *request, enum access access)
+{
+	if (access == ACCESS_SETUP_LINK) {
+		TRY(check_setup_link(request));
+	} else if (access != ACCESS_ANYONE) {
+		TRY(identify(request));
+		TRY(check_role(&request->user, access));
+	}
+	return text_equals(request->method, "GET") ? NULL : check_not_forged(request);
+}
+
+bool user_can_manage(const struct user *user, const struct task *task)
+{
+	return user->role == ROLE_ADMIN ||
+	       (user->role == ROLE_MEMBER && user->id == task->owner_id);
+}
+
+struct error *guard_ownership(const struct request *request)
+{
+	if (user_can_manage(&request->user, &request->task))
+		return NULL;
+	return error_create(ERROR_FORBIDDEN, "Ask them or an admin.",
+			    "This is for the task's owner, %s", request->task.owner_name);
+}

@@ -1,0 +1,30 @@
+/* Every check of who is asking and from where. Handlers make none of their own. */
+#pragma once
+
+#include "web/request.h"
+
+/* Who may use a route. */
+enum access {
+	ACCESS_NOBODY, /* so that a route which says nothing is closed */
+	ACCESS_ANYONE,
+	ACCESS_SETUP_LINK, /* the bearer of the first-admin link, while there is no admin */
+	ACCESS_VIEWER,
+	ACCESS_MEMBER,
+	ACCESS_OWNER, /* a member who owns the task in the path, or an admin */
+	ACCESS_ADMIN,
+	ACCESS_COUNT
+};
+
+/* Refuses a Host that is not ours, which is how a page on a rebound DNS name would come. */
+struct error *guard_host(const struct request *request);
+
+/* Finds out who is asking, and checks their role and that no other site is making them ask. */
+struct error *guard_access(struct request *request, enum access access);
+
+/* The rest of ACCESS_OWNER, once request->task is known. */
+struct error *guard_ownership(const struct request *request);
+
+bool user_can_manage(const struct user *user, const struct task *task);
+
+/* What a session must send as X-CSRF-Token. The caller frees it. */
+char *session_csrf_token(const char *session_secret);

@@ -1,0 +1,17 @@
+/* What the routes do; see docs/api.md. A handler runs once the caller has passed the guards. */
+#pragma once
+
+#include "web/request.h"
+
+/* The caller owns *out, which answers with status 200. Left NULL, it answers `{}`. */
+typedef struct error *handler(struct request *request, json_t **out);
+
+/* api_session.c */
+handler api_health, api_login, api_setup, api_session, api_logout;
+
+/* api_tasks.c */
+handler api_task_options, api_doctor, api_list_tasks, api_create_task, api_get_task, api_stop_task,
+	api_run_task, api_delete_task, api_queue_examples;
+
+/* api_runs.c */
+handler api_get_run, api_run_output, api_run_summary, api_run_report, api_run_source, api_compare;

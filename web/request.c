@@ -1,0 +1,98 @@
+#include "web/request.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <microhttpd.h>
+#include <string.h>
+
+#define BYTE_ORDER_MARK "\ufeff"
+#define BODY_REMEDY "Send a JSON object, in UTF-8."
+
+void request_deinit(struct request *request)
+{
+	buffer_deinit(&request->body);
+	user_deinit(&request->user);
+	task_deinit(&request->task);
+	text_replace(&request->cookie_to_set, NULL);
+}
+
+const char *request_header(const struct request *request, const char *name)
+{
+	return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+}
+
+const char *request_cookie(const struct request *request, const char *name)
+{
+	return MHD_lookup_connection_value(request->connection, MHD_COOKIE_KIND, name);
+}
+
+const char *request_parameter(const struct request *request, const char *name)
+{
+	const char *value =
+		MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, name);
+
+	return value && value[strspn(value, " ")] ? value : NULL;
+}
+
+bool parse_whole_number(const char *text, int64_t *out)
+{
+	if (!text[0] || text[strspn(text, "0123456789")])
+		return false;
+	errno = 0;
+	*out = strtoll(text, NULL, 10);
+	return errno == 0;
+}
+
+static struct error *about_number(const char *name, int64_t maximum, struct error *error)
+{
+	if (maximum == INT64_MAX)
+		error_with_remedy(error, "Give a whole number.");
+	else
+		error_with_remedy(error, "Give a whole number of up to %" PRId64 ".", maximum);
+	return error_with_field(error, name);
+}
+
+struct error *request_number(const struct request *request, const char *name, int64_t maximum,
+			     int64_t *value)
+{
+	const char *text = request_parameter(request, name);
+
+	if (!text || (parse_whole_number(text, value) && *value <= maximum))
+		return NULL;
+	return about_number(name, maximum,
+			    error_create(ERROR_INVALID, NULL,
+					 "The parameter %s cannot be \"%.80s\"", name, text));
+}
+
+struct error *request_required_number(const struct request *request, const char *name,
+				      int64_t maximum, int64_t *value)
+{
+	if (request_parameter(request, name))
+		return request_number(request, name, maximum, value);
+	return about_number(name, maximum,
+			    error_create(ERROR_INVALID, NULL, "The parameter %s is missing", name));
+}
+
+struct error *request_json(const struct request *request, json_t **out)
+{
+	const char *text = buffer_text(&request->body);
+	size_t skipped = text_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+	json_error_t failure;
+
+	if (request->body.size == skipped)
+		return error_create(ERROR_INVALID, BODY_REMEDY, "The request has no body");
+
+	AUTO_JSON json_t *json =
+		json_loadb(text + skipped, request->body.size - skipped, JSON_DECODE_ANY, &failure);
+
+	if (!json && json_error_code(&failure) == json_error_null_character)
+		return error_create(ERROR_INVALID, "Remove it.", "The body holds a NUL character");
+	if (!json)
+		return error_create(ERROR_INVALID, BODY_REMEDY,
+				    "The body is not JSON: %s, at line %d, column %d", failure.text,
+				    failure.line, failure.column);
+	if (!json_is_object(json))
+		return error_create(ERROR_INVALID, BODY_REMEDY, "The body is not a JSON object");
+	*out = TAKE(json);
+	return NULL;
+}

@@ -1,0 +1,136 @@
+#include "web/routes.h"
+
+#include <string.h>
+
+#include "web/guard.h"
+#include "web/handlers.h"
+
+#define API "/api/v1/"
+#define TASK_ID "{task}"
+#define RUN_ID "{run}"
+
+struct route {
+	const char *method;
+	const char *path; /* with at most one id, whose task or run is loaded for the handler */
+	enum access access;
+	handler *handle;
+};
+
+static handler api_list_routes;
+
+static const struct route routes[] = {
+	{"GET", "/healthz", ACCESS_ANYONE, api_health},
+	{"GET", API "health", ACCESS_ANYONE, api_health},
+	{"POST", API "login", ACCESS_ANYONE, api_login},
+	{"POST", API "setup", ACCESS_SETUP_LINK, api_setup},
+	{"GET", API "session", ACCESS_VIEWER, api_session},
+	{"POST", API "logout", ACCESS_VIEWER, api_logout},
+	{"GET", API "routes", ACCESS_VIEWER, api_list_routes},
+	{"GET", API "task-options", ACCESS_VIEWER, api_task_options},
+	{"GET", API "doctor", ACCESS_MEMBER, api_doctor},
+	{"GET", API "tasks", ACCESS_VIEWER, api_list_tasks},
+	{"POST", API "tasks", ACCESS_MEMBER, api_create_task},
+	{"GET", API "tasks/{task}", ACCESS_VIEWER, api_get_task},
+	{"POST", API "tasks/{task}/stop", ACCESS_OWNER, api_stop_task},
+	{"POST", API "tasks/{task}/run", ACCESS_OWNER, api_run_task},
+	{"DELETE", API "tasks/{task}", ACCESS_OWNER, api_delete_task},
+	{"POST", API "examples", ACCESS_MEMBER, api_queue_examples},
+	{"GET", API "runs/{run}", ACCESS_VIEWER, api_get_run},
+	{"GET", API "runs/{run}/output", ACCESS_OWNER, api_run_output},
+	{"GET", API "runs/{run}/summary", ACCESS_VIEWER, api_run_summary},
+	{"GET", API "runs/{run}/report", ACCESS_VIEWER, api_run_report},
+	{"GET", API "runs/{run}/source", ACCESS_VIEWER, api_run_source},
+	{"GET", API "compare", ACCESS_VIEWER, api_compare},
+};
+
+static struct error *api_list_routes(struct request *request, json_t **out)
+{
+	static const char *const access_names[ACCESS_COUNT] = {
+		[ACCESS_NOBODY] = "nobody",	    [ACCESS_ANYONE] = "anyone",
+		[ACCESS_SETUP_LINK] = "setup-link", [ACCESS_VIEWER] = "viewer",
+		[ACCESS_MEMBER] = "member",	    [ACCESS_OWNER] = "owner",
+		[ACCESS_ADMIN] = "admin",
+	};
+	json_t *list = json_array();
+
+	(void)request;
+	for (const struct route *route = routes; route < routes + ARRAY_LENGTH(routes); route++)
+		json_array_append_new(list,
+				      json_pack("{s:s, s:s, s:s}", "method", route->method, "path",
+						route->path, "role", access_names[route->access]));
+	*out = json_pack("{s:o}", "routes", list);
+	return NULL;
+}
+
+/* A trailing slash is allowed. */
+static bool path_matches(const char *pattern, const char *path, int64_t *id)
+{
+	size_t fixed = strcspn(pattern, "{");
+
+	if (strncmp(pattern, path, fixed) != 0)
+		return false;
+	path += fixed;
+	if (!pattern[fixed])
+		return !path[0] || text_equals(path, "/");
+
+	size_t length = strcspn(path, "/");
+	AUTO_FREE char *segment = text_format("%.*s", (int)length, path);
+
+	return parse_whole_number(segment, id) &&
+	       path_matches(strchr(pattern, '}') + 1, path + length, id);
+}
+
+bool routes_cover(const char *path)
+{
+	int64_t id = 0;
+
+	for (size_t i = 0; i < ARRAY_LENGTH(routes); i++) {
+		if (path_matches(routes[i].path, path, &id))
+			return true;
+	}
+	return text_equals(path, "/api") || text_starts_with(path, "/api/");
+}
+
+struct error *routes_admit(struct request *request, struct route_match *out)
+{
+	for (const struct route *route = routes; route < routes + ARRAY_LENGTH(routes); route++) {
+		if (text_equals(route->method, request->method) &&
+		    path_matches(route->path, request->path, &out->id)) {
+			out->route = route;
+			return guard_access(request, route->access);
+		}
+	}
+	/* Which routes exist is for users to know. */
+	TRY(guard_access(request, ACCESS_VIEWER));
+	return error_create(ERROR_NOT_FOUND, "GET " API "routes lists the routes.",
+			    "There is no route %.20s %.200s", request->method, request->path);
+}
+
+static struct error *load_run(struct request *request, int64_t id)
+{
+	AUTO(run) struct run named = {0};
+
+	TRY(catalog_get_run(request->server->catalog, id, &named));
+	TRY(catalog_get_task(request->server->catalog, named.task_id, &request->task));
+	VECTOR_EACH(run, &request->task.runs) {
+		if (run->id == id)
+			request->run = run;
+	}
+	return request->run ? NULL : error_create(ERROR_NOT_FOUND, NULL, "The run was deleted");
+}
+
+struct error *routes_answer(struct request *request, const struct route_match *match, json_t **out)
+{
+	const struct route *route = match->route;
+
+	if (strstr(route->path, TASK_ID))
+		TRY(catalog_get_task(request->server->catalog, match->id, &request->task));
+	if (strstr(route->path, RUN_ID))
+		TRY(load_run(request, match->id));
+	if (route->access == ACCESS_OWNER)
+		TRY(guard_ownership(request));
+	TRY(route->handle(request, out));
+	if (!*out)
+		*out = json_object();
+	return NULL;
+}

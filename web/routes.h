@@ -1,0 +1,19 @@
+/* The API: one table of routes, each with who may use it. */
+#pragma once
+
+#include "web/request.h"
+
+/* Whether a path is the API's to answer, be it with an error. */
+bool routes_cover(const char *path);
+
+/* The route that a request was let in to, and the id in its path. */
+struct route_match {
+	const struct route *route;
+	int64_t id;
+};
+
+/* Finds the route and checks the caller. It needs only the headers. */
+struct error *routes_admit(struct request *request, struct route_match *out);
+
+/* Answers a request that was admitted, once its body is there. The caller owns *out. */
+struct error *routes_answer(struct request *request, const struct route_match *match, json_t **out);

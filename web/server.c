@@ -1,0 +1,102 @@
+#include "web/server.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+#include "core/base/memory.h"
+#include "store/data_folder.h"
+#include "web/http.h"
+#include "web/secret.h"
+
+#define CACHE_BUDGET_BYTES (512U << 20)
+
+enum {
+	PASSWORDS_AT_ONCE = 2,
+	PASSWORDS_WAITING = 32
+};
+
+static struct error *open_data(struct server *server, const char *folder)
+{
+	TRY(data_folder_create(folder));
+	server->data_folder = realpath(folder, NULL);
+	if (!server->data_folder)
+		return error_from_errno(errno, "Give --data another folder.", "Cannot use %s",
+					folder);
+	/* The claim comes first, so that no catalog is migrated under a server that is using it. */
+	TRY(data_folder_claim(server->data_folder, &server->folder_lock_fd));
+	TRY(catalog_open(server->data_folder, CATALOG_CREATE, &server->catalog));
+	server->cache = profile_cache_create(server->data_folder, CACHE_BUDGET_BYTES);
+	return NULL;
+}
+
+static struct error *prepare_logins(struct server *server)
+{
+	int64_t identity = 0;
+	bool has_admin = false;
+
+	TRY(catalog_get_identity(server->catalog, &identity));
+	TRY(catalog_has_admin(server->catalog, &has_admin));
+	server->setup_token = has_admin ? NULL : secret_create();
+
+	/* Cookies ignore ports, so each server on localhost needs a name of its own for its own. */
+	AUTO_FREE char *whose = text_format("%" PRId64 " %s", identity, server->data_folder);
+	AUTO_FREE char *digest = secret_digest("cookie name", whose);
+
+	server->cookie_name = text_format("perfboard_%.12s", digest);
+	return NULL;
+}
+
+static struct error *start_scheduler(struct server *server, const struct server_settings *settings)
+{
+	const struct scheduler_settings local = {
+		.catalog = server->catalog,
+		.cache = server->cache,
+		.data_folder = server->data_folder,
+		.policy = &server->policy,
+		.node_id = LOCAL_NODE_ID,
+		.transport = node_process_transport(&server->local_node),
+		.max_running = settings->max_running,
+		.max_queued = settings->max_queued,
+	};
+
+	return scheduler_create(&local, &server->scheduler);
+}
+
+struct error *server_start(const struct server_settings *settings, struct server **out)
+{
+	AUTO(server) struct server *server = NEW(struct server);
+
+	server->folder_lock_fd = -1;
+	gate_init(&server->password_gate, PASSWORDS_AT_ONCE, PASSWORDS_WAITING);
+	launch_policy_init(&server->policy);
+	/* Jansson seeds its hash tables on first use, which should not be from two threads. */
+	json_object_seed(0);
+	TRY(secrets_init());
+	TRY(listener_open(settings->address, &server->listener));
+	TRY(open_data(server, settings->data_folder));
+	TRY(prepare_logins(server));
+	TRY(start_scheduler(server, settings));
+	TRY(http_start(server));
+	*out = TAKE(server);
+	return NULL;
+}
+
+void server_destroy(struct server *server)
+{
+	if (!server)
+		return;
+	if (server->scheduler)
+		scheduler_drain(server->scheduler);
+	http_stop(server);
+	scheduler_destroy(server->scheduler);
+	profile_cache_destroy(server->cache);
+	catalog_destroy(server->catalog);
+	listener_deinit(&server->listener);
+	launch_policy_deinit(&server->policy);
+	gate_deinit(&server->password_gate);
+	fd_close(&server->folder_lock_fd);
+	free(server->data_folder);
+	free(server->cookie_name);
+	free(server->setup_token);
+	free(server);
+}

@@ -1,0 +1,37 @@
+/* A whole server: its data, its queue, the local node and HTTP. */
+#pragma once
+
+#include "tasks/node_process.h"
+#include "tasks/scheduler.h"
+#include "web/gate.h"
+#include "web/listener.h"
+
+struct server_settings {
+	const char *data_folder;
+	const char *address; /* for listener_open() */
+	int64_t max_running;
+	int64_t max_queued;
+};
+
+/* No member changes while requests are served, and each can be used from any thread. */
+struct server {
+	char *data_folder;
+	int folder_lock_fd;
+	struct listener listener;
+	struct catalog *catalog;
+	struct profile_cache *cache;
+	struct launch_policy policy;
+	struct node_process local_node;
+	struct scheduler *scheduler;
+	struct gate password_gate;
+	char *cookie_name;
+	char *setup_token; /* of the first-admin link; NULL if there was an admin at the start */
+	struct MHD_Daemon *daemon;
+};
+
+/* Starts serving on other threads, which inherit the caller's signal mask. */
+struct error *server_start(const struct server_settings *settings, struct server **out);
+
+/* Stops the running tasks, keeping their data, and then the server. */
+void server_destroy(struct server *server);
+DEFINE_AUTO_DESTROY(server)

@@ -1,0 +1,89 @@
+#include "web/task_json.h"
+
+#include "web/guard.h"
+
+static json_t *integer_if(bool is_known, int64_t value)
+{
+	return is_known ? json_integer(value) : json_null();
+}
+
+static json_t *quantity_if(bool is_known, double value)
+{
+	return is_known ? json_quantity(value) : json_null();
+}
+
+static void add_status(json_t *json, const struct run_status *status)
+{
+	bool has_status = status->ending == ENDING_EXITED || status->ending == ENDING_SIGNALLED;
+
+	json_set_text(json, "state", run_state_names[status->state]);
+	json_set_text(json, "phase", status->phase);
+	json_object_set_new(json, "started_at", integer_if(status->started_at, status->started_at));
+	json_object_set_new(json, "finished_at",
+			    integer_if(status->finished_at, status->finished_at));
+	json_set_bool(json, "has_data", status->has_data);
+	json_object_set_new(json, "elapsed_s",
+			    quantity_if(status->elapsed_s >= 0, status->elapsed_s));
+	json_object_set_new(json, "samples", integer_if(status->samples >= 0, status->samples));
+	json_set_text(json, "ending",
+		      status->ending == ENDING_NONE ? NULL : ending_names[status->ending]);
+	json_object_set_new(json, "status", integer_if(has_status, status->exit_status));
+	json_object_set(json, "error", status->error ? status->error : json_null());
+}
+
+json_t *run_to_json(const struct request *request, const struct task *task, struct run *run)
+{
+	json_t *json = json_object();
+
+	scheduler_refresh_run(request->server->scheduler, run);
+	json_set_integer(json, "id", run->id);
+	json_set_integer(json, "task", task->id);
+	json_set_text(json, "name", task->name);
+	json_set_integer(json, "number", run->number);
+	json_set_integer(json, "created_at", run->created_at);
+	json_set_bool(json, "can_manage", user_can_manage(&request->user, task));
+	json_object_set_new(json, "duration_s",
+			    quantity_if(task->spec.duration_s > 0, task->spec.duration_s));
+	add_status(json, &run->status);
+	return json;
+}
+
+static void add_runs(json_t *json, const struct request *request, struct task *task,
+		     enum task_detail detail)
+{
+	AUTO_JSON json_t *history = json_array();
+	json_t *ids = json_array();
+
+	VECTOR_EACH(run, &task->runs) {
+		json_array_append_new(ids, json_integer(run->id));
+		if (detail == TASK_WITH_HISTORY || run == &VECTOR_LAST(&task->runs))
+			json_array_append_new(history, run_to_json(request, task, run));
+	}
+
+	json_t *latest = json_array_get(history, json_array_size(history) - 1);
+
+	json_object_set(json, "state", json_object_get(latest, "state"));
+	json_object_set_new(json, "runs", ids);
+	json_object_set(json, "latest_run", latest);
+	if (detail == TASK_WITH_HISTORY)
+		json_object_set(json, "history", history);
+}
+
+json_t *task_to_json(const struct request *request, struct task *task, enum task_detail detail)
+{
+	AUTO_FREE char *target = task_spec_describe_target(&task->spec);
+	bool can_manage = user_can_manage(&request->user, task);
+	json_t *json = json_object();
+
+	json_set_integer(json, "id", task->id);
+	json_set_text(json, "name", task->name);
+	json_set_text(json, "target", target);
+	json_set_text(json, "owner", task->owner_name);
+	json_set_integer(json, "created_at", task->created_at);
+	json_set_bool(json, "can_manage", can_manage);
+	add_runs(json, request, task, detail);
+	json_object_set_new(
+		json, "spec",
+		task_spec_to_json(&task->spec, can_manage ? SPEC_WHOLE : SPEC_WITHOUT_SECRETS));
+	return json;
+}
