@@ -1,3 +1,4 @@
 import { render } from "preact";
+import { App } from "./shell/app";
 
-render(<h1>Perfboard</h1>, document.getElementById("app") as HTMLElement);
+render(<App />, document.getElementById("app") as HTMLElement);

@@ -1,0 +1,69 @@
+// The only module that fetches. URLs are relative, so the UI works under any path.
+import type { Problem } from "./types";
+
+/** A request that failed. `status` is 0 if the server gave no answer. */
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    readonly problem: Problem,
+  ) {
+    super(problem.message);
+  }
+
+  /** Whether the same request may succeed later. */
+  get isTransient(): boolean {
+    return [0, 429, 502, 503, 504].includes(this.status);
+  }
+}
+
+export interface RequestOptions {
+  method?: "GET" | "POST" | "DELETE";
+  body?: unknown;
+  headers?: Record<string, string>;
+  signal?: AbortSignal;
+}
+
+export type Api = <T>(path: string, options?: RequestOptions) => Promise<T>;
+
+const UNREACHABLE: Problem = {
+  kind: "unreachable",
+  message: "The server does not answer",
+  remedy: "Check that Perfboard is running, and any SSH tunnel to it.",
+};
+
+export function asApiError(error: unknown): ApiError {
+  return error instanceof ApiError ? error : new ApiError(0, UNREACHABLE);
+}
+
+/** A proxy's error page is not JSON, so the status has to speak for it. */
+async function readProblem(response: Response): Promise<Problem> {
+  const body = await response.json().catch(() => null);
+  if (typeof body?.message === "string") return body;
+  return { ...UNREACHABLE, message: `The server answered with status ${response.status}` };
+}
+
+export async function request<T>(path: string, options: RequestOptions = {}): Promise<T> {
+  const hasBody = options.body !== undefined;
+  const response = await fetch(`api/v1/${path}`, {
+    method: options.method,
+    signal: options.signal,
+    body: hasBody ? JSON.stringify(options.body) : undefined,
+    headers: { ...(hasBody && { "Content-Type": "application/json" }), ...options.headers },
+  });
+  if (!response.ok) throw new ApiError(response.status, await readProblem(response));
+
+  const text = await response.text();
+  return text ? JSON.parse(text) : (undefined as T);
+}
+
+/** Requests on behalf of a session. `onExpired` is called when the server no longer knows it. */
+export function sessionApi(csrfToken: string, onExpired: () => void): Api {
+  return async (path, options) => {
+    try {
+      return await request(path, { ...options, headers: { "X-CSRF-Token": csrfToken } });
+    } catch (error) {
+      if (asApiError(error).status === 401) onExpired();
+      throw error;
+    }
+  };
+}

@@ -1,0 +1,250 @@
+// The JSON of docs/api.md. Dates are Unix milliseconds; a value that is not known is null.
+
+export interface Problem {
+  kind: string;
+  message: string;
+  remedy: string | null;
+  command?: string | null;
+  field?: string | null;
+}
+
+export interface Health {
+  version: string;
+  needs_setup: boolean;
+}
+
+export interface User {
+  id: number;
+  name: string;
+  role: "viewer" | "member" | "admin";
+  os_account: string | null;
+}
+
+export interface Session {
+  user: User;
+  csrf_token: string;
+}
+
+export type RunState = "queued" | "running" | "done" | "stopped" | "failed";
+export type Ending = "none" | "exited" | "signalled" | "duration" | "stopped";
+
+export interface Run {
+  id: number;
+  task: number;
+  name: string;
+  number: number;
+  state: RunState;
+  created_at: number;
+  started_at: number | null;
+  finished_at: number | null;
+  can_manage: boolean;
+  has_data: boolean;
+  phase: "starting" | "delay" | "recording" | "finishing" | null;
+  elapsed_s: number | null;
+  duration_s: number | null;
+  samples: number | null;
+  ending: Ending | null;
+  status: number | null;
+  error: Problem | null;
+}
+
+export type SpecValue = string | number | string[] | Record<string, string> | null;
+export type Spec = Record<string, SpecValue | undefined>;
+
+export interface Task {
+  id: number;
+  name: string;
+  target: string;
+  owner: string;
+  created_at: number;
+  can_manage: boolean;
+  state: RunState;
+  runs: number[];
+  latest_run: Run;
+  spec: Spec;
+  history?: Run[];
+}
+
+export interface TaskPage {
+  tasks: Task[];
+  total: number;
+}
+
+export interface Choice {
+  value: string;
+  label: string;
+}
+
+export interface TaskOption {
+  field: string;
+  kind: string;
+  label: string;
+  help: string;
+  advanced: boolean;
+  initial: SpecValue;
+  choices?: Choice[];
+}
+
+export interface Doctor {
+  account: string | null;
+  can_sample: boolean;
+  problems: Problem[];
+}
+
+export interface Output {
+  head: string;
+  tail: string;
+  total_bytes: number;
+  dropped_bytes: number;
+}
+
+export type ValueSource = "measured" | "estimated" | "simulated" | "unavailable";
+
+export interface Metric {
+  name: string;
+  unit: string;
+  source: ValueSource;
+}
+
+export interface FunctionRow {
+  function: string;
+  function_id: number;
+  signature: string | null;
+  inlined: boolean;
+  module: string | null;
+  file: string | null;
+  line: number | null;
+  self: number;
+  total: number;
+  samples: number;
+}
+
+export interface Quality {
+  lost_samples: number | null;
+  complete_stacks: number | null;
+  named_samples: number | null;
+  problems: Problem[];
+}
+
+export interface Counter {
+  name: string;
+  value: number | null;
+  unit: string | null;
+  source: ValueSource;
+  note: string | null;
+}
+
+interface Totals {
+  metric: Metric;
+  metrics: Metric[];
+  total: number;
+  samples: number;
+  quality: Quality;
+  counters: Counter[];
+}
+
+export interface Report extends Totals {
+  row_count: number;
+  rows: FunctionRow[];
+}
+
+export interface Machine {
+  hostname?: string;
+  os?: string;
+  kernel?: string;
+  arch?: string;
+  cpu_model?: string;
+  cpus?: number;
+  memory_bytes?: number;
+  virtual?: boolean;
+}
+
+export interface Recording {
+  event?: string;
+  frequency_hz?: number;
+  call_stack?: string;
+  range?: string;
+  account?: string;
+}
+
+export interface Execution {
+  elapsed_ns: number | null;
+  user_ns: number | null;
+  system_ns: number | null;
+  ending: Ending;
+  status: number | null;
+  text: string;
+}
+
+export interface Timeline {
+  bucket_ns: number;
+  user: number[];
+  kernel: number[];
+}
+
+export interface Summary extends Totals {
+  run: { name?: string; target?: string } | null;
+  task: Spec | null;
+  machine: Machine | null;
+  recording: Recording | null;
+  execution: Execution | null;
+  ipc: number | null;
+  processes: number | null;
+  threads: number | null;
+  top_functions: FunctionRow[];
+  timeline: Timeline | null;
+}
+
+export interface LineCost {
+  line: number;
+  self: number;
+  total: number;
+}
+
+export interface SourceFile {
+  path: string;
+  found_path: string | null;
+  status: "found" | "newer" | "missing" | "ambiguous" | "too-large";
+  text: string | null;
+  self: number;
+  total: number;
+  hottest_line: number | null;
+  lines: LineCost[];
+}
+
+export interface Source {
+  function: FunctionRow;
+  metric: Metric;
+  total: number;
+  skid_corrected: boolean;
+  self_without_line: number;
+  files: SourceFile[];
+  problems: Problem[];
+}
+
+export interface ComparedRow {
+  function: string;
+  module: string | null;
+  file: string | null;
+  baseline: number | null;
+  candidate: number | null;
+  baseline_total: number | null;
+  candidate_total: number | null;
+  baseline_id: number | null;
+  candidate_id: number | null;
+}
+
+export type Verdict = "faster" | "slower" | "within-noise" | "not-comparable";
+
+export interface Comparison {
+  verdict: Verdict;
+  text: string;
+  reasons: string[];
+  metric: Metric | null;
+  change: number | null;
+  noise: number | null;
+  baseline: Summary;
+  candidate: Summary;
+  row_count: number;
+  rows: ComparedRow[];
+}

@@ -1,0 +1,36 @@
+import type { VNode } from "preact";
+import { Icon, type IconName } from "./icon";
+
+interface Props {
+  label: string;
+  icon?: IconName;
+  /** An "icon" button shows its label only on hover. */
+  look?: "plain" | "primary" | "danger" | "icon";
+  /** Makes it a link. With neither this nor `onClick`, it submits its form. */
+  href?: string;
+  onClick?: () => void;
+  disabled?: boolean;
+}
+
+export function Button({ label, icon, look = "plain", href, onClick, disabled }: Props): VNode {
+  const hint = look === "icon" ? label : undefined;
+  const shared = { class: `button is-${look}`, title: hint, "aria-label": hint };
+  const content = (
+    <>
+      {icon && <Icon name={icon} />}
+      {!hint && label}
+    </>
+  );
+  if (href && !disabled) {
+    return (
+      <a {...shared} href={href}>
+        {content}
+      </a>
+    );
+  }
+  return (
+    <button {...shared} type={onClick ? "button" : "submit"} onClick={onClick} disabled={disabled}>
+      {content}
+    </button>
+  );
+}

@@ -1,0 +1,28 @@
+import type { ComponentChildren, VNode } from "preact";
+import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { Button } from "./button";
+
+interface Props {
+  title: string;
+  children: ComponentChildren;
+  /** The button that goes ahead. Without one, the dialog only informs. */
+  confirm?: VNode;
+  onClose: () => void;
+}
+
+/** A modal dialog, open for as long as it is rendered. Focus starts on the harmless button. */
+export function Dialog({ title, children, confirm, onClose }: Props): VNode {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const titleId = useId();
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+  return (
+    <dialog ref={dialog} class="card" aria-labelledby={titleId} onClose={onClose}>
+      <h2 id={titleId}>{title}</h2>
+      {children}
+      <div class="actions">
+        <Button label={confirm ? "Cancel" : "Close"} onClick={() => dialog.current?.close()} />
+        {confirm}
+      </div>
+    </dialog>
+  );
+}

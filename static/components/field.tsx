@@ -1,0 +1,51 @@
+import type { ComponentChildren, RefObject, VNode } from "preact";
+import { useEffect, useId, useRef } from "preact/hooks";
+import type { Problem } from "../api/types";
+import { sentence } from "../logic/format";
+
+/** The attributes that tie a control to its label and its remarks. */
+export interface ControlProps {
+  id: string;
+  name: string;
+  "aria-invalid": boolean;
+  "aria-describedby": string;
+}
+
+interface Props {
+  name: string;
+  label: string;
+  help?: string;
+  /** The form's problem. It is shown here if it names this field. */
+  problem: Problem | undefined;
+  children: (control: ControlProps) => ComponentChildren;
+}
+
+export function Field({ name, label, help, problem, children }: Props): VNode {
+  const id = useId();
+  const own = problem?.field === name ? problem : undefined;
+  return (
+    <div class="field">
+      <label for={id}>{label}</label>
+      <div>
+        {children({ id, name, "aria-invalid": Boolean(own), "aria-describedby": `${id}-remark` })}
+        <p id={`${id}-remark`} class={own ? "field-error" : "field-help"}>
+          {own ? `${sentence(own.message)} ${own.remedy ?? ""}` : help}
+        </p>
+      </div>
+    </div>
+  );
+}
+
+/** For a form: focuses its first input when it appears, and the field at fault after a refusal. */
+export function useFormFocus(problem: Problem | undefined): RefObject<HTMLFormElement> {
+  const form = useRef<HTMLFormElement>(null);
+  useEffect(() => {
+    if (!form.current?.contains(document.activeElement)) {
+      form.current?.querySelector("input")?.focus();
+    }
+  }, []);
+  useEffect(() => {
+    form.current?.querySelector<HTMLElement>("[aria-invalid=true]")?.focus();
+  }, [problem]);
+  return form;
+}

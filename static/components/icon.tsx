@@ -1,0 +1,35 @@
+import type { VNode } from "preact";
+
+const CIRCLE = "M14.25 8a6.25 6.25 0 1 1-12.5 0 6.25 6.25 0 0 1 12.5 0";
+
+const PATHS = {
+  again: "M13.3 9.5A5.5 5.5 0 1 1 12.5 4.8M13 1.8v3.4H9.6",
+  check: "M3 8.5l3.2 3.2L13 4.8",
+  close: "M4 4l8 8M12 4l-8 8",
+  compare: "M2.5 2.5h4v11h-4zM9.5 7.5h4v6h-4z",
+  copy: "M5.5 5.5h8v8h-8zM10.5 3V2.5h-8v8H3",
+  danger: `${CIRCLE}M5.8 5.8l4.4 4.4M10.2 5.8l-4.4 4.4`,
+  down: "M4 6l4 4 4-4",
+  edit: "M2.5 13.5l.6-3 8-8 2.4 2.4-8 8zM9.5 4l2.5 2.5",
+  info: `${CIRCLE}M8 7.5V11M8 5v.1`,
+  moon: "M13.5 9.5a5.8 5.8 0 1 1-7-7 5 5 0 0 0 7 7",
+  play: "M4.5 2.8v10.4L13 8z",
+  plus: "M8 3v10M3 8h10",
+  search: "M11.5 7a4.5 4.5 0 1 1-9 0 4.5 4.5 0 0 1 9 0M10.3 10.3L14 14",
+  stop: "M4 4h8v8H4z",
+  sun: "M10.6 8a2.6 2.6 0 1 1-5.2 0 2.6 2.6 0 0 1 5.2 0M8 1.5v1M8 13.5v1M1.5 8h1M13.5 8h1M3.4 3.4l.7.7M11.9 11.9l.7.7M3.4 12.6l.7-.7M11.9 4.1l.7-.7",
+  swap: "M2.5 5h11M11 2.5L13.5 5 11 7.5M13.5 11h-11M5 8.5L2.5 11 5 13.5",
+  trash: "M2.5 4.5h11M6 4.5v-2h4v2M4 4.5l.6 9h6.8l.6-9",
+  up: "M4 10l4-4 4 4",
+  warning: "M8 2l6.5 11.5h-13zM8 6.5v3M8 11.5v.1",
+};
+
+export type IconName = keyof typeof PATHS;
+
+export function Icon({ name }: { name: IconName }): VNode {
+  return (
+    <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
+      <path d={PATHS[name]} />
+    </svg>
+  );
+}

@@ -1,0 +1,71 @@
+// What a view shows in place of its content: loading, empty and failed.
+import type { ComponentChildren, VNode } from "preact";
+import type { Problem } from "../api/types";
+import type { Resource } from "../hooks/use_resource";
+import { href } from "../logic/route";
+import { Button } from "./button";
+import { ProblemNotice } from "./notice";
+
+export function Loading(): VNode {
+  return <output class="loading">Loading…</output>;
+}
+
+interface EmptyProps {
+  title: string;
+  children?: ComponentChildren;
+  actions?: ComponentChildren;
+}
+
+export function Empty({ title, children, actions }: EmptyProps): VNode {
+  return (
+    <div class="empty">
+      <h2>{title}</h2>
+      {children && <p>{children}</p>}
+      {actions && <div class="actions">{actions}</div>}
+    </div>
+  );
+}
+
+export function Failure({ problem, retry }: { problem: Problem; retry: () => void }): VNode {
+  const actions = (
+    <>
+      <Button label="Try again" onClick={retry} />
+      <Button label="Go to the tasks" href={href("tasks")} />
+    </>
+  );
+  return (
+    <Empty title={problem.message} actions={actions}>
+      {problem.remedy}
+    </Empty>
+  );
+}
+
+export function NotFound(): VNode {
+  return (
+    <Empty
+      title="There is no such page"
+      actions={<Button label="Go to the tasks" href={href("tasks")} />}
+    >
+      Check that the link was copied whole.
+    </Empty>
+  );
+}
+
+interface LoadedProps<T> {
+  resource: Resource<T>;
+  children: (data: T) => ComponentChildren;
+}
+
+/** Renders `children` once the resource has data, and says so if that data is going stale. */
+export function Loaded<T>({ resource, children }: LoadedProps<T>): VNode {
+  const { data, error, reload } = resource;
+  if (data === undefined) {
+    return error ? <Failure problem={error.problem} retry={reload} /> : <Loading />;
+  }
+  return (
+    <>
+      {error && <ProblemNotice tone="warning" problem={error.problem} />}
+      {children(data)}
+    </>
+  );
+}

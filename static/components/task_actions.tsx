@@ -1,0 +1,78 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { Task } from "../api/types";
+import { useLogin } from "../hooks/contexts";
+import { useAction } from "../hooks/use_action";
+import { plural } from "../logic/format";
+import { href } from "../logic/route";
+import { isActive } from "../logic/run_status";
+import { launchObstacle } from "../logic/task_form";
+import { Button } from "./button";
+import { Dialog } from "./dialog";
+import { ProblemNotice } from "./notice";
+
+interface Props {
+  task: Task;
+  look: "plain" | "icon";
+  onStopped: () => void;
+  onQueued: (task: Task) => void;
+  onDeleted: () => void;
+}
+
+/** The buttons for what this user may do with a task in its present state. */
+export function TaskActions({ task, look, onStopped, onQueued, onDeleted }: Props): VNode {
+  const { api, user } = useLogin();
+  const { isBusy, problem, perform, dismiss } = useAction();
+  const [isConfirming, setConfirming] = useState(false);
+  const canLaunch = launchObstacle(user) === null;
+  const canStop = task.can_manage && isActive(task.latest_run);
+  const canChange = task.can_manage && !isActive(task.latest_run);
+
+  const stop = async (): Promise<void> => {
+    await api(`tasks/${task.id}/stop`, { method: "POST" });
+    onStopped();
+  };
+  const runAgain = async (): Promise<void> => {
+    onQueued(await api<Task>(`tasks/${task.id}/run`, { method: "POST" }));
+  };
+  const remove = async (): Promise<void> => {
+    setConfirming(false);
+    await api(`tasks/${task.id}`, { method: "DELETE" });
+    onDeleted();
+  };
+
+  const shared = { look, disabled: isBusy };
+  return (
+    <>
+      {canStop && <Button {...shared} icon="stop" label="Stop" onClick={() => perform(stop)} />}
+      {canChange && canLaunch && (
+        <Button {...shared} icon="again" label="Run again" onClick={() => perform(runAgain)} />
+      )}
+      {canLaunch && (
+        <Button
+          look={look}
+          icon="edit"
+          label="Edit as new task"
+          href={href("tasks/new", { from: task.id })}
+        />
+      )}
+      {canChange && (
+        <Button {...shared} icon="trash" label="Delete" onClick={() => setConfirming(true)} />
+      )}
+      {isConfirming && (
+        <Dialog
+          title={`Delete “${task.name}”?`}
+          confirm={<Button look="danger" label="Delete" onClick={() => perform(remove)} />}
+          onClose={() => setConfirming(false)}
+        >
+          <p>The task and its {plural(task.runs.length, "run")} will be gone for good.</p>
+        </Dialog>
+      )}
+      {problem && (
+        <Dialog title="That did not work" onClose={dismiss}>
+          <ProblemNotice tone="danger" problem={problem} />
+        </Dialog>
+      )}
+    </>
+  );
+}

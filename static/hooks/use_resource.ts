@@ -1,0 +1,97 @@
+import { useEffect, useState } from "preact/hooks";
+import { type ApiError, asApiError } from "../api/client";
+import type { Run } from "../api/types";
+import { isActive } from "../logic/run_status";
+import { useLogin } from "./contexts";
+
+const RETRY_MS = 3000;
+const HIDDEN_POLL_MS = 10_000;
+export const PROGRESS_POLL_MS = 400;
+
+export interface Resource<T> {
+  data: T | undefined;
+  /** The last request's failure. `data` stays beside it only if a retry is on its way. */
+  error: ApiError | undefined;
+  /** Whether `data` still belongs to the previous path. */
+  isStale: boolean;
+  reload: () => void;
+}
+
+interface Options<T> {
+  /** How long to wait before asking again, or null to stop. */
+  poll?: (data: T) => number | null;
+  /** Asks again whenever this changes. */
+  version?: string;
+  /** Shows the last path's data until the new one's arrives. */
+  keepsPrevious?: boolean;
+}
+
+interface Answer<T> {
+  path: string | null;
+  data?: T;
+  error?: ApiError;
+}
+
+/** Resolves after `ms`. A hidden tab waits longer, and catches up when it is shown. */
+function pause(ms: number): Promise<void> {
+  return new Promise((resolve) => {
+    const wake = (): void => {
+      clearTimeout(timer);
+      document.removeEventListener("visibilitychange", wake);
+      resolve();
+    };
+    const timer = setTimeout(wake, document.hidden ? HIDDEN_POLL_MS : ms);
+    document.addEventListener("visibilitychange", wake);
+  });
+}
+
+/** GETs `path`, unless it is null. A request whose answer is no longer wanted is cancelled. */
+export function useResource<T>(path: string | null, options: Options<T> = {}): Resource<T> {
+  const { api, isExpired } = useLogin();
+  const [answer, setAnswer] = useState<Answer<T>>({ path });
+  const [reloads, setReloads] = useState(0);
+
+  useEffect(() => {
+    if (path === null || isExpired) return undefined;
+    const controller = new AbortController();
+    const { signal } = controller;
+
+    const load = async (): Promise<number | null> => {
+      try {
+        const data = await api<T>(path, { signal });
+        if (!signal.aborted) setAnswer({ path, data });
+        return options.poll?.(data) ?? null;
+      } catch (thrown) {
+        const error = asApiError(thrown);
+        if (signal.aborted || error.status === 401) return null;
+        const keeps = (old: Answer<T>): boolean => error.isTransient && old.path === path;
+        setAnswer((old) => ({ path, error, data: keeps(old) ? old.data : undefined }));
+        return error.isTransient ? RETRY_MS : null;
+      }
+    };
+    const follow = async (): Promise<void> => {
+      while (!signal.aborted) {
+        const wait = await load();
+        if (wait === null) return;
+        await pause(wait);
+      }
+    };
+    follow();
+    return () => controller.abort();
+  }, [api, isExpired, path, options.version, reloads]);
+
+  const isCurrent = answer.path === path;
+  return {
+    data: isCurrent || options.keepsPrevious ? answer.data : undefined,
+    error: isCurrent ? answer.error : undefined,
+    isStale: !isCurrent,
+    reload: () => setReloads((count) => count + 1),
+  };
+}
+
+/** A run, followed until it ends. */
+export function useRun(id: number): Resource<Run> {
+  return useResource<Run>(`runs/${id}`, {
+    poll: (run) => (isActive(run) ? PROGRESS_POLL_MS : null),
+  });
+}

@@ -1,0 +1,71 @@
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { asApiError, request, sessionApi } from "../api/client";
+import type { Problem, Session } from "../api/types";
+import type { Login } from "./contexts";
+import { readPreference, writePreference } from "./preferences";
+
+// The cookie cannot be read, and browsers log a refused request as an error. So the session is
+// asked for only if this hint says that there was one. Its changes also reach the other tabs.
+const HINT = "perfboard.logged-in";
+
+export interface SessionState {
+  isChecking: boolean;
+  /** Why it is not known whether there is a session. */
+  problem: Problem | undefined;
+  /** An expired login is kept, so that the page and what was typed survive the next one. */
+  login: Login | null;
+  isExpired: boolean;
+  start: (session: Session) => void;
+  end: () => void;
+  check: () => void;
+}
+
+interface Known {
+  session?: Session;
+  isChecking?: boolean;
+  isExpired?: boolean;
+  problem?: Problem;
+}
+
+export function useSession(): SessionState {
+  const [known, setKnown] = useState<Known>({ isChecking: true });
+  const { session, isChecking = false, isExpired = false, problem } = known;
+
+  const expire = (): void => setKnown((old) => ({ session: old.session, isExpired: true }));
+
+  const check = async (): Promise<void> => {
+    if (readPreference(HINT) === null) return setKnown({});
+    try {
+      setKnown({ session: await request<Session>("session") });
+    } catch (thrown) {
+      const error = asApiError(thrown);
+      if (error.status !== 401) return setKnown({ problem: error.problem });
+      writePreference(HINT, null);
+      expire();
+    }
+  };
+
+  useEffect(() => {
+    const onStorage = (event: StorageEvent): void => {
+      if (event.key === HINT) check();
+    };
+    check();
+    addEventListener("storage", onStorage);
+    return () => removeEventListener("storage", onStorage);
+  }, []);
+
+  const login = useMemo(
+    () => session && { user: session.user, api: sessionApi(session.csrf_token, expire), isExpired },
+    [session, isExpired],
+  );
+
+  const start = (started: Session): void => {
+    writePreference(HINT, String(Date.now()));
+    setKnown({ session: started });
+  };
+  const end = (): void => {
+    writePreference(HINT, null);
+    setKnown({});
+  };
+  return { isChecking, problem, login: login ?? null, isExpired, start, end, check };
+}

@@ -1,0 +1,15 @@
+import { useLayoutEffect } from "preact/hooks";
+
+/** Calls `act` when `key` is pressed outside a text field or a dialog. */
+export function useShortcut(key: string, act: () => void): void {
+  useLayoutEffect(() => {
+    const onKey = (event: KeyboardEvent): void => {
+      const isTyping = (event.target as Element).closest("input, textarea, select, dialog");
+      if (event.key !== key || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+      event.preventDefault();
+      act();
+    };
+    document.addEventListener("keydown", onKey);
+    return () => document.removeEventListener("keydown", onKey);
+  }, [key, act]);
+}

@@ -1,0 +1,44 @@
+import type { RefObject } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { type RowRange, visibleRange } from "../logic/rows";
+
+export interface VisibleRows extends RowRange {
+  /** For the element that scrolls. It starts with a sticky heading as high as a row. */
+  scroller: RefObject<HTMLDivElement>;
+  /** Scrolls a row into view: just enough, or to the middle. */
+  reveal: (index: number, where: "nearest" | "middle") => void;
+}
+
+/** Tells which of `count` rows of one height are worth drawing. */
+export function useVisibleRows(count: number, rowHeight: number): VisibleRows {
+  const scroller = useRef<HTMLDivElement>(null);
+  const [range, setRange] = useState<RowRange>({ start: 0, end: 0 });
+
+  const measure = (): void => {
+    const viewport = { top: scroller.current?.scrollTop ?? 0, height: innerHeight };
+    const next = visibleRange(viewport, rowHeight, count);
+    setRange((old) => (old.start === next.start && old.end === next.end ? old : next));
+  };
+
+  useLayoutEffect(() => {
+    const element = scroller.current;
+    measure();
+    element?.addEventListener("scroll", measure, { passive: true });
+    addEventListener("resize", measure);
+    return () => {
+      element?.removeEventListener("scroll", measure);
+      removeEventListener("resize", measure);
+    };
+  }, [count, rowHeight]);
+
+  const reveal: VisibleRows["reveal"] = (index, where) => {
+    const element = scroller.current;
+    if (!element) return;
+    const atTop = index * rowHeight;
+    const atBottom = atTop - (element.clientHeight - 2 * rowHeight);
+    const nearest = Math.min(Math.max(element.scrollTop, atBottom), atTop);
+    element.scrollTop = where === "middle" ? (atTop + atBottom) / 2 : nearest;
+    measure();
+  };
+  return { scroller, reveal, start: Math.min(range.start, count), end: Math.min(range.end, count) };
+}

@@ -1,0 +1,48 @@
+import type { LineCost, SourceFile } from "../api/types";
+
+/** A line with cost, and the index of its file. */
+export interface HotLine extends LineCost {
+  file: number;
+}
+
+export interface SourcePlace {
+  file: number;
+  line: number | null;
+}
+
+/** The lines of all files by falling own cost, then those that only make calls. */
+export function rankLines(files: SourceFile[]): HotLine[] {
+  return files
+    .flatMap((source, file) => source.lines.map((cost) => ({ ...cost, file })))
+    .filter((line) => line.self > 0 || line.total > 0)
+    .sort((a, b) => b.self - a.self || b.total - a.total);
+}
+
+/** The place that the URL asks for; by default the hottest line, in a file with text if any. */
+export function choosePlace(
+  files: SourceFile[],
+  ranked: HotLine[],
+  wanted: { file: number | null; line: number | null },
+): SourcePlace {
+  if (wanted.file !== null && files[wanted.file]) {
+    const hottest = ranked.find((line) => line.file === wanted.file);
+    return { file: wanted.file, line: wanted.line ?? hottest?.line ?? null };
+  }
+  const hottest = ranked.find((line) => files[line.file]?.text != null) ?? ranked[0];
+  return { file: hottest?.file ?? 0, line: hottest?.line ?? null };
+}
+
+export function isAt(line: HotLine, place: SourcePlace): boolean {
+  return line.file === place.file && line.line === place.line;
+}
+
+/** The next cooler (+1) or hotter (-1) line, round and round. From a cold line, the hottest. */
+export function stepLine(ranked: HotLine[], place: SourcePlace, step: 1 | -1): HotLine | undefined {
+  const index = ranked.findIndex((line) => isAt(line, place));
+  return index < 0 ? ranked[0] : ranked.at((index + step) % ranked.length);
+}
+
+/** From 0 to 1. The root keeps a line with a few percent visible beside the hottest. */
+export function heat(cost: number, hottest: number): number {
+  return cost > 0 && hottest > 0 ? Math.sqrt(Math.min(1, cost / hottest)) : 0;
+}

@@ -1,0 +1,27 @@
+const WHOLE_BELOW = 24;
+const SHORTEST_TAIL = 10;
+const LONGEST_TAIL = 22;
+
+/**
+ * Splits a name into a head that may be cut short and a tail that stays in sight. The tail is the
+ * last part of a C++ name or a path where that fits, since it tells similar names apart.
+ */
+export function splitName(name: string): [head: string, tail: string] {
+  if (name.length < WHOLE_BELOW) return [name, ""];
+
+  const end = Array.from(name.slice(-2 * LONGEST_TAIL)).slice(-LONGEST_TAIL);
+  const window = end.join("");
+  const lastPart = Math.max(window.lastIndexOf("::"), window.lastIndexOf("/"));
+  const tail = lastPart >= 0 ? window.slice(lastPart) : end.slice(-SHORTEST_TAIL).join("");
+  return [name.slice(0, -tail.length), tail];
+}
+
+export function baseName(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+/** `file.c:12`, as far as it is known. */
+export function placeName(file: string | null, line: number | null): string {
+  if (!file) return "";
+  return line ? `${baseName(file)}:${line}` : baseName(file);
+}

@@ -1,0 +1,98 @@
+import type { Execution, Run } from "../api/types";
+import { formatClock, formatTime, joinFacts, NS_PER_S, plural } from "./format";
+
+export type Tone = "neutral" | "active" | "good" | "warning" | "danger";
+
+export interface Status {
+  label: string;
+  tone: Tone;
+}
+
+// SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGSEGV and SIGSYS: the program's own doing.
+const CRASH_SIGNALS = [4, 5, 6, 7, 8, 11, 31];
+
+const PHASES = {
+  starting: "Starting the program",
+  delay: "Waiting for the start delay",
+  recording: "Recording",
+  finishing: "Finishing",
+};
+
+export function isActive(run: Run): boolean {
+  return run.state === "queued" || run.state === "running";
+}
+
+/** How a program that ended badly is labelled, or null if it did not. */
+export function badEnding({ ending, status }: Pick<Run, "ending" | "status">): Status | null {
+  if (ending === "signalled") {
+    return { label: CRASH_SIGNALS.includes(status ?? 0) ? "Crashed" : "Killed", tone: "danger" };
+  }
+  return ending === "exited" && status ? { label: `Exit code ${status}`, tone: "warning" } : null;
+}
+
+/** A run is `done` even if its program crashed, which must not look like a success. */
+export function runStatus(run: Run): Status {
+  switch (run.state) {
+    case "queued":
+      return { label: "Queued", tone: "neutral" };
+    case "running":
+      return { label: "Running", tone: "active" };
+    case "stopped":
+      return { label: "Stopped", tone: "neutral" };
+    case "failed":
+      return { label: "Failed", tone: "danger" };
+    case "done":
+      return badEnding(run) ?? { label: "Done", tone: "good" };
+  }
+}
+
+export function phaseText(run: Run): string {
+  return run.state === "queued" ? "Waiting for its turn" : PHASES[run.phase ?? "starting"];
+}
+
+/** The share of its duration that a run has used, or null if that cannot be told. */
+export function progressShare(run: Run): number | null {
+  if (run.state === "queued") return 0;
+  if (run.phase !== "recording" || !run.duration_s) return null;
+  return Math.min(1, (run.elapsed_s ?? 0) / run.duration_s);
+}
+
+export function progressText(run: Run): string {
+  if (run.state === "queued" || run.phase !== "recording") return "";
+  const limit = run.duration_s ? ` of at most ${formatClock(Math.ceil(run.duration_s))}` : "";
+  return joinFacts(
+    formatClock(run.elapsed_s ?? 0) + limit,
+    run.samples !== null && plural(run.samples, "sample"),
+  );
+}
+
+/** A run's name, with its number once its task has been run again. */
+export function runTitle(run: Run): string {
+  return run.number > 1 ? `${run.name} (run ${run.number})` : run.name;
+}
+
+/** A comparison waits for a run that has not ended yet. */
+export function canCompare(run: Run): boolean {
+  return run.has_data || isActive(run);
+}
+
+/** What came of a run that has ended. */
+export function outcomeText(run: Run): string {
+  if (run.error) return run.error.message;
+  if (!run.has_data) return "Nothing was recorded";
+  return joinFacts(
+    run.elapsed_s !== null && formatTime(run.elapsed_s * NS_PER_S),
+    run.samples !== null && plural(run.samples, "sample"),
+    run.ending === "duration" && "time was up",
+  );
+}
+
+/** How a program ended, in a word or two. */
+export function endingLabel(execution: Execution | null): string {
+  const labels: Record<string, string> = {
+    exited: "Success",
+    duration: "Time was up",
+    stopped: "Stopped",
+  };
+  return (execution && (badEnding(execution)?.label ?? labels[execution.ending])) ?? "Unknown";
+}

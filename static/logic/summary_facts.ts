@@ -1,0 +1,92 @@
+// A run's facts in words, for its summary and for comparisons.
+import type { Machine, Recording, Spec, Summary, TaskOption } from "../api/types";
+import { formatBytes, formatCount, formatValue, joinFacts, plural } from "./format";
+import { hiddenVariables } from "./task_form";
+
+export type Fact = [label: string, value: string | null | undefined];
+
+export function eventText(recording: Recording | null): string {
+  if (!recording?.event) return "";
+  const names: Record<string, string> = { "cpu-clock": "CPU timer", cycles: "CPU cycles" };
+  const rate = recording.frequency_hz ? ` at ${formatCount(recording.frequency_hz)} Hz` : "";
+  return (names[recording.event] ?? recording.event) + rate;
+}
+
+export function machineFacts(machine: Machine | null): Fact[] {
+  const { hostname, os, kernel, arch, cpu_model, cpus, memory_bytes, virtual } = machine ?? {};
+  return [
+    ["Host", joinFacts(hostname, virtual && "virtual machine")],
+    ["Processor", cpu_model],
+    ["CPUs", joinFacts(cpus !== undefined && formatCount(cpus), arch)],
+    ["Memory", memory_bytes ? formatBytes(memory_bytes) : null],
+    ["System", os],
+    ["Kernel", kernel],
+  ];
+}
+
+function settingText(option: TaskOption, spec: Spec): string {
+  if (option.kind === "environment") return hiddenVariables(spec).join(", ");
+  const value = spec[option.field];
+  if (value == null) return "";
+  if (option.kind === "seconds") return `${value} s`;
+  return option.choices?.find((choice) => choice.value === value)?.label ?? String(value);
+}
+
+/** What was really done; where that is not what the task asked for, both. */
+export function settingFacts(summary: Summary, options: TaskOption[]): Fact[] {
+  const asked = summary.task ?? {};
+  const done: Spec = { ...asked, call_stack: summary.recording?.call_stack ?? asked.call_stack };
+  done.range = summary.recording?.range ?? asked.range;
+
+  const shownElsewhere = ["analysis", "command", "arguments", "name", "frequency_hz"];
+  const settings = options
+    .filter((option) => !shownElsewhere.includes(option.field))
+    .map((option): Fact => {
+      const wanted = settingText(option, asked);
+      const actual = settingText(option, done);
+      const differs = wanted && wanted !== actual;
+      return [option.label, differs ? `${actual} (asked for: ${wanted})` : actual];
+    });
+  return [
+    ["Command", summary.run?.target],
+    ["Sampled event", eventText(summary.recording)],
+    ...settings,
+    ["OS account", summary.recording?.account],
+  ];
+}
+
+export function threadsText({ processes, threads }: Summary): string {
+  if (!processes || !threads) return "";
+  return `${plural(threads, "thread")} in ${plural(processes, "process", "processes")}`;
+}
+
+export interface CounterLine {
+  name: string;
+  /** Null if it could not be measured. */
+  value: string | null;
+  /** "estimated" or "simulated"; null for a measured value. */
+  caveat: string | null;
+  note: string | null;
+}
+
+/** The counters, with IPC after the instructions that it comes from. */
+export function counterLines({ counters, ipc }: Summary): CounterLine[] {
+  const lines = counters.map(({ name, value, unit, source, note }): CounterLine => {
+    const isKnown = source !== "unavailable" && value !== null;
+    return {
+      name,
+      value: isKnown ? formatValue(value, unit) : null,
+      caveat: isKnown && source !== "measured" ? source : null,
+      note,
+    };
+  });
+  const inputs = lines.filter((line) => line.name === "cycles" || line.name === "instructions");
+  const place = lines.map((line) => inputs.includes(line)).lastIndexOf(true) + 1 || lines.length;
+  lines.splice(place, 0, {
+    name: "IPC",
+    value: ipc === null ? null : ipc.toFixed(2),
+    caveat: ipc === null ? null : (inputs.find((line) => line.caveat)?.caveat ?? null),
+    note: ipc === null ? (inputs.find((line) => line.value === null)?.note ?? null) : null,
+  });
+  return lines;
+}

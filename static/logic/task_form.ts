@@ -1,0 +1,56 @@
+// Between a task's settings and the text in the form. Checking them is the server's job.
+import type { Spec, SpecValue, TaskOption, User } from "../api/types";
+
+export type FormValues = Record<string, string>;
+
+export function shellQuote(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** The server trims a value, and takes off one pair of quotes that does not occur inside it. */
+function environmentLine([name, value]: [string, string]): string {
+  if (!/^[\s"']|\s$/.test(value)) return `${name}=${value}`;
+  const quote = ['"', "'"].find((mark) => !value.includes(mark)) ?? "";
+  return `${name}=${quote}${value}${quote}`;
+}
+
+function fieldText(value: SpecValue | undefined): string {
+  if (value == null) return "";
+  if (Array.isArray(value)) return value[0] ?? "";
+  if (typeof value === "object") return Object.entries(value).map(environmentLine).join("\n");
+  return String(value);
+}
+
+export function initialValues(options: TaskOption[]): FormValues {
+  return Object.fromEntries(options.map((option) => [option.field, fieldText(option.initial)]));
+}
+
+/** The form for an earlier task. Words after the program in its command become arguments. */
+export function valuesFromSpec(options: TaskOption[], spec: Spec): FormValues {
+  const values = Object.fromEntries(options.map(({ field }) => [field, fieldText(spec[field])]));
+  const words = Array.isArray(spec.command) ? spec.command.slice(1).map(shellQuote) : [];
+  values.arguments = [...words, values.arguments].filter(Boolean).join(" ");
+  return values;
+}
+
+/** The variables of a task whose values the server keeps from this user. */
+export function hiddenVariables(spec: Spec): string[] {
+  return Array.isArray(spec.environment_names) ? spec.environment_names : [];
+}
+
+export function hasAdvancedValues(options: TaskOption[], values: FormValues): boolean {
+  return options.some(
+    (option) => option.advanced && values[option.field] !== fieldText(option.initial),
+  );
+}
+
+/** Why a user cannot start tasks, or null if they can. */
+export function launchObstacle(user: User): string | null {
+  if (user.role === "viewer") {
+    return "You are a viewer: you can read and compare runs, but not start them. Ask an admin for the member role.";
+  }
+  if (!user.os_account) {
+    return "Programs run under an OS account, and your user has none. Ask an admin to give you one.";
+  }
+  return null;
+}

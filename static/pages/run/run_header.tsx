@@ -1,0 +1,49 @@
+import type { VNode } from "preact";
+import type { Run, Task } from "../../api/types";
+import { Button } from "../../components/button";
+import { RunBadge } from "../../components/labels";
+import { LongName } from "../../components/long_name";
+import { TaskActions } from "../../components/task_actions";
+import { navigate } from "../../hooks/use_route";
+import { formatDate, joinFacts } from "../../logic/format";
+import { href, runHref } from "../../logic/route";
+
+interface Props {
+  run: Run;
+  task: Task;
+  onChanged: () => void;
+}
+
+export function RunHeader({ run, task, onChanged }: Props): VNode {
+  const runs = task.runs.length;
+  return (
+    <header class="page-header run-header">
+      <div class="run-identity">
+        <div>
+          <h1 title={run.name}>{run.name}</h1>
+          <RunBadge run={run} />
+          <span class="muted">
+            {joinFacts(
+              runs > 1 && `Run ${run.number} of ${runs}`,
+              task.owner,
+              formatDate(run.started_at ?? run.created_at),
+            )}
+          </span>
+        </div>
+        <LongName name={task.target} />
+      </div>
+      <div class="actions">
+        {run.has_data && (
+          <Button icon="compare" label="Compare with…" href={href("tasks", { pick: run.id })} />
+        )}
+        <TaskActions
+          task={task}
+          look="plain"
+          onStopped={onChanged}
+          onQueued={(queued) => navigate(runHref(queued.latest_run.id))}
+          onDeleted={() => navigate(href("tasks"), { replace: true })}
+        />
+      </div>
+    </header>
+  );
+}

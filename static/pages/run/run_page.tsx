@@ -1,0 +1,95 @@
+import type { FunctionComponent, VNode } from "preact";
+import type { Run, Task } from "../../api/types";
+import { Loaded, NotFound } from "../../components/states";
+import { PROGRESS_POLL_MS, useResource, useRun } from "../../hooks/use_resource";
+import { useTitle } from "../../hooks/use_route";
+import type { Route } from "../../logic/route";
+import { isActive, runTitle } from "../../logic/run_status";
+import { SourceTab } from "../source/source_tab";
+import { SummaryTab } from "../summary/summary_tab";
+import { FunctionsTab } from "./functions_tab";
+import { HistoryTab } from "./history_tab";
+import { NoResult } from "./no_result";
+import { RunHeader } from "./run_header";
+import { tabHref, type ViewProps } from "./view";
+
+interface Tab {
+  /** Its part of the URL. */
+  name: string;
+  label: string;
+  View: FunctionComponent<ViewProps>;
+  needsResult: boolean;
+}
+
+const TABS: Tab[] = [
+  { name: "summary", label: "Summary", View: SummaryTab, needsResult: true },
+  { name: "functions", label: "Functions", View: FunctionsTab, needsResult: true },
+  { name: "source", label: "Source", View: SourceTab, needsResult: true },
+  { name: "history", label: "Runs", View: HistoryTab, needsResult: false },
+];
+
+function RunTabs(view: ViewProps): VNode {
+  const { run, task, route } = view;
+  const name = route.path[2] ?? "summary";
+  const current = TABS.find((tab) => tab.name === name);
+  const hasResult = run.has_data && !isActive(run);
+  const tabs = TABS.filter((tab) => hasResult || !tab.needsResult || tab.name === "summary");
+
+  if (!current) return <NotFound />;
+  return (
+    <>
+      <nav class="tabs" aria-label="Views of the run">
+        {tabs.map((tab) => (
+          <a
+            key={tab.name}
+            href={tabHref(view, tab.name)}
+            aria-current={tab === current ? "page" : undefined}
+          >
+            {tab.label}
+            {tab.name === "history" && <span class="tag">{task.runs.length}</span>}
+          </a>
+        ))}
+      </nav>
+      {current.needsResult && !hasResult ? <NoResult {...view} /> : <current.View {...view} />}
+    </>
+  );
+}
+
+function RunView({
+  run,
+  route,
+  onChanged,
+}: {
+  run: Run;
+  route: Route;
+  onChanged: () => void;
+}): VNode {
+  const task = useResource<Task>(`tasks/${run.task}`, {
+    version: run.state,
+    poll: ({ latest_run }) => (isActive(latest_run) ? 2 * PROGRESS_POLL_MS : null),
+  });
+  const reload = (): void => {
+    task.reload();
+    onChanged();
+  };
+  return (
+    <Loaded resource={task}>
+      {(data) => (
+        <>
+          <RunHeader run={run} task={data} onChanged={reload} />
+          <RunTabs run={run} task={data} route={route} />
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+export function RunPage({ id, route }: { id: number; route: Route }): VNode {
+  const run = useRun(id);
+  useTitle(run.data && runTitle(run.data));
+  return (
+    <Loaded resource={run}>
+      {(data) => <RunView run={data} route={route} onChanged={run.reload} />}
+    </Loaded>
+  );
+}

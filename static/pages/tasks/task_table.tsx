@@ -1,0 +1,95 @@
+import type { VNode } from "preact";
+import type { Task } from "../../api/types";
+import { RunBadge, Tag } from "../../components/labels";
+import { LongName } from "../../components/long_name";
+import { RunOutcome } from "../../components/run_progress";
+import { TaskActions } from "../../components/task_actions";
+import { formatDate, plural } from "../../logic/format";
+import { runHref } from "../../logic/route";
+import { canCompare } from "../../logic/run_status";
+
+interface Handlers {
+  picks: number[];
+  onPick: (run: number) => void;
+  onChanged: () => void;
+  onDeleted: (task: Task) => void;
+}
+
+function TaskRow({ task, picks, onPick, onChanged, onDeleted }: Handlers & { task: Task }): VNode {
+  const run = task.latest_run;
+  const isPicked = picks.includes(run.id);
+  return (
+    <tr class={isPicked ? "is-picked" : undefined}>
+      <td class="col-pick">
+        <input
+          type="checkbox"
+          aria-label={`Pick ${task.name} to compare`}
+          checked={isPicked}
+          disabled={!canCompare(run) && !isPicked}
+          onChange={() => onPick(run.id)}
+        />
+      </td>
+      <td>
+        <div class="task-name">
+          <a href={runHref(run.id)} title={task.name}>
+            {task.name}
+          </a>
+          {task.runs.length > 1 && (
+            <a href={runHref(run.id, "history")}>
+              <Tag text={plural(task.runs.length, "run")} />
+            </a>
+          )}
+        </div>
+        <div class="muted">
+          <LongName name={task.target} />
+        </div>
+      </td>
+      <td class="col-state">
+        <RunBadge run={run} />
+      </td>
+      <td class="col-outcome from-medium">
+        <RunOutcome run={run} />
+      </td>
+      <td class="col-owner from-wide">{task.owner}</td>
+      <td class="col-date from-wide">{formatDate(run.started_at ?? run.created_at)}</td>
+      <td class="col-actions">
+        <div class="actions">
+          <TaskActions
+            task={task}
+            look="icon"
+            onStopped={onChanged}
+            onQueued={onChanged}
+            onDeleted={() => onDeleted(task)}
+          />
+        </div>
+      </td>
+    </tr>
+  );
+}
+
+export function TaskTable({ tasks, ...handlers }: Handlers & { tasks: Task[] }): VNode {
+  return (
+    <table class="list" aria-label="Tasks">
+      <thead>
+        <tr>
+          <th class="col-pick">
+            <span class="for-readers">Compare</span>
+          </th>
+          <th>Task</th>
+          <th class="col-state">State</th>
+          <th class="col-outcome from-medium">Latest run</th>
+          <th class="col-owner from-wide">Owner</th>
+          <th class="col-date from-wide">Started</th>
+          <th class="col-actions">
+            <span class="for-readers">Actions</span>
+          </th>
+        </tr>
+      </thead>
+      <tbody>
+        {tasks.map((task) => (
+          <TaskRow key={task.id} task={task} {...handlers} />
+        ))}
+      </tbody>
+    </table>
+  );
+}

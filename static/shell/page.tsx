@@ -1,0 +1,43 @@
+import type { VNode } from "preact";
+import { useEffect } from "preact/hooks";
+import type { Task } from "../api/types";
+import { Loaded, Loading, NotFound } from "../components/states";
+import { useResource } from "../hooks/use_resource";
+import { navigate } from "../hooks/use_route";
+import { href, parseId, type Route, runHref } from "../logic/route";
+import { ComparePage } from "../pages/compare/compare_page";
+import { NewTaskPage } from "../pages/new_task/new_task_page";
+import { RunPage } from "../pages/run/run_page";
+import { TasksPage } from "../pages/tasks/tasks_page";
+
+function Redirect({ to }: { to: string }): VNode {
+  useEffect(() => navigate(to, { replace: true }), [to]);
+  return <Loading />;
+}
+
+/** A link to a task leads to its latest run. */
+function TaskRedirect({ id }: { id: number }): VNode {
+  const task = useResource<Task>(`tasks/${id}`);
+  return <Loaded resource={task}>{(data) => <Redirect to={runHref(data.latest_run.id)} />}</Loaded>;
+}
+
+export function Page({ route }: { route: Route }): VNode {
+  const [section, item] = route.path;
+  const id = parseId(item);
+
+  switch (section) {
+    case undefined:
+    case "setup":
+      return <Redirect to={href("tasks")} />;
+    case "tasks":
+      if (item === undefined) return <TasksPage route={route} />;
+      if (item === "new") return <NewTaskPage route={route} />;
+      return id === null ? <NotFound /> : <TaskRedirect id={id} />;
+    case "runs":
+      return id === null ? <NotFound /> : <RunPage id={id} route={route} />;
+    case "compare":
+      return <ComparePage route={route} />;
+    default:
+      return <NotFound />;
+  }
+}

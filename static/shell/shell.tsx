@@ -1,0 +1,91 @@
+import type { VNode } from "preact";
+import { useContext } from "preact/hooks";
+import type { TaskOption } from "../api/types";
+import { Button } from "../components/button";
+import { Icon } from "../components/icon";
+import { Menu } from "../components/menu";
+import { ProblemNotice } from "../components/notice";
+import { Loaded } from "../components/states";
+import { OptionsContext, useLogin } from "../hooks/contexts";
+import { useAction } from "../hooks/use_action";
+import { useResource } from "../hooks/use_resource";
+import { navigate } from "../hooks/use_route";
+import { ThemeContext } from "../hooks/use_theme";
+import { capitalize, joinFacts } from "../logic/format";
+import { href, type Route } from "../logic/route";
+import { Brand } from "./brand";
+import { Page } from "./page";
+
+function NewTaskMenu({ options }: { options: TaskOption[] }): VNode {
+  const analyses = options.find((option) => option.field === "analysis")?.choices ?? [];
+  const items = analyses.map(({ value, label }) => ({
+    label,
+    choose: () => navigate(href("tasks/new", { analysis: value })),
+  }));
+  const label = (
+    <>
+      <Icon name="plus" />
+      New task
+    </>
+  );
+  return <Menu look="primary" label={label} items={items} />;
+}
+
+interface Props {
+  route: Route;
+  onToggleTheme: () => void;
+  onLogout: () => void;
+}
+
+/** The top bar, and the page that the URL names. */
+export function Shell({ route, onToggleTheme, onLogout }: Props): VNode {
+  const { api, user, isExpired } = useLogin();
+  const isDark = useContext(ThemeContext) === "dark";
+  const form = useResource<{ options: TaskOption[] }>("task-options");
+  const { problem, perform } = useAction();
+
+  const logOut = async (): Promise<void> => {
+    await api("logout", { method: "POST" });
+    onLogout();
+  };
+
+  return (
+    <div class="shell" hidden={isExpired}>
+      <header class="top-bar">
+        <a href={href("tasks")} aria-label="Perfboard">
+          <Brand />
+        </a>
+        <nav aria-label="Main">
+          <a href={href("tasks")}>Tasks</a>
+        </nav>
+        {form.data && <NewTaskMenu options={form.data.options} />}
+        <Button
+          look="icon"
+          icon={isDark ? "sun" : "moon"}
+          label={isDark ? "Use the light theme" : "Use the dark theme"}
+          onClick={onToggleTheme}
+        />
+        <Menu
+          look="quiet"
+          label={<span class="user-name">{user.name}</span>}
+          heading={joinFacts(
+            capitalize(user.role),
+            user.os_account && `runs as ${user.os_account}`,
+          )}
+          items={[{ label: "Log out", choose: () => perform(logOut) }]}
+        />
+      </header>
+      {/* A new page starts afresh, scrolled to its top. A tab is not a new page. */}
+      <main key={route.path.slice(0, 2).join("/")} class="page">
+        {problem && !isExpired && <ProblemNotice tone="danger" problem={problem} />}
+        <Loaded resource={form}>
+          {({ options }) => (
+            <OptionsContext.Provider value={options}>
+              <Page route={route} />
+            </OptionsContext.Provider>
+          )}
+        </Loaded>
+      </main>
+    </div>
+  );
+}
