@@ -47,9 +47,11 @@ void vector_deinit(void *vector);
 #define VECTOR_LAST(vector) ((vector)->items[(vector)->count - 1])
 
 /* Loops with `item` pointing at each item. The vector must not grow meanwhile. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is a name that the loop declares. */
 #define VECTOR_EACH(item, vector)                                                                  \
 	for (__typeof__(*(vector)->items) *item = (vector)->items;                                 \
 	     item && item < (vector)->items + (vector)->count; item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define VECTOR_SORT(vector, compare)                                                               \
 	do {                                                                                       \

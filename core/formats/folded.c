@@ -77,6 +77,7 @@ void folded_write(const struct weighing *weighing, FILE *stream)
 	AUTO_FREE uint32_t *node_of_stack = NEW_ARRAY(uint32_t, profile->stacks.count);
 	AUTO(name_tree) struct name_tree tree = {0};
 
+	VECTOR_RESERVE(&tree.nodes, profile->stacks.count);
 	tree.name_of_function = NEW_ARRAY(uint32_t, profile->functions.count);
 	for (size_t i = 0; i < profile->functions.count; i++)
 		tree.name_of_function[i] = intern_name(

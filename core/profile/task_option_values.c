@@ -147,7 +147,8 @@ static struct error *set_text(const struct task_option *option, const char *type
 		return parse_number(option, text, spec);
 	if (option->kind == OPTION_CHOICE)
 		return parse_choice(option, text, spec);
-	return parse_text(option, text, spec);
+	/* Errors in the environment give a line's number, so its blank lines must stay. */
+	return parse_text(option, option->kind == OPTION_ENVIRONMENT ? typed : text, spec);
 }
 
 struct error *task_option_set_text(const struct task_option *option, const char *text,

@@ -114,10 +114,24 @@ static void set_identity(struct matcher *matcher, struct entry *entry)
 		entry->key.module = NO_INDEX;
 }
 
+/* For each function, the lowest address that was sampled in it. */
+static uint64_t *lowest_addresses(const struct profile *profile)
+{
+	uint64_t *addresses = NEW_ARRAY(uint64_t, profile->functions.count);
+
+	VECTOR_EACH(location, &profile->locations) {
+		uint64_t *lowest = &addresses[profile->frames.items[location->frame].function];
+
+		if (*lowest == 0 || location->address < *lowest)
+			*lowest = location->address;
+	}
+	return addresses;
+}
+
 static void add_entries(struct matcher *matcher, enum side side)
 {
 	const struct profile *profile = matcher->profiles[side];
-	size_t first = matcher->entries.count;
+	AUTO_FREE uint64_t *addresses = lowest_addresses(profile);
 
 	matcher->result.numbers[side] = NEW_ARRAY(uint32_t, profile->functions.count);
 	for (uint32_t i = 0; i < profile->functions.count; i++) {
@@ -129,19 +143,12 @@ static void add_entries(struct matcher *matcher, enum side side)
 			.file_name = path ? string_pool_intern(&matcher->texts, path_base(path))
 					  : NO_INDEX,
 			.line = profile->functions.items[i].line,
-			.address = UINT64_MAX,
+			.address = addresses[i],
 		};
 
 		entry.file_is_in_both = is_in_both(matcher->file_names, entry.file_name);
 		set_identity(matcher, &entry);
 		matcher->result.numbers[side][i] = (uint32_t)VECTOR_PUSH(&matcher->entries, entry);
-	}
-	VECTOR_EACH(location, &profile->locations) {
-		uint32_t function = profile->frames.items[location->frame].function;
-		struct entry *entry = &matcher->entries.items[first + function];
-
-		if (location->address < entry->address)
-			entry->address = location->address;
 	}
 }
 
