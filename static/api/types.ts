@@ -26,7 +26,7 @@ export interface Session {
 }
 
 export type RunState = "queued" | "running" | "done" | "stopped" | "failed";
-export type Ending = "none" | "exited" | "signalled" | "duration" | "stopped";
+export type Ending = "none" | "exited" | "signalled" | "duration" | "stopped" | "size-limit";
 
 export interface Run {
   id: number;
@@ -177,7 +177,7 @@ export interface Execution {
 }
 
 export interface Timeline {
-  bucket_ns: number;
+  bucket_ns: number | null;
   user: number[];
   kernel: number[];
 }
@@ -224,6 +224,7 @@ export interface Source {
 
 export interface ComparedRow {
   function: string;
+  signature: string | null;
   module: string | null;
   file: string | null;
   baseline: number | null;

@@ -18,18 +18,15 @@ export function rankLines(files: SourceFile[]): HotLine[] {
     .sort((a, b) => b.self - a.self || b.total - a.total);
 }
 
-/** The place that the URL asks for; by default the hottest line, in a file with text if any. */
+/** The place that the URL asks for; by default the hottest line of the first file worth showing. */
 export function choosePlace(
   files: SourceFile[],
-  ranked: HotLine[],
   wanted: { file: number | null; line: number | null },
 ): SourcePlace {
-  if (wanted.file !== null && files[wanted.file]) {
-    const hottest = ranked.find((line) => line.file === wanted.file);
-    return { file: wanted.file, line: wanted.line ?? hottest?.line ?? null };
-  }
-  const hottest = ranked.find((line) => files[line.file]?.text != null) ?? ranked[0];
-  return { file: hottest?.file ?? 0, line: hottest?.line ?? null };
+  const isKnown = wanted.file !== null && wanted.file < files.length;
+  const readable = files.findIndex(({ text, lines }) => text !== null && lines.length > 0);
+  const file = (isKnown ? wanted.file : null) ?? Math.max(0, readable);
+  return { file, line: (isKnown ? wanted.line : null) ?? files[file]?.hottest_line ?? null };
 }
 
 export function isAt(line: HotLine, place: SourcePlace): boolean {

@@ -93,6 +93,7 @@ export function endingLabel(execution: Execution | null): string {
     exited: "Success",
     duration: "Time was up",
     stopped: "Stopped",
+    "size-limit": "Size limit",
   };
   return (execution && (badEnding(execution)?.label ?? labels[execution.ending])) ?? "Unknown";
 }

@@ -41,7 +41,12 @@ function nameColumn(pair: Pair): Column<Difference> {
     class: "col-function",
     sortValue: (row) => row.function,
     cell: (row) => (
-      <FunctionName name={row.function} href={costlierHref(pair, row)} tabIndex={-1}>
+      <FunctionName
+        name={row.function}
+        signature={row.signature}
+        href={costlierHref(pair, row)}
+        tabIndex={-1}
+      >
         {row.baseline === null && <Tag text="new" title="Sampled only in the candidate" />}
         {row.candidate === null && <Tag text="vanished" title="Sampled only in the baseline" />}
       </FunctionName>

@@ -8,7 +8,7 @@ import { Empty } from "../../components/states";
 import { navigate } from "../../hooks/use_route";
 import { useShortcut } from "../../hooks/use_shortcut";
 import { formatValue } from "../../logic/format";
-import { choosePlace, rankLines, type SourcePlace, stepLine } from "../../logic/hot_lines";
+import { choosePlace, isAt, rankLines, type SourcePlace, stepLine } from "../../logic/hot_lines";
 import { baseName } from "../../logic/names";
 import { amend, parseId, type Route } from "../../logic/route";
 import { CodeListing } from "./code_listing";
@@ -36,12 +36,14 @@ function Footnote({ source }: { source: Source }): VNode {
 export function SourceBrowser({ source, route }: { source: Source; route: Route }): VNode {
   const ranked = useMemo(() => rankLines(source.files), [source]);
   const wanted = { file: parseId(route.params.file), line: parseId(route.params.line) };
-  const place = choosePlace(source.files, ranked, wanted);
+  const place = choosePlace(source.files, wanted);
   const file = source.files[place.file] as SourceFile;
 
   const placeHref = (to: SourcePlace): string => amend(route, { file: to.file, line: to.line });
   const step = (direction: 1 | -1): void => {
-    const next = stepLine(ranked, place, direction);
+    // The view opens in the function's own file, and a hotter line may be in another.
+    const skipsHottest = wanted.line === null && ranked[0] && !isAt(ranked[0], place);
+    const next = skipsHottest ? ranked[0] : stepLine(ranked, place, direction);
     if (next) navigate(placeHref(next), { replace: true });
   };
   useShortcut("n", () => step(1));

@@ -20,7 +20,7 @@ function series(label: string, busy: number[], stepS: number, color: string): Ch
 }
 
 function areaChart(timeline: Timeline, color: Palette): ChartConfiguration<"line"> {
-  const stepS = timeline.bucket_ns / NS_PER_S;
+  const stepS = (timeline.bucket_ns ?? 0) / NS_PER_S;
   const endS = timeline.user.length * stepS;
   const ticks = { color: color("muted"), font: { size: 11 } };
   const timeTick = (seconds: number): string =>

@@ -1,20 +1,13 @@
 import type { VNode } from "preact";
-import type { Execution, Summary } from "../../api/types";
+import type { Summary } from "../../api/types";
 import { SourceTag } from "../../components/labels";
-import { Notice, ProblemNotice } from "../../components/notice";
+import { type NoticeTone, ProblemNotice } from "../../components/notice";
 import { Facts, Panel, Stat } from "../../components/panel";
 import { Loaded } from "../../components/states";
 import { useTaskOptions } from "../../hooks/contexts";
 import { useResource } from "../../hooks/use_resource";
-import {
-  capitalize,
-  formatCount,
-  formatTime,
-  formatValue,
-  metricLabel,
-  sentence,
-} from "../../logic/format";
-import { badEnding, endingLabel } from "../../logic/run_status";
+import { formatCount, formatTime, formatValue, metricLabel } from "../../logic/format";
+import { endingLabel } from "../../logic/run_status";
 import { eventText, machineFacts, settingFacts, threadsText } from "../../logic/summary_facts";
 import { resultPath, type ViewProps } from "../run/view";
 import { Counters } from "./counters";
@@ -23,18 +16,8 @@ import { ProgramOutput } from "./program_output";
 import { QualityReport } from "./quality_report";
 import { TopFunctions } from "./top_functions";
 
-function EndingNotice({ execution }: { execution: Execution }): VNode | null {
-  const bad = badEnding(execution);
-  if (!bad) return null;
-  return (
-    <Notice
-      tone={bad.tone === "danger" ? "danger" : "warning"}
-      title={sentence(capitalize(execution.text))}
-    >
-      The profile covers the time until then, so it may not show the program's real work.
-    </Notice>
-  );
-}
+// How the program ended colours everything else, so these problems come first on the page.
+const ENDING_TONES: Record<string, NoticeTone> = { crashed: "danger", "exit-status": "warning" };
 
 function Headline({ summary }: { summary: Summary }): VNode {
   const { execution, metric } = summary;
@@ -65,15 +48,16 @@ function Headline({ summary }: { summary: Summary }): VNode {
 function SummaryView({ summary, view }: { summary: Summary; view: ViewProps }): VNode {
   const options = useTaskOptions();
   const { run } = view;
+  const ending = summary.quality.problems.find(({ kind }) => kind in ENDING_TONES);
   return (
     <div class="stack">
       {run.error && <ProblemNotice tone="danger" problem={run.error} />}
-      {summary.execution && <EndingNotice execution={summary.execution} />}
+      {ending && <ProblemNotice tone={ENDING_TONES[ending.kind] ?? "warning"} problem={ending} />}
       <Headline summary={summary} />
       <div class="summary-columns">
         <TopFunctions summary={summary} view={view} />
         <div class="stack">
-          <QualityReport summary={summary} />
+          <QualityReport summary={summary} except={ending} />
           <CpuChart timeline={summary.timeline} />
         </div>
       </div>
