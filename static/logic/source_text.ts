@@ -47,7 +47,7 @@ function appendSpans(stream: TokenStream, kind: string, lines: Span[][]): void {
 }
 
 function splitLines(text: string): string[] {
-  const lines = text.replace(/^\uFEFF/, "").split(/\r\n?|\n/);
+  const lines = text.split("\n");
   if (lines.at(-1) === "") lines.pop();
   return lines;
 }
@@ -74,11 +74,6 @@ export class SourceText {
     this.columns = this.lines.reduce((widest, line) => Math.max(widest, columnsOf(line)), 0);
     this.language = languageOf(path);
     this.openComments = this.language?.hasBlockComments ? findOpenComments(this.lines) : [];
-  }
-
-  /** The text of a line, counted from 1. */
-  plain(line: number): string {
-    return this.lines[line - 1] ?? "";
   }
 
   /** The tokens of a line, counted from 1. A very long line is cut, and says so. */

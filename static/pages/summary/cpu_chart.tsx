@@ -1,15 +1,19 @@
 import type { ChartConfiguration, ChartDataset } from "chart.js";
 import type { VNode } from "preact";
-import type { Timeline } from "../../api/types";
+import type { Summary, Timeline } from "../../api/types";
 import { ChartCanvas, Legend, type Palette } from "../../components/chart";
 import { Panel } from "../../components/panel";
 import { formatCount, formatTime, NS_PER_S } from "../../logic/format";
 
-/** A bucket is a level step, so the last one needs a point at its end too. */
-function series(label: string, busy: number[], stepS: number, color: string): ChartDataset<"line"> {
+function series(
+  label: string,
+  busy: number[],
+  edgesS: number[],
+  color: string,
+): ChartDataset<"line"> {
   return {
     label,
-    data: [...busy, ...busy.slice(-1)].map((y, index) => ({ x: index * stepS, y })),
+    data: edgesS.map((x, index) => ({ x, y: busy[index] ?? busy.at(-1) ?? 0 })),
     backgroundColor: color,
     borderWidth: 0,
     pointRadius: 0,
@@ -19,9 +23,15 @@ function series(label: string, busy: number[], stepS: number, color: string): Ch
   };
 }
 
-function areaChart(timeline: Timeline, color: Palette): ChartConfiguration<"line"> {
+function areaChart(
+  timeline: Timeline,
+  elapsedNs: number,
+  color: Palette,
+): ChartConfiguration<"line"> {
+  // A bucket is a level step from one edge to the next. The last one runs to the end of the run.
   const stepS = (timeline.bucket_ns ?? 0) / NS_PER_S;
-  const endS = timeline.user.length * stepS;
+  const endS = elapsedNs / NS_PER_S || timeline.user.length * stepS;
+  const edgesS = [...timeline.user.map((_, index) => index * stepS), endS];
   const ticks = { color: color("muted"), font: { size: 11 } };
   const timeTick = (seconds: number): string =>
     endS < 1 ? `${formatCount(seconds * 1000)} ms` : `${formatCount(seconds)} s`;
@@ -29,8 +39,8 @@ function areaChart(timeline: Timeline, color: Palette): ChartConfiguration<"line
     type: "line",
     data: {
       datasets: [
-        series("User", timeline.user, stepS, color("user")),
-        series("Kernel", timeline.kernel, stepS, color("kernel")),
+        series("User", timeline.user, edgesS, color("user")),
+        series("Kernel", timeline.kernel, edgesS, color("kernel")),
       ],
     },
     options: {
@@ -71,7 +81,8 @@ function areaChart(timeline: Timeline, color: Palette): ChartConfiguration<"line
   };
 }
 
-export function CpuChart({ timeline }: { timeline: Timeline | null }): VNode | null {
+export function CpuChart({ summary }: { summary: Summary }): VNode | null {
+  const { timeline, execution } = summary;
   if (!timeline?.user.length) return null;
   return (
     <Panel
@@ -89,7 +100,7 @@ export function CpuChart({ timeline }: { timeline: Timeline | null }): VNode | n
         <ChartCanvas
           label="CPUs busy over time, in user and kernel mode"
           data={timeline}
-          configure={(color) => areaChart(timeline, color)}
+          configure={(color) => areaChart(timeline, execution?.elapsed_ns ?? 0, color)}
         />
       </div>
     </Panel>

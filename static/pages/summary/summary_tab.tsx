@@ -58,7 +58,7 @@ function SummaryView({ summary, view }: { summary: Summary; view: ViewProps }): 
         <TopFunctions summary={summary} view={view} />
         <div class="stack">
           <QualityReport summary={summary} except={ending} />
-          <CpuChart timeline={summary.timeline} />
+          <CpuChart summary={summary} />
         </div>
       </div>
       <div class="summary-details">
