@@ -1,30 +1,15 @@
 #include <errno.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "cli/commands.h"
 #include "cli/results.h"
 #include "core/formats/folded.h"
 #include "store/run_file.h"
 
-/* This covers the input under any of its names, and any other run named by mistake. */
-static bool is_run_file(const char *path)
-{
-	struct stat status;
-	sqlite3 *database = NULL;
-
-	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-		return false;
-
-	AUTO(error) struct error *error = run_file_connect(path, &database);
-
-	sqlite3_close(database);
-	return !error || error->kind == ERROR_UNSUPPORTED;
-}
-
 static struct error *write_file(const struct weighing *weighing, const char *path)
 {
-	if (is_run_file(path))
+	/* This covers the input under any of its names, and any other run named by mistake. */
+	if (run_file_is_run(path))
 		return error_create(ERROR_INVALID, "Give another name after -o.",
 				    "%s is a run, which the export would destroy", path);
 

@@ -11,6 +11,9 @@
 /* Reads and validates a whole run. The caller owns *out. Any thread may call it. */
 struct error *run_file_load(const char *path, struct profile **out);
 
+/* Whether the file is a run, of any version. */
+bool run_file_is_run(const char *path);
+
 /* Opens a run file as untrusted input, and checks that it is one. For use within store/. */
 struct error *run_file_connect(const char *path, sqlite3 **out);
 

@@ -43,12 +43,23 @@ static struct error *check_format(sqlite3 *database, const char *path)
 	return NULL;
 }
 
+/* The queries are fixed, so a plain SQL error means that the file lacks a table or a column. */
+static struct error *prepare_query(sqlite3 *database, const char *sql, sqlite3_stmt **out)
+{
+	AUTO(error) struct error *error = database_prepare(database, sql, NULL, out);
+
+	if (!error || sqlite3_errcode(database) != SQLITE_ERROR)
+		return TAKE(error);
+	return error_create(ERROR_CORRUPT, "Restore the file from a copy.", "%s is damaged: %s",
+			    sqlite3_db_filename(database, "main"), sqlite3_errmsg(database));
+}
+
 static struct error *load_facts(sqlite3 *database, const char *path, struct profile *profile)
 {
 	AUTO(statement) sqlite3_stmt *statement = NULL;
 	struct error *error = NULL;
 
-	TRY(database_prepare(database, "SELECT name, value FROM facts", NULL, &statement));
+	TRY(prepare_query(database, "SELECT name, value FROM facts", &statement));
 	while (statement_next(statement, &error)) {
 		const char *name = (const char *)sqlite3_column_text(statement, 0);
 		const char *text = (const char *)sqlite3_column_text(statement, 1);
@@ -73,9 +84,9 @@ static struct error *load_chunks(sqlite3 *database, struct profile *profile)
 	AUTO(statement) sqlite3_stmt *statement = NULL;
 	struct error *error = NULL;
 
-	TRY(database_prepare(
-		database, "SELECT table_name, first_row, row_count, data FROM chunks ORDER BY id",
-		NULL, &statement));
+	TRY(prepare_query(database,
+			  "SELECT table_name, first_row, row_count, data FROM chunks ORDER BY id",
+			  &statement));
 	while (statement_next(statement, &error)) {
 		const struct chunk chunk = {
 			.table_name = column_bytes(statement, 0),
@@ -102,6 +113,14 @@ struct error *run_file_connect(const char *path, sqlite3 **out)
 	TRY(check_format(database, path));
 	*out = TAKE(database);
 	return NULL;
+}
+
+bool run_file_is_run(const char *path)
+{
+	AUTO(database) sqlite3 *database = NULL;
+	AUTO(error) struct error *error = run_file_connect(path, &database);
+
+	return !error || error->kind == ERROR_UNSUPPORTED;
 }
 
 struct error *run_file_load(const char *path, struct profile **out)

@@ -10,6 +10,9 @@
 
 #include "core/base/error.h"
 
+/* For the `state` that cmocka gives every test. */
+#define UNUSED __attribute__((unused))
+
 /* Both consume the error. */
 void assert_succeeds(struct error *error);
 void assert_fails(struct error *error, enum error_kind kind, const char *message_part);
