@@ -1,0 +1,111 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds with warnings fatal, and runs the linters and the tests.
+set -euo pipefail
+
+root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
+# shellcheck source=deploy/setup.sh
+source "$root/deploy/setup.sh"
+
+usage() {
+  cat <<'END'
+Usage: tests/run.sh [--sanitize] [PART...]
+
+Without a PART, runs every linter and every test. A PART is one of:
+  lint                        all of the linters
+  format, tidy, shell, web    clang-format; clang-tidy; ShellCheck; Biome and tsc
+  tests                       all of the tests
+  any other word              the tests whose names match it: unit, e2e, browser, unit/report
+
+--sanitize builds with AddressSanitizer and UndefinedBehaviorSanitizer, and leaves out the
+linters unless they are named.
+END
+}
+
+# These are built on their own, by tests or by users, so CMake has no flags for them.
+standalone_folders=(examples tests/programs)
+code_folders=(agent cli core store tasks web tests examples)
+
+lint_format() {
+  find "${code_folders[@]}" \( -name '*.[ch]' -o -name '*.[ch]pp' \) -print0 |
+    xargs -0 clang-format --dry-run --Werror
+}
+
+# Runs clang-tidy on each file named on standard input, without its count of system headers' notes.
+tidy_each() {
+  xargs -0 -r -P "$(nproc)" -I '{}' clang-tidy --quiet '{}' "$@" 2>&1 |
+    sed -E '/^[0-9]+ warnings? generated\.$/d'
+}
+
+lint_tidy() {
+  local status=0
+
+  find "${code_folders[@]}" \( -path examples -o -path tests/programs \) -prune -o \
+    -name '*.c' -print0 | tidy_each -p "$build" || status=1
+  find "${standalone_folders[@]}" \( -name '*.c' -o -name '*.cpp' \) -print0 |
+    tidy_each -- || status=1
+  return "$status"
+}
+
+lint_shell() {
+  shellcheck --external-sources .ci/run deploy/*.sh tests/*.sh
+}
+
+lint_web() {
+  local status=0
+
+  npm run --silent lint || status=1
+  npm run --silent typecheck || status=1
+  return "$status"
+}
+
+# One at a time: tests that measure a program's time need the CPUs to themselves.
+run_tests() {
+  ctest --preset "$preset" --tests-regex "$1"
+}
+
+# A failure does not stop the later steps, so one run shows everything that is wrong.
+step() {
+  local name=$1 started=$SECONDS
+
+  shift
+  say "== $name"
+  "$@" || failed+=("$name")
+  say "== $name took $((SECONDS - started)) s"
+}
+
+preset="test"
+all_linters=(format shell web tidy)
+linters=()
+patterns=()
+failed=()
+
+for argument in "$@"; do
+  case $argument in
+  -h | --help) usage && exit ;;
+  --sanitize) preset=sanitize ;;
+  -*) usage >&2 && exit 2 ;;
+  lint) linters+=("${all_linters[@]}") ;;
+  format | tidy | shell | web) linters+=("$argument") ;;
+  tests) patterns+=(.) ;;
+  *) patterns+=("$argument") ;;
+  esac
+done
+if ((${#linters[@]} + ${#patterns[@]} == 0)); then
+  patterns=(.)
+  [[ $preset == sanitize ]] || linters=("${all_linters[@]}")
+fi
+
+cd "$root"
+build=build-$preset
+install_test_packages
+((${#patterns[@]} == 0)) || offer_perf_access /proc/sys/kernel
+build_preset "$root" "$preset"
+
+for linter in "${linters[@]}"; do
+  step "$linter" "lint_$linter"
+done
+if ((${#patterns[@]})); then
+  step tests run_tests "$(IFS='|' && echo "${patterns[*]}")"
+fi
+((${#failed[@]} == 0)) || fail "Failed: ${failed[*]}"
+say "Everything passed."
