@@ -18,8 +18,10 @@ static inline void mutex_cleanup(pthread_mutex_t **mutex)
 }
 
 /* Holds a mutex to the end of the scope. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): it expands to a declaration. */
 #define LOCK_SCOPE(lock)                                                                           \
 	__attribute__((cleanup(mutex_cleanup), unused)) pthread_mutex_t *held_ = mutex_acquire(lock)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Waits for a condition. Returns false once clock_monotonic_ns() has passed the deadline. */
 static inline bool condition_wait_until(pthread_cond_t *condition, pthread_mutex_t *mutex,

@@ -125,45 +125,38 @@ static void set_rows(json_t *json, const struct weighing runs[SIDE_COUNT], size_
 	json_object_set_new(json, "rows", rows);
 }
 
-/* A run that lacks the other's metric is weighed by its own first, and the verdict says so. */
-static struct error *weigh_runs(struct weighing runs[SIDE_COUNT],
-				const struct profile *const profiles[SIDE_COUNT],
-				struct selection selection)
+/* A run that lacks the metric is weighed by its own first, and the verdict says so. */
+static struct error *weigh_run(struct weighing *run, const struct profile *profile,
+			       struct selection selection)
 {
-	if (!selection.metric || !*selection.metric)
-		selection.metric = scale_of_metric(profiles[BASELINE], 0).name;
-	else if (metric_find(profiles[BASELINE], selection.metric) == NO_INDEX &&
-		 metric_find(profiles[CANDIDATE], selection.metric) == NO_INDEX)
-		return metric_unknown(profiles[BASELINE], selection.metric);
-
-	for (enum side side = 0; side < SIDE_COUNT; side++) {
-		struct selection own = selection;
-
-		if (metric_find(profiles[side], own.metric) == NO_INDEX)
-			own.metric = NULL;
-		TRY(weighing_init(&runs[side], profiles[side], &own));
-	}
-	return NULL;
+	if (metric_find(profile, selection.metric) == NO_INDEX)
+		selection.metric = NULL;
+	return weighing_init(run, profile, &selection);
 }
 
 struct error *query_compare(const struct profile *baseline, const struct profile *candidate,
 			    const struct compare_request *request, json_t **out)
 {
-	const struct profile *const profiles[] = {baseline, candidate};
-	struct weighing runs[SIDE_COUNT] = {0};
-	struct error *error = weigh_runs(runs, profiles, request->selection);
+	AUTO(weighing) struct weighing before = {0};
+	AUTO(weighing) struct weighing after = {0};
+	struct selection selection = request->selection;
 
-	if (!error) {
-		json_t *json = json_object();
+	if (!selection.metric || !*selection.metric)
+		selection.metric = scale_of_metric(baseline, 0).name;
+	else if (metric_find(baseline, selection.metric) == NO_INDEX &&
+		 metric_find(candidate, selection.metric) == NO_INDEX)
+		return metric_unknown(baseline, selection.metric);
+	TRY(weigh_run(&before, baseline, selection));
+	TRY(weigh_run(&after, candidate, selection));
 
-		verdict_set(json, runs);
-		json_object_set_new(json, "metric", scale_to_json(&runs[BASELINE].scale));
-		json_object_set_new(json, "baseline", summary_to_json(&runs[BASELINE]));
-		json_object_set_new(json, "candidate", summary_to_json(&runs[CANDIDATE]));
-		set_rows(json, runs, request->limit);
-		*out = json;
-	}
-	for (enum side side = 0; side < SIDE_COUNT; side++)
-		weighing_deinit(&runs[side]);
-	return error;
+	const struct weighing runs[SIDE_COUNT] = {before, after};
+	json_t *json = json_object();
+
+	verdict_set(json, runs);
+	json_object_set_new(json, "metric", scale_to_json(&before.scale));
+	json_object_set_new(json, "baseline", summary_to_json(&before));
+	json_object_set_new(json, "candidate", summary_to_json(&after));
+	set_rows(json, runs, request->limit);
+	*out = json;
+	return NULL;
 }

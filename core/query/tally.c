@@ -5,6 +5,8 @@
 /* A stack, linked to the stacks that it calls. Those without samples are left out. */
 struct tree_node {
 	struct amount below; /* its own samples and its descendants' */
+	uint32_t frame; /* this and `parent` are copies, which spare the walk two cache misses */
+	uint32_t parent;
 	uint32_t first_child;
 	uint32_t next_sibling;
 };
@@ -24,9 +26,10 @@ static uint32_t link_tree(const struct weighing *weighing, struct tree_node *nod
 	uint32_t first_root = NO_INDEX;
 
 	for (size_t i = 0; i < profile->stacks.count; i++)
-		nodes[i] = (struct tree_node){weighing->stacks[i], NO_INDEX, NO_INDEX};
+		nodes[i] = (struct tree_node){weighing->stacks[i], stack_frame(profile, i),
+					      profile->stacks.items[i].parent, NO_INDEX, NO_INDEX};
 	for (size_t i = profile->stacks.count; i-- > 0;) {
-		uint32_t parent = profile->stacks.items[i].parent;
+		uint32_t parent = nodes[i].parent;
 		uint32_t *first = parent == NO_INDEX ? &first_root : &nodes[parent].first_child;
 
 		if (nodes[i].below.samples == 0)
@@ -42,7 +45,7 @@ static uint32_t link_tree(const struct weighing *weighing, struct tree_node *nod
 /* Only a group's outermost frame on a path adds to its total, so recursion counts once. */
 static void enter(struct walk *walk, uint32_t stack)
 {
-	for (uint32_t frame = stack_frame(walk->profile, stack); frame != NO_INDEX;
+	for (uint32_t frame = walk->nodes[stack].frame; frame != NO_INDEX;
 	     frame = walk->profile->frames.items[frame].caller) {
 		uint32_t group = walk->group_of_frame[frame];
 
@@ -53,7 +56,7 @@ static void enter(struct walk *walk, uint32_t stack)
 
 static void leave(struct walk *walk, uint32_t stack)
 {
-	for (uint32_t frame = stack_frame(walk->profile, stack); frame != NO_INDEX;
+	for (uint32_t frame = walk->nodes[stack].frame; frame != NO_INDEX;
 	     frame = walk->profile->frames.items[frame].caller) {
 		uint32_t group = walk->group_of_frame[frame];
 
@@ -67,7 +70,7 @@ static uint32_t advance(struct walk *walk, uint32_t stack)
 {
 	if (walk->nodes[stack].first_child != NO_INDEX)
 		return walk->nodes[stack].first_child;
-	for (; stack != NO_INDEX; stack = walk->profile->stacks.items[stack].parent) {
+	for (; stack != NO_INDEX; stack = walk->nodes[stack].parent) {
 		leave(walk, stack);
 		if (walk->nodes[stack].next_sibling != NO_INDEX)
 			return walk->nodes[stack].next_sibling;
@@ -85,12 +88,13 @@ struct cost *tally_frames(const struct weighing *weighing, const uint32_t *group
 	struct walk walk = {profile, group_of_frame, nodes, open_frames, costs};
 
 	for (uint32_t stack = link_tree(weighing, nodes); stack != NO_INDEX;
-	     stack = advance(&walk, stack)) {
-		uint32_t leaf_group = group_of_frame[stack_frame(profile, stack)];
-
-		if (leaf_group != NO_INDEX)
-			amount_add(&costs[leaf_group].self, weighing->stacks[stack]);
+	     stack = advance(&walk, stack))
 		enter(&walk, stack);
+	for (size_t i = 0; i < profile->stacks.count; i++) {
+		uint32_t group = group_of_frame[nodes[i].frame];
+
+		if (group != NO_INDEX)
+			amount_add(&costs[group].self, weighing->stacks[i]);
 	}
 	return costs;
 }

@@ -33,8 +33,7 @@ struct scale {
 uint32_t metric_find(const struct profile *profile, const char *name);
 
 /* The error for such a metric, which lists those that it has. */
-struct error *metric_unknown(const struct profile *profile, const char *name)
-	__attribute__((returns_nonnull));
+struct error *metric_unknown(const struct profile *profile, const char *name);
 
 /* An index past the last metric gives a scale that takes no samples. */
 struct scale scale_of_metric(const struct profile *profile, uint32_t metric);
