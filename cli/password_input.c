@@ -7,8 +7,6 @@
 #include "core/base/text.h"
 #include "web/accounts.h"
 
-#define BYTE_ORDER_MARK "\ufeff"
-
 struct error *password_read_stdin(char **out)
 {
 	AUTO(buffer) struct buffer line = {0};

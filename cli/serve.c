@@ -1,6 +1,7 @@
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "cli/commands.h"
 #include "cli/data_flag.h"
@@ -75,6 +76,18 @@ static void print_welcome(const struct server *server)
 	fflush(stdout);
 }
 
+static void warn_if_shared(const char *folder)
+{
+	AUTO_FREE char *printable = text_printable(folder);
+	struct stat status;
+
+	if (stat(folder, &status) == 0 && (status.st_mode & S_IWOTH))
+		fprintf(stderr,
+			"Warning: anyone on this machine can write to %s, and so take the server "
+			"over. Give --data a folder of its own.\n",
+			printable);
+}
+
 /* Blocks the signals that end the server, for this thread and those that it starts. */
 static void take_over_signals(sigset_t *endings)
 {
@@ -101,6 +114,7 @@ static struct error *serve(const struct server_settings *settings)
 
 	take_over_signals(&endings);
 	TRY(server_start(settings, &server));
+	warn_if_shared(server->data_folder);
 	print_welcome(server);
 	sigwait(&endings, &received);
 	fputs("Stopping. Running tasks are ended, and their data is kept.\n", stderr);

@@ -18,8 +18,8 @@ union socket_address {
 	struct sockaddr_in6 v6;
 };
 
-/* Gives the host without brackets. A pasted URL will do as well. */
-static struct error *split_address(const char *typed, char **host, unsigned *port)
+/* Returns the host without brackets, or NULL if there is no port. A pasted URL will do too. */
+static char *split_address(const char *typed, unsigned *port)
 {
 	AUTO_FREE char *cleaned = path_from_input(typed);
 	const char *start =
@@ -30,15 +30,13 @@ static struct error *split_address(const char *typed, char **host, unsigned *por
 	unsigned long number = strtoul(digits, NULL, 10);
 
 	if (!digits[0] || digits[strspn(digits, "0123456789")] || number > UINT16_MAX)
-		return error_create(ERROR_INVALID, ADDRESS_REMEDY,
-				    "\"%s\" does not end in a port from 0 to 65535", typed);
+		return NULL;
 	if (host_size >= 2 && start[0] == '[' && start[host_size - 1] == ']') {
 		start++;
 		host_size -= 2;
 	}
-	*host = host_size ? memory_copy(start, host_size) : text_copy("127.0.0.1");
 	*port = (unsigned)number;
-	return NULL;
+	return host_size ? memory_copy(start, host_size) : text_copy("127.0.0.1");
 }
 
 /* A name with both kinds of address gets IPv4, which is what a tunnel is most often aimed at. */
@@ -113,10 +111,12 @@ static int bind_socket(union socket_address *address)
 struct error *listener_open(const char *address, struct listener *out)
 {
 	union socket_address resolved = {0};
-	AUTO_FREE char *host = NULL;
 	unsigned port = 0;
+	AUTO_FREE char *host = split_address(address, &port);
 
-	TRY(split_address(address, &host, &port));
+	if (!host)
+		return error_create(ERROR_INVALID, ADDRESS_REMEDY,
+				    "\"%s\" does not end in a port from 0 to 65535", address);
 	TRY(resolve(host, port, &resolved));
 	TRY(check_loopback(&resolved, host, port));
 	out->host = strchr(host, ':') ? text_format("[%s]", host) : TAKE(host);

@@ -5,7 +5,6 @@
 #include <microhttpd.h>
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\ufeff"
 #define BODY_REMEDY "Send a JSON object, in UTF-8."
 
 void request_deinit(struct request *request)

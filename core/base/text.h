@@ -7,6 +7,8 @@
 
 #include "core/base/vector.h"
 
+#define BYTE_ORDER_MARK "\ufeff"
+
 /* NULL is copied as NULL. */
 char *text_copy(const char *text);
 char *text_format(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));

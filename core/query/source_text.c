@@ -5,8 +5,6 @@
 #include "core/base/buffer.h"
 #include "core/base/text.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 /* Whether no byte above ASCII is part of a UTF-8 character: each one then grows to U+FFFD. */
 static bool lacks_utf8(const char *bytes, size_t size)
 {

@@ -1,9 +1,9 @@
 // `serve`, `user` and `token` on the command line, and the data folder.
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { output, perfboard, scratch } from "./support/perfboard.mjs";
+import { eventually, output, perfboard, scratch } from "./support/perfboard.mjs";
 import { password, startServer } from "./support/server.mjs";
 
 const newFolder = () => join(scratch(), "data");
@@ -50,6 +50,15 @@ test("the data folder follows XDG, and is private", () => {
   output(["user", ...addArguments("a"), "--data", home], { input: password });
   assert.equal(mode(home), 0o755);
   assert.equal(mode(join(home, "catalog.db")), 0o600);
+});
+
+test("a data folder that anyone can write to gets a warning", async (t) => {
+  const data = scratch();
+  writeFileSync(join(data, "other"), "");
+  chmodSync(data, 0o777);
+  const server = await startServer({ data });
+  t.after(() => server.stop());
+  await eventually(() => server.printed.stderr.includes("anyone on this machine"), "the warning");
 });
 
 test("mistakes with users are explained, and change nothing", () => {
