@@ -140,13 +140,13 @@ static struct error *run_compare(int argc, char **argv, int *status)
 	const char *limit = NULL;
 	const char *fail_above = NULL;
 	const struct flag flags[] = {
-		METRIC_FLAG(request.selection.metric),
+		results_metric_flag(&request.selection.metric),
 		{"fail-above", 0, "PERCENT",
 		 "Exit with 3 if the candidate is slower by more than this, and beyond noise; with "
 		 "1 if the runs cannot be compared.",
 		 &fail_above},
-		LIMIT_FLAG(limit),
-		{"json", 0, NULL, "Print JSON, with the warnings inside it.", &json},
+		results_limit_flag(&limit),
+		results_json_flag(&json),
 		{0},
 	};
 	const struct usage usage = {

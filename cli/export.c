@@ -59,7 +59,7 @@ static struct error *run_export(int argc, char **argv, int *status)
 		 "weight in the metric's unit.",
 		 &format},
 		{"output", 'o', "FILE", "Where to write. Standard output by default.", &output},
-		METRIC_FLAG(selection.metric),
+		results_metric_flag(&selection.metric),
 		{0},
 	};
 	const struct usage usage = {

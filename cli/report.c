@@ -162,9 +162,9 @@ static struct error *run_report(int argc, char **argv, int *status)
 	const struct flag flags[] = {
 		{"by", 0, "GROUPING", "function (the default), line, module or thread.",
 		 &request.by},
-		METRIC_FLAG(request.selection.metric),
-		LIMIT_FLAG(limit),
-		{"json", 0, NULL, "Print JSON, with the warnings inside it.", &json},
+		results_metric_flag(&request.selection.metric),
+		results_limit_flag(&limit),
+		results_json_flag(&json),
 		{0},
 	};
 	const struct usage usage = {

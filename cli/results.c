@@ -12,6 +12,24 @@ enum {
 	LABEL_WIDTH = 10
 };
 
+struct flag results_metric_flag(const char **value)
+{
+	return (struct flag){"metric", 0, "NAME",
+			     "What to weigh samples by. The run's first by default.", value};
+}
+
+struct flag results_limit_flag(const char **value)
+{
+	return (struct flag){
+		"limit", 'n', "ROWS",
+		"How many rows to show; 0 for all. The default is 25, or all with --json.", value};
+}
+
+struct flag results_json_flag(const char **value)
+{
+	return (struct flag){"json", 0, NULL, "Print JSON, with the warnings inside it.", value};
+}
+
 struct error *results_parse_limit(const struct usage *usage, const char *text, bool is_json,
 				  size_t *out)
 {

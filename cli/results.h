@@ -4,19 +4,9 @@
 #include "cli/flags.h"
 #include "core/query/query.h"
 
-#define METRIC_FLAG(variable)                                                                      \
-	{                                                                                          \
-		"metric", 0, "NAME", "What to weigh samples by. The run's first by default.",      \
-			&(variable)                                                                \
-	}
-
-#define LIMIT_FLAG(variable)                                                                       \
-	{                                                                                          \
-		"limit", 'n', "ROWS",                                                              \
-			"How many rows to show; 0 for all. The default is 25, or all with "        \
-			"--json.",                                                                 \
-			&(variable)                                                                \
-	}
+struct flag results_metric_flag(const char **value);
+struct flag results_limit_flag(const char **value);
+struct flag results_json_flag(const char **value);
 
 /* Reads --limit, or gives its default if `text` is NULL. */
 struct error *results_parse_limit(const struct usage *usage, const char *text, bool is_json,

@@ -1,9 +1,12 @@
 #include "core/profile/schema.h"
 
+/* Releases of clang-format disagree about this macro. */
+/* clang-format off */
 #define COLUMN(row, member, ...)                                                                   \
 	{                                                                                          \
 		.name = #member, .offset = offsetof(struct row, member), .type = __VA_ARGS__       \
 	}
+/* clang-format on */
 #define STRING(row, member) COLUMN(row, member, COLUMN_LINK, TABLE_STRINGS)
 #define RISING .is_rising = true
 
@@ -114,12 +117,15 @@ static const struct column sample_columns[] = {
 	COLUMN(sample, cpu, COLUMN_U32),
 };
 
+/* Releases of clang-format disagree about this macro. */
+/* clang-format off */
 #define TABLE(table_name, member, row, column_list, bulk)                                          \
 	{                                                                                          \
 		.name = (table_name), .offset = offsetof(struct profile, member),                  \
 		.row_size = sizeof(struct row), .columns = (column_list),                          \
 		.column_count = ARRAY_LENGTH(column_list), .is_bulk = (bulk)                       \
 	}
+/* clang-format on */
 
 const struct table profile_tables[TABLE_COUNT] = {
 	[TABLE_STRINGS] = TABLE("strings", strings.strings, blob, string_columns, false),
