@@ -86,7 +86,6 @@ static bool answer(struct exchange *exchange)
 }
 
 /* Called once for the headers, then for each piece of the body, and then with no more. */
-/* NOLINTNEXTLINE(readability-function-size): the library fixes the parameters */
 static enum MHD_Result on_request(void *server, struct MHD_Connection *connection, const char *url,
 				  const char *method, const char *version, const char *bytes,
 				  size_t *size, void **state)

@@ -24,7 +24,8 @@ export function scratch() {
 export function perfboard(args, options = {}) {
   const defaults = { encoding: "utf8", maxBuffer: 1 << 28, timeout: 120_000 };
   const result = spawnSync(options.binary ?? binary, args, { ...defaults, ...options });
-  assert.ifError(result.error);
+  // A command may well exit without reading its input.
+  if (result.error?.code !== "EPIPE") assert.ifError(result.error);
   return result;
 }
 
