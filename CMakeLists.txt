@@ -14,6 +14,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
+include(cmake/examples.cmake)
 include(cmake/ui.cmake)
 
 add_library(perfboard_settings INTERFACE)
@@ -34,13 +35,16 @@ endfunction()
 
 add_layer(core PkgConfig::jansson PkgConfig::libzstd Zydis::Zydis Threads::Threads m)
 add_layer(store perfboard_core PkgConfig::sqlite3)
+add_layer(agent perfboard_core PkgConfig::libdw PkgConfig::libelf PkgConfig::liblzma PkgConfig::zlib
+  Iberty::Iberty)
+embed_examples(perfboard_agent)
 add_layer(tasks perfboard_store)
 add_layer(web perfboard_tasks PkgConfig::libmicrohttpd PkgConfig::libsodium)
 embed_web_ui(perfboard_web)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(perfboard ${cli_sources})
-target_link_libraries(perfboard PRIVATE perfboard_web)
+target_link_libraries(perfboard PRIVATE perfboard_web perfboard_agent)
 install(TARGETS perfboard)
 
 if(PERFBOARD_TESTS)

@@ -6,13 +6,9 @@
 #include "core/base/text.h"
 
 static const struct command *const commands[] = {
-	&serve_command,
-	&report_command,
-	&compare_command,
-	&export_command,
-	&user_command,
-	&token_command,
-	NULL,
+	&serve_command,	  &record_command,     &report_command,
+	&compare_command, &export_command,     &user_command,
+	&token_command,	  &local_node_command, NULL,
 };
 
 static void print_help(FILE *stream)

@@ -1,11 +1,8 @@
-/* What keeps a result from being whole, each as {"kind", "message", "remedy"} in a JSON array. */
+/* The problems that a module or a source file can have, with their remedies. */
 #pragma once
 
+#include "core/profile/problem.h"
 #include "core/profile/profile.h"
-
-/* As in an error, the message is a sentence without its full stop, and the remedy may be NULL. */
-void problem_add(json_t *problems, const char *kind, const char *remedy, const char *format, ...)
-	PRINTF_LIKE(4, 5);
 
 /* Whether the code is the distribution's or the kernel's, which users do not build themselves. */
 bool module_is_system(const struct profile *profile, const struct module *module);

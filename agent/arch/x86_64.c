@@ -1,0 +1,42 @@
+#include <asm/perf_regs.h>
+#include <elf.h>
+
+#include "agent/arch/arch.h"
+#include "core/base/scope.h"
+
+const unsigned arch_elf_machine = EM_X86_64;
+
+/* In the order of a sample, which is by perf's numbers. DWARF's are in the psABI, figure 3.36. */
+static const struct {
+	uint8_t perf_number;
+	uint8_t dwarf_number;
+} sampled_registers[] = {
+	{PERF_REG_X86_AX, 0},	{PERF_REG_X86_BX, 3},	{PERF_REG_X86_CX, 2},
+	{PERF_REG_X86_DX, 1},	{PERF_REG_X86_SI, 4},	{PERF_REG_X86_DI, 5},
+	{PERF_REG_X86_BP, 6},	{PERF_REG_X86_SP, 7},	{PERF_REG_X86_IP, 16},
+	{PERF_REG_X86_R8, 8},	{PERF_REG_X86_R9, 9},	{PERF_REG_X86_R10, 10},
+	{PERF_REG_X86_R11, 11}, {PERF_REG_X86_R12, 12}, {PERF_REG_X86_R13, 13},
+	{PERF_REG_X86_R14, 14}, {PERF_REG_X86_R15, 15},
+};
+
+uint64_t arch_sampled_register_mask(void)
+{
+	uint64_t mask = 0;
+
+	for (size_t i = 0; i < ARRAY_LENGTH(sampled_registers); i++)
+		mask |= 1ULL << sampled_registers[i].perf_number;
+	return mask;
+}
+
+void arch_read_registers(struct cursor sampled, struct registers *out)
+{
+	for (size_t i = 0; i < ARRAY_LENGTH(sampled_registers); i++)
+		out->values[sampled_registers[i].dwarf_number] = cursor_u64(&sampled);
+	out->pc = out->values[ARCH_RETURN_ADDRESS];
+}
+
+bool arch_relocation_fills_call_slot(uint32_t type)
+{
+	return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT ||
+	       type == R_X86_64_IRELATIVE;
+}

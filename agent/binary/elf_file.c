@@ -1,0 +1,154 @@
+#include "agent/binary/elf_file.h"
+
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+
+#include "core/base/buffer.h"
+#include "core/base/file.h"
+#include "core/base/memory.h"
+#include "core/base/text.h"
+
+char *build_id_format(struct cursor bytes)
+{
+	struct buffer text = {0};
+
+	while (bytes.left) {
+		uint8_t byte = cursor_u8(&bytes);
+
+		buffer_append_byte(&text, "0123456789abcdef"[byte >> 4]);
+		buffer_append_byte(&text, "0123456789abcdef"[byte & 15]);
+	}
+	return text.bytes;
+}
+
+static void read_segments(struct elf_file *file)
+{
+	size_t count = 0;
+	GElf_Phdr segment;
+
+	elf_getphdrnum(file->elf, &count);
+	for (size_t i = 0; i < count && gelf_getphdr(file->elf, (int)i, &segment); i++) {
+		file->has_interpreter |= segment.p_type == PT_INTERP;
+		if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X))
+			VECTOR_PUSH(&file->code_segments, segment);
+	}
+}
+
+struct elf_file *elf_file_open(int fd)
+{
+	AUTO(elf_file) struct elf_file *file = NEW(struct elf_file);
+	const void *build_id = NULL;
+
+	file->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	if (file->fd >= 0)
+		file->elf = elf_begin(file->fd, ELF_C_READ_MMAP, NULL);
+	if (!file->elf || !gelf_getehdr(file->elf, &file->header))
+		return NULL;
+	read_segments(file);
+
+	ssize_t size = dwelf_elf_gnu_build_id(file->elf, &build_id);
+
+	if (size > 0)
+		file->build_id = build_id_format(cursor_over(build_id, (size_t)size));
+	return TAKE(file);
+}
+
+struct elf_file *elf_file_open_path(const char *path)
+{
+	AUTO_FD int fd = file_open_regular(path);
+
+	return elf_file_open(fd);
+}
+
+struct elf_file *elf_file_open_bytes(const void *bytes, size_t size)
+{
+	AUTO_FD int fd = memfd_create("elf", MFD_CLOEXEC);
+
+	return file_write_all(fd, bytes, size) ? elf_file_open(fd) : NULL;
+}
+
+void elf_file_destroy(struct elf_file *file)
+{
+	if (!file)
+		return;
+	elf_end(file->elf);
+	fd_close(&file->fd);
+	free(file->build_id);
+	vector_deinit(&file->code_segments);
+	free(file);
+}
+
+Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header)
+{
+	size_t names = 0;
+	GElf_Shdr ignored;
+
+	if (!header)
+		header = &ignored;
+	elf_getshdrstrndx(file->elf, &names);
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+		if (gelf_getshdr(section, header) && header->sh_type != SHT_NOBITS &&
+		    text_equals(elf_strptr(file->elf, names, header->sh_name), name))
+			return section;
+	}
+	return NULL;
+}
+
+struct cursor elf_file_section_bytes(const struct elf_file *file, const char *name)
+{
+	const Elf_Data *data = elf_rawdata(elf_file_section(file, name, NULL), NULL);
+
+	return data && data->d_buf ? cursor_over(data->d_buf, data->d_size) : (struct cursor){0};
+}
+
+bool elf_file_has_debug_section(const struct elf_file *file, const char *name)
+{
+	AUTO_FREE char *plain = text_format(".debug_%s", name);
+	AUTO_FREE char *compressed = text_format(".zdebug_%s", name);
+
+	return elf_file_section(file, plain, NULL) || elf_file_section(file, compressed, NULL);
+}
+
+uint64_t elf_file_offset_to_address(const struct elf_file *file, uint64_t file_offset,
+				    uint64_t size)
+{
+	uint64_t best_overlap = 0;
+	uint64_t difference = 0;
+
+	/* A mapping starts on a page, and with lld that page also holds the segment before. */
+	VECTOR_EACH(segment, &file->code_segments) {
+		uint64_t segment_end = segment->p_offset + segment->p_filesz;
+		uint64_t start = file_offset > segment->p_offset ? file_offset : segment->p_offset;
+		uint64_t end = file_offset + size < segment_end ? file_offset + size : segment_end;
+
+		if (end > start && end - start > best_overlap) {
+			best_overlap = end - start;
+			difference = segment->p_vaddr - segment->p_offset;
+		}
+	}
+	return difference;
+}
+
+struct code_view elf_file_code(const struct elf_file *file, uint64_t elf_addr, uint64_t size)
+{
+	size_t image_size = 0;
+	const char *image = elf_rawfile(file->elf, &image_size);
+
+	VECTOR_EACH(segment, &file->code_segments) {
+		uint64_t inside = elf_addr - segment->p_vaddr;
+		struct cursor bytes = cursor_over(image, image ? image_size : 0);
+
+		if (inside >= segment->p_filesz)
+			continue;
+		if (size > segment->p_filesz - inside)
+			size = segment->p_filesz - inside;
+		cursor_bytes(&bytes, segment->p_offset + inside);
+
+		const void *code = cursor_bytes(&bytes, size);
+
+		if (!bytes.failed)
+			return (struct code_view){.bytes = code, .size = size, .address = elf_addr};
+	}
+	return (struct code_view){.address = elf_addr};
+}

@@ -1,0 +1,162 @@
+#include "agent/binary/symbolizer.h"
+
+#include "agent/binary/fde_index.h"
+#include "agent/binary/minidebuginfo.h"
+#include "agent/binary/plt.h"
+#include "core/base/memory.h"
+#include "core/base/path.h"
+#include "core/profile/problem.h"
+
+struct symbolizer {
+	struct elf_file *binary;
+	struct debug_match debug;
+	struct debug_match shared_debug;
+	struct elf_file *minidebuginfo;
+	Dwarf *dwarf;
+	Dwarf *shared_dwarf;
+	struct dwarf_index *index;
+	struct symbol_table symbols;
+	bool has_all_symbols;
+	struct fde_index fdes;
+	bool has_read_fdes;
+};
+
+static uint64_t lowest_code_address(const struct elf_file *binary)
+{
+	uint64_t lowest = UINT64_MAX;
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->elf, section));) {
+		if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_EXECINSTR) &&
+		    header.sh_addr < lowest)
+			lowest = header.sh_addr;
+	}
+	return lowest == UINT64_MAX ? 1 : lowest;
+}
+
+static void open_dwarf(struct symbolizer *symbolizer, const struct elf_file *file,
+		       struct binary_place place, const struct debug_search *search)
+{
+	if (elf_file_has_debug_section(file, "info"))
+		symbolizer->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+	if (!symbolizer->dwarf)
+		return;
+	symbolizer->shared_debug = debug_search_find_shared(search, symbolizer->dwarf, place);
+	if (symbolizer->shared_debug.file)
+		symbolizer->shared_dwarf =
+			dwarf_begin_elf(symbolizer->shared_debug.file->elf, DWARF_C_READ, NULL);
+	if (symbolizer->shared_dwarf)
+		dwarf_setalt(symbolizer->dwarf, symbolizer->shared_dwarf);
+	/* Left to itself, libdw would open the refused file without checking it. */
+	if (!symbolizer->shared_debug.refused_path)
+		symbolizer->index = dwarf_index_create(symbolizer->dwarf,
+						       lowest_code_address(symbolizer->binary));
+}
+
+static void read_symbols(struct symbolizer *symbolizer)
+{
+	struct symbol_table *table = &symbolizer->symbols;
+	const struct elf_file *debug_file = symbolizer->debug.file;
+	bool has_all = symbol_table_add_elf(table, symbolizer->binary, SHT_SYMTAB) ||
+		       (debug_file && symbol_table_add_elf(table, debug_file, SHT_SYMTAB));
+
+	if (!has_all)
+		symbolizer->minidebuginfo = minidebuginfo_open(symbolizer->binary);
+	if (symbolizer->minidebuginfo)
+		has_all = symbol_table_add_elf(table, symbolizer->minidebuginfo, SHT_SYMTAB);
+	symbolizer->has_all_symbols = has_all;
+	symbol_table_add_elf(table, symbolizer->binary, SHT_DYNSYM);
+	symbol_table_sort(table);
+	plt_add_symbols(table, symbolizer->binary);
+}
+
+static void report_refusal(const struct debug_match *match, const char *path, json_t *warnings)
+{
+	if (match->refused_path)
+		problem_add(warnings, "debug-file-mismatch",
+			    "Use the debug file of this very build; a binary needs a build id or a "
+			    "debug link to be matched with one.",
+			    "%s was not used, as it does not belong to this build of %s",
+			    match->refused_path, path_base(path));
+}
+
+struct symbolizer *symbolizer_create(struct elf_file *binary, struct binary_place place,
+				     const struct debug_search *search, json_t *warnings)
+{
+	struct symbolizer *symbolizer = NEW(struct symbolizer);
+
+	symbolizer->binary = binary;
+	open_dwarf(symbolizer, binary, place, search);
+	if (!symbolizer->dwarf)
+		symbolizer->debug = debug_search_find(search, binary, place);
+	if (symbolizer->debug.file)
+		open_dwarf(symbolizer, symbolizer->debug.file,
+			   (struct binary_place){symbolizer->debug.path, place.root}, search);
+	report_refusal(&symbolizer->debug, place.path, warnings);
+	report_refusal(&symbolizer->shared_debug, place.path, warnings);
+	read_symbols(symbolizer);
+	return symbolizer;
+}
+
+void symbolizer_destroy(struct symbolizer *symbolizer)
+{
+	if (!symbolizer)
+		return;
+	dwarf_index_destroy(symbolizer->index);
+	dwarf_end(symbolizer->dwarf);
+	dwarf_end(symbolizer->shared_dwarf);
+	symbol_table_deinit(&symbolizer->symbols);
+	fde_index_deinit(&symbolizer->fdes);
+	elf_file_destroy(symbolizer->minidebuginfo);
+	debug_match_deinit(&symbolizer->shared_debug);
+	debug_match_deinit(&symbolizer->debug);
+	elf_file_destroy(symbolizer->binary);
+	free(symbolizer);
+}
+
+const struct elf_file *symbolizer_binary(const struct symbolizer *symbolizer)
+{
+	return symbolizer->binary;
+}
+
+enum module_names symbolizer_names(const struct symbolizer *symbolizer)
+{
+	if (symbolizer->index)
+		return NAMES_DEBUG;
+	return symbolizer->has_all_symbols ? NAMES_SYMBOLS : NAMES_EXPORTED;
+}
+
+struct dwarf_index *symbolizer_dwarf(struct symbolizer *symbolizer)
+{
+	return symbolizer->index;
+}
+
+static const struct address_range *find_fde(struct symbolizer *symbolizer, uint64_t elf_addr)
+{
+	if (!symbolizer->has_read_fdes)
+		fde_index_init(&symbolizer->fdes, symbolizer->binary);
+	symbolizer->has_read_fdes = true;
+	return fde_index_find(&symbolizer->fdes, elf_addr);
+}
+
+struct symbol symbolizer_function_at(struct symbolizer *symbolizer, uint64_t elf_addr)
+{
+	const struct symbol *sized = symbol_table_find(&symbolizer->symbols, elf_addr);
+
+	if (sized)
+		return *sized;
+
+	const struct address_range *fde = find_fde(symbolizer, elf_addr);
+	const struct symbol *label = symbol_table_preceding(&symbolizer->symbols, elf_addr);
+	struct symbol found = {.start = fde ? fde->start : elf_addr,
+			       .end = fde ? fde->end : elf_addr};
+
+	if (!label || label->end != label->start)
+		return found;
+	/* A symbol without a size reaches to the next one, unless some between may be stripped. */
+	if (fde ? label->start >= fde->start : symbolizer->has_all_symbols) {
+		found.name = label->name;
+		found.unit = label->unit;
+	}
+	return found;
+}

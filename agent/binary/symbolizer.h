@@ -1,0 +1,26 @@
+/* Everything that names the code of one binary: its debug info, its symbols, or its bare bounds. */
+#pragma once
+
+#include "agent/binary/debug_search.h"
+#include "agent/binary/dwarf_index.h"
+#include "agent/binary/symbol_table.h"
+#include "core/profile/profile.h"
+
+struct symbolizer;
+
+/* Takes over `binary`. Debug files from other builds are reported in `warnings`. */
+struct symbolizer *symbolizer_create(struct elf_file *binary, struct binary_place place,
+				     const struct debug_search *search, json_t *warnings);
+void symbolizer_destroy(struct symbolizer *symbolizer);
+
+const struct elf_file *symbolizer_binary(const struct symbolizer *symbolizer);
+enum module_names symbolizer_names(const struct symbolizer *symbolizer);
+
+/* NULL without debug info. */
+struct dwarf_index *symbolizer_dwarf(struct symbolizer *symbolizer);
+
+/*
+ * The function around an address. Without a symbol, its name is NULL and its bounds are those of
+ * its unwind entry. If there is none of those either, it starts and ends at the address.
+ */
+struct symbol symbolizer_function_at(struct symbolizer *symbolizer, uint64_t elf_addr);

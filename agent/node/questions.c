@@ -1,0 +1,86 @@
+#include "agent/node/questions.h"
+
+#include "agent/node/doctor.h"
+#include "agent/node/examples.h"
+#include "agent/perf/plan.h"
+#include "agent/process/child.h"
+#include "agent/process/descriptors.h"
+#include "agent/process/launch_plan.h"
+#include "core/profile/node_protocol.h"
+
+struct question {
+	const char *type;
+
+	/* Starts with the node's own rights, which are those that open events. */
+	struct error *(*answer)(const json_t *asked, const struct account *account, json_t *result);
+};
+
+static struct error *answer_check(const json_t *asked, const struct account *account,
+				  json_t *result)
+{
+	AUTO(task_spec) struct task_spec spec = {0};
+	AUTO(launch_plan) struct launch_plan launch = {0};
+	AUTO_JSON json_t *warnings = json_array();
+	struct sampling_plan sampling;
+
+	(void)result;
+	TRY(task_spec_from_json(json_object_get(asked, "task"), &spec));
+	TRY(sampling_plan_create(&spec, warnings, &sampling));
+	TRY(account_assume(account));
+	return launch_plan_init(&launch, &(struct job){.spec = &spec, .account = account});
+}
+
+static struct error *answer_doctor(const json_t *asked, const struct account *account,
+				   json_t *result)
+{
+	(void)asked;
+	doctor_examine(account, result);
+	return NULL;
+}
+
+static struct error *answer_examples(const json_t *asked, const struct account *account,
+				     json_t *result)
+{
+	(void)asked;
+	TRY(account_assume(account));
+	return examples_unpack(account, result);
+}
+
+static const struct question questions[] = {
+	{NODE_CHECK, answer_check},
+	{NODE_DOCTOR, answer_doctor},
+	{NODE_EXAMPLES, answer_examples},
+};
+
+static const struct question *find_question(const struct message *message)
+{
+	for (size_t i = 0; i < ARRAY_LENGTH(questions); i++) {
+		if (message_is(message, questions[i].type))
+			return &questions[i];
+	}
+	return NULL;
+}
+
+bool question_is_known(const struct message *message)
+{
+	return find_question(message);
+}
+
+void question_answer(int channel_fd, const void *argument)
+{
+	const struct message *message = argument;
+	AUTO(channel) struct channel *channel = channel_create(channel_fd);
+	AUTO(account) struct account account = {0};
+	AUTO_JSON json_t *result = json_object();
+	json_t *header = message_header(NODE_REPLY);
+
+	descriptors_close_except(&(struct descriptor_list){&channel_fd, 1});
+
+	struct error *error = account_lookup(json_get_text(message->header, "account"), &account);
+
+	if (!error)
+		error = find_question(message)->answer(message->header, &account, result);
+	if (!error)
+		json_object_set(header, "result", result);
+	child_send_last(channel, header, error);
+}

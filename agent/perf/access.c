@@ -1,0 +1,146 @@
+#include "agent/perf/access.h"
+
+#include <errno.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <time.h>
+
+#include "agent/perf/cpus.h"
+#include "core/base/file.h"
+
+#define PARANOID_PATH "/proc/sys/kernel/perf_event_paranoid"
+
+enum {
+	HIGHEST_USABLE_PARANOID_LEVEL = 2,
+	DEFAULT_MAX_SAMPLE_RATE = 100000
+};
+
+struct perf_event_attr perf_attr_create(uint32_t type, uint64_t config)
+{
+	return (struct perf_event_attr){
+		.type = type,
+		.size = sizeof(struct perf_event_attr),
+		.config = config,
+		.disabled = 1,
+		.exclude_kernel = 1,
+		.exclude_hv = 1,
+		.use_clockid = 1,
+		.clockid = CLOCK_MONOTONIC,
+	};
+}
+
+int perf_open(struct perf_event_attr *attr, pid_t pid, int cpu)
+{
+	return (int)syscall(SYS_perf_event_open, attr, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+int perf_paranoid_level(void)
+{
+	return (int)file_read_number(PARANOID_PATH, HIGHEST_USABLE_PARANOID_LEVEL);
+}
+
+int64_t perf_max_sample_rate(void)
+{
+	return file_read_number("/proc/sys/kernel/perf_event_max_sample_rate",
+				DEFAULT_MAX_SAMPLE_RATE);
+}
+
+static struct error *refusal(int code)
+{
+	int level = perf_paranoid_level();
+	bool is_filtered = prctl(PR_GET_SECCOMP) > 0;
+
+	/* The paranoid level answers EACCES; a seccomp filter is made to answer EPERM or ENOSYS. */
+	if (is_filtered && code != EACCES)
+		return error_create(
+			ERROR_FORBIDDEN,
+			"In Docker or Podman, add --cap-add SYS_ADMIN or --security-opt "
+			"seccomp=unconfined. In a systemd unit, add "
+			"SystemCallFilter=perf_event_open.",
+			"A seccomp filter forbids perf events here");
+	if (code == ENOSYS)
+		return error_create(ERROR_UNSUPPORTED,
+				    "Use a kernel built with CONFIG_PERF_EVENTS.",
+				    "This kernel has no perf events");
+	if (level > HIGHEST_USABLE_PARANOID_LEVEL)
+		return error_create(
+			ERROR_FORBIDDEN, "Run `" ALLOW_USER_SAMPLES_COMMAND "`.",
+			"kernel.perf_event_paranoid is %d, which keeps this account from "
+			"using perf events",
+			level);
+	return error_from_errno(code,
+				"Check the security module's log (SELinux, AppArmor or lockdown).",
+				"The kernel refused a perf event");
+}
+
+struct error *perf_open_error(int code)
+{
+	switch (code) {
+	case EACCES:
+	case EPERM:
+	case ENOSYS:
+		return refusal(code);
+	case EMFILE:
+		return error_create(ERROR_FAILED, "Raise it, as with `ulimit -n 65536`.",
+				    "The limit on open files is too low for the perf events, which "
+				    "take a few for each CPU");
+	default:
+		return error_from_errno(code, "Check that the kernel is Linux 4.18 or later.",
+					"Cannot open a perf event");
+	}
+}
+
+static bool opens(struct perf_event_attr attr)
+{
+	AUTO_FD int fd = perf_open(&attr, 0, -1);
+
+	return fd >= 0;
+}
+
+/* Some hypervisors offer a PMU that accepts events and never counts. */
+static bool cycles_are_counted(void)
+{
+	struct perf_event_attr attr =
+		perf_attr_create(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
+	struct {
+		uint64_t count;
+		uint64_t running_ns;
+	} reading = {0};
+
+	attr.disabled = 0;
+	attr.sample_period = UINT32_MAX;
+	attr.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING;
+
+	AUTO_FD int fd = perf_open(&attr, 0, -1);
+
+	for (volatile int spin = 0; spin < 10000; spin++)
+		continue;
+	if (fd < 0 || read(fd, &reading, sizeof(reading)) != sizeof(reading))
+		return false;
+	/* On a hybrid CPU the event does not run while this process is on the other kind of core.
+	 */
+	return reading.count > 0 || (reading.running_ns == 0 && cpu_list_is_hybrid());
+}
+
+struct error *perf_abilities_probe(struct perf_abilities *out)
+{
+	struct perf_event_attr timer =
+		perf_attr_create(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
+	struct perf_event_attr with_kernel = timer;
+	struct perf_event_attr with_build_ids = timer;
+	struct perf_event_attr with_lost_count = timer;
+	AUTO_FD int fd = perf_open(&timer, 0, -1);
+
+	if (fd < 0)
+		return perf_open_error(errno);
+	with_kernel.exclude_kernel = 0;
+	with_build_ids.build_id = 1;
+	with_lost_count.read_format = PERF_FORMAT_LOST;
+	*out = (struct perf_abilities){
+		.can_sample_kernel = opens(with_kernel),
+		.has_cycles = cycles_are_counted(),
+		.has_build_ids = opens(with_build_ids),
+		.has_lost_count = opens(with_lost_count),
+	};
+	return NULL;
+}

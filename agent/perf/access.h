@@ -1,0 +1,37 @@
+/* Opening perf events, finding out what this machine and account allow, and saying why not. */
+#pragma once
+
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "core/base/error.h"
+#include "core/base/vector.h"
+
+#define ALLOW_USER_SAMPLES_COMMAND "sudo sysctl kernel.perf_event_paranoid=2"
+#define ALLOW_KERNEL_SAMPLES_COMMAND "sudo sysctl kernel.perf_event_paranoid=1"
+
+/* Attributes that every event shares: disabled, for user mode, and on CLOCK_MONOTONIC. */
+struct perf_event_attr perf_attr_create(uint32_t type, uint64_t config);
+
+/* Returns a descriptor that closes on exec, or -1 with errno set. */
+int perf_open(struct perf_event_attr *attr, pid_t pid, int cpu);
+
+/* The real cause of a failure of perf_open(), and what mends it. */
+struct error *perf_open_error(int code);
+
+int perf_paranoid_level(void);
+
+/* The value of kernel.perf_event_max_sample_rate, which the kernel lowers by itself under load. */
+int64_t perf_max_sample_rate(void);
+
+struct perf_abilities {
+	bool can_sample_kernel;
+	bool has_cycles;     /* a PMU that really counts */
+	bool has_build_ids;  /* in mapping records: Linux 5.12 */
+	bool has_lost_count; /* PERF_FORMAT_LOST: Linux 6.0 */
+};
+
+/* Tries each ability on this process. It fails if nothing can be sampled at all. */
+struct error *perf_abilities_probe(struct perf_abilities *out);

@@ -1,0 +1,165 @@
+#include "agent/perf/event_set.h"
+
+#include <errno.h>
+#include <sys/ioctl.h>
+
+static struct perf_event_attr ring_event_attr(const struct sampling_plan *plan, uint32_t type,
+					      uint64_t config)
+{
+	struct perf_event_attr attr = perf_attr_create(type, config);
+
+	attr.sample_id_all = 1;
+	attr.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU;
+	attr.read_format = plan->abilities.has_lost_count ? PERF_FORMAT_LOST : 0;
+	return attr;
+}
+
+static struct perf_event_attr sampling_attr(const struct sampling_plan *plan, const struct cpu *cpu)
+{
+	struct record_layout layout = sampling_plan_layout(plan);
+	struct perf_event_attr attr =
+		ring_event_attr(plan, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
+
+	if (plan->abilities.has_cycles) {
+		attr.type = PERF_TYPE_HARDWARE;
+		attr.config = cpu_hardware_config(cpu->pmu_type, PERF_COUNT_HW_CPU_CYCLES);
+	}
+	attr.freq = 1;
+	attr.sample_freq = plan->frequency_hz;
+	attr.sample_type = layout.sample_type;
+	attr.sample_regs_user = layout.register_mask;
+	attr.sample_stack_user = plan->stack_bytes;
+	attr.exclude_callchain_user = plan->call_stack != CALL_STACK_FP;
+	attr.exclude_kernel = plan->range == RANGE_USER;
+	attr.exclude_user = plan->range == RANGE_KERNEL;
+	return attr;
+}
+
+static struct perf_event_attr changes_attr(const struct sampling_plan *plan)
+{
+	struct perf_event_attr attr =
+		ring_event_attr(plan, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+
+	attr.mmap = 1;
+	attr.mmap2 = 1;
+	attr.build_id = plan->abilities.has_build_ids;
+	attr.comm = 1;
+	attr.comm_exec = 1;
+	attr.task = 1;
+	return attr;
+}
+
+static struct error *open_event(struct event_set *set, enum event_role role,
+				struct perf_event_attr attr, pid_t tid, int cpu,
+				enum event_start start)
+{
+	attr.inherit = 1;
+	attr.enable_on_exec = start == START_AT_EXEC || role == EVENT_CHANGES;
+	attr.read_format |= PERF_FORMAT_TOTAL_TIME_RUNNING;
+
+	int fd = perf_open(&attr, tid, cpu);
+
+	if (fd < 0)
+		return perf_open_error(errno);
+	VECTOR_PUSH(&set->events, (struct open_event){fd, role});
+	return NULL;
+}
+
+static struct error *send_last_event_to(const struct event_set *set, const struct ring *ring)
+{
+	if (ioctl(VECTOR_LAST(&set->events).fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) == 0)
+		return NULL;
+	return perf_open_error(errno);
+}
+
+/* A counter that cannot be opened is reported as unavailable, and does not stop the recording. */
+static void open_counter(struct event_set *set, enum event_role role, uint32_t type,
+			 uint64_t config, pid_t tid, enum event_start start)
+{
+	struct perf_event_attr attr = perf_attr_create(type, config);
+
+	attr.exclude_kernel = !set->plan->abilities.can_sample_kernel;
+	error_destroy(open_event(set, role, attr, tid, -1, start));
+}
+
+static bool is_first_of_its_pmu(const struct ring_set *rings, const struct cpu_rings *candidate)
+{
+	for (const struct cpu_rings *other = rings->cpus.items; other < candidate; other++) {
+		if (other->cpu.pmu_type == candidate->cpu.pmu_type)
+			return false;
+	}
+	return true;
+}
+
+static void open_counters(struct event_set *set, pid_t tid, enum event_start start)
+{
+	open_counter(set, EVENT_TASK_CLOCK, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK, tid,
+		     start);
+	if (!set->plan->abilities.has_cycles)
+		return;
+	VECTOR_EACH(rings, &set->rings->cpus) {
+		uint32_t pmu = rings->cpu.pmu_type;
+
+		if (!is_first_of_its_pmu(set->rings, rings))
+			continue;
+		open_counter(set, EVENT_CYCLES, PERF_TYPE_HARDWARE,
+			     cpu_hardware_config(pmu, PERF_COUNT_HW_CPU_CYCLES), tid, start);
+		open_counter(set, EVENT_INSTRUCTIONS, PERF_TYPE_HARDWARE,
+			     cpu_hardware_config(pmu, PERF_COUNT_HW_INSTRUCTIONS), tid, start);
+	}
+}
+
+struct error *event_set_add_thread(struct event_set *set, pid_t tid, enum event_start start)
+{
+	/* An inherited event can write only to a ring of one CPU. */
+	VECTOR_EACH(rings, &set->rings->cpus) {
+		int cpu = rings->cpu.number;
+
+		TRY(open_event(set, EVENT_CHANGES, changes_attr(set->plan), tid, cpu, start));
+		TRY(send_last_event_to(set, &rings->changes));
+		TRY(open_event(set, EVENT_SAMPLES, sampling_attr(set->plan, &rings->cpu), tid, cpu,
+			       start));
+		TRY(send_last_event_to(set, &rings->samples));
+	}
+	open_counters(set, tid, start);
+	return NULL;
+}
+
+void event_set_enable(const struct event_set *set)
+{
+	VECTOR_EACH(event, &set->events)
+		ioctl(event->fd, PERF_EVENT_IOC_ENABLE, 0);
+}
+
+void event_set_disable(const struct event_set *set)
+{
+	VECTOR_EACH(event, &set->events)
+		ioctl(event->fd, PERF_EVENT_IOC_DISABLE, 0);
+}
+
+void event_set_read(const struct event_set *set, struct event_total totals[EVENT_ROLE_COUNT])
+{
+	memset(totals, 0, EVENT_ROLE_COUNT * sizeof(*totals));
+	VECTOR_EACH(event, &set->events) {
+		struct event_total *total = &totals[event->role];
+		struct {
+			uint64_t count;
+			uint64_t running_ns;
+			uint64_t lost;
+		} reading = {0};
+
+		if (read(event->fd, &reading, sizeof(reading)) <= 0)
+			continue;
+		total->is_open = true;
+		total->count += reading.count;
+		total->running_ns += reading.running_ns;
+		total->lost += reading.lost;
+	}
+}
+
+void event_set_deinit(struct event_set *set)
+{
+	VECTOR_EACH(event, &set->events)
+		fd_close(&event->fd);
+	vector_deinit(&set->events);
+}

@@ -1,0 +1,129 @@
+#include "agent/perf/plan.h"
+
+#include "agent/arch/arch.h"
+#include "core/profile/problem.h"
+#include "core/profile/task_options.h"
+
+enum {
+	/* A record's size has 16 bits. The kernel trims the copy to what fits beside the rest. */
+	LARGEST_STACK_BYTES = 63 * 1024,
+	SMALLEST_STACK_BYTES = 15 * 1024,
+	/* Enough to find the caller of a leaf function, which often keeps no frame pointer. */
+	LEAF_STACK_BYTES = 512,
+	SAMPLE_OVERHEAD_BYTES = 512,
+	SMALLEST_RING_BYTES = 512 * 1024,
+	LARGEST_RING_BYTES = 32 * 1024 * 1024,
+	COMFORTABLE_STALL_MS = 100,
+	TOLERABLE_STALL_MS = 5,
+	FEWEST_SAMPLES_IN_RING = 8,
+};
+
+static struct error *choose_range(struct sampling_plan *plan, json_t *warnings)
+{
+	if (plan->range == RANGE_USER || plan->abilities.can_sample_kernel)
+		return NULL;
+	if (plan->range == RANGE_KERNEL)
+		return error_with_field(
+			error_create(ERROR_FORBIDDEN,
+				     "Run `" ALLOW_KERNEL_SAMPLES_COMMAND "`, or sample user mode.",
+				     "kernel.perf_event_paranoid is %d, which keeps this account "
+				     "from sampling the kernel",
+				     perf_paranoid_level()),
+			"range");
+	plan->range = RANGE_USER;
+	problem_add(warnings, "kernel-not-allowed",
+		    "To see kernel time too, run `" ALLOW_KERNEL_SAMPLES_COMMAND "`.",
+		    "Only user mode was sampled, as kernel.perf_event_paranoid is %d",
+		    perf_paranoid_level());
+	return NULL;
+}
+
+static void choose_frequency(struct sampling_plan *plan, json_t *warnings)
+{
+	uint64_t highest = (uint64_t)perf_max_sample_rate();
+
+	if (plan->frequency_hz <= highest)
+		return;
+
+	AUTO_FREE char *remedy = text_format(
+		"For the full rate, run `sudo sysctl kernel.perf_event_max_sample_rate=%llu`.",
+		(unsigned long long)plan->frequency_hz);
+
+	plan->frequency_hz = highest;
+	problem_add(warnings, "frequency-capped", remedy,
+		    "The kernel allows at most %llu samples a second, so that rate was used",
+		    (unsigned long long)highest);
+}
+
+struct error *sampling_plan_create(const struct task_spec *spec, json_t *warnings,
+				   struct sampling_plan *out)
+{
+	static const uint32_t stack_bytes[CALL_STACK_COUNT] = {
+		[CALL_STACK_DWARF] = LARGEST_STACK_BYTES,
+		[CALL_STACK_FP] = LEAF_STACK_BYTES,
+	};
+
+	*out = (struct sampling_plan){
+		.call_stack = (enum call_stack)spec->call_stack,
+		.range = (enum sampling_range)spec->range,
+		.frequency_hz = (uint64_t)spec->frequency_hz,
+		.stack_bytes = stack_bytes[spec->call_stack],
+	};
+	TRY(perf_abilities_probe(&out->abilities));
+	choose_frequency(out, warnings);
+	return choose_range(out, warnings);
+}
+
+/* A ring pays for the whole copy, however little of it the stack fills. */
+static size_t bytes_for_stall(const struct sampling_plan *plan, size_t stall_ms)
+{
+	size_t samples = plan->frequency_hz * stall_ms / 1000;
+
+	if (samples < FEWEST_SAMPLES_IN_RING)
+		samples = FEWEST_SAMPLES_IN_RING;
+	return samples * (plan->stack_bytes + SAMPLE_OVERHEAD_BYTES);
+}
+
+size_t sampling_plan_ring_bytes(const struct sampling_plan *plan)
+{
+	size_t size = SMALLEST_RING_BYTES;
+
+	while (size < LARGEST_RING_BYTES && size < bytes_for_stall(plan, COMFORTABLE_STALL_MS))
+		size *= 2;
+	return size;
+}
+
+void sampling_plan_fit_ring(struct sampling_plan *plan, size_t ring_bytes)
+{
+	while (plan->stack_bytes > SMALLEST_STACK_BYTES &&
+	       ring_bytes < bytes_for_stall(plan, TOLERABLE_STALL_MS))
+		plan->stack_bytes = (plan->stack_bytes - 1024) / 2;
+}
+
+struct record_layout sampling_plan_layout(const struct sampling_plan *plan)
+{
+	struct record_layout layout = {
+		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+			       PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD,
+	};
+
+	if (plan->call_stack != CALL_STACK_NONE) {
+		layout.sample_type |=
+			PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+		layout.register_mask = arch_sampled_register_mask();
+	}
+	return layout;
+}
+
+json_t *sampling_plan_to_json(const struct sampling_plan *plan)
+{
+	json_t *json = json_object();
+
+	json_set_text(json, "event", plan->abilities.has_cycles ? "cycles" : "cpu-clock");
+	json_set_integer(json, "frequency_hz", (int64_t)plan->frequency_hz);
+	json_set_text(json, "call_stack", task_option_choice_name("call_stack", plan->call_stack));
+	json_set_text(json, "range", task_option_choice_name("range", plan->range));
+	json_set_integer(json, "stack_bytes", plan->stack_bytes);
+	json_set_bool(json, "skid_corrected", true);
+	return json;
+}

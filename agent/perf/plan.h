@@ -1,0 +1,29 @@
+/* How a task is really sampled, given what the machine and the account allow. */
+#pragma once
+
+#include "agent/perf/access.h"
+#include "agent/perf/record.h"
+#include "core/profile/task_spec.h"
+
+struct sampling_plan {
+	struct perf_abilities abilities; /* cycles are sampled if it has them, else the CPU timer */
+	enum call_stack call_stack;
+	enum sampling_range range;
+	uint64_t frequency_hz;
+	uint32_t stack_bytes; /* copied with each sample */
+};
+
+/* Where the plan falls short of the task, it adds a warning to `warnings`, a JSON array. */
+struct error *sampling_plan_create(const struct task_spec *spec, json_t *warnings,
+				   struct sampling_plan *out);
+
+/* The size of ring that rides out a stall of the reader. */
+size_t sampling_plan_ring_bytes(const struct sampling_plan *plan);
+
+/* Copies less stack if rings of this size would hold too few samples. */
+void sampling_plan_fit_ring(struct sampling_plan *plan, size_t ring_bytes);
+
+struct record_layout sampling_plan_layout(const struct sampling_plan *plan);
+
+/* The run's `recording` fact. */
+json_t *sampling_plan_to_json(const struct sampling_plan *plan);

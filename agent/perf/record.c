@@ -1,0 +1,159 @@
+#include "agent/perf/record.h"
+
+enum {
+	BUILD_ID_ROOM_BYTES = 20
+};
+
+/* The fields that sample_id_all puts at the end of every record but a sample. */
+#define TRAILER_FIELDS                                                                             \
+	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |             \
+	 PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
+
+static struct cursor take_bytes(struct cursor *cursor, uint64_t size)
+{
+	const void *bytes = cursor_bytes(cursor, size);
+
+	return cursor_over(bytes, bytes ? size : 0);
+}
+
+static struct cursor take_words(struct cursor *cursor, uint64_t count)
+{
+	return take_bytes(cursor, count > UINT32_MAX ? UINT64_MAX : count * sizeof(uint64_t));
+}
+
+static uint64_t optional_word(struct cursor *cursor, uint64_t is_present)
+{
+	return is_present ? cursor_u64(cursor) : 0;
+}
+
+static void parse_user_state(const struct record_layout *layout, struct cursor *body,
+			     struct sample_record *sample)
+{
+	sample->register_abi = optional_word(body, layout->sample_type & PERF_SAMPLE_REGS_USER);
+	if (sample->register_abi != PERF_SAMPLE_REGS_ABI_NONE)
+		sample->registers =
+			take_words(body, (uint64_t)__builtin_popcountll(layout->register_mask));
+
+	uint64_t room = optional_word(body, layout->sample_type & PERF_SAMPLE_STACK_USER);
+
+	if (room) {
+		struct cursor copy = take_bytes(body, room);
+
+		sample->stack = take_bytes(&copy, cursor_u64(body));
+	}
+}
+
+static void parse_sample(const struct record_layout *layout, uint16_t misc, struct cursor *body,
+			 struct perf_record *out)
+{
+	struct sample_record *sample = &out->sample;
+	uint64_t type = layout->sample_type;
+
+	out->kind = RECORD_SAMPLE;
+	sample->is_kernel = (misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER;
+	sample->is_exact = misc & PERF_RECORD_MISC_EXACT_IP;
+	optional_word(body, type & PERF_SAMPLE_IDENTIFIER);
+	sample->ip = optional_word(body, type & PERF_SAMPLE_IP);
+	if (type & PERF_SAMPLE_TID) {
+		out->pid = cursor_u32(body);
+		out->tid = cursor_u32(body);
+	}
+	out->time_ns = (int64_t)optional_word(body, type & PERF_SAMPLE_TIME);
+	optional_word(body, type & PERF_SAMPLE_ADDR);
+	optional_word(body, type & PERF_SAMPLE_ID);
+	optional_word(body, type & PERF_SAMPLE_STREAM_ID);
+	sample->cpu = (uint32_t)optional_word(body, type & PERF_SAMPLE_CPU);
+	sample->period = optional_word(body, type & PERF_SAMPLE_PERIOD);
+	sample->callchain = take_words(body, optional_word(body, type & PERF_SAMPLE_CALLCHAIN));
+	parse_user_state(layout, body, sample);
+}
+
+static void parse_mapping(uint16_t misc, struct cursor *body, struct perf_record *out)
+{
+	struct mapping_record *mapping = &out->mapping;
+
+	out->kind = RECORD_MAPPING;
+	out->pid = cursor_u32(body);
+	out->tid = cursor_u32(body);
+	mapping->start = cursor_u64(body);
+	mapping->size = cursor_u64(body);
+	mapping->file_offset = cursor_u64(body);
+	if (misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
+		uint8_t size = (uint8_t)cursor_u32(body);
+		struct cursor room = take_bytes(body, BUILD_ID_ROOM_BYTES);
+
+		mapping->build_id = take_bytes(&room, size);
+	} else {
+		mapping->device = cursor_u64(body);
+		mapping->inode = cursor_u64(body);
+		cursor_u64(body); /* the inode's generation */
+	}
+	cursor_u64(body); /* protection and flags */
+	mapping->path = cursor_string(body);
+}
+
+static void parse_name(uint16_t misc, struct cursor *body, struct perf_record *out)
+{
+	out->kind = RECORD_NAME;
+	out->pid = cursor_u32(body);
+	out->tid = cursor_u32(body);
+	out->name.text = cursor_string(body);
+	out->name.is_exec = misc & PERF_RECORD_MISC_COMM_EXEC;
+}
+
+static void parse_task(enum record_kind kind, struct cursor *body, struct perf_record *out)
+{
+	out->kind = kind;
+	out->pid = cursor_u32(body);
+	out->parent.pid = cursor_u32(body);
+	out->tid = cursor_u32(body);
+	out->parent.tid = cursor_u32(body);
+}
+
+static int64_t trailer_time(uint64_t sample_type, struct cursor body)
+{
+	size_t size = sizeof(uint64_t) * (size_t)__builtin_popcountll(sample_type & TRAILER_FIELDS);
+
+	cursor_bytes(&body, body.left - size);
+	optional_word(&body, sample_type & PERF_SAMPLE_TID);
+	return (int64_t)optional_word(&body, sample_type & PERF_SAMPLE_TIME);
+}
+
+void perf_record_parse(const struct record_layout *layout, struct cursor bytes,
+		       struct perf_record *out)
+{
+	struct perf_event_header header = CURSOR_READ(&bytes, struct perf_event_header);
+
+	memset(out, 0, sizeof(*out));
+	if (header.type != PERF_RECORD_SAMPLE)
+		out->time_ns = trailer_time(layout->sample_type, bytes);
+	switch (header.type) {
+	case PERF_RECORD_SAMPLE:
+		parse_sample(layout, header.misc, &bytes, out);
+		break;
+	case PERF_RECORD_MMAP2:
+		parse_mapping(header.misc, &bytes, out);
+		break;
+	case PERF_RECORD_COMM:
+		parse_name(header.misc, &bytes, out);
+		break;
+	case PERF_RECORD_FORK:
+		parse_task(RECORD_FORK, &bytes, out);
+		break;
+	case PERF_RECORD_EXIT:
+		parse_task(RECORD_EXIT, &bytes, out);
+		break;
+	case PERF_RECORD_LOST:
+		out->kind = RECORD_LOST_SAMPLES;
+		cursor_u64(&bytes); /* the event's id */
+		out->lost_count = cursor_u64(&bytes);
+		break;
+	case PERF_RECORD_THROTTLE:
+		out->kind = RECORD_THROTTLE;
+		break;
+	default:
+		break;
+	}
+	if (bytes.failed)
+		out->kind = RECORD_IGNORED;
+}

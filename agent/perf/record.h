@@ -1,0 +1,77 @@
+/* The kernel's perf records, parsed. Parsing does no I/O, and the result borrows the bytes. */
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "core/base/cursor.h"
+
+/* What an event's attributes say about the shape of its records. */
+struct record_layout {
+	uint64_t sample_type;
+	uint64_t register_mask;
+};
+
+enum record_kind {
+	RECORD_IGNORED,
+	RECORD_SAMPLE,
+	RECORD_MAPPING,
+	RECORD_NAME,
+	RECORD_FORK,
+	RECORD_EXIT,
+	RECORD_LOST_SAMPLES,
+	RECORD_LOST_CHANGES, /* mappings, names, forks or exits were lost */
+	RECORD_THROTTLE,
+};
+
+struct sample_record {
+	uint64_t ip;
+	uint64_t period;
+	uint32_t cpu;
+	bool is_kernel;
+	bool is_exact;		 /* `ip` has no skid */
+	uint64_t register_abi;	 /* PERF_SAMPLE_REGS_ABI_* */
+	struct cursor callchain; /* 64-bit addresses and PERF_CONTEXT_* markers, leaf first */
+	struct cursor registers; /* of user mode */
+	struct cursor stack;	 /* the valid bytes from the user stack pointer up */
+};
+
+/* Executable memory. A file is identified by its build id if that has bytes, else by its inode. */
+struct mapping_record {
+	uint64_t start;
+	uint64_t size;
+	uint64_t file_offset;
+	uint64_t device;
+	uint64_t inode;
+	struct cursor build_id;
+	const char *path;
+};
+
+struct perf_record {
+	enum record_kind kind;
+	uint32_t pid;
+	uint32_t tid;
+	int64_t time_ns;
+	union {
+		struct sample_record sample;
+		struct mapping_record mapping;
+		struct {
+			const char *text;
+			bool is_exec;
+		} name;
+		struct {
+			uint32_t pid;
+			uint32_t tid;
+		} parent;
+		uint64_t lost_count;
+	};
+};
+
+/* Parses one whole record, from its header on. One that is malformed is RECORD_IGNORED. */
+void perf_record_parse(const struct record_layout *layout, struct cursor bytes,
+		       struct perf_record *out);
+
+/* Where records come from, in the order of their times. */
+struct record_source {
+	/* Gives the next record, valid until the next call. False if there is none for now. */
+	bool (*next)(struct record_source *source, struct perf_record *out);
+};

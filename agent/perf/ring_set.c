@@ -1,0 +1,123 @@
+#include "agent/perf/ring_set.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+#include "agent/perf/access.h"
+
+enum {
+	ALL_RINGS_LIMIT_BYTES = 256 * 1024 * 1024,
+	SMALLEST_RING_BYTES = 64 * 1024,
+	LARGEST_CHANGE_RING_BYTES = 512 * 1024,
+	/* Waking at a quarter leaves three quarters for the time that waking takes. */
+	WAKE_FRACTION = 4,
+	LARGEST_WAKE_BYTES = 2 * 1024 * 1024,
+};
+
+static size_t mapped_bytes(const struct ring *ring)
+{
+	return (size_t)getpagesize() + ring->data_bytes;
+}
+
+static bool ring_map(struct ring *ring)
+{
+	void *page =
+		mmap(NULL, mapped_bytes(ring), PROT_READ | PROT_WRITE, MAP_SHARED, ring->fd, 0);
+
+	ring->page = page == MAP_FAILED ? NULL : page;
+	return ring->page;
+}
+
+static struct error *map_error(void)
+{
+	return error_create(ERROR_TOO_LARGE,
+			    "End other recordings of this account, or raise its limit with "
+			    "`ulimit -l` or `sudo sysctl kernel.perf_event_mlock_kb=8196`.",
+			    "This account may not lock enough memory for the sample buffers");
+}
+
+static struct error *ring_open(struct ring *ring, int cpu, size_t data_bytes, size_t wake_bytes)
+{
+	struct perf_event_attr attr = perf_attr_create(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+	size_t page_bytes = (size_t)getpagesize();
+
+	attr.watermark = 1;
+	attr.wakeup_watermark = (uint32_t)wake_bytes;
+	ring->data_bytes = data_bytes > page_bytes ? data_bytes : page_bytes;
+	ring->fd = perf_open(&attr, 0, cpu);
+	if (ring->fd < 0)
+		return perf_open_error(errno);
+	return ring_map(ring) ? NULL : map_error();
+}
+
+static void ring_close(struct ring *ring)
+{
+	if (ring->page)
+		munmap(TAKE(ring->page), mapped_bytes(ring));
+	fd_close(&ring->fd);
+}
+
+static size_t at_most(size_t value, size_t limit)
+{
+	return value < limit ? value : limit;
+}
+
+static struct error *open_rings(struct ring_set *set, const struct cpu_list *cpus, size_t bytes)
+{
+	VECTOR_EACH(cpu, cpus) {
+		VECTOR_PUSH(&set->cpus,
+			    (struct cpu_rings){.cpu = *cpu, .samples.fd = -1, .changes.fd = -1});
+
+		struct cpu_rings *rings = &VECTOR_LAST(&set->cpus);
+
+		TRY(ring_open(&rings->samples, cpu->number, bytes,
+			      at_most(bytes / WAKE_FRACTION, LARGEST_WAKE_BYTES)));
+		TRY(ring_open(&rings->changes, cpu->number,
+			      at_most(bytes / 8, LARGEST_CHANGE_RING_BYTES), 1));
+	}
+	return NULL;
+}
+
+struct error *ring_set_init(struct ring_set *set, size_t wanted_bytes)
+{
+	AUTO_VECTOR struct cpu_list cpus = {0};
+	size_t bytes = wanted_bytes;
+
+	cpu_list_read(&cpus);
+	while (bytes > SMALLEST_RING_BYTES && bytes * cpus.count > ALL_RINGS_LIMIT_BYTES)
+		bytes /= 2;
+	/* What is left of the account's budget cannot be read, only tried. */
+	for (;; bytes /= 2) {
+		struct error *error = open_rings(set, &cpus, bytes);
+
+		if (!error)
+			return NULL;
+		ring_set_deinit(set);
+		if (error->kind != ERROR_TOO_LARGE || bytes <= SMALLEST_RING_BYTES)
+			return error;
+		error_destroy(error);
+	}
+}
+
+void ring_set_deinit(struct ring_set *set)
+{
+	VECTOR_EACH(rings, &set->cpus) {
+		ring_close(&rings->samples);
+		ring_close(&rings->changes);
+	}
+	vector_deinit(&set->cpus);
+}
+
+struct error *ring_set_remap(struct ring_set *set)
+{
+	VECTOR_EACH(rings, &set->cpus) {
+		if (!ring_map(&rings->samples) || !ring_map(&rings->changes))
+			return map_error();
+	}
+	return NULL;
+}
+
+size_t ring_set_sample_bytes(const struct ring_set *set)
+{
+	return set->cpus.items[0].samples.data_bytes;
+}

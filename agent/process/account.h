@@ -1,0 +1,27 @@
+/* The OS account that a task acts as. */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "core/base/error.h"
+
+struct account {
+	char *name;
+	char *home;
+	char *shell;
+	uid_t uid;
+	gid_t gid;
+};
+
+/* The account of this process, with $HOME as its home. It need not be in the password database. */
+void account_current(struct account *out);
+
+/* Fails for an account that does not exist, or that this process cannot become. */
+struct error *account_lookup(const char *name, struct account *out);
+
+/* Becomes the account, with its groups, for good. Call it before starting threads. */
+struct error *account_assume(const struct account *account);
+
+void account_deinit(struct account *account);
+DEFINE_AUTO_DEINIT(account)

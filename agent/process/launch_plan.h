@@ -1,0 +1,33 @@
+/* What exactly a task starts: its program, arguments, directory and environment. */
+#pragma once
+
+#include "agent/process/account.h"
+#include "core/profile/task_spec.h"
+
+/* A task, and for whom it runs. All of it is borrowed. */
+struct job {
+	const struct task_spec *spec;
+	const struct account *account;
+
+	/*
+	 * From `perfboard record`, the program shares the caller's streams, directory and
+	 * environment. From a server it gets a session of its own, a clean environment and a pipe
+	 * for its output.
+	 */
+	bool is_in_terminal;
+};
+
+struct launch_plan {
+	char *program;
+	char *working_dir; /* NULL to stay where we are */
+	struct text_list argv;
+	struct text_list environment;
+};
+
+/* Checks every path with this process's rights, so become the job's account first. */
+struct error *launch_plan_init(struct launch_plan *plan, const struct job *job);
+void launch_plan_deinit(struct launch_plan *plan);
+DEFINE_AUTO_DEINIT(launch_plan)
+
+/* A path of the task made absolute, or NULL for NULL. It reads no file. The caller frees it. */
+char *job_resolve_path(const struct job *job, const char *path);

@@ -1,0 +1,98 @@
+#include "agent/process/mapped_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+
+#include "core/base/file.h"
+#include "core/base/text.h"
+
+/* One byte, with room for one descriptor. */
+struct answer {
+	char byte;
+	struct iovec data;
+	_Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+	struct msghdr message;
+};
+
+static void answer_init(struct answer *answer)
+{
+	*answer = (struct answer){.data = {&answer->byte, 1}};
+	answer->message = (struct msghdr){
+		.msg_iov = &answer->data,
+		.msg_iovlen = 1,
+		.msg_control = answer->control,
+		.msg_controllen = sizeof(answer->control),
+	};
+}
+
+struct error *mapped_file_socket_pair(int fds[2])
+{
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, fds) != 0)
+		return error_from_errno(errno, "Raise the limit on open files (ulimit -n).",
+					"Cannot create a socket pair");
+	return NULL;
+}
+
+static int open_for(const struct mapped_file_request *request, uid_t account)
+{
+	AUTO_FREE char *process_path = text_format("/proc/%" PRIu64, request->pid);
+	AUTO_FD int process = open(process_path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	AUTO_FREE char *link = text_format("/proc/self/fd/%d/map_files/%" PRIx64 "-%" PRIx64,
+					   process, request->start, request->end);
+	AUTO_FD int fd = file_open_regular(link);
+	struct stat status;
+
+	/*
+	 * Checked afterwards, in case it has just run a setuid program. The files of a process that
+	 * its account may not inspect belong to root.
+	 */
+	if (fd < 0 || fstatat(process, "maps", &status, 0) != 0 ||
+	    (account != 0 && status.st_uid != account))
+		return -1;
+	return fd_take(&fd);
+}
+
+int mapped_file_open(int socket, const struct mapped_file_request *request)
+{
+	int fd = open_for(request, 0);
+	struct answer answer;
+
+	answer_init(&answer);
+	if (fd >= 0 || send(socket, request, sizeof(*request), MSG_NOSIGNAL) < 0 ||
+	    TEMP_FAILURE_RETRY(recvmsg(socket, &answer.message, MSG_CMSG_CLOEXEC)) <= 0)
+		return fd;
+
+	struct cmsghdr *header = CMSG_FIRSTHDR(&answer.message);
+
+	if (header)
+		memcpy(&fd, CMSG_DATA(header), sizeof(fd));
+	return fd;
+}
+
+void mapped_file_serve(int socket, uid_t account)
+{
+	struct mapped_file_request request;
+	struct answer answer;
+
+	if (recv(socket, &request, sizeof(request), MSG_DONTWAIT) != sizeof(request))
+		return;
+
+	AUTO_FD int fd = open_for(&request, account);
+
+	answer_init(&answer);
+	if (fd >= 0) {
+		struct cmsghdr *header = CMSG_FIRSTHDR(&answer.message);
+
+		header->cmsg_level = SOL_SOCKET;
+		header->cmsg_type = SCM_RIGHTS;
+		header->cmsg_len = CMSG_LEN(sizeof(fd));
+		memcpy(CMSG_DATA(header), &fd, sizeof(fd));
+	} else {
+		answer.message.msg_controllen = 0;
+	}
+	sendmsg(socket, &answer.message, MSG_NOSIGNAL | MSG_DONTWAIT);
+}

@@ -1,0 +1,24 @@
+/*
+ * Opening the very file that a process has mapped, even if it was deleted. Only a privileged
+ * process can, so a recorder without privilege asks its supervisor over a socket.
+ */
+#pragma once
+
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "core/base/error.h"
+
+struct mapped_file_request {
+	uint64_t start;
+	uint64_t end;
+	uint64_t pid;
+};
+
+struct error *mapped_file_socket_pair(int fds[2]);
+
+/* Tries by itself, and then asks on `socket`. Returns a descriptor to read from, or -1. */
+int mapped_file_open(int socket, const struct mapped_file_request *request);
+
+/* Answers a waiting request. Unless `account` is root, the process must be one of its own. */
+void mapped_file_serve(int socket, uid_t account);

@@ -1,0 +1,55 @@
+#include "agent/process/process_stat.h"
+
+#include <dirent.h>
+#include <string.h>
+
+#include "core/base/clock.h"
+#include "core/base/file.h"
+#include "core/base/text.h"
+
+/* The fields' numbers in proc(5). */
+enum {
+	FIELD_PARENT = 4,
+	FIELD_USER = 14,
+	FIELD_SYSTEM,
+	FIELD_CHILDREN_USER,
+	FIELD_CHILDREN_SYSTEM,
+	FIELD_END
+};
+
+bool process_stat_read(pid_t pid, struct process_stat *out)
+{
+	AUTO_FREE char *path = text_format("/proc/%d/stat", pid);
+	AUTO_FREE char *text = file_read_setting(path);
+	/* The name before it may hold anything, brackets too. */
+	char *next = text ? strrchr(text, ')') : NULL;
+	int64_t tick_ns = NS_PER_S / sysconf(_SC_CLK_TCK);
+	int64_t fields[FIELD_END] = {0};
+
+	if (!next || strlen(next) < strlen(") S"))
+		return false;
+	*out = (struct process_stat){.pid = pid, .state = next[2]};
+	next += strlen(") S");
+	for (int field = FIELD_PARENT; field < FIELD_END; field++)
+		fields[field] = strtoll(next, &next, 10);
+	out->parent = (pid_t)fields[FIELD_PARENT];
+	out->times.user_ns = (fields[FIELD_USER] + fields[FIELD_CHILDREN_USER]) * tick_ns;
+	out->times.system_ns = (fields[FIELD_SYSTEM] + fields[FIELD_CHILDREN_SYSTEM]) * tick_ns;
+	return true;
+}
+
+void process_stat_read_all(struct process_stat_list *list)
+{
+	DIR *proc = opendir("/proc");
+	struct process_stat process;
+
+	if (!proc)
+		return;
+	for (const struct dirent *entry; (entry = readdir(proc));) {
+		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+
+		if (pid > 0 && process_stat_read(pid, &process))
+			VECTOR_PUSH(list, process);
+	}
+	closedir(proc);
+}

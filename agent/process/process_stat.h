@@ -1,0 +1,33 @@
+/* Processes as /proc/PID/stat tells of them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "core/base/vector.h"
+
+struct cpu_times {
+	int64_t user_ns;
+	int64_t system_ns;
+};
+
+struct process_stat {
+	pid_t pid;
+	pid_t parent;
+	char state;
+	struct cpu_times
+		times; /* with the children that it has waited for; in clock ticks' steps */
+};
+
+struct process_stat_list {
+	struct process_stat *items;
+	size_t count;
+	size_t capacity;
+};
+
+/* Returns false if the process is gone. */
+bool process_stat_read(pid_t pid, struct process_stat *out);
+
+/* Appends every process that is visible. */
+void process_stat_read_all(struct process_stat_list *list);

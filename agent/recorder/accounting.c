@@ -1,0 +1,222 @@
+#include "agent/recorder/accounting.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "core/base/clock.h"
+#include "core/profile/problem.h"
+
+#define NO_PMU_NOTE "This machine offers no hardware counters, as is usual in a virtual machine."
+#define USER_ONLY_NOTE "User mode only: this account may not count in the kernel."
+
+/* Gaps below either are within what sampling and the kernel's tick-based split can tell. */
+#define NOTABLE_SHARE 0.2
+#define NOTABLE_NS (100.0 * NS_PER_MS)
+#define NOTABLE_PERIODS 10
+
+/* A counter that ran for less of the time than this was sharing the PMU. */
+#define MULTIPLEXED_BELOW 0.99
+
+uint32_t accounting_sampled_metric(const struct sampling_plan *plan)
+{
+	return plan->abilities.has_cycles ? 1 : 0;
+}
+
+static double task_clock_ns(const struct accounting *accounting)
+{
+	return (double)accounting->report.totals[EVENT_TASK_CLOCK].count;
+}
+
+/* The CPU time in the modes that were sampled. */
+static double time_in_range_ns(const struct accounting *accounting)
+{
+	const struct execution *execution = &accounting->report.execution;
+	double both_ns = (double)(execution->user_ns + execution->system_ns);
+	enum sampling_range range = accounting->plan->range;
+
+	if (range == RANGE_ALL || execution->user_ns < 0 || both_ns <= 0)
+		return task_clock_ns(accounting);
+	return task_clock_ns(accounting) / both_ns *
+	       (double)(range == RANGE_USER ? execution->user_ns : execution->system_ns);
+}
+
+/* By all the cycles that were counted, so that time which no sample caught is not spread over the
+ * rest. */
+static double ns_per_weight(const struct accounting *accounting)
+{
+	uint64_t cycles = accounting->report.totals[EVENT_SAMPLES].count;
+
+	if (!accounting->plan->abilities.has_cycles)
+		return 1;
+	return cycles ? time_in_range_ns(accounting) / (double)cycles : 0;
+}
+
+static void write_metrics(const struct accounting *accounting, struct profile *profile)
+{
+	bool has_cycles = accounting->plan->abilities.has_cycles;
+	uint32_t base = accounting_sampled_metric(accounting->plan);
+
+	profile->metrics.count = 0;
+	VECTOR_PUSH(&profile->metrics,
+		    (struct metric){
+			    .name = profile_intern(profile, "cpu-time"),
+			    .unit = profile_intern(profile, "ns"),
+			    .base = base,
+			    .source = has_cycles ? SOURCE_ESTIMATED : SOURCE_MEASURED,
+			    .scale = ns_per_weight(accounting),
+		    });
+	if (has_cycles)
+		VECTOR_PUSH(&profile->metrics, (struct metric){
+						       .name = profile_intern(profile, "cycles"),
+						       .unit = profile_intern(profile, "count"),
+						       .base = base,
+						       .scale = 1,
+					       });
+}
+
+static void add_counter(struct profile *profile, const char *name, const char *unit,
+			enum value_source source, double value, const char *note)
+{
+	VECTOR_PUSH(&profile->counters, (struct counter){
+						.name = profile_intern(profile, name),
+						.unit = profile_intern(profile, unit),
+						.source = source,
+						.note = profile_intern(profile, note),
+						.value = llround(value),
+					});
+}
+
+static void add_hardware_counter(const struct accounting *accounting, struct profile *profile,
+				 const char *name, enum event_role role)
+{
+	const struct perf_abilities *abilities = &accounting->plan->abilities;
+	const struct event_total *total = &accounting->report.totals[role];
+	const char *scope = abilities->can_sample_kernel ? "" : USER_ONLY_NOTE;
+
+	if (total->running_ns == 0) {
+		add_counter(profile, name, "count", SOURCE_UNAVAILABLE, 0,
+			    abilities->has_cycles ? "No hardware counter was free for it."
+						  : NO_PMU_NOTE);
+		return;
+	}
+
+	double share = (double)total->running_ns / task_clock_ns(accounting);
+
+	if (share >= MULTIPLEXED_BELOW) {
+		add_counter(profile, name, "count", SOURCE_MEASURED, (double)total->count, scope);
+		return;
+	}
+
+	AUTO_FREE char *note =
+		text_format("Scaled up from %.0f%% of the time, as the counters were "
+			    "shared. %s",
+			    100 * share, scope);
+
+	add_counter(profile, name, "count", SOURCE_ESTIMATED, (double)total->count / share, note);
+}
+
+static void write_counters(const struct accounting *accounting, struct profile *profile)
+{
+	bool has_clock = accounting->report.totals[EVENT_TASK_CLOCK].is_open;
+
+	profile->counters.count = 0;
+	add_counter(profile, "task-clock", "ns", has_clock ? SOURCE_MEASURED : SOURCE_UNAVAILABLE,
+		    task_clock_ns(accounting), has_clock ? NULL : "The kernel refused the event.");
+	add_hardware_counter(accounting, profile, "cycles", EVENT_CYCLES);
+	add_hardware_counter(accounting, profile, "instructions", EVENT_INSTRUCTIONS);
+}
+
+/* The kernel's count is whole. Its records of loss can themselves go missing. */
+static uint64_t lost_count(const struct accounting *accounting, enum event_role role,
+			   uint64_t by_records)
+{
+	uint64_t counted = accounting->report.totals[role].lost;
+
+	return counted > by_records ? counted : by_records;
+}
+
+static uint64_t lost_samples(const struct accounting *accounting)
+{
+	return lost_count(accounting, EVENT_SAMPLES, accounting->tally.lost_samples);
+}
+
+static void warn_of_loss(const struct accounting *accounting, json_t *warnings)
+{
+	uint64_t lost = lost_samples(accounting);
+	uint64_t changes = lost_count(accounting, EVENT_CHANGES, accounting->tally.lost_changes);
+
+	if (lost)
+		problem_add(
+			warnings, "lost-samples",
+			"Lower the frequency, use frame pointers, or record as root, which gets "
+			"larger buffers and a higher priority.",
+			"%" PRIu64 " samples (%.2g%%) were lost because the buffers were full, so "
+			"times read too low",
+			lost, 100.0 * (double)lost / (double)(lost + accounting->sample_count));
+	if (changes)
+		problem_add(warnings, "lost-mappings", "Record as root, which gets larger buffers.",
+			    "%" PRIu64 " notices of new processes or mappings were lost, so some "
+			    "samples may be unnamed or misnamed",
+			    changes);
+	if (accounting->tally.throttles)
+		problem_add(warnings, "throttled",
+			    "Lower the frequency, or raise kernel.perf_event_max_sample_rate.",
+			    "The kernel paused sampling %" PRIu64 " times because the rate was too "
+			    "high, so times read too low",
+			    accounting->tally.throttles);
+}
+
+static bool is_notable(const struct accounting *accounting, double part_ns, double whole_ns)
+{
+	double period_ns = (double)NS_PER_S / (double)accounting->plan->frequency_hz;
+
+	return part_ns > NOTABLE_SHARE * whole_ns && part_ns > NOTABLE_NS &&
+	       part_ns > NOTABLE_PERIODS * period_ns;
+}
+
+static void warn_of_unseen_time(const struct accounting *accounting, json_t *warnings)
+{
+	double all_ns = task_clock_ns(accounting);
+	double in_range_ns = time_in_range_ns(accounting);
+	double sampled_ns = (double)accounting->sampled_weight * ns_per_weight(accounting);
+	bool is_explained = lost_samples(accounting) || accounting->tally.throttles;
+
+	if (accounting->plan->range == RANGE_USER &&
+	    is_notable(accounting, all_ns - in_range_ns, all_ns))
+		problem_add(warnings, "kernel-time-hidden",
+			    accounting->plan->abilities.can_sample_kernel
+				    ? "Sample user and kernel mode to see it."
+				    : "Run `" ALLOW_KERNEL_SAMPLES_COMMAND
+				      "`, and sample both modes.",
+			    "%.2f s (%.0f%% of the CPU time) was spent in the kernel, and is in no "
+			    "function's time",
+			    (all_ns - in_range_ns) / NS_PER_S, 100 * (1 - in_range_ns / all_ns));
+	if (!is_explained && is_notable(accounting, in_range_ns - sampled_ns, in_range_ns))
+		problem_add(
+			warnings, "undersampled",
+			"Raise the frequency: a process or thread that ends within one period is "
+			"never sampled.",
+			"The samples cover %.2f s of the %.2f s of CPU time that the kernel "
+			"counted",
+			sampled_ns / NS_PER_S, in_range_ns / NS_PER_S);
+}
+
+void accounting_write(const struct accounting *accounting, struct profile *profile,
+		      json_t *warnings)
+{
+	json_t *quality = json_object();
+
+	write_metrics(accounting, profile);
+	write_counters(accounting, profile);
+	profile->executions.count = 0;
+	VECTOR_PUSH(&profile->executions, accounting->report.execution);
+
+	json_set_integer(quality, "lost_samples", (int64_t)lost_samples(accounting));
+	json_set_integer(quality, "throttles", (int64_t)accounting->tally.throttles);
+	json_object_set_new(profile->facts, "quality", quality);
+
+	warn_of_loss(accounting, warnings);
+	/* While it runs, the counts and the samples are not of the same moment. */
+	if (accounting->report.execution.ending != ENDING_NONE)
+		warn_of_unseen_time(accounting, warnings);
+}

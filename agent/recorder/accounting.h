@@ -1,0 +1,19 @@
+/* Sets a recording's samples against the kernel's own counts: metrics, counters and warnings. */
+#pragma once
+
+#include "agent/recorder/harvest.h"
+
+struct accounting {
+	const struct sampling_plan *plan;
+	struct execution_report report;
+	struct record_tally tally;
+	uint64_t sample_count;
+	int64_t sampled_weight;
+};
+
+/* The metric that samples weigh. The first, cpu-time, is this one or is estimated from it. */
+uint32_t accounting_sampled_metric(const struct sampling_plan *plan);
+
+/* Replaces the profile's metrics, execution, counters and `quality` fact, and adds warnings. */
+void accounting_write(const struct accounting *accounting, struct profile *profile,
+		      json_t *warnings);

@@ -1,0 +1,252 @@
+#include "agent/recorder/binary_namer.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+
+#include "agent/arch/arch.h"
+#include "core/base/memory.h"
+#include "core/base/path.h"
+#include "core/disasm/skid.h"
+
+enum {
+	FUNCTION_CODE_LIMIT_BYTES = 4 * 1024 * 1024
+};
+
+struct binary_namer {
+	struct naming_context *context;
+	struct profile *profile;
+	uint32_t module;
+	char *path;
+	char *root;
+	time_t built_at;
+	struct symbolizer *symbolizer;
+	struct dwarf_frames found;
+
+	/* Rows of the profile, by what the symbolizer calls them. */
+	struct map file_by_dwarf_path;
+	struct map function_by_dwarf_function;
+	struct map function_by_start;
+
+	VECTOR(uint8_t *) skid_tables;
+	struct map skid_table_by_start;
+};
+
+struct binary_namer *binary_namer_create(struct naming_context *context, uint32_t module,
+					 const struct new_module *description)
+{
+	struct elf_file *file = elf_file_open(description->fd);
+	struct stat status = {0};
+
+	if (!file)
+		return NULL;
+	fstat(description->fd, &status);
+
+	struct binary_namer *namer = NEW(struct binary_namer);
+
+	*namer = (struct binary_namer){
+		.context = context,
+		.profile = context->frames.profile,
+		.module = module,
+		.path = text_copy(description->path),
+		.root = text_copy(description->root),
+		.built_at = status.st_mtime,
+	};
+	namer->symbolizer = symbolizer_create(file, (struct binary_place){namer->path, namer->root},
+					      context->debug_search, context->warnings);
+	namer->profile->modules.items[module].names = symbolizer_names(namer->symbolizer);
+	return namer;
+}
+
+void binary_namer_destroy(struct binary_namer *namer)
+{
+	if (!namer)
+		return;
+	VECTOR_EACH(table, &namer->skid_tables)
+		free(*table);
+	vector_deinit(&namer->skid_tables);
+	map_deinit(&namer->skid_table_by_start);
+	map_deinit(&namer->file_by_dwarf_path);
+	map_deinit(&namer->function_by_dwarf_function);
+	map_deinit(&namer->function_by_start);
+	vector_deinit(&namer->found);
+	symbolizer_destroy(namer->symbolizer);
+	free(namer->path);
+	free(namer->root);
+	free(namer);
+}
+
+static bool is_system_library(const char *path)
+{
+	return text_starts_with(path, "/usr/lib") || text_starts_with(path, "/lib");
+}
+
+static void keep_source(struct binary_namer *namer, uint32_t file, const char *path)
+{
+	const struct wanted_source request = {
+		.path = path,
+		.binary_path = namer->path,
+		.root = namer->root,
+		.built_at = namer->built_at,
+		.parts_to_match = is_system_library(namer->path) && strchr(path, '/') ? 2 : 1,
+	};
+	AUTO(found_source) struct found_source found =
+		source_search_find(&namer->context->sources, &request);
+	struct source_text row = {
+		.file = file,
+		.found_path = profile_intern(namer->profile, found.path),
+		.status = found.status,
+		.text.size = found.text.size,
+	};
+
+	row.text.bytes = buffer_take(&found.text);
+	VECTOR_PUSH(&namer->profile->sources, row);
+}
+
+static const struct dwarf_functions *dwarf_functions(struct binary_namer *namer)
+{
+	return dwarf_index_functions(symbolizer_dwarf(namer->symbolizer));
+}
+
+static uint32_t file_row(struct binary_namer *namer, uint32_t dwarf_path)
+{
+	uint32_t file = map_get(&namer->file_by_dwarf_path, dwarf_path);
+	bool is_new = false;
+
+	if (file != NO_INDEX || dwarf_path == NO_INDEX)
+		return file;
+
+	const char *path = string_pool_get(&dwarf_functions(namer)->paths, dwarf_path);
+
+	file = frame_table_file(&namer->context->frames, path, &is_new);
+	if (is_new)
+		keep_source(namer, file, path);
+	map_put(&namer->file_by_dwarf_path, dwarf_path, file);
+	return file;
+}
+
+static struct function named_function(struct binary_namer *namer, const struct function_name *name)
+{
+	return (struct function){
+		.name = profile_intern(namer->profile, name->name),
+		.signature = profile_intern(namer->profile, name->signature),
+		.module = namer->module,
+		.file = NO_INDEX,
+	};
+}
+
+static uint32_t function_of_symbol(struct binary_namer *namer, const struct symbol *symbol)
+{
+	uint32_t row = map_get(&namer->function_by_start, symbol->start);
+	struct function_name name = {0};
+
+	if (row != NO_INDEX)
+		return row;
+	if (symbol->name)
+		name = function_name_from_symbol(symbol->name);
+	else
+		name.name = text_format("%s+0x%" PRIx64, path_base(namer->path), symbol->start);
+
+	struct function function = named_function(namer, &name);
+
+	function_name_deinit(&name);
+	function.flags = symbol->name ? 0 : FUNCTION_UNNAMED;
+	row = frame_table_function(&namer->context->frames, function, symbol->unit);
+	map_put(&namer->function_by_start, symbol->start, row);
+	return row;
+}
+
+/* `symbol` is NULL for an inlined copy. */
+static uint32_t function_of_entry(struct binary_namer *namer, uint32_t dwarf_function,
+				  const struct symbol *symbol)
+{
+	const struct dwarf_function *source =
+		&dwarf_functions(namer)->functions.items[dwarf_function];
+	/* The C library defines __libc_malloc, and its users call that malloc. */
+	bool has_public_name = source->is_plain_c && symbol && symbol->name && symbol->unit == 0;
+	uint64_t key = map_pair_key(dwarf_function, has_public_name);
+	uint32_t row = map_get(&namer->function_by_dwarf_function, key);
+
+	if (row != NO_INDEX)
+		return row;
+
+	struct function_name alias = has_public_name ? function_name_from_symbol(symbol->name)
+						     : (struct function_name){0};
+	bool use_alias = has_public_name && !strchr(alias.name, '.');
+	struct function function = named_function(namer, use_alias ? &alias : &source->name);
+
+	function_name_deinit(&alias);
+	function.file = file_row(namer, source->file);
+	function.line = source->line;
+	row = frame_table_function(&namer->context->frames, function, 0);
+	map_put(&namer->function_by_dwarf_function, key, row);
+	return row;
+}
+
+static uint32_t frame_at(struct binary_namer *namer, uint64_t elf_addr, const struct symbol *symbol)
+{
+	struct dwarf_index *dwarf = symbolizer_dwarf(namer->symbolizer);
+	uint32_t frame = NO_INDEX;
+
+	namer->found.count = 0;
+	if (dwarf)
+		dwarf_index_lookup(dwarf, elf_addr, &namer->found);
+	if (namer->found.count == 0)
+		VECTOR_PUSH(&namer->found, (struct dwarf_frame){NO_INDEX, NO_INDEX, 0});
+	VECTOR_EACH(found, &namer->found) {
+		struct frame row = {.file = file_row(namer, found->file), .line = found->line};
+
+		row.caller = frame;
+		row.function = found->function == NO_INDEX
+				       ? function_of_symbol(namer, symbol)
+				       : function_of_entry(namer, found->function,
+							   frame == NO_INDEX ? symbol : NULL);
+		frame = frame_table_frame(&namer->context->frames, row);
+	}
+	return frame;
+}
+
+/* The first time that a function is sampled, its code is also kept in the run. */
+static const uint8_t *skid_table(struct binary_namer *namer, const struct code_view *code)
+{
+	uint32_t index = map_get(&namer->skid_table_by_start, code->address);
+
+	if (index == NO_INDEX) {
+		index = (uint32_t)VECTOR_PUSH(&namer->skid_tables, skid_table_create(code));
+		map_put(&namer->skid_table_by_start, code->address, index);
+		VECTOR_PUSH(
+			&namer->profile->code,
+			(struct code_range){namer->module,
+					    code->address,
+					    {memory_copy(code->bytes, code->size), code->size}});
+	}
+	return namer->skid_tables.items[index];
+}
+
+static uint64_t skid_distance(struct binary_namer *namer, const struct symbol *function,
+			      uint64_t elf_addr)
+{
+	const struct elf_file *file = symbolizer_binary(namer->symbolizer);
+	struct code_view code =
+		elf_file_code(file, function->start, function->end - function->start);
+	uint64_t offset = elf_addr - code.address;
+
+	if (file->header.e_machine != arch_elf_machine || offset >= code.size ||
+	    code.size > FUNCTION_CODE_LIMIT_BYTES)
+		return 0;
+	return skid_table(namer, &code)[offset];
+}
+
+struct location binary_namer_locate(struct binary_namer *namer, const struct new_location *location)
+{
+	uint64_t credited = location->address - (location->kind == ADDRESS_RETURN);
+	struct symbol function = symbolizer_function_at(namer->symbolizer, credited);
+
+	if (location->kind == ADDRESS_SKIDDED)
+		credited -= skid_distance(namer, &function, credited);
+	return (struct location){
+		.module = namer->module,
+		.frame = frame_at(namer, credited, &function),
+		.address = location->address,
+		.credited_address = credited,
+	};
+}

@@ -1,0 +1,25 @@
+/* Gives the addresses of one ELF binary their frames, and keeps their source text and code. */
+#pragma once
+
+#include "agent/binary/source_search.h"
+#include "agent/binary/symbolizer.h"
+#include "agent/recorder/frame_table.h"
+#include "agent/recorder/harvest.h"
+
+/* What the namers of all modules share. */
+struct naming_context {
+	struct frame_table frames;
+	struct source_search sources;
+	const struct debug_search *debug_search;
+	json_t *warnings;
+};
+
+struct binary_namer;
+
+/* For row `module` of the profile. Returns NULL if the module has no ELF file. */
+struct binary_namer *binary_namer_create(struct naming_context *context, uint32_t module,
+					 const struct new_module *description);
+void binary_namer_destroy(struct binary_namer *namer);
+
+struct location binary_namer_locate(struct binary_namer *namer,
+				    const struct new_location *location);

@@ -1,0 +1,245 @@
+#include "agent/recorder/binary_set.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "agent/process/mapped_file.h"
+#include "core/base/memory.h"
+
+#define DELETED_SUFFIX " (deleted)"
+
+struct known_binary {
+	struct binary *binary;
+	struct timespec modified; /* to notice a file that is rewritten in place */
+};
+
+struct binary_set {
+	const struct debug_search *search;
+	int opener;
+	time_t created_at;
+	VECTOR(struct binary *) binaries;
+	struct string_pool keys;
+	VECTOR(struct known_binary) by_key;
+	VECTOR(int) root_fds;
+	struct map root_by_namespace;
+};
+
+struct binary_set *binary_set_create(const struct debug_search *search, int opener)
+{
+	struct binary_set *set = NEW(struct binary_set);
+
+	*set = (struct binary_set){.search = search, .opener = opener, .created_at = time(NULL)};
+	return set;
+}
+
+static void binary_destroy(struct binary *binary)
+{
+	frame_info_destroy(binary->frame_info);
+	elf_file_destroy(binary->file);
+	map_deinit(&binary->locations);
+	free(binary->path);
+	free(binary->build_id);
+	free(binary->root);
+	free(binary);
+}
+
+void binary_set_destroy(struct binary_set *set)
+{
+	if (!set)
+		return;
+	VECTOR_EACH(binary, &set->binaries)
+		binary_destroy(*binary);
+	VECTOR_EACH(fd, &set->root_fds)
+		fd_close(fd);
+	vector_deinit(&set->binaries);
+	string_pool_deinit(&set->keys);
+	vector_deinit(&set->by_key);
+	vector_deinit(&set->root_fds);
+	map_deinit(&set->root_by_namespace);
+	free(set);
+}
+
+/* The pointer is valid until the next call. */
+static struct known_binary *lookup(struct binary_set *set, const char *key)
+{
+	uint32_t index = string_pool_intern(&set->keys, key);
+
+	if (index == set->by_key.count)
+		VECTOR_PUSH(&set->by_key, (struct known_binary){0});
+	return &set->by_key.items[index];
+}
+
+static struct binary *add_binary(struct binary_set *set, enum module_kind kind, const char *path)
+{
+	struct binary *binary = NEW(struct binary);
+
+	*binary = (struct binary){.kind = kind, .path = text_copy(path), .module = NO_INDEX};
+	VECTOR_PUSH(&set->binaries, binary);
+	return binary;
+}
+
+static void give_file(const struct binary_set *set, struct binary *binary, struct elf_file *file)
+{
+	if (!file)
+		return;
+	binary->file = file;
+	text_replace(&binary->build_id, text_copy(file->build_id));
+	binary->frame_info = frame_info_create(
+		file, (struct binary_place){binary->path, binary->root}, set->search);
+}
+
+struct binary *binary_set_named(struct binary_set *set, enum module_kind kind, const char *name)
+{
+	struct known_binary *known = lookup(set, name);
+
+	if (!known->binary)
+		known->binary = add_binary(set, kind, name);
+	return known->binary;
+}
+
+/* Every 64-bit process has the same vDSO as this one. Others map theirs below 4 GB. */
+static struct binary *open_vdso(struct binary_set *set, const struct mapping_record *mapping)
+{
+	const Elf64_Ehdr *image = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR); // NOLINT
+	bool is_ours = image && mapping->start > UINT32_MAX;
+	struct binary *binary = binary_set_named(set, MODULE_VDSO, is_ours ? "[vdso]" : "[vdso32]");
+
+	if (is_ours && !binary->file)
+		give_file(set, binary,
+			  elf_file_open_bytes(image, image->e_shoff + (size_t)image->e_shnum *
+									      image->e_shentsize));
+	return binary;
+}
+
+/* A lasting path to the root of a process in another mount namespace, or NULL. */
+static char *foreign_root(struct binary_set *set, uint32_t pid)
+{
+	AUTO_FREE char *namespace_path = text_format("/proc/%u/ns/mnt", pid);
+	AUTO_FREE char *root_path = text_format("/proc/%u/root", pid);
+	struct stat theirs;
+	struct stat ours;
+
+	if (stat(namespace_path, &theirs) != 0 || stat("/proc/self/ns/mnt", &ours) != 0 ||
+	    theirs.st_ino == ours.st_ino)
+		return NULL;
+
+	uint32_t index = map_get(&set->root_by_namespace, theirs.st_ino);
+
+	if (index == NO_INDEX) {
+		int fd = open(root_path, O_PATH | O_CLOEXEC);
+
+		if (fd < 0)
+			return NULL;
+		index = (uint32_t)VECTOR_PUSH(&set->root_fds, fd);
+		map_put(&set->root_by_namespace, theirs.st_ino, index);
+	}
+	return text_format("/proc/self/fd/%d", set->root_fds.items[index]);
+}
+
+/* Consumes `candidate`, and returns it if it is the mapped file. */
+static struct elf_file *keep_if_same(struct elf_file *candidate, const struct binary *binary,
+				     uint64_t inode, time_t trusted_if_older_than)
+{
+	AUTO(elf_file) struct elf_file *file = candidate;
+	struct stat status;
+
+	if (!file || fstat(file->fd, &status) != 0)
+		return NULL;
+	if (binary->build_id)
+		return text_equals(file->build_id, binary->build_id) ? TAKE(file) : NULL;
+	return status.st_ino == inode || status.st_ctime < trusted_if_older_than ? TAKE(file)
+										 : NULL;
+}
+
+static struct elf_file *open_mapped(const struct binary_set *set, const struct binary *binary,
+				    uint32_t pid, const struct mapping_record *mapping)
+{
+	AUTO_FREE char *in_its_root = text_format("/proc/%u/root%s", pid, mapping->path);
+	AUTO_FREE char *its_program = text_format("/proc/%u/exe", pid);
+	uint64_t inode = mapping->inode;
+	/*
+	 * A stacked file system may show another inode number than the record has. A file at the
+	 * process's own path that is older than the recording is the right one all the same.
+	 */
+	struct elf_file *file =
+		keep_if_same(elf_file_open_path(in_its_root), binary, inode, set->created_at);
+
+	if (!file)
+		file = keep_if_same(elf_file_open_path(mapping->path), binary, inode, 0);
+	if (!file)
+		file = keep_if_same(elf_file_open_path(its_program), binary, inode, 0);
+	if (file)
+		return file;
+
+	struct mapped_file_request request = {mapping->start, mapping->start + mapping->size, pid};
+	AUTO_FD int fd = mapped_file_open(set->opener, &request);
+
+	/* The range may have been mapped anew since the record, so this too is checked. */
+	return keep_if_same(elf_file_open(fd), binary, inode, 0);
+}
+
+static struct timespec modified_time(const struct binary *binary)
+{
+	struct stat status = {0};
+
+	if (binary->file)
+		fstat(binary->file->fd, &status);
+	return status.st_mtim;
+}
+
+static bool is_current(const struct known_binary *known)
+{
+	struct timespec now = modified_time(known->binary);
+
+	return now.tv_sec == known->modified.tv_sec && now.tv_nsec == known->modified.tv_nsec;
+}
+
+static struct binary *open_file(struct binary_set *set, uint32_t pid,
+				const struct mapping_record *mapping)
+{
+	size_t length = strlen(mapping->path);
+
+	if (text_ends_with(mapping->path, DELETED_SUFFIX))
+		length -= strlen(DELETED_SUFFIX);
+
+	AUTO_FREE char *path = memory_copy(mapping->path, length);
+	AUTO_FREE char *build_id = build_id_format(mapping->build_id);
+	AUTO_FREE char *key = text_format("%s %" PRIx64 " %" PRIx64 " %s", build_id ? build_id : "",
+					  mapping->device, mapping->inode, path);
+	struct known_binary *known = lookup(set, key);
+
+	if (!known->binary || !is_current(known)) {
+		known->binary = add_binary(set, MODULE_FILE, path);
+		known->binary->build_id = TAKE(build_id);
+	}
+
+	struct binary *binary = known->binary;
+
+	/* A file that was gone with an earlier, short-lived process may be had from this one. */
+	if (!binary->file && binary->module == NO_INDEX) {
+		text_replace(&binary->root, foreign_root(set, pid));
+		give_file(set, binary, open_mapped(set, binary, pid, mapping));
+		known->modified = modified_time(binary);
+	}
+	return binary;
+}
+
+static bool is_anonymous(const char *path)
+{
+	return path[0] != '/' || text_starts_with(path, "//anon") ||
+	       text_starts_with(path, "/dev/zero") || text_starts_with(path, "/anon_hugepage") ||
+	       text_starts_with(path, "/SYSV");
+}
+
+struct binary *binary_set_open(struct binary_set *set, uint32_t pid,
+			       const struct mapping_record *mapping)
+{
+	if (text_equals(mapping->path, "[vdso]"))
+		return open_vdso(set, mapping);
+	if (is_anonymous(mapping->path))
+		return binary_set_named(set, MODULE_JIT, "[jit]");
+	return open_file(set, pid, mapping);
+}

@@ -1,0 +1,30 @@
+/* The binaries that the sampled processes have mapped, each opened as soon as it is seen. */
+#pragma once
+
+#include "agent/perf/record.h"
+#include "agent/unwind/frame_info.h"
+#include "core/profile/profile.h"
+
+struct binary {
+	enum module_kind kind;
+	char *path;
+	char *build_id;		       /* or NULL */
+	char *root;		       /* as in struct binary_place */
+	struct elf_file *file;	       /* NULL if there is none, or it could not be had */
+	struct frame_info *frame_info; /* NULL without a file */
+	uint32_t module;	       /* NO_INDEX until it is in a stack */
+	struct map locations;	       /* by address and its kind */
+};
+
+struct binary_set;
+
+/* Borrows `search`. `opener` is the socket for mapped_file_open(). */
+struct binary_set *binary_set_create(const struct debug_search *search, int opener);
+void binary_set_destroy(struct binary_set *set);
+
+/* What a process has just mapped. Binaries live as long as their set. */
+struct binary *binary_set_open(struct binary_set *set, uint32_t pid,
+			       const struct mapping_record *mapping);
+
+/* A binary without a file, such as "[kernel]". */
+struct binary *binary_set_named(struct binary_set *set, enum module_kind kind, const char *name);

@@ -1,0 +1,131 @@
+#include "agent/recorder/collector.h"
+
+#include "agent/recorder/stack_walk.h"
+#include "core/base/memory.h"
+
+struct collector {
+	struct harvest harvest;
+	struct binary_set *binaries;
+	struct process_table processes;
+	struct stack_walker walker;
+	uint32_t thread_count;
+};
+
+struct collector *collector_create(enum call_stack method, const struct debug_search *search,
+				   int opener)
+{
+	struct collector *collector = NEW(struct collector);
+
+	collector->binaries = binary_set_create(search, opener);
+	stack_walker_init(&collector->walker, method, collector->binaries, &collector->harvest);
+	return collector;
+}
+
+void collector_destroy(struct collector *collector)
+{
+	if (!collector)
+		return;
+	stack_walker_deinit(&collector->walker);
+	process_table_deinit(&collector->processes);
+	binary_set_destroy(collector->binaries);
+	harvest_deinit(&collector->harvest);
+	free(collector);
+}
+
+static void announce_thread(struct collector *collector, const struct live_thread *thread)
+{
+	struct thread_change change = {
+		.row = thread->row, .pid = thread->process->pid, .tid = thread->tid};
+
+	memcpy(change.name, thread->name, sizeof(change.name));
+	memcpy(change.process_name, thread->process->name, sizeof(change.process_name));
+	VECTOR_PUSH(&collector->harvest.threads, change);
+}
+
+static void add_sample(struct collector *collector, const struct perf_record *record)
+{
+	struct live_thread *thread =
+		process_table_thread(&collector->processes, record->pid, record->tid);
+
+	if (thread->row == NO_INDEX) {
+		thread->row = collector->thread_count++;
+		announce_thread(collector, thread);
+	}
+	VECTOR_PUSH(&collector->harvest.samples,
+		    (struct sample){
+			    .weight = (int64_t)record->sample.period,
+			    .time_ns = record->time_ns,
+			    .stack = stack_walker_walk(&collector->walker, thread->process,
+						       &record->sample),
+			    .labels = NO_INDEX,
+			    .thread = thread->row,
+			    .cpu = record->sample.cpu,
+		    });
+}
+
+static void add_mapping(struct collector *collector, const struct perf_record *record)
+{
+	struct live_thread *thread =
+		process_table_thread(&collector->processes, record->pid, record->tid);
+
+	address_space_map(&thread->process->space, &record->mapping,
+			  binary_set_open(collector->binaries, record->pid, &record->mapping));
+}
+
+static void rename_thread(struct collector *collector, const struct perf_record *record)
+{
+	const struct live_thread *thread = process_table_rename(&collector->processes, record);
+
+	if (thread->row != NO_INDEX)
+		announce_thread(collector, thread);
+}
+
+static void handle(struct collector *collector, const struct perf_record *record)
+{
+	struct record_tally *tally = &collector->harvest.tally;
+
+	switch (record->kind) {
+	case RECORD_SAMPLE:
+		add_sample(collector, record);
+		break;
+	case RECORD_MAPPING:
+		add_mapping(collector, record);
+		break;
+	case RECORD_NAME:
+		rename_thread(collector, record);
+		break;
+	case RECORD_FORK:
+		process_table_fork(&collector->processes, record);
+		break;
+	case RECORD_EXIT:
+		process_table_exit(&collector->processes, record->tid);
+		break;
+	case RECORD_LOST_SAMPLES:
+		tally->lost_samples += record->lost_count;
+		break;
+	case RECORD_LOST_CHANGES:
+		tally->lost_changes += record->lost_count;
+		break;
+	case RECORD_THROTTLE:
+		tally->throttles++;
+		break;
+	case RECORD_IGNORED:
+		break;
+	}
+}
+
+void collector_consume(struct collector *collector, struct record_source *source)
+{
+	struct perf_record record;
+
+	while (source->next(source, &record))
+		handle(collector, &record);
+}
+
+struct harvest collector_take_harvest(struct collector *collector)
+{
+	struct harvest taken = collector->harvest;
+
+	collector->harvest = (struct harvest){.tally = taken.tally};
+	return taken;
+}

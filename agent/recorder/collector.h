@@ -1,0 +1,20 @@
+/* Turns perf records into samples with interned stacks. It never waits for debug info or a disk. */
+#pragma once
+
+#include "agent/binary/debug_search.h"
+#include "agent/perf/record.h"
+#include "agent/recorder/harvest.h"
+
+struct collector;
+
+/* Borrows `search`. `opener` is the socket for mapped_file_open(). */
+struct collector *collector_create(enum call_stack method, const struct debug_search *search,
+				   int opener);
+void collector_destroy(struct collector *collector);
+DEFINE_AUTO_DESTROY(collector)
+
+/* Handles records until the source has no more. */
+void collector_consume(struct collector *collector, struct record_source *source);
+
+/* Hands over what is new since the last call. */
+struct harvest collector_take_harvest(struct collector *collector);

@@ -1,0 +1,17 @@
+#include "agent/recorder/harvest.h"
+
+void harvest_deinit(struct harvest *harvest)
+{
+	VECTOR_EACH(module, &harvest->modules) {
+		free(module->path);
+		free(module->build_id);
+		free(module->root);
+		fd_close(&module->fd);
+	}
+	vector_deinit(&harvest->modules);
+	vector_deinit(&harvest->locations);
+	vector_deinit(&harvest->stacks);
+	vector_deinit(&harvest->threads);
+	vector_deinit(&harvest->samples);
+	json_decref(TAKE(harvest->supervisor_warnings));
+}

@@ -1,0 +1,66 @@
+/*
+ * What the thread that drains the rings hands to the one that names and stores: new rows, whose
+ * indexes are already those of the profile.
+ */
+#pragma once
+
+#include "agent/recorder/control.h"
+#include "core/profile/profile.h"
+
+#define UNKNOWN_NAME "[unknown]"
+
+enum {
+	THREAD_NAME_BYTES = 16 /* the kernel's limit, with the NUL */
+};
+
+struct new_module {
+	enum module_kind kind;
+	char *path;	/* or its name in brackets */
+	char *build_id; /* or NULL */
+	char *root;	/* as in struct binary_place */
+	int fd;		/* of its ELF file, or -1 */
+};
+
+enum address_kind {
+	ADDRESS_EXACT,
+	ADDRESS_SKIDDED, /* an interrupt landed here, after the instruction that took the time */
+	ADDRESS_RETURN,
+	ADDRESS_KIND_COUNT
+};
+
+struct new_location {
+	uint32_t module;
+	enum address_kind kind;
+	uint64_t address; /* an ELF address, or the run-time one in the kernel and in JIT code */
+};
+
+/* A new row of `threads`, or new names for one. */
+struct thread_change {
+	uint32_t row;
+	uint32_t pid;
+	uint32_t tid;
+	char name[THREAD_NAME_BYTES];
+	char process_name[THREAD_NAME_BYTES];
+};
+
+/* Counts since the start of the recording. */
+struct record_tally {
+	uint64_t lost_samples;
+	uint64_t lost_changes;
+	uint64_t throttles;
+};
+
+struct harvest {
+	VECTOR(struct new_module) modules;
+	VECTOR(struct new_location) locations;
+	VECTOR(struct stack) stacks;
+	VECTOR(struct thread_change) threads;
+	VECTOR(struct sample) samples; /* their times are still CLOCK_MONOTONIC */
+	struct record_tally tally;
+
+	json_t *supervisor_warnings; /* NULL unless there is a new `report` */
+	struct execution_report report;
+};
+
+void harvest_deinit(struct harvest *harvest);
+DEFINE_AUTO_DEINIT(harvest)

@@ -1,0 +1,141 @@
+#include "agent/recorder/namer.h"
+
+#include <inttypes.h>
+
+#include "agent/binary/kernel_symbols.h"
+#include "agent/recorder/binary_namer.h"
+#include "core/base/memory.h"
+#include "core/base/path.h"
+
+struct namer {
+	struct profile *profile;
+	struct naming_context context;
+	struct kernel_symbols *kernel_symbols;
+	VECTOR(struct binary_namer *) binaries; /* by module; NULL where there is no ELF file */
+};
+
+struct namer *namer_create(struct profile *profile, const struct naming_sources *sources)
+{
+	struct namer *namer = NEW(struct namer);
+
+	namer->profile = profile;
+	namer->kernel_symbols = kernel_symbols_create(sources->kernel_symbols_fd);
+	namer->context = (struct naming_context){
+		.frames.profile = profile,
+		.sources.source_dir = sources->source_dir,
+		.debug_search = sources->debug_search,
+		.warnings = json_array(),
+	};
+	return namer;
+}
+
+void namer_destroy(struct namer *namer)
+{
+	if (!namer)
+		return;
+	VECTOR_EACH(binary, &namer->binaries)
+		binary_namer_destroy(*binary);
+	vector_deinit(&namer->binaries);
+	kernel_symbols_destroy(namer->kernel_symbols);
+	frame_table_deinit(&namer->context.frames);
+	source_search_deinit(&namer->context.sources);
+	json_decref(namer->context.warnings);
+	free(namer);
+}
+
+json_t *namer_warnings(const struct namer *namer)
+{
+	return namer->context.warnings;
+}
+
+static enum module_names kernel_names(struct namer *namer)
+{
+	return kernel_symbols_are_visible(namer->kernel_symbols) ? NAMES_SYMBOLS : NAMES_NONE;
+}
+
+static void add_module(struct namer *namer, const struct new_module *description)
+{
+	struct profile *profile = namer->profile;
+	struct module module = {
+		.name = profile_intern(profile, path_base(description->path)),
+		.path = profile_intern(profile, description->path),
+		.build_id = profile_intern(profile, description->build_id),
+		.kind = description->kind,
+		.names = description->kind == MODULE_KERNEL ? kernel_names(namer) : NAMES_NONE,
+	};
+	uint32_t row = (uint32_t)VECTOR_PUSH(&profile->modules, module);
+
+	VECTOR_PUSH(&namer->binaries, binary_namer_create(&namer->context, row, description));
+}
+
+/* A frame that is only a name. */
+static uint32_t plain_frame(struct namer *namer, uint32_t module, const char *name, uint32_t flags)
+{
+	struct frame_table *frames = &namer->context.frames;
+	struct function function = {
+		.name = profile_intern(namer->profile, name),
+		.module = module,
+		.file = NO_INDEX,
+		.flags = flags,
+	};
+
+	return frame_table_frame(frames,
+				 (struct frame){
+					 .function = frame_table_function(frames, function, 0),
+					 .file = NO_INDEX,
+					 .caller = NO_INDEX,
+				 });
+}
+
+/* Only the offset in its function is kept, so that a run never gives away where the kernel is. */
+static struct location locate_in_kernel(struct namer *namer, const struct new_location *location)
+{
+	uint64_t credited = location->address - (location->kind == ADDRESS_RETURN);
+	uint64_t start = credited;
+	const char *name = kernel_symbols_find(namer->kernel_symbols, credited, &start);
+
+	return (struct location){
+		.module = location->module,
+		.frame = plain_frame(namer, location->module, name ? name : "[kernel]",
+				     name ? 0 : FUNCTION_UNNAMED),
+		.address = location->address - start,
+		.credited_address = credited - start,
+	};
+}
+
+static struct location locate_without_file(struct namer *namer, const struct new_location *location)
+{
+	const struct module *module = &namer->profile->modules.items[location->module];
+	const char *module_name = profile_string(namer->profile, module->name);
+	AUTO_FREE char *name =
+		module->kind == MODULE_FILE
+			? text_format("%s+0x%" PRIx64, module_name, location->address)
+			: text_copy(module_name);
+	uint32_t flags = text_equals(name, TRUNCATED_NAME) ? FUNCTION_MARKER : FUNCTION_UNNAMED;
+
+	return (struct location){
+		.module = location->module,
+		.frame = plain_frame(namer, location->module, name, flags),
+		.address = location->address,
+		.credited_address = location->address - (location->kind == ADDRESS_RETURN),
+	};
+}
+
+static struct location locate(struct namer *namer, const struct new_location *location)
+{
+	struct binary_namer *binary = namer->binaries.items[location->module];
+
+	if (binary)
+		return binary_namer_locate(binary, location);
+	if (namer->profile->modules.items[location->module].kind == MODULE_KERNEL)
+		return locate_in_kernel(namer, location);
+	return locate_without_file(namer, location);
+}
+
+void namer_add(struct namer *namer, const struct harvest *harvest)
+{
+	VECTOR_EACH(module, &harvest->modules)
+		add_module(namer, module);
+	VECTOR_EACH(location, &harvest->locations)
+		VECTOR_PUSH(&namer->profile->locations, locate(namer, location));
+}

@@ -1,0 +1,22 @@
+/* Adds a harvest's modules and locations to the profile, with their names, lines and source. */
+#pragma once
+
+#include "agent/binary/debug_search.h"
+#include "agent/recorder/harvest.h"
+
+struct naming_sources {
+	const struct debug_search *debug_search;
+	const char *source_dir; /* or NULL */
+	int kernel_symbols_fd;	/* /proc/kallsyms, or -1; the namer takes it over */
+};
+
+struct namer;
+
+/* Borrows `profile`, and what `sources` points to. */
+struct namer *namer_create(struct profile *profile, const struct naming_sources *sources);
+void namer_destroy(struct namer *namer);
+
+void namer_add(struct namer *namer, const struct harvest *harvest);
+
+/* An array of what kept it from naming something. It stays the namer's. */
+json_t *namer_warnings(const struct namer *namer);

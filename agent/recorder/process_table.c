@@ -1,0 +1,117 @@
+#include "agent/recorder/process_table.h"
+
+#include <stdio.h>
+
+#include "core/base/memory.h"
+
+static void copy_name(char name[THREAD_NAME_BYTES], const char *text)
+{
+	snprintf(name, THREAD_NAME_BYTES, "%s", text);
+}
+
+static struct live_process *find_or_add_process(struct process_table *table, uint32_t pid)
+{
+	uint32_t index = map_get(&table->process_by_pid, pid);
+
+	if (index == NO_INDEX) {
+		index = (uint32_t)VECTOR_PUSH(&table->processes, NEW(struct live_process));
+		table->processes.items[index]->pid = pid;
+		map_put(&table->process_by_pid, pid, index);
+	}
+	return table->processes.items[index];
+}
+
+static void process_destroy(struct live_process *process)
+{
+	address_space_deinit(&process->space);
+	free(process);
+}
+
+static void remove_process(struct process_table *table, struct live_process *process)
+{
+	uint32_t index = map_get(&table->process_by_pid, process->pid);
+	struct live_process *last = table->processes.items[--table->processes.count];
+
+	table->processes.items[index] = last;
+	map_put(&table->process_by_pid, last->pid, index);
+	map_remove(&table->process_by_pid, process->pid);
+	process_destroy(process);
+}
+
+void process_table_exit(struct process_table *table, uint32_t tid)
+{
+	uint32_t index = map_get(&table->thread_by_tid, tid);
+
+	if (index == NO_INDEX)
+		return;
+
+	struct live_process *process = table->threads.items[index].process;
+	struct live_thread last = table->threads.items[--table->threads.count];
+
+	table->threads.items[index] = last;
+	map_put(&table->thread_by_tid, last.tid, index);
+	map_remove(&table->thread_by_tid, tid);
+	/* A process lives until its last thread ends, which need not be its first. */
+	if (--process->thread_count == 0)
+		remove_process(table, process);
+}
+
+struct live_thread *process_table_thread(struct process_table *table, uint32_t pid, uint32_t tid)
+{
+	uint32_t index = map_get(&table->thread_by_tid, tid);
+
+	if (index != NO_INDEX && table->threads.items[index].process->pid == pid)
+		return &table->threads.items[index];
+	process_table_exit(table, tid);
+
+	struct live_thread thread = {
+		.tid = tid, .row = NO_INDEX, .process = find_or_add_process(table, pid)};
+
+	thread.process->thread_count++;
+	copy_name(thread.name, thread.process->name);
+	map_put(&table->thread_by_tid, tid, (uint32_t)VECTOR_PUSH(&table->threads, thread));
+	return &VECTOR_LAST(&table->threads);
+}
+
+void process_table_fork(struct process_table *table, const struct perf_record *record)
+{
+	/* The id may have been used by a thread whose exit was not seen. */
+	process_table_exit(table, record->tid);
+
+	struct live_thread parent =
+		*process_table_thread(table, record->parent.pid, record->parent.tid);
+	struct live_thread *child = process_table_thread(table, record->pid, record->tid);
+
+	copy_name(child->name, parent.name);
+	if (child->process == parent.process)
+		return;
+	copy_name(child->process->name, parent.process->name);
+	address_space_copy(&child->process->space, &parent.process->space);
+}
+
+struct live_thread *process_table_rename(struct process_table *table,
+					 const struct perf_record *record)
+{
+	struct live_thread *thread = process_table_thread(table, record->pid, record->tid);
+	struct live_process *process = thread->process;
+
+	copy_name(thread->name, record->name.text);
+	if (record->name.is_exec || (record->pid == record->tid && !process->name[0]))
+		copy_name(process->name, record->name.text);
+	if (record->name.is_exec) {
+		thread->row = NO_INDEX;
+		process->is_starting = true;
+		address_space_deinit(&process->space);
+	}
+	return thread;
+}
+
+void process_table_deinit(struct process_table *table)
+{
+	VECTOR_EACH(process, &table->processes)
+		process_destroy(*process);
+	vector_deinit(&table->processes);
+	vector_deinit(&table->threads);
+	map_deinit(&table->process_by_pid);
+	map_deinit(&table->thread_by_tid);
+}

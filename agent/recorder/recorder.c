@@ -1,0 +1,149 @@
+#include "agent/recorder/recorder.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+#include "agent/binary/truncation_guard.h"
+#include "agent/perf/ring_reader.h"
+#include "agent/process/child.h"
+#include "agent/process/descriptors.h"
+#include "agent/recorder/collector.h"
+#include "agent/recorder/run_builder.h"
+#include "core/base/clock.h"
+
+/* Short, so that little naming is left to do when the program ends. */
+#define HARVEST_INTERVAL_NS (50 * NS_PER_MS)
+
+enum {
+	HIGHEST_PRIORITY = -20
+};
+
+struct recorder {
+	struct channel *channel;
+	struct ring_reader *reader;
+	struct collector *collector;
+	struct run_builder *builder;
+	VECTOR(struct pollfd) waits;
+
+	json_t *new_warnings; /* with `report`, until both are handed on */
+	struct execution_report report;
+};
+
+static void close_other_descriptors(const struct recorder_setup *setup, int channel_fd)
+{
+	AUTO_VECTOR struct descriptor_list kept = {0};
+
+	VECTOR_PUSH(&kept, channel_fd);
+	VECTOR_PUSH(&kept, setup->opener_fd);
+	VECTOR_EACH(rings, &setup->rings->cpus) {
+		VECTOR_PUSH(&kept, rings->samples.fd);
+		VECTOR_PUSH(&kept, rings->changes.fd);
+	}
+	descriptors_close_except(&kept);
+}
+
+static void list_waits(struct recorder *recorder, const struct recorder_setup *setup,
+		       int channel_fd)
+{
+	VECTOR_PUSH(&recorder->waits, (struct pollfd){channel_fd, POLLIN, 0});
+	VECTOR_EACH(rings, &setup->rings->cpus) {
+		VECTOR_PUSH(&recorder->waits, (struct pollfd){rings->samples.fd, POLLIN, 0});
+		VECTOR_PUSH(&recorder->waits, (struct pollfd){rings->changes.fd, POLLIN, 0});
+	}
+}
+
+static void read_reports(struct recorder *recorder)
+{
+	for (struct message message; channel_receive(recorder->channel, 0, &message);
+	     message_deinit(&message)) {
+		struct cursor payload = cursor_over(message.payload.bytes, message.payload.size);
+
+		recorder->report = CURSOR_READ(&payload, struct execution_report);
+		json_decref(recorder->new_warnings);
+		recorder->new_warnings = json_incref(json_object_get(message.header, "warnings"));
+	}
+}
+
+static void hand_over(struct recorder *recorder)
+{
+	struct harvest harvest = collector_take_harvest(recorder->collector);
+
+	harvest.report = recorder->report;
+	harvest.supervisor_warnings = TAKE(recorder->new_warnings);
+	run_builder_add(recorder->builder, harvest);
+}
+
+static void drain_until_the_end(struct recorder *recorder)
+{
+	int64_t next_harvest_ns = clock_monotonic_ns() + HARVEST_INTERVAL_NS;
+
+	for (bool has_ended = false; !has_ended;) {
+		poll(recorder->waits.items, recorder->waits.count,
+		     clock_timeout_ms(next_harvest_ns));
+		read_reports(recorder);
+		has_ended = recorder->report.execution.ending != ENDING_NONE ||
+			    channel_is_closed(recorder->channel);
+
+		int64_t now_ns = clock_monotonic_ns();
+
+		collector_consume(
+			recorder->collector,
+			ring_reader_start_round(recorder->reader, has_ended ? INT64_MAX : now_ns));
+		if (has_ended || now_ns >= next_harvest_ns) {
+			hand_over(recorder);
+			next_harvest_ns = now_ns + HARVEST_INTERVAL_NS;
+		}
+	}
+}
+
+/* Takes what needs privilege, and gives the privilege up. */
+static struct error *prepare(const struct recorder_setup *setup, struct naming_sources *sources)
+{
+	TRY(ring_set_remap(setup->rings));
+	if (setup->plan->range != RANGE_USER)
+		sources->kernel_symbols_fd = open("/proc/kallsyms", O_RDONLY | O_CLOEXEC);
+	/* Among hundreds of busy threads, a reader of the same priority would starve. */
+	setpriority(PRIO_PROCESS, 0, HIGHEST_PRIORITY);
+	return account_assume(setup->account);
+}
+
+void recorder_run(int channel_fd, const void *argument)
+{
+	const struct recorder_setup *setup = argument;
+	struct debug_search search = {0};
+	struct naming_sources sources = {&search, setup->source_dir, -1};
+	struct recorder recorder = {0};
+
+	prctl(PR_SET_NAME, "perfboard-rec");
+	close_other_descriptors(setup, channel_fd);
+	truncation_guard_install();
+	elf_version(EV_CURRENT);
+	recorder.channel = channel_create(channel_fd);
+
+	struct error *error = prepare(setup, &sources);
+
+	if (!error) {
+		debug_search_init(&search, setup->symbol_dir);
+		channel_post(recorder.channel, message_header(RECORDER_READY), NULL);
+		error = run_builder_start(setup->plan, setup->facts, &sources, recorder.channel,
+					  &recorder.builder);
+	}
+	if (!error) {
+		recorder.reader =
+			ring_reader_create(setup->rings, sampling_plan_layout(setup->plan));
+		recorder.collector =
+			collector_create(setup->plan->call_stack, &search, setup->opener_fd);
+		list_waits(&recorder, setup, channel_fd);
+		drain_until_the_end(&recorder);
+		run_builder_finish(recorder.builder);
+	}
+	/* Said first, so that nobody waits for the cleaning up. */
+	child_send_last(recorder.channel, message_header(RECORDER_DONE), error);
+	run_builder_destroy(recorder.builder);
+	collector_destroy(recorder.collector);
+	ring_reader_destroy(recorder.reader);
+	debug_search_deinit(&search);
+	channel_destroy(recorder.channel);
+	vector_deinit(&recorder.waits);
+}

@@ -1,0 +1,201 @@
+#include "agent/recorder/run_builder.h"
+
+#include <pthread.h>
+#include <sys/resource.h>
+
+#include "agent/binary/truncation_guard.h"
+#include "agent/recorder/accounting.h"
+#include "core/base/clock.h"
+#include "core/base/memory.h"
+#include "core/profile/batch.h"
+#include "core/profile/problem.h"
+
+#define BATCH_INTERVAL_NS NS_PER_S
+
+struct harvest_list {
+	struct harvest *items;
+	size_t count;
+	size_t capacity;
+};
+
+struct run_builder {
+	pthread_t thread;
+	pthread_mutex_t lock; /* guards the next two */
+	struct harvest_list waiting;
+	bool is_finishing;
+	pthread_cond_t changed;
+
+	/* The thread's own. */
+	struct channel *channel;
+	struct profile *profile;
+	struct namer *namer;
+	struct accounting accounting;
+	json_t *supervisor_warnings; /* NULL until the program has started */
+	struct batch_encoder encoder;
+	int64_t next_batch_ns;
+};
+
+static void apply_thread_change(struct run_builder *builder, const struct thread_change *change)
+{
+	struct profile *profile = builder->profile;
+
+	if (change->row == profile->threads.count)
+		VECTOR_PUSH(&profile->threads, (struct thread){0});
+	profile->threads.items[change->row] = (struct thread){
+		.pid = change->pid,
+		.tid = change->tid,
+		.name = profile_intern(profile, change->name),
+		.process_name = profile_intern(profile, change->process_name),
+	};
+	batch_restate(&builder->encoder, TABLE_THREADS, change->row);
+}
+
+static void apply_harvest(struct run_builder *builder, struct harvest *harvest)
+{
+	struct accounting *accounting = &builder->accounting;
+
+	namer_add(builder->namer, harvest);
+	VECTOR_EACH(stack, &harvest->stacks)
+		VECTOR_PUSH(&builder->profile->stacks, *stack);
+	VECTOR_EACH(change, &harvest->threads)
+		apply_thread_change(builder, change);
+	VECTOR_EACH(sample, &harvest->samples) {
+		VECTOR_PUSH(&builder->profile->samples, *sample);
+		accounting->sampled_weight += sample->weight;
+	}
+	accounting->sample_count += harvest->samples.count;
+	accounting->tally = harvest->tally;
+	if (harvest->supervisor_warnings) {
+		json_decref(builder->supervisor_warnings);
+		builder->supervisor_warnings = TAKE(harvest->supervisor_warnings);
+		accounting->report = harvest->report;
+	}
+}
+
+static void write_summary(struct run_builder *builder)
+{
+	json_t *warnings = json_copy(builder->supervisor_warnings);
+
+	accounting_write(&builder->accounting, builder->profile, warnings);
+	batch_restate(&builder->encoder, TABLE_METRICS, 0);
+	batch_restate(&builder->encoder, TABLE_EXECUTIONS, 0);
+	batch_restate(&builder->encoder, TABLE_COUNTERS, 0);
+	json_array_extend(warnings, namer_warnings(builder->namer));
+	if (truncation_guard_has_tripped())
+		problem_add(warnings, "binary-overwritten",
+			    "Record again, and replace binaries by renaming, as `install` does.",
+			    "A binary was overwritten during the recording, so some names and "
+			    "stacks may be missing or wrong");
+	json_object_set_new(builder->profile->facts, "warnings", warnings);
+}
+
+static void send_batch(struct run_builder *builder)
+{
+	AUTO(buffer) struct buffer batch = {0};
+	const struct accounting *accounting = &builder->accounting;
+	json_t *header = message_header(RECORDER_BATCH);
+
+	VECTOR_EACH(sample, &builder->profile->samples) {
+		int64_t time_ns = sample->time_ns - accounting->report.start_ns;
+
+		/* Microseconds are finer than any sampling period, and pack into far fewer bytes.
+		 */
+		sample->time_ns = time_ns > 0 ? time_ns - time_ns % NS_PER_US : 0;
+		sample->metric = accounting_sampled_metric(accounting->plan);
+	}
+	write_summary(builder);
+	batch_encode(&builder->encoder, builder->profile, &batch);
+	json_set_integer(header, "samples", (int64_t)accounting->sample_count);
+	channel_post(builder->channel, header, &batch);
+	channel_drain(builder->channel);
+	builder->next_batch_ns = clock_monotonic_ns() + BATCH_INTERVAL_NS;
+}
+
+/* Returns whether more may follow. */
+static bool wait_for_harvests(struct run_builder *builder, struct harvest_list *out)
+{
+	pthread_mutex_lock(&builder->lock);
+	while (builder->waiting.count == 0 && !builder->is_finishing)
+		pthread_cond_wait(&builder->changed, &builder->lock);
+
+	bool may_follow = !builder->is_finishing;
+
+	*out = builder->waiting;
+	builder->waiting = (struct harvest_list){0};
+	pthread_mutex_unlock(&builder->lock);
+	return may_follow;
+}
+
+static void *build(void *argument)
+{
+	struct run_builder *builder = argument;
+
+	/* Unlike draining, naming can wait, so it takes no CPU away from the program. */
+	setpriority(PRIO_PROCESS, (id_t)gettid(), getpriority(PRIO_PROCESS, (id_t)getppid()));
+	for (bool may_follow = true; may_follow;) {
+		AUTO_VECTOR struct harvest_list harvests = {0};
+
+		may_follow = wait_for_harvests(builder, &harvests);
+		VECTOR_EACH(harvest, &harvests) {
+			apply_harvest(builder, harvest);
+			harvest_deinit(harvest);
+		}
+		if (builder->supervisor_warnings &&
+		    (!may_follow || clock_monotonic_ns() >= builder->next_batch_ns))
+			send_batch(builder);
+	}
+	return NULL;
+}
+
+struct error *run_builder_start(const struct sampling_plan *plan, json_t *facts,
+				const struct naming_sources *sources, struct channel *channel,
+				struct run_builder **out)
+{
+	AUTO(run_builder) struct run_builder *builder = NEW(struct run_builder);
+
+	pthread_mutex_init(&builder->lock, NULL);
+	pthread_cond_init(&builder->changed, NULL);
+	builder->channel = channel;
+	builder->accounting.plan = plan;
+	builder->profile = profile_create();
+	json_object_update(builder->profile->facts, facts);
+	builder->namer = namer_create(builder->profile, sources);
+
+	int code = pthread_create(&builder->thread, NULL, build, builder);
+
+	if (code != 0)
+		return error_from_errno(code, "Raise the limit on processes (ulimit -u).",
+					"Cannot start the recorder's thread");
+	*out = TAKE(builder);
+	return NULL;
+}
+
+void run_builder_add(struct run_builder *builder, struct harvest harvest)
+{
+	pthread_mutex_lock(&builder->lock);
+	VECTOR_PUSH(&builder->waiting, harvest);
+	pthread_cond_signal(&builder->changed);
+	pthread_mutex_unlock(&builder->lock);
+}
+
+void run_builder_finish(struct run_builder *builder)
+{
+	pthread_mutex_lock(&builder->lock);
+	builder->is_finishing = true;
+	pthread_cond_signal(&builder->changed);
+	pthread_mutex_unlock(&builder->lock);
+	pthread_join(builder->thread, NULL);
+}
+
+void run_builder_destroy(struct run_builder *builder)
+{
+	if (!builder)
+		return;
+	namer_destroy(builder->namer);
+	profile_destroy(builder->profile);
+	batch_encoder_deinit(&builder->encoder);
+	json_decref(builder->supervisor_warnings);
+	pthread_mutex_destroy(&builder->lock);
+	pthread_cond_destroy(&builder->changed);
+	free(builder);
+}

@@ -1,0 +1,91 @@
+#include "agent/recorder/stack_table.h"
+
+#include <fcntl.h>
+
+static void announce_module(struct stack_table *table, struct binary *binary)
+{
+	binary->module = table->module_count++;
+	VECTOR_PUSH(&table->harvest->modules,
+		    (struct new_module){
+			    .kind = binary->kind,
+			    .path = text_copy(binary->path),
+			    .build_id = text_copy(binary->build_id),
+			    .root = text_copy(binary->root),
+			    .fd = binary->file ? fcntl(binary->file->fd, F_DUPFD_CLOEXEC, 0) : -1,
+		    });
+}
+
+static struct site find_site(struct stack_table *table, const struct binary *binary,
+			     uint64_t address)
+{
+	struct unwind_rule rule;
+
+	if (!table->needs_rules || binary->kind == MODULE_KERNEL ||
+	    binary->kind == MODULE_SYNTHETIC)
+		return (struct site){0};
+
+	bool is_guess = !binary->frame_info || !frame_info_find(binary->frame_info, address, &rule);
+
+	if (is_guess)
+		rule = unwind_rule_frame_pointer();
+	return (struct site){unwind_rule_intern(&table->rules, &rule), is_guess};
+}
+
+uint32_t stack_table_add_location(struct stack_table *table, struct binary *binary,
+				  uint64_t address, enum address_kind kind)
+{
+	/* A call may be its function's last instruction, so a return address may be past the end.
+	 */
+	struct site site = find_site(table, binary, address - (kind == ADDRESS_RETURN));
+	uint32_t location = (uint32_t)VECTOR_PUSH(&table->sites, site);
+	/* A signal handler returns to the start of a trampoline that never called it. */
+	bool was_not_called = kind == ADDRESS_RETURN && site.rule && site.rule->is_signal;
+
+	if (binary->module == NO_INDEX)
+		announce_module(table, binary);
+	VECTOR_PUSH(&table->harvest->locations,
+		    (struct new_location){binary->module, was_not_called ? ADDRESS_EXACT : kind,
+					  address});
+	map_put(&binary->locations, stack_table_location_key(address, kind), location);
+	return location;
+}
+
+static uint32_t intern_stack(struct stack_table *table, uint32_t parent, uint32_t location)
+{
+	uint64_t key = map_pair_key(parent, location);
+	uint32_t stack = map_get(&table->stacks, key);
+
+	if (stack == NO_INDEX) {
+		stack = table->stack_count++;
+		map_put(&table->stacks, key, stack);
+		VECTOR_PUSH(&table->harvest->stacks, (struct stack){location, parent});
+	}
+	return stack;
+}
+
+uint32_t stack_table_stack(struct stack_table *table, const struct location_list *locations)
+{
+	const uint32_t *root = &VECTOR_LAST(locations);
+	size_t shared = 0;
+
+	while (shared < table->recent.count && shared < locations->count &&
+	       table->recent.items[shared].location == *(root - shared))
+		shared++;
+	table->recent.count = shared;
+
+	uint32_t stack = shared ? VECTOR_LAST(&table->recent).stack : NO_INDEX;
+
+	for (size_t depth = shared; depth < locations->count; depth++) {
+		stack = intern_stack(table, stack, *(root - depth));
+		VECTOR_PUSH(&table->recent, (struct recent_frame){*(root - depth), stack});
+	}
+	return stack;
+}
+
+void stack_table_deinit(struct stack_table *table)
+{
+	vector_deinit(&table->sites);
+	vector_deinit(&table->recent);
+	string_pool_deinit(&table->rules);
+	map_deinit(&table->stacks);
+}

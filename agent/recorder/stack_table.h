@@ -1,0 +1,57 @@
+/* Interning of locations and stacks. Each location keeps the rule that unwinds from it. */
+#pragma once
+
+#include "agent/recorder/binary_set.h"
+#include "agent/recorder/harvest.h"
+
+struct site {
+	const struct unwind_rule *rule; /* NULL where nothing is unwound */
+	bool is_guess; /* there was no call frame information, so a frame pointer is assumed */
+};
+
+struct location_list {
+	uint32_t *items;
+	size_t count;
+	size_t capacity;
+};
+
+struct recent_frame {
+	uint32_t location;
+	uint32_t stack;
+};
+
+struct stack_table {
+	struct harvest *harvest; /* borrowed; gets each new row */
+	bool needs_rules;
+	uint32_t module_count;
+	uint32_t stack_count;
+	VECTOR(struct site) sites; /* by location */
+	struct string_pool rules;
+	struct map stacks; /* by parent and location */
+
+	/* The stack before, root first. The next one mostly starts the same. */
+	VECTOR(struct recent_frame) recent;
+};
+
+uint32_t stack_table_add_location(struct stack_table *table, struct binary *binary,
+				  uint64_t address, enum address_kind kind);
+
+/* Addresses lose their top two bits here, which are equal to the next on any real machine. */
+static inline uint64_t stack_table_location_key(uint64_t address, enum address_kind kind)
+{
+	return address << 2 | kind;
+}
+
+static inline uint32_t stack_table_location(struct stack_table *table, struct binary *binary,
+					    uint64_t address, enum address_kind kind)
+{
+	uint32_t location = map_get(&binary->locations, stack_table_location_key(address, kind));
+
+	return location != NO_INDEX ? location
+				    : stack_table_add_location(table, binary, address, kind);
+}
+
+/* For locations that are listed leaf first. There is at least one. */
+uint32_t stack_table_stack(struct stack_table *table, const struct location_list *locations);
+
+void stack_table_deinit(struct stack_table *table);

@@ -1,0 +1,191 @@
+#include "agent/recorder/stack_walk.h"
+
+#include "agent/unwind/step.h"
+#include "core/base/path.h"
+
+enum {
+	/* Above what a stack copy can hold, so it only stops a loop in damaged information. */
+	DEPTH_LIMIT = 8192,
+	/* The default of kernel.perf_event_max_stack: a chain of this length was probably cut. */
+	KERNEL_CHAIN_LIMIT = 127,
+};
+
+/* The walk through one sample's user-mode frames. */
+struct walk {
+	struct stack_walker *walker;
+	const struct address_space *space;
+	const struct mapping *mapping; /* of the latest frame */
+	struct site site;	       /* of the latest frame */
+};
+
+void stack_walker_init(struct stack_walker *walker, enum call_stack method,
+		       struct binary_set *binaries, struct harvest *harvest)
+{
+	*walker = (struct stack_walker){
+		.method = method,
+		.table = {.harvest = harvest, .needs_rules = method != CALL_STACK_NONE},
+		.kernel = binary_set_named(binaries, MODULE_KERNEL, "[kernel]"),
+		.unknown = binary_set_named(binaries, MODULE_SYNTHETIC, UNKNOWN_NAME),
+		.truncated = binary_set_named(binaries, MODULE_SYNTHETIC, TRUNCATED_NAME),
+	};
+}
+
+void stack_walker_deinit(struct stack_walker *walker)
+{
+	stack_table_deinit(&walker->table);
+	vector_deinit(&walker->frames);
+}
+
+static void push(struct stack_walker *walker, struct binary *binary, uint64_t address,
+		 enum address_kind kind)
+{
+	VECTOR_PUSH(&walker->frames, stack_table_location(&walker->table, binary, address, kind));
+}
+
+/* Returns false, and adds nothing, for an address that is not code. */
+static bool push_user(struct walk *walk, uint64_t runtime_addr, enum address_kind kind)
+{
+	uint64_t inside = runtime_addr - (kind == ADDRESS_RETURN);
+	const struct mapping *mapping = walk->mapping;
+
+	if (!mapping || inside < mapping->start || inside >= mapping->end)
+		mapping = address_space_find(walk->space, inside);
+	if (!mapping)
+		return false;
+	push(walk->walker, mapping->binary, runtime_addr - mapping->bias, kind);
+	walk->mapping = mapping;
+	walk->site = walk->walker->table.sites.items[VECTOR_LAST(&walk->walker->frames)];
+	return true;
+}
+
+/* The addresses that follow a PERF_CONTEXT_* marker in a call chain. */
+static struct cursor chain_part(struct cursor chain, uint64_t context)
+{
+	while (chain.left && cursor_u64(&chain) != context)
+		continue;
+
+	struct cursor part = {.next = chain.next};
+
+	while (chain.left && cursor_u64(&chain) < PERF_CONTEXT_MAX)
+		part.left += sizeof(uint64_t);
+	return part;
+}
+
+static void push_kernel_frames(struct stack_walker *walker, const struct sample_record *sample)
+{
+	struct cursor callers = chain_part(sample->callchain, PERF_CONTEXT_KERNEL);
+
+	push(walker, walker->kernel, sample->ip, ADDRESS_EXACT);
+	/* The chain starts with the sampled address again. */
+	cursor_u64(&callers);
+	while (callers.left)
+		push(walker, walker->kernel, cursor_u64(&callers), ADDRESS_RETURN);
+}
+
+static bool keeps_frame_pointer(const struct unwind_rule *rule)
+{
+	return rule->cfa_register == ARCH_FRAME_POINTER;
+}
+
+/* Where main() and threads are called from, in code that mostly keeps no frame pointer. */
+static bool starts_threads(const struct binary *binary)
+{
+	const char *name = path_base(binary->path);
+	bool is_static =
+		binary->file && !binary->file->has_interpreter && binary->file->header.e_entry;
+
+	return is_static || text_starts_with(name, "libc.so") || text_starts_with(name, "libc-") ||
+	       text_starts_with(name, "libpthread");
+}
+
+/*
+ * Goes on along the frame pointers that the kernel followed. A function that keeps none would be
+ * skipped without a trace, so the stack ends at the first such function.
+ */
+static bool follow_chain(struct walk *walk, const struct sample_record *sample)
+{
+	struct cursor callers = chain_part(sample->callchain, PERF_CONTEXT_USER);
+
+	cursor_u64(&callers);
+	while (keeps_frame_pointer(walk->site.rule)) {
+		if (!callers.left)
+			return walk->site.is_guess &&
+			       sample->callchain.left / sizeof(uint64_t) < KERNEL_CHAIN_LIMIT;
+		if (!push_user(walk, cursor_u64(&callers), ADDRESS_RETURN))
+			return false;
+	}
+	if (walk->site.rule->is_outermost)
+		return true;
+
+	bool goes_on = callers.left && address_space_find(walk->space, cursor_u64(&callers));
+
+	return !goes_on && starts_threads(walk->mapping->binary);
+}
+
+/* Adds the callers of the latest frame, and returns whether they reach the thread's start. */
+static bool unwind(struct walk *walk, const struct sample_record *sample,
+		   struct registers *registers)
+{
+	const struct stack_copy stack = {registers->values[ARCH_STACK_POINTER], sample->stack.next,
+					 sample->stack.left};
+	uint64_t sampled_frame_pointer = registers->values[ARCH_FRAME_POINTER];
+	bool was_guess = false;
+
+	while (walk->walker->frames.count < DEPTH_LIMIT) {
+		struct site site = walk->site;
+		uint64_t frame_pointer = registers->values[ARCH_FRAME_POINTER];
+
+		if (walk->walker->method == CALL_STACK_FP && keeps_frame_pointer(site.rule) &&
+		    frame_pointer == sampled_frame_pointer)
+			return follow_chain(walk, sample);
+		/* By convention a chain of frame pointers ends in zero. */
+		if (site.is_guess && frame_pointer == 0)
+			return was_guess;
+
+		enum unwind_result result = unwind_step(site.rule, &stack, registers);
+
+		if (result != UNWIND_STEPPED)
+			return result == UNWIND_OUTERMOST;
+		if (registers->pc == 0)
+			return !site.is_guess || was_guess;
+		if (!push_user(walk, registers->pc,
+			       site.rule->is_signal ? ADDRESS_EXACT : ADDRESS_RETURN))
+			return false;
+		was_guess = site.is_guess;
+	}
+	return false;
+}
+
+/* Returns whether the stack is whole. */
+static bool push_user_frames(struct stack_walker *walker, struct live_process *process,
+			     const struct sample_record *sample)
+{
+	struct walk walk = {.walker = walker, .space = &process->space};
+	struct registers registers = {.pc = sample->ip};
+	bool has_registers = sample->register_abi != PERF_SAMPLE_REGS_ABI_NONE;
+	bool has_skid = !sample->is_kernel && !sample->is_exact;
+
+	/* A kernel thread, or one that is exiting, has no user stack. */
+	if (sample->is_kernel && !has_registers)
+		return true;
+	if (has_registers)
+		arch_read_registers(sample->registers, &registers);
+	if (!push_user(&walk, registers.pc, has_skid ? ADDRESS_SKIDDED : ADDRESS_EXACT)) {
+		if (!sample->is_kernel)
+			push(walker, walker->unknown, 0, ADDRESS_EXACT);
+		return sample->is_kernel && process->is_starting;
+	}
+	process->is_starting = false;
+	return sample->register_abi == PERF_SAMPLE_REGS_ABI_64 && unwind(&walk, sample, &registers);
+}
+
+uint32_t stack_walker_walk(struct stack_walker *walker, struct live_process *process,
+			   const struct sample_record *sample)
+{
+	walker->frames.count = 0;
+	if (sample->is_kernel)
+		push_kernel_frames(walker, sample);
+	if (!push_user_frames(walker, process, sample) && walker->method != CALL_STACK_NONE)
+		push(walker, walker->truncated, 0, ADDRESS_EXACT);
+	return stack_table_stack(&walker->table, &walker->frames);
+}

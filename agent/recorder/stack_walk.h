@@ -1,0 +1,23 @@
+/* From a sample to its stack of locations. It names nothing. */
+#pragma once
+
+#include "agent/recorder/process_table.h"
+#include "agent/recorder/stack_table.h"
+#include "core/profile/task_spec.h"
+
+struct stack_walker {
+	enum call_stack method;
+	struct stack_table table;
+	struct binary *kernel;
+	struct binary *unknown;
+	struct binary *truncated;
+	struct location_list frames; /* of the present sample, leaf first */
+};
+
+void stack_walker_init(struct stack_walker *walker, enum call_stack method,
+		       struct binary_set *binaries, struct harvest *harvest);
+void stack_walker_deinit(struct stack_walker *walker);
+
+/* A stack that does not reach the start of its thread gets [truncated] as its root. */
+uint32_t stack_walker_walk(struct stack_walker *walker, struct live_process *process,
+			   const struct sample_record *sample);

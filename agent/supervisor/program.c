@@ -1,0 +1,107 @@
+#include "agent/supervisor/program.h"
+
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include "agent/process/cgroup.h"
+#include "core/base/clock.h"
+
+#define TERM_GRACE_NS (2 * NS_PER_S)
+#define KILL_PATIENCE_NS (10 * NS_PER_S)
+
+struct error *program_prepare(struct program *program, const struct job *job, json_t *warnings)
+{
+	AUTO_FD int output_fd = -1;
+
+	if (!job->is_in_terminal)
+		TRY(output_capture_open(&program->output, job->account, &output_fd));
+	TRY(launcher_prepare(&program->child, job, output_fd, warnings));
+	/*
+	 * Runtimes size themselves by the limits of their own cgroup. From a terminal, perhaps in a
+	 * container, the program must find the same ones as it does without us.
+	 */
+	program->has_cgroup = !job->is_in_terminal;
+	if (program->has_cgroup)
+		cgroup_enclose(getpid(), program->child.pid);
+	return NULL;
+}
+
+static int64_t timeval_ns(struct timeval time)
+{
+	return time.tv_sec * NS_PER_S + time.tv_usec * NS_PER_US;
+}
+
+void program_reap(struct program *program, int *spared_status)
+{
+	struct rusage usage;
+	int status = 0;
+
+	for (pid_t pid; (pid = wait4(-1, &status, WNOHANG, &usage)) > 0;) {
+		if (number_list_has(&program->spared, (uint32_t)pid)) {
+			*spared_status = status;
+			continue;
+		}
+		program->reaped.user_ns += timeval_ns(usage.ru_utime);
+		program->reaped.system_ns += timeval_ns(usage.ru_stime);
+		if (pid == program->child.pid && !program->has_exited) {
+			program->has_exited = true;
+			program->wait_status = status;
+		}
+	}
+}
+
+struct cpu_times program_times(const struct program *program, size_t *running)
+{
+	AUTO_VECTOR struct process_stat_list tree = {0};
+	struct cpu_times times = program->reaped;
+
+	process_tree_list(&program->spared, &tree);
+	*running = 0;
+	VECTOR_EACH(process, &tree) {
+		times.user_ns += process->times.user_ns;
+		times.system_ns += process->times.system_ns;
+		*running += process->state != 'Z';
+	}
+	return times;
+}
+
+static void send_to_tree(struct program *program, int signal_number)
+{
+	program->survivors = process_tree_signal(&program->spared, signal_number);
+	/* The tree is read from /proc, which a sandbox may hide. */
+	if (program->survivors == 0 && program->child.pid && !program->has_exited) {
+		kill(program->child.pid, signal_number);
+		program->survivors = 1;
+	}
+}
+
+bool program_end(struct program *program)
+{
+	int64_t now_ns = clock_monotonic_ns();
+
+	if (!program->kill_at_ns) {
+		program->kill_at_ns = now_ns + TERM_GRACE_NS;
+		/* A child that was never released has TERM blocked, but exits when this closes. */
+		channel_destroy(TAKE(program->child.channel));
+		send_to_tree(program, SIGTERM);
+		if (program->survivors)
+			send_to_tree(program, SIGCONT);
+	} else if (program->survivors) {
+		bool is_overdue = now_ns >= program->kill_at_ns;
+
+		if (is_overdue && program->has_cgroup)
+			cgroup_kill(getpid());
+		send_to_tree(program, is_overdue ? SIGKILL : 0);
+	}
+	return program->survivors == 0 || now_ns > program->kill_at_ns + KILL_PATIENCE_NS;
+}
+
+void program_deinit(struct program *program)
+{
+	if (program->has_cgroup)
+		cgroup_remove(getpid());
+	channel_destroy(program->child.channel);
+	output_capture_deinit(&program->output);
+	vector_deinit(&program->spared);
+}

@@ -1,0 +1,37 @@
+/* A launched program and all that it starts: how much CPU it took, how it ended, and ending it. */
+#pragma once
+
+#include "agent/process/launcher.h"
+#include "agent/process/process_tree.h"
+#include "agent/supervisor/output_capture.h"
+
+struct program {
+	struct child child;
+	struct output_capture output;
+	struct number_list spared; /* children of this process that are not the program's */
+	bool has_cgroup;
+
+	bool has_exited;
+	int wait_status;
+	struct cpu_times reaped;
+
+	int64_t kill_at_ns; /* 0 until it is asked to end */
+	size_t survivors;   /* at the last look since then */
+};
+
+/* Forks it. It waits for launcher_release(). */
+struct error *program_prepare(struct program *program, const struct job *job, json_t *warnings);
+
+/* Reaps the children that have ended. It gives the status of a spared one to *spared_status. */
+void program_reap(struct program *program, int *spared_status);
+
+/* The CPU time of the whole tree so far. *running gets how many of its processes are alive. */
+struct cpu_times program_times(const struct program *program, size_t *running);
+
+/*
+ * Sends TERM to the tree at the first call, and KILL once it has had its time. Call it every few
+ * milliseconds, until it returns true: nothing is left, or what is left cannot be killed.
+ */
+bool program_end(struct program *program);
+
+void program_deinit(struct program *program);

@@ -1,0 +1,103 @@
+#include "agent/supervisor/recording.h"
+
+#include "agent/process/descriptors.h"
+#include "agent/process/machine.h"
+#include "agent/process/mapped_file.h"
+#include "agent/recorder/recorder.h"
+#include "core/base/clock.h"
+
+enum {
+	/* It reads the symbol directory first, which may be large and far away. */
+	READY_TIMEOUT_MS = 120 * 1000
+};
+
+void recording_init(struct recording *recording)
+{
+	*recording = (struct recording){
+		.events = {.plan = &recording->plan, .rings = &recording->rings},
+		.opener_fd = -1,
+		.warnings = json_array(),
+		.report.execution = {.user_ns = -1, .system_ns = -1},
+	};
+}
+
+static json_t *describe_run(const struct task_spec *spec)
+{
+	AUTO_FREE char *title = task_spec_title(spec);
+	AUTO_FREE char *target = task_spec_describe_target(spec);
+	json_t *run = json_object();
+
+	json_set_text(run, "name", title);
+	json_set_text(run, "target", target);
+	json_set_integer(run, "started_at", clock_unix_ms());
+	json_set_text(run, "perfboard_version", PERFBOARD_VERSION);
+	return run;
+}
+
+static json_t *collect_facts(const struct recording *recording, const struct job *job)
+{
+	json_t *method = sampling_plan_to_json(&recording->plan);
+
+	json_set_text(method, "account", job->account->name);
+	return json_pack("{s:o, s:o, s:o, s:o}", "run", describe_run(job->spec), "task",
+			 task_spec_to_json(job->spec, SPEC_WITHOUT_SECRETS), "machine",
+			 machine_describe(), "recording", method);
+}
+
+static struct error *start_recorder(struct recording *recording, const struct job *job)
+{
+	AUTO_FREE char *source_dir = job_resolve_path(job, job->spec->source_dir);
+	AUTO_FREE char *symbol_dir = job_resolve_path(job, job->spec->symbol_dir);
+	AUTO_JSON json_t *facts = collect_facts(recording, job);
+	int fds[2];
+
+	TRY(mapped_file_socket_pair(fds));
+	recording->opener_fd = fds[0];
+
+	AUTO_FD int recorder_end = fds[1];
+	const struct recorder_setup setup = {
+		.plan = &recording->plan,
+		.rings = &recording->rings,
+		.account = job->account,
+		.source_dir = source_dir,
+		.symbol_dir = symbol_dir,
+		.facts = facts,
+		.opener_fd = recorder_end,
+	};
+
+	return child_start(&recording->recorder, recorder_run, &setup);
+}
+
+struct error *recording_start(struct recording *recording, const struct job *job)
+{
+	AUTO(message) struct message answer = {0};
+
+	descriptors_raise_limit();
+	TRY(sampling_plan_create(job->spec, recording->warnings, &recording->plan));
+	TRY(ring_set_init(&recording->rings, sampling_plan_ring_bytes(&recording->plan)));
+	sampling_plan_fit_ring(&recording->plan, ring_set_sample_bytes(&recording->rings));
+	TRY(start_recorder(recording, job));
+	if (!channel_receive(recording->recorder.channel, READY_TIMEOUT_MS, &answer))
+		return error_create(ERROR_FAILED, "Check free memory, and the symbol directory.",
+				    "The recorder did not start");
+	return message_error(&answer);
+}
+
+void recording_send_report(struct recording *recording)
+{
+	json_t *header = message_header(RECORDER_REPORT);
+	const struct buffer payload = {(char *)&recording->report, sizeof(recording->report)};
+
+	event_set_read(&recording->events, recording->report.totals);
+	json_object_set(header, "warnings", recording->warnings);
+	channel_post(recording->recorder.channel, header, &payload);
+}
+
+void recording_deinit(struct recording *recording)
+{
+	channel_destroy(recording->recorder.channel);
+	fd_close(&recording->opener_fd);
+	event_set_deinit(&recording->events);
+	ring_set_deinit(&recording->rings);
+	json_decref(recording->warnings);
+}

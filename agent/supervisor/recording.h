@@ -1,0 +1,26 @@
+/* The supervisor's side of a recording: the rings, the events and the recorder process. */
+#pragma once
+
+#include "agent/process/child.h"
+#include "agent/process/launch_plan.h"
+#include "agent/recorder/control.h"
+
+struct recording {
+	struct sampling_plan plan;
+	struct ring_set rings;
+	struct event_set events;
+	struct child recorder;
+	int opener_fd; /* -1 if there is none */
+	json_t *warnings;
+	struct execution_report report;
+};
+
+void recording_init(struct recording *recording);
+
+/* Makes the rings, and starts a recorder on them. Events are then added to `events`. */
+struct error *recording_start(struct recording *recording, const struct job *job);
+
+/* Sends `report` to the recorder, with the events' present counts and the warnings so far. */
+void recording_send_report(struct recording *recording);
+
+void recording_deinit(struct recording *recording);

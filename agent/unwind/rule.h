@@ -1,0 +1,56 @@
+/*
+ * How to get from a frame's registers to its caller's. A rule is taken from the call frame
+ * information once for each address, and applying it touches neither libdw nor any file.
+ */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "agent/arch/arch.h"
+#include "core/base/string_pool.h"
+
+struct expression {
+	const Dwarf_Op *operations; /* owned by libdw */
+	size_t count;
+};
+
+enum recovery {
+	RECOVER_SAVED,	    /* from memory at the CFA plus `offset` */
+	RECOVER_VALUE,	    /* it is the CFA plus `offset` */
+	RECOVER_REGISTER,   /* from register number `offset` */
+	RECOVER_EXPRESSION, /* by a DWARF expression */
+};
+
+struct register_rule {
+	uint16_t number;
+	uint16_t recovery; /* enum recovery */
+	int32_t offset;
+	struct expression expression;
+};
+
+/* Registers without a rule keep their values. The CFA is the caller's stack pointer. */
+struct unwind_rule {
+	struct expression cfa_expression; /* if it has operations, in place of the next two */
+	int32_t cfa_offset;
+	uint8_t cfa_register;
+	uint8_t register_count;
+	bool is_outermost; /* the start of a process or a thread */
+	bool is_signal;	   /* its caller was interrupted, so that address is no return address */
+	struct register_rule registers[ARCH_REGISTER_COUNT];
+};
+
+/* A rule for a frame with its return address just below the CFA, and no saved registers. */
+struct unwind_rule unwind_rule_plain(uint8_t cfa_register, int32_t cfa_offset);
+
+/* Says that a register is saved at the CFA plus `offset`. */
+void unwind_rule_add_saved(struct unwind_rule *rule, uint16_t number, int32_t offset);
+
+/* The rule for a function that has pushed the frame pointer and pointed it there. */
+struct unwind_rule unwind_rule_frame_pointer(void);
+
+/* Returns false if the information does not cover the address. */
+bool unwind_rule_from_cfi(Dwarf_CFI *cfi, uint64_t elf_addr, struct unwind_rule *out);
+
+/* A lasting copy, shared by all equal rules so that the few in use stay in the CPU's cache. */
+const struct unwind_rule *unwind_rule_intern(struct string_pool *pool,
+					     const struct unwind_rule *rule);

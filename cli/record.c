@@ -1,0 +1,160 @@
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/wait.h>
+
+#include "agent/process/descriptors.h"
+#include "agent/process/signals.h"
+#include "agent/supervisor/supervisor.h"
+#include "cli/commands.h"
+#include "cli/results.h"
+#include "cli/task_flags.h"
+#include "core/base/words.h"
+#include "core/profile/node_protocol.h"
+#include "store/run_file.h"
+
+enum {
+	/* As a shell reports a program that a signal ended. */
+	SIGNAL_STATUS_BASE = 128
+};
+
+struct recording_client {
+	struct child supervisor;
+	struct run_writer *writer;
+	json_t *finished;
+	struct error *error; /* the first */
+};
+
+static void stop(struct recording_client *client)
+{
+	channel_post(client->supervisor.channel, message_header(NODE_STOP), NULL);
+}
+
+static void handle_message(struct recording_client *client, const struct message *message)
+{
+	if (message_is(message, NODE_FINISHED))
+		client->finished = json_incref(message->header);
+	if (client->error)
+		return;
+	client->error = message_is(message, NODE_BATCH)
+				? run_writer_append(client->writer, &message->payload)
+				: message_error(message);
+	if (client->error)
+		stop(client);
+}
+
+static void follow_supervisor(struct recording_client *client, int signals)
+{
+	struct channel *channel = client->supervisor.channel;
+
+	while (!client->finished && !channel_is_closed(channel)) {
+		struct pollfd waits[] = {channel_pollfd(channel), {signals, POLLIN, 0}};
+
+		poll(waits, ARRAY_LENGTH(waits), -1);
+		if (signals_read_stop(signals))
+			stop(client);
+		for (struct message message; channel_receive(channel, 0, &message);
+		     message_deinit(&message))
+			handle_message(client, &message);
+	}
+	if (!client->finished) {
+		error_destroy(client->error);
+		client->error =
+			supervisor_clean_up_after(&client->supervisor, &(struct number_list){0});
+	}
+}
+
+static int program_status(const json_t *finished)
+{
+	const char *ending = json_get_text(finished, "ending");
+	int status = (int)json_get_integer(finished, "status");
+
+	return text_equals(ending, ending_names[ENDING_SIGNALLED]) ? SIGNAL_STATUS_BASE + status
+								   : status;
+}
+
+static struct error *print_outcome(const char *path)
+{
+	AUTO(profile) struct profile *profile = NULL;
+	AUTO_JSON json_t *summary = NULL;
+	AUTO_FREE char *quoted = words_quote(path);
+	AUTO_FREE char *printable = text_printable(quoted);
+
+	TRY(run_file_load(path, &profile));
+	TRY(query_summary(profile, &(struct summary_request){0}, &summary));
+	fprintf(stderr,
+		"Recorded %" PRId64 " samples of %s. See them with `perfboard report %s`.\n",
+		json_get_integer(summary, "samples"),
+		json_get_text(json_object_get(summary, "recording"), "event"), printable);
+	results_print_problems(summary, "Warning");
+	return NULL;
+}
+
+static struct error *record(const struct job *job, const char *path, int *status)
+{
+	AUTO(run_writer) struct run_writer *writer = NULL;
+	AUTO_FD int signals = signals_open();
+	struct recording_client client = {0};
+
+	TRY(run_writer_create(path, RUN_SURVIVES_KILL, &writer));
+	TRY(supervisor_start(&client.supervisor, job));
+	client.writer = writer;
+	/* Past a file size limit, a write must fail with an error that can be reported. */
+	signal(SIGXFSZ, SIG_IGN);
+	follow_supervisor(&client, signals);
+	if (!client.error)
+		client.error = print_outcome(path);
+	*status = program_status(client.finished);
+	json_decref(client.finished);
+	channel_destroy(client.supervisor.channel);
+	waitpid(client.supervisor.pid, NULL, 0);
+	/* By now the flags are known to be well formed, so nothing is a usage error. */
+	if (client.error && client.error->kind == ERROR_INVALID)
+		client.error->kind = ERROR_FAILED;
+	return client.error;
+}
+
+static struct error *run_record(int argc, char **argv, int *status)
+{
+	const char *output = NULL;
+	const struct flag own_flags[] = {
+		{"output", 'o', "FILE", "The run file to write. An older run there is replaced.",
+		 &output},
+		{0},
+	};
+	AUTO(task_flags) struct task_flags flags = {0};
+	AUTO(task_spec) struct task_spec spec = {0};
+	AUTO(account) struct account account = {0};
+
+	task_flags_init(&flags, own_flags);
+	task_spec_init(&spec);
+
+	const struct usage usage = {
+		.synopsis = "record -o FILE [OPTIONS] -- COMMAND...",
+		.description = "Starts a program and samples it, with all its threads and "
+			       "children, until it\n"
+			       "ends, the duration is up, or Ctrl-C. It exits as a program that "
+			       "ended by itself did.",
+		.examples = "  perfboard record -o app.perfboard -- ./app --input data.txt\n"
+			    "  perfboard record -o app.perfboard --duration 30 --range user -- "
+			    "./server",
+		.flags = flags.flags.items,
+		.operands_end_flags = true,
+	};
+
+	TRY(flags_parse(&usage, argc, argv, &spec.command));
+	TRY(task_flags_apply(&flags, &spec));
+	if (!output || !output[0])
+		return usage_error(&usage, "Name the run file with -o");
+	if (spec.command.count == 0)
+		return usage_error(&usage, "Give the command to profile");
+	TRY(task_spec_check(&spec));
+
+	AUTO_FREE char *path = flag_path(output);
+
+	descriptors_fill_standard_streams();
+	account_current(&account);
+	return record(&(struct job){&spec, &account, .is_in_terminal = true}, path, status);
+}
+
+const struct command record_command = {"record", "Profile a program into a run file", run_record};

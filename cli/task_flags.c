@@ -1,0 +1,82 @@
+#include "cli/task_flags.h"
+
+#include <string.h>
+
+#include "core/base/buffer.h"
+#include "core/base/memory.h"
+#include "core/profile/environment.h"
+#include "core/profile/task_options.h"
+
+static char *help_of(const struct task_option *option)
+{
+	struct buffer help = {0};
+
+	for (const struct option_choice *choice = option->choices; choice && choice->value;
+	     choice++)
+		buffer_format(&help, "%s%s%s", choice->value,
+			      choice == option->choices ? " (default)" : "",
+			      choice[1].value ? ", " : ". ");
+	buffer_append_text(&help, option->help);
+	if (option->fallback > 0)
+		buffer_format(&help, " The default is %g.", option->fallback);
+	return buffer_take(&help);
+}
+
+void task_flags_init(struct task_flags *set, const struct flag *own)
+{
+	set->values = NEW_ARRAY(struct text_list, task_option_count);
+	for (; own->name; own++)
+		VECTOR_PUSH(&set->flags, *own);
+	for (size_t i = 0; i < task_option_count; i++) {
+		const struct task_option *option = &task_options[i];
+
+		if (!option->flag)
+			continue;
+		text_list_adopt(&set->helps, help_of(option));
+		VECTOR_PUSH(&set->flags, (struct flag){
+						 .name = option->flag,
+						 .placeholder = option->placeholder,
+						 .help = VECTOR_LAST(&set->helps),
+						 .values = &set->values[i],
+					 });
+	}
+	VECTOR_PUSH(&set->flags, (struct flag){0});
+}
+
+void task_flags_deinit(struct task_flags *set)
+{
+	for (size_t i = 0; set->values && i < task_option_count; i++)
+		text_list_deinit(&set->values[i]);
+	free(set->values);
+	text_list_deinit(&set->helps);
+	vector_deinit(&set->flags);
+}
+
+static struct error *apply_value(const struct task_option *option, const char *value,
+				 struct task_spec *spec)
+{
+	if (option->kind != OPTION_ENVIRONMENT)
+		return task_option_set_text(option, value, spec);
+	/* The shell has dealt with quotes and spaces already, so the value is taken as it is. */
+	if (value[0] == '=' || !strchr(value, '='))
+		return error_create(ERROR_INVALID, "Write --env NAME=VALUE.",
+				    "\"%s\" is not NAME=VALUE", value);
+	environment_put(&spec->environment, value);
+	return NULL;
+}
+
+struct error *task_flags_apply(const struct task_flags *set, struct task_spec *spec)
+{
+	for (size_t i = 0; i < task_option_count; i++) {
+		VECTOR_EACH(value, &set->values[i]) {
+			struct error *error = apply_value(&task_options[i], *value, spec);
+
+			if (!error)
+				continue;
+			text_replace(&error->message,
+				     text_format("--%s: %s", task_options[i].flag, error->message));
+			return error;
+		}
+	}
+	return NULL;
+}

@@ -1,0 +1,20 @@
+# Builds the examples as their header comments say, and embeds them with their sources in `target`.
+function(embed_examples target)
+  set(sources "")
+  set(programs "")
+  foreach(name column_sum row_sum)
+    set(source ${PROJECT_SOURCE_DIR}/examples/${name}.c)
+    set(program ${PROJECT_BINARY_DIR}/examples/${name})
+    # Debug info with relative paths finds the source wherever the two are unpacked.
+    add_custom_command(OUTPUT ${program}
+      COMMAND ${CMAKE_COMMAND} -E make_directory ${PROJECT_BINARY_DIR}/examples
+      COMMAND ${CMAKE_C_COMPILER} -g -fdebug-prefix-map=${PROJECT_SOURCE_DIR}/examples=.
+        ${name}.c -o ${program}
+      WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/examples
+      DEPENDS ${source}
+      VERBATIM)
+    list(APPEND sources ${source})
+    list(APPEND programs ${program})
+  endforeach()
+  embed_files(${target} example_files ${sources} ${programs})
+endfunction()

@@ -1,0 +1,57 @@
+#include "core/base/number_list.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define SEPARATORS ", \t\r\n"
+
+static bool read_number(const char **text, uint32_t *out)
+{
+	char *end = NULL;
+
+	if (!isdigit((unsigned char)**text))
+		return false;
+
+	unsigned long long number = strtoull(*text, &end, 10);
+
+	*text = end;
+	*out = (uint32_t)number;
+	return number <= INT32_MAX;
+}
+
+bool number_list_parse(const char *text, struct number_list *list)
+{
+	size_t seen = list->count;
+
+	for (text += strspn(text, SEPARATORS); *text; text += strspn(text, SEPARATORS)) {
+		uint32_t first = 0;
+
+		if (!read_number(&text, &first))
+			return false;
+
+		uint32_t last = first;
+
+		if (*text == '-') {
+			text++;
+			if (!read_number(&text, &last) || last < first)
+				return false;
+		}
+		seen += last - first + 1;
+		if (seen > NUMBER_LIST_LIMIT)
+			return false;
+		for (uint32_t number = first; number <= last; number++) {
+			if (!number_list_has(list, number))
+				VECTOR_PUSH(list, number);
+		}
+	}
+	return true;
+}
+
+bool number_list_has(const struct number_list *list, uint32_t number)
+{
+	VECTOR_EACH(item, list) {
+		if (*item == number)
+			return true;
+	}
+	return false;
+}

@@ -1,0 +1,33 @@
+/* Decoding x86-64 machine code, as far as the flow of control needs. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Borrowed machine code, and the address of its first byte. */
+struct code_view {
+	const uint8_t *bytes;
+	size_t size;
+	uint64_t address;
+};
+
+enum instruction_flow {
+	FLOW_NEXT,
+	FLOW_BRANCH, /* to its target, or to the next instruction */
+	FLOW_JUMP,
+	FLOW_CALL,
+	FLOW_RETURN,
+	FLOW_TRAP,
+};
+
+struct instruction {
+	uint8_t size;
+	enum instruction_flow flow;
+	uint64_t target;      /* of a direct jump, branch or call; else 0 */
+	uint64_t target_slot; /* where an indirect one reads its target, if that is fixed; else 0 */
+	bool is_repeated;     /* a string instruction, which an interrupt can stop halfway */
+};
+
+/* Returns false if there is no valid instruction at `address`. */
+bool instruction_decode(const struct code_view *code, uint64_t address, struct instruction *out);
