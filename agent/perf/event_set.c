@@ -31,6 +31,8 @@ static struct perf_event_attr sampling_attr(const struct sampling_plan *plan, co
 	attr.sample_stack_user = plan->stack_bytes;
 	attr.exclude_callchain_user = plan->call_stack != CALL_STACK_FP;
 	attr.exclude_kernel = plan->range == RANGE_USER;
+	/* Some kernels refuse an ordinary user the kernel's call chain, even where it is empty. */
+	attr.exclude_callchain_kernel = attr.exclude_kernel;
 	attr.exclude_user = plan->range == RANGE_KERNEL;
 	return attr;
 }
