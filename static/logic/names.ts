@@ -2,6 +2,11 @@ const WHOLE_BELOW = 24;
 const SHORTEST_TAIL = 10;
 const LONGEST_TAIL = 22;
 
+/** True of the last part of a template's argument, which would pass for the function's name. */
+function closesEarlierBracket(part: string): boolean {
+  return !part.includes("operator") && part.split(">").length > part.split("<").length;
+}
+
 /**
  * Splits a name into a head that may be cut short and a tail that stays in sight. The tail is the
  * last part of a C++ name or a path where that fits, since it tells similar names apart.
@@ -12,7 +17,8 @@ export function splitName(name: string): [head: string, tail: string] {
   const end = Array.from(name.slice(-2 * LONGEST_TAIL)).slice(-LONGEST_TAIL);
   const window = end.join("");
   const lastPart = Math.max(window.lastIndexOf("::"), window.lastIndexOf("/"));
-  const tail = lastPart >= 0 ? window.slice(lastPart) : end.slice(-SHORTEST_TAIL).join("");
+  const isOwnPart = lastPart >= 0 && !closesEarlierBracket(window.slice(lastPart));
+  const tail = isOwnPart ? window.slice(lastPart) : end.slice(-SHORTEST_TAIL).join("");
   return [name.slice(0, -tail.length), tail];
 }
 

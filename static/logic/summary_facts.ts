@@ -12,6 +12,12 @@ export function eventText(recording: Recording | null): string {
   return (names[recording.event] ?? recording.event) + rate;
 }
 
+/** What a total of samples covers. */
+export function sampledText(recording: Recording | null): string {
+  const isPartial = recording?.range === "user" || recording?.range === "kernel";
+  return isPartial ? `sampled in ${recording.range} mode` : "sampled";
+}
+
 export function machineFacts(machine: Machine | null): Fact[] {
   const { hostname, os, kernel, arch, cpu_model, cpus, memory_bytes, virtual } = machine ?? {};
   return [

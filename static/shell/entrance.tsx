@@ -79,7 +79,7 @@ function Welcome({ route, isExpired, onSession, health }: Props & { health: Heal
     return (
       <>
         <h1>Create the first admin</h1>
-        <p class="muted">Choose a name and a password. This link works only once.</p>
+        <p class="muted">This link works only once.</p>
         <CredentialsForm token={token} onSession={onSession} />
       </>
     );
@@ -92,7 +92,7 @@ function Welcome({ route, isExpired, onSession, health }: Props & { health: Heal
           Open the one-time link that <code>perfboard serve</code> printed in its terminal when it
           started. If that is lost, start the server again, or add an admin from its shell:
         </p>
-        <Command text="perfboard user add NAME --role admin --os-account $USER" />
+        <Command text="perfboard user add NAME --role admin" />
       </>
     );
   }

@@ -54,6 +54,7 @@ test("the stopwatch shows hours only when it needs them", () => {
 test("a long name keeps its last part, and loses nothing", () => {
   assert.deepEqual(splitName("main"), ["main", ""]);
   assert.equal(splitName("std::vector<std::pair<int, long>>::push_back")[1], "::push_back");
+  assert.equal(splitName("std::swap<char, std::allocator<char> >")[1], "or<char> >");
   assert.equal(splitName("/usr/include/c++/12/bits/stl_algo.h")[1], "/stl_algo.h");
   for (const name of ["x".repeat(1000), "𝒇".repeat(40), `a${"𝒇".repeat(40)}b`]) {
     const parts = splitName(name);

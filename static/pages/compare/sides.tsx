@@ -19,7 +19,7 @@ import {
 } from "../../logic/format";
 import { runHref } from "../../logic/route";
 import { runTitle } from "../../logic/run_status";
-import { eventText } from "../../logic/summary_facts";
+import { eventText, sampledText } from "../../logic/summary_facts";
 
 interface SideProps {
   side: "baseline" | "candidate";
@@ -61,6 +61,7 @@ function conditions(summary: Summary): string {
   return joinFacts(
     summary.execution?.text && capitalize(summary.execution.text),
     eventText(summary.recording),
+    summary.recording?.range !== "all" && sampledText(summary.recording),
     summary.ipc !== null && `IPC ${summary.ipc.toFixed(2)}`,
     summary.machine?.hostname,
   );

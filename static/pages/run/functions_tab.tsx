@@ -24,9 +24,11 @@ function costColumn(report: Report, key: "self" | "total"): Column<FunctionRow> 
     sortValue: (row) => row[key],
     cell: (row) => (
       <span class={row[key] ? "cost" : "cost muted"}>
-        <Bar share={row[key] / report.total} look={isSelf ? "heat" : "soft"} />
         <span>{formatValue(row[key], report.metric.unit)}</span>
-        <span class="muted">{formatShare(row[key] / report.total)}</span>
+        <span class="cost-share">
+          <Bar share={row[key] / report.total} look={isSelf ? "heat" : "soft"} />
+          {formatShare(row[key] / report.total)}
+        </span>
       </span>
     ),
   };

@@ -19,7 +19,8 @@ function series(
     pointRadius: 0,
     pointHoverRadius: 0,
     stepped: true,
-    fill: "stack",
+    // Filling down to the series below would cut across its steps, and show time that is not there.
+    fill: "origin",
   };
 }
 

@@ -8,7 +8,13 @@ import { useTaskOptions } from "../../hooks/contexts";
 import { useResource } from "../../hooks/use_resource";
 import { formatCount, formatTime, formatValue, metricLabel } from "../../logic/format";
 import { endingLabel } from "../../logic/run_status";
-import { eventText, machineFacts, settingFacts, threadsText } from "../../logic/summary_facts";
+import {
+  eventText,
+  machineFacts,
+  sampledText,
+  settingFacts,
+  threadsText,
+} from "../../logic/summary_facts";
 import { resultPath, type ViewProps } from "../run/view";
 import { Counters } from "./counters";
 import { CpuChart } from "./cpu_chart";
@@ -27,7 +33,7 @@ function Headline({ summary }: { summary: Summary }): VNode {
         {threadsText(summary)}
       </Stat>
       <Stat label={metricLabel(metric.name)} value={formatValue(summary.total, metric.unit)}>
-        from the samples <SourceTag metric={metric} />
+        {sampledText(summary.recording)} <SourceTag metric={metric} />
       </Stat>
       <Stat label="User time" value={formatTime(execution?.user_ns)}>
         in the program's code
@@ -39,7 +45,7 @@ function Headline({ summary }: { summary: Summary }): VNode {
         {eventText(summary.recording)}
       </Stat>
       <Stat label="Exit status" value={endingLabel(execution)}>
-        <span title={execution?.text}>{execution?.text}</span>
+        <span title={execution?.text}>{execution?.text.replace(/^The program /, "")}</span>
       </Stat>
     </dl>
   );

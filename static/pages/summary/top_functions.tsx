@@ -1,6 +1,6 @@
 import type { ChartConfiguration } from "chart.js";
 import type { VNode } from "preact";
-import type { Summary } from "../../api/types";
+import type { FunctionRow, Summary } from "../../api/types";
 import { ChartCanvas, Legend, type Palette } from "../../components/chart";
 import { FunctionName } from "../../components/function_name";
 import { InlinedTag } from "../../components/labels";
@@ -12,12 +12,12 @@ import { tabHref, type ViewProps } from "../run/view";
 
 /** Only the bars. Their labels are real links, which the chart lines up with row by row. */
 function barChart(
-  summary: Summary,
+  rows: FunctionRow[],
+  total: number,
   color: Palette,
   open: (row: number) => void,
 ): ChartConfiguration<"bar"> {
-  const rows = summary.top_functions;
-  const look = { barThickness: 12, borderRadius: 2 };
+  const look = { barThickness: 12, borderRadius: 2, inflateAmount: 0 };
   return {
     type: "bar",
     data: {
@@ -35,7 +35,7 @@ function barChart(
       layout: { autoPadding: false },
       plugins: { tooltip: { enabled: false } },
       scales: {
-        x: { display: false, stacked: true, min: 0, max: summary.total },
+        x: { display: false, stacked: true, min: 0, max: total },
         y: { display: false, stacked: true },
       },
     },
@@ -43,7 +43,7 @@ function barChart(
 }
 
 export function TopFunctions({ summary, view }: { summary: Summary; view: ViewProps }): VNode {
-  const rows = summary.top_functions;
+  const rows = summary.top_functions.filter((row) => row.self > 0);
   const sourceHref = (index: number): string => tabHref(view, "source", rows[index]?.function_id);
 
   if (rows.length === 0) {
@@ -81,7 +81,9 @@ export function TopFunctions({ summary, view }: { summary: Summary; view: ViewPr
         <ChartCanvas
           label="The top functions' shares of the run"
           data={summary}
-          configure={(color) => barChart(summary, color, (index) => navigate(sourceHref(index)))}
+          configure={(color) =>
+            barChart(rows, summary.total, color, (index) => navigate(sourceHref(index)))
+          }
         />
       </div>
     </Panel>
