@@ -26,7 +26,8 @@ struct entry {
 	} key;
 	enum side side;
 	uint32_t function;
-	uint32_t path; /* these two are NO_INDEX if it has no file */
+	uint32_t signature; /* NO_INDEX if it has none */
+	uint32_t path;	    /* these two are NO_INDEX if it has no file */
 	uint32_t file_name;
 	uint32_t line;
 	uint64_t address; /* the lowest, to order namesakes that have no lines */
@@ -96,18 +97,21 @@ static void set_identity(struct matcher *matcher, struct entry *entry)
 	const struct function *function = &profile->functions.items[entry->function];
 	const struct module *module = function_module(profile, function);
 	const char *name = profile_string(profile, function->name);
+	const char *signature = profile_string(profile, function->signature);
 	const char *offset = strrchr(name, '+');
 
 	entry->is_clone = name[symbol_stem_length(name)] != '\0';
 	entry->key.name = intern_stem(matcher, name);
-	entry->key.signature = intern_stem(matcher, profile_string(profile, function->signature));
+	entry->signature = *signature ? intern_stem(matcher, signature) : NO_INDEX;
+	entry->key.signature = entry->signature;
 	entry->key.module =
 		string_pool_intern(&matcher->texts, profile_string(profile, module->name));
 	if (function->flags & FUNCTION_UNNAMED && offset && module->build_id) {
 		/* An offset means the same only in the same build, whatever the file is called. */
-		entry->key.name = string_pool_intern(&matcher->texts, offset);
-		entry->key.signature = string_pool_intern(
-			&matcher->texts, profile_string(profile, module->build_id));
+		AUTO_FREE char *place =
+			text_format("%s%s", profile_string(profile, module->build_id), offset);
+
+		entry->key.name = string_pool_intern(&matcher->texts, place);
 	}
 	/* Files that only one run has may be each other under new names. */
 	if (module->kind == MODULE_FILE && !is_in_both(matcher->module_names, entry->key.module))
@@ -215,6 +219,12 @@ static void join_clones(struct matcher *matcher, struct entry *entries, size_t c
 	}
 }
 
+static bool are_overloads(const struct entry *left, const struct entry *right)
+{
+	return left->signature != right->signature && left->signature != NO_INDEX &&
+	       right->signature != NO_INDEX;
+}
+
 /* Namesakes pair off in their order in the source, if both runs have equally many. */
 static void pair_sides(struct matcher *matcher, struct entry *entries, size_t count)
 {
@@ -223,10 +233,19 @@ static void pair_sides(struct matcher *matcher, struct entry *entries, size_t co
 	if (count % 2 || entries[half - 1].side != BASELINE || entries[half].side != CANDIDATE)
 		return;
 	for (size_t i = 0; i < half; i++) {
+		if (are_overloads(&entries[i], &entries[half + i]))
+			continue;
 		*number_of(matcher, &entries[half + i]) = *number_of(matcher, &entries[i]);
 		entries[i].is_settled = true;
 		entries[half + i].is_settled = true;
 	}
+}
+
+/* Namesakes from different files have no order to go by. */
+static void pair_sides_if_alone(struct matcher *matcher, struct entry *entries, size_t count)
+{
+	if (count == SIDE_COUNT)
+		pair_sides(matcher, entries, count);
 }
 
 static void set_place(struct entry *entry, enum closeness closeness)
@@ -236,6 +255,16 @@ static void set_place(struct entry *entry, enum closeness closeness)
 	/* A file that both runs know was not renamed: a namesake elsewhere is another function. */
 	if (closeness == RENAMED_FILE && !entry->file_is_in_both)
 		entry->key.place[0] = NO_INDEX;
+}
+
+static void pair_closest_first(struct matcher *matcher)
+{
+	for (enum closeness closeness = 0; closeness < CLOSENESS_COUNT; closeness++) {
+		VECTOR_EACH(entry, &matcher->entries)
+			set_place(entry, closeness);
+		settle_by_key(matcher,
+			      closeness == RENAMED_FILE ? pair_sides_if_alone : pair_sides);
+	}
 }
 
 /* Clones belong to one run and one module, and first look for an original in their own file. */
@@ -284,11 +313,11 @@ struct matching matching_find(const struct profile *const profiles[SIDE_COUNT])
 
 	join_all_clones(&matcher, true);
 	join_all_clones(&matcher, false);
-	for (enum closeness closeness = 0; closeness < CLOSENESS_COUNT; closeness++) {
-		VECTOR_EACH(entry, &matcher.entries)
-			set_place(entry, closeness);
-		settle_by_key(&matcher, pair_sides);
-	}
+	pair_closest_first(&matcher);
+	/* A build may lack signatures: gcc's debug info has none for static functions. */
+	VECTOR_EACH(entry, &matcher.entries)
+		entry->key.signature = NO_INDEX;
+	pair_closest_first(&matcher);
 	follow_joins(&matcher);
 
 	for (enum side side = 0; side < SIDE_COUNT; side++) {

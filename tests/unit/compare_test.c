@@ -120,6 +120,18 @@ static void a_namesake_that_one_run_lacks_is_not_taken_for_the_other(void **stat
 	assert_comparison(baseline, candidate, "row_count", "4");
 }
 
+static void a_build_without_signatures_matches_one_with_them(void **state UNUSED)
+{
+	AUTO(profile) struct profile *baseline = run_of("step|a.c > step|b.c", 1);
+	AUTO(profile) struct profile *candidate = run_of("step(int)|b.c > step(int)|a.c", 1);
+	AUTO(profile) struct profile *moved = run_of("step|c.c > step|d.c", 1);
+
+	assert_comparison(
+		baseline, candidate, "rows",
+		"[{'baseline_id': 1, 'candidate_id': 0}, {'baseline_id': 0, 'candidate_id': 1}]");
+	assert_comparison(baseline, moved, "row_count", "4");
+}
+
 static void offsets_match_only_within_one_build(void **state UNUSED)
 {
 	AUTO(profile) struct profile *baseline = run_of("old+0x1a40|-||old", 1);
@@ -242,6 +254,7 @@ int main(void)
 		cmocka_unit_test(clones_join_their_original),
 		cmocka_unit_test(namesakes_stay_apart),
 		cmocka_unit_test(a_namesake_that_one_run_lacks_is_not_taken_for_the_other),
+		cmocka_unit_test(a_build_without_signatures_matches_one_with_them),
 		cmocka_unit_test(offsets_match_only_within_one_build),
 		cmocka_unit_test(a_run_that_did_not_do_its_work_is_not_comparable),
 		cmocka_unit_test(runs_that_measured_different_things_are_not_comparable),
