@@ -40,8 +40,6 @@ static void add_change(struct text_table *table, const json_t *row, const char *
 	text_table_adopt(table, text_format("%s%s", change > 0 ? "+" : "", amount));
 	if (json_is_null(json_object_get(row, "baseline_id")))
 		text_table_add(table, "new");
-	else if (json_is_null(json_object_get(row, "candidate_id")))
-		text_table_add(table, "gone");
 	else if (baseline > 0 && change != 0)
 		text_table_adopt(table, text_format("%+.0f%%", 100 * change / baseline));
 	else
@@ -54,6 +52,7 @@ static void print_rows(const json_t *comparison)
 	const char *baseline_unit = unit_of(comparison, "baseline");
 	const char *candidate_unit = unit_of(comparison, "candidate");
 	bool has_change = text_equals(baseline_unit, candidate_unit);
+	AUTO_JSON json_t *overloads = results_overloads(comparison);
 	AUTO(text_table) struct text_table table = {0};
 
 	if (json_array_size(rows) == 0)
@@ -76,7 +75,7 @@ static void print_rows(const json_t *comparison)
 		text_table_adopt(&table, results_value(row, "candidate", candidate_unit));
 		if (has_change)
 			add_change(&table, row, baseline_unit);
-		text_table_add(&table, json_get_text(row, "function"));
+		text_table_add(&table, results_function_name(row, overloads));
 		text_table_add(&table, json_get_text(row, "module"));
 		text_table_add(&table, file ? path_base(file) : NULL);
 	}

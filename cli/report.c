@@ -60,13 +60,11 @@ static void add_cost(struct text_table *table, const json_t *row, const char *ke
 	text_table_adopt(table, total != 0 ? text_format("%.1f%%", 100 * value / total) : NULL);
 }
 
-static void add_code_cells(struct text_table *table, const json_t *row)
+static void add_place_cells(struct text_table *table, const json_t *row)
 {
 	const char *file = json_get_text(row, "file");
 	int64_t line = json_get_integer(row, "line");
 
-	text_table_adopt(table, text_format("%s%s", json_get_text(row, "function"),
-					    json_get_bool(row, "inlined") ? " (inlined)" : ""));
 	text_table_add(table, json_get_text(row, "module"));
 	if (file && line)
 		text_table_adopt(table, text_format("%s:%" PRId64, path_base(file), line));
@@ -90,22 +88,24 @@ static void add_thread_cells(struct text_table *table, const json_t *row)
 			 name ? text_format("%" PRId64, json_get_integer(row, "tid")) : NULL);
 }
 
-/* The columns after the costs. The first layout serves any grouping that has none of its own. */
+/* The columns of a grouping. The first layout serves any grouping that has none of its own. */
 static const struct layout {
 	const char *by;
 	bool has_total;
+	bool has_function;
 	struct text_column columns[4]; /* ends in a NULL title */
 	void (*add_cells)(struct text_table *table, const json_t *row);
 } layouts[] = {
-	{"function", true, {{"Function"}, {"Module"}, {"Source"}}, add_code_cells},
-	{"module", true, {{"Module"}}, add_module_cells},
-	{"thread", false, {{"Thread"}, {"PID", true}, {"TID", true}}, add_thread_cells},
+	{"function", true, true, {{"Module"}, {"Source"}}, add_place_cells},
+	{"module", true, false, {{"Module"}}, add_module_cells},
+	{"thread", false, false, {{"Thread"}, {"PID", true}, {"TID", true}}, add_thread_cells},
 };
 
 static void print_rows(const json_t *report, const char *by)
 {
 	const json_t *rows = json_object_get(report, "rows");
 	const struct layout *layout = &layouts[0];
+	AUTO_JSON json_t *overloads = results_overloads(report);
 	AUTO(text_table) struct text_table table = {0};
 
 	if (json_array_size(rows) == 0)
@@ -120,6 +120,8 @@ static void print_rows(const json_t *report, const char *by)
 		text_table_add_column(&table, "Total", true);
 		text_table_add_column(&table, "%", true);
 	}
+	if (layout->has_function)
+		text_table_add_column(&table, "Function", false);
 	for (const struct text_column *column = layout->columns; column->title; column++)
 		text_table_add_column(&table, column->title, column->is_number);
 
@@ -129,6 +131,11 @@ static void print_rows(const json_t *report, const char *by)
 		add_cost(&table, row, "self", report);
 		if (layout->has_total)
 			add_cost(&table, row, "total", report);
+		if (layout->has_function)
+			text_table_adopt(
+				&table,
+				text_format("%s%s", results_function_name(row, overloads),
+					    json_get_bool(row, "inlined") ? " (inlined)" : ""));
 		layout->add_cells(&table, row);
 	}
 	putchar('\n');

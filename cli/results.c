@@ -2,6 +2,8 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
 
 #include "core/base/quantity.h"
 #include "core/query/units.h"
@@ -55,6 +57,27 @@ void results_print_json(const json_t *json)
 	putchar('\n');
 }
 
+/* Ends a line that has reached column `indent`. On a terminal it breaks between words. */
+static void print_paragraph(FILE *stream, int indent, const char *text)
+{
+	AUTO_FREE char *printable = text_printable(text);
+	const char *rest = printable;
+	struct winsize window = {0};
+	bool wraps = ioctl(fileno(stream), TIOCGWINSZ, &window) == 0 && indent > 0 &&
+		     window.ws_col > 2 * indent;
+	size_t room = (size_t)(window.ws_col - indent);
+
+	while (wraps && strnlen(rest, room) == room) {
+		const char *gap = memrchr(rest, ' ', room);
+
+		if (!gap)
+			break;
+		fprintf(stream, "%.*s\n%*s", (int)(gap - rest), rest, indent, "");
+		rest = gap + 1;
+	}
+	fprintf(stream, "%s\n", rest);
+}
+
 void results_print_field(const char *label, const char *format, ...)
 {
 	va_list arguments;
@@ -62,10 +85,7 @@ void results_print_field(const char *label, const char *format, ...)
 	va_start(arguments, format);
 	AUTO_FREE char *text = text_vformat(format, arguments);
 	va_end(arguments);
-
-	AUTO_FREE char *printable = text_printable(text);
-
-	printf("%-*s %s\n", LABEL_WIDTH, label, printable);
+	print_paragraph(stdout, printf("%-*s ", LABEL_WIDTH, label), text);
 }
 
 char *results_value(const json_t *object, const char *key, const char *unit)
@@ -84,6 +104,34 @@ char *results_times(const json_t *summary)
 	AUTO_FREE char *system = results_value(execution, "system_ns", "ns");
 
 	return text_format("%s elapsed, %s user, %s system", elapsed, user, system);
+}
+
+json_t *results_overloads(const json_t *result)
+{
+	AUTO_JSON json_t *signatures = json_object();
+	json_t *overloads = json_object();
+	json_t *row;
+	size_t index;
+
+	json_array_foreach(json_object_get(result, "rows"), index, row) {
+		const char *name = json_get_text(row, "function");
+		json_t *signature = json_object_get(row, "signature");
+		const json_t *earlier = json_object_get(signatures, name);
+
+		if (earlier && !json_equal(earlier, signature))
+			json_set_bool(overloads, name, true);
+		else if (name)
+			json_object_set(signatures, name, signature);
+	}
+	return overloads;
+}
+
+const char *results_function_name(const json_t *row, const json_t *overloads)
+{
+	const char *name = json_get_text(row, "function");
+	const char *signature = json_get_text(row, "signature");
+
+	return signature && json_get_bool(overloads, name) ? signature : name;
 }
 
 void results_print_row_count(const json_t *result)
@@ -105,12 +153,13 @@ void results_print_problems(const json_t *result, const char *prefix)
 	for (size_t i = 0; i < json_array_size(problems); i++) {
 		const json_t *problem = json_array_get(problems, i);
 		const char *remedy = json_get_text(problem, "remedy");
-		AUTO_FREE char *message = text_printable(json_get_text(problem, "message"));
-		AUTO_FREE char *advice = text_printable(remedy ? remedy : "");
+		const char *message = json_get_text(problem, "message");
+		AUTO_FREE char *sentence =
+			text_format("%s%s", message, text_ends_with(message, ".") ? "" : ".");
 
-		fprintf(stderr, "%s%s: %s%s\n", i ? "" : "\n", prefix, message,
-			text_ends_with(message, ".") ? "" : ".");
-		if (*advice)
-			fprintf(stderr, "  %s\n", advice);
+		fputs(i ? "" : "\n", stderr);
+		print_paragraph(stderr, fprintf(stderr, "%s: ", prefix), sentence);
+		if (remedy)
+			print_paragraph(stderr, fprintf(stderr, "  "), remedy);
 	}
 }

@@ -26,6 +26,12 @@ char *results_value(const json_t *object, const char *key, const char *unit);
 /* From a summary: "1.20 s elapsed, 1.10 s user, 4.00 ms system". The caller frees it. */
 char *results_times(const json_t *summary);
 
+/* The names that several of a result's rows have with different signatures, as an object's keys. */
+json_t *results_overloads(const json_t *result);
+
+/* A row's function, with its parameters if it is among `overloads`. */
+const char *results_function_name(const json_t *row, const json_t *overloads);
+
 /* Says how many of a result's rows the limit left out, if any. */
 void results_print_row_count(const json_t *result);
 
