@@ -49,13 +49,15 @@ static void post(struct node_link *link, json_t *header)
 	eventfd_write(link->wake_fd, 1);
 }
 
-static void accept_reply(struct node_link *link, json_t *reply)
+/* The header moves to the thread that asked, so that no JSON is shared between the two. */
+static void accept_reply(struct node_link *link, struct message *reply)
 {
+	int64_t id = json_get_integer(reply->header, "id");
 	LOCK_SCOPE(&link->lock);
 
 	for (struct question *question = link->questions; question; question = question->next) {
-		if (question->id == json_get_integer(reply, "id") && !question->reply)
-			question->reply = json_incref(reply);
+		if (question->id == id && !question->reply)
+			question->reply = TAKE(reply->header);
 	}
 	pthread_cond_broadcast(&link->changed);
 }
@@ -67,7 +69,7 @@ static bool receive_one(struct node_link *link)
 	if (!channel_receive(link->channel, 0, &message))
 		return false;
 	if (message_is(&message, NODE_REPLY))
-		accept_reply(link, message.header);
+		accept_reply(link, &message);
 	else
 		link->listener.on_report(link->listener.context, &message);
 	return true;

@@ -135,7 +135,7 @@ void scheduler_refresh_run(struct scheduler *scheduler, struct run *run)
 	if (live) {
 		json_decref(run->status.error);
 		run->status = live->run.status;
-		json_incref(run->status.error);
+		run->status.error = json_deep_copy(live->run.status.error);
 		return;
 	}
 
