@@ -2,6 +2,7 @@ import type { ComponentChildren, RefObject, VNode } from "preact";
 import { useEffect, useId, useRef } from "preact/hooks";
 import type { Problem } from "../api/types";
 import { sentence } from "../logic/format";
+import { Remedy } from "./notice";
 
 /** The attributes that tie a control to its label and its remarks. */
 export interface ControlProps {
@@ -29,7 +30,8 @@ export function Field({ name, label, help, problem, children }: Props): VNode {
       <div>
         {children({ id, name, "aria-invalid": Boolean(own), "aria-describedby": `${id}-remark` })}
         <p id={`${id}-remark`} class={own ? "field-error" : "field-help"}>
-          {own ? `${sentence(own.message)} ${own.remedy ?? ""}` : help}
+          {own ? `${sentence(own.message)} ` : help}
+          {own && <Remedy text={own.remedy} />}
         </p>
       </div>
     </div>

@@ -43,11 +43,17 @@ export function Command({ text }: { text: string }): VNode {
   );
 }
 
+/** A remedy, whose commands the server puts in backquotes. */
+export function Remedy({ text }: { text: string | null }): VNode {
+  const parts = (text ?? "").split(/`([^`]+)`/);
+  return <>{parts.map((part, index) => (index % 2 ? <code key={part}>{part}</code> : part))}</>;
+}
+
 /** What is wrong, and what to do about it. */
 export function ProblemNotice({ problem, tone }: { problem: Problem; tone: NoticeTone }): VNode {
   return (
     <Notice tone={tone} title={sentence(problem.message)}>
-      {problem.remedy}
+      <Remedy text={problem.remedy} />
       {problem.command && <Command text={problem.command} />}
     </Notice>
   );

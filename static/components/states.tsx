@@ -4,7 +4,7 @@ import type { Problem } from "../api/types";
 import type { Resource } from "../hooks/use_resource";
 import { href } from "../logic/route";
 import { Button } from "./button";
-import { ProblemNotice } from "./notice";
+import { ProblemNotice, Remedy } from "./notice";
 
 export function Loading(): VNode {
   return <output class="loading">Loading…</output>;
@@ -35,7 +35,7 @@ export function Failure({ problem, retry }: { problem: Problem; retry: () => voi
   );
   return (
     <Empty title={problem.message} actions={actions}>
-      {problem.remedy}
+      <Remedy text={problem.remedy} />
     </Empty>
   );
 }

@@ -3,7 +3,6 @@ import { useState } from "preact/hooks";
 import type { Task } from "../api/types";
 import { useLogin } from "../hooks/contexts";
 import { useAction } from "../hooks/use_action";
-import { plural } from "../logic/format";
 import { href } from "../logic/route";
 import { isActive } from "../logic/run_status";
 import { launchObstacle } from "../logic/task_form";
@@ -65,7 +64,10 @@ export function TaskActions({ task, look, onStopped, onQueued, onDeleted }: Prop
           confirm={<Button look="danger" label="Delete" onClick={() => perform(remove)} />}
           onClose={() => setConfirming(false)}
         >
-          <p>The task and its {plural(task.runs.length, "run")} will be gone for good.</p>
+          <p>
+            The task and {task.runs.length > 1 ? `its ${task.runs.length} runs` : "its run"} will be
+            gone for good.
+          </p>
         </Dialog>
       )}
       {problem && (

@@ -19,6 +19,10 @@ export function useRoute(): Route {
 
 export function useTitle(title: string | undefined): void {
   useLayoutEffect(() => {
+    const before = document.title;
     document.title = title ? `${title} · Perfboard` : "Perfboard";
+    return () => {
+      document.title = before;
+    };
   }, [title]);
 }

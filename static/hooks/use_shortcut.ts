@@ -4,7 +4,9 @@ import { useLayoutEffect } from "preact/hooks";
 export function useShortcut(key: string, act: () => void): void {
   useLayoutEffect(() => {
     const onKey = (event: KeyboardEvent): void => {
-      const isTyping = (event.target as Element).closest("input, textarea, select, dialog");
+      const isTyping = (event.target as Element).closest(
+        "input:not([type=checkbox]), textarea, select, dialog",
+      );
       if (event.key !== key || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
       event.preventDefault();
       act();

@@ -60,9 +60,12 @@ export function formatValue(value: Maybe, unit: string | null): string {
   return value == null ? UNKNOWN : scaled(value, MAGNITUDES);
 }
 
+function signOf(value: number): string {
+  return ["−", "", "+"][Math.sign(value) + 1] ?? "";
+}
+
 export function formatDifference(difference: number, unit: string | null): string {
-  const sign = ["−", "", "+"][Math.sign(difference) + 1];
-  return sign + formatValue(Math.abs(difference), unit);
+  return signOf(difference) + formatValue(Math.abs(difference), unit);
 }
 
 /** Never rounds a part to nothing or to the whole. */
@@ -75,7 +78,8 @@ export function formatShare(share: Maybe): string {
 
 export function formatChange(share: number): string {
   if (!Number.isFinite(share)) return UNKNOWN;
-  return ["−", "", "+"][Math.sign(share) + 1] + formatShare(Math.abs(share));
+  const size = Math.abs(share);
+  return signOf(share) + (size < 1 ? formatShare(size) : `${formatCount(Math.round(size * 100))}%`);
 }
 
 /** A stopwatch's reading: 0:07, 12:30, 1:02:03. */
@@ -93,7 +97,7 @@ export function formatDate(ms: number, now: number = Date.now()): string {
     year: isThisYear ? undefined : "numeric",
     month: "short",
     day: "numeric",
-    hour: "2-digit",
+    hour: "numeric",
     minute: "2-digit",
   });
 }

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
-import { eventually } from "../e2e/support/perfboard.mjs";
+import { copyFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { eventually, scratch } from "../e2e/support/perfboard.mjs";
 import { browserTest, button, field, link, logIn, region } from "./support/browser.mjs";
 
 const taskRow = (page, name) => page.getByRole("row").filter({ has: link(page, name) });
@@ -132,5 +134,25 @@ browserTest(
     await taskRow(page, "blocker").getByRole("progressbar").waitFor();
     await field(page, "State").selectOption("failed");
     await page.getByText("No task matches").waitFor();
+  },
+);
+
+browserTest(
+  "a queued run that then fails shows the cause and the remedy",
+  async ({ page, server }) => {
+    const admin = server.addUser("admin", "admin");
+    const program = join(scratch(), "vanishing");
+    copyFileSync("/bin/true", program);
+    const blocker = await admin.post("tasks", { command: ["sleep", "300"] });
+    const task = await admin.post("tasks", { command: [program] });
+    await logIn(page, server, "admin", `tasks/${task.id}`);
+    await page.getByText("Waiting for its turn").waitFor();
+
+    rmSync(program);
+    await admin.post(`tasks/${blocker.id}/stop`);
+    const shown = await page.getByRole("alert").innerText();
+    const { error } = (await admin.get(`tasks/${task.id}`)).latest_run;
+    assert.match(error.message, /vanishing/);
+    assert.equal(shown, `${error.message}. ${error.remedy}`);
   },
 );

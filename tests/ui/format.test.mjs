@@ -44,7 +44,7 @@ test("differences carry their sign", () => {
   assert.equal(format.formatDifference(2e6, "ns"), "+2.00 ms");
   assert.equal(format.formatDifference(0, "ns"), "0 s");
   assert.equal(format.formatChange(-0.25), "−25.0%");
-  assert.equal(format.formatChange(3), "+300.0%");
+  assert.equal(format.formatChange(3), "+300%");
 });
 
 test("the stopwatch shows hours only when it needs them", () => {

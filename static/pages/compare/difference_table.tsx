@@ -72,10 +72,10 @@ function sideColumn(pair: Pair, side: Side, unit: string): Column<Difference> {
   };
 }
 
-/** Changes are coloured as better or worse only if the runs can fairly be compared. */
+/** Changes are coloured as better or worse only if the verdict finds a difference. */
 function changeColumn(comparison: Comparison, largest: number): Column<Difference> {
   const toneOf = (change: number): string => {
-    if (comparison.verdict === "not-comparable" || change === 0) return "neutral";
+    if (!["faster", "slower"].includes(comparison.verdict) || change === 0) return "neutral";
     return change < 0 ? "better" : "worse";
   };
   return {

@@ -9,6 +9,7 @@ import { RunOutcome } from "../../components/run_progress";
 import {
   capitalize,
   formatCount,
+  formatDate,
   formatDifference,
   formatTime,
   formatValue,
@@ -42,6 +43,7 @@ function Side({ side, run, children }: SideProps & { children: ComponentChildren
             {runTitle(run)}
           </a>
         </h2>
+        <span class="muted from-medium">{formatDate(run.started_at ?? run.created_at)}</span>
         <RunBadge run={run} />
       </header>
       {children}

@@ -19,7 +19,7 @@ function costColumn(report: Report, key: "self" | "total"): Column<FunctionRow> 
     key,
     label: isSelf ? "Self" : "Total",
     hint: isSelf ? "In the function's own code" : "In the function and all that it calls",
-    class: "col-cost numeric",
+    class: isSelf ? "col-cost numeric" : "col-cost numeric from-small",
     isNumeric: true,
     sortValue: (row) => row[key],
     cell: (row) => (

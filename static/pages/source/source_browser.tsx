@@ -49,12 +49,14 @@ export function SourceBrowser({ source, route }: { source: Source; route: Route 
   useShortcut("n", () => step(1));
   useShortcut("p", () => step(-1));
 
+  const isMoved = file.found_path !== null && !file.found_path.endsWith(file.path);
   const lists = { source, place, placeHref };
   return (
     <div class="source-browser">
       <section class="card source-code" aria-label="Code">
         <div class="toolbar">
-          <LongName name={file.found_path ?? file.path} />
+          <LongName name={file.path} title={file.found_path} />
+          {isMoved && <Tag text="moved" title={`Read from ${file.found_path}`} />}
           {file.status === "newer" && <Tag text="changed since the build" />}
           <span class="muted from-medium key-hint">
             Hot lines <kbd>n</kbd> <kbd>p</kbd>

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { LineCost, Source } from "../../api/types";
+import type { Source } from "../../api/types";
 import { Bar } from "../../components/labels";
 import { Panel } from "../../components/panel";
 import { formatCount, formatValue } from "../../logic/format";
@@ -18,23 +18,23 @@ interface EntryProps {
   source: Source;
   label: string;
   title: string;
-  cost: Omit<LineCost, "line">;
+  value: number;
+  /** Whether the value is all in the functions that it calls. */
+  isCalls?: boolean;
   href: string;
   isCurrent: boolean;
 }
 
-/** Shows own cost; where there is none, that of the calls. */
-function Entry({ source, label, title, cost, href, isCurrent }: EntryProps): VNode {
-  const value = cost.self || cost.total;
+function Entry({ source, label, title, value, isCalls, href, isCurrent }: EntryProps): VNode {
   return (
     <li>
       <a href={href} title={title} aria-current={isCurrent}>
         <span>{label}</span>
-        <span class={cost.self ? undefined : "muted"}>
+        <span class={isCalls ? "muted" : undefined}>
           {formatValue(value, source.metric.unit)}
-          {!cost.self && value > 0 && " in calls"}
+          {isCalls && " in calls"}
         </span>
-        <Bar share={value / source.function.total} look={cost.self ? "heat" : "soft"} />
+        <Bar share={value / source.function.total} look={isCalls ? "soft" : "heat"} />
       </a>
     </li>
   );
@@ -42,7 +42,7 @@ function Entry({ source, label, title, cost, href, isCurrent }: EntryProps): VNo
 
 export function FileList({ source, place, placeHref }: ListProps): VNode {
   return (
-    <Panel title="Files">
+    <Panel title="Files" aside="Total">
       <ul class="place-list">
         {source.files.map((file, index) => (
           <Entry
@@ -50,7 +50,7 @@ export function FileList({ source, place, placeHref }: ListProps): VNode {
             source={source}
             label={baseName(file.path)}
             title={file.path}
-            cost={file}
+            value={file.total}
             href={placeHref({ file: index, line: null })}
             isCurrent={index === place.file}
           />
@@ -67,7 +67,7 @@ export function HotLineList(props: ListProps & { ranked: HotLine[] }): VNode {
   return (
     <Panel
       title="Hot lines"
-      aside={isCut && `${HOT_LINES_LISTED} of ${formatCount(ranked.length)}`}
+      aside={isCut ? `Self, ${HOT_LINES_LISTED} of ${formatCount(ranked.length)}` : "Self"}
     >
       <ol class="place-list">
         {ranked.slice(0, HOT_LINES_LISTED).map((line) => (
@@ -78,7 +78,8 @@ export function HotLineList(props: ListProps & { ranked: HotLine[] }): VNode {
               source.files.length > 1 ? placeName(pathOf(line), line.line) : `Line ${line.line}`
             }
             title={`${pathOf(line)}:${line.line}`}
-            cost={line}
+            value={line.self || line.total}
+            isCalls={line.self === 0}
             href={placeHref(line)}
             isCurrent={isAt(line, place)}
           />

@@ -3,7 +3,11 @@ import type { VNode } from "preact";
 import type { Summary, Timeline } from "../../api/types";
 import { ChartCanvas, Legend, type Palette } from "../../components/chart";
 import { Panel } from "../../components/panel";
-import { formatCount, formatTime, NS_PER_S } from "../../logic/format";
+import { capitalize, formatCount, formatTime, NS_PER_S } from "../../logic/format";
+
+type Mode = "user" | "kernel";
+
+const MODES: Mode[] = ["user", "kernel"];
 
 function series(
   label: string,
@@ -26,6 +30,7 @@ function series(
 
 function areaChart(
   timeline: Timeline,
+  modes: Mode[],
   elapsedNs: number,
   color: Palette,
 ): ChartConfiguration<"line"> {
@@ -39,10 +44,7 @@ function areaChart(
   return {
     type: "line",
     data: {
-      datasets: [
-        series("User", timeline.user, edgesS, color("user")),
-        series("Kernel", timeline.kernel, edgesS, color("kernel")),
-      ],
+      datasets: modes.map((mode) => series(capitalize(mode), timeline[mode], edgesS, color(mode))),
     },
     options: {
       interaction: { mode: "index", intersect: false },
@@ -85,23 +87,20 @@ function areaChart(
 export function CpuChart({ summary }: { summary: Summary }): VNode | null {
   const { timeline, execution } = summary;
   if (!timeline?.user.length) return null;
+
+  // A mode that was not sampled is not known to be idle, so it is left out.
+  const only = MODES.find((mode) => mode === summary.recording?.range);
+  const modes = only ? [only] : MODES;
   return (
     <Panel
       title="CPU over time"
-      aside={
-        <Legend
-          entries={[
-            ["user", "User"],
-            ["kernel", "Kernel"],
-          ]}
-        />
-      }
+      aside={<Legend entries={modes.map((mode) => [mode, capitalize(mode)])} />}
     >
       <div class="cpu-chart">
         <ChartCanvas
-          label="CPUs busy over time, in user and kernel mode"
+          label="CPUs busy over time"
           data={timeline}
-          configure={(color) => areaChart(timeline, execution?.elapsed_ns ?? 0, color)}
+          configure={(color) => areaChart(timeline, modes, execution?.elapsed_ns ?? 0, color)}
         />
       </div>
     </Panel>

@@ -62,11 +62,9 @@ function SummaryView({ summary, view }: { summary: Summary; view: ViewProps }): 
       <Headline summary={summary} />
       <div class="summary-columns">
         <TopFunctions summary={summary} view={view} />
-        <div class="stack">
-          <QualityReport summary={summary} except={ending} />
-          <CpuChart summary={summary} />
-        </div>
+        <CpuChart summary={summary} />
       </div>
+      <QualityReport summary={summary} except={ending} />
       <div class="summary-details">
         <Counters summary={summary} />
         <Panel title="Settings">

@@ -7,8 +7,8 @@ import { runTitle } from "../../logic/run_status";
 
 /** A pick may be on another page of the list, so it is named here. */
 function PickName({ id }: { id: number }): VNode {
-  const { data } = useResource<Run>(`runs/${id}`);
-  return <span class="pick-name">{data ? runTitle(data) : "…"}</span>;
+  const { data, error } = useResource<Run>(`runs/${id}`);
+  return <span class="pick-name">{data ? runTitle(data) : (error?.message ?? "…")}</span>;
 }
 
 /** The runs picked so far. The older one is the baseline. */
