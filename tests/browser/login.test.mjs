@@ -8,6 +8,7 @@ import {
   link,
   logIn,
   openNewTask,
+  recordingTest,
   region,
   setUp,
   submitLogin,
@@ -32,7 +33,7 @@ browserTest(
   },
 );
 
-browserTest(
+recordingTest(
   "a deep link survives the login, and a login survives a reload",
   async ({ page, server, expectRefusals }) => {
     const { runs } = await server.addUser("admin", "admin").runTask({ command: ["true"] });
@@ -55,7 +56,7 @@ browserTest(
   },
 );
 
-browserTest(
+recordingTest(
   "what was typed survives an expired session",
   async ({ page, server, expectRefusals }) => {
     server.addUser("admin", "admin");
@@ -73,7 +74,7 @@ browserTest(
   },
 );
 
-browserTest("users who cannot start or manage tasks are told so", async ({ page, server }) => {
+recordingTest("users who cannot start or manage tasks are told so", async ({ page, server }) => {
   await server.addUser("admin", "admin", userInfo().username).runTask({ command: ["true"] });
   const cases = [
     ["viewer", /You are a viewer/],

@@ -3,11 +3,11 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { compile, scratch } from "../e2e/support/perfboard.mjs";
 import {
-  browserTest,
   currentLine,
   field,
   link,
   logIn,
+  recordingTest,
   region,
   waitInSight,
 } from "./support/browser.mjs";
@@ -31,7 +31,7 @@ async function openRun({ page, server }, fields, view = "summary") {
   return { admin, run: runs[0] };
 }
 
-browserTest("markup in names, source and output stays text", async (context) => {
+recordingTest("markup in names, source and output stays text", async (context) => {
   const { page } = context;
   const markup = "<img src=x onerror=alert(1)>";
   const { program } = build({
@@ -57,7 +57,7 @@ browserTest("markup in names, source and output stays text", async (context) => 
   await assertShown(page.getByRole("table"), markup);
 });
 
-browserTest(
+recordingTest(
   "a crash is unmistakable, and leaves the hottest function in sight",
   async (context) => {
     const { page } = context;
@@ -71,15 +71,21 @@ browserTest(
   },
 );
 
-browserTest("long output keeps both ends, and says what was dropped", async (context) => {
+recordingTest("long output keeps both ends, and says what was dropped", async (context) => {
   await openRun(context, { command: ["seq", "3000000"] });
   const output = region(context.page, "Program output");
   await output.getByText(/MiB in the middle were dropped/).waitFor();
   assert.match(await output.locator("pre").first().textContent(), /^1\n2\n/);
   assert.match(await output.locator("pre").last().textContent(), /\n3000000\n$/);
+  assert.ok(
+    await output
+      .locator("pre")
+      .last()
+      .evaluate((tail) => tail.scrollTop > 0),
+  );
 });
 
-browserTest("missing debug info says to build with -g", async (context) => {
+recordingTest("missing debug info says to build with -g", async (context) => {
   const { page } = context;
   const { program } = build({ "a.c": `int main() { ${SPIN} }` }, []);
   await openRun(context, { command: [program] });
@@ -89,7 +95,7 @@ browserTest("missing debug info says to build with -g", async (context) => {
   assert.match(await page.getByRole("note").innerText(), /debug info.* -g/s);
 });
 
-browserTest(
+recordingTest(
   "missing source says to give its directory, and still lists the hot lines",
   async (context) => {
     const { page } = context;
@@ -102,7 +108,7 @@ browserTest(
   },
 );
 
-browserTest("a key walks the hot lines of a huge file and of a header", async (context) => {
+recordingTest("a key walks the hot lines of a huge file and of a header", async (context) => {
   const { page } = context;
   const { program } = build({
     "huge.c": `#include "step.h"\n${"/* filler */\n".repeat(250_000)}int main() {\n${spin(3e8)}\nstep();\n}`,
@@ -121,7 +127,7 @@ browserTest("a key walks the hot lines of a huge file and of a header", async (c
   await waitInSight(currentLine(page).filter({ hasText: "250003" }));
 });
 
-browserTest("the function table is searched, sorted and walked by keyboard", async (context) => {
+recordingTest("the function table is searched, sorted and walked by keyboard", async (context) => {
   const { page } = context;
   const names = Array.from({ length: 300 }, (_, index) => `f${index}`);
   const bodies = names.map((name) => `void ${name}(void) { ${spin(name === "f7" ? 1e8 : 2e6)} }`);

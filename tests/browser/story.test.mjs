@@ -3,12 +3,12 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { compile, root } from "../e2e/support/perfboard.mjs";
 import {
-  browserTest,
   button,
   currentLine,
   field,
   link,
   openNewTask,
+  recordingTest,
   region,
   setUp,
   waitInSight,
@@ -45,7 +45,7 @@ function seconds(text) {
   return Number(number) / (unit === "ms" ? 1000 : 1);
 }
 
-browserTest(
+recordingTest(
   "profile two programs, read the hot line, and compare them",
   async ({ page, server }) => {
     await setUp(page, server, "admin");
@@ -81,7 +81,7 @@ browserTest(
   },
 );
 
-browserTest("the hot line is the array access at -O2 as well", async ({ page, server }) => {
+recordingTest("the hot line is the array access at -O2 as well", async ({ page, server }) => {
   await setUp(page, server, "admin");
   await startTask(page, build("column_sum", ["-g", "-O2"]));
   await openHottest(page, "sum_by_columns");
@@ -89,7 +89,7 @@ browserTest("the hot line is the array access at -O2 as well", async ({ page, se
   assert.match(await region(page, "Code").innerText(), /Corrected for skid/);
 });
 
-browserTest(
+recordingTest(
   "the examples lead a newcomer to a comparison and on to the source",
   async ({ page, server }) => {
     await setUp(page, server, "admin");

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { copyFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { eventually, scratch } from "../e2e/support/perfboard.mjs";
-import { browserTest, button, field, link, logIn, region } from "./support/browser.mjs";
+import { button, field, link, logIn, recordingTest, region } from "./support/browser.mjs";
 
 const taskRow = (page, name) => page.getByRole("row").filter({ has: link(page, name) });
 
@@ -19,7 +19,7 @@ async function errorOf(page, label) {
   return page.locator(`[id="${await input.getAttribute("aria-describedby")}"]`).innerText();
 }
 
-browserTest(
+recordingTest(
   "an error appears beside its field, also in the fold",
   async ({ page, server, expectRefusals }) => {
     const admin = server.addUser("admin", "admin");
@@ -55,7 +55,7 @@ browserTest(
   },
 );
 
-browserTest("a new task starts from an earlier one's settings", async ({ page, server }) => {
+recordingTest("a new task starts from an earlier one's settings", async ({ page, server }) => {
   const admin = server.addUser("admin", "admin");
   const command = ["sh", "-c", 'echo "[$GREETING]"'];
   await admin.runTask({ command, environment: { GREETING: " it's me " }, range: "user" });
@@ -69,7 +69,7 @@ browserTest("a new task starts from an earlier one's settings", async ({ page, s
   assert.equal((await admin.get("tasks")).total, 2);
 });
 
-browserTest(
+recordingTest(
   "stop keeps the data, run again keeps the history, delete asks",
   async ({ page, server }) => {
     const admin = server.addUser("admin", "admin");
@@ -109,7 +109,7 @@ browserTest(
   },
 );
 
-browserTest(
+recordingTest(
   "the list is paged, searched and filtered, and Back undoes each",
   async ({ page, server }) => {
     const admin = server.addUser("admin", "admin");
@@ -137,7 +137,7 @@ browserTest(
   },
 );
 
-browserTest(
+recordingTest(
   "a queued run that then fails shows the cause and the remedy",
   async ({ page, server }) => {
     const admin = server.addUser("admin", "admin");

@@ -5,6 +5,7 @@ import { delimiter, join } from "node:path";
 import { test } from "node:test";
 import { chromium } from "playwright-core";
 import { password, startServer } from "../../e2e/support/server.mjs";
+import { skipUnlessSampling } from "../../e2e/support/tasks.mjs";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 const PATIENCE_MS = 60_000;
@@ -44,8 +45,8 @@ export async function openPage(browser, errors, options = {}) {
  * A test with its own new server and browser. It fails on any console error, except the refusals
  * that it claims with `expectRefusals`: Chromium logs every 4xx answer as an error.
  */
-export function browserTest(name, body) {
-  const skip = !executablePath && "no Chromium is on PATH, and CHROMIUM does not name one";
+export function browserTest(name, body, obstacle = false) {
+  const skip = executablePath ? obstacle : "no Chromium is on PATH, and CHROMIUM does not name one";
   test(name, { skip }, async () => {
     const errors = [];
     const expectRefusals = (status) => {
@@ -62,6 +63,22 @@ export function browserTest(name, body) {
       await server.stop();
     }
   });
+}
+
+async function findSamplingObstacle() {
+  const server = await startServer();
+  try {
+    return await skipUnlessSampling(server.addUser("admin", "admin"));
+  } finally {
+    await server.stop();
+  }
+}
+
+const samplingObstacle = await findSamplingObstacle();
+
+/** A browser test that records, and so is skipped where this account cannot sample. */
+export function recordingTest(name, body) {
+  browserTest(name, body, samplingObstacle);
 }
 
 export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
