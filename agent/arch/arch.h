@@ -34,3 +34,6 @@ void arch_read_registers(struct cursor sampled, struct registers *out);
 
 /* Whether a relocation of this type sets a slot that a PLT stub jumps through. */
 bool arch_relocation_fills_call_slot(uint32_t type);
+
+/* Whether a function must leave this register as it found it. */
+bool arch_register_is_preserved(int number);

@@ -40,3 +40,9 @@ bool arch_relocation_fills_call_slot(uint32_t type)
 	return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT ||
 	       type == R_X86_64_IRELATIVE;
 }
+
+/* rbx, rbp, and r12 to r15. */
+bool arch_register_is_preserved(int number)
+{
+	return number == 3 || number == ARCH_FRAME_POINTER || (number >= 12 && number <= 15);
+}

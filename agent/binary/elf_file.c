@@ -152,3 +152,12 @@ struct code_view elf_file_code(const struct elf_file *file, uint64_t elf_addr, u
 	}
 	return (struct code_view){.address = elf_addr};
 }
+
+struct code_view elf_file_code_around(const struct elf_file *file, uint64_t elf_addr)
+{
+	VECTOR_EACH(segment, &file->code_segments) {
+		if (elf_addr - segment->p_vaddr < segment->p_filesz)
+			return elf_file_code(file, segment->p_vaddr, segment->p_filesz);
+	}
+	return (struct code_view){0};
+}

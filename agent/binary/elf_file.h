@@ -42,5 +42,8 @@ uint64_t elf_file_offset_to_address(const struct elf_file *file, uint64_t file_o
 /* The code from `elf_addr` on, cut to `size` and to its segment. It lives as long as the file. */
 struct code_view elf_file_code(const struct elf_file *file, uint64_t elf_addr, uint64_t size);
 
+/* The whole executable segment that holds an address. */
+struct code_view elf_file_code_around(const struct elf_file *file, uint64_t elf_addr);
+
 /* Bytes as lower-case hexadecimal, or NULL if there are none. The caller frees it. */
 char *build_id_format(struct cursor bytes);

@@ -72,6 +72,8 @@ static struct error *become_program(const struct job *job, struct channel *chann
 	TRY(account_assume(job->account));
 	/* After the change of account, which clears it. */
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	/* Under Yama the recorder, which is no ancestor, needs this to fill holes in stacks. */
+	prctl(PR_SET_PTRACER, getppid());
 	TRY(launch_plan_init(&plan, job));
 	if (plan.working_dir && chdir(plan.working_dir) != 0)
 		return error_from_errno(errno, "Choose another working directory.",

@@ -9,6 +9,7 @@ struct collector {
 	struct process_table processes;
 	struct stack_walker walker;
 	uint32_t thread_count;
+	int64_t latest_start_ns;
 };
 
 struct collector *collector_create(enum call_stack method, const struct debug_search *search,
@@ -42,6 +43,19 @@ static void announce_thread(struct collector *collector, const struct live_threa
 	VECTOR_PUSH(&collector->harvest.threads, change);
 }
 
+static void fill_stack_holes(const struct collector *collector, struct live_thread *thread,
+			     const struct sample_record *sample)
+{
+	const struct stack_walker *walker = &collector->walker;
+
+	if (walker->method != CALL_STACK_DWARF || !walker->stack_pointer)
+		return;
+	stack_pages_prepare(&thread->stack_pages, thread->tid, walker->stack_pointer);
+	if (walker->ran_out_of_copy)
+		stack_pages_fill_hole(&thread->stack_pages, thread->tid,
+				      walker->stack_pointer + sample->stack.left);
+}
+
 static void add_sample(struct collector *collector, const struct perf_record *record)
 {
 	struct live_thread *thread =
@@ -61,6 +75,7 @@ static void add_sample(struct collector *collector, const struct perf_record *re
 			    .thread = thread->row,
 			    .cpu = record->sample.cpu,
 		    });
+	fill_stack_holes(collector, thread, &record->sample);
 }
 
 static void add_mapping(struct collector *collector, const struct perf_record *record)
@@ -92,9 +107,11 @@ static void handle(struct collector *collector, const struct perf_record *record
 		add_mapping(collector, record);
 		break;
 	case RECORD_NAME:
+		collector->latest_start_ns = record->time_ns;
 		rename_thread(collector, record);
 		break;
 	case RECORD_FORK:
+		collector->latest_start_ns = record->time_ns;
 		process_table_fork(&collector->processes, record);
 		break;
 	case RECORD_EXIT:
@@ -120,6 +137,11 @@ void collector_consume(struct collector *collector, struct record_source *source
 
 	while (source->next(source, &record))
 		handle(collector, &record);
+}
+
+int64_t collector_latest_start_ns(const struct collector *collector)
+{
+	return collector->latest_start_ns;
 }
 
 struct harvest collector_take_harvest(struct collector *collector)

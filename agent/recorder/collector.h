@@ -16,5 +16,9 @@ DEFINE_AUTO_DESTROY(collector)
 /* Handles records until the source has no more. */
 void collector_consume(struct collector *collector, struct record_source *source);
 
+/* When a thread or a program last started. Its first sample is best handled soon: see
+ * stack_pages.h. */
+int64_t collector_latest_start_ns(const struct collector *collector);
+
 /* Hands over what is new since the last call. */
 struct harvest collector_take_harvest(struct collector *collector);

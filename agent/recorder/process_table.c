@@ -100,6 +100,7 @@ struct live_thread *process_table_rename(struct process_table *table,
 		copy_name(process->name, record->name.text);
 	if (record->name.is_exec) {
 		thread->row = NO_INDEX;
+		thread->stack_pages = (struct stack_pages){0};
 		process->is_starting = true;
 		address_space_deinit(&process->space);
 	}

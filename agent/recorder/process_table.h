@@ -3,6 +3,7 @@
 
 #include "agent/recorder/address_space.h"
 #include "agent/recorder/harvest.h"
+#include "agent/recorder/stack_pages.h"
 
 struct live_process {
 	uint32_t pid;
@@ -17,6 +18,7 @@ struct live_thread {
 	uint32_t row; /* in the profile; NO_INDEX until it is sampled */
 	char name[THREAD_NAME_BYTES];
 	struct live_process *process;
+	struct stack_pages stack_pages;
 };
 
 struct process_table {

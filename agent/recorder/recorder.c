@@ -15,7 +15,11 @@
 /* Short, so that little naming is left to do when the program ends. */
 #define HARVEST_INTERVAL_NS (50 * NS_PER_MS)
 
+/* Just after a thread starts, the rings are read without waiting for them to fill. */
+#define EAGER_FOR_NS (6 * NS_PER_MS)
+
 enum {
+	EAGER_INTERVAL_MS = 2,
 	HIGHEST_PRIORITY = -20
 };
 
@@ -74,13 +78,21 @@ static void hand_over(struct recorder *recorder)
 	run_builder_add(recorder->builder, harvest);
 }
 
+static void wait_for_records(struct recorder *recorder, int64_t deadline_ns)
+{
+	int64_t since_start_ns =
+		clock_monotonic_ns() - collector_latest_start_ns(recorder->collector);
+
+	poll(recorder->waits.items, recorder->waits.count,
+	     since_start_ns < EAGER_FOR_NS ? EAGER_INTERVAL_MS : clock_timeout_ms(deadline_ns));
+}
+
 static void drain_until_the_end(struct recorder *recorder)
 {
 	int64_t next_harvest_ns = clock_monotonic_ns() + HARVEST_INTERVAL_NS;
 
 	for (bool has_ended = false; !has_ended;) {
-		poll(recorder->waits.items, recorder->waits.count,
-		     clock_timeout_ms(next_harvest_ns));
+		wait_for_records(recorder, next_harvest_ns);
 		read_reports(recorder);
 		has_ended = recorder->report.execution.ending != ENDING_NONE ||
 			    channel_is_closed(recorder->channel);

@@ -15,8 +15,20 @@ static void announce_module(struct stack_table *table, struct binary *binary)
 		    });
 }
 
+static bool find_rule(const struct binary *binary, uint64_t address, enum address_kind kind,
+		      struct unwind_rule *out)
+{
+	bool is_return = kind == ADDRESS_RETURN;
+
+	/* A call may be its function's last instruction, so a return address may be past the end.
+	 */
+	return binary->frame_info &&
+	       (frame_info_find(binary->frame_info, address - is_return, out) ||
+		frame_info_derive(binary->frame_info, address, is_return, out));
+}
+
 static struct site find_site(struct stack_table *table, const struct binary *binary,
-			     uint64_t address)
+			     uint64_t address, enum address_kind kind)
 {
 	struct unwind_rule rule;
 
@@ -24,7 +36,7 @@ static struct site find_site(struct stack_table *table, const struct binary *bin
 	    binary->kind == MODULE_SYNTHETIC)
 		return (struct site){0};
 
-	bool is_guess = !binary->frame_info || !frame_info_find(binary->frame_info, address, &rule);
+	bool is_guess = !find_rule(binary, address, kind, &rule);
 
 	if (is_guess)
 		rule = unwind_rule_frame_pointer();
@@ -34,9 +46,7 @@ static struct site find_site(struct stack_table *table, const struct binary *bin
 uint32_t stack_table_add_location(struct stack_table *table, struct binary *binary,
 				  uint64_t address, enum address_kind kind)
 {
-	/* A call may be its function's last instruction, so a return address may be past the end.
-	 */
-	struct site site = find_site(table, binary, address - (kind == ADDRESS_RETURN));
+	struct site site = find_site(table, binary, address, kind);
 	uint32_t location = (uint32_t)VECTOR_PUSH(&table->sites, site);
 	/* A signal handler returns to the start of a trampoline that never called it. */
 	bool was_not_called = kind == ADDRESS_RETURN && site.rule && site.rule->is_signal;

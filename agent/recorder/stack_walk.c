@@ -144,6 +144,7 @@ static bool unwind(struct walk *walk, const struct sample_record *sample,
 
 		enum unwind_result result = unwind_step(site.rule, &stack, registers);
 
+		walk->walker->ran_out_of_copy = result == UNWIND_OUT_OF_COPY;
 		if (result != UNWIND_STEPPED)
 			return result == UNWIND_OUTERMOST;
 		if (registers->pc == 0)
@@ -176,6 +177,7 @@ static bool push_user_frames(struct stack_walker *walker, struct live_process *p
 		return sample->is_kernel && process->is_starting;
 	}
 	process->is_starting = false;
+	walker->stack_pointer = registers.values[ARCH_STACK_POINTER];
 	return sample->register_abi == PERF_SAMPLE_REGS_ABI_64 && unwind(&walk, sample, &registers);
 }
 
@@ -183,6 +185,8 @@ uint32_t stack_walker_walk(struct stack_walker *walker, struct live_process *pro
 			   const struct sample_record *sample)
 {
 	walker->frames.count = 0;
+	walker->stack_pointer = 0;
+	walker->ran_out_of_copy = false;
 	if (sample->is_kernel)
 		push_kernel_frames(walker, sample);
 	if (!push_user_frames(walker, process, sample) && walker->method != CALL_STACK_NONE)

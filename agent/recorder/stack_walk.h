@@ -11,7 +11,11 @@ struct stack_walker {
 	struct binary *kernel;
 	struct binary *unknown;
 	struct binary *truncated;
-	struct location_list frames; /* of the present sample, leaf first */
+
+	/* Of the latest sample. */
+	struct location_list frames; /* leaf first */
+	uint64_t stack_pointer;	     /* 0 if it has no user stack */
+	bool ran_out_of_copy;
 };
 
 void stack_walker_init(struct stack_walker *walker, enum call_stack method,

@@ -1,5 +1,6 @@
 #include "agent/unwind/frame_info.h"
 
+#include "agent/unwind/code_scan.h"
 #include "core/base/memory.h"
 
 enum {
@@ -11,6 +12,7 @@ struct frame_info {
 	const struct elf_file *binary;
 	struct binary_place place;
 	const struct debug_search *search;
+	bool is_go;
 
 	bool has_opened_eh_frame;
 	Dwarf_CFI *eh_frame;
@@ -26,6 +28,8 @@ struct frame_info *frame_info_create(const struct elf_file *binary, struct binar
 	struct frame_info *info = NEW(struct frame_info);
 
 	*info = (struct frame_info){.binary = binary, .place = place, .search = search};
+	info->is_go = elf_file_section(binary, ".note.go.buildid", NULL) ||
+		      elf_file_section(binary, ".go.buildinfo", NULL);
 	return info;
 }
 
@@ -82,4 +86,17 @@ bool frame_info_find(struct frame_info *info, uint64_t elf_addr, struct unwind_r
 		return true;
 	}
 	return unwind_rule_from_cfi(debug_frame(info), elf_addr, out);
+}
+
+bool frame_info_derive(struct frame_info *info, uint64_t elf_addr, bool is_return_address,
+		       struct unwind_rule *out)
+{
+	/* Go keeps a frame pointer wherever it makes a call, and that chain has a clear end. */
+	if (info->binary->header.e_machine != arch_elf_machine ||
+	    (is_return_address && info->is_go))
+		return false;
+
+	struct code_view code = elf_file_code_around(info->binary, elf_addr);
+
+	return code_scan_find_rule(&code, elf_addr, is_return_address, out);
 }

@@ -13,3 +13,7 @@ void frame_info_destroy(struct frame_info *info);
 
 /* Returns false if the binary does not say how to unwind from this address. */
 bool frame_info_find(struct frame_info *info, uint64_t elf_addr, struct unwind_rule *out);
+
+/* For code without such information: works a rule out from the instructions, if they allow it. */
+bool frame_info_derive(struct frame_info *info, uint64_t elf_addr, bool is_return_address,
+		       struct unwind_rule *out);

@@ -98,7 +98,7 @@ bool unwind_rule_from_cfi(Dwarf_CFI *cfi, uint64_t elf_addr, struct unwind_rule 
 		return false;
 	if (dwarf_frame_info(frame, NULL, NULL, &out->is_signal) != ARCH_RETURN_ADDRESS)
 		return false;
-	for (uint16_t number = 0; number < ARCH_REGISTER_COUNT; number++) {
+	for (unsigned number = 0; number < ARCH_REGISTER_COUNT; number++) {
 		if (!read_register(frame, number, out))
 			return false;
 	}

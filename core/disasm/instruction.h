@@ -31,3 +31,24 @@ struct instruction {
 
 /* Returns false if there is no valid instruction at `address`. */
 bool instruction_decode(const struct code_view *code, uint64_t address, struct instruction *out);
+
+enum stack_action {
+	STACK_UNTOUCHED,
+	STACK_MOVE,	  /* adds `amount` to the stack pointer; a push does too */
+	STACK_POP,	  /* into register `number` */
+	STACK_LOAD,	  /* register `number`, from the stack pointer plus `amount` */
+	STACK_SET_FRAME,  /* copies the stack pointer to the frame pointer */
+	STACK_FROM_FRAME, /* sets it to the frame pointer plus `amount` */
+	STACK_LEAVE,	  /* the same with nothing added, then pops the frame pointer */
+	STACK_UNPREDICTABLE,
+	STACK_PADDING, /* does nothing: it fills the gap before a function, or starts one */
+};
+
+struct stack_effect {
+	enum stack_action action;
+	int64_t amount;
+	int number; /* DWARF's; -1 for what is not a general register */
+};
+
+/* What the valid instruction at `address` does to the stack, leaving aside calls and returns. */
+struct stack_effect instruction_stack_effect(const struct code_view *code, uint64_t address);

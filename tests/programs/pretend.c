@@ -1,0 +1,58 @@
+/*
+ * A library to preload into Perfboard, which makes the machine look like another. PRETEND is:
+ *   pmu         hardware events exist; the kernel's task clock stands in for them
+ *   no-pmu      they do not
+ *   old-kernel  perf_event_open() refuses what Linux 4.18 does not know
+ */
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+
+enum {
+	ARGUMENT_COUNT = 6
+};
+
+static int pretends(const char *what)
+{
+	const char *setting = getenv("PRETEND");
+
+	return setting && strcmp(setting, what) == 0;
+}
+
+/* Returns an errno, or zero to go on. */
+static int adjust(struct perf_event_attr *attr)
+{
+	if (pretends("old-kernel") && (attr->build_id || attr->read_format >= PERF_FORMAT_LOST))
+		return EINVAL;
+	if (attr->type == PERF_TYPE_HARDWARE && pretends("no-pmu"))
+		return ENOENT;
+	if (attr->type == PERF_TYPE_HARDWARE && pretends("pmu")) {
+		attr->type = PERF_TYPE_SOFTWARE;
+		attr->config = PERF_COUNT_SW_TASK_CLOCK;
+	}
+	return 0;
+}
+
+long syscall(long number, ...)
+{
+	long (*real)(long, ...) = (long (*)(long, ...))dlsym(RTLD_NEXT, "syscall");
+	void *words[ARGUMENT_COUNT];
+	va_list arguments;
+
+	va_start(arguments, number);
+	for (int i = 0; i < ARGUMENT_COUNT; i++)
+		words[i] = va_arg(arguments, void *);
+	va_end(arguments);
+
+	int refusal = number == SYS_perf_event_open ? adjust(words[0]) : 0;
+
+	if (!refusal)
+		return real(number, words[0], words[1], words[2], words[3], words[4], words[5]);
+	errno = refusal;
+	return -1;
+}
