@@ -82,7 +82,7 @@ test("runs wait their turn, up to the limit, and can be withdrawn", { skip }, as
   const moments = ran.flatMap(({ latest_run }) => [latest_run.started_at, latest_run.finished_at]);
   assert.deepEqual(
     moments,
-    moments.toSorted((left, right) => left - right),
+    [...moments].sort((left, right) => left - right),
   );
   assert.equal((await admin.get(`tasks/${withdrawn.id}`)).latest_run.started_at, null);
 });
@@ -163,7 +163,7 @@ test("the list is searched as plain text, in any script and case", { skip }, asy
   assert.deepEqual(await found({ search: "测试" }), ["性能测试"]);
   assert.deepEqual(await found({ search: "';" }), ["<b>'; --"]);
   assert.deepEqual(await found({ search: "sleep" }), ["waiting"]);
-  assert.deepEqual(await found({ state: "done", owner: "Admin" }), names.toReversed());
+  assert.deepEqual(await found({ state: "done", owner: "Admin" }), [...names].reverse());
   assert.deepEqual(await found({ owner: "other" }), []);
   assert.deepEqual(await found({ offset: 4, limit: 2 }), ["axb", "a_b"]);
   assert.equal((await admin.get("tasks?limit=1&state=done")).total, names.length);
