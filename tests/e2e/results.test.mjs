@@ -4,12 +4,12 @@ import { copyFileSync, linkSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
 import { compile, output, perfboard, record, report, scratch } from "./support/perfboard.mjs";
+import { isRoot, paranoid } from "./support/profiles.mjs";
 
 const sum = (numbers) => numbers.reduce((left, right) => left + right, 0);
 const userMode = ["--range", "user"];
 
-const paranoid = Number(readFileSync("/proc/sys/kernel/perf_event_paranoid", "utf8"));
-const cannotSample = process.getuid() !== 0 && paranoid > 2 && "perf events are not allowed";
+const cannotSample = !isRoot && paranoid > 2 && "perf events are not allowed";
 
 function assertFails(args, status, message) {
   const result = perfboard(args);
@@ -45,7 +45,7 @@ describe("reading runs", { skip: cannotSample }, () => {
     assert.match(stdout, /^Command +\S*adjustable 200\nEnding +.*status 0\nTime +.* elapsed/);
     assert.match(
       lines[title + 1],
-      /^ *\d+ ms +[\d.]+% .* spin \(inlined\) +adjustable +adjustable.c:12$/,
+      /^ *\d+ ms +[\d.]+% .* spin \(inlined\) +adjustable +adjustable.c:11$/,
     );
     assert.equal(lines[title + 1].indexOf("spin"), lines[title].indexOf("Function"));
   });

@@ -5,26 +5,20 @@
  *   adjustable MILLISECONDS [STATUS]
  */
 #include <stdlib.h>
-#include <time.h>
 
-static volatile unsigned long sink;
+#include "burn.h"
 
 static inline __attribute__((always_inline)) void spin(long milliseconds)
 {
-	clock_t end = clock() + milliseconds * (CLOCKS_PER_SEC / 1000);
-
-	while (clock() < end) {
-		for (unsigned long i = 0; i < 500000; i++)
-			sink += i;
-	}
+	BURN_MS(milliseconds);
 }
 
-static __attribute__((noinline)) void steady(void)
+static NOINLINE void steady(void)
 {
 	spin(100);
 }
 
-static __attribute__((noinline)) void vary(long milliseconds)
+static NOINLINE void vary(long milliseconds)
 {
 	spin(milliseconds);
 }
