@@ -75,7 +75,7 @@ static struct error *store_flag(const struct usage *usage, int code, const char 
 		if (flag_code(usage, flag) != code)
 			continue;
 		if (flag->values)
-			text_list_add(flag->values, optarg);
+			text_list_add(flag->values, flag->placeholder ? optarg : "");
 		else
 			*flag->value = flag->placeholder ? optarg : "";
 		return NULL;

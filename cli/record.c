@@ -152,9 +152,13 @@ static struct error *run_record(int argc, char **argv, int *status)
 
 	AUTO_FREE char *path = flag_path(output);
 
+	/* The kernel alone decides what the caller may sample. */
+	const struct process_access access = {.is_everything = true};
+
 	descriptors_fill_standard_streams();
 	account_current(&account);
-	return record(&(struct job){&spec, &account, .is_in_terminal = true}, path, status);
+	return record(&(struct job){&spec, &account, &access, .is_in_terminal = true}, path,
+		      status);
 }
 
 const struct command record_command = {"record", "Profile a program into a run file", run_record};

@@ -55,6 +55,8 @@ void task_flags_deinit(struct task_flags *set)
 static struct error *apply_value(const struct task_option *option, const char *value,
 				 struct task_spec *spec)
 {
+	if (option->kind == OPTION_SWITCH)
+		return task_option_set_text(option, "true", spec);
 	if (option->kind != OPTION_ENVIRONMENT)
 		return task_option_set_text(option, value, spec);
 	/* The shell has dealt with quotes and spaces already, so the value is taken as it is. */

@@ -53,10 +53,12 @@ static struct error *start_run(const json_t *order, struct child *supervisor)
 {
 	AUTO(task_spec) struct task_spec spec = {0};
 	AUTO(account) struct account account = {0};
+	AUTO(process_access) struct process_access access = {0};
 
 	TRY(task_spec_from_json(json_object_get(order, "task"), &spec));
 	TRY(account_lookup(json_get_text(order, "account"), &account));
-	return supervisor_start(supervisor, &(struct job){.spec = &spec, .account = &account});
+	process_access_init(&access, json_object_get(order, "access"), &account);
+	return supervisor_start(supervisor, &(struct job){&spec, &account, &access});
 }
 
 static void start_worker(struct node *node, const struct message *message)

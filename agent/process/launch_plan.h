@@ -2,12 +2,14 @@
 #pragma once
 
 #include "agent/process/account.h"
+#include "agent/process/process_access.h"
 #include "core/profile/task_spec.h"
 
 /* A task, and for whom it runs. All of it is borrowed. */
 struct job {
 	const struct task_spec *spec;
 	const struct account *account;
+	const struct process_access *access;
 
 	/*
 	 * From `perfboard record`, the program shares the caller's streams, directory and

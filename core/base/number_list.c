@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "core/base/buffer.h"
+
 #define SEPARATORS ", \t\r\n"
 
 static bool read_number(const char **text, uint32_t *out)
@@ -45,6 +47,20 @@ bool number_list_parse(const char *text, struct number_list *list)
 		}
 	}
 	return true;
+}
+
+char *number_list_format(const struct number_list *list)
+{
+	struct buffer text = {0};
+
+	for (size_t first = 0, last = 0; first < list->count; first = ++last) {
+		while (last + 1 < list->count && list->items[last + 1] == list->items[last] + 1)
+			last++;
+		buffer_format(&text, "%s%u", first ? "," : "", list->items[first]);
+		if (last > first)
+			buffer_format(&text, "-%u", list->items[last]);
+	}
+	return buffer_take(&text);
 }
 
 bool number_list_has(const struct number_list *list, uint32_t number)

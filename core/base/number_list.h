@@ -20,4 +20,7 @@ struct number_list {
  */
 bool number_list_parse(const char *text, struct number_list *list);
 
+/* As "0-3,8", in the list's order. The caller frees it. */
+char *number_list_format(const struct number_list *list);
+
 bool number_list_has(const struct number_list *list, uint32_t number);

@@ -15,9 +15,14 @@ const char *const value_source_names[SOURCE_COUNT] = {
 };
 
 const char *const ending_names[ENDING_COUNT] = {
-	[ENDING_NONE] = "none",		  [ENDING_EXITED] = "exited",
-	[ENDING_SIGNALLED] = "signalled", [ENDING_DURATION] = "duration",
-	[ENDING_STOPPED] = "stopped",	  [ENDING_SIZE_LIMIT] = "size-limit",
+	[ENDING_NONE] = "none",
+	[ENDING_EXITED] = "exited",
+	[ENDING_SIGNALLED] = "signalled",
+	[ENDING_DURATION] = "duration",
+	[ENDING_STOPPED] = "stopped",
+	[ENDING_SIZE_LIMIT] = "size-limit",
+	[ENDING_TARGET_GONE] = "target-gone",
+	[ENDING_WHILE_DONE] = "while-done",
 };
 
 struct profile *profile_create(void)

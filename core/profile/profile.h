@@ -147,12 +147,14 @@ struct label_set {
 };
 
 enum ending {
-	ENDING_NONE,	   /* still being recorded, or the recording was interrupted */
-	ENDING_EXITED,	   /* by itself, with `status` as its exit code */
-	ENDING_SIGNALLED,  /* by signal number `status`, which Perfboard did not send */
-	ENDING_DURATION,   /* cut short when the duration was up */
-	ENDING_STOPPED,	   /* cut short by the user */
-	ENDING_SIZE_LIMIT, /* cut short when the run reached its size limit */
+	ENDING_NONE,	    /* still being recorded, or the recording was interrupted */
+	ENDING_EXITED,	    /* by itself, with `status` as its exit code */
+	ENDING_SIGNALLED,   /* by signal number `status`, which Perfboard did not send */
+	ENDING_DURATION,    /* cut short when the duration was up */
+	ENDING_STOPPED,	    /* cut short by the user */
+	ENDING_SIZE_LIMIT,  /* cut short when the run reached its size limit */
+	ENDING_TARGET_GONE, /* the attached processes all ended, with a status that is not known */
+	ENDING_WHILE_DONE,  /* the while-command ended, with `status` as a shell would give it */
 	ENDING_COUNT
 };
 

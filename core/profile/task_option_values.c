@@ -19,6 +19,18 @@ static const struct quantity_unit rate_units[] = {
 	{"", 1}, {"Hz", 1}, {"k", 1000}, {"kHz", 1000}, {NULL, 0},
 };
 
+static const struct quantity_unit size_units[] = {
+	{"", 1},      {"k", 1.0 / 1024}, {"kB", 1.0 / 1024}, {"KiB", 1.0 / 1024},
+	{"M", 1},     {"MB", 1},	 {"MiB", 1},	     {"G", 1024},
+	{"GB", 1024}, {"GiB", 1024},	 {NULL, 0},
+};
+
+static const struct quantity_unit *const units_by_kind[OPTION_KIND_COUNT] = {
+	[OPTION_SECONDS] = time_units,
+	[OPTION_HERTZ] = rate_units,
+	[OPTION_MEGABYTES] = size_units,
+};
+
 static void *member(const struct task_option *option, const struct task_spec *spec)
 {
 	return (char *)spec + option->offset;
@@ -26,7 +38,7 @@ static void *member(const struct task_option *option, const struct task_spec *sp
 
 static bool is_number(const struct task_option *option)
 {
-	return option->kind == OPTION_SECONDS || option->kind == OPTION_HERTZ;
+	return units_by_kind[option->kind];
 }
 
 static bool is_list(const struct task_option *option)
@@ -44,6 +56,10 @@ void task_option_reset(const struct task_option *option, struct task_spec *spec)
 		text_list_deinit(value);
 	else if (option->kind == OPTION_CHOICE)
 		*(int *)value = 0;
+	else if (option->kind == OPTION_NUMBERS)
+		vector_deinit(value);
+	else if (option->kind == OPTION_SWITCH)
+		*(bool *)value = false;
 	else
 		text_replace(value, NULL);
 }
@@ -53,6 +69,9 @@ static struct error *with_number_remedy(const struct task_option *option, struct
 	if (option->kind == OPTION_HERTZ)
 		return error_with_remedy(error, "Give a whole number from %g to %g, such as %g.",
 					 option->minimum, option->maximum, option->fallback);
+	if (option->kind == OPTION_MEGABYTES)
+		return error_with_remedy(error, "Give megabytes from %g to %g, such as 200 or 2G.",
+					 option->minimum, option->maximum);
 	return error_with_remedy(error, "Give seconds from %g to %g, such as 30, 1.5 or 2m.",
 				 option->minimum, option->maximum);
 }
@@ -76,7 +95,7 @@ static struct error *parse_number(const struct task_option *option, const char *
 {
 	double number = 0;
 
-	if (quantity_parse(text, option->kind == OPTION_HERTZ ? rate_units : time_units, &number))
+	if (quantity_parse(text, units_by_kind[option->kind], &number))
 		return set_number(option, number, spec);
 	return with_number_remedy(
 		option,
@@ -98,6 +117,28 @@ static struct error *parse_choice(const struct task_option *option, const char *
 	return error_with_remedy(
 		error_create(ERROR_INVALID, NULL, "%s cannot be \"%.80s\"", option->label, text),
 		"Choose one of: %s.", buffer_text(&known));
+}
+
+static struct error *parse_numbers(const struct task_option *option, const char *text,
+				   struct task_spec *spec)
+{
+	if (number_list_parse(text, member(option, spec)))
+		return NULL;
+	return error_with_remedy(
+		error_create(ERROR_INVALID, NULL, "%s cannot be \"%.80s\"", option->label, text),
+		"Give up to %d whole numbers, such as 12,40 or 0-3.", NUMBER_LIST_LIMIT);
+}
+
+static struct error *parse_switch(const struct task_option *option, const char *text,
+				  struct task_spec *spec)
+{
+	bool *is_on = member(option, spec);
+
+	*is_on = text_equals(text, "true");
+	if (*is_on || text_equals(text, "false"))
+		return NULL;
+	return error_create(ERROR_INVALID, "Send true or false.", "%s cannot be \"%.80s\"",
+			    option->label, text);
 }
 
 static struct error *check_size(const struct task_option *option, size_t size)
@@ -139,7 +180,7 @@ static struct error *set_text(const struct task_option *option, const char *type
 {
 	AUTO_FREE char *text = text_trim(typed);
 
-	if (option->kind != OPTION_ENVIRONMENT)
+	if (option->kind != OPTION_ENVIRONMENT && option->kind != OPTION_NUMBERS)
 		task_option_reset(option, spec);
 	if (!text[0])
 		return NULL;
@@ -147,6 +188,10 @@ static struct error *set_text(const struct task_option *option, const char *type
 		return parse_number(option, text, spec);
 	if (option->kind == OPTION_CHOICE)
 		return parse_choice(option, text, spec);
+	if (option->kind == OPTION_NUMBERS)
+		return parse_numbers(option, text, spec);
+	if (option->kind == OPTION_SWITCH)
+		return parse_switch(option, text, spec);
 	/* Errors in the environment give a line's number, so its blank lines must stay. */
 	return parse_text(option, option->kind == OPTION_ENVIRONMENT ? typed : text, spec);
 }
@@ -171,6 +216,29 @@ static struct error *set_words(const json_t *array, struct text_list *words)
 	return NULL;
 }
 
+/* A number, or an array of them, has the same text as a list but for the brackets. */
+static struct error *set_numbers(const struct task_option *option, const json_t *value,
+				 struct task_spec *spec)
+{
+	AUTO_FREE char *text = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
+
+	if (json_is_array(value))
+		text[strlen(text) - 1] = '\0';
+	return parse_numbers(option, text + json_is_array(value), spec);
+}
+
+static struct error *set_quoted_words(const struct task_option *option, const json_t *array,
+				      struct task_spec *spec)
+{
+	AUTO(text_list) struct text_list words = {0};
+
+	TRY(set_words(array, &words));
+
+	AUTO_FREE char *line = words_join(&words);
+
+	return set_text(option, line, spec);
+}
+
 static struct error *set_json(const struct task_option *option, const json_t *value,
 			      struct task_spec *spec)
 {
@@ -180,6 +248,12 @@ static struct error *set_json(const struct task_option *option, const json_t *va
 		return set_text(option, json_string_value(value), spec);
 	if (is_number(option) && json_is_number(value))
 		return set_number(option, json_number_value(value), spec);
+	if (option->kind == OPTION_SWITCH && json_is_boolean(value))
+		return set_text(option, json_is_true(value) ? "true" : "false", spec);
+	if (option->kind == OPTION_NUMBERS)
+		return set_numbers(option, value, spec);
+	if (option->kind == OPTION_WORDS && json_is_array(value))
+		return set_quoted_words(option, value, spec);
 	if (is_list(option))
 		TRY(check_size(option, json_dumpb(value, NULL, 0, JSON_COMPACT)));
 	if (option->kind == OPTION_ENVIRONMENT)
@@ -196,6 +270,15 @@ struct error *task_option_set_json(const struct task_option *option, const json_
 	return error_with_field(set_json(option, value, spec), option->field);
 }
 
+static json_t *numbers_to_json(const struct number_list *numbers)
+{
+	json_t *json = json_array();
+
+	VECTOR_EACH(number, numbers)
+		json_array_append_new(json, json_integer(*number));
+	return json;
+}
+
 json_t *task_option_get_json(const struct task_option *option, const struct task_spec *spec)
 {
 	const void *value = member(option, spec);
@@ -209,5 +292,9 @@ json_t *task_option_get_json(const struct task_option *option, const struct task
 		return json_text_list(value);
 	if (option->kind == OPTION_ENVIRONMENT)
 		return environment_to_json(value);
+	if (option->kind == OPTION_NUMBERS)
+		return numbers_to_json(value);
+	if (option->kind == OPTION_SWITCH)
+		return json_boolean(*(const bool *)value);
 	return json_text(*(char *const *)value);
 }

@@ -4,6 +4,9 @@
 
 #define MEMBER(name) .field = #name, .offset = offsetof(struct task_spec, name)
 #define ARGUMENTS_LIMIT_BYTES (128 * 1024)
+#define FOR_LAUNCH (1U << TARGET_LAUNCH)
+#define FOR_ATTACH (1U << TARGET_ATTACH)
+#define FOR_SYSTEM (1U << TARGET_SYSTEM)
 #define WEEK_S (7 * 24 * 3600)
 
 static const struct option_choice analyses[ANALYSIS_COUNT + 1] = {
@@ -37,6 +40,7 @@ const struct task_option task_options[] = {
 		.label = "Application path",
 		.help = "The program to start. Build it with -g to see source lines.",
 		.kind = OPTION_COMMAND,
+		.targets = FOR_LAUNCH,
 		.maximum = ARGUMENTS_LIMIT_BYTES,
 	},
 	{
@@ -44,6 +48,84 @@ const struct task_option task_options[] = {
 		.label = "Arguments",
 		.help = "Quoted as in a shell. No shell runs, so $, *, | and > are plain text.",
 		.kind = OPTION_WORDS,
+		.targets = FOR_LAUNCH,
+		.maximum = ARGUMENTS_LIMIT_BYTES,
+	},
+	{
+		MEMBER(pids),
+		.flag = "pid",
+		.placeholder = "PID",
+		.label = "Process ids",
+		.help = "Running processes to attach to. They go on unharmed afterwards.",
+		.kind = OPTION_NUMBERS,
+		.targets = FOR_ATTACH,
+	},
+	{
+		MEMBER(process_name),
+		.flag = "process",
+		.placeholder = "NAME",
+		.label = "Process name",
+		.help = "Attach to every process of this name, as found at the start of each run.",
+		.kind = OPTION_TEXT,
+		.targets = FOR_ATTACH,
+		.maximum = PATH_MAX,
+	},
+	{
+		MEMBER(container),
+		.flag = "container",
+		.placeholder = "NAME",
+		.label = "Container",
+		.help = "Attach to the processes of a container, by its name or id.",
+		.kind = OPTION_TEXT,
+		.targets = FOR_ATTACH,
+		.maximum = PATH_MAX,
+	},
+	{
+		MEMBER(unit),
+		.flag = "unit",
+		.placeholder = "NAME",
+		.label = "Systemd unit",
+		.help = "Attach to the processes of a unit, such as nginx.service.",
+		.kind = OPTION_TEXT,
+		.targets = FOR_ATTACH,
+		.maximum = PATH_MAX,
+	},
+	{
+		MEMBER(system),
+		.flag = "system",
+		.label = "Whole system",
+		.help = "Sample whatever runs on the machine.",
+		.kind = OPTION_SWITCH,
+		.targets = FOR_SYSTEM,
+	},
+	{
+		MEMBER(cpus),
+		.flag = "cpus",
+		.placeholder = "LIST",
+		.label = "CPUs",
+		.help = "Sample whatever runs on these CPUs, such as 0-3,8.",
+		.kind = OPTION_NUMBERS,
+		.targets = FOR_SYSTEM,
+	},
+	{
+		MEMBER(cgroup),
+		.flag = "cgroup",
+		.placeholder = "PATH",
+		.label = "Cgroup",
+		.help = "Sample whatever runs in this cgroup or below it, such as /system.slice.",
+		.kind = OPTION_DIRECTORY,
+		.targets = FOR_SYSTEM,
+		.maximum = PATH_MAX,
+	},
+	{
+		MEMBER(while_command),
+		.flag = "while",
+		.placeholder = "COMMAND",
+		.label = "Record while",
+		.help = "A command to run beside it, such as a load generator. The recording ends "
+			"with it.",
+		.kind = OPTION_WORDS,
+		.targets = FOR_ATTACH | FOR_SYSTEM,
 		.maximum = ARGUMENTS_LIMIT_BYTES,
 	},
 	{
@@ -51,8 +133,8 @@ const struct task_option task_options[] = {
 		.flag = "duration",
 		.placeholder = "S",
 		.label = "Duration",
-		.help = "The longest to record; the program is then ended. Without it, until it "
-			"exits.",
+		.help = "The longest to record; a launched program is then ended. Without it, "
+			"until it exits.",
 		.kind = OPTION_SECONDS,
 		.minimum = 0.01,
 		.maximum = WEEK_S,
@@ -85,6 +167,15 @@ const struct task_option task_options[] = {
 		.help = "Where the sources are, if they have moved since the build.",
 		.kind = OPTION_DIRECTORY,
 		.maximum = PATH_MAX,
+	},
+	{
+		MEMBER(perf_maps),
+		.flag = "perf-maps",
+		.label = "Name Java, Node and Python code",
+		.help = "Start those runtimes with their perf maps on, so that their functions "
+			"have names.",
+		.kind = OPTION_SWITCH,
+		.targets = FOR_LAUNCH,
 	},
 	{
 		MEMBER(name),
@@ -148,6 +239,27 @@ const struct task_option task_options[] = {
 		.is_advanced = true,
 		.maximum = PATH_MAX,
 	},
+	{
+		MEMBER(debuginfod),
+		.flag = "debuginfod",
+		.label = "Fetch debug info",
+		.help = "Ask the debuginfod servers in DEBUGINFOD_URLS for missing debug info and "
+			"source.",
+		.kind = OPTION_SWITCH,
+		.is_advanced = true,
+	},
+	{
+		MEMBER(size_limit_mb),
+		.flag = "size-limit",
+		.placeholder = "MB",
+		.label = "Size limit",
+		.help = "Megabytes of run file at which the recording ends, keeping its data.",
+		.kind = OPTION_MEGABYTES,
+		.is_advanced = true,
+		.minimum = 0.01,
+		.maximum = 16384,
+		.fallback = 1024,
+	},
 };
 
 const size_t task_option_count = ARRAY_LENGTH(task_options);
@@ -176,6 +288,17 @@ static json_t *choices_to_json(const struct option_choice *choice)
 	return json;
 }
 
+static json_t *targets_to_json(unsigned targets)
+{
+	json_t *json = json_array();
+
+	for (int kind = 0; kind < TARGET_KIND_COUNT; kind++) {
+		if (!targets || targets >> kind & 1)
+			json_array_append_new(json, json_string(target_kind_names[kind]));
+	}
+	return json;
+}
+
 static json_t *option_to_json(const struct task_option *option, const struct task_spec *defaults)
 {
 	static const char *const kind_names[OPTION_KIND_COUNT] = {
@@ -187,6 +310,9 @@ static json_t *option_to_json(const struct task_option *option, const struct tas
 		[OPTION_SECONDS] = "seconds",
 		[OPTION_HERTZ] = "hertz",
 		[OPTION_CHOICE] = "choice",
+		[OPTION_MEGABYTES] = "megabytes",
+		[OPTION_NUMBERS] = "numbers",
+		[OPTION_SWITCH] = "switch",
 	};
 	json_t *json = json_object();
 
@@ -194,6 +320,7 @@ static json_t *option_to_json(const struct task_option *option, const struct tas
 	json_set_text(json, "kind", kind_names[option->kind]);
 	json_set_text(json, "label", option->label);
 	json_set_text(json, "help", option->help);
+	json_object_set_new(json, "targets", targets_to_json(option->targets));
 	json_set_bool(json, "advanced", option->is_advanced);
 	json_object_set_new(json, "initial",
 			    option->proposed > 0 ? json_quantity(option->proposed)

@@ -12,6 +12,9 @@ enum option_kind {
 	OPTION_SECONDS,	    /* double */
 	OPTION_HERTZ,	    /* double, whole */
 	OPTION_CHOICE,	    /* int, an index into `choices` */
+	OPTION_MEGABYTES,   /* double */
+	OPTION_NUMBERS,	    /* struct number_list: an array, or text such as "0-3,8" */
+	OPTION_SWITCH,	    /* bool */
 	OPTION_KIND_COUNT
 };
 
@@ -29,6 +32,7 @@ struct task_option {
 	size_t offset; /* in struct task_spec */
 	enum option_kind kind;
 	bool is_advanced; /* folded away in the form */
+	unsigned targets; /* a bit for each enum target_kind that it applies to; 0 for all */
 
 	/* For text, `maximum` is the most bytes. A number may also be `fallback`, its default. */
 	double minimum;
@@ -56,7 +60,8 @@ void task_option_reset(const struct task_option *option, struct task_spec *spec)
 
 /*
  * Set an option from what a user typed, or from an API value. Blank text and null mean the
- * default, but the environment gains variables with each call. Errors name the option's field.
+ * default, but the environment and lists of numbers grow with each call. Errors name the option's
+ * field.
  */
 struct error *task_option_set_text(const struct task_option *option, const char *text,
 				   struct task_spec *spec);

@@ -5,6 +5,8 @@
 #include "core/base/words.h"
 #include "core/profile/task_options.h"
 
+const char *const target_kind_names[TARGET_KIND_COUNT] = {"launch", "attach", "system"};
+
 void task_spec_init(struct task_spec *spec)
 {
 	*spec = (struct task_spec){0};
@@ -52,14 +54,58 @@ struct error *task_spec_from_json(const json_t *json, struct task_spec *spec)
 	return task_spec_check(spec);
 }
 
-struct error *task_spec_check(const struct task_spec *spec)
+/* The field that names each given target. */
+static void list_targets(const struct task_spec *spec, struct text_list *fields)
 {
 	if (spec->command.count && spec->command.items[0][0])
-		return NULL;
-	return error_with_field(error_create(ERROR_INVALID,
-					     "Give the path of the program to profile.",
-					     "No application was given"),
-				"command");
+		text_list_add(fields, "command");
+	if (spec->pids.count)
+		text_list_add(fields, "pids");
+	if (spec->process_name)
+		text_list_add(fields, "process_name");
+	if (spec->container)
+		text_list_add(fields, "container");
+	if (spec->unit)
+		text_list_add(fields, "unit");
+	if (spec->cgroup || spec->cpus.count || spec->system)
+		text_list_add(fields, spec->cgroup ? "cgroup" : spec->system ? "system" : "cpus");
+}
+
+static struct error *invalid(const char *field, const char *message, const char *remedy)
+{
+	return error_with_field(error_create(ERROR_INVALID, remedy, "%s", message), field);
+}
+
+struct error *task_spec_check(const struct task_spec *spec)
+{
+	AUTO(text_list) struct text_list targets = {0};
+	bool is_launch = task_spec_target(spec) == TARGET_LAUNCH;
+
+	list_targets(spec, &targets);
+	if (targets.count == 0)
+		return invalid("command", "No application was given",
+			       "Give the path of the program to profile, or another target.");
+	if (targets.count > 1) {
+		AUTO_FREE char *message = text_format("A task has one target, not both %s and %s",
+						      targets.items[0], targets.items[1]);
+
+		return invalid(targets.items[1], message, "Leave one of them out.");
+	}
+	if (is_launch && spec->while_command)
+		return invalid("while_command",
+			       "A launched program needs no command to run beside it",
+			       "Attach to a running process, or leave this out.");
+	if (!is_launch && spec->arguments)
+		return invalid("arguments", "Only a launched program takes arguments",
+			       "Leave them out.");
+	return NULL;
+}
+
+enum target_kind task_spec_target(const struct task_spec *spec)
+{
+	if (spec->pids.count || spec->process_name || spec->container || spec->unit)
+		return TARGET_ATTACH;
+	return spec->system || spec->cpus.count || spec->cgroup ? TARGET_SYSTEM : TARGET_LAUNCH;
 }
 
 json_t *task_spec_to_json(const struct task_spec *spec, enum spec_secrecy secrecy)
@@ -85,15 +131,47 @@ json_t *task_spec_to_json(const struct task_spec *spec, enum spec_secrecy secrec
 
 void task_spec_argv(const struct task_spec *spec, const char *home, struct text_list *argv)
 {
+	const char *quoted = spec->while_command ? spec->while_command : spec->arguments;
+
 	VECTOR_EACH(word, &spec->command)
 		text_list_add(argv, *word);
 	/* The quoting was checked when the option was set. */
-	if (spec->arguments)
-		error_destroy(words_split(spec->arguments, home, argv));
+	if (quoted)
+		error_destroy(words_split(quoted, home, argv));
+}
+
+static char *describe_attached(const struct task_spec *spec)
+{
+	AUTO_FREE char *pids = number_list_format(&spec->pids);
+
+	if (spec->container)
+		return text_format("container %s", spec->container);
+	if (spec->unit)
+		return text_format("unit %s", spec->unit);
+	if (spec->process_name)
+		return text_format("processes named %s", spec->process_name);
+	return text_format("%s %s", spec->pids.count == 1 ? "process" : "processes", pids);
+}
+
+static char *describe_system(const struct task_spec *spec)
+{
+	AUTO_FREE char *cpus = number_list_format(&spec->cpus);
+	const char *noun = spec->cpus.count == 1 ? "CPU" : "CPUs";
+
+	if (spec->cgroup && spec->cpus.count)
+		return text_format("cgroup %s on %s %s", spec->cgroup, noun, cpus);
+	if (spec->cgroup)
+		return text_format("cgroup %s", spec->cgroup);
+	return spec->cpus.count ? text_format("%s %s", noun, cpus) : text_copy("the whole system");
 }
 
 char *task_spec_describe_target(const struct task_spec *spec)
 {
+	if (task_spec_target(spec) == TARGET_ATTACH)
+		return describe_attached(spec);
+	if (task_spec_target(spec) == TARGET_SYSTEM)
+		return describe_system(spec);
+
 	AUTO_FREE char *command = words_join(&spec->command);
 
 	return spec->arguments ? text_format("%s %s", command, spec->arguments) : TAKE(command);
@@ -101,7 +179,9 @@ char *task_spec_describe_target(const struct task_spec *spec)
 
 char *task_spec_title(const struct task_spec *spec)
 {
-	if (spec->name)
-		return text_copy(spec->name);
-	return text_copy(spec->command.count ? path_base(spec->command.items[0]) : "");
+	if (spec->name || spec->process_name)
+		return text_copy(spec->name ? spec->name : spec->process_name);
+	if (spec->command.count)
+		return text_copy(path_base(spec->command.items[0]));
+	return task_spec_describe_target(spec);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/json.h"
+#include "core/base/number_list.h"
 
 enum analysis {
 	ANALYSIS_HOTSPOT,
@@ -22,13 +23,30 @@ enum sampling_range {
 	RANGE_COUNT
 };
 
+enum target_kind {
+	TARGET_LAUNCH, /* a program to start */
+	TARGET_ATTACH, /* running processes: by id, name, container or unit */
+	TARGET_SYSTEM, /* whatever runs: on all CPUs, on some, or in a cgroup */
+	TARGET_KIND_COUNT
+};
+
+extern const char *const target_kind_names[TARGET_KIND_COUNT];
+
 /* Text that was not given is NULL. Paths may be relative or start with `~`: the node decides. */
 struct task_spec {
 	char *name;
 	int analysis; /* enum analysis */
 	struct text_list command;
 	char *arguments; /* further arguments, quoted as in a shell */
-	char *working_dir;
+	struct number_list pids;
+	char *process_name;
+	char *container;
+	char *unit;
+	bool system;
+	struct number_list cpus;
+	char *cgroup;
+	char *while_command; /* quoted as in a shell */
+	char *working_dir;   /* of the command, or of the while-command; so is the environment */
 	struct text_list environment; /* NAME=VALUE */
 	double duration_s;	      /* 0: until the program ends */
 	double delay_s;
@@ -37,6 +55,9 @@ struct task_spec {
 	int range;	/* enum sampling_range */
 	char *source_dir;
 	char *symbol_dir;
+	double size_limit_mb;
+	bool perf_maps;
+	bool debuginfod;
 };
 
 /* Sets every default. */
@@ -50,6 +71,8 @@ struct error *task_spec_from_json(const json_t *json, struct task_spec *spec);
 /* Checks what no single option can: that there is a target, for one. */
 struct error *task_spec_check(const struct task_spec *spec);
 
+enum target_kind task_spec_target(const struct task_spec *spec);
+
 enum spec_secrecy {
 	SPEC_WHOLE,
 	SPEC_WITHOUT_SECRETS /* "environment" is replaced by "environment_names" */
@@ -58,7 +81,10 @@ enum spec_secrecy {
 /* With SPEC_WHOLE, task_spec_from_json() reads the result back. */
 json_t *task_spec_to_json(const struct task_spec *spec, enum spec_secrecy secrecy);
 
-/* Appends the command and then the arguments, with `~` in these as `home` unless that is NULL. */
+/*
+ * Appends the words to launch: the command and its arguments, or else any while-command. An
+ * unquoted `~` in arguments becomes `home`, unless that is NULL.
+ */
 void task_spec_argv(const struct task_spec *spec, const char *home, struct text_list *argv);
 
 /* The target in one line, quoted as in a shell. The caller frees it. */
