@@ -60,7 +60,13 @@ lint_web() {
 
 # One at a time: tests that measure a program's time need the CPUs to themselves.
 run_tests() {
-  ctest --preset "$preset" --tests-regex "$1"
+  local exclusion=()
+
+  if ! is_root && (($(cat /proc/sys/kernel/perf_event_paranoid 2>/dev/null || echo 3) > 2)); then
+    say "The recorder's tests are skipped, since this account may not use perf events."
+    exclusion=(--exclude-regex '^e2e/record_')
+  fi
+  ctest --preset "$preset" --tests-regex "$1" "${exclusion[@]}"
 }
 
 # A failure does not stop the later steps, so one run shows everything that is wrong.
