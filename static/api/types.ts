@@ -26,7 +26,16 @@ export interface Session {
 }
 
 export type RunState = "queued" | "running" | "done" | "stopped" | "failed";
-export type Ending = "none" | "exited" | "signalled" | "duration" | "stopped" | "size-limit";
+export type Ending =
+  | "none"
+  | "exited"
+  | "signalled"
+  | "duration"
+  | "stopped"
+  | "size-limit"
+  | "target-gone"
+  | "while-done";
+export type TargetKind = "launch" | "attach" | "system";
 
 export interface Run {
   id: number;
@@ -48,7 +57,8 @@ export interface Run {
   error: Problem | null;
 }
 
-export type SpecValue = string | number | string[] | Record<string, string> | null;
+export type SpecValue =
+  string | number | boolean | string[] | number[] | Record<string, string> | null;
 export type Spec = Record<string, SpecValue | undefined>;
 
 export interface Task {
@@ -80,9 +90,30 @@ export interface TaskOption {
   kind: string;
   label: string;
   help: string;
+  targets: TargetKind[];
   advanced: boolean;
   initial: SpecValue;
   choices?: Choice[];
+}
+
+export interface Process {
+  pid: number;
+  user: string | null;
+  name: string;
+  command: string | null;
+  cpu_s: number;
+  /** CPUs busy just now. */
+  cpu_share: number | null;
+  memory_bytes: number | null;
+  threads: number;
+  container: string | null;
+  container_id: string | null;
+  unit: string | null;
+}
+
+export interface ProcessList {
+  processes: Process[];
+  can_sample_system: boolean;
 }
 
 export interface Doctor {
@@ -160,6 +191,7 @@ export interface Machine {
 }
 
 export interface Recording {
+  target?: TargetKind;
   event?: string;
   frequency_hz?: number;
   call_stack?: string;

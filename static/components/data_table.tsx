@@ -1,35 +1,19 @@
-// A table of functions of any length: searched and sorted through the URL, drawn only where visible,
-// and driven by the keyboard.
+// A table of functions, searched and sorted through the URL.
 import type { ComponentChildren, VNode } from "preact";
-import { useId, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { useVisibleRows } from "../hooks/use_visible_rows";
+import { useMemo, useRef } from "preact/hooks";
 import { formatCount, plural } from "../logic/format";
 import { amend, type Route } from "../logic/route";
-import {
-  moveCursor,
-  type Named,
-  nextSort,
-  parseSort,
-  type Sort,
-  searchRows,
-  sortRows,
-} from "../logic/rows";
+import { type Named, nextSort, parseSort, type Sort, searchRows, sortRows } from "../logic/rows";
+import { Grid, type GridColumn } from "./grid";
 import { Icon } from "./icon";
 import { SearchBox } from "./search_box";
-import { SpacerRow } from "./spacer_row";
 import { Empty } from "./states";
 
-const ROW_HEIGHT = 30;
-
-export interface Column<Row> {
-  key: string;
+export interface Column<Row> extends GridColumn<Row> {
   label: string;
   hint?: string;
-  /** Sets the width, and whether a narrow window leaves it out. */
-  class: string;
   isNumeric?: boolean;
   sortValue: (row: Row) => string | number;
-  cell: (row: Row) => ComponentChildren;
 }
 
 export function moduleColumn<Row extends Named>(): Column<Row> {
@@ -51,6 +35,7 @@ interface Props<Row> {
   defaultSort: string;
   /** More controls, beside the search. */
   tools?: ComponentChildren;
+  identify: (row: Row) => unknown;
   isSelected?: (row: Row) => boolean;
   onOpen: (row: Row) => void;
 }
@@ -71,7 +56,7 @@ function Heading<Row>(props: { column: Column<Row>; sort: Sort; route: Route }):
 }
 
 export function DataTable<Row extends Named>(props: Props<Row>): VNode {
-  const { label, route, columns, tools, isSelected, onOpen } = props;
+  const { label, route, columns, tools, identify, isSelected, onOpen } = props;
   const search = route.params.search ?? "";
   const sort = parseSort(route.params.sort ?? props.defaultSort);
   const rows = useMemo(() => {
@@ -80,32 +65,7 @@ export function DataTable<Row extends Named>(props: Props<Row>): VNode {
     return column ? sortRows(found, column.sortValue, sort.isDescending) : found;
   }, [props.rows, search, sort.key, sort.isDescending]);
 
-  const id = useId();
   const table = useRef<HTMLTableElement>(null);
-  const isFirstOrder = useRef(true);
-  const [cursor, setCursor] = useState(0);
-  const { scroller, reveal, start, end } = useVisibleRows(rows.length, ROW_HEIGHT);
-
-  // The table opens on the selected row, and starts from the top in any new order.
-  useLayoutEffect(() => {
-    const index = isFirstOrder.current && isSelected ? Math.max(0, rows.findIndex(isSelected)) : 0;
-    isFirstOrder.current = false;
-    setCursor(index);
-    reveal(index, "middle");
-  }, [rows]);
-
-  const onKeyDown = (event: KeyboardEvent): void => {
-    const row = rows[cursor];
-    if (event.key === "Enter" && event.target === table.current && row) onOpen(row);
-    const page = Math.floor((scroller.current?.clientHeight ?? 0) / ROW_HEIGHT) - 2;
-    const next = moveCursor(event.key, cursor, rows.length, Math.max(1, page));
-    if (next === null) return;
-    event.preventDefault();
-    table.current?.focus({ preventScroll: true });
-    setCursor(next);
-    reveal(next, "nearest");
-  };
-
   const shown = rows.length < props.rows.length ? `${formatCount(rows.length)} of ` : "";
   return (
     <div class="card data-table">
@@ -114,52 +74,26 @@ export function DataTable<Row extends Named>(props: Props<Row>): VNode {
         {tools}
         <span class="toolbar-end muted">{shown + plural(props.rows.length, "function")}</span>
       </div>
-      <div ref={scroller} class="scroller">
-        <table
-          ref={table}
-          // biome-ignore lint/a11y/noNoninteractiveElementToInteractiveRole: ARIA allows it, and a grid has a cursor
-          role="grid"
-          tabIndex={0}
-          aria-label={label}
-          aria-rowcount={rows.length + 1}
-          aria-activedescendant={cursor >= start && cursor < end ? `${id}-${cursor}` : undefined}
-          onKeyDown={onKeyDown}
-        >
-          <thead>
-            <tr aria-rowindex={1}>
-              {columns.map((column) => (
-                <Heading key={column.key} column={column} sort={sort} route={route} />
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            <SpacerRow height={start * ROW_HEIGHT} />
-            {rows.slice(start, end).map((row, offset) => (
-              <tr
-                key={start + offset}
-                id={`${id}-${start + offset}`}
-                aria-rowindex={start + offset + 2}
-                aria-selected={start + offset === cursor}
-                onClick={() => setCursor(start + offset)}
-                onDblClick={() => onOpen(row)}
-              >
-                {columns.map((column) => (
-                  <td key={column.key} class={column.class}>
-                    {column.cell(row)}
-                  </td>
-                ))}
-              </tr>
-            ))}
-            <SpacerRow height={(rows.length - end) * ROW_HEIGHT} />
-          </tbody>
-        </table>
+      <Grid
+        label={label}
+        table={table}
+        rows={rows}
+        columns={columns}
+        headings={columns.map((column) => (
+          <Heading key={column.key} column={column} sort={sort} route={route} />
+        ))}
+        identify={identify}
+        order={`${route.params.sort} ${search}`}
+        isInitial={isSelected}
+        onAct={onOpen}
+      >
         {rows.length === 0 && search && (
           <Empty title="No function matches">
             Every word must be part of a function's name, module or file.{" "}
             <a href={amend(route, { search: null })}>Clear the search</a>
           </Empty>
         )}
-      </div>
+      </Grid>
     </div>
   );
 }

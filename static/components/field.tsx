@@ -38,12 +38,12 @@ export function Field({ name, label, help, problem, children }: Props): VNode {
   );
 }
 
-/** For a form: focuses its first input when it appears, and the field at fault after a refusal. */
+/** For a form: focuses its first text input when it appears, and the field at fault after a refusal. */
 export function useFormFocus(problem: Problem | undefined): RefObject<HTMLFormElement> {
   const form = useRef<HTMLFormElement>(null);
   useEffect(() => {
     if (!form.current?.contains(document.activeElement)) {
-      form.current?.querySelector("input")?.focus();
+      form.current?.querySelector<HTMLElement>("input:not([type=radio])")?.focus();
     }
   }, []);
   useEffect(() => {

@@ -5,7 +5,7 @@ export function useShortcut(key: string, act: () => void): void {
   useLayoutEffect(() => {
     const onKey = (event: KeyboardEvent): void => {
       const isTyping = (event.target as Element).closest(
-        "input:not([type=checkbox]), textarea, select, dialog",
+        "input:not([type=checkbox], [type=radio]), textarea, select, dialog",
       );
       if (event.key !== key || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
       event.preventDefault();

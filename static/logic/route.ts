@@ -47,3 +47,5 @@ export function compareHref(baseline: number, candidate: number): string {
 export function parseId(text: string | undefined): number | null {
   return text !== undefined && /^\d{1,15}$/.test(text) ? Number(text) : null;
 }
+
+export const LOCAL_NODE_HREF = href("nodes/local");

@@ -39,14 +39,22 @@ export interface Named {
   file: string | null;
 }
 
-/** Keeps the rows in which every word of the search is part of the name, module or file name. */
-export function searchRows<Row extends Named>(rows: readonly Row[], search: string): Row[] {
+/** Keeps the rows in which every word of the search, in any case, is in one of their `parts`. */
+export function searchBy<Row>(
+  rows: readonly Row[],
+  search: string,
+  parts: (row: Row) => unknown[],
+): Row[] {
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
   return rows.filter((row) => {
-    const file = row.file?.split("/").pop();
-    const text = [row.function, row.module, file].join("\n").toLowerCase();
+    const text = parts(row).join("\n").toLowerCase();
     return words.every((word) => text.includes(word));
   });
+}
+
+/** Searches functions by their name, module and file name. */
+export function searchRows<Row extends Named>(rows: readonly Row[], search: string): Row[] {
+  return searchBy(rows, search, (row) => [row.function, row.module, row.file?.split("/").pop()]);
 }
 
 export interface RowRange {

@@ -1,9 +1,12 @@
 // A run's facts in words, for its summary and for comparisons.
 import type { Machine, Recording, Spec, Summary, TaskOption } from "../api/types";
 import { formatBytes, formatCount, formatValue, joinFacts, plural } from "./format";
-import { hiddenVariables } from "./task_form";
+import { optionsFor, targetOf } from "./targets";
+import { fieldText, hiddenVariables } from "./task_form";
 
 export type Fact = [label: string, value: string | null | undefined];
+
+const TARGET_LABELS = { launch: "Command", attach: "Attached to", system: "Target" };
 
 export function eventText(recording: Recording | null): string {
   if (!recording?.event) return "";
@@ -34,8 +37,10 @@ function settingText(option: TaskOption, spec: Spec): string {
   if (option.kind === "environment") return hiddenVariables(spec).join(", ");
   const value = spec[option.field];
   if (value == null) return "";
+  if (option.kind === "switch") return value ? "On" : "";
+  if (option.kind === "megabytes") return `${value} MB`;
   if (option.kind === "seconds") return `${value} s`;
-  return option.choices?.find((choice) => choice.value === value)?.label ?? String(value);
+  return option.choices?.find((choice) => choice.value === value)?.label ?? fieldText(value);
 }
 
 /** What was really done; where that is not what the task asked for, both. */
@@ -44,8 +49,10 @@ export function settingFacts(summary: Summary, options: TaskOption[]): Fact[] {
   const done: Spec = { ...asked, call_stack: summary.recording?.call_stack ?? asked.call_stack };
   done.range = summary.recording?.range ?? asked.range;
 
-  const shownElsewhere = ["analysis", "command", "arguments", "name", "frequency_hz"];
-  const settings = options
+  const target = targetOf(asked);
+  const inTargetText = ["command", "arguments", target.by, "cpus", "cgroup"];
+  const shownElsewhere = ["analysis", "name", "frequency_hz", ...inTargetText];
+  const settings = optionsFor(options, target, asked)
     .filter((option) => !shownElsewhere.includes(option.field))
     .map((option): Fact => {
       const wanted = settingText(option, asked);
@@ -54,7 +61,7 @@ export function settingFacts(summary: Summary, options: TaskOption[]): Fact[] {
       return [option.label, differs ? `${actual} (asked for: ${wanted})` : actual];
     });
   return [
-    ["Command", summary.run?.target],
+    [TARGET_LABELS[target.kind], summary.run?.target],
     ["Sampled event", eventText(summary.recording)],
     ...settings,
     ["OS account", summary.recording?.account],

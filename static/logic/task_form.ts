@@ -14,9 +14,9 @@ function environmentLine([name, value]: [string, string]): string {
   return `${name}=${quote}${value}${quote}`;
 }
 
-function fieldText(value: SpecValue | undefined): string {
+export function fieldText(value: SpecValue | undefined): string {
   if (value == null) return "";
-  if (Array.isArray(value)) return value[0] ?? "";
+  if (Array.isArray(value)) return value.join(", ");
   if (typeof value === "object") return Object.entries(value).map(environmentLine).join("\n");
   return String(value);
 }
@@ -28,14 +28,15 @@ export function initialValues(options: TaskOption[]): FormValues {
 /** The form for an earlier task. Words after the program in its command become arguments. */
 export function valuesFromSpec(options: TaskOption[], spec: Spec): FormValues {
   const values = Object.fromEntries(options.map(({ field }) => [field, fieldText(spec[field])]));
-  const words = Array.isArray(spec.command) ? spec.command.slice(1).map(shellQuote) : [];
-  values.arguments = [...words, values.arguments].filter(Boolean).join(" ");
+  const [program = "", ...words] = Array.isArray(spec.command) ? spec.command.map(String) : [];
+  values.command = program;
+  values.arguments = [...words.map(shellQuote), values.arguments].filter(Boolean).join(" ");
   return values;
 }
 
 /** The variables of a task whose values the server keeps from this user. */
 export function hiddenVariables(spec: Spec): string[] {
-  return Array.isArray(spec.environment_names) ? spec.environment_names : [];
+  return Array.isArray(spec.environment_names) ? spec.environment_names.map(String) : [];
 }
 
 export function hasAdvancedValues(options: TaskOption[], values: FormValues): boolean {

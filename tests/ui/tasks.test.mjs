@@ -85,6 +85,8 @@ test("a setting that could not be honoured shows what was done and what was aske
     { value: "user", label: "User" },
   ];
   const summary = { task: { range: "all" }, recording: { range: "user" } };
-  const facts = new Map(settingFacts(summary, [{ field: "range", label: "Range", choices }]));
+  const facts = new Map(
+    settingFacts(summary, [{ field: "range", label: "Range", targets: ["launch"], choices }]),
+  );
   assert.equal(facts.get("Range"), "User (asked for: Both)");
 });

@@ -128,6 +128,7 @@ export function DifferenceTable({
           onChoose={(value) => navigate(amend(route, { cost: value }))}
         />
       }
+      identify={(row) => `${row.baseline_id} ${row.candidate_id}`}
       onOpen={(row) => navigate(costlierHref(pair, row))}
     />
   );

@@ -9,6 +9,7 @@ import { useResource } from "../../hooks/use_resource";
 import { navigate, useTitle } from "../../hooks/use_route";
 import { formatDate, joinFacts } from "../../logic/format";
 import { amend, parseId, type Route, withQuery } from "../../logic/route";
+import { targetOf } from "../../logic/targets";
 import {
   hiddenVariables,
   initialValues,
@@ -47,9 +48,15 @@ function StartFrom({ route, current }: { route: Route; current: Task | undefined
 
 function CopiedForm({ task }: { task: Task }): VNode {
   const options = useTaskOptions();
+  const target = targetOf(task.spec);
   const hidden = hiddenVariables(task.spec);
   return (
-    <TaskForm initial={valuesFromSpec(options, task.spec)}>
+    <TaskForm initial={valuesFromSpec(options, task.spec)} initialTarget={target}>
+      {target.kind === "attach" && target.by === "pids" && (
+        <Notice tone="info" title="The process ids were copied.">
+          A process that has restarted since has another id. To follow it, attach by name.
+        </Notice>
+      )}
       {hidden.length > 0 && (
         <Notice tone="warning" title="The environment was not copied.">
           Only {task.owner} and admins see the values of {hidden.join(", ")}.
@@ -82,6 +89,7 @@ export function NewTaskPage({ route }: { route: Route }): VNode {
       {from === null ? (
         <TaskForm
           key={analysis?.value}
+          initialTarget={targetOf({})}
           initial={{ ...initialValues(options), analysis: analysis?.value ?? "" }}
         />
       ) : (

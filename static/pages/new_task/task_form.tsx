@@ -1,62 +1,54 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Task, TaskOption } from "../../api/types";
+import { ApiError } from "../../api/client";
+import type { Problem, Task, TaskOption } from "../../api/types";
 import { Button } from "../../components/button";
-import { type ControlProps, Field, useFormFocus } from "../../components/field";
+import { useFormFocus } from "../../components/field";
 import { ProblemNotice } from "../../components/notice";
-import { Select } from "../../components/select";
 import { useLogin, useTaskOptions } from "../../hooks/contexts";
 import { useAction } from "../../hooks/use_action";
 import { navigate } from "../../hooks/use_route";
 import { href, runHref } from "../../logic/route";
+import { optionsFor, startsProgram, type Target, targetOf, taskRequest } from "../../logic/targets";
 import { type FormValues, hasAdvancedValues } from "../../logic/task_form";
+import { OptionField } from "./option_field";
+import { ProcessPicker } from "./process_picker";
+import { TargetChoice } from "./target_choice";
 
-const UNITS: Record<string, string> = { seconds: "seconds", hertz: "Hz" };
-const PLACEHOLDERS: Record<string, string> = {
-  command: "/path/to/program (required)",
-  environment: "NAME=VALUE",
+const NOTHING_PICKED: Problem = {
+  kind: "invalid",
+  message: "There is nothing to attach to",
+  remedy: "Pick a process from the list, or type here.",
 };
 
-interface InputProps {
-  option: TaskOption;
-  control: ControlProps;
-  value: string;
-  onChange: (value: string) => void;
-}
-
-/** Numbers are typed as text too: the server reads "2m" and "10 kHz". */
-function OptionInput({ option, control, value, onChange }: InputProps): VNode {
-  if (option.choices) {
-    return <Select {...control} choices={option.choices} value={value} onChoose={onChange} />;
-  }
-  const shared = {
-    ...control,
-    value,
-    placeholder: PLACEHOLDERS[option.kind],
-    class: `holds-${option.kind}`,
-    spellcheck: false,
-    autocapitalize: "none" as const,
-    onInput: (event: { currentTarget: { value: string } }) => onChange(event.currentTarget.value),
-  };
-  if (option.kind === "environment") return <textarea {...shared} rows={3} />;
+function Consequence({ target, values }: { target: Target; values: FormValues }): VNode {
+  const account = <code>{useLogin().user.os_account}</code>;
+  const program = target.kind === "launch" ? "program" : "command";
   return (
-    <>
-      <input {...shared} />
-      {UNITS[option.kind] && <span class="unit">{UNITS[option.kind]}</span>}
-    </>
+    <span class="muted">
+      {target.kind === "attach" && "The processes go on running afterwards. "}
+      {startsProgram(target.kind, values) && (
+        <>
+          The {program} runs on this server as {account}.
+        </>
+      )}
+    </span>
   );
 }
 
 interface Props {
   initial: FormValues;
+  initialTarget: Target;
   /** Notices to show above the buttons. */
   children?: ComponentChildren;
 }
 
-export function TaskForm({ initial, children }: Props): VNode {
-  const { api, user } = useLogin();
-  const options = useTaskOptions().filter(({ field }) => field !== "analysis");
+export function TaskForm({ initial, initialTarget, children }: Props): VNode {
+  const { api } = useLogin();
+  const known = useTaskOptions();
   const [values, setValues] = useState(initial);
+  const [target, setTarget] = useState(initialTarget);
+  const options = optionsFor(known, target, values).filter(({ field }) => field !== "analysis");
   const { isBusy, problem, perform, dismiss } = useAction();
   const form = useFormFocus(problem);
   const more = useRef<HTMLDetailsElement>(null);
@@ -69,7 +61,12 @@ export function TaskForm({ initial, children }: Props): VNode {
   }, [problem]);
 
   const create = async (): Promise<void> => {
-    const task = await api<Task>("tasks", { method: "POST", body: values });
+    const body = taskRequest(known, target, values);
+    // The server would take a task without a target for a launch, and ask for a program.
+    if (targetOf(body).kind !== target.kind) {
+      throw new ApiError(400, { ...NOTHING_PICKED, field: target.by });
+    }
+    const task = await api<Task>("tasks", { method: "POST", body });
     navigate(runHref(task.latest_run.id));
   };
   const onSubmit = (event: Event): void => {
@@ -80,27 +77,37 @@ export function TaskForm({ initial, children }: Props): VNode {
     setValues((old) => ({ ...old, [field]: value }));
     if (field === problem?.field) dismiss();
   };
-
-  const renderField = (option: TaskOption): VNode => {
-    const { field, label, help } = option;
-    return (
-      <Field key={field} name={field} label={label} help={help} problem={problem}>
-        {(control) => (
-          <OptionInput
-            option={option}
-            control={control}
-            value={values[field] ?? ""}
-            onChange={(value) => change(field, value)}
-          />
-        )}
-      </Field>
-    );
+  const retarget = (chosen: Target): void => {
+    setTarget(chosen);
+    dismiss();
   };
 
+  const renderField = (option: TaskOption): VNode => (
+    <OptionField
+      key={option.field}
+      option={option}
+      problem={problem}
+      value={values[option.field] ?? ""}
+      onChange={(value) => change(option.field, value)}
+    />
+  );
+
   const advanced = options.filter((option) => option.advanced);
+  const attachBy = options.find(({ field }) => field === target.by);
   return (
     <form ref={form} class="card task-form" onSubmit={onSubmit}>
-      {options.filter((option) => !option.advanced).map(renderField)}
+      <TargetChoice target={target} onChoose={retarget} />
+      {attachBy && (
+        <>
+          {renderField(attachBy)}
+          <ProcessPicker
+            by={target.by}
+            value={values[target.by] ?? ""}
+            onChange={(value) => change(target.by, value)}
+          />
+        </>
+      )}
+      {options.filter((option) => !option.advanced && option !== attachBy).map(renderField)}
       <details ref={more}>
         <summary>
           More options
@@ -114,9 +121,7 @@ export function TaskForm({ initial, children }: Props): VNode {
         <div class="actions">
           <Button look="primary" icon="play" label="Start" disabled={isBusy} />
           <Button label="Cancel" href={href("tasks")} />
-          <span class="muted">
-            The program runs on this server as <code>{user.os_account}</code>.
-          </span>
+          <Consequence target={target} values={values} />
         </div>
       </footer>
     </form>

@@ -118,6 +118,7 @@ function FunctionTable({ report, view }: { report: Report; view: ViewProps }): V
       ]}
       defaultSort="-self"
       tools={<MetricChoice report={report} view={view} />}
+      identify={(row) => row.function_id}
       isSelected={(row) => row.function_id === selected}
       onOpen={open}
     />

@@ -1,0 +1,115 @@
+// A table of any length: drawn only where visible, and driven by the keyboard.
+import type { ComponentChildren, RefObject, VNode } from "preact";
+import { useId, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useVisibleRows } from "../hooks/use_visible_rows";
+import { moveCursor } from "../logic/rows";
+import { SpacerRow } from "./spacer_row";
+
+const ROW_HEIGHT = 30;
+
+export interface GridColumn<Row> {
+  key: string;
+  /** Sets the width, and whether a narrow window leaves it out. */
+  class: string;
+  cell: (row: Row) => ComponentChildren;
+}
+
+interface Props<Row> {
+  label: string;
+  table: RefObject<HTMLTableElement>;
+  rows: Row[];
+  columns: GridColumn<Row>[];
+  headings: ComponentChildren;
+  /** What the cursor follows when fresh rows come. */
+  identify: (row: Row) => unknown;
+  /** Names the search and the order. The table starts from the top when this changes. */
+  order: string;
+  /** Finds the row to open on. */
+  isInitial?: (row: Row) => boolean;
+  /** For a table to pick from: one click or Space then acts, and not a double click. */
+  isPicked?: (row: Row) => boolean;
+  onAct: (row: Row) => void;
+  /** Shown below the rows. */
+  children?: ComponentChildren;
+}
+
+export function Grid<Row>(props: Props<Row>): VNode {
+  const { label, table, rows, columns, identify, isInitial, isPicked, onAct } = props;
+  const id = useId();
+  const isFirstOrder = useRef(true);
+  const [chosen, setChosen] = useState<Row>();
+  const { scroller, reveal, start, end } = useVisibleRows(rows.length, ROW_HEIGHT);
+  const cursor = useMemo(
+    () => Math.max(0, chosen ? rows.map(identify).indexOf(identify(chosen)) : 0),
+    [rows, chosen],
+  );
+
+  useLayoutEffect(() => {
+    const index = isFirstOrder.current && isInitial ? Math.max(0, rows.findIndex(isInitial)) : 0;
+    isFirstOrder.current = false;
+    setChosen(rows[index]);
+    reveal(index, "middle");
+  }, [props.order]);
+
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const row = rows[cursor];
+    const acts = event.key === "Enter" || (isPicked && event.key === " ");
+    if (acts && event.target === table.current && row) {
+      event.preventDefault();
+      onAct(row);
+    }
+    const page = Math.floor((scroller.current?.clientHeight ?? 0) / ROW_HEIGHT) - 2;
+    const next = moveCursor(event.key, cursor, rows.length, Math.max(1, page));
+    if (next === null) return;
+    event.preventDefault();
+    table.current?.focus({ preventScroll: true });
+    setChosen(rows[next]);
+    reveal(next, "nearest");
+  };
+  const onClick = (row: Row): void => {
+    setChosen(row);
+    if (isPicked) onAct(row);
+  };
+
+  return (
+    <div ref={scroller} class="scroller">
+      <table
+        ref={table}
+        // biome-ignore lint/a11y/noNoninteractiveElementToInteractiveRole: ARIA allows it, and a grid has a cursor
+        role="grid"
+        tabIndex={0}
+        aria-label={label}
+        aria-rowcount={rows.length + 1}
+        aria-multiselectable={Boolean(isPicked)}
+        aria-activedescendant={cursor >= start && cursor < end ? `${id}-${cursor}` : undefined}
+        onKeyDown={onKeyDown}
+      >
+        <thead>
+          <tr aria-rowindex={1}>{props.headings}</tr>
+        </thead>
+        <tbody>
+          <SpacerRow height={start * ROW_HEIGHT} />
+          {rows.slice(start, end).map((row, offset) => (
+            <tr
+              key={identify(row)}
+              id={`${id}-${start + offset}`}
+              class={start + offset === cursor ? "has-cursor" : undefined}
+              aria-rowindex={start + offset + 2}
+              aria-selected={isPicked ? isPicked(row) : start + offset === cursor}
+              onClick={() => onClick(row)}
+              onDblClick={isPicked ? undefined : () => onAct(row)}
+            >
+              {columns.map((column) => (
+                <td key={column.key} class={column.class}>
+                  {column.cell(row)}
+                </td>
+              ))}
+            </tr>
+          ))}
+          <SpacerRow height={(rows.length - end) * ROW_HEIGHT} />
+        </tbody>
+      </table>
+      {props.children}
+    </div>
+  );
+}

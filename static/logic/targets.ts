@@ -1,0 +1,58 @@
+// What a task samples, and which of its options apply to that.
+import type { Spec, SpecValue, TargetKind, TaskOption } from "../api/types";
+
+export const ATTACH_FIELDS = ["pids", "process_name", "container", "unit"] as const;
+export type AttachField = (typeof ATTACH_FIELDS)[number];
+
+export interface Target {
+  kind: TargetKind;
+  /** The one field that names the processes, if the kind is "attach". */
+  by: AttachField;
+}
+
+// Without a launched program, these belong to the command that runs beside the target.
+const COMMAND_FIELDS = ["working_dir", "environment"];
+
+function isGiven(value: SpecValue | undefined): boolean {
+  if (typeof value === "string") return value.trim() !== "";
+  return Array.isArray(value) ? value.length > 0 : Boolean(value);
+}
+
+export function targetOf(spec: Spec): Target {
+  const by = ATTACH_FIELDS.find((field) => isGiven(spec[field]));
+  if (by) return { kind: "attach", by };
+  const isSystem = [spec.system, spec.cpus, spec.cgroup].some(isGiven);
+  return { kind: isSystem ? "system" : "launch", by: "pids" };
+}
+
+/** Whether a task starts a program: its target, or a command beside that. */
+export function startsProgram(kind: TargetKind, spec: Spec): boolean {
+  return kind === "launch" || isGiven(spec.while_command);
+}
+
+/** The options to fill in for a target. `system` is never one: the target implies it. */
+export function optionsFor(options: TaskOption[], target: Target, spec: Spec): TaskOption[] {
+  const unused: string[] = [
+    "system",
+    ...ATTACH_FIELDS.filter((field) => field !== target.by),
+    ...(startsProgram(target.kind, spec) ? [] : COMMAND_FIELDS),
+  ];
+  return options.filter(
+    ({ field, targets }) => targets.includes(target.kind) && !unused.includes(field),
+  );
+}
+
+/** The body of a request for a task: only what applies to its target. */
+export function taskRequest(options: TaskOption[], target: Target, values: Spec): Spec {
+  const fields = optionsFor(options, target, values).map(({ field }) => [field, values[field]]);
+  const request: Spec = Object.fromEntries(fields);
+  if (target.kind === "system" && targetOf(request).kind !== "system") request.system = true;
+  return request;
+}
+
+/** What Stop does to a running task. */
+export function stopText(kind: TargetKind): string {
+  if (kind === "launch") return "Stop ends the program and keeps what was recorded.";
+  const survivor = kind === "attach" ? "The process goes" : "Whatever was sampled goes";
+  return `Stop ends the recording and keeps its data. ${survivor} on running.`;
+}

@@ -1,0 +1,70 @@
+import type { VNode } from "preact";
+import type { ProcessList, TargetKind } from "../../api/types";
+import { Notice } from "../../components/notice";
+import { type Segment, Segments } from "../../components/segments";
+import { useLogin } from "../../hooks/contexts";
+import { useResource } from "../../hooks/use_resource";
+import { LOCAL_NODE_HREF } from "../../logic/route";
+import type { AttachField, Target } from "../../logic/targets";
+
+const ADMINS_ONLY = "Only admins can sample the whole system, CPUs or a cgroup.";
+
+const WAYS: Segment<AttachField>[] = [
+  { value: "pids", label: "Process" },
+  { value: "process_name", label: "Name" },
+  { value: "container", label: "Container" },
+  { value: "unit", label: "Systemd unit" },
+];
+
+function SystemNotice({ isAdmin }: { isAdmin: boolean }): VNode | null {
+  const list = useResource<ProcessList>(isAdmin ? "processes" : null);
+  if (!isAdmin)
+    return (
+      <Notice tone="warning" title={ADMINS_ONLY}>
+        Choose another target.
+      </Notice>
+    );
+  if (list.data?.can_sample_system !== false) return null;
+  return (
+    <Notice tone="warning" title="This node cannot sample the whole system.">
+      <a href={LOCAL_NODE_HREF}>See what it needs</a>
+    </Notice>
+  );
+}
+
+interface Props {
+  target: Target;
+  onChoose: (target: Target) => void;
+}
+
+export function TargetChoice({ target, onChoose }: Props): VNode {
+  const isAdmin = useLogin().user.role === "admin";
+  const kinds: Segment<TargetKind>[] = [
+    { value: "launch", label: "Launch a program" },
+    { value: "attach", label: "Attach to running processes" },
+    {
+      value: "system",
+      label: "System, CPUs or cgroup",
+      obstacle: isAdmin ? undefined : ADMINS_ONLY,
+    },
+  ];
+  return (
+    <>
+      <Segments
+        label="Target"
+        segments={kinds}
+        value={target.kind}
+        onChoose={(kind) => onChoose({ ...target, kind })}
+      />
+      {target.kind === "attach" && (
+        <Segments
+          label="Attach by"
+          segments={WAYS}
+          value={target.by}
+          onChoose={(by) => onChoose({ ...target, by })}
+        />
+      )}
+      {target.kind === "system" && <SystemNotice isAdmin={isAdmin} />}
+    </>
+  );
+}
