@@ -10,12 +10,17 @@
 /* The fields' numbers in proc(5). */
 enum {
 	FIELD_PARENT = 4,
+	FIELD_FLAGS = 9,
 	FIELD_USER = 14,
 	FIELD_SYSTEM,
 	FIELD_CHILDREN_USER,
 	FIELD_CHILDREN_SYSTEM,
+	FIELD_THREADS = 20,
+	FIELD_RESIDENT_PAGES = 24,
 	FIELD_END
 };
+
+#define FLAG_KERNEL_THREAD 0x00200000 /* PF_KTHREAD */
 
 bool process_stat_read(pid_t pid, struct process_stat *out)
 {
@@ -33,6 +38,9 @@ bool process_stat_read(pid_t pid, struct process_stat *out)
 	for (int field = FIELD_PARENT; field < FIELD_END; field++)
 		fields[field] = strtoll(next, &next, 10);
 	out->parent = (pid_t)fields[FIELD_PARENT];
+	out->is_kernel_thread = fields[FIELD_FLAGS] & FLAG_KERNEL_THREAD;
+	out->threads = fields[FIELD_THREADS];
+	out->resident_bytes = fields[FIELD_RESIDENT_PAGES] * sysconf(_SC_PAGESIZE);
 	out->times.user_ns = (fields[FIELD_USER] + fields[FIELD_CHILDREN_USER]) * tick_ns;
 	out->times.system_ns = (fields[FIELD_SYSTEM] + fields[FIELD_CHILDREN_SYSTEM]) * tick_ns;
 	return true;

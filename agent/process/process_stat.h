@@ -16,6 +16,9 @@ struct process_stat {
 	pid_t pid;
 	pid_t parent;
 	char state;
+	bool is_kernel_thread;
+	int64_t threads;
+	int64_t resident_bytes;
 	struct cpu_times
 		times; /* with the children that it has waited for; in clock ticks' steps */
 };
