@@ -9,6 +9,7 @@
 #include "cli/commands.h"
 #include "cli/results.h"
 #include "cli/task_flags.h"
+#include "cli/terminal_modes.h"
 #include "core/base/words.h"
 #include "core/profile/node_protocol.h"
 #include "store/run_file.h"
@@ -82,9 +83,12 @@ static struct error *print_outcome(const char *path)
 
 	TRY(run_file_load(path, &profile));
 	TRY(query_summary(profile, &(struct summary_request){0}, &summary));
+
+	int64_t samples = json_get_integer(summary, "samples");
+
 	fprintf(stderr,
-		"Recorded %" PRId64 " samples of %s. See them with `perfboard report %s`.\n",
-		json_get_integer(summary, "samples"),
+		"Recorded %" PRId64 " sample%s of %s. See them with `perfboard report %s`.\n",
+		samples, samples == 1 ? "" : "s",
 		json_get_text(json_object_get(summary, "recording"), "event"), printable);
 	results_print_problems(summary, "Warning");
 	return NULL;
@@ -95,13 +99,17 @@ static struct error *record(const struct job *job, const char *path, int *status
 	AUTO(run_writer) struct run_writer *writer = NULL;
 	AUTO_FD int signals = signals_open();
 	struct recording_client client = {0};
+	struct terminal_modes terminal;
 
+	terminal_modes_save(&terminal);
 	TRY(run_writer_create(path, RUN_SURVIVES_KILL, &writer));
 	TRY(supervisor_start(&client.supervisor, job));
 	client.writer = writer;
 	/* Past a file size limit, a write must fail with an error that can be reported. */
 	signal(SIGXFSZ, SIG_IGN);
 	follow_supervisor(&client, signals);
+	if (!text_equals(json_get_text(client.finished, "ending"), ending_names[ENDING_EXITED]))
+		terminal_modes_restore(&terminal);
 	if (!client.error)
 		client.error = print_outcome(path);
 	*status = program_status(client.finished);
