@@ -6,6 +6,8 @@
 /* Standard deviations on each side of a 95% interval. */
 #define CONFIDENCE_WIDTH 1.96
 
+#define UNFAIR_TEXT "These runs cannot fairly be compared."
+
 static const char *const side_names[SIDE_COUNT] = {"baseline", "candidate"};
 
 static const json_t *fact(const struct weighing *run, const char *name)
@@ -109,6 +111,11 @@ static char *difference_text(double baseline, double candidate, const char *verd
 	return text_format("is %s %s", percent, verdict);
 }
 
+static const char *metric_words(const struct scale *scale)
+{
+	return text_equals(scale->name, CPU_TIME_METRIC) ? "CPU time" : scale->name;
+}
+
 static void set_measured(json_t *json, const struct weighing runs[SIDE_COUNT])
 {
 	const struct scale *scale = &runs[BASELINE].scale;
@@ -125,14 +132,50 @@ static void set_measured(json_t *json, const struct weighing runs[SIDE_COUNT])
 	AUTO_FREE char *text = text_format(
 		"The candidate %s: %s of %s against %s. Only sampling error (±%s) is known, not "
 		"how much runs vary.",
-		difference, after,
-		text_equals(scale->name, CPU_TIME_METRIC) ? "CPU time" : scale->name, before,
-		margin);
+		difference, after, metric_words(scale), before, margin);
 
 	json_set_text(json, "verdict", differs ? direction : "within-noise");
 	json_set_text(json, "text", text);
 	json_set_quantity(json, "change", (candidate - baseline) / fabs(baseline));
 	json_set_quantity(json, "noise", error / fabs(baseline));
+}
+
+static bool has_succeeded(const struct weighing *run)
+{
+	struct execution execution = execution_telling(run->profile);
+
+	return execution.ending == ENDING_EXITED && execution.status == 0;
+}
+
+static bool was_cut_short(const struct weighing *run)
+{
+	enum ending ending = execution_telling(run->profile).ending;
+
+	return ending == ENDING_DURATION || ending == ENDING_STOPPED;
+}
+
+/*
+ * A run that was cut short would only have cost more. So if it is past one that finished, a bound
+ * is known. NULL otherwise.
+ */
+static char *bound_text(const struct weighing runs[SIDE_COUNT])
+{
+	enum side cut = was_cut_short(&runs[BASELINE]) ? BASELINE : CANDIDATE;
+	enum side whole = cut == BASELINE ? CANDIDATE : BASELINE;
+	double cut_cost = per_execution(&runs[cut], runs[cut].total.value);
+	double whole_cost = per_execution(&runs[whole], runs[whole].total.value);
+
+	if (!was_cut_short(&runs[cut]) || !has_succeeded(&runs[whole]) || whole_cost <= 0 ||
+	    cut_cost - whole_cost <= sampling_error(runs))
+		return NULL;
+
+	AUTO_FREE char *spent = units_format(cut_cost, runs[cut].scale.unit);
+	AUTO_FREE char *needed = units_format(whole_cost, runs[whole].scale.unit);
+
+	return text_format(UNFAIR_TEXT " But the %s finished in %s of %s, and the %s had not after "
+				       "%s: at least %.1f times as much.",
+			   side_names[whole], needed, metric_words(&runs[whole].scale),
+			   side_names[cut], spent, floor(10 * cut_cost / whole_cost) / 10);
 }
 
 void verdict_set(json_t *json, const struct weighing runs[SIDE_COUNT])
@@ -147,8 +190,10 @@ void verdict_set(json_t *json, const struct weighing runs[SIDE_COUNT])
 	if (reasons.count == 0) {
 		set_measured(json, runs);
 	} else {
+		AUTO_FREE char *bound = reasons.count == 1 ? bound_text(runs) : NULL;
+
 		json_set_text(json, "verdict", "not-comparable");
-		json_set_text(json, "text", "These runs cannot fairly be compared.");
+		json_set_text(json, "text", bound ? bound : UNFAIR_TEXT);
 		json_set_quantity(json, "change", NAN);
 		json_set_quantity(json, "noise", NAN);
 	}

@@ -175,6 +175,29 @@ static void a_run_that_did_not_do_its_work_is_not_comparable(void **state UNUSED
 	assert_unfair(baseline, candidate, "no samples");
 }
 
+static void a_run_cut_short_beyond_a_finished_one_gives_a_bound(void **state UNUSED)
+{
+	AUTO(profile) struct profile *slow = run_of("main", 1059);
+	AUTO(profile) struct profile *quick = run_of("main", 100);
+	const char *no_bound = "'These runs cannot fairly be compared.'";
+
+	slow->executions.items[0].ending = ENDING_DURATION;
+
+	AUTO_JSON json_t *better = compare(slow, quick);
+	AUTO_JSON json_t *worse = compare(quick, slow);
+
+	assert_json(better, "verdict", "'not-comparable'");
+	assert_json_contains(better, "text", "the candidate finished in");
+	assert_json_contains(better, "text", "at least 10.5 times");
+	assert_json_contains(worse, "text", "the baseline finished in");
+
+	quick->executions.items[0].status = 1;
+	assert_comparison(slow, quick, "text", no_bound);
+	quick->executions.items[0] = (struct execution){.ending = ENDING_DURATION};
+	slow->executions.items[0].ending = ENDING_EXITED;
+	assert_comparison(slow, quick, "text", no_bound);
+}
+
 static void runs_that_measured_different_things_are_not_comparable(void **state UNUSED)
 {
 	AUTO(profile) struct profile *baseline = run_of("main", 100);
@@ -257,6 +280,7 @@ int main(void)
 		cmocka_unit_test(a_build_without_signatures_matches_one_with_them),
 		cmocka_unit_test(offsets_match_only_within_one_build),
 		cmocka_unit_test(a_run_that_did_not_do_its_work_is_not_comparable),
+		cmocka_unit_test(a_run_cut_short_beyond_a_finished_one_gives_a_bound),
 		cmocka_unit_test(runs_that_measured_different_things_are_not_comparable),
 		cmocka_unit_test(a_run_differs_nowhere_from_itself),
 		cmocka_unit_test(rows_account_for_all_of_both_runs),
