@@ -1,9 +1,11 @@
 #include <pwd.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "cli/commands.h"
 #include "cli/data_flag.h"
 #include "cli/password_input.h"
+#include "core/base/buffer.h"
 #include "web/accounts.h"
 
 /* The flags as they were given; NULL for those that were not. */
@@ -12,6 +14,7 @@ struct user_flags {
 	const char *role;
 	const char *os_account;
 	const char *no_os_account;
+	const char *service_accounts;
 	const char *password;
 	const char *password_stdin;
 };
@@ -28,6 +31,31 @@ static struct error *apply_role(const struct user_flags *flags, struct user *use
 	return NULL;
 }
 
+static struct error *no_such_account(const char *name)
+{
+	return error_create(ERROR_INVALID, "Check the name, or create the account first.",
+			    "This machine has no account \"%s\"", name);
+}
+
+static struct error *apply_service_accounts(const struct user_flags *flags, struct user *user)
+{
+	AUTO_FREE char *copy = text_copy(flags->service_accounts);
+	char *rest = copy;
+
+	if (copy)
+		text_list_deinit(&user->service_accounts);
+	while (rest) {
+		AUTO_FREE char *name = text_trim(strsep(&rest, ","));
+		const struct passwd *account = name[0] ? getpwnam(name) : NULL;
+
+		if (name[0] && !account)
+			return no_such_account(name);
+		if (account)
+			text_list_add(&user->service_accounts, account->pw_name);
+	}
+	return NULL;
+}
+
 static struct error *apply_os_account(const struct user_flags *flags, struct user *user)
 {
 	if (!flags->os_account && !flags->no_os_account)
@@ -36,8 +64,7 @@ static struct error *apply_os_account(const struct user_flags *flags, struct use
 	const struct passwd *account = flags->os_account ? getpwnam(flags->os_account) : NULL;
 
 	if (flags->os_account && !account)
-		return error_create(ERROR_INVALID, "Check the name, or create the account first.",
-				    "This machine has no account \"%s\"", flags->os_account);
+		return no_such_account(flags->os_account);
 	user->uses_server_account = false;
 	text_replace(&user->os_account, account ? text_copy(account->pw_name) : NULL);
 	return NULL;
@@ -58,6 +85,15 @@ static const char *describe_os_account(const struct user *user)
 	return user->os_account ? user->os_account : "(none)";
 }
 
+static char *describe_service_accounts(const struct user *user)
+{
+	struct buffer text = {0};
+
+	VECTOR_EACH(name, &user->service_accounts)
+		buffer_format(&text, "%s%s", text.size ? "," : "", *name);
+	return text.size ? buffer_take(&text) : text_copy("(none)");
+}
+
 static void print_outcome(const char *verb, const struct user *user)
 {
 	bool has_account =
@@ -65,6 +101,8 @@ static void print_outcome(const char *verb, const struct user *user)
 
 	fprintf(stderr, "%s %s: role %s, OS account %s.\n", verb, user->name,
 		role_names[user->role], describe_os_account(user));
+	VECTOR_EACH(name, &user->service_accounts)
+		fprintf(stderr, "As a member they may attach to the processes of %s.\n", *name);
 	if (user->role != ROLE_VIEWER && !has_account)
 		fputs("They cannot start programs until `perfboard user set` gives them an "
 		      "--os-account.\n",
@@ -82,6 +120,7 @@ static struct error *add_user(const struct user_flags *flags, const char *name)
 	TRY(user_set_name(&user, name));
 	TRY(apply_role(flags, &user));
 	TRY(apply_os_account(flags, &user));
+	TRY(apply_service_accounts(flags, &user));
 	TRY(data_flag_open_catalog(flags->data, CATALOG_CREATE, &catalog));
 	TRY(apply_password(flags, &user));
 	TRY(catalog_add_user(catalog, &user, USER_ALWAYS));
@@ -98,6 +137,7 @@ static struct error *set_user(const struct user_flags *flags, const char *name)
 	TRY(catalog_find_user(catalog, name, &user));
 	TRY(apply_role(flags, &user));
 	TRY(apply_os_account(flags, &user));
+	TRY(apply_service_accounts(flags, &user));
 	if (flags->password || flags->password_stdin)
 		TRY(apply_password(flags, &user));
 	TRY(catalog_update_user(catalog, &user));
@@ -113,10 +153,13 @@ static struct error *list_users(const struct user_flags *flags)
 	TRY(data_flag_open_catalog(flags->data, CATALOG_EXISTING, &catalog));
 	TRY(catalog_list_users(catalog, &list));
 	/* The name goes last, so that the columns line up in any script. */
-	printf("%-7s %-16s %s\n", "ROLE", "OS ACCOUNT", "NAME");
-	VECTOR_EACH(user, &list.users)
-		printf("%-7s %-16s %s\n", role_names[user->role], describe_os_account(user),
-		       user->name);
+	printf("%-7s %-16s %-20s %s\n", "ROLE", "OS ACCOUNT", "SERVICE ACCOUNTS", "NAME");
+	VECTOR_EACH(user, &list.users) {
+		AUTO_FREE char *granted = describe_service_accounts(user);
+
+		printf("%-7s %-16s %-20s %s\n", role_names[user->role], describe_os_account(user),
+		       granted, user->name);
+	}
 	return NULL;
 }
 
@@ -125,7 +168,7 @@ static struct error *dispatch(const struct usage *usage, const struct user_flags
 {
 	const char *action = operands->count ? operands->items[0] : NULL;
 	bool has_change = flags->role || flags->os_account || flags->no_os_account ||
-			  flags->password || flags->password_stdin;
+			  flags->service_accounts || flags->password || flags->password_stdin;
 
 	if (text_equals(action, "list")) {
 		if (operands->count > 1 || has_change)
@@ -161,6 +204,11 @@ static struct error *run_user(int argc, char **argv, int *status)
 		 &given.os_account},
 		{"no-os-account", 0, NULL, "With set: take the OS account away.",
 		 &given.no_os_account},
+		{"service-accounts", 0, "LIST",
+		 "Accounts whose processes a member may list and attach to, such as "
+		 "www-data,postgres. "
+		 "It replaces the earlier list; '' empties it.",
+		 &given.service_accounts},
 		{"password", 0, NULL,
 		 "With set: ask for a new password, and end the user's sessions.", &given.password},
 		{"password-stdin", 0, NULL,

@@ -25,3 +25,6 @@ DEFINE_AUTO_DESTROY(catalog)
 
 /* A random number that was drawn when the catalog was made. It is no secret. */
 struct error *catalog_get_identity(struct catalog *catalog, int64_t *out);
+
+/* The caller frees *out. Fails with ERROR_NOT_FOUND. */
+struct error *catalog_get_node_name(struct catalog *catalog, int64_t id, char **out);

@@ -30,6 +30,13 @@ static const char *const migrations[] = {
 	" name TEXT,"
 	" PRIMARY KEY (user_id, node_id)) WITHOUT ROWID;"
 
+	/* OS accounts whose processes a user may list and attach to, besides their own. */
+	"CREATE TABLE service_accounts ("
+	" user_id INTEGER NOT NULL REFERENCES users ON DELETE CASCADE,"
+	" node_id INTEGER NOT NULL REFERENCES nodes ON DELETE CASCADE,"
+	" name TEXT NOT NULL,"
+	" PRIMARY KEY (user_id, node_id, name)) WITHOUT ROWID;"
+
 	"CREATE TABLE credentials ("
 	" id INTEGER PRIMARY KEY AUTOINCREMENT,"
 	" kind TEXT NOT NULL,"

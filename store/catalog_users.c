@@ -1,12 +1,16 @@
 #include "store/catalog_users.h"
 
+#include <string.h>
+
 #include "core/base/clock.h"
 #include "core/base/text.h"
 #include "store/catalog_private.h"
 
 #define SELECT_USERS                                                                               \
-	"SELECT id, users.name, role, password_hash, os_accounts.name, node_id FROM users"         \
-	" LEFT JOIN os_accounts ON user_id = id AND node_id = ? "
+	"SELECT id, users.name, role, password_hash, os_accounts.name, node_id,"                   \
+	" (SELECT group_concat(granted.name, char(10)) FROM service_accounts AS granted"           \
+	"  WHERE granted.user_id = id AND granted.node_id = ?1)"                                   \
+	" FROM users LEFT JOIN os_accounts ON user_id = id AND node_id = ?1 "
 
 const char *const role_names[ROLE_COUNT] = {"viewer", "member", "admin"};
 
@@ -15,6 +19,7 @@ void user_deinit(struct user *user)
 	free(user->name);
 	free(user->password_hash);
 	free(user->os_account);
+	text_list_deinit(&user->service_accounts);
 	*user = (struct user){0};
 }
 
@@ -23,6 +28,16 @@ void user_list_deinit(struct user_list *list)
 	VECTOR_EACH(user, &list->users)
 		user_deinit(user);
 	vector_deinit(&list->users);
+}
+
+static struct text_list split_lines(const char *text)
+{
+	AUTO_FREE char *copy = text_copy(text);
+	struct text_list lines = {0};
+
+	for (char *rest = copy; rest;)
+		text_list_add(&lines, strsep(&rest, "\n"));
+	return lines;
 }
 
 static struct user read_user(sqlite3_stmt *row)
@@ -36,6 +51,7 @@ static struct user read_user(sqlite3_stmt *row)
 		.password_hash = text_copy(statement_text(row, 3)),
 		.os_account = text_copy(statement_text(row, 4)),
 		.uses_server_account = !statement_text(row, 4) && sqlite3_column_int64(row, 5),
+		.service_accounts = split_lines(statement_text(row, 6)),
 	};
 }
 
@@ -114,6 +130,18 @@ static struct error *store_os_account(sqlite3 *database, const struct user *user
 				       sql_text(user->os_account)));
 }
 
+static struct error *store_accounts(sqlite3 *database, const struct user *user)
+{
+	TRY(database_run(database, "DELETE FROM service_accounts WHERE user_id = ? AND node_id = ?",
+			 SQL_VALUES(sql_integer(user->id), sql_integer(LOCAL_NODE_ID))));
+	VECTOR_EACH(name, &user->service_accounts)
+		TRY(database_run(database,
+				 "INSERT OR IGNORE INTO service_accounts VALUES (?, ?, ?)",
+				 SQL_VALUES(sql_integer(user->id), sql_integer(LOCAL_NODE_ID),
+					    sql_text(*name))));
+	return store_os_account(database, user);
+}
+
 static struct error *insert_user(struct catalog *catalog, struct user *user,
 				 enum user_condition condition)
 {
@@ -143,7 +171,7 @@ static struct error *insert_user(struct catalog *catalog, struct user *user,
 				    sql_integer(clock_unix_ms()))));
 	user->id = sqlite3_last_insert_rowid(database);
 	user->uses_server_account = user->role == ROLE_ADMIN && !has_admin && !user->os_account;
-	return store_os_account(database, user);
+	return store_accounts(database, user);
 }
 
 struct error *catalog_add_user(struct catalog *catalog, struct user *user,
@@ -173,7 +201,7 @@ static struct error *update_user(sqlite3 *database, const struct user *user)
 	if (had_admin && !has_admin)
 		return error_create(ERROR_CONFLICT, "Make someone else an admin first.",
 				    "%s is the only admin", user->name);
-	return store_os_account(database, user);
+	return store_accounts(database, user);
 }
 
 struct error *catalog_update_user(struct catalog *catalog, const struct user *user)

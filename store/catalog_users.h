@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "core/base/vector.h"
+#include "core/base/text.h"
 #include "store/catalog.h"
 
 /* Each role may do what those before it may. */
@@ -21,8 +21,9 @@ struct user {
 	char *name;
 	enum role role;
 	char *password_hash;
-	char *os_account;	  /* on the local node, or NULL */
-	bool uses_server_account; /* maps to whichever account runs the server */
+	char *os_account;		   /* on the local node, or NULL */
+	bool uses_server_account;	   /* maps to whichever account runs the server */
+	struct text_list service_accounts; /* whose processes they may attach to, on that node */
 };
 
 void user_deinit(struct user *user);

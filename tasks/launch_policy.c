@@ -66,3 +66,14 @@ struct error *launch_policy_check(const struct launch_policy *policy, const stru
 				     policy->server_account, account));
 	return NULL;
 }
+
+struct error *launch_policy_check_target(const struct user *user, const struct task_spec *spec)
+{
+	return task_spec_check_reach(spec, user->role == ROLE_ADMIN);
+}
+
+json_t *launch_policy_access(const struct user *user)
+{
+	return json_pack("{s:b, s:o}", "everything", user->role == ROLE_ADMIN, "accounts",
+			 json_text_list(&user->service_accounts));
+}

@@ -1,6 +1,7 @@
 /* Who may start programs on the local node, and as which OS account. */
 #pragma once
 
+#include "core/profile/task_spec.h"
 #include "store/catalog_users.h"
 
 struct launch_policy {
@@ -18,3 +19,9 @@ const char *launch_policy_account(const struct launch_policy *policy, const stru
 
 /* Fails with ERROR_FORBIDDEN unless the user may launch as that account. */
 struct error *launch_policy_check(const struct launch_policy *policy, const struct user *user);
+
+/* Fails with ERROR_FORBIDDEN unless the user's role allows the task's kind of target. */
+struct error *launch_policy_check_target(const struct user *user, const struct task_spec *spec);
+
+/* The "access" of node_protocol.h: whose processes the user may list and attach to. */
+json_t *launch_policy_access(const struct user *user);

@@ -37,7 +37,10 @@ struct error *scheduler_compose(const struct scheduler *scheduler, const char *t
 	const struct launch_policy *policy = scheduler->settings.policy;
 
 	TRY(launch_policy_check(policy, user));
+	if (spec)
+		TRY(launch_policy_check_target(user, spec));
 	*out = message_header(type);
+	json_object_set_new(*out, "access", launch_policy_access(user));
 	json_set_text(*out, "account", launch_policy_account(policy, user));
 	if (spec)
 		json_object_set_new(*out, "task", task_spec_to_json(spec, SPEC_WHOLE));

@@ -36,6 +36,8 @@ void scheduler_destroy(struct scheduler *scheduler);
 struct error *scheduler_ask(struct scheduler *scheduler, const struct user *user, const char *type,
 			    json_t **result);
 
+bool scheduler_is_connected(struct scheduler *scheduler);
+
 /* These have the node check the task, as `user`, and then queue a run as that user. */
 struct error *scheduler_submit(struct scheduler *scheduler, const struct user *user,
 			       const struct task_spec *spec, int64_t *task_id);

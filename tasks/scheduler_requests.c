@@ -22,8 +22,14 @@ static struct error *check_on_node(struct scheduler *scheduler, const struct use
 
 	struct error *error = node_link_ask(scheduler->link, question, &result);
 
+	if (!error || !error->field)
+		return error;
+
+	bool is_about_processes = task_spec_target(spec) != TARGET_LAUNCH &&
+				  text_equals(error->field, task_spec_target_field(spec));
+
 	/* A path that is missing or closed to the user is a mistake in the request. */
-	if (error && error->field)
+	if (!is_about_processes || error->kind != ERROR_FORBIDDEN)
 		error->kind = ERROR_INVALID;
 	return error;
 }
@@ -40,6 +46,11 @@ static struct error *check_room(const struct scheduler_settings *settings)
 			    "sets the limit.",
 			    "The queue is full at its limit of %lld",
 			    (long long)settings->max_queued);
+}
+
+bool scheduler_is_connected(struct scheduler *scheduler)
+{
+	return node_link_is_connected(scheduler->link);
 }
 
 struct error *scheduler_submit(struct scheduler *scheduler, const struct user *user,

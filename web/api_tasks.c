@@ -16,26 +16,6 @@ struct error *api_task_options(struct request *request, json_t **out)
 	return NULL;
 }
 
-struct error *api_doctor(struct request *request, json_t **out)
-{
-	struct server *server = request->server;
-	AUTO(error) struct error *refusal = launch_policy_check(&server->policy, &request->user);
-
-	if (!refusal)
-		return scheduler_ask(server->scheduler, &request->user, NODE_DOCTOR, out);
-
-	/* Someone who cannot launch can measure nothing, and the form should say why. */
-	json_t *problem = json_pack("{s:s, s:o, s:o, s:n}", "kind", "cannot-launch", "message",
-				    json_text(refusal->message), "remedy",
-				    json_text(refusal->remedy), "command");
-
-	*out = json_pack("{s:n, s:o, s:b, s:b, s:n, s:[o]}", "machine", "account",
-			 json_text(launch_policy_account(&server->policy, &request->user)),
-			 "can_sample", false, "can_sample_kernel", false, "has_pmu", "problems",
-			 problem);
-	return NULL;
-}
-
 static struct error *read_filter(const struct request *request, struct task_filter *filter)
 {
 	*filter = (struct task_filter){

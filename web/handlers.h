@@ -9,8 +9,11 @@ typedef struct error *handler(struct request *request, json_t **out);
 /* api_session.c */
 handler api_health, api_login, api_setup, api_session, api_logout;
 
+/* api_nodes.c */
+handler api_list_nodes, api_list_processes, api_doctor;
+
 /* api_tasks.c */
-handler api_task_options, api_doctor, api_list_tasks, api_create_task, api_get_task, api_stop_task,
+handler api_task_options, api_list_tasks, api_create_task, api_get_task, api_stop_task,
 	api_run_task, api_delete_task, api_queue_examples;
 
 /* api_runs.c */

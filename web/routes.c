@@ -28,6 +28,8 @@ static const struct route routes[] = {
 	{"GET", API "routes", ACCESS_VIEWER, api_list_routes},
 	{"GET", API "task-options", ACCESS_VIEWER, api_task_options},
 	{"GET", API "doctor", ACCESS_MEMBER, api_doctor},
+	{"GET", API "nodes", ACCESS_VIEWER, api_list_nodes},
+	{"GET", API "processes", ACCESS_MEMBER, api_list_processes},
 	{"GET", API "tasks", ACCESS_VIEWER, api_list_tasks},
 	{"POST", API "tasks", ACCESS_MEMBER, api_create_task},
 	{"GET", API "tasks/{task}", ACCESS_VIEWER, api_get_task},

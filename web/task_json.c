@@ -14,7 +14,8 @@ static json_t *quantity_if(bool is_known, double value)
 
 static void add_status(json_t *json, const struct run_status *status)
 {
-	bool has_status = status->ending == ENDING_EXITED || status->ending == ENDING_SIGNALLED;
+	bool has_status = status->ending == ENDING_EXITED || status->ending == ENDING_SIGNALLED ||
+			  status->ending == ENDING_WHILE_DONE;
 
 	json_set_text(json, "state", run_state_names[status->state]);
 	json_set_text(json, "phase", status->phase);

@@ -6,7 +6,13 @@
 #include "agent/process/child.h"
 #include "agent/process/descriptors.h"
 #include "agent/process/launch_plan.h"
+#include "agent/process/process_list.h"
+#include "agent/process/target_search.h"
 #include "core/profile/node_protocol.h"
+
+enum {
+	CPU_SHARE_INTERVAL_MS = 200
+};
 
 struct question {
 	const char *type;
@@ -15,19 +21,47 @@ struct question {
 	struct error *(*answer)(const json_t *asked, const struct account *account, json_t *result);
 };
 
+static struct error *check_target(const struct job *job)
+{
+	AUTO_VECTOR struct number_list pids = {0};
+
+	TRY(task_spec_check_reach(job->spec, job->access->is_everything));
+	if (task_spec_target(job->spec) == TARGET_ATTACH)
+		return target_search_find(job->spec, job->access, &pids);
+	return NULL;
+}
+
 static struct error *answer_check(const json_t *asked, const struct account *account,
 				  json_t *result)
 {
 	AUTO(task_spec) struct task_spec spec = {0};
 	AUTO(launch_plan) struct launch_plan launch = {0};
+	AUTO(process_access) struct process_access access = {0};
+	const struct job job = {&spec, account, &access};
 	AUTO_JSON json_t *warnings = json_array();
 	struct sampling_plan sampling;
 
 	(void)result;
 	TRY(task_spec_from_json(json_object_get(asked, "task"), &spec));
 	TRY(sampling_plan_create(&spec, warnings, &sampling));
+	process_access_init(&access, json_object_get(asked, "access"), account);
+	TRY(check_target(&job));
 	TRY(account_assume(account));
-	return launch_plan_init(&launch, &(struct job){.spec = &spec, .account = account});
+	return launch_plan_init(&launch, &job);
+}
+
+static struct error *answer_processes(const json_t *asked, const struct account *account,
+				      json_t *result)
+{
+	AUTO(process_access) struct process_access access = {0};
+	AUTO(process_list) struct process_list list = {0};
+
+	process_access_init(&access, json_object_get(asked, "access"), account);
+	process_list_read(&list, &access);
+	process_list_measure(&list, CPU_SHARE_INTERVAL_MS);
+	json_object_set_new(result, "processes", process_list_to_json(&list));
+	json_set_bool(result, "can_sample_system", access.is_everything && geteuid() == 0);
+	return NULL;
 }
 
 static struct error *answer_doctor(const json_t *asked, const struct account *account,
@@ -49,6 +83,7 @@ static struct error *answer_examples(const json_t *asked, const struct account *
 static const struct question questions[] = {
 	{NODE_CHECK, answer_check},
 	{NODE_DOCTOR, answer_doctor},
+	{NODE_PROCESSES, answer_processes},
 	{NODE_EXAMPLES, answer_examples},
 };
 

@@ -28,6 +28,9 @@
  */
 #define NODE_DOCTOR "doctor"
 
+/* What may be attached to? The result is that of `GET processes` in docs/api.md. */
+#define NODE_PROCESSES "processes"
+
 /* Unpack the example programs. The result is {"tasks": [task, ...]}, the slow one first. */
 #define NODE_EXAMPLES "examples"
 

@@ -108,6 +108,24 @@ enum target_kind task_spec_target(const struct task_spec *spec)
 	return spec->system || spec->cpus.count || spec->cgroup ? TARGET_SYSTEM : TARGET_LAUNCH;
 }
 
+const char *task_spec_target_field(const struct task_spec *spec)
+{
+	AUTO(text_list) struct text_list targets = {0};
+
+	list_targets(spec, &targets);
+	return targets.count ? task_option_by_field(targets.items[0])->field : "command";
+}
+
+struct error *task_spec_check_reach(const struct task_spec *spec, bool may_sample_everything)
+{
+	if (may_sample_everything || task_spec_target(spec) != TARGET_SYSTEM)
+		return NULL;
+	return error_with_field(
+		error_create(ERROR_FORBIDDEN, "Attach to your own processes, or ask an admin.",
+			     "Only admins can sample the whole system, CPUs or a cgroup"),
+		task_spec_target_field(spec));
+}
+
 json_t *task_spec_to_json(const struct task_spec *spec, enum spec_secrecy secrecy)
 {
 	json_t *json = json_object();

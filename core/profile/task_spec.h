@@ -73,6 +73,12 @@ struct error *task_spec_check(const struct task_spec *spec);
 
 enum target_kind task_spec_target(const struct task_spec *spec);
 
+/* The field that names the target of a checked task. */
+const char *task_spec_target_field(const struct task_spec *spec);
+
+/* Fails with ERROR_FORBIDDEN for a TARGET_SYSTEM task, unless its user may sample everything. */
+struct error *task_spec_check_reach(const struct task_spec *spec, bool may_sample_everything);
+
 enum spec_secrecy {
 	SPEC_WHOLE,
 	SPEC_WITHOUT_SECRETS /* "environment" is replaced by "environment_names" */
