@@ -96,6 +96,67 @@ static double sampling_error(const struct weighing runs[SIDE_COUNT])
 	return CONFIDENCE_WIDTH * hypot(deviations[BASELINE], deviations[CANDIDATE]) + lost_cost;
 }
 
+/* User and system time by the kernel's accounts. NAN where that is no check on the samples. */
+static double accounted_time(const struct weighing *run)
+{
+	double time_ns = 0;
+
+	if (!was_launched(run) || !text_equals(run->scale.name, CPU_TIME_METRIC) ||
+	    text_equals(json_get_text(fact(run, "recording"), "range"), "kernel"))
+		return NAN;
+	VECTOR_EACH(execution, &run->profile->executions) {
+		if (execution->user_ns < 0 || execution->system_ns < 0)
+			return NAN;
+		time_ns += (double)(execution->user_ns + execution->system_ns);
+	}
+	return time_ns > 0 ? per_execution(run, time_ns) : NAN;
+}
+
+static double sampled_change(const struct weighing runs[SIDE_COUNT])
+{
+	return per_execution(&runs[CANDIDATE], runs[CANDIDATE].total.value) -
+	       per_execution(&runs[BASELINE], runs[BASELINE].total.value);
+}
+
+/* Samples miss the kernel in user mode, and short threads. Work that moves there is no gain. */
+static void check_accounts(struct text_list *reasons, const struct weighing runs[SIDE_COUNT])
+{
+	double baseline = accounted_time(&runs[BASELINE]);
+	double candidate = accounted_time(&runs[CANDIDATE]);
+	double sampled = sampled_change(runs);
+	double error = sampling_error(runs);
+	bool is_opposite = (sampled < -error && candidate - baseline > error) ||
+			   (sampled > error && candidate - baseline < -error);
+
+	if (!is_opposite)
+		return;
+
+	AUTO_FREE char *before = units_format(baseline, "ns");
+	AUTO_FREE char *after = units_format(candidate, "ns");
+
+	text_list_adopt(reasons,
+			text_format("The candidate's samples show %s CPU time, but with what they "
+				    "missed it took %s against %s",
+				    sampled < 0 ? "less" : "more", after, before));
+}
+
+/* A sentence to follow the verdict if the kernel's accounts tell another story, or else "". */
+static char *accounts_text(const struct weighing runs[SIDE_COUNT])
+{
+	double baseline = accounted_time(&runs[BASELINE]);
+	double candidate = accounted_time(&runs[CANDIDATE]);
+	bool differs = fabs(candidate - baseline - sampled_change(runs)) > sampling_error(runs);
+
+	if (!differs)
+		return text_copy("");
+
+	AUTO_FREE char *before = units_format(baseline, "ns");
+	AUTO_FREE char *after = units_format(candidate, "ns");
+
+	return text_format(" With the time that the samples missed, it is %s against %s.", after,
+			   before);
+}
+
 /* "is 12% slower", or "is 3.1 times faster" where a percentage would be harder to grasp. */
 static char *difference_text(double baseline, double candidate, const char *verdict)
 {
@@ -129,10 +190,11 @@ static void set_measured(json_t *json, const struct weighing runs[SIDE_COUNT])
 	AUTO_FREE char *before = units_format(baseline, scale->unit);
 	AUTO_FREE char *after = units_format(candidate, scale->unit);
 	AUTO_FREE char *margin = units_format(error, scale->unit);
+	AUTO_FREE char *accounts = accounts_text(runs);
 	AUTO_FREE char *text = text_format(
-		"The candidate %s: %s of %s against %s. Only sampling error (±%s) is known, not "
+		"The candidate %s: %s of %s against %s.%s Only sampling error (±%s) is known, not "
 		"how much runs vary.",
-		difference, after, metric_words(scale), before, margin);
+		difference, after, metric_words(scale), before, accounts, margin);
 
 	json_set_text(json, "verdict", differs ? direction : "within-noise");
 	json_set_text(json, "text", text);
@@ -186,6 +248,8 @@ void verdict_set(json_t *json, const struct weighing runs[SIDE_COUNT])
 	for (enum side side = 0; side < SIDE_COUNT; side++)
 		check_run(&reasons, &runs[side], side_names[side]);
 	check_statuses(&reasons, runs);
+	if (reasons.count == 0)
+		check_accounts(&reasons, runs);
 
 	if (reasons.count == 0) {
 		set_measured(json, runs);

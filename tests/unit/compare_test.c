@@ -198,6 +198,32 @@ static void a_run_cut_short_beyond_a_finished_one_gives_a_bound(void **state UNU
 	assert_comparison(slow, quick, "text", no_bound);
 }
 
+static void work_that_moves_out_of_sight_is_no_gain(void **state UNUSED)
+{
+	AUTO(profile) struct profile *seen = run_of("main", 1000);
+	AUTO(profile) struct profile *hidden = run_of("main", 200);
+	struct execution *execution = &hidden->executions.items[0];
+
+	seen->executions.items[0].user_ns = seen->executions.items[0].elapsed_ns;
+	execution->user_ns = execution->elapsed_ns;
+
+	AUTO_JSON json_t *all_seen = compare(seen, hidden);
+
+	assert_json(all_seen, "verdict", "'faster'");
+	assert_null(strstr(json_get_text(all_seen, "text"), "missed"));
+
+	execution->system_ns = 2 * execution->user_ns;
+
+	AUTO_JSON json_t *partly_seen = compare(seen, hidden);
+
+	assert_json(partly_seen, "verdict", "'faster'");
+	assert_json_contains(partly_seen, "text", "the samples missed");
+
+	execution->system_ns = 9 * execution->user_ns;
+	assert_unfair(seen, hidden, "show less CPU time");
+	assert_unfair(hidden, seen, "show more CPU time");
+}
+
 static void runs_that_measured_different_things_are_not_comparable(void **state UNUSED)
 {
 	AUTO(profile) struct profile *baseline = run_of("main", 100);
@@ -281,6 +307,7 @@ int main(void)
 		cmocka_unit_test(offsets_match_only_within_one_build),
 		cmocka_unit_test(a_run_that_did_not_do_its_work_is_not_comparable),
 		cmocka_unit_test(a_run_cut_short_beyond_a_finished_one_gives_a_bound),
+		cmocka_unit_test(work_that_moves_out_of_sight_is_no_gain),
 		cmocka_unit_test(runs_that_measured_different_things_are_not_comparable),
 		cmocka_unit_test(a_run_differs_nowhere_from_itself),
 		cmocka_unit_test(rows_account_for_all_of_both_runs),
