@@ -27,7 +27,12 @@ static struct error *check_replaceable(const char *path)
 	AUTO(database) sqlite3 *database = NULL;
 	struct stat status;
 
-	if (stat(path, &status) != 0 || (S_ISREG(status.st_mode) && status.st_size == 0))
+	if (stat(path, &status) != 0)
+		return NULL;
+	if (S_ISREG(status.st_mode) && access(path, W_OK) != 0)
+		return error_from_errno(errno, "Choose another file name, or remove it first.",
+					"Cannot replace %s", path);
+	if (S_ISREG(status.st_mode) && status.st_size == 0)
 		return NULL;
 
 	AUTO(error) struct error *error = run_file_connect(path, &database);
@@ -49,6 +54,12 @@ static struct error *create_draft(struct run_writer *writer)
 		return error_from_errno(errno, "Choose a folder that exists and can be written to.",
 					"Cannot create %s", writer->path);
 	writer->draft_path = TAKE(draft_path);
+
+	struct stat older;
+
+	/* A run that was kept private stays so. */
+	if (stat(writer->path, &older) == 0)
+		fchmod(fd, (older.st_mode & ACCESSPERMS) | S_IRUSR | S_IWUSR);
 	return NULL;
 }
 
@@ -90,7 +101,22 @@ static struct error *publish_draft(struct run_writer *writer)
 		return error_from_errno(errno, "Choose another file name.", "Cannot create %s",
 					writer->path);
 	text_replace(&writer->draft_path, NULL);
-	return NULL;
+	/* At once, while the name is still this file's. */
+	return connect_writer(writer);
+}
+
+/* Another recording may have taken the name, and with it the journal's. */
+static struct error *check_still_there(const struct run_writer *writer)
+{
+	int has_moved = 0;
+
+	sqlite3_file_control(writer->database, "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
+	if (!has_moved)
+		return NULL;
+	return error_create(
+		ERROR_CONFLICT,
+		"Give each recording a file of its own, and leave it in place until the end.",
+		"%s was removed or replaced during the recording", writer->path);
 }
 
 static struct error *store_schema(sqlite3 *database)
@@ -148,6 +174,7 @@ struct error *run_writer_append(struct run_writer *writer, const struct buffer *
 				    (unsigned long long)writer->batch_count);
 	if (!writer->database)
 		TRY(connect_writer(writer));
+	TRY(check_still_there(writer));
 	TRY(database_execute(writer->database, "BEGIN IMMEDIATE"));
 	TRY(database_conclude(writer->database, store_batch(writer->database, &batch)));
 	writer->batch_count++;

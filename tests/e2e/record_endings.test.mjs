@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import {
@@ -172,6 +172,15 @@ test("the directory and the environment reach the program, and values stay out o
   assert.equal(result.stdout, `${folder}| top secret |\n`);
   assert.ok(readFileSync(result.file).includes("WORD"));
   assert.ok(!readFileSync(result.file).includes("top secret"));
+});
+
+test("a run that is write-protected is not replaced", { skip: needsOrdinaryUser }, () => {
+  const options = asOrdinaryUser();
+  const file = record(["true"], [], options);
+  chmodSync(file, 0o444);
+  const result = attempt(["echo", "ran"], [], options);
+  assert.deepEqual([result.status, result.stdout], [1, ""]);
+  assert.match(result.stderr, /Cannot replace .*Permission denied/);
 });
 
 test("an ordinary user records too", { skip: needsOrdinaryUser }, () => {

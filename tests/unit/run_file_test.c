@@ -1,6 +1,7 @@
 #include "store/run_file.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "core/base/file.h"
 #include "core/base/path.h"
@@ -118,6 +119,30 @@ static void an_old_run_is_replaced_only_by_a_first_batch(void **state UNUSED)
 	assert_has_batches(&fixture, 1);
 }
 
+static void a_writer_never_adds_to_the_run_that_took_its_place(void **state UNUSED)
+{
+	AUTO(fixture) struct fixture fixture = fixture_create();
+	AUTO(run_writer) struct run_writer *writer = NULL;
+
+	assert_succeeds(run_writer_create(fixture.path, RUN_SURVIVES_KILL, &writer));
+	assert_succeeds(run_writer_append(writer, &fixture.batches[0]));
+	write_run(&fixture, 3);
+	assert_fails(run_writer_append(writer, &fixture.batches[1]), ERROR_CONFLICT, "replaced");
+	assert_has_batches(&fixture, 3);
+}
+
+static void a_replaced_run_keeps_its_permissions(void **state UNUSED)
+{
+	AUTO(fixture) struct fixture fixture = fixture_create();
+	struct stat status;
+
+	write_run(&fixture, 1);
+	assert_int_equal(chmod(fixture.path, 0640), 0);
+	write_run(&fixture, 1);
+	assert_int_equal(stat(fixture.path, &status), 0);
+	assert_int_equal(status.st_mode & ACCESSPERMS, 0640);
+}
+
 static void other_files_are_neither_read_nor_replaced(void **state UNUSED)
 {
 	AUTO(fixture) struct fixture fixture = fixture_create();
@@ -179,6 +204,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_resent_batch_counts_once_and_a_gap_is_refused),
 		cmocka_unit_test(an_old_run_is_replaced_only_by_a_first_batch),
+		cmocka_unit_test(a_writer_never_adds_to_the_run_that_took_its_place),
+		cmocka_unit_test(a_replaced_run_keeps_its_permissions),
 		cmocka_unit_test(other_files_are_neither_read_nor_replaced),
 		cmocka_unit_test(a_newer_format_asks_for_an_upgrade_but_new_tables_do_not),
 		cmocka_unit_test(damage_is_reported),
