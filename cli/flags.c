@@ -104,8 +104,14 @@ struct error *flags_parse(const struct usage *usage, int argc, char **argv,
 	VECTOR_PUSH(&options, (struct option){0});
 
 	optind = 0;
-	for (int code; (code = getopt_long(argc, argv, letters.bytes, options.items, NULL)) != -1;)
+	for (int code;
+	     (code = getopt_long(argc, argv, letters.bytes, options.items, NULL)) != -1;) {
 		TRY(store_flag(usage, code, argv[optind - 1]));
+		/* In `--while -- ls -l`, the dashes end the flags although they were read as a
+		 * value. */
+		if (usage->operands_end_flags && text_equals(optarg, "--"))
+			break;
+	}
 	for (int i = optind; i < argc; i++)
 		text_list_add(operands, argv[i]);
 	return NULL;

@@ -16,7 +16,9 @@
 
 enum {
 	/* As a shell reports a program that a signal ended. */
-	SIGNAL_STATUS_BASE = 128
+	SIGNAL_STATUS_BASE = 128,
+	/* Reading a run back takes memory for each sample, which recording does not. */
+	READ_BACK_SAMPLE_LIMIT = 500000
 };
 
 struct recording_client {
@@ -74,23 +76,21 @@ static int program_status(const json_t *finished)
 								   : status;
 }
 
-static struct error *print_outcome(const char *path)
+static struct error *print_outcome(const char *path, int64_t samples)
 {
 	AUTO(profile) struct profile *profile = NULL;
-	AUTO_JSON json_t *summary = NULL;
+	AUTO_JSON json_t *report = NULL;
 	AUTO_FREE char *quoted = words_quote(path);
 	AUTO_FREE char *printable = text_printable(quoted);
+	bool is_large = samples > READ_BACK_SAMPLE_LIMIT;
 
+	fprintf(stderr, "Recorded %" PRId64 " sample%s. For the results%s: perfboard report %s\n",
+		samples, samples == 1 ? "" : "s", is_large ? " and any warnings" : "", printable);
+	if (is_large)
+		return NULL;
 	TRY(run_file_load(path, &profile));
-	TRY(query_summary(profile, &(struct summary_request){0}, &summary));
-
-	int64_t samples = json_get_integer(summary, "samples");
-
-	fprintf(stderr,
-		"Recorded %" PRId64 " sample%s of %s. See them with `perfboard report %s`.\n",
-		samples, samples == 1 ? "" : "s",
-		json_get_text(json_object_get(summary, "recording"), "event"), printable);
-	results_print_problems(summary, "Warning");
+	TRY(query_report(profile, &(struct report_request){.by = "module"}, &report));
+	results_print_problems(report, "Warning");
 	return NULL;
 }
 
@@ -111,7 +111,7 @@ static struct error *record(const struct job *job, const char *path, int *status
 	if (!text_equals(json_get_text(client.finished, "ending"), ending_names[ENDING_EXITED]))
 		terminal_modes_restore(&terminal);
 	if (!client.error)
-		client.error = print_outcome(path);
+		client.error = print_outcome(path, json_get_integer(client.finished, "samples"));
 	*status = program_status(client.finished);
 	json_decref(client.finished);
 	channel_destroy(client.supervisor.channel);
@@ -120,6 +120,22 @@ static struct error *record(const struct job *job, const char *path, int *status
 	if (client.error && client.error->kind == ERROR_INVALID)
 		client.error->kind = ERROR_FAILED;
 	return client.error;
+}
+
+/* Besides one quoted string, --while takes plain words: `--while sleep 5`, `--while -- ab -n 9`. */
+static void give_operands_to_while(struct task_spec *spec)
+{
+	if (!spec->while_command || task_spec_target(spec) == TARGET_LAUNCH)
+		return;
+
+	AUTO_FREE char *rest = words_join(&spec->command);
+	AUTO_FREE char *line = text_format(
+		"%s %s", text_equals(spec->while_command, "--") ? "" : spec->while_command, rest);
+
+	text_list_deinit(&spec->command);
+	text_replace(&spec->while_command, text_trim(line));
+	if (!spec->while_command[0])
+		text_replace(&spec->while_command, NULL);
 }
 
 static struct error *run_record(int argc, char **argv, int *status)
@@ -138,24 +154,27 @@ static struct error *run_record(int argc, char **argv, int *status)
 	task_spec_init(&spec);
 
 	const struct usage usage = {
-		.synopsis = "record -o FILE [OPTIONS] -- COMMAND...",
-		.description = "Starts a program and samples it, with all its threads and "
-			       "children, until it\n"
-			       "ends, the duration is up, or Ctrl-C. It exits as a program that "
-			       "ended by itself did.",
+		.synopsis = "record -o FILE [OPTIONS] (-- COMMAND... | --pid PID | --system)",
+		.description = "Samples a program that it starts, running processes, or the whole "
+			       "system,\n"
+			       "until that ends, the duration is up, or Ctrl-C. It exits as a "
+			       "program or a\n"
+			       "while-command that ended by itself did.",
 		.examples = "  perfboard record -o app.perfboard -- ./app --input data.txt\n"
-			    "  perfboard record -o app.perfboard --duration 30 --range user -- "
-			    "./server",
+			    "  perfboard record -o web.perfboard --unit nginx --while 'wrk "
+			    "http://localhost'\n"
+			    "  perfboard record -o all.perfboard --system --duration 10",
 		.flags = flags.flags.items,
 		.operands_end_flags = true,
 	};
 
 	TRY(flags_parse(&usage, argc, argv, &spec.command));
 	TRY(task_flags_apply(&flags, &spec));
+	give_operands_to_while(&spec);
 	if (!output || !output[0])
 		return usage_error(&usage, "Name the run file with -o");
-	if (spec.command.count == 0)
-		return usage_error(&usage, "Give the command to profile");
+	if (task_spec_target(&spec) == TARGET_LAUNCH && spec.command.count == 0)
+		return usage_error(&usage, "Give the command to profile, or another target");
 	TRY(task_spec_check(&spec));
 
 	AUTO_FREE char *path = flag_path(output);

@@ -17,6 +17,10 @@ foreach(source IN LISTS unit_tests)
   add_test(NAME unit/${name} COMMAND ${name})
 endforeach()
 
+# The differential test of the unwinder, which the benchmark runs too.
+add_executable(unwind_compare bench/unwind_compare.c bench/sample_store.c)
+target_link_libraries(unwind_compare PRIVATE perfboard_agent)
+
 # Each *.test.mjs is a node:test file that drives the real binary.
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.test.mjs)
 foreach(script IN LISTS scripts)

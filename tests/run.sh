@@ -47,7 +47,7 @@ lint_tidy() {
 }
 
 lint_shell() {
-  shellcheck --external-sources .ci/run deploy/*.sh tests/*.sh
+  shellcheck --external-sources .ci/run deploy/*.sh tests/*.sh tests/bench/*.sh
 }
 
 lint_web() {

@@ -8,6 +8,7 @@
 #include "agent/process/launch_plan.h"
 #include "agent/process/process_list.h"
 #include "agent/process/target_search.h"
+#include "agent/supervisor/system_target.h"
 #include "core/profile/node_protocol.h"
 
 enum {
@@ -28,6 +29,8 @@ static struct error *check_target(const struct job *job)
 	TRY(task_spec_check_reach(job->spec, job->access->is_everything));
 	if (task_spec_target(job->spec) == TARGET_ATTACH)
 		return target_search_find(job->spec, job->access, &pids);
+	if (task_spec_target(job->spec) == TARGET_SYSTEM)
+		return system_target_check(job->spec);
 	return NULL;
 }
 

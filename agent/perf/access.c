@@ -31,7 +31,15 @@ struct perf_event_attr perf_attr_create(uint32_t type, uint64_t config)
 
 int perf_open(struct perf_event_attr *attr, pid_t pid, int cpu)
 {
-	return (int)syscall(SYS_perf_event_open, attr, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+	return perf_open_on(attr, (struct perf_scope){pid, -1}, cpu);
+}
+
+int perf_open_on(struct perf_event_attr *attr, struct perf_scope scope, int cpu)
+{
+	bool is_cgroup = scope.cgroup_fd >= 0;
+
+	return (int)syscall(SYS_perf_event_open, attr, is_cgroup ? scope.cgroup_fd : scope.tid, cpu,
+			    -1, PERF_FLAG_FD_CLOEXEC | (is_cgroup ? PERF_FLAG_PID_CGROUP : 0));
 }
 
 int perf_paranoid_level(void)
@@ -80,6 +88,8 @@ struct error *perf_open_error(int code)
 	case EPERM:
 	case ENOSYS:
 		return refusal(code);
+	case ESRCH:
+		return error_create(ERROR_NOT_FOUND, NULL, "The process has ended");
 	case EMFILE:
 		return error_create(ERROR_FAILED, "Raise it, as with `ulimit -n 65536`.",
 				    "The limit on open files is too low for the perf events, which "

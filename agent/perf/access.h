@@ -18,6 +18,14 @@ struct perf_event_attr perf_attr_create(uint32_t type, uint64_t config);
 /* Returns a descriptor that closes on exec, or -1 with errno set. */
 int perf_open(struct perf_event_attr *attr, pid_t pid, int cpu);
 
+/* A thread; or, with a `tid` of -1, all that run, or those in a cgroup if `cgroup_fd` is not -1. */
+struct perf_scope {
+	pid_t tid;
+	int cgroup_fd;
+};
+
+int perf_open_on(struct perf_event_attr *attr, struct perf_scope scope, int cpu);
+
 /* The real cause of a failure of perf_open(), and what mends it. */
 struct error *perf_open_error(int code);
 

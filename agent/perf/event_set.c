@@ -51,37 +51,60 @@ static struct perf_event_attr changes_attr(const struct sampling_plan *plan)
 	return attr;
 }
 
+/* Whom and where an event watches, and when it starts. */
+struct placement {
+	struct perf_scope scope;
+	int cpu; /* -1 for wherever the thread runs */
+	enum event_start start;
+};
+
+/* `ring` is NULL for a counter. */
 static struct error *open_event(struct event_set *set, enum event_role role,
-				struct perf_event_attr attr, pid_t tid, int cpu,
-				enum event_start start)
+				struct perf_event_attr attr, struct placement place,
+				const struct ring *ring)
 {
-	attr.inherit = 1;
-	attr.enable_on_exec = start == START_AT_EXEC || role == EVENT_CHANGES;
+	bool is_changes = role == EVENT_CHANGES;
+
+	attr.inherit = place.scope.tid >= 0;
+	attr.enable_on_exec = place.start == START_AT_EXEC ||
+			      (is_changes && place.start == START_CHANGES_AT_EXEC);
+	attr.disabled = !(is_changes && place.start == START_CHANGES_NOW);
 	attr.read_format |= PERF_FORMAT_TOTAL_TIME_RUNNING;
 
-	int fd = perf_open(&attr, tid, cpu);
+	AUTO_FD int fd = perf_open_on(&attr, place.scope, place.cpu);
 
-	if (fd < 0)
+	if (fd < 0 || (ring && ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) != 0))
 		return perf_open_error(errno);
-	VECTOR_PUSH(&set->events, (struct open_event){fd, role});
+	VECTOR_PUSH(&set->events, (struct open_event){fd_take(&fd), role});
 	return NULL;
-}
-
-static struct error *send_last_event_to(const struct event_set *set, const struct ring *ring)
-{
-	if (ioctl(VECTOR_LAST(&set->events).fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) == 0)
-		return NULL;
-	return perf_open_error(errno);
 }
 
 /* A counter that cannot be opened is reported as unavailable, and does not stop the recording. */
 static void open_counter(struct event_set *set, enum event_role role, uint32_t type,
-			 uint64_t config, pid_t tid, enum event_start start)
+			 uint64_t config, struct placement place)
 {
 	struct perf_event_attr attr = perf_attr_create(type, config);
 
 	attr.exclude_kernel = !set->plan->abilities.can_sample_kernel;
-	error_destroy(open_event(set, role, attr, tid, -1, start));
+	error_destroy(open_event(set, role, attr, place, NULL));
+}
+
+static void open_task_clock(struct event_set *set, struct placement place)
+{
+	/* On a CPU, the task clock is not kept up; the CPU clock runs whenever the event does. */
+	open_counter(set, EVENT_TASK_CLOCK, PERF_TYPE_SOFTWARE,
+		     place.scope.tid >= 0 ? PERF_COUNT_SW_TASK_CLOCK : PERF_COUNT_SW_CPU_CLOCK,
+		     place);
+}
+
+static void open_hardware_counters(struct event_set *set, uint32_t pmu_type, struct placement place)
+{
+	if (!set->plan->abilities.has_cycles)
+		return;
+	open_counter(set, EVENT_CYCLES, PERF_TYPE_HARDWARE,
+		     cpu_hardware_config(pmu_type, PERF_COUNT_HW_CPU_CYCLES), place);
+	open_counter(set, EVENT_INSTRUCTIONS, PERF_TYPE_HARDWARE,
+		     cpu_hardware_config(pmu_type, PERF_COUNT_HW_INSTRUCTIONS), place);
 }
 
 static bool is_first_of_its_pmu(const struct ring_set *rings, const struct cpu_rings *candidate)
@@ -93,38 +116,52 @@ static bool is_first_of_its_pmu(const struct ring_set *rings, const struct cpu_r
 	return true;
 }
 
-static void open_counters(struct event_set *set, pid_t tid, enum event_start start)
-{
-	open_counter(set, EVENT_TASK_CLOCK, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK, tid,
-		     start);
-	if (!set->plan->abilities.has_cycles)
-		return;
-	VECTOR_EACH(rings, &set->rings->cpus) {
-		uint32_t pmu = rings->cpu.pmu_type;
-
-		if (!is_first_of_its_pmu(set->rings, rings))
-			continue;
-		open_counter(set, EVENT_CYCLES, PERF_TYPE_HARDWARE,
-			     cpu_hardware_config(pmu, PERF_COUNT_HW_CPU_CYCLES), tid, start);
-		open_counter(set, EVENT_INSTRUCTIONS, PERF_TYPE_HARDWARE,
-			     cpu_hardware_config(pmu, PERF_COUNT_HW_INSTRUCTIONS), tid, start);
-	}
-}
-
 struct error *event_set_add_thread(struct event_set *set, pid_t tid, enum event_start start)
 {
+	const struct placement anywhere = {{tid, -1}, -1, start};
+
 	/* An inherited event can write only to a ring of one CPU. */
 	VECTOR_EACH(rings, &set->rings->cpus) {
-		int cpu = rings->cpu.number;
+		const struct placement place = {{tid, -1}, rings->cpu.number, start};
 
-		TRY(open_event(set, EVENT_CHANGES, changes_attr(set->plan), tid, cpu, start));
-		TRY(send_last_event_to(set, &rings->changes));
-		TRY(open_event(set, EVENT_SAMPLES, sampling_attr(set->plan, &rings->cpu), tid, cpu,
-			       start));
-		TRY(send_last_event_to(set, &rings->samples));
+		TRY(open_event(set, EVENT_CHANGES, changes_attr(set->plan), place,
+			       &rings->changes));
+		TRY(open_event(set, EVENT_SAMPLES, sampling_attr(set->plan, &rings->cpu), place,
+			       &rings->samples));
+		if (is_first_of_its_pmu(set->rings, rings))
+			open_hardware_counters(set, rings->cpu.pmu_type, anywhere);
 	}
-	open_counters(set, tid, start);
+	open_task_clock(set, anywhere);
 	return NULL;
+}
+
+struct error *event_set_add_cpus(struct event_set *set, const struct number_list *cpus,
+				 int cgroup_fd)
+{
+	VECTOR_EACH(rings, &set->rings->cpus) {
+		const struct placement everyone = {{-1, -1}, rings->cpu.number, START_CHANGES_NOW};
+		const struct placement place = {
+			{-1, cgroup_fd}, rings->cpu.number, START_CHANGES_NOW};
+		struct perf_event_attr attr = sampling_attr(set->plan, &rings->cpu);
+
+		/* A process may map its code on another CPU, or before it joins the cgroup. */
+		TRY(open_event(set, EVENT_CHANGES, changes_attr(set->plan), everyone,
+			       &rings->changes));
+		if (cpus->count && !number_list_has(cpus, (uint32_t)rings->cpu.number))
+			continue;
+		/* Only the timer ticks on an idle CPU, and some PMUs refuse this setting. */
+		attr.exclude_idle = !set->plan->abilities.has_cycles;
+		TRY(open_event(set, EVENT_SAMPLES, attr, place, &rings->samples));
+		open_hardware_counters(set, rings->cpu.pmu_type, place);
+		open_task_clock(set, place);
+	}
+	return NULL;
+}
+
+void event_set_close_from(struct event_set *set, size_t count)
+{
+	while (set->events.count > count)
+		fd_close(&set->events.items[--set->events.count].fd);
 }
 
 void event_set_enable(const struct event_set *set)
@@ -161,7 +198,6 @@ void event_set_read(const struct event_set *set, struct event_total totals[EVENT
 
 void event_set_deinit(struct event_set *set)
 {
-	VECTOR_EACH(event, &set->events)
-		fd_close(&event->fd);
+	event_set_close_from(set, 0);
 	vector_deinit(&set->events);
 }

@@ -32,13 +32,24 @@ struct event_total {
 	uint64_t lost;	     /* records; zero where the kernel does not count them */
 };
 
+/* Which events come on by themselves. The others wait for event_set_enable(). */
 enum event_start {
 	START_AT_EXEC,
-	START_CHANGES_AT_EXEC, /* samples and counts wait for event_set_enable() */
+	START_CHANGES_AT_EXEC,
+	START_CHANGES_NOW,
 };
 
-/* Opens events on a thread, which all that it later creates inherit. */
+/* Opens events on a thread, which all that it later creates inherit. ERROR_NOT_FOUND if it is gone.
+ */
 struct error *event_set_add_thread(struct event_set *set, pid_t tid, enum event_start start);
+
+/* Opens events on the listed CPUs, or on all if none is; for one cgroup unless `cgroup_fd` is -1.
+ */
+struct error *event_set_add_cpus(struct event_set *set, const struct number_list *cpus,
+				 int cgroup_fd);
+
+/* Closes the events that were opened after the first `count`. */
+void event_set_close_from(struct event_set *set, size_t count);
 
 void event_set_enable(const struct event_set *set);
 void event_set_disable(const struct event_set *set);

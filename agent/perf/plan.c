@@ -64,6 +64,7 @@ struct error *sampling_plan_create(const struct task_spec *spec, json_t *warning
 	};
 
 	*out = (struct sampling_plan){
+		.target = task_spec_target(spec),
 		.call_stack = (enum call_stack)spec->call_stack,
 		.range = (enum sampling_range)spec->range,
 		.frequency_hz = (uint64_t)spec->frequency_hz,
@@ -119,6 +120,7 @@ json_t *sampling_plan_to_json(const struct sampling_plan *plan)
 {
 	json_t *json = json_object();
 
+	json_set_text(json, "target", target_kind_names[plan->target]);
 	json_set_text(json, "event", plan->abilities.has_cycles ? "cycles" : "cpu-clock");
 	json_set_integer(json, "frequency_hz", (int64_t)plan->frequency_hz);
 	json_set_text(json, "call_stack", task_option_choice_name("call_stack", plan->call_stack));

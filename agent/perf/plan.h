@@ -7,6 +7,7 @@
 
 struct sampling_plan {
 	struct perf_abilities abilities; /* cycles are sampled if it has them, else the CPU timer */
+	enum target_kind target;
 	enum call_stack call_stack;
 	enum sampling_range range;
 	uint64_t frequency_hz;

@@ -4,8 +4,52 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "core/base/clock.h"
 #include "core/base/file.h"
+#include "core/base/path.h"
 #include "core/base/text.h"
+
+#define CGROUP_ROOT "/sys/fs/cgroup"
+
+struct error *cgroup_open(const char *name, int *out)
+{
+	/* Where version 1 has the perf_event controller, version 2 does not. */
+	static const char *const mounts[] = {CGROUP_ROOT "/perf_event/", CGROUP_ROOT "/unified/",
+					     CGROUP_ROOT "/"};
+	bool is_path = text_starts_with(name, CGROUP_ROOT);
+
+	for (size_t i = 0; i < ARRAY_LENGTH(mounts); i++) {
+		AUTO_FREE char *joined = text_format("%s%s", is_path ? "" : mounts[i], name);
+		AUTO_FREE char *path = path_normalize(joined);
+		AUTO_FD int fd = text_starts_with(path, CGROUP_ROOT)
+					 ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)
+					 : -1;
+
+		if (fd >= 0 && faccessat(fd, "cgroup.procs", F_OK, 0) == 0) {
+			*out = fd_take(&fd);
+			return NULL;
+		}
+	}
+	return error_create(ERROR_INVALID,
+			    "Give its name as /proc/PID/cgroup or systemd-cgls shows it.",
+			    "There is no cgroup %s", name);
+}
+
+static int64_t stat_microseconds_ns(const char *text, const char *key)
+{
+	const char *line = text ? strstr(text, key) : NULL;
+
+	return line ? strtoll(line + strlen(key), NULL, 10) * NS_PER_US : 0;
+}
+
+struct cpu_times cgroup_times(int fd)
+{
+	AUTO_FREE char *path = text_format("/proc/self/fd/%d/cpu.stat", fd);
+	AUTO_FREE char *text = file_read_setting(path);
+
+	return (struct cpu_times){stat_microseconds_ns(text, "\nuser_usec "),
+				  stat_microseconds_ns(text, "\nsystem_usec ")};
+}
 
 /* Below this process's own cgroup v2, so that its limits go on holding. NULL if there is none. */
 static char *cgroup_path(pid_t supervisor)
@@ -13,12 +57,12 @@ static char *cgroup_path(pid_t supervisor)
 	AUTO_FREE char *groups = file_read_setting("/proc/self/cgroup");
 	AUTO_FREE char *lines = text_format("\n%s", groups ? groups : "");
 	const char *own = strstr(lines, "\n0::");
-	bool is_hybrid = access("/sys/fs/cgroup/cgroup.controllers", F_OK) != 0;
+	bool is_hybrid = access(CGROUP_ROOT "/cgroup.controllers", F_OK) != 0;
 
 	if (!own)
 		return NULL;
 	own += strlen("\n0::");
-	return text_format("/sys/fs/cgroup%s%.*s/perfboard-%d", is_hybrid ? "/unified" : "",
+	return text_format(CGROUP_ROOT "%s%.*s/perfboard-%d", is_hybrid ? "/unified" : "",
 			   (int)strcspn(own, "\n"), own, supervisor);
 }
 

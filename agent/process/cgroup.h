@@ -1,12 +1,22 @@
-/*
- * A cgroup for a launched program, where this process may make one. It lets the kernel kill a tree
- * at one stroke, even one that forks faster than it can be listed. Each call is a best effort.
- */
+/* Control groups: those that a task samples, and those that hold a launched program. */
 #pragma once
 
 #include <sys/types.h>
 
-/* The cgroup is named after the supervisor, so that its parent can remove it if that dies. */
+#include "agent/process/process_stat.h"
+#include "core/base/error.h"
+
+/* Opens a cgroup's folder, by its name as in /proc/PID/cgroup or by its path. */
+struct error *cgroup_open(const char *name, int *out);
+
+/* The CPU time of its processes so far; zero where it is not kept, as in version 1. */
+struct cpu_times cgroup_times(int fd);
+
+/*
+ * A cgroup for a launched program, where this process may make one. It lets the kernel kill a tree
+ * at one stroke, even one that forks faster than it can be listed. It is named after the
+ * supervisor, so that its parent can remove it if that dies. Each call is a best effort.
+ */
 void cgroup_enclose(pid_t supervisor, pid_t program);
 void cgroup_kill(pid_t supervisor);
 void cgroup_remove(pid_t supervisor);

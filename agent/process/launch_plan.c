@@ -106,6 +106,9 @@ static struct error *not_on_path(const struct job *job, const char *name)
 
 static struct error *find_program(struct launch_plan *plan, const struct job *job)
 {
+	text_replace(&plan->argv.items[0],
+		     path_expand_home(plan->argv.items[0], job->account->home));
+
 	const char *given = plan->argv.items[0];
 	bool is_bare = !strchr(given, '/');
 
@@ -130,12 +133,12 @@ struct error *launch_plan_init(struct launch_plan *plan, const struct job *job)
 	const char *home = job->account->home;
 
 	task_spec_argv(spec, home, &plan->argv);
-	text_replace(&plan->argv.items[0], path_expand_home(plan->argv.items[0], home));
 	build_environment(job, &plan->environment);
 	plan->working_dir = job_resolve_path(job, spec->working_dir);
 
 	TRY(check_directory(job, spec->working_dir, "working_dir"));
-	TRY(error_with_field(find_program(plan, job), "command"));
+	if (plan->argv.count)
+		TRY(error_with_field(find_program(plan, job), job_command_field(job)));
 	TRY(check_directory(job, spec->source_dir, "source_dir"));
 	TRY(check_directory(job, spec->symbol_dir, "symbol_dir"));
 	if (!plan->working_dir && !job->is_in_terminal)

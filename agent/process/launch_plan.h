@@ -19,8 +19,14 @@ struct job {
 	bool is_in_terminal;
 };
 
+/* The field that holds what the task launches. */
+static inline const char *job_command_field(const struct job *job)
+{
+	return job->spec->while_command ? "while_command" : "command";
+}
+
 struct launch_plan {
-	char *program;
+	char *program;	   /* NULL if the task launches nothing */
 	char *working_dir; /* NULL to stay where we are */
 	struct text_list argv;
 	struct text_list environment;

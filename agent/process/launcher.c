@@ -84,7 +84,7 @@ static struct error *become_program(const struct job *job, struct channel *chann
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
 	execve(plan.program, plan.argv.items, plan.environment.items);
-	return error_with_field(executable_error(plan.program, errno), "command");
+	return error_with_field(executable_error(plan.program, errno), job_command_field(job));
 }
 
 static void run_child(int channel_fd, const void *argument)

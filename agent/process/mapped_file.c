@@ -1,11 +1,9 @@
 #include "agent/process/mapped_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 
 #include "core/base/file.h"
 #include "core/base/text.h"
@@ -37,28 +35,29 @@ struct error *mapped_file_socket_pair(int fds[2])
 	return NULL;
 }
 
-static int open_for(const struct mapped_file_request *request, uid_t account)
+static int open_directly(const struct mapped_file_request *request)
 {
-	AUTO_FREE char *process_path = text_format("/proc/%" PRIu64, request->pid);
-	AUTO_FD int process = open(process_path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	AUTO_FREE char *link = text_format("/proc/self/fd/%d/map_files/%" PRIx64 "-%" PRIx64,
-					   process, request->start, request->end);
-	AUTO_FD int fd = file_open_regular(link);
-	struct stat status;
+	AUTO_FREE char *link = text_format("/proc/%" PRIu64 "/map_files/%" PRIx64 "-%" PRIx64,
+					   request->pid, request->start, request->end);
 
-	/*
-	 * Checked afterwards, in case it has just run a setuid program. The files of a process that
-	 * its account may not inspect belong to root.
-	 */
-	if (fd < 0 || fstatat(process, "maps", &status, 0) != 0 ||
-	    (account != 0 && status.st_uid != account))
+	return file_open_regular(link);
+}
+
+/* Checked afterwards too, in case it has just run a setuid program. */
+static int open_if_allowed(const struct mapped_file_request *request,
+			   const struct process_access *access)
+{
+	if (request->pid > INT32_MAX || !process_access_allows(access, (pid_t)request->pid))
 		return -1;
-	return fd_take(&fd);
+
+	AUTO_FD int fd = open_directly(request);
+
+	return process_access_allows(access, (pid_t)request->pid) ? fd_take(&fd) : -1;
 }
 
 int mapped_file_open(int socket, const struct mapped_file_request *request)
 {
-	int fd = open_for(request, 0);
+	int fd = open_directly(request);
 	struct answer answer;
 
 	answer_init(&answer);
@@ -73,7 +72,7 @@ int mapped_file_open(int socket, const struct mapped_file_request *request)
 	return fd;
 }
 
-void mapped_file_serve(int socket, uid_t account)
+void mapped_file_serve(int socket, const struct process_access *access)
 {
 	struct mapped_file_request request;
 	struct answer answer;
@@ -81,7 +80,7 @@ void mapped_file_serve(int socket, uid_t account)
 	if (recv(socket, &request, sizeof(request), MSG_DONTWAIT) != sizeof(request))
 		return;
 
-	AUTO_FD int fd = open_for(&request, account);
+	AUTO_FD int fd = open_if_allowed(&request, access);
 
 	answer_init(&answer);
 	if (fd >= 0) {

@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "core/base/error.h"
+#include "agent/process/process_access.h"
 
 struct mapped_file_request {
 	uint64_t start;
@@ -20,5 +20,5 @@ struct error *mapped_file_socket_pair(int fds[2]);
 /* Tries by itself, and then asks on `socket`. Returns a descriptor to read from, or -1. */
 int mapped_file_open(int socket, const struct mapped_file_request *request);
 
-/* Answers a waiting request. Unless `account` is root, the process must be one of its own. */
-void mapped_file_serve(int socket, uid_t account);
+/* Answers a waiting request. The process must be one that `access` allows. */
+void mapped_file_serve(int socket, const struct process_access *access);

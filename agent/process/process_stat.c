@@ -16,6 +16,7 @@ enum {
 	FIELD_CHILDREN_USER,
 	FIELD_CHILDREN_SYSTEM,
 	FIELD_THREADS = 20,
+	FIELD_STARTED = 22,
 	FIELD_RESIDENT_PAGES = 24,
 	FIELD_END
 };
@@ -41,6 +42,7 @@ bool process_stat_read(pid_t pid, struct process_stat *out)
 	out->is_kernel_thread = fields[FIELD_FLAGS] & FLAG_KERNEL_THREAD;
 	out->threads = fields[FIELD_THREADS];
 	out->resident_bytes = fields[FIELD_RESIDENT_PAGES] * sysconf(_SC_PAGESIZE);
+	out->started_ticks = (uint64_t)fields[FIELD_STARTED];
 	out->times.user_ns = (fields[FIELD_USER] + fields[FIELD_CHILDREN_USER]) * tick_ns;
 	out->times.system_ns = (fields[FIELD_SYSTEM] + fields[FIELD_CHILDREN_SYSTEM]) * tick_ns;
 	return true;

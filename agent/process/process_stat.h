@@ -19,8 +19,10 @@ struct process_stat {
 	bool is_kernel_thread;
 	int64_t threads;
 	int64_t resident_bytes;
-	struct cpu_times
-		times; /* with the children that it has waited for; in clock ticks' steps */
+	uint64_t started_ticks; /* with the id, it tells one process from any later one */
+
+	/* With the children that it has waited for, in steps of a clock tick. */
+	struct cpu_times times;
 };
 
 struct process_stat_list {

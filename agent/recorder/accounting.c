@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <sys/resource.h>
 
 #include "core/base/clock.h"
 #include "core/profile/problem.h"
@@ -14,6 +15,8 @@
 #define NOTABLE_NS (100.0 * NS_PER_MS)
 #define NOTABLE_PERIODS 10
 
+#define NOTABLE_STEAL_SHARE 0.1
+
 /* A counter that ran for less of the time than this was sharing the PMU. */
 #define MULTIPLEXED_BELOW 0.99
 
@@ -22,33 +25,54 @@ uint32_t accounting_sampled_metric(const struct sampling_plan *plan)
 	return plan->abilities.has_cycles ? 1 : 0;
 }
 
-static double task_clock_ns(const struct accounting *accounting)
+static double event_clock_ns(const struct accounting *accounting)
 {
 	return (double)accounting->report.totals[EVENT_TASK_CLOCK].count;
 }
 
-/* The CPU time in the modes that were sampled. */
-static double time_in_range_ns(const struct accounting *accounting)
+/* The CPU time by the scheduler's own books, which know nothing of perf events. */
+static double accounted_ns(const struct accounting *accounting)
+{
+	const struct execution *execution = &accounting->report.execution;
+
+	if (execution->user_ns < 0)
+		return event_clock_ns(accounting);
+	return (double)(execution->user_ns + execution->system_ns);
+}
+
+/* The CPU time that the events were counting for. Their clock on a whole CPU runs while it idles.
+ */
+static double task_clock_ns(const struct accounting *accounting)
+{
+	return accounting->plan->target == TARGET_SYSTEM ? accounted_ns(accounting)
+							 : event_clock_ns(accounting);
+}
+
+/* The share of the CPU time that was in the sampled modes. */
+static double share_in_range(const struct accounting *accounting)
 {
 	const struct execution *execution = &accounting->report.execution;
 	double both_ns = (double)(execution->user_ns + execution->system_ns);
 	enum sampling_range range = accounting->plan->range;
 
-	if (range == RANGE_ALL || execution->user_ns < 0 || both_ns <= 0)
-		return task_clock_ns(accounting);
-	return task_clock_ns(accounting) / both_ns *
-	       (double)(range == RANGE_USER ? execution->user_ns : execution->system_ns);
+	if (range == RANGE_ALL || both_ns <= 0)
+		return 1;
+	return (double)(range == RANGE_USER ? execution->user_ns : execution->system_ns) / both_ns;
 }
 
-/* By all the cycles that were counted, so that time which no sample caught is not spread over the
- * rest. */
+/* By all counted cycles, so that time which no sample caught is not spread over the rest. */
 static double ns_per_weight(const struct accounting *accounting)
 {
 	uint64_t cycles = accounting->report.totals[EVENT_SAMPLES].count;
 
 	if (!accounting->plan->abilities.has_cycles)
 		return 1;
-	return cycles ? time_in_range_ns(accounting) / (double)cycles : 0;
+	return cycles ? task_clock_ns(accounting) * share_in_range(accounting) / (double)cycles : 0;
+}
+
+static double sampled_ns(const struct accounting *accounting)
+{
+	return (double)accounting->sampled_weight * ns_per_weight(accounting);
 }
 
 static void write_metrics(const struct accounting *accounting, struct profile *profile)
@@ -100,7 +124,7 @@ static void add_hardware_counter(const struct accounting *accounting, struct pro
 		return;
 	}
 
-	double share = (double)total->running_ns / task_clock_ns(accounting);
+	double share = (double)total->running_ns / event_clock_ns(accounting);
 
 	if (share >= MULTIPLEXED_BELOW) {
 		add_counter(profile, name, "count", SOURCE_MEASURED, (double)total->count, scope);
@@ -174,15 +198,13 @@ static bool is_notable(const struct accounting *accounting, double part_ns, doub
 	       part_ns > NOTABLE_PERIODS * period_ns;
 }
 
-static void warn_of_unseen_time(const struct accounting *accounting, json_t *warnings)
+static void warn_of_hidden_kernel_time(const struct accounting *accounting, json_t *warnings)
 {
-	double all_ns = task_clock_ns(accounting);
-	double in_range_ns = time_in_range_ns(accounting);
-	double sampled_ns = (double)accounting->sampled_weight * ns_per_weight(accounting);
-	bool is_explained = lost_samples(accounting) || accounting->tally.throttles;
+	double share = 1 - share_in_range(accounting);
+	double hidden_ns = share * accounted_ns(accounting);
 
 	if (accounting->plan->range == RANGE_USER &&
-	    is_notable(accounting, all_ns - in_range_ns, all_ns))
+	    is_notable(accounting, hidden_ns, accounted_ns(accounting)))
 		problem_add(warnings, "kernel-time-hidden",
 			    accounting->plan->abilities.can_sample_kernel
 				    ? "Sample user and kernel mode to see it."
@@ -190,33 +212,81 @@ static void warn_of_unseen_time(const struct accounting *accounting, json_t *war
 				      "`, and sample both modes.",
 			    "%.2f s (%.0f%% of the CPU time) was spent in the kernel, and is in no "
 			    "function's time",
-			    (all_ns - in_range_ns) / NS_PER_S, 100 * (1 - in_range_ns / all_ns));
-	if (!is_explained && is_notable(accounting, in_range_ns - sampled_ns, in_range_ns))
+			    hidden_ns / NS_PER_S, 100 * share);
+}
+
+static void warn_of_undersampling(const struct accounting *accounting, json_t *warnings)
+{
+	double expected_ns = accounted_ns(accounting) * share_in_range(accounting);
+	bool is_explained = lost_samples(accounting) || accounting->tally.throttles;
+
+	if (is_explained ||
+	    !is_notable(accounting, expected_ns - sampled_ns(accounting), expected_ns))
+		return;
+	problem_add(
+		warnings, "undersampled",
+		accounting->plan->target == TARGET_SYSTEM
+			? "The timer does not sample interrupts on an idle CPU; see /proc/softirqs."
+			: "Raise the frequency, or sample the whole system: a process or thread "
+			  "that ends within one period is never sampled, nor is a setuid one.",
+		"The samples cover %.2f s of the %.2f s of CPU time that the kernel counted",
+		sampled_ns(accounting) / NS_PER_S, expected_ns / NS_PER_S);
+}
+
+static double steal_share(const struct execution_report *report)
+{
+	double wanted_ns = (double)(report->steal_ns + report->machine_busy_ns);
+
+	return wanted_ns > 0 ? (double)report->steal_ns / wanted_ns : NAN;
+}
+
+static void warn_of_steal(const struct execution_report *report, json_t *warnings)
+{
+	if ((double)report->steal_ns > NOTABLE_NS && steal_share(report) > NOTABLE_STEAL_SHARE)
 		problem_add(
-			warnings, "undersampled",
-			"Raise the frequency: a process or thread that ends within one period is "
-			"never sampled.",
-			"The samples cover %.2f s of the %.2f s of CPU time that the kernel "
-			"counted",
-			sampled_ns / NS_PER_S, in_range_ns / NS_PER_S);
+			warnings, "steal",
+			"Record again when the host is quieter, or on dedicated CPUs, before you "
+			"compare times.",
+			"The hypervisor withheld %.0f%% of the CPU time that this machine wanted, "
+			"so times are stretched and noisy",
+			100 * steal_share(report));
+}
+
+static json_t *quality_fact(const struct accounting *accounting)
+{
+	const struct execution_report *report = &accounting->report;
+	json_t *quality = json_object();
+	struct rusage usage = {0};
+
+	getrusage(RUSAGE_SELF, &usage);
+	json_set_integer(quality, "lost_samples", (int64_t)lost_samples(accounting));
+	json_set_integer(quality, "throttles", (int64_t)accounting->tally.throttles);
+	json_set_integer(quality, "recorder_cpu_ns",
+			 report->supervisor_cpu_ns + clock_read_ns(CLOCK_PROCESS_CPUTIME_ID));
+	json_set_integer(quality, "recorder_peak_bytes", usage.ru_maxrss * 1024);
+	if (report->execution.ending == ENDING_NONE)
+		return quality;
+	json_set_quantity(quality, "sampled_ns", round(sampled_ns(accounting)));
+	json_set_quantity(quality, "accounted_ns",
+			  round(accounted_ns(accounting) * share_in_range(accounting)));
+	json_set_quantity(quality, "steal_share", steal_share(report));
+	return quality;
 }
 
 void accounting_write(const struct accounting *accounting, struct profile *profile,
 		      json_t *warnings)
 {
-	json_t *quality = json_object();
-
 	write_metrics(accounting, profile);
 	write_counters(accounting, profile);
 	profile->executions.count = 0;
 	VECTOR_PUSH(&profile->executions, accounting->report.execution);
-
-	json_set_integer(quality, "lost_samples", (int64_t)lost_samples(accounting));
-	json_set_integer(quality, "throttles", (int64_t)accounting->tally.throttles);
-	json_object_set_new(profile->facts, "quality", quality);
+	json_object_set_new(profile->facts, "quality", quality_fact(accounting));
 
 	warn_of_loss(accounting, warnings);
 	/* While it runs, the counts and the samples are not of the same moment. */
-	if (accounting->report.execution.ending != ENDING_NONE)
-		warn_of_unseen_time(accounting, warnings);
+	if (accounting->report.execution.ending == ENDING_NONE)
+		return;
+	warn_of_hidden_kernel_time(accounting, warnings);
+	warn_of_undersampling(accounting, warnings);
+	warn_of_steal(&accounting->report, warnings);
 }

@@ -197,6 +197,26 @@ static bool is_current(const struct known_binary *known)
 	return now.tv_sec == known->modified.tv_sec && now.tv_nsec == known->modified.tv_nsec;
 }
 
+static char *file_key(const char *build_id, uint64_t device, uint64_t inode, const char *path)
+{
+	return text_format("%s %" PRIx64 " %" PRIx64 " %s", build_id ? build_id : "", device, inode,
+			   path);
+}
+
+/* /proc, and at times the kernel, give an inode for a file that other records give a build id for.
+ */
+static struct binary *merge_by_build_id(struct binary_set *set, const char *inode_key)
+{
+	struct known_binary opened = *lookup(set, inode_key);
+	AUTO_FREE char *key = file_key(opened.binary->build_id, 0, 0, opened.binary->path);
+	struct known_binary *known = lookup(set, key);
+
+	if (!known->binary || !known->binary->file || !is_current(known))
+		*known = opened;
+	*lookup(set, inode_key) = *known;
+	return known->binary;
+}
+
 static struct binary *open_file(struct binary_set *set, uint32_t pid,
 				const struct mapping_record *mapping)
 {
@@ -207,8 +227,7 @@ static struct binary *open_file(struct binary_set *set, uint32_t pid,
 
 	AUTO_FREE char *path = memory_copy(mapping->path, length);
 	AUTO_FREE char *build_id = build_id_format(mapping->build_id);
-	AUTO_FREE char *key = text_format("%s %" PRIx64 " %" PRIx64 " %s", build_id ? build_id : "",
-					  mapping->device, mapping->inode, path);
+	AUTO_FREE char *key = file_key(build_id, mapping->device, mapping->inode, path);
 	struct known_binary *known = lookup(set, key);
 
 	if (!known->binary || !is_current(known)) {
@@ -223,6 +242,8 @@ static struct binary *open_file(struct binary_set *set, uint32_t pid,
 		text_replace(&binary->root, foreign_root(set, pid));
 		give_file(set, binary, open_mapped(set, binary, pid, mapping));
 		known->modified = modified_time(binary);
+		if (binary->file && binary->build_id && mapping->build_id.left == 0)
+			return merge_by_build_id(set, key);
 	}
 	return binary;
 }

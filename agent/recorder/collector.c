@@ -115,7 +115,7 @@ static void handle(struct collector *collector, const struct perf_record *record
 		process_table_fork(&collector->processes, record);
 		break;
 	case RECORD_EXIT:
-		process_table_exit(&collector->processes, record->tid);
+		process_table_exit(&collector->processes, record);
 		break;
 	case RECORD_LOST_SAMPLES:
 		tally->lost_samples += record->lost_count;

@@ -4,7 +4,10 @@
 #include "agent/perf/event_set.h"
 #include "core/profile/profile.h"
 
-/* From the recorder, once it can keep up with a program. */
+/* To the recorder, after a snapshot of each process that is running already. */
+#define RECORDER_BEGIN "begin"
+
+/* From the recorder, in answer: it now reads the rings. */
 #define RECORDER_READY "ready"
 
 /* From the recorder: {"samples"}, with a batch as the payload. */
@@ -23,4 +26,9 @@ struct execution_report {
 	int64_t start_ns; /* CLOCK_MONOTONIC, at the end of any delay */
 	struct execution execution;
 	struct event_total totals[EVENT_ROLE_COUNT];
+	int64_t supervisor_cpu_ns;
+
+	/* Of the whole machine, and only in the last report. */
+	int64_t steal_ns;
+	int64_t machine_busy_ns;
 };

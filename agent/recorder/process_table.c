@@ -2,7 +2,10 @@
 
 #include <stdio.h>
 
+#include "core/base/clock.h"
 #include "core/base/memory.h"
+
+#define LINGER_NS (500 * NS_PER_MS)
 
 static void copy_name(char name[THREAD_NAME_BYTES], const char *text)
 {
@@ -38,7 +41,7 @@ static void remove_process(struct process_table *table, struct live_process *pro
 	process_destroy(process);
 }
 
-void process_table_exit(struct process_table *table, uint32_t tid)
+static void remove_thread(struct process_table *table, uint32_t tid)
 {
 	uint32_t index = map_get(&table->thread_by_tid, tid);
 
@@ -62,7 +65,7 @@ struct live_thread *process_table_thread(struct process_table *table, uint32_t p
 
 	if (index != NO_INDEX && table->threads.items[index].process->pid == pid)
 		return &table->threads.items[index];
-	process_table_exit(table, tid);
+	remove_thread(table, tid);
 
 	struct live_thread thread = {
 		.tid = tid, .row = NO_INDEX, .process = find_or_add_process(table, pid)};
@@ -76,7 +79,7 @@ struct live_thread *process_table_thread(struct process_table *table, uint32_t p
 void process_table_fork(struct process_table *table, const struct perf_record *record)
 {
 	/* The id may have been used by a thread whose exit was not seen. */
-	process_table_exit(table, record->tid);
+	remove_thread(table, record->tid);
 
 	struct live_thread parent =
 		*process_table_thread(table, record->parent.pid, record->parent.tid);
@@ -89,6 +92,30 @@ void process_table_fork(struct process_table *table, const struct perf_record *r
 	address_space_copy(&child->process->space, &parent.process->space);
 }
 
+static void forget_exits_before(struct process_table *table, int64_t time_ns)
+{
+	size_t kept = 0;
+
+	VECTOR_EACH(exit, &table->exits) {
+		uint32_t index = map_get(&table->thread_by_tid, exit->tid);
+
+		if (exit->time_ns >= time_ns)
+			table->exits.items[kept++] = *exit;
+		else if (index != NO_INDEX &&
+			 table->threads.items[index].exited_ns == exit->time_ns)
+			remove_thread(table, exit->tid);
+	}
+	table->exits.count = kept;
+}
+
+void process_table_exit(struct process_table *table, const struct perf_record *record)
+{
+	process_table_thread(table, record->pid, record->tid)->exited_ns = record->time_ns;
+	VECTOR_PUSH(&table->exits, (struct thread_exit){record->tid, record->time_ns});
+	if (record->time_ns - table->exits.items[0].time_ns > 2 * LINGER_NS)
+		forget_exits_before(table, record->time_ns - LINGER_NS);
+}
+
 struct live_thread *process_table_rename(struct process_table *table,
 					 const struct perf_record *record)
 {
@@ -99,6 +126,9 @@ struct live_thread *process_table_rename(struct process_table *table,
 	if (record->name.is_exec || (record->pid == record->tid && !process->name[0]))
 		copy_name(process->name, record->name.text);
 	if (record->name.is_exec) {
+		/* A thread that calls exec takes over the id of the main one, which has then
+		 * exited. */
+		thread->exited_ns = 0;
 		thread->row = NO_INDEX;
 		thread->stack_pages = (struct stack_pages){0};
 		process->is_starting = true;
@@ -113,6 +143,7 @@ void process_table_deinit(struct process_table *table)
 		process_destroy(*process);
 	vector_deinit(&table->processes);
 	vector_deinit(&table->threads);
+	vector_deinit(&table->exits);
 	map_deinit(&table->process_by_pid);
 	map_deinit(&table->thread_by_tid);
 }

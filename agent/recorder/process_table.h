@@ -17,8 +17,14 @@ struct live_thread {
 	uint32_t tid;
 	uint32_t row; /* in the profile; NO_INDEX until it is sampled */
 	char name[THREAD_NAME_BYTES];
+	int64_t exited_ns; /* 0 while it runs */
 	struct live_process *process;
 	struct stack_pages stack_pages;
+};
+
+struct thread_exit {
+	uint32_t tid;
+	int64_t time_ns;
 };
 
 struct process_table {
@@ -26,13 +32,16 @@ struct process_table {
 	struct map process_by_pid;
 	VECTOR(struct live_thread) threads;
 	struct map thread_by_tid;
+	VECTOR(struct thread_exit) exits; /* oldest first */
 };
 
 /* Adds the thread if it is not known. The pointer is valid until the table is next changed. */
 struct live_thread *process_table_thread(struct process_table *table, uint32_t pid, uint32_t tid);
 
 void process_table_fork(struct process_table *table, const struct perf_record *record);
-void process_table_exit(struct process_table *table, uint32_t tid);
+
+/* It stays known for a moment, since events on a CPU go on sampling it while it is torn down. */
+void process_table_exit(struct process_table *table, const struct perf_record *record);
 
 /* Handles a new name or an exec, and returns the thread. */
 struct live_thread *process_table_rename(struct process_table *table,

@@ -8,6 +8,7 @@
 #include "agent/perf/ring_reader.h"
 #include "agent/process/child.h"
 #include "agent/process/descriptors.h"
+#include "agent/process/process_snapshot.h"
 #include "agent/recorder/collector.h"
 #include "agent/recorder/run_builder.h"
 #include "core/base/clock.h"
@@ -54,6 +55,22 @@ static void list_waits(struct recorder *recorder, const struct recorder_setup *s
 	VECTOR_EACH(rings, &setup->rings->cpus) {
 		VECTOR_PUSH(&recorder->waits, (struct pollfd){rings->samples.fd, POLLIN, 0});
 		VECTOR_PUSH(&recorder->waits, (struct pollfd){rings->changes.fd, POLLIN, 0});
+	}
+}
+
+/* They come before any record of the rings, which may tell of later changes. */
+static void read_snapshots(struct recorder *recorder)
+{
+	for (;;) {
+		AUTO(message) struct message message = {0};
+
+		if (!channel_receive(recorder->channel, -1, &message) ||
+		    !message_is(&message, PROCESS_SNAPSHOT_MESSAGE))
+			return;
+
+		struct snapshot_reader reader = snapshot_reader_over(&message);
+
+		collector_consume(recorder->collector, &reader.source);
 	}
 }
 
@@ -137,6 +154,9 @@ void recorder_run(int channel_fd, const void *argument)
 
 	if (!error) {
 		debug_search_init(&search, setup->symbol_dir);
+		recorder.collector =
+			collector_create(setup->plan->call_stack, &search, setup->opener_fd);
+		read_snapshots(&recorder);
 		channel_post(recorder.channel, message_header(RECORDER_READY), NULL);
 		error = run_builder_start(setup->plan, setup->facts, &sources, recorder.channel,
 					  &recorder.builder);
@@ -144,8 +164,6 @@ void recorder_run(int channel_fd, const void *argument)
 	if (!error) {
 		recorder.reader =
 			ring_reader_create(setup->rings, sampling_plan_layout(setup->plan));
-		recorder.collector =
-			collector_create(setup->plan->call_stack, &search, setup->opener_fd);
 		list_waits(&recorder, setup, channel_fd);
 		drain_until_the_end(&recorder);
 		run_builder_finish(recorder.builder);

@@ -6,10 +6,8 @@
 #include "agent/recorder/recorder.h"
 #include "core/base/clock.h"
 
-enum {
-	/* It reads the symbol directory first, which may be large and far away. */
-	READY_TIMEOUT_MS = 120 * 1000
-};
+/* It reads the symbol directory first, which may be large and far away. */
+#define READY_TIMEOUT_NS (120 * NS_PER_S)
 
 void recording_init(struct recording *recording)
 {
@@ -70,17 +68,38 @@ static struct error *start_recorder(struct recording *recording, const struct jo
 
 struct error *recording_start(struct recording *recording, const struct job *job)
 {
-	AUTO(message) struct message answer = {0};
-
 	descriptors_raise_limit();
 	TRY(sampling_plan_create(job->spec, recording->warnings, &recording->plan));
 	TRY(ring_set_init(&recording->rings, sampling_plan_ring_bytes(&recording->plan)));
 	sampling_plan_fit_ring(&recording->plan, ring_set_sample_bytes(&recording->rings));
-	TRY(start_recorder(recording, job));
-	if (!channel_receive(recording->recorder.channel, READY_TIMEOUT_MS, &answer))
-		return error_create(ERROR_FAILED, "Check free memory, and the symbol directory.",
-				    "The recorder did not start");
+	return start_recorder(recording, job);
+}
+
+struct error *recording_wait_until_ready(struct recording *recording, const struct job *job)
+{
+	AUTO(message) struct message answer = {0};
+	struct channel *channel = recording->recorder.channel;
+	int64_t deadline_ns = clock_monotonic_ns() + READY_TIMEOUT_NS;
+
+	channel_post(channel, message_header(RECORDER_BEGIN), NULL);
+	while (!channel_receive(channel, 0, &answer)) {
+		struct pollfd waits[] = {channel_pollfd(channel),
+					 {recording->opener_fd, POLLIN, 0}};
+
+		if (channel_is_closed(channel) || clock_monotonic_ns() >= deadline_ns)
+			return error_create(ERROR_FAILED,
+					    "Check free memory, and the symbol directory.",
+					    "The recorder did not start");
+		poll(waits, ARRAY_LENGTH(waits), clock_timeout_ms(deadline_ns));
+		channel_flush(channel);
+		mapped_file_serve(recording->opener_fd, job->access);
+	}
 	return message_error(&answer);
+}
+
+void recording_read_counts(struct recording *recording)
+{
+	event_set_read(&recording->events, recording->report.totals);
 }
 
 void recording_send_report(struct recording *recording)
@@ -88,7 +107,7 @@ void recording_send_report(struct recording *recording)
 	json_t *header = message_header(RECORDER_REPORT);
 	const struct buffer payload = {(char *)&recording->report, sizeof(recording->report)};
 
-	event_set_read(&recording->events, recording->report.totals);
+	recording->report.supervisor_cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
 	json_object_set(header, "warnings", recording->warnings);
 	channel_post(recording->recorder.channel, header, &payload);
 }

@@ -20,7 +20,13 @@ void recording_init(struct recording *recording);
 /* Makes the rings, and starts a recorder on them. Events are then added to `events`. */
 struct error *recording_start(struct recording *recording, const struct job *job);
 
-/* Sends `report` to the recorder, with the events' present counts and the warnings so far. */
+/* Waits until the recorder has taken in all that was sent to it, and reads the rings. */
+struct error *recording_wait_until_ready(struct recording *recording, const struct job *job);
+
+/* Puts the events' present counts into `report`. */
+void recording_read_counts(struct recording *recording);
+
+/* Sends `report` to the recorder, with the warnings so far. */
 void recording_send_report(struct recording *recording);
 
 void recording_deinit(struct recording *recording);

@@ -1,6 +1,5 @@
 #include "agent/supervisor/supervisor.h"
 
-#include <math.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -9,11 +8,9 @@
 #include "agent/process/cgroup.h"
 #include "agent/process/mapped_file.h"
 #include "agent/process/signals.h"
-#include "agent/supervisor/program.h"
-#include "agent/supervisor/recording.h"
+#include "agent/supervisor/session.h"
 #include "core/base/clock.h"
 #include "core/profile/node_protocol.h"
-#include "core/profile/problem.h"
 
 #define PROGRESS_INTERVAL_NS (250 * NS_PER_MS)
 #define ENDING_INTERVAL_NS (10 * NS_PER_MS)
@@ -21,139 +18,20 @@
 /* While this much waits for a slow parent, the recorder is not read, and so waits too. */
 #define BACKLOG_LIMIT_BYTES ((size_t)16 << 20)
 
-enum phase {
-	PHASE_DELAY,
-	PHASE_RECORDING,
-	PHASE_FINISHING
-};
+#define BYTES_PER_MB (1024.0 * 1024.0)
 
 struct supervisor {
-	const struct job *job;
 	struct channel *parent;
 	int signals;
-	struct program program;
-	struct recording recording;
+	struct session session;
 
-	enum phase phase;
-	int64_t phase_end_ns;
 	int64_t next_progress_ns;
-	struct cpu_times times_at_start;
 	int64_t samples;
+	size_t run_bytes;
 	bool recorder_is_done;
 	int recorder_status;
 	struct error *error; /* the first */
 };
-
-static int64_t seconds_ns(double seconds)
-{
-	return llround(seconds * NS_PER_S);
-}
-
-static struct execution *execution_of(struct supervisor *supervisor)
-{
-	return &supervisor->recording.report.execution;
-}
-
-static void measure_elapsed(struct supervisor *supervisor)
-{
-	int64_t elapsed_ns = clock_monotonic_ns() - supervisor->recording.report.start_ns;
-
-	execution_of(supervisor)->elapsed_ns = supervisor->phase == PHASE_DELAY ? 0 : elapsed_ns;
-}
-
-static void begin_recording(struct supervisor *supervisor)
-{
-	double duration_s = supervisor->job->spec->duration_s;
-	int64_t start_ns = supervisor->recording.report.start_ns;
-
-	supervisor->phase = PHASE_RECORDING;
-	supervisor->phase_end_ns = duration_s > 0 ? start_ns + seconds_ns(duration_s) : INT64_MAX;
-}
-
-static void end_delay(struct supervisor *supervisor)
-{
-	size_t running = 0;
-
-	supervisor->times_at_start = program_times(&supervisor->program, &running);
-	event_set_enable(&supervisor->recording.events);
-	begin_recording(supervisor);
-}
-
-static struct error *launch(struct supervisor *supervisor)
-{
-	struct recording *recording = &supervisor->recording;
-	struct program *program = &supervisor->program;
-	int64_t delay_ns = seconds_ns(supervisor->job->spec->delay_s);
-
-	/* First, so that it inherits neither the rings nor a raised limit. */
-	TRY(program_prepare(program, supervisor->job, recording->warnings));
-	TRY(recording_start(recording, supervisor->job));
-	VECTOR_PUSH(&program->spared, (uint32_t)recording->recorder.pid);
-	TRY(event_set_add_thread(&recording->events, program->child.pid,
-				 delay_ns ? START_CHANGES_AT_EXEC : START_AT_EXEC));
-	recording->report.start_ns = clock_monotonic_ns() + delay_ns;
-	TRY(launcher_release(&program->child));
-	supervisor->phase_end_ns = recording->report.start_ns;
-	if (!delay_ns)
-		begin_recording(supervisor);
-	return NULL;
-}
-
-static void warn_of_early_end(struct supervisor *supervisor, size_t running)
-{
-	json_t *warnings = supervisor->recording.warnings;
-
-	if (supervisor->phase == PHASE_DELAY)
-		problem_add(warnings, "ended-during-delay", "Shorten the start delay.",
-			    "The program ended during the start delay, so nothing was sampled");
-	if (running && supervisor->program.has_exited &&
-	    execution_of(supervisor)->ending != ENDING_STOPPED)
-		problem_add(warnings, "processes-left",
-			    "If they do the real work, keep the program in the foreground, or have "
-			    "it wait for them.",
-			    "The program left %zu %s running when it ended, which Perfboard then "
-			    "ended too.",
-			    running, running == 1 ? "process" : "processes");
-}
-
-/* The figures are taken before the tree is asked to end, so its clean-up is not part of them. */
-static void end_recording(struct supervisor *supervisor, enum ending ending, int status)
-{
-	struct execution *execution = execution_of(supervisor);
-	size_t running = 0;
-
-	if (supervisor->phase == PHASE_FINISHING)
-		return;
-	event_set_disable(&supervisor->recording.events);
-	measure_elapsed(supervisor);
-
-	struct cpu_times times = program_times(&supervisor->program, &running);
-
-	if (supervisor->phase == PHASE_DELAY)
-		supervisor->times_at_start = times;
-	execution->user_ns = times.user_ns - supervisor->times_at_start.user_ns;
-	execution->system_ns = times.system_ns - supervisor->times_at_start.system_ns;
-	execution->ending = ending;
-	execution->status = (uint32_t)status;
-	warn_of_early_end(supervisor, running);
-	recording_send_report(&supervisor->recording);
-	supervisor->phase = PHASE_FINISHING;
-}
-
-static void check_program(struct supervisor *supervisor)
-{
-	int status = supervisor->program.wait_status;
-	bool is_due = clock_monotonic_ns() >= supervisor->phase_end_ns;
-
-	if (supervisor->program.has_exited && WIFSIGNALED(status))
-		end_recording(supervisor, ENDING_SIGNALLED, WTERMSIG(status));
-	else if (supervisor->program.has_exited)
-		end_recording(supervisor, ENDING_EXITED, WEXITSTATUS(status));
-	else if (is_due && supervisor->phase == PHASE_DELAY)
-		end_delay(supervisor);
-	else if (is_due)
-		end_recording(supervisor, ENDING_DURATION, 0);
-}
 
 static void handle_parent(struct supervisor *supervisor)
 {
@@ -163,14 +41,14 @@ static void handle_parent(struct supervisor *supervisor)
 	     message_deinit(&message))
 		must_stop |= message_is(&message, NODE_STOP);
 	if (must_stop || channel_is_closed(supervisor->parent))
-		end_recording(supervisor, ENDING_STOPPED, 0);
+		session_end(&supervisor->session, ENDING_STOPPED, 0);
 }
 
 static struct error *recorder_death(struct supervisor *supervisor)
 {
 	int status = supervisor->recorder_status;
 
-	waitpid(supervisor->recording.recorder.pid, &status, 0);
+	waitpid(supervisor->session.recording.recorder.pid, &status, 0);
 	return error_create(
 		ERROR_FAILED,
 		"What it had sent is kept. If it was not killed or out of memory, report "
@@ -179,9 +57,19 @@ static struct error *recorder_death(struct supervisor *supervisor)
 		WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it exited");
 }
 
+static void relay_batch(struct supervisor *supervisor, const struct message *batch)
+{
+	supervisor->samples = json_get_integer(batch->header, "samples");
+	supervisor->run_bytes += batch->payload.size;
+	channel_post(supervisor->parent, message_header(NODE_BATCH), &batch->payload);
+	if ((double)supervisor->run_bytes >=
+	    supervisor->session.job->spec->size_limit_mb * BYTES_PER_MB)
+		session_end(&supervisor->session, ENDING_SIZE_LIMIT, 0);
+}
+
 static void handle_recorder(struct supervisor *supervisor)
 {
-	struct channel *channel = supervisor->recording.recorder.channel;
+	struct channel *channel = supervisor->session.recording.recorder.channel;
 
 	channel_flush(channel);
 	while (!supervisor->recorder_is_done &&
@@ -191,15 +79,13 @@ static void handle_recorder(struct supervisor *supervisor)
 		if (!channel_receive(channel, 0, &message) && !channel_is_closed(channel))
 			return;
 		if (message_is(&message, RECORDER_BATCH)) {
-			supervisor->samples = json_get_integer(message.header, "samples");
-			channel_post(supervisor->parent, message_header(NODE_BATCH),
-				     &message.payload);
+			relay_batch(supervisor, &message);
 			continue;
 		}
 		supervisor->error =
 			message.header ? message_error(&message) : recorder_death(supervisor);
 		supervisor->recorder_is_done = true;
-		end_recording(supervisor, ENDING_NONE, 0);
+		session_end(&supervisor->session, ENDING_NONE, 0);
 	}
 }
 
@@ -208,7 +94,7 @@ static json_t *progress_header(struct supervisor *supervisor, const char *type)
 	json_t *header = message_header(type);
 
 	json_set_quantity(header, "elapsed_s",
-			  (double)execution_of(supervisor)->elapsed_ns / NS_PER_S);
+			  (double)session_execution(&supervisor->session)->elapsed_ns / NS_PER_S);
 	json_set_integer(header, "samples", supervisor->samples);
 	return header;
 }
@@ -220,49 +106,46 @@ static void report_progress(struct supervisor *supervisor)
 	if (clock_monotonic_ns() < supervisor->next_progress_ns)
 		return;
 	supervisor->next_progress_ns = clock_monotonic_ns() + PROGRESS_INTERVAL_NS;
-	if (supervisor->phase != PHASE_FINISHING) {
-		measure_elapsed(supervisor);
-		recording_send_report(&supervisor->recording);
-	}
+	session_report(&supervisor->session);
 	/* Each of these replaces the one before, so a parent that is behind can do without. */
 	if (channel_flush(supervisor->parent))
 		return;
 
 	json_t *header = progress_header(supervisor, NODE_PROGRESS);
 
-	json_set_text(header, "phase", phase_names[supervisor->phase]);
+	json_set_text(header, "phase", phase_names[supervisor->session.phase]);
 	channel_post(supervisor->parent, header, NULL);
-	output_capture_post(&supervisor->program.output, supervisor->parent);
+	output_capture_post(&supervisor->session.program.output, supervisor->parent);
 }
 
 static void wait_for_events(struct supervisor *supervisor)
 {
-	struct recording *recording = &supervisor->recording;
+	struct recording *recording = &supervisor->session.recording;
 	bool reads_recorder = !supervisor->recorder_is_done &&
 			      channel_flush(supervisor->parent) < BACKLOG_LIMIT_BYTES;
 	const struct pollfd none = {.fd = -1};
 	struct pollfd waits[] = {
 		{supervisor->recorder_is_done ? -1 : recording->opener_fd, POLLIN, 0},
 		{supervisor->signals, POLLIN, 0},
-		{supervisor->program.output.fd, POLLIN, 0},
+		{supervisor->session.program.output.fd, POLLIN, 0},
 		channel_is_closed(supervisor->parent) ? none : channel_pollfd(supervisor->parent),
 		reads_recorder ? channel_pollfd(recording->recorder.channel) : none,
 	};
-	int64_t wake_ns = supervisor->phase == PHASE_FINISHING
+	int64_t wake_ns = supervisor->session.phase == PHASE_FINISHING
 				  ? clock_monotonic_ns() + ENDING_INTERVAL_NS
-				  : supervisor->phase_end_ns;
+				  : session_deadline_ns(&supervisor->session);
 
 	if (supervisor->next_progress_ns < wake_ns)
 		wake_ns = supervisor->next_progress_ns;
 	poll(waits, ARRAY_LENGTH(waits), clock_timeout_ms(wake_ns));
 	if (waits[0].revents & POLLIN)
-		mapped_file_serve(recording->opener_fd, supervisor->job->account->uid);
+		mapped_file_serve(recording->opener_fd, supervisor->session.job->access);
 }
 
 static bool is_finished(struct supervisor *supervisor)
 {
-	return supervisor->phase == PHASE_FINISHING && program_end(&supervisor->program) &&
-	       supervisor->recorder_is_done;
+	return supervisor->session.phase == PHASE_FINISHING &&
+	       program_end(&supervisor->session.program) && supervisor->recorder_is_done;
 }
 
 static void supervise(struct supervisor *supervisor)
@@ -271,32 +154,33 @@ static void supervise(struct supervisor *supervisor)
 		report_progress(supervisor);
 		wait_for_events(supervisor);
 		/* Ctrl-C reaches the program too, and that counts as a stop, not as its crash. */
-		program_reap(&supervisor->program, &supervisor->recorder_status);
+		program_reap(&supervisor->session.program, &supervisor->recorder_status);
 		handle_parent(supervisor);
-		program_reap(&supervisor->program, &supervisor->recorder_status);
-		check_program(supervisor);
-		output_capture_read(&supervisor->program.output);
+		program_reap(&supervisor->session.program, &supervisor->recorder_status);
+		session_advance(&supervisor->session);
+		output_capture_read(&supervisor->session.program.output);
 		handle_recorder(supervisor);
 	}
-	output_capture_read(&supervisor->program.output);
-	output_capture_post(&supervisor->program.output, supervisor->parent);
-	if (supervisor->program.survivors && !supervisor->error)
+	output_capture_read(&supervisor->session.program.output);
+	output_capture_post(&supervisor->session.program.output, supervisor->parent);
+	if (supervisor->session.program.survivors && !supervisor->error)
 		supervisor->error =
 			error_create(ERROR_FAILED, "End them as root. The run is whole.",
 				     "%zu of the program's processes could not be ended",
-				     supervisor->program.survivors);
+				     supervisor->session.program.survivors);
 }
 
 static void finish(struct supervisor *supervisor)
 {
 	json_t *header = progress_header(supervisor, NODE_FINISHED);
-	pid_t recorder = supervisor->recording.recorder.pid;
+	pid_t recorder = supervisor->session.recording.recorder.pid;
 
-	json_set_text(header, "ending", ending_names[execution_of(supervisor)->ending]);
-	json_set_integer(header, "status", execution_of(supervisor)->status);
-	program_deinit(&supervisor->program);
+	json_set_text(header, "ending",
+		      ending_names[session_execution(&supervisor->session)->ending]);
+	json_set_integer(header, "status", session_execution(&supervisor->session)->status);
+	program_deinit(&supervisor->session.program);
 	child_send_last(supervisor->parent, header, supervisor->error);
-	recording_deinit(&supervisor->recording);
+	session_deinit(&supervisor->session);
 	channel_destroy(supervisor->parent);
 	if (recorder)
 		waitpid(recorder, NULL, 0);
@@ -304,7 +188,7 @@ static void finish(struct supervisor *supervisor)
 
 static void run_supervisor(int channel_fd, const void *job)
 {
-	struct supervisor supervisor = {.job = job, .program.output.fd = -1};
+	struct supervisor supervisor = {0};
 	AUTO_VECTOR struct descriptor_list kept = {0};
 
 	prctl(PR_SET_NAME, "perfboard-sup");
@@ -314,9 +198,9 @@ static void run_supervisor(int channel_fd, const void *job)
 	process_tree_become_subreaper();
 	supervisor.parent = channel_create(channel_fd);
 	supervisor.signals = signals_open();
-	recording_init(&supervisor.recording);
+	session_init(&supervisor.session, job);
 
-	supervisor.error = launch(&supervisor);
+	supervisor.error = session_start(&supervisor.session);
 	if (supervisor.error)
 		process_tree_kill(&(struct number_list){0});
 	else

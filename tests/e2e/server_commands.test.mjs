@@ -32,7 +32,10 @@ test("an admin added before the first start can log in, and no link is printed",
   assert.ok(user.os_account);
   const second = server.addUser("second", "admin");
   assert.equal((await second.get("session")).user.os_account, null);
-  assert.match(server.command(["user", "list"]), /admin +\(none\) +\(none\) +second\nadmin .* Админ\n$/);
+  assert.match(
+    server.command(["user", "list"]),
+    /admin +\(none\) +\(none\) +second\nadmin .* Админ\n$/,
+  );
   await server.stop("SIGINT");
 });
 

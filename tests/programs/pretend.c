@@ -3,12 +3,14 @@
  *   pmu         hardware events exist; the kernel's task clock stands in for them
  *   no-pmu      they do not
  *   old-kernel  perf_event_open() refuses what Linux 4.18 does not know
+ * If PRETEND_LOG names a file, it gets a line for each hardware event that is asked for.
  */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -22,6 +24,17 @@ static int pretends(const char *what)
 	const char *setting = getenv("PRETEND");
 
 	return setting && strcmp(setting, what) == 0;
+}
+
+static void log_event(const struct perf_event_attr *attr, int cpu)
+{
+	const char *path = getenv("PRETEND_LOG");
+	FILE *log = path && attr->type == PERF_TYPE_HARDWARE ? fopen(path, "ae") : NULL;
+
+	if (!log)
+		return;
+	fprintf(log, "cpu %d pmu %d\n", cpu, (int)(attr->config >> PERF_PMU_TYPE_SHIFT));
+	fclose(log);
 }
 
 /* Returns an errno, or zero to go on. */
@@ -48,6 +61,9 @@ long syscall(long number, ...)
 	for (int i = 0; i < ARGUMENT_COUNT; i++)
 		words[i] = va_arg(arguments, void *);
 	va_end(arguments);
+
+	if (number == SYS_perf_event_open)
+		log_event(words[0], (int)(long)words[2]);
 
 	int refusal = number == SYS_perf_event_open ? adjust(words[0]) : 0;
 

@@ -1,0 +1,266 @@
+#include "agent/supervisor/session.h"
+
+#include <math.h>
+#include <sys/wait.h>
+
+#include "agent/supervisor/attached_target.h"
+#include "agent/supervisor/system_target.h"
+#include "core/base/clock.h"
+#include "core/profile/problem.h"
+
+#define TARGET_CHECK_INTERVAL_NS (50 * NS_PER_MS)
+
+enum {
+	/* As a shell reports a program that a signal ended. */
+	SIGNAL_STATUS_BASE = 128
+};
+
+void session_init(struct session *session, const struct job *job)
+{
+	*session = (struct session){.job = job, .program.output.fd = -1};
+	recording_init(&session->recording);
+}
+
+void session_deinit(struct session *session)
+{
+	if (session->target)
+		session->target->operations->destroy(session->target);
+	recording_deinit(&session->recording);
+}
+
+static int64_t seconds_ns(double seconds)
+{
+	return llround(seconds * NS_PER_S);
+}
+
+static struct cpu_times times_now(struct session *session, size_t *running)
+{
+	if (session->target)
+		return session->target->operations->times(session->target);
+	return program_times(&session->program, running);
+}
+
+static void begin_recording(struct session *session)
+{
+	double duration_s = session->job->spec->duration_s;
+	int64_t start_ns = session->recording.report.start_ns;
+
+	session->phase = PHASE_RECORDING;
+	session->phase_end_ns = duration_s > 0 ? start_ns + seconds_ns(duration_s) : INT64_MAX;
+	session->machine_at_start = cpu_stat_read(&session->job->spec->cpus);
+}
+
+static void enable_sampling(struct session *session)
+{
+	size_t running = 0;
+
+	session->times_at_start = times_now(session, &running);
+	event_set_enable(&session->recording.events);
+	begin_recording(session);
+}
+
+static struct error *open_target(struct session *session)
+{
+	const struct job *job = session->job;
+
+	switch (task_spec_target(job->spec)) {
+	case TARGET_ATTACH:
+		return attached_target_open(job, &session->recording, &session->target);
+	case TARGET_SYSTEM:
+		return system_target_open(job, &session->recording, &session->target);
+	default:
+		return event_set_add_thread(&session->recording.events, session->program.child.pid,
+					    job->spec->delay_s > 0 ? START_CHANGES_AT_EXEC
+								   : START_AT_EXEC);
+	}
+}
+
+static struct error *prepare(struct session *session)
+{
+	const struct job *job = session->job;
+	struct recording *recording = &session->recording;
+	/* What may be said of a program's sampling does not concern a while-command. */
+	AUTO_JSON json_t *ignored = json_array();
+
+	/* First, so that it inherits neither the rings nor a raised limit. */
+	if (job->spec->command.count || job->spec->while_command)
+		TRY(program_prepare(&session->program, job,
+				    job->spec->while_command ? ignored : recording->warnings));
+	TRY(recording_start(recording, job));
+	VECTOR_PUSH(&session->program.spared, (uint32_t)recording->recorder.pid);
+	TRY(open_target(session));
+	return recording_wait_until_ready(recording, job);
+}
+
+struct error *session_start(struct session *session)
+{
+	int64_t delay_ns = seconds_ns(session->job->spec->delay_s);
+
+	TRY(prepare(session));
+	session->recording.report.start_ns = clock_monotonic_ns() + delay_ns;
+	session->phase_end_ns = session->recording.report.start_ns;
+	if (!delay_ns && session->target)
+		enable_sampling(session);
+	if (session->program.child.pid)
+		TRY(launcher_release(&session->program.child));
+	/* A launched program's events come on by themselves, at its exec. */
+	if (!delay_ns && !session->target)
+		begin_recording(session);
+	return NULL;
+}
+
+static void measure_elapsed(struct session *session)
+{
+	int64_t elapsed_ns = clock_monotonic_ns() - session->recording.report.start_ns;
+
+	session_execution(session)->elapsed_ns = session->phase == PHASE_DELAY ? 0 : elapsed_ns;
+}
+
+/*
+ * /proc does not say how much of the time of an attached process's children was sampled, so the
+ * events' own clock is split between the modes in the ratio that /proc gives.
+ */
+static void fit_to_task_clock(struct execution_report *report)
+{
+	struct execution *execution = &report->execution;
+	int64_t clock_ns = (int64_t)report->totals[EVENT_TASK_CLOCK].count;
+	double both_ns = (double)(execution->user_ns + execution->system_ns);
+
+	if (both_ns <= 0) {
+		execution->user_ns = clock_ns ? -1 : 0;
+		execution->system_ns = execution->user_ns;
+		return;
+	}
+	execution->user_ns = llround((double)clock_ns * (double)execution->user_ns / both_ns);
+	execution->system_ns = clock_ns - execution->user_ns;
+}
+
+static void measure_times(struct session *session, size_t *running)
+{
+	struct execution_report *report = &session->recording.report;
+	struct cpu_times times = times_now(session, running);
+	struct cpu_times start = session->phase == PHASE_DELAY ? times : session->times_at_start;
+
+	report->execution.user_ns = times.user_ns - start.user_ns;
+	report->execution.system_ns = times.system_ns - start.system_ns;
+	if (task_spec_target(session->job->spec) == TARGET_ATTACH)
+		fit_to_task_clock(report);
+	/* A cgroup of version 1 keeps no times. */
+	if (session->job->spec->cgroup && times.user_ns + times.system_ns == 0)
+		report->execution.user_ns = report->execution.system_ns = -1;
+}
+
+void session_report(struct session *session)
+{
+	size_t running = 0;
+
+	if (session->phase == PHASE_FINISHING)
+		return;
+	measure_elapsed(session);
+	recording_read_counts(&session->recording);
+	/* For processes this would mean a walk of /proc, and their events' clock serves meanwhile.
+	 */
+	if (task_spec_target(session->job->spec) == TARGET_SYSTEM)
+		measure_times(session, &running);
+	recording_send_report(&session->recording);
+}
+
+static void measure_steal(struct session *session)
+{
+	struct execution_report *report = &session->recording.report;
+	struct cpu_stat start = session->machine_at_start;
+	struct cpu_stat end = cpu_stat_read(&session->job->spec->cpus);
+
+	if (session->phase == PHASE_DELAY)
+		return;
+	report->steal_ns = end.steal_ns - start.steal_ns;
+	report->machine_busy_ns =
+		end.busy.user_ns + end.busy.system_ns - start.busy.user_ns - start.busy.system_ns;
+}
+
+static void warn_of_early_end(struct session *session, size_t running)
+{
+	json_t *warnings = session->recording.warnings;
+	enum ending ending = session_execution(session)->ending;
+
+	if (session->phase == PHASE_DELAY)
+		problem_add(warnings, "ended-during-delay", "Shorten the start delay.",
+			    "The run ended during the start delay, so nothing was sampled");
+	if (running && (ending == ENDING_EXITED || ending == ENDING_SIGNALLED))
+		problem_add(warnings, "processes-left",
+			    "If they do the real work, keep the program in the foreground, or have "
+			    "it wait for them.",
+			    "The program left %zu %s running when it ended, which Perfboard then "
+			    "ended too",
+			    running, running == 1 ? "process" : "processes");
+}
+
+/* The figures are taken before a tree is asked to end, so its clean-up is not part of them. */
+void session_end(struct session *session, enum ending ending, int status)
+{
+	size_t running = 0;
+
+	if (session->phase == PHASE_FINISHING)
+		return;
+	event_set_disable(&session->recording.events);
+	measure_elapsed(session);
+	recording_read_counts(&session->recording);
+	measure_times(session, &running);
+	measure_steal(session);
+	session_execution(session)->ending = ending;
+	session_execution(session)->status = (uint32_t)status;
+	warn_of_early_end(session, running);
+	recording_send_report(&session->recording);
+	session->phase = PHASE_FINISHING;
+}
+
+static void end_with_program(struct session *session)
+{
+	int status = session->program.wait_status;
+
+	if (session->target)
+		session_end(session, ENDING_WHILE_DONE,
+			    WIFSIGNALED(status) ? SIGNAL_STATUS_BASE + WTERMSIG(status)
+						: WEXITSTATUS(status));
+	else if (WIFSIGNALED(status))
+		session_end(session, ENDING_SIGNALLED, WTERMSIG(status));
+	else
+		session_end(session, ENDING_EXITED, WEXITSTATUS(status));
+}
+
+static bool target_is_gone(struct session *session, int64_t now_ns)
+{
+	if (!session->target || now_ns < session->next_target_check_ns)
+		return false;
+
+	bool is_gone = session->target->operations->is_gone(session->target);
+	int64_t checked_ns = clock_monotonic_ns();
+
+	/* With thousands of processes a check is slow, and must stay a small part of the time. */
+	session->next_target_check_ns =
+		checked_ns + TARGET_CHECK_INTERVAL_NS + 100 * (checked_ns - now_ns);
+	return is_gone;
+}
+
+void session_advance(struct session *session)
+{
+	int64_t now_ns = clock_monotonic_ns();
+
+	if (session->phase == PHASE_FINISHING)
+		return;
+	if (session->program.has_exited)
+		end_with_program(session);
+	else if (target_is_gone(session, now_ns))
+		session_end(session, ENDING_TARGET_GONE, 0);
+	else if (now_ns >= session->phase_end_ns && session->phase == PHASE_DELAY)
+		enable_sampling(session);
+	else if (now_ns >= session->phase_end_ns)
+		session_end(session, ENDING_DURATION, 0);
+}
+
+int64_t session_deadline_ns(const struct session *session)
+{
+	if (session->target && session->next_target_check_ns < session->phase_end_ns)
+		return session->next_target_check_ns;
+	return session->phase_end_ns;
+}

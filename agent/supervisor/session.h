@@ -1,0 +1,49 @@
+/* One execution from start to end: what is sampled, from when to when, and how it ended. */
+#pragma once
+
+#include "agent/process/cpu_stat.h"
+#include "agent/supervisor/program.h"
+#include "agent/supervisor/target.h"
+
+enum phase {
+	PHASE_DELAY,
+	PHASE_RECORDING,
+	PHASE_FINISHING
+};
+
+struct session {
+	const struct job *job;
+	struct recording recording;
+	struct program
+		program;       /* the launched one, or the while-command; its pid is 0 if neither */
+	struct target *target; /* NULL if the program is what is sampled */
+
+	enum phase phase;
+	int64_t phase_end_ns;
+	int64_t next_target_check_ns;
+	struct cpu_times times_at_start;
+	struct cpu_stat machine_at_start;
+};
+
+void session_init(struct session *session, const struct job *job);
+void session_deinit(struct session *session);
+
+/* Starts the recorder and any program. After an error, the caller kills what was started. */
+struct error *session_start(struct session *session);
+
+/* When session_advance() next has something to do, unless a child ends before that. */
+int64_t session_deadline_ns(const struct session *session);
+
+/* Ends the delay when it is up, and the recording when its time or its subject is. */
+void session_advance(struct session *session);
+
+/* Tells the recorder how things stand. */
+void session_report(struct session *session);
+
+/* Stops sampling and sends the last report, unless that was done. It ends no process. */
+void session_end(struct session *session, enum ending ending, int status);
+
+static inline struct execution *session_execution(struct session *session)
+{
+	return &session->recording.report.execution;
+}
