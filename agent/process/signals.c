@@ -22,12 +22,14 @@ int signals_open(void)
 	return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
-bool signals_read_stop(int fd)
+int signals_read_stop(int fd)
 {
 	struct signalfd_siginfo info;
-	bool asks_to_stop = false;
+	int stop_signal = 0;
 
-	while (read(fd, &info, sizeof(info)) == sizeof(info))
-		asks_to_stop |= info.ssi_signo != SIGCHLD;
-	return asks_to_stop;
+	while (read(fd, &info, sizeof(info)) == sizeof(info)) {
+		if (info.ssi_signo != SIGCHLD)
+			stop_signal = (int)info.ssi_signo;
+	}
+	return stop_signal;
 }

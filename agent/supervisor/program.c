@@ -76,10 +76,20 @@ static void send_to_tree(struct program *program, int signal_number)
 	}
 }
 
+void program_note_interrupt(struct program *program)
+{
+	if (!program->term_at_ns && !program->kill_at_ns)
+		program->term_at_ns = clock_monotonic_ns() + TERM_GRACE_NS;
+}
+
 bool program_end(struct program *program)
 {
 	int64_t now_ns = clock_monotonic_ns();
 
+	if (now_ns < program->term_at_ns) {
+		send_to_tree(program, 0);
+		return program->survivors == 0;
+	}
 	if (!program->kill_at_ns) {
 		program->kill_at_ns = now_ns + TERM_GRACE_NS;
 		/* A child that was never released has TERM blocked, but exits when this closes. */

@@ -15,6 +15,7 @@ struct program {
 	int wait_status;
 	struct cpu_times reaped;
 
+	int64_t term_at_ns; /* 0 unless Ctrl-C has reached it */
 	int64_t kill_at_ns; /* 0 until it is asked to end */
 	size_t survivors;   /* at the last look since then */
 };
@@ -27,6 +28,9 @@ void program_reap(struct program *program, int *spared_status);
 
 /* The CPU time of the whole tree so far. *running gets how many of its processes are alive. */
 struct cpu_times program_times(const struct program *program, size_t *running);
+
+/* Ctrl-C has reached the tree, so program_end() lets it act on that before it sends TERM. */
+void program_note_interrupt(struct program *program);
 
 /*
  * Sends TERM to the tree at the first call, and KILL once it has had its time. Call it every few

@@ -35,8 +35,11 @@ struct supervisor {
 
 static void handle_parent(struct supervisor *supervisor)
 {
-	bool must_stop = signals_read_stop(supervisor->signals);
+	int stop_signal = signals_read_stop(supervisor->signals);
+	bool must_stop = stop_signal != 0;
 
+	if (stop_signal == SIGINT && supervisor->session.job->is_in_terminal)
+		program_note_interrupt(&supervisor->session.program);
 	for (struct message message; channel_receive(supervisor->parent, 0, &message);
 	     message_deinit(&message))
 		must_stop |= message_is(&message, NODE_STOP);

@@ -44,3 +44,13 @@ for (const [ending, program, options] of [
 test("modes that a program leaves on purpose stay", { skip }, async () => {
   assert.match(await inTerminal("stty -echo"), / -echo /);
 });
+
+test("after Ctrl-C, the program's own clean-up is not cut short", { skip }, async () => {
+  const program = "trap 'sleep 0.2; echo saved; exit' INT; echo ready; while :; do :; done";
+  assert.match(await inTerminal(program, { keys: "\x03" }), /saved/);
+});
+
+test("a program that ignores Ctrl-C still gets TERM", { skip }, async () => {
+  const program = "trap '' INT; trap 'echo ended; exit' TERM; echo ready; while :; do :; done";
+  assert.match(await inTerminal(program, { keys: "\x03" }), /ended/);
+});
