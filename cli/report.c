@@ -1,5 +1,7 @@
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "cli/commands.h"
 #include "cli/results.h"
@@ -7,6 +9,8 @@
 #include "core/base/buffer.h"
 #include "core/base/path.h"
 #include "core/query/units.h"
+
+#define VISIBLE_STEAL_SHARE 0.01
 
 static void print_sampling(const json_t *summary)
 {
@@ -29,20 +33,53 @@ static void print_sampling(const json_t *summary)
 	results_print_field("Samples", "%s", buffer_text(&text));
 }
 
+/* Rounded down, so that only a whole reads as 100%. */
+static void add_share(struct buffer *text, const json_t *share, const char *what)
+{
+	if (json_is_number(share))
+		buffer_format(text, ", %g%% %s", floor(1000 * json_number_value(share)) / 10, what);
+}
+
+static void print_quality(const json_t *quality)
+{
+	double accounted_ns = json_get_number(quality, "accounted_ns");
+	double sampled_ns = json_get_number(quality, "sampled_ns");
+	double steal_share = json_get_number(quality, "steal_share");
+	AUTO(buffer) struct buffer text = {0};
+
+	add_share(&text, json_object_get(quality, "complete_stacks"), "complete stacks");
+	add_share(&text, json_object_get(quality, "named_samples"), "named");
+	if (json_is_number(json_object_get(quality, "lost_samples")))
+		buffer_format(&text, ", %.0f lost", json_get_number(quality, "lost_samples"));
+	if (json_get_number(quality, "throttles") > 0)
+		buffer_format(&text, ", throttled %.0f times",
+			      json_get_number(quality, "throttles"));
+	if (accounted_ns > 0 && sampled_ns > 0)
+		buffer_format(&text, ", %.0f%% of CPU time sampled",
+			      100 * sampled_ns / accounted_ns);
+	if (steal_share >= VISIBLE_STEAL_SHARE)
+		buffer_format(&text, ", %.0f%% steal", 100 * steal_share);
+	if (text.size)
+		results_print_field("Quality", "%s", buffer_text(&text) + strlen(", "));
+}
+
 static void print_header(const json_t *summary)
 {
 	const json_t *metric = json_object_get(summary, "metric");
 	const char *target = json_get_text(json_object_get(summary, "run"), "target");
+	const char *kind = json_get_text(json_object_get(summary, "recording"), "target");
 	const char *source = json_get_text(metric, "source");
 	AUTO_FREE char *times = results_times(summary);
 	AUTO_FREE char *total = results_value(summary, "total", json_get_text(metric, "unit"));
 
 	if (target)
-		results_print_field("Command", "%s", target);
+		results_print_field(!kind || text_equals(kind, "launch") ? "Command" : "Target",
+				    "%s", target);
 	results_print_field("Ending", "%s",
 			    json_get_text(json_object_get(summary, "execution"), "text"));
 	results_print_field("Time", "%s", times);
 	print_sampling(summary);
+	print_quality(json_object_get(summary, "quality"));
 	if (json_get_number(summary, "ipc") > 0)
 		results_print_field("IPC", "%.2f instructions per cycle",
 				    json_get_number(summary, "ipc"));

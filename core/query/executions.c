@@ -6,13 +6,22 @@
 
 #include "core/query/tally.h"
 
+enum target_kind profile_target(const struct profile *profile)
+{
+	const char *name = json_get_text(json_object_get(profile->facts, "recording"), "target");
+	int kind = text_index(name, target_kind_names, TARGET_KIND_COUNT);
+
+	return kind < 0 ? TARGET_LAUNCH : (enum target_kind)kind;
+}
+
 struct execution execution_telling(const struct profile *profile)
 {
 	struct execution last = {.ending = ENDING_NONE};
 
 	VECTOR_EACH(execution, &profile->executions) {
 		last = *execution;
-		if (last.ending != ENDING_EXITED || last.status != 0)
+		if ((last.ending != ENDING_EXITED && last.ending != ENDING_WHILE_DONE) ||
+		    last.status != 0)
 			break;
 	}
 	return last;
@@ -31,19 +40,30 @@ static char *signal_text(uint32_t number)
 			   sigdescr_np((int)number));
 }
 
-char *execution_ending_text(const struct execution *execution)
+char *execution_ending_text(const struct execution *execution, enum target_kind target)
 {
+	bool is_launch = target == TARGET_LAUNCH;
+
 	switch (execution->ending) {
 	case ENDING_EXITED:
 		return text_format("exited with status %u", execution->status);
 	case ENDING_SIGNALLED:
 		return signal_text(execution->status);
 	case ENDING_DURATION:
-		return text_copy("was cut short when the duration was up");
+		return text_format("%s when the duration was up",
+				   is_launch ? "was cut short" : "ended");
 	case ENDING_STOPPED:
 		return text_copy("was stopped by the user");
 	case ENDING_SIZE_LIMIT:
-		return text_copy("was cut short at the run's size limit");
+		return text_format("%s at the run's size limit",
+				   is_launch ? "was cut short" : "ended");
+	case ENDING_TARGET_GONE:
+		return text_copy(target == TARGET_SYSTEM
+					 ? "ended when the cgroup was removed"
+					 : "ended when the last of its processes exited");
+	case ENDING_WHILE_DONE:
+		return text_format("ended when the while-command exited with status %u",
+				   execution->status);
 	default:
 		return text_copy("had not ended when the run was last saved");
 	}
@@ -58,9 +78,12 @@ static double known_time(int64_t time_ns)
 json_t *executions_to_json(const struct profile *profile)
 {
 	struct execution telling = execution_telling(profile);
-	AUTO_FREE char *ending = execution_ending_text(&telling);
-	AUTO_FREE char *text = text_format("The program %s", ending);
-	bool has_status = telling.ending == ENDING_EXITED || telling.ending == ENDING_SIGNALLED;
+	enum target_kind target = profile_target(profile);
+	AUTO_FREE char *ending = execution_ending_text(&telling, target);
+	AUTO_FREE char *text =
+		text_format("The %s %s", target == TARGET_LAUNCH ? "program" : "recording", ending);
+	bool has_status = telling.ending == ENDING_EXITED || telling.ending == ENDING_SIGNALLED ||
+			  telling.ending == ENDING_WHILE_DONE;
 	double elapsed_ns = profile->executions.count ? 0 : NAN;
 	double user_ns = elapsed_ns;
 	double system_ns = elapsed_ns;

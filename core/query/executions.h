@@ -2,12 +2,19 @@
 #pragma once
 
 #include "core/profile/profile.h"
+#include "core/profile/task_spec.h"
+
+/* A run that does not say was launched. */
+enum target_kind profile_target(const struct profile *profile);
 
 /* The execution that tells how the run ended: the first that did not succeed, or else the last. */
 struct execution execution_telling(const struct profile *profile);
 
-/* Completes "The program ...": "exited with status 2". The caller frees it. */
-char *execution_ending_text(const struct execution *execution);
+/*
+ * Completes "The program ..." for a launched one, as in "exited with status 2", and "The recording
+ * ..." for any other target. The caller frees it.
+ */
+char *execution_ending_text(const struct execution *execution, enum target_kind target);
 
 /* A summary's "execution". Times are sums. */
 json_t *executions_to_json(const struct profile *profile);

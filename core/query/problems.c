@@ -1,17 +1,16 @@
 #include "core/query/problems.h"
 
+#define SET_SYMBOL_DIR "set \"Symbol directory\" (--symbol-dir) to the folder of its debug file."
 #define BUILD_REMEDY                                                                               \
-	"Build it with -g and do not strip it, or give the folder of its debug file as the "       \
-	"symbol directory (--symbol-dir). Then record again."
+	"Build it with -g and do not strip it, or " SET_SYMBOL_DIR " Then record again."
 #define PACKAGE_REMEDY                                                                             \
 	"Install the distribution's debug package for it (libc6-dbg for the C library; others "    \
-	"end in -dbgsym or -debuginfo), or give the folder of its debug file as the symbol "       \
-	"directory (--symbol-dir). Then record again."
+	"end in -dbgsym or -debuginfo), or " SET_SYMBOL_DIR " Then record again."
 #define SOURCE_REMEDY                                                                              \
-	"Give the folder that holds it as the source directory (--source-dir), and record again."
+	"Set \"Source directory\" (--source-dir) to the folder that holds it, and record again."
 #define SYSTEM_SOURCE_REMEDY                                                                       \
 	"It belongs to the system. To read it here, unpack its source package (apt-get source), "  \
-	"give that folder as the source directory (--source-dir), and record again."
+	"set \"Source directory\" (--source-dir) to that folder, and record again."
 
 bool module_is_system(const struct profile *profile, const struct module *module)
 {
@@ -36,18 +35,19 @@ static void add_for_file_module(json_t *problems, const struct profile *profile,
 	if (module->names == NAMES_SYMBOLS)
 		problem_add(
 			problems, "no-debug-info", remedy,
-			"%s has no debug info, so its lines and inlined functions are unknown%s",
+			"%s%s has no debug info, so its lines and inlined functions are unknown",
 			name, aside);
 	else if (module->names == NAMES_EXPORTED)
 		problem_add(problems, "no-symbols", remedy,
-			    "%s is stripped of symbols and debug info, so only its exported "
-			    "functions have names%s",
+			    "%s%s is stripped of symbols and debug info, so only its exported "
+			    "functions have names",
 			    name, aside);
 	else if (module->names == NAMES_NONE)
-		problem_add(problems, "no-symbols", remedy,
-			    "%s has no symbols or debug info that could be read, so its functions "
-			    "have no names%s",
-			    name, aside);
+		problem_add(
+			problems, "no-symbols", remedy,
+			"%s%s has no symbols or debug info that could be read, so its functions "
+			"have no names",
+			name, aside);
 }
 
 void problem_add_for_module(json_t *problems, const struct profile *profile,
@@ -83,7 +83,7 @@ void problem_add_for_source(json_t *problems, const char *path, enum source_stat
 		break;
 	case SOURCE_TEXT_AMBIGUOUS:
 		problem_add(problems, "source-ambiguous",
-			    "Give a narrower source directory (--source-dir), and record again.",
+			    "Narrow \"Source directory\" (--source-dir), and record again.",
 			    "Several files in the source directory could be %s%s", path, aside);
 		break;
 	case SOURCE_TEXT_TOO_LARGE:

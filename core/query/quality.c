@@ -1,5 +1,7 @@
 #include "core/query/quality.h"
 
+#include <string.h>
+
 #include "core/base/memory.h"
 #include "core/query/executions.h"
 #include "core/query/problems.h"
@@ -82,8 +84,9 @@ static struct census census_take(const struct weighing *weighing)
 
 static void check_ending(json_t *problems, const struct profile *profile)
 {
+	const json_t *task = json_object_get(profile->facts, "task");
 	struct execution execution = execution_telling(profile);
-	AUTO_FREE char *ending = execution_ending_text(&execution);
+	AUTO_FREE char *ending = execution_ending_text(&execution, profile_target(profile));
 
 	if (execution.ending == ENDING_NONE)
 		problem_add(problems, "unfinished",
@@ -99,13 +102,25 @@ static void check_ending(json_t *problems, const struct profile *profile)
 			    "If that is not expected, check its output, arguments and working "
 			    "directory: it may not have done its usual work.",
 			    "The program %s", ending);
+	else if (execution.ending == ENDING_WHILE_DONE && execution.status != 0)
+		problem_add(problems, "while-failed",
+			    "Check its output: the target may not have had its usual load.",
+			    "The while-command failed with status %u", execution.status);
+	else if (execution.ending == ENDING_TARGET_GONE && json_get_text(task, "while_command"))
+		problem_add(problems, "target-gone", "Look in its log for a crash or a restart.",
+			    "The target ended before the while-command did");
+	else if (execution.ending == ENDING_SIZE_LIMIT)
+		problem_add(problems, "size-limit",
+			    "Raise \"Size limit\" (--size-limit), or lower \"Frequency\" "
+			    "(--frequency).",
+			    "The recording ended early, at the run's size limit");
 }
 
 static void check_sample_count(json_t *problems, size_t samples)
 {
 	static const char remedy[] =
 		"Only time on a CPU is sampled. Give the program more work, record for longer, or "
-		"raise the frequency (--frequency).";
+		"raise \"Frequency\" (--frequency).";
 
 	if (samples == 0)
 		problem_add(problems, "no-samples", remedy, "The run has no samples");
@@ -123,13 +138,15 @@ static void check_cut_stacks(json_t *problems, const struct census *census, cons
 		return;
 
 	AUTO_FREE char *percent = units_format_share(share);
-	const char *remedy = "Self costs are not affected. These stacks are deeper than the part "
-			     "that is copied, or pass through code without unwind tables. Build "
-			     "with -fno-omit-frame-pointer, and record with frame pointers "
-			     "(--call-stack fp).";
+	const char *remedy =
+		"Self costs are not affected. These stacks are deeper than the part "
+		"that is copied, or pass through code without unwind tables. Build "
+		"with -fno-omit-frame-pointer, and set \"Call stack\" to \"Frame pointer\" "
+		"(--call-stack fp).";
 
 	if (text_equals(call_stack, "fp"))
-		remedy = "Self costs are not affected. Record with DWARF call stacks (--call-stack "
+		remedy = "Self costs are not affected. Set \"Call stack\" to \"DWARF\" "
+			 "(--call-stack "
 			 "dwarf), or build all of the code with -fno-omit-frame-pointer.";
 	problem_add(problems, "cut-stacks", remedy,
 		    "%s of the call stacks are cut short, so outer functions' totals are too low",
@@ -211,6 +228,58 @@ static json_t *problems_as_texts(const json_t *problems)
 	return texts;
 }
 
+struct module_share {
+	const char *name;
+	double share;
+};
+
+static int compare_shares(const void *left, const void *right)
+{
+	const struct module_share *first = left;
+	const struct module_share *second = right;
+	int order = COMPARE(second->share, first->share);
+
+	return order ? order : strcmp(first->name, second->name);
+}
+
+static json_t *modules_without_debug_info(const struct census *census)
+{
+	const struct profile *profile = census->weighing->profile;
+	AUTO_VECTOR VECTOR(struct module_share) lacking = {0};
+	json_t *json = json_array();
+
+	for (size_t i = 0; i < profile->modules.count; i++) {
+		const struct module *module = &profile->modules.items[i];
+		double share = census->modules[i].value / census->weighing->total.value;
+
+		if (module->kind == MODULE_FILE && module->names != NAMES_DEBUG &&
+		    isfinite(share) && share > 0)
+			VECTOR_PUSH(&lacking,
+				    (struct module_share){profile_string(profile, module->name),
+							  share});
+	}
+	VECTOR_SORT(&lacking, compare_shares);
+	VECTOR_EACH(module, &lacking)
+		json_array_append_new(json,
+				      json_pack("{s:o, s:o}", "module", json_text(module->name),
+						"share", json_quantity(module->share)));
+	return json;
+}
+
+static void set_recorder_figures(json_t *json, const json_t *fact)
+{
+	static const char *const names[] = {"lost_samples",	  "throttles",	 "sampled_ns",
+					    "accounted_ns",	  "steal_share", "recorder_cpu_ns",
+					    "recorder_peak_bytes"};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(names); i++) {
+		const json_t *figure = json_object_get(fact, names[i]);
+
+		json_set_quantity(json, names[i],
+				  json_is_number(figure) ? json_number_value(figure) : NAN);
+	}
+}
+
 static double share_without(size_t part, size_t samples)
 {
 	return samples ? (double)(samples - part) / (double)samples : NAN;
@@ -220,7 +289,6 @@ json_t *quality_to_json(const struct weighing *weighing)
 {
 	const json_t *facts = weighing->profile->facts;
 	const char *call_stack = json_get_text(json_object_get(facts, "recording"), "call_stack");
-	const json_t *lost = json_object_get(json_object_get(facts, "quality"), "lost_samples");
 	bool has_stacks = !text_equals(call_stack, "none");
 	size_t samples = weighing->total.samples;
 	AUTO(census) struct census census = census_take(weighing);
@@ -235,11 +303,12 @@ json_t *quality_to_json(const struct weighing *weighing)
 	check_modules(problems, &census);
 	check_sources(problems, &census);
 
-	json_set_quantity(json, "lost_samples",
-			  json_is_number(lost) ? json_number_value(lost) : NAN);
+	set_recorder_figures(json, json_object_get(facts, "quality"));
 	json_set_quantity(json, "complete_stacks",
 			  has_stacks ? share_without(census.cut_samples, samples) : NAN);
 	json_set_quantity(json, "named_samples", share_without(census.unnamed_samples, samples));
+	json_object_set_new(json, "modules_without_debug_info",
+			    modules_without_debug_info(&census));
 	json_object_set_new(json, "warnings", problems_as_texts(problems));
 	json_object_set_new(json, "problems", problems);
 	return json;

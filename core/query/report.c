@@ -114,19 +114,29 @@ static void set_thread_counts(json_t *json, const struct profile *profile)
 	json_set_quantity(json, "threads", threads.count ? (double)threads.count : NAN);
 }
 
+static json_t *top_functions(const struct weighing *weighing)
+{
+	size_t row_count = 0;
+	json_t *rows = rows_to_json(weighing, &by_function, TOP_FUNCTION_COUNT, &row_count);
+
+	for (size_t i = json_array_size(rows); i-- > 0;) {
+		if (json_get_number(json_array_get(rows, i), "self") == 0)
+			json_array_remove(rows, i);
+	}
+	return rows;
+}
+
 json_t *summary_to_json(const struct weighing *weighing)
 {
 	const struct profile *profile = weighing->profile;
 	json_t *json = json_object();
-	size_t row_count = 0;
 
 	set_facts(json, profile);
 	set_overview(json, weighing);
 	json_object_set_new(json, "execution", executions_to_json(profile));
 	json_object_set_new(json, "ipc", counters_ipc(json_object_get(json, "counters")));
 	set_thread_counts(json, profile);
-	json_object_set_new(json, "top_functions",
-			    rows_to_json(weighing, &by_function, TOP_FUNCTION_COUNT, &row_count));
+	json_object_set_new(json, "top_functions", top_functions(weighing));
 	json_object_set_new(json, "timeline", timeline_to_json(profile));
 	return json;
 }

@@ -6,6 +6,8 @@
 /* Standard deviations on each side of a 95% interval. */
 #define CONFIDENCE_WIDTH 1.96
 
+#define LARGEST_LENGTH_GAP 0.10
+
 #define UNFAIR_TEXT "These runs cannot fairly be compared."
 
 static const char *const side_names[SIDE_COUNT] = {"baseline", "candidate"};
@@ -18,15 +20,72 @@ static const json_t *fact(const struct weighing *run, const char *name)
 /* A launched program that is cut short leaves work undone. Other targets have no end to reach. */
 static bool was_launched(const struct weighing *run)
 {
-	const json_t *task = fact(run, "task");
+	return profile_target(run->profile) == TARGET_LAUNCH;
+}
 
-	return !json_is_object(task) || json_object_get(task, "command");
+/* Whether it covers a stretch of time, and not a piece of work from start to end. */
+static bool is_window(const struct weighing *run)
+{
+	return !was_launched(run) && execution_telling(run->profile).ending != ENDING_WHILE_DONE;
+}
+
+static double length_ns(const struct weighing *run)
+{
+	return (double)execution_telling(run->profile).elapsed_ns;
+}
+
+/* How much longer the longer of two windows is, as a share of the other. Zero for other runs. */
+static double length_gap(const struct weighing runs[SIDE_COUNT])
+{
+	double baseline = length_ns(&runs[BASELINE]);
+	double candidate = length_ns(&runs[CANDIDATE]);
+
+	if (!is_window(&runs[BASELINE]) || !is_window(&runs[CANDIDATE]) || baseline == candidate)
+		return 0;
+	return fabs(candidate - baseline) / fmax(1, fmin(baseline, candidate));
+}
+
+static void check_lengths(struct text_list *reasons, const struct weighing runs[SIDE_COUNT])
+{
+	AUTO_FREE char *baseline = units_format(length_ns(&runs[BASELINE]), "ns");
+	AUTO_FREE char *candidate = units_format(length_ns(&runs[CANDIDATE]), "ns");
+
+	if (length_gap(runs) > LARGEST_LENGTH_GAP)
+		text_list_adopt(
+			reasons,
+			text_format("The baseline was recorded for %s, but the candidate for %s. "
+				    "Unless a while-command ends both, their lengths must be "
+				    "within %.0f%%",
+				    baseline, candidate, 100 * LARGEST_LENGTH_GAP));
+}
+
+static void check_targets(struct text_list *reasons, const struct weighing runs[SIDE_COUNT])
+{
+	static const char *const samples[TARGET_KIND_COUNT] = {
+		"a launched program", "attached processes", "whole CPUs or a cgroup"};
+	enum target_kind baseline = profile_target(runs[BASELINE].profile);
+	enum target_kind candidate = profile_target(runs[CANDIDATE].profile);
+	enum side window = is_window(&runs[BASELINE]) ? BASELINE : CANDIDATE;
+
+	if (baseline != candidate)
+		text_list_adopt(reasons,
+				text_format("The baseline is of %s, but the candidate of %s",
+					    samples[baseline], samples[candidate]));
+	else if (is_window(&runs[BASELINE]) != is_window(&runs[CANDIDATE]))
+		text_list_adopt(
+			reasons,
+			text_format(
+				"The %s covers the whole of a while-command, but the %s does not",
+				side_names[window == BASELINE ? CANDIDATE : BASELINE],
+				side_names[window]));
+	else
+		check_lengths(reasons, runs);
 }
 
 static void check_run(struct text_list *reasons, const struct weighing *run, const char *side)
 {
 	struct execution execution = execution_telling(run->profile);
-	AUTO_FREE char *ending = execution_ending_text(&execution);
+	AUTO_FREE char *ending = execution_ending_text(&execution, profile_target(run->profile));
 
 	if (execution.ending == ENDING_NONE)
 		text_list_adopt(reasons, text_format("The %s's recording is unfinished", side));
@@ -35,6 +94,11 @@ static void check_run(struct text_list *reasons, const struct weighing *run, con
 	else if (execution.ending != ENDING_EXITED && was_launched(run))
 		text_list_adopt(reasons, text_format("The %s %s, so it did not do all of its work",
 						     side, ending));
+	else if (execution.ending == ENDING_TARGET_GONE &&
+		 json_get_text(fact(run, "task"), "while_command"))
+		text_list_adopt(
+			reasons,
+			text_format("The %s's target ended before its while-command did", side));
 	if (run->total.samples == 0)
 		text_list_adopt(reasons, text_format("The %s has no samples", side));
 }
@@ -49,6 +113,13 @@ static void check_statuses(struct text_list *reasons, const struct weighing runs
 		text_list_adopt(reasons, text_format("The baseline exited with status %u, but the "
 						     "candidate with status %u",
 						     baseline.status, candidate.status));
+	if (baseline.ending == ENDING_WHILE_DONE && candidate.ending == ENDING_WHILE_DONE &&
+	    baseline.status != candidate.status)
+		text_list_adopt(
+			reasons,
+			text_format("The baseline's while-command exited with status %u, but the "
+				    "candidate's with status %u",
+				    baseline.status, candidate.status));
 }
 
 static void check_settings(struct text_list *reasons, const struct weighing runs[SIDE_COUNT])
@@ -79,11 +150,12 @@ static void check_settings(struct text_list *reasons, const struct weighing runs
 						     delays_s[BASELINE], delays_s[CANDIDATE]));
 }
 
-/* How far apart two runs of equal cost may read: by chance, and by the samples that they lost. */
+/* How far apart two runs of equal cost may read: by chance, lost samples and unequal lengths. */
 static double sampling_error(const struct weighing runs[SIDE_COUNT])
 {
 	double deviations[SIDE_COUNT];
 	double lost_cost = 0;
+	double cheaper_cost = INFINITY;
 
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		const struct weighing *run = &runs[side];
@@ -92,8 +164,10 @@ static double sampling_error(const struct weighing runs[SIDE_COUNT])
 
 		deviations[side] = per_execution(run, sqrt(run->variance));
 		lost_cost = fmax(lost_cost, per_execution(run, lost * mean));
+		cheaper_cost = fmin(cheaper_cost, per_execution(run, fabs(run->total.value)));
 	}
-	return CONFIDENCE_WIDTH * hypot(deviations[BASELINE], deviations[CANDIDATE]) + lost_cost;
+	return CONFIDENCE_WIDTH * hypot(deviations[BASELINE], deviations[CANDIDATE]) + lost_cost +
+	       length_gap(runs) * cheaper_cost;
 }
 
 /* User and system time by the kernel's accounts. NAN where that is no check on the samples. */
@@ -213,7 +287,8 @@ static bool was_cut_short(const struct weighing *run)
 {
 	enum ending ending = execution_telling(run->profile).ending;
 
-	return ending == ENDING_DURATION || ending == ENDING_STOPPED;
+	return was_launched(run) && (ending == ENDING_DURATION || ending == ENDING_STOPPED ||
+				     ending == ENDING_SIZE_LIMIT);
 }
 
 /*
@@ -245,6 +320,7 @@ void verdict_set(json_t *json, const struct weighing runs[SIDE_COUNT])
 	AUTO(text_list) struct text_list reasons = {0};
 
 	check_settings(&reasons, runs);
+	check_targets(&reasons, runs);
 	for (enum side side = 0; side < SIDE_COUNT; side++)
 		check_run(&reasons, &runs[side], side_names[side]);
 	check_statuses(&reasons, runs);

@@ -66,7 +66,7 @@ describe("reading runs", { skip: cannotSample }, () => {
     const { status, stdout, stderr } = perfboard(["report", bare]);
 
     assert.equal(status, 0);
-    assert.match(stderr, /Warning: adjustable has no debug info.*\n +Build it with -g/);
+    assert.match(stderr, /Warning: adjustable \(.*\) has no debug info.*\n +Build it with -g/);
     assert.doesNotMatch(stdout, /Warning/);
     assert.match(perfboard(["report", crashed]).stderr, /crashed with SIGABRT/);
   });

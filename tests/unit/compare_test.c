@@ -244,6 +244,43 @@ static void runs_that_measured_different_things_are_not_comparable(void **state 
 		     ERROR_INVALID, "joules");
 }
 
+static struct profile *attached_run(unsigned samples, int64_t length_ms, enum ending ending)
+{
+	struct profile *profile = run_of("main", samples);
+
+	sketch_set_fact(profile, "recording", "{'target': 'attach'}");
+	profile->executions.items[0] =
+		(struct execution){.elapsed_ns = length_ms * 1000000, .ending = ending};
+	return profile;
+}
+
+static void attached_runs_compare_over_like_lengths(void **state UNUSED)
+{
+	AUTO(profile) struct profile *baseline = attached_run(10000, 10000, ENDING_DURATION);
+	AUTO(profile) struct profile *a_bit_longer = attached_run(10900, 10900, ENDING_STOPPED);
+	AUTO(profile) struct profile *lighter = attached_run(5000, 10000, ENDING_DURATION);
+	AUTO(profile) struct profile *longer = attached_run(10000, 11100, ENDING_DURATION);
+	AUTO(profile) struct profile *launched = run_of("main", 100);
+
+	assert_comparison(baseline, a_bit_longer, "verdict", "'within-noise'");
+	assert_comparison(baseline, lighter, "verdict", "'faster'");
+	assert_unfair(baseline, longer, "within 10%");
+	assert_unfair(baseline, launched, "a launched program");
+	assert_comparison(baseline, launched, "text", "'These runs cannot fairly be compared.'");
+}
+
+static void runs_of_a_whole_while_command_compare_at_any_length(void **state UNUSED)
+{
+	AUTO(profile) struct profile *baseline = attached_run(2000, 2000, ENDING_WHILE_DONE);
+	AUTO(profile) struct profile *candidate = attached_run(1000, 1000, ENDING_WHILE_DONE);
+	AUTO(profile) struct profile *cut = attached_run(2000, 2000, ENDING_DURATION);
+
+	assert_comparison(baseline, candidate, "", "{'verdict': 'faster', 'change': -0.5}");
+	assert_unfair(baseline, cut, "but the candidate does not");
+	candidate->executions.items[0].status = 1;
+	assert_unfair(baseline, candidate, "while-command exited");
+}
+
 static void a_run_differs_nowhere_from_itself(void **state UNUSED)
 {
 	uint64_t seed = 4;
@@ -309,6 +346,8 @@ int main(void)
 		cmocka_unit_test(a_run_cut_short_beyond_a_finished_one_gives_a_bound),
 		cmocka_unit_test(work_that_moves_out_of_sight_is_no_gain),
 		cmocka_unit_test(runs_that_measured_different_things_are_not_comparable),
+		cmocka_unit_test(attached_runs_compare_over_like_lengths),
+		cmocka_unit_test(runs_of_a_whole_while_command_compare_at_any_length),
 		cmocka_unit_test(a_run_differs_nowhere_from_itself),
 		cmocka_unit_test(rows_account_for_all_of_both_runs),
 	};

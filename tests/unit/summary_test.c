@@ -105,6 +105,50 @@ static void few_samples_and_the_recorders_warnings_are_listed(void **state UNUSE
 	assert_one_problem(profile, "lost", "Lost. Mend.");
 }
 
+static void an_attached_run_ends_as_a_recording(void **state UNUSED)
+{
+	AUTO(profile) struct profile *profile = sketch_create();
+	struct execution *execution = &profile->executions.items[0];
+
+	sketch_add(profile, "main", 100);
+	sketch_set_fact(profile, "recording", "{'target': 'attach'}");
+	execution->ending = ENDING_DURATION;
+	assert_summary(profile, "",
+		       "{'execution': {'text': 'The recording ended when the duration was up'},"
+		       " 'quality': {'problems': []}}");
+	execution->ending = ENDING_TARGET_GONE;
+	assert_summary(profile, "", "{'execution': {'status': null}, 'quality': {'problems': []}}");
+	sketch_set_fact(profile, "task", "{'while_command': 'load'}");
+	assert_one_problem(profile, "target-gone", "before the while-command");
+	execution->ending = ENDING_SIZE_LIMIT;
+	assert_one_problem(profile, "size-limit", "--size-limit");
+	execution->ending = ENDING_WHILE_DONE;
+	assert_summary(profile, "", "{'execution': {'status': 0}, 'quality': {'problems': []}}");
+	execution->status = 7;
+	assert_one_problem(profile, "while-failed", "status 7");
+}
+
+static void the_quality_report_has_the_recorders_figures_and_bare_modules(void **state UNUSED)
+{
+	AUTO(profile) struct profile *profile = sketch_create();
+
+	sketch_add(profile, "main", 10);
+	sketch_add(profile, "main > small|-||small.so", 5);
+	sketch_add(profile, "main > caller|-||caller.so > large|-||large.so", 60);
+	sketch_add(profile, "main > fault|-||[kernel]", 25);
+	for (size_t i = 1; i < profile->modules.count; i++)
+		profile->modules.items[i].names = NAMES_SYMBOLS;
+	sketch_set_fact(profile, "quality",
+			"{'throttles': 2, 'sampled_ns': 9, 'steal_share': 0.25}");
+	assert_summary(
+		profile, "quality",
+		"{'throttles': 2, 'sampled_ns': 9, 'steal_share': 0.25, 'accounted_ns': null,"
+		" 'recorder_cpu_ns': null, 'recorder_peak_bytes': null,"
+		" 'modules_without_debug_info': [{'module': 'large.so', 'share': 0.6},"
+		"  {'module': 'small.so', 'share': 0.05}]}");
+	assert_one_problem(profile, "no-debug-info", "large.so (60% of the run) has no debug info");
+}
+
 static void cut_stacks_are_counted_and_their_remedy_fits(void **state UNUSED)
 {
 	AUTO(profile) struct profile *profile = sketch_create();
@@ -112,8 +156,8 @@ static void cut_stacks_are_counted_and_their_remedy_fits(void **state UNUSED)
 	sketch_add(profile, "main > app+0x1a40|-", 25);
 	sketch_add(profile, "[truncated] > deep > deeper", 75);
 	assert_summary(profile, "quality", "{'complete_stacks': 0.25, 'named_samples': 0.75}");
-	assert_summary(profile, "top_functions.2",
-		       "{'function': '[truncated]', 'total': 75000000}");
+	assert_summary(profile, "top_functions",
+		       "[{'function': 'deeper'}, {'function': 'app+0x1a40'}]");
 	assert_one_problem(profile, "cut-stacks", "--call-stack fp");
 	sketch_set_fact(profile, "recording", "{'call_stack': 'fp'}");
 	assert_one_problem(profile, "cut-stacks", "--call-stack dwarf");
@@ -133,7 +177,7 @@ static void costly_code_without_names_or_source_says_what_to_do(void **state UNU
 	sketch_set_source(profile, "app.c", SOURCE_TEXT_MISSING, "");
 	assert_one_problem(profile, "source-missing", "app.c was not found (58% of the run)");
 	sketch_set_source(profile, "app.c", SOURCE_TEXT_AMBIGUOUS, "");
-	assert_one_problem(profile, "source-ambiguous", "narrower");
+	assert_one_problem(profile, "source-ambiguous", "Narrow");
 	sketch_set_source(profile, "app.c", SOURCE_TEXT_NEWER, "");
 	assert_one_problem(profile, "source-newer", "Rebuild");
 	sketch_set_source(profile, "app.c", SOURCE_TEXT_FOUND, "");
@@ -224,6 +268,8 @@ int main(void)
 		cmocka_unit_test(facts_of_any_type_are_harmless),
 		cmocka_unit_test(bad_endings_are_explained),
 		cmocka_unit_test(few_samples_and_the_recorders_warnings_are_listed),
+		cmocka_unit_test(an_attached_run_ends_as_a_recording),
+		cmocka_unit_test(the_quality_report_has_the_recorders_figures_and_bare_modules),
 		cmocka_unit_test(cut_stacks_are_counted_and_their_remedy_fits),
 		cmocka_unit_test(costly_code_without_names_or_source_says_what_to_do),
 		cmocka_unit_test(unknown_values_are_null),
