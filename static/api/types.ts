@@ -116,7 +116,27 @@ export interface ProcessList {
   can_sample_system: boolean;
 }
 
+export interface Node {
+  id: number | string;
+  name: string;
+  state: string;
+}
+
+export interface NodeList {
+  nodes: Node[];
+}
+
+export interface Check {
+  name: string;
+  status: "ok" | "limited" | "unavailable";
+  detail: string | null;
+  remedy: string | null;
+  command: string | null;
+}
+
 export interface Doctor {
+  machine: Machine | null;
+  checks?: Check[];
   account: string | null;
   can_sample: boolean;
   problems: Problem[];
@@ -154,6 +174,13 @@ export interface Quality {
   lost_samples: number | null;
   complete_stacks: number | null;
   named_samples: number | null;
+  throttles?: number | null;
+  sampled_ns?: number | null;
+  accounted_ns?: number | null;
+  steal_share?: number | null;
+  modules_without_debug_info?: { module: string; share: number }[] | null;
+  recorder_cpu_ns?: number | null;
+  recorder_peak_bytes?: number | null;
   problems: Problem[];
 }
 

@@ -10,11 +10,14 @@ interface Props {
   href?: string;
   onClick?: () => void;
   disabled?: boolean;
+  /** Says on hover what it does. */
+  title?: string;
 }
 
-export function Button({ label, icon, look = "plain", href, onClick, disabled }: Props): VNode {
+export function Button(props: Props): VNode {
+  const { label, icon, look = "plain", href, onClick, disabled } = props;
   const hint = look === "icon" ? label : undefined;
-  const shared = { class: `button is-${look}`, title: hint, "aria-label": hint };
+  const shared = { class: `button is-${look}`, title: props.title ?? hint, "aria-label": hint };
   const content = (
     <>
       {icon && <Icon name={icon} />}

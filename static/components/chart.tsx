@@ -35,14 +35,24 @@ export function ChartCanvas({ label, data, configure }: Props): VNode {
   const canvas = useRef<HTMLCanvasElement>(null);
   const theme = useContext(ThemeContext);
 
+  const chart = useRef<Chart>();
+
   useEffect(() => {
-    if (!canvas.current) return undefined;
+    if (!canvas.current) return;
     const style = getComputedStyle(canvas.current);
     Chart.defaults.font.family = style.fontFamily;
-    const configuration = configure((name) => style.getPropertyValue(`--${name}`).trim());
-    const chart = new Chart(canvas.current, configuration as ChartConfiguration);
-    return () => chart.destroy();
+    const palette: Palette = (name) => style.getPropertyValue(`--${name}`).trim();
+    const configuration = configure(palette) as ChartConfiguration;
+    if (!chart.current) {
+      chart.current = new Chart(canvas.current, configuration);
+      return;
+    }
+    // A new chart would blink on each refresh of a live result.
+    chart.current.data = configuration.data;
+    chart.current.options = configuration.options ?? {};
+    chart.current.update();
   }, [data, theme]);
+  useEffect(() => () => chart.current?.destroy(), []);
 
   return (
     <div class="chart">

@@ -49,12 +49,17 @@ export function Remedy({ text }: { text: string | null }): VNode {
   return <>{parts.map((part, index) => (index % 2 ? <code key={part}>{part}</code> : part))}</>;
 }
 
+interface ProblemProps extends Pick<NoticeProps, "tone" | "children"> {
+  problem: Problem;
+}
+
 /** What is wrong, and what to do about it. */
-export function ProblemNotice({ problem, tone }: { problem: Problem; tone: NoticeTone }): VNode {
+export function ProblemNotice({ problem, tone, children }: ProblemProps): VNode {
   return (
     <Notice tone={tone} title={sentence(problem.message)}>
       <Remedy text={problem.remedy} />
       {problem.command && <Command text={problem.command} />}
+      {children}
     </Notice>
   );
 }

@@ -5,10 +5,12 @@ import { useLogin } from "../hooks/contexts";
 import { useAction } from "../hooks/use_action";
 import { href } from "../logic/route";
 import { isActive } from "../logic/run_status";
+import { stopText, targetOf } from "../logic/targets";
 import { launchObstacle } from "../logic/task_form";
 import { Button } from "./button";
 import { Dialog } from "./dialog";
 import { ProblemNotice } from "./notice";
+import { RunAgainDialog } from "./run_again_dialog";
 
 interface Props {
   task: Task;
@@ -22,7 +24,8 @@ interface Props {
 export function TaskActions({ task, look, onStopped, onQueued, onDeleted }: Props): VNode {
   const { api, user } = useLogin();
   const { isBusy, problem, perform, dismiss } = useAction();
-  const [isConfirming, setConfirming] = useState(false);
+  const [isConfirmingDelete, setConfirmingDelete] = useState(false);
+  const [isConfirmingRun, setConfirmingRun] = useState(false);
   const canLaunch = launchObstacle(user) === null;
   const canStop = task.can_manage && isActive(task.latest_run);
   const canChange = task.can_manage && !isActive(task.latest_run);
@@ -32,10 +35,11 @@ export function TaskActions({ task, look, onStopped, onQueued, onDeleted }: Prop
     onStopped();
   };
   const runAgain = async (): Promise<void> => {
+    setConfirmingRun(false);
     onQueued(await api<Task>(`tasks/${task.id}/run`, { method: "POST" }));
   };
   const remove = async (): Promise<void> => {
-    setConfirming(false);
+    setConfirmingDelete(false);
     await api(`tasks/${task.id}`, { method: "DELETE" });
     onDeleted();
   };
@@ -43,9 +47,22 @@ export function TaskActions({ task, look, onStopped, onQueued, onDeleted }: Prop
   const shared = { look, disabled: isBusy };
   return (
     <>
-      {canStop && <Button {...shared} icon="stop" label="Stop" onClick={() => perform(stop)} />}
+      {canStop && (
+        <Button
+          {...shared}
+          icon="stop"
+          label="Stop"
+          title={stopText(targetOf(task.spec).kind)}
+          onClick={() => perform(stop)}
+        />
+      )}
       {canChange && canLaunch && (
-        <Button {...shared} icon="again" label="Run again" onClick={() => perform(runAgain)} />
+        <Button
+          {...shared}
+          icon="again"
+          label="Run again"
+          onClick={() => (task.owner === user.name ? perform(runAgain) : setConfirmingRun(true))}
+        />
       )}
       {canLaunch && (
         <Button
@@ -56,13 +73,20 @@ export function TaskActions({ task, look, onStopped, onQueued, onDeleted }: Prop
         />
       )}
       {canChange && (
-        <Button {...shared} icon="trash" label="Delete" onClick={() => setConfirming(true)} />
+        <Button {...shared} icon="trash" label="Delete" onClick={() => setConfirmingDelete(true)} />
       )}
-      {isConfirming && (
+      {isConfirmingRun && (
+        <RunAgainDialog
+          task={task}
+          onConfirm={() => perform(runAgain)}
+          onClose={() => setConfirmingRun(false)}
+        />
+      )}
+      {isConfirmingDelete && (
         <Dialog
           title={`Delete “${task.name}”?`}
           confirm={<Button look="danger" label="Delete" onClick={() => perform(remove)} />}
-          onClose={() => setConfirming(false)}
+          onClose={() => setConfirmingDelete(false)}
         >
           <p>
             The task and {task.runs.length > 1 ? `its ${task.runs.length} runs` : "its run"} will be

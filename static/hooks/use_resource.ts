@@ -14,6 +14,8 @@ export interface Resource<T> {
   error: ApiError | undefined;
   /** Whether `data` still belongs to the previous path. */
   isStale: boolean;
+  /** The version under which `data` was asked for. */
+  version: string | undefined;
   reload: () => void;
 }
 
@@ -28,6 +30,7 @@ interface Options<T> {
 
 interface Answer<T> {
   path: string | null;
+  version?: string;
   data?: T;
   error?: ApiError;
 }
@@ -59,13 +62,13 @@ export function useResource<T>(path: string | null, options: Options<T> = {}): R
     const load = async (): Promise<number | null> => {
       try {
         const data = await api<T>(path, { signal });
-        if (!signal.aborted) setAnswer({ path, data });
+        if (!signal.aborted) setAnswer({ path, data, version: options.version });
         return options.poll?.(data) ?? null;
       } catch (thrown) {
         const error = asApiError(thrown);
         if (signal.aborted || error.status === 401) return null;
         const keeps = (old: Answer<T>): boolean => error.isTransient && old.path === path;
-        setAnswer((old) => ({ path, error, data: keeps(old) ? old.data : undefined }));
+        setAnswer((old) => (keeps(old) ? { ...old, error } : { path, error }));
         return error.isTransient ? RETRY_MS : null;
       }
     };
@@ -85,6 +88,7 @@ export function useResource<T>(path: string | null, options: Options<T> = {}): R
     data: isCurrent || options.keepsPrevious ? answer.data : undefined,
     error: isCurrent ? answer.error : undefined,
     isStale: !isCurrent,
+    version: answer.version,
     reload: () => setReloads((count) => count + 1),
   };
 }

@@ -48,4 +48,6 @@ export function parseId(text: string | undefined): number | null {
   return text !== undefined && /^\d{1,15}$/.test(text) ? Number(text) : null;
 }
 
-export const LOCAL_NODE_HREF = href("nodes/local");
+/** Stands for the id of the server's own machine, which is the first node. */
+export const LOCAL_NODE = "local";
+export const LOCAL_NODE_HREF = href(`nodes/${LOCAL_NODE}`);

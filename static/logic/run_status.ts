@@ -1,4 +1,4 @@
-import type { Execution, Run } from "../api/types";
+import type { Ending, Execution, Run, TargetKind } from "../api/types";
 import { formatClock, formatTime, joinFacts, NS_PER_S, plural } from "./format";
 
 export type Tone = "neutral" | "active" | "good" | "warning" | "danger";
@@ -12,10 +12,17 @@ export interface Status {
 const CRASH_SIGNALS = [4, 5, 6, 7, 8, 11, 31];
 
 const PHASES = {
-  starting: "Starting the program",
+  starting: "Starting",
   delay: "Waiting for the start delay",
   recording: "Recording",
   finishing: "Finishing",
+};
+
+const EARLY_ENDINGS: Partial<Record<Ending, string>> = {
+  duration: "time was up",
+  "size-limit": "size limit reached",
+  "target-gone": "the target ended",
+  "while-done": "its command ended",
 };
 
 export function isActive(run: Run): boolean {
@@ -83,7 +90,7 @@ export function outcomeText(run: Run): string {
   return joinFacts(
     run.elapsed_s !== null && formatTime(run.elapsed_s * NS_PER_S),
     run.samples !== null && plural(run.samples, "sample"),
-    run.ending === "duration" && "time was up",
+    run.ending && EARLY_ENDINGS[run.ending],
   );
 }
 
@@ -94,6 +101,16 @@ export function endingLabel(execution: Execution | null): string {
     duration: "Time was up",
     stopped: "Stopped",
     "size-limit": "Size limit",
+    "target-gone": "Target ended",
+    "while-done": "Command done",
   };
   return (execution && (badEnding(execution)?.label ?? labels[execution.ending])) ?? "Unknown";
+}
+
+/** The remark below an ending's label. */
+export function endingRemark(execution: Execution | null, target: TargetKind): string {
+  if (!execution) return "";
+  const wasLeft = ["stopped", "duration", "size-limit"].includes(execution.ending);
+  if (target === "attach" && wasLeft) return "the process was left running";
+  return execution.text.replace(/^The (program|recording) /, "");
 }

@@ -7,6 +7,8 @@ import { navigate } from "../hooks/use_route";
 import { href, parseId, type Route, runHref } from "../logic/route";
 import { ComparePage } from "../pages/compare/compare_page";
 import { NewTaskPage } from "../pages/new_task/new_task_page";
+import { NodePage } from "../pages/nodes/node_page";
+import { NodesPage } from "../pages/nodes/nodes_page";
 import { RunPage } from "../pages/run/run_page";
 import { TasksPage } from "../pages/tasks/tasks_page";
 
@@ -35,6 +37,8 @@ export function Page({ route }: { route: Route }): VNode {
       return id === null ? <NotFound /> : <TaskRedirect id={id} />;
     case "runs":
       return id === null ? <NotFound /> : <RunPage id={id} route={route} />;
+    case "nodes":
+      return item === undefined ? <NodesPage /> : <NodePage id={item} />;
     case "compare":
       return <ComparePage route={route} />;
     default:

@@ -57,6 +57,7 @@ export function Shell({ route, onToggleTheme, onLogout }: Props): VNode {
         </a>
         <nav aria-label="Main">
           <a href={href("tasks")}>Tasks</a>
+          <a href={href("nodes")}>Nodes</a>
         </nav>
         {form.data && <NewTaskMenu options={form.data.options} />}
         <Button

@@ -40,18 +40,22 @@ function StartFrom({ route, current }: { route: Route; current: Task | undefined
         id="start-from"
         value={route.params.from ?? ""}
         choices={[{ value: "", label: "The defaults" }, ...choices]}
-        onChoose={(from) => navigate(amend(route, { from }), { replace: true })}
+        onChoose={(from) => navigate(amend(route, { from, enable: null }), { replace: true })}
       />
     </div>
   );
 }
 
-function CopiedForm({ task }: { task: Task }): VNode {
+function CopiedForm({ task, route }: { task: Task; route: Route }): VNode {
   const options = useTaskOptions();
+  const enabled = options.find(
+    ({ field, kind }) => kind === "switch" && field === route.params.enable,
+  );
+  const spec = enabled ? { ...task.spec, [enabled.field]: true } : task.spec;
   const target = targetOf(task.spec);
   const hidden = hiddenVariables(task.spec);
   return (
-    <TaskForm initial={valuesFromSpec(options, task.spec)} initialTarget={target}>
+    <TaskForm initial={valuesFromSpec(options, spec)} initialTarget={target}>
       {target.kind === "attach" && target.by === "pids" && (
         <Notice tone="info" title="The process ids were copied.">
           A process that has restarted since has another id. To follow it, attach by name.
@@ -93,7 +97,9 @@ export function NewTaskPage({ route }: { route: Route }): VNode {
           initial={{ ...initialValues(options), analysis: analysis?.value ?? "" }}
         />
       ) : (
-        <Loaded resource={earlier}>{(task) => <CopiedForm key={task.id} task={task} />}</Loaded>
+        <Loaded resource={earlier}>
+          {(task) => <CopiedForm key={task.id} task={task} route={route} />}
+        </Loaded>
       )}
       <DoctorNotices />
     </div>

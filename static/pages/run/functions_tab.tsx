@@ -5,13 +5,12 @@ import { FunctionName } from "../../components/function_name";
 import { Bar, InlinedTag, SourceTag } from "../../components/labels";
 import { Select } from "../../components/select";
 import { Loaded } from "../../components/states";
-import { useResource } from "../../hooks/use_resource";
 import { navigate } from "../../hooks/use_route";
 import { formatCount, formatShare, formatValue, metricLabel } from "../../logic/format";
 import { placeName } from "../../logic/names";
 import { amend, parseId } from "../../logic/route";
 import { NoSamples } from "./no_samples";
-import { resultPath, tabHref, type ViewProps } from "./view";
+import { tabHref, useResult, type ViewProps } from "./view";
 
 function costColumn(report: Report, key: "self" | "total"): Column<FunctionRow> {
   const isSelf = key === "self";
@@ -126,10 +125,16 @@ function FunctionTable({ report, view }: { report: Report; view: ViewProps }): V
 }
 
 export function FunctionsTab(view: ViewProps): VNode {
-  const report = useResource<Report>(resultPath(view, "report"));
+  const report = useResult<Report>(view, "report");
   return (
     <Loaded resource={report}>
-      {(data) => (data.rows.length ? <FunctionTable report={data} view={view} /> : <NoSamples />)}
+      {(data) =>
+        data.rows.length ? (
+          <FunctionTable report={data} view={view} />
+        ) : (
+          <NoSamples run={view.run} />
+        )
+      }
     </Loaded>
   );
 }

@@ -1,14 +1,14 @@
 import type { VNode } from "preact";
-import type { Run } from "../../api/types";
 import { ProblemNotice } from "../../components/notice";
 import { RunProgress } from "../../components/run_progress";
 import { Empty } from "../../components/states";
 import { href } from "../../logic/route";
 import { isActive } from "../../logic/run_status";
+import { stopText, targetOf } from "../../logic/targets";
 import { ProgramOutput } from "../summary/program_output";
 import type { ViewProps } from "./view";
 
-function Waiting({ run }: { run: Run }): VNode {
+function Waiting({ run, task }: ViewProps): VNode {
   return (
     <section class="card waiting">
       <RunProgress run={run} />
@@ -19,17 +19,18 @@ function Waiting({ run }: { run: Run }): VNode {
         </p>
       ) : (
         <p class="muted">
-          The result appears here when the program ends{run.duration_s && " or the time is up"}.{" "}
-          {run.can_manage && "Stop ends the program and keeps what was recorded."}
+          The hot functions appear here with the first samples.{" "}
+          {run.can_manage && stopText(targetOf(task.spec).kind)}
         </p>
       )}
     </section>
   );
 }
 
-/** Stands in for the results of a run that is still going on, or that recorded nothing. */
-export function NoResult({ run }: ViewProps): VNode {
-  if (isActive(run)) return <Waiting run={run} />;
+/** Stands in for the results of a run that has recorded nothing, or nothing yet. */
+export function NoResult(view: ViewProps): VNode {
+  const { run } = view;
+  if (isActive(run)) return <Waiting {...view} />;
   if (!run.error) {
     return (
       <Empty title="Nothing was recorded">

@@ -9,6 +9,7 @@ import { SourceTab } from "../source/source_tab";
 import { SummaryTab } from "../summary/summary_tab";
 import { FunctionsTab } from "./functions_tab";
 import { HistoryTab } from "./history_tab";
+import { LiveBar } from "./live_bar";
 import { NoResult } from "./no_result";
 import { RunHeader } from "./run_header";
 import { tabHref, type ViewProps } from "./view";
@@ -32,7 +33,7 @@ function RunTabs(view: ViewProps): VNode {
   const { run, task, route } = view;
   const name = route.path[2] ?? "summary";
   const current = TABS.find((tab) => tab.name === name);
-  const hasResult = run.has_data && !isActive(run);
+  const hasResult = run.has_data;
   const tabs = TABS.filter((tab) => hasResult || !tab.needsResult || tab.name === "summary");
 
   if (!current) return <NotFound />;
@@ -50,6 +51,7 @@ function RunTabs(view: ViewProps): VNode {
           </a>
         ))}
       </nav>
+      {current.needsResult && hasResult && isActive(run) && <LiveBar {...view} />}
       {current.needsResult && !hasResult ? <NoResult {...view} /> : <current.View {...view} />}
     </>
   );

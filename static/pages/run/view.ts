@@ -1,5 +1,9 @@
 import type { Run, Task } from "../../api/types";
+import { type Resource, useResource } from "../../hooks/use_resource";
 import { type ParamChanges, type Route, runHref, withQuery } from "../../logic/route";
+import { isActive } from "../../logic/run_status";
+
+const LIVE_POLL_MS = 1000;
 
 /** What every tab of a run is given. */
 export interface ViewProps {
@@ -14,8 +18,23 @@ function selection({ params }: Route): ParamChanges {
 }
 
 /** The API path of one of a run's results. */
-export function resultPath({ run, route }: ViewProps, result: string, more?: ParamChanges): string {
+function resultPath({ run, route }: ViewProps, result: string, more?: ParamChanges): string {
   return withQuery(`runs/${run.id}/${result}`, { ...selection(route), ...more });
+}
+
+export interface Result<T> extends Resource<T> {
+  /** Whether the data was asked for before the run ended. */
+  isPartial: boolean;
+}
+
+/** One of a run's results, kept fresh until the run has ended. */
+export function useResult<T>(view: ViewProps, result: string, more?: ParamChanges): Result<T> {
+  const isLive = isActive(view.run);
+  const resource = useResource<T>(resultPath(view, result, more), {
+    version: isLive ? "partial" : "final",
+    poll: () => (isLive ? LIVE_POLL_MS : null),
+  });
+  return { ...resource, isPartial: resource.version === "partial" };
 }
 
 /** A link to a tab that keeps the selection and, unless another is given, the function. */

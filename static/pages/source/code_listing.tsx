@@ -61,14 +61,14 @@ interface Props {
 
 /** One file with the cost of each line. Only the lines in sight are highlighted and drawn. */
 export function CodeListing({ source, file, current, lineHref }: Props): VNode {
-  const text = useMemo(() => new SourceText(file.path, file.text ?? ""), [file]);
+  const text = useMemo(() => new SourceText(file.path, file.text ?? ""), [file.path, file.text]);
   const costs = useMemo(() => new Map(file.lines.map((cost) => [cost.line, cost])), [file]);
   const hottest = useMemo(() => rankLines(source.files)[0]?.self ?? 0, [source]);
   // A file that was cut since the build still shows all its cost, on empty lines.
   const count = file.lines.reduce((last, { line }) => Math.max(last, line), text.lineCount);
   const { scroller, reveal, start, end } = useVisibleRows(count, LINE_HEIGHT);
 
-  useLayoutEffect(() => reveal((current ?? 1) - 1, "middle"), [file, current]);
+  useLayoutEffect(() => reveal((current ?? 1) - 1, "middle"), [file.path, current]);
 
   const numbers = Array.from({ length: end - start }, (_, offset) => start + offset + 1);
   const sizes = { "--columns": text.columns, "--digits": Math.max(4, String(count).length) };

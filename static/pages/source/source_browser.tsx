@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useMemo } from "preact/hooks";
+import { useMemo, useRef } from "preact/hooks";
 import type { Source, SourceFile } from "../../api/types";
 import { Button } from "../../components/button";
 import { Tag } from "../../components/labels";
@@ -32,11 +32,27 @@ function Footnote({ source }: { source: Source }): VNode {
   );
 }
 
+/** While a run grows, its files keep the places in which they were first shown. */
+function useSteadyFiles(source: Source): Source {
+  const paths = useRef(new Set<string>());
+  return useMemo(() => {
+    for (const { path } of source.files) paths.current.add(path);
+    const byPath = new Map(source.files.map((file) => [file.path, file]));
+    return { ...source, files: [...paths.current].flatMap((path) => byPath.get(path) ?? []) };
+  }, [source]);
+}
+
 /** A function's files and hot lines, beside the code of one file. */
-export function SourceBrowser({ source, route }: { source: Source; route: Route }): VNode {
+export function SourceBrowser(props: { source: Source; route: Route }): VNode {
+  const { route } = props;
+  const source = useSteadyFiles(props.source);
   const ranked = useMemo(() => rankLines(source.files), [source]);
   const wanted = { file: parseId(route.params.file), line: parseId(route.params.line) };
-  const place = choosePlace(source.files, wanted);
+  // Fresh costs must not move the view to another line.
+  const place = useMemo(
+    () => choosePlace(source.files, wanted),
+    [wanted.file, wanted.line, route.params.metric],
+  );
   const file = source.files[place.file] as SourceFile;
 
   const placeHref = (to: SourcePlace): string => amend(route, { file: to.file, line: to.line });

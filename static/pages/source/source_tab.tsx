@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useMemo } from "preact/hooks";
+import { useMemo, useRef } from "preact/hooks";
 import type { Report, Source } from "../../api/types";
 import { Button } from "../../components/button";
 import { InlinedTag, SourceTag } from "../../components/labels";
@@ -7,12 +7,11 @@ import { LongName } from "../../components/long_name";
 import { Problems } from "../../components/notice";
 import { Empty, Loaded } from "../../components/states";
 import { useLogin } from "../../hooks/contexts";
-import { useResource } from "../../hooks/use_resource";
 import { formatShare, formatValue } from "../../logic/format";
 import { href, parseId } from "../../logic/route";
 import { launchObstacle } from "../../logic/task_form";
 import { NoSamples } from "../run/no_samples";
-import { resultPath, tabHref, type ViewProps } from "../run/view";
+import { tabHref, useResult, type ViewProps } from "../run/view";
 import { SourceBrowser } from "./source_browser";
 
 function FunctionHeader({ source }: { source: Source }): VNode {
@@ -53,7 +52,7 @@ function NoLines({ view }: { view: ViewProps }): VNode {
 }
 
 function FunctionSource({ id, view }: { id: number; view: ViewProps }): VNode {
-  const resource = useResource<Source>(resultPath(view, "source", { function: id }));
+  const resource = useResult<Source>(view, "source", { function: id });
   // Links to a line must name the function, also where it was chosen by default.
   const route = useMemo(
     () => ({ ...view.route, params: { ...view.route.params, function: String(id) } }),
@@ -70,7 +69,7 @@ function FunctionSource({ id, view }: { id: number; view: ViewProps }): VNode {
             </div>
           )}
           {source.files.length > 0 ? (
-            <SourceBrowser source={source} route={route} />
+            <SourceBrowser key={id} source={source} route={route} />
           ) : (
             <NoLines view={view} />
           )}
@@ -80,15 +79,13 @@ function FunctionSource({ id, view }: { id: number; view: ViewProps }): VNode {
   );
 }
 
+/** Stays with the function that was the hottest at first, even if another overtakes it. */
 function HottestSource(view: ViewProps): VNode {
-  const report = useResource<Report>(resultPath(view, "report", { limit: 1 }));
-  return (
-    <Loaded resource={report}>
-      {({ rows: [hottest] }) =>
-        hottest ? <FunctionSource id={hottest.function_id} view={view} /> : <NoSamples />
-      }
-    </Loaded>
-  );
+  const report = useResult<Report>(view, "report", { limit: 1 });
+  const hottest = useRef<number>();
+  hottest.current ??= report.data?.rows[0]?.function_id;
+  if (hottest.current !== undefined) return <FunctionSource id={hottest.current} view={view} />;
+  return <Loaded resource={report}>{() => <NoSamples run={view.run} />}</Loaded>;
 }
 
 /** The source of the function that the URL names, or else of the hottest. */

@@ -5,9 +5,8 @@ import { type NoticeTone, ProblemNotice } from "../../components/notice";
 import { Facts, Panel, Stat } from "../../components/panel";
 import { Loaded } from "../../components/states";
 import { useTaskOptions } from "../../hooks/contexts";
-import { useResource } from "../../hooks/use_resource";
 import { formatCount, formatTime, formatValue, metricLabel } from "../../logic/format";
-import { endingLabel } from "../../logic/run_status";
+import { endingLabel, endingRemark } from "../../logic/run_status";
 import {
   eventText,
   machineFacts,
@@ -15,7 +14,8 @@ import {
   settingFacts,
   threadsText,
 } from "../../logic/summary_facts";
-import { resultPath, type ViewProps } from "../run/view";
+import { startsProgram, targetOf } from "../../logic/targets";
+import { useResult, type ViewProps } from "../run/view";
 import { Counters } from "./counters";
 import { CpuChart } from "./cpu_chart";
 import { ProgramOutput } from "./program_output";
@@ -27,6 +27,7 @@ const ENDING_TONES: Record<string, NoticeTone> = { crashed: "danger", "exit-stat
 
 function Headline({ summary }: { summary: Summary }): VNode {
   const { execution, metric } = summary;
+  const target = summary.recording?.target ?? "launch";
   return (
     <dl class="card stats">
       <Stat label="Elapsed" value={formatTime(execution?.elapsed_ns)}>
@@ -36,7 +37,7 @@ function Headline({ summary }: { summary: Summary }): VNode {
         {sampledText(summary.recording)} <SourceTag metric={metric} />
       </Stat>
       <Stat label="User time" value={formatTime(execution?.user_ns)}>
-        in the program's code
+        in user mode
       </Stat>
       <Stat label="System time" value={formatTime(execution?.system_ns)}>
         in the kernel
@@ -44,29 +45,26 @@ function Headline({ summary }: { summary: Summary }): VNode {
       <Stat label="Samples" value={formatCount(summary.samples)}>
         {eventText(summary.recording)}
       </Stat>
-      <Stat label="Exit status" value={endingLabel(execution)}>
-        <span title={execution?.text}>{execution?.text.replace(/^The program /, "")}</span>
+      <Stat label={target === "launch" ? "Exit status" : "Ending"} value={endingLabel(execution)}>
+        <span title={execution?.text}>{endingRemark(execution, target)}</span>
       </Stat>
     </dl>
   );
 }
 
-function SummaryView({ summary, view }: { summary: Summary; view: ViewProps }): VNode {
+interface Props {
+  summary: Summary;
+  view: ViewProps;
+  isPartial: boolean;
+}
+
+function Details({ summary, view: { run, task }, isPartial }: Props): VNode {
   const options = useTaskOptions();
-  const { run } = view;
-  const ending = summary.quality.problems.find(({ kind }) => kind in ENDING_TONES);
+  const hasOutput = !isPartial && startsProgram(targetOf(task.spec).kind, task.spec);
   return (
-    <div class="stack">
-      {run.error && <ProblemNotice tone="danger" problem={run.error} />}
-      {ending && <ProblemNotice tone={ENDING_TONES[ending.kind] ?? "warning"} problem={ending} />}
-      <Headline summary={summary} />
-      <div class="summary-columns">
-        <TopFunctions summary={summary} view={view} />
-        <CpuChart summary={summary} />
-      </div>
-      <QualityReport summary={summary} except={ending} />
+    <>
       <div class="summary-details">
-        <Counters summary={summary} />
+        {!isPartial && <Counters summary={summary} />}
         <Panel title="Settings">
           <Facts facts={settingFacts(summary, options)} />
         </Panel>
@@ -74,16 +72,38 @@ function SummaryView({ summary, view }: { summary: Summary; view: ViewProps }): 
           <Facts facts={machineFacts(summary.machine)} />
         </Panel>
       </div>
-      {run.can_manage ? (
-        <ProgramOutput run={run} />
-      ) : (
+      {hasOutput && run.can_manage && <ProgramOutput run={run} />}
+      {hasOutput && !run.can_manage && (
         <p class="muted">Only the task's owner and admins see the program's output.</p>
       )}
+    </>
+  );
+}
+
+/** What is known only at the end, such as the times and the counters, waits for the end. */
+function SummaryView({ summary, view, isPartial }: Props): VNode {
+  const { run, task } = view;
+  const ending = summary.quality.problems.find(({ kind }) => kind in ENDING_TONES);
+  return (
+    <div class="stack">
+      {run.error && <ProblemNotice tone="danger" problem={run.error} />}
+      {ending && <ProblemNotice tone={ENDING_TONES[ending.kind] ?? "warning"} problem={ending} />}
+      {!isPartial && <Headline summary={summary} />}
+      <div class="summary-columns">
+        <TopFunctions summary={summary} view={view} />
+        <CpuChart summary={summary} />
+      </div>
+      <QualityReport summary={summary} task={task} isPartial={isPartial} except={ending} />
+      <Details summary={summary} view={view} isPartial={isPartial} />
     </div>
   );
 }
 
 export function SummaryTab(view: ViewProps): VNode {
-  const summary = useResource<Summary>(resultPath(view, "summary"));
-  return <Loaded resource={summary}>{(data) => <SummaryView summary={data} view={view} />}</Loaded>;
+  const summary = useResult<Summary>(view, "summary");
+  return (
+    <Loaded resource={summary}>
+      {(data) => <SummaryView summary={data} view={view} isPartial={summary.isPartial} />}
+    </Loaded>
+  );
 }

@@ -49,7 +49,7 @@ export function TopFunctions({ summary, view }: { summary: Summary; view: ViewPr
   if (rows.length === 0) {
     return (
       <Panel title="Top functions">
-        <NoSamples />
+        <NoSamples run={view.run} />
       </Panel>
     );
   }

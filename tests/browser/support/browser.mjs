@@ -41,8 +41,26 @@ export async function openPage(browser, errors, options = {}) {
   return page;
 }
 
+// The tests of a file share a browser, which closes when no test follows. An `after` hook cannot
+// close it: Node.js 18 runs that only once nothing else keeps the process alive.
+let sharedBrowser;
+let closing;
+
+function borrowBrowser() {
+  clearTimeout(closing);
+  sharedBrowser ??= launchBrowser();
+  return sharedBrowser;
+}
+
+function returnBrowser(browser) {
+  closing = setTimeout(() => {
+    sharedBrowser = undefined;
+    browser.close();
+  }, 200);
+}
+
 /**
- * A test with its own new server and browser. It fails on any console error, except the refusals
+ * A test with its own new server and page. It fails on any console error, except the refusals
  * that it claims with `expectRefusals`: Chromium logs every 4xx answer as an error.
  */
 export function browserTest(name, body, obstacle = false) {
@@ -54,13 +72,14 @@ export function browserTest(name, body, obstacle = false) {
       assert.ok(others.length < errors.length, `no request was refused with ${status}`);
       errors.splice(0, errors.length, ...others);
     };
-    const [server, browser] = await Promise.all([startServer(), launchBrowser()]);
+    const [server, browser] = await Promise.all([startServer(), borrowBrowser()]);
+    const page = await openPage(browser, errors);
     try {
-      await body({ page: await openPage(browser, errors), server, expectRefusals });
+      await body({ page, server, expectRefusals });
       assert.deepEqual(errors, []);
     } finally {
-      await browser.close();
-      await server.stop();
+      await page.context().close();
+      await server.stop().finally(() => returnBrowser(browser));
     }
   });
 }

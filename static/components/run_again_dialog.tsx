@@ -1,0 +1,42 @@
+import type { VNode } from "preact";
+import type { Task } from "../api/types";
+import { useLogin } from "../hooks/contexts";
+import { startsProgram, targetOf } from "../logic/targets";
+import { fieldText } from "../logic/task_form";
+import { Button } from "./button";
+import { Dialog } from "./dialog";
+import { Facts } from "./panel";
+
+interface Props {
+  task: Task;
+  onConfirm: () => void;
+  onClose: () => void;
+}
+
+/** Shows an admin all that another user's task would do with the admin's rights. */
+export function RunAgainDialog({ task, onConfirm, onClose }: Props): VNode {
+  const account = useLogin().user.os_account;
+  const { spec, owner } = task;
+  const { kind } = targetOf(spec);
+  return (
+    <Dialog
+      title={`Run ${owner}'s task as yourself?`}
+      confirm={<Button look="primary" label={`Run as ${account}`} onClick={onConfirm} />}
+      onClose={onClose}
+    >
+      <p>
+        {startsProgram(kind, spec) ? "Its program will run" : "It will find and sample processes"}{" "}
+        under your OS account, <code>{account}</code>, with all of your rights. Go on only if you
+        trust it.
+      </p>
+      <Facts
+        facts={[
+          [kind === "launch" ? "Command" : "Target", task.target],
+          ["Record while", fieldText(spec.while_command)],
+          ["Working directory", fieldText(spec.working_dir)],
+          ["Environment", fieldText(spec.environment)],
+        ]}
+      />
+    </Dialog>
+  );
+}
