@@ -36,7 +36,9 @@ function rangeOf(part: string): [first: number, last: number] {
 
 /** Tells whether a field's text names a process. */
 export function pickedBy(by: AttachField, text: string): (process: Process) => boolean {
-  if (by !== "pids") return (process) => fieldValue(process, by) === text.trim();
+  const name = text.trim();
+  if (by === "unit") return ({ unit }) => unit === name || unit === `${name}.service`;
+  if (by !== "pids") return (process) => fieldValue(process, by) === name;
   const ranges = listParts(text).map(rangeOf);
   return ({ pid }) => ranges.some(([first, last]) => first <= pid && pid <= last);
 }

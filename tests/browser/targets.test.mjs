@@ -76,9 +76,10 @@ recordingTest("live results keep the view, and end in a quality line", async ({ 
   await page.keyboard.press("ArrowDown");
   const cursor = page.getByRole("row", { selected: true }).getByRole("link");
   const chosen = await cursor.innerText();
-  await waitForRefreshes(page.getByRole("row").nth(1));
+  const firstRow = page.locator("[aria-rowindex='2']");
+  await waitForRefreshes(firstRow);
   assert.equal(await cursor.innerText(), chosen);
-  assert.notEqual(await page.getByRole("row").nth(1).getByRole("link").innerText(), chosen);
+  assert.notEqual(await firstRow.getByRole("link").innerText(), chosen);
   assert.equal(await field(page, "Search functions").inputValue(), "adjustable");
 
   await page.setViewportSize({ width: 1280, height: 480 });

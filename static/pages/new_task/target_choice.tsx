@@ -10,7 +10,7 @@ import type { AttachField, Target } from "../../logic/targets";
 const ADMINS_ONLY = "Only admins can sample the whole system, CPUs or a cgroup.";
 
 const WAYS: Segment<AttachField>[] = [
-  { value: "pids", label: "Process" },
+  { value: "pids", label: "Process id" },
   { value: "process_name", label: "Name" },
   { value: "container", label: "Container" },
   { value: "unit", label: "Systemd unit" },
@@ -44,7 +44,7 @@ export function TargetChoice({ target, onChoose }: Props): VNode {
     { value: "attach", label: "Attach to running processes" },
     {
       value: "system",
-      label: "System, CPUs or cgroup",
+      label: "Whole system, CPUs or cgroup",
       obstacle: isAdmin ? undefined : ADMINS_ONLY,
     },
   ];
