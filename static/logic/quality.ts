@@ -48,7 +48,7 @@ export function qualityFigures({ quality }: Summary): Figure[] {
     {
       label: "Whole stacks",
       value: known(quality.complete_stacks, formatShare),
-      meaning: "Samples whose call stack reaches its root. Cut stacks make totals too low.",
+      meaning: "Stacks that reach their root. Cut ones lower the totals.",
     },
     {
       label: "Named samples",
@@ -58,7 +58,7 @@ export function qualityFigures({ quality }: Summary): Figure[] {
     {
       label: "Lost samples",
       value: known(quality.lost_samples, formatCount),
-      meaning: "Dropped by the kernel because the recorder fell behind.",
+      meaning: "Dropped because the recorder fell behind.",
     },
     {
       label: "Throttling",

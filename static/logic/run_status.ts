@@ -34,6 +34,7 @@ export function badEnding({ ending, status }: Pick<Run, "ending" | "status">): S
   if (ending === "signalled") {
     return { label: CRASH_SIGNALS.includes(status ?? 0) ? "Crashed" : "Killed", tone: "danger" };
   }
+  if (ending === "while-done" && status) return { label: "Command failed", tone: "warning" };
   return ending === "exited" && status ? { label: `Exit code ${status}`, tone: "warning" } : null;
 }
 
@@ -110,7 +111,9 @@ export function endingLabel(execution: Execution | null): string {
 /** The remark below an ending's label. */
 export function endingRemark(execution: Execution | null, target: TargetKind): string {
   if (!execution) return "";
-  const wasLeft = ["stopped", "duration", "size-limit"].includes(execution.ending);
-  if (target === "attach" && wasLeft) return "the process was left running";
-  return execution.text.replace(/^The (program|recording) /, "");
+  const { ending, status, text } = execution;
+  if (target === "launch" || ending === "none") return text.replace(/^The program /, "");
+  if (ending === "target-gone") return "no process was left";
+  if (ending === "while-done") return status === null ? "" : `it exited with status ${status}`;
+  return target === "attach" ? "the process was left running" : "";
 }

@@ -83,8 +83,8 @@ recordingTest("live results keep the view, and end in a quality line", async ({ 
   assert.equal(await field(page, "Search functions").inputValue(), "adjustable");
 
   await page.setViewportSize({ width: 1280, height: 480 });
-  await link(page, "vary").click();
-  await currentLine(page).getByText("spin").waitFor();
+  await link(page, "spin").click();
+  await currentLine(page).getByText("BURN_MS").waitFor();
   const scroller = region(page, "Code").locator(".scroller");
   assert.ok(await scroller.evaluate((element) => element.scrollTop > 0));
   await scroller.evaluate((element) => element.scrollTo(0, 0));

@@ -30,7 +30,7 @@ export function RunHeader({ run, task, onChanged }: Props): VNode {
             )}
           </span>
         </div>
-        <LongName name={task.target} />
+        {task.target !== run.name && <LongName name={task.target} />}
       </div>
       <div class="actions">
         {run.has_data && (
