@@ -59,6 +59,18 @@ export function togglePick(by: AttachField, text: string, process: Process): str
   return (wasPicked ? others : [...others, process.pid]).join(", ");
 }
 
+const TITLE_SUFFIX = " (attached)";
+
+/** A title that outlives the ids: the name of the first process that a list of ids picks. */
+export function pickedTitle(processes: Process[], ids: string): string {
+  const [name, ...others] = new Set(processes.filter(pickedBy("pids", ids)).map((row) => row.name));
+  return name ? `${name}${others.length ? " and others" : ""}${TITLE_SUFFIX}` : "";
+}
+
+export function isPickedTitle(title: string): boolean {
+  return title.endsWith(TITLE_SUFFIX);
+}
+
 /** As top shows it: 100% is one CPU. */
 export function formatBusy(cpus: number | null): string {
   return cpus === null ? UNKNOWN : `${Math.round(cpus * 100)}%`;

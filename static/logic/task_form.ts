@@ -1,5 +1,6 @@
 // Between a task's settings and the text in the form. Checking them is the server's job.
 import type { Spec, SpecValue, TaskOption, User } from "../api/types";
+import { isPickedTitle } from "./processes";
 
 export type FormValues = Record<string, string>;
 
@@ -30,6 +31,8 @@ export function valuesFromSpec(options: TaskOption[], spec: Spec): FormValues {
   const values = Object.fromEntries(options.map(({ field }) => [field, fieldText(spec[field])]));
   const [program = "", ...words] = Array.isArray(spec.command) ? spec.command.map(String) : [];
   values.command = program;
+  // The copy may pick other processes, and then needs their name.
+  if (isPickedTitle(values.name ?? "")) values.name = "";
   values.arguments = [...words.map(shellQuote), values.arguments].filter(Boolean).join(" ");
   return values;
 }

@@ -28,6 +28,7 @@ async function startTask(page, program) {
 }
 
 async function openHottest(page, name) {
+  await page.getByText("Exit status").waitFor();
   const hottest = region(page, "Top functions").getByRole("listitem").first();
   await waitInSight(link(hottest, name));
   const [, share] = (await hottest.innerText()).match(/([\d.]+)%/);

@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { userInfo } from "node:os";
-import { compile, eventually } from "../e2e/support/perfboard.mjs";
+import { join } from "node:path";
+import { compile, eventually, scratch } from "../e2e/support/perfboard.mjs";
 import {
   browserTest,
   button,
@@ -14,7 +15,9 @@ import {
   region,
 } from "./support/browser.mjs";
 
-const program = compile("adjustable.c");
+// Attaching by name must not find the processes of other tests.
+const NAME = `burn${process.pid}`;
+const program = compile("adjustable.c", undefined, { output: join(scratch(), NAME) });
 const radio = (page, name) => page.getByRole("radio", { name, exact: true });
 
 /** Waits until an element's text has changed twice, and so is being refreshed. */
@@ -46,17 +49,19 @@ recordingTest("attach from the list, and leave the process running", async ({ pa
     await button(page, "Stop").click();
     await page.getByText("the process was left running").waitFor();
     assert.match(await region(page, "Settings").innerText(), RegExp(`process ${target.pid}`));
+    await page.getByRole("heading", { name: `${NAME} (attached)` }).waitFor();
     assert.deepEqual([target.exitCode, target.signalCode], [null, null]);
 
     await link(page, "Edit as new task").click();
     await page.getByRole("row", { selected: true }).getByText(program).waitFor();
     await radio(page, "Name").check();
+    await field(page, "Search processes").fill(program);
     await page.getByRole("row").getByText(program).click();
     await field(page, "Record while").fill("echo the load");
     await button(page, "Start").click();
     await region(page, "Program output").getByText("the load").waitFor();
     const [{ spec, latest_run }] = (await admin.get("tasks")).tasks;
-    assert.deepEqual([spec.process_name, spec.pids], ["adjustable", []]);
+    assert.deepEqual([spec.process_name, spec.pids, spec.name], [NAME, [], null]);
     assert.equal(latest_run.ending, "while-done");
   } finally {
     target.kill();
@@ -70,7 +75,7 @@ recordingTest("live results keep the view, and end in a quality line", async ({ 
   await region(page, "Live results").getByText("Partial results").waitFor();
   await link(page, "All functions").click();
 
-  await field(page, "Search functions").fill("adjustable");
+  await field(page, "Search functions").fill(NAME);
   await page.getByText(/\d+ of \d+ functions/).waitFor();
   await page.keyboard.press("Enter");
   await page.keyboard.press("ArrowDown");
@@ -80,7 +85,7 @@ recordingTest("live results keep the view, and end in a quality line", async ({ 
   await waitForRefreshes(firstRow);
   assert.equal(await cursor.innerText(), chosen);
   assert.notEqual(await firstRow.getByRole("link").innerText(), chosen);
-  assert.equal(await field(page, "Search functions").inputValue(), "adjustable");
+  assert.equal(await field(page, "Search functions").inputValue(), NAME);
 
   await page.setViewportSize({ width: 1280, height: 480 });
   await link(page, "spin").click();

@@ -81,6 +81,7 @@ recordingTest(
     await logIn(page, server, "admin", `tasks/${task.id}`);
     await page.getByText(/\d\d samples/).waitFor();
     await button(page, "Stop").click();
+    await page.getByText("Exit status").waitFor();
     await region(page, "Top functions").getByRole("listitem").first().waitFor();
     assert.equal((await admin.get(`tasks/${task.id}`)).state, "stopped");
 

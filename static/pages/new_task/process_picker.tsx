@@ -7,7 +7,7 @@ import { Icon } from "../../components/icon";
 import { ProblemNotice } from "../../components/notice";
 import { SearchInput } from "../../components/search_box";
 import { Empty, Loading } from "../../components/states";
-import { useResource } from "../../hooks/use_resource";
+import type { Resource } from "../../hooks/use_resource";
 import {
   formatBytes,
   formatCount,
@@ -106,6 +106,7 @@ function NoProcess({ by, search }: { by: AttachField; search: string }): VNode {
 }
 
 interface Props {
+  list: Resource<ProcessList>;
   by: AttachField;
   /** The text of the field that the picks go to. */
   value: string;
@@ -113,8 +114,8 @@ interface Props {
 }
 
 /** The running processes, busiest first. It holds still until it is refreshed. */
-export function ProcessPicker({ by, value, onChange }: Props): VNode {
-  const { data, error, reload } = useResource<ProcessList>("processes");
+export function ProcessPicker({ list, by, value, onChange }: Props): VNode {
+  const { data, error, reload } = list;
   const [search, setSearch] = useState("");
   const table = useRef<HTMLTableElement>(null);
   const all = useMemo(() => data?.processes ?? [], [data]);

@@ -1,9 +1,8 @@
 import type { VNode } from "preact";
-import type { ProcessList, TargetKind } from "../../api/types";
+import type { TargetKind } from "../../api/types";
 import { Notice } from "../../components/notice";
 import { type Segment, Segments } from "../../components/segments";
 import { useLogin } from "../../hooks/contexts";
-import { useResource } from "../../hooks/use_resource";
 import { LOCAL_NODE_HREF } from "../../logic/route";
 import type { AttachField, Target } from "../../logic/targets";
 
@@ -16,15 +15,14 @@ const WAYS: Segment<AttachField>[] = [
   { value: "unit", label: "Systemd unit" },
 ];
 
-function SystemNotice({ isAdmin }: { isAdmin: boolean }): VNode | null {
-  const list = useResource<ProcessList>(isAdmin ? "processes" : null);
+function SystemNotice({ isAdmin, isAble }: { isAdmin: boolean; isAble: boolean }): VNode | null {
   if (!isAdmin)
     return (
       <Notice tone="warning" title={ADMINS_ONLY}>
         Choose another target.
       </Notice>
     );
-  if (list.data?.can_sample_system !== false) return null;
+  if (isAble) return null;
   return (
     <Notice tone="warning" title="This node cannot sample the whole system.">
       <a href={LOCAL_NODE_HREF}>See what it needs</a>
@@ -34,10 +32,11 @@ function SystemNotice({ isAdmin }: { isAdmin: boolean }): VNode | null {
 
 interface Props {
   target: Target;
+  canSampleSystem: boolean;
   onChoose: (target: Target) => void;
 }
 
-export function TargetChoice({ target, onChoose }: Props): VNode {
+export function TargetChoice({ target, canSampleSystem, onChoose }: Props): VNode {
   const isAdmin = useLogin().user.role === "admin";
   const kinds: Segment<TargetKind>[] = [
     { value: "launch", label: "Launch a program" },
@@ -64,7 +63,7 @@ export function TargetChoice({ target, onChoose }: Props): VNode {
           onChoose={(by) => onChoose({ ...target, by })}
         />
       )}
-      {target.kind === "system" && <SystemNotice isAdmin={isAdmin} />}
+      {target.kind === "system" && <SystemNotice isAdmin={isAdmin} isAble={canSampleSystem} />}
     </>
   );
 }

@@ -1,13 +1,15 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { ApiError } from "../../api/client";
-import type { Problem, Task, TaskOption } from "../../api/types";
+import type { Problem, ProcessList, Task, TaskOption } from "../../api/types";
 import { Button } from "../../components/button";
 import { useFormFocus } from "../../components/field";
 import { ProblemNotice } from "../../components/notice";
 import { useLogin, useTaskOptions } from "../../hooks/contexts";
 import { useAction } from "../../hooks/use_action";
+import { useResource } from "../../hooks/use_resource";
 import { navigate } from "../../hooks/use_route";
+import { pickedTitle } from "../../logic/processes";
 import { href, runHref } from "../../logic/route";
 import { optionsFor, startsProgram, type Target, targetOf, taskRequest } from "../../logic/targets";
 import { type FormValues, hasAdvancedValues } from "../../logic/task_form";
@@ -49,6 +51,7 @@ export function TaskForm({ initial, initialTarget, children }: Props): VNode {
   const [values, setValues] = useState(initial);
   const [target, setTarget] = useState(initialTarget);
   const options = optionsFor(known, target, values).filter(({ field }) => field !== "analysis");
+  const list = useResource<ProcessList>(target.kind === "launch" ? null : "processes");
   const { isBusy, problem, perform, dismiss } = useAction();
   const form = useFormFocus(problem);
   const more = useRef<HTMLDetailsElement>(null);
@@ -65,6 +68,9 @@ export function TaskForm({ initial, initialTarget, children }: Props): VNode {
     // The server would take a task without a target for a launch, and ask for a program.
     if (targetOf(body).kind !== target.kind) {
       throw new ApiError(400, { ...NOTHING_PICKED, field: target.by });
+    }
+    if (body.pids && !values.name?.trim()) {
+      body.name = pickedTitle(list.data?.processes ?? [], values.pids ?? "");
     }
     const task = await api<Task>("tasks", { method: "POST", body });
     navigate(runHref(task.latest_run.id));
@@ -96,11 +102,16 @@ export function TaskForm({ initial, initialTarget, children }: Props): VNode {
   const attachBy = options.find(({ field }) => field === target.by);
   return (
     <form ref={form} class="card task-form" onSubmit={onSubmit}>
-      <TargetChoice target={target} onChoose={retarget} />
+      <TargetChoice
+        target={target}
+        canSampleSystem={list.data?.can_sample_system ?? true}
+        onChoose={retarget}
+      />
       {attachBy && (
         <>
           {renderField(attachBy)}
           <ProcessPicker
+            list={list}
             by={target.by}
             value={values[target.by] ?? ""}
             onChange={(value) => change(target.by, value)}

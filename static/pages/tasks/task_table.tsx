@@ -40,9 +40,7 @@ function TaskRow({ task, picks, onPick, onChanged, onDeleted }: Handlers & { tas
             </a>
           )}
         </div>
-        <div class="muted">
-          <LongName name={task.target} />
-        </div>
+        <div class="muted">{task.target !== task.name && <LongName name={task.target} />}</div>
       </td>
       <td class="col-state">
         <RunBadge run={run} />
