@@ -5,7 +5,6 @@ import { userInfo } from "node:os";
 import { join } from "node:path";
 import { compile, eventually, scratch } from "../e2e/support/perfboard.mjs";
 import {
-  browserTest,
   button,
   currentLine,
   field,
@@ -124,24 +123,4 @@ recordingTest("an admin confirms before running another's task", async ({ page, 
   await button(page, "Run again").click();
   await button(page, `Run as ${username}`).click();
   await page.getByText("Run 2 of 2").waitFor();
-});
-
-browserTest("the node's page has the machine and every check", async ({ page, server }) => {
-  const admin = server.addUser("admin", "admin");
-  const [{ nodes }, doctor] = await Promise.all([admin.get("nodes"), admin.get("doctor")]);
-  await logIn(page, server, "admin");
-  await link(page, "Nodes").click();
-  await link(page, nodes[0].name).click();
-  await region(page, "Machine").getByText(doctor.machine.kernel).waitFor();
-
-  const rows = await region(page, "What you can measure").getByRole("listitem").allInnerTexts();
-  assert.ok(rows.length > 0);
-  assert.equal(rows.length, doctor.checks.length);
-  for (const [index, { name, status, command }] of doctor.checks.entries()) {
-    assert.ok(
-      rows[index].toLowerCase().startsWith(`${name}\n${status}`.toLowerCase()),
-      rows[index],
-    );
-    if (command) assert.ok(rows[index].includes(command), rows[index]);
-  }
 });

@@ -23,7 +23,11 @@ import { QualityReport } from "./quality_report";
 import { TopFunctions } from "./top_functions";
 
 // How the program ended colours everything else, so these problems come first on the page.
-const ENDING_TONES: Record<string, NoticeTone> = { crashed: "danger", "exit-status": "warning" };
+const ENDING_TONES: Record<string, NoticeTone> = {
+  crashed: "danger",
+  "while-failed": "warning",
+  "exit-status": "warning",
+};
 
 function Headline({ summary }: { summary: Summary }): VNode {
   const { execution, metric } = summary;
