@@ -139,6 +139,15 @@ struct debug_match debug_search_find(const struct debug_search *search,
 	return first_match(&paths, &identity);
 }
 
+char *debug_search_shared_build_id(Dwarf *dwarf)
+{
+	const char *link = NULL;
+	const void *bytes = NULL;
+	ssize_t size = dwelf_dwarf_gnu_debugaltlink(dwarf, &link, &bytes);
+
+	return size > 0 ? build_id_format(cursor_over(bytes, (size_t)size)) : NULL;
+}
+
 struct debug_match debug_search_find_shared(const struct debug_search *search, Dwarf *dwarf,
 					    struct binary_place place)
 {
@@ -150,7 +159,7 @@ struct debug_match debug_search_find_shared(const struct debug_search *search, D
 	if (id_size <= 0)
 		return (struct debug_match){0};
 
-	AUTO_FREE char *build_id = build_id_format(cursor_over(id_bytes, (size_t)id_size));
+	AUTO_FREE char *build_id = debug_search_shared_build_id(dwarf);
 	/* A relative link starts from the real file, which a build id's path only links to. */
 	AUTO_FREE char *real_path = realpath(place.path, NULL);
 	AUTO_FREE char *directory = path_directory(real_path ? real_path : place.path);

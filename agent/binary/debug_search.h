@@ -36,5 +36,8 @@ struct debug_match debug_search_find(const struct debug_search *search,
 struct debug_match debug_search_find_shared(const struct debug_search *search, Dwarf *dwarf,
 					    struct binary_place place);
 
+/* The build id of that file, or NULL if there is none. The caller frees it. */
+char *debug_search_shared_build_id(Dwarf *dwarf);
+
 void debug_match_deinit(struct debug_match *match);
 DEFINE_AUTO_DEINIT(debug_match)

@@ -6,11 +6,9 @@
 #include "core/base/file.h"
 #include "core/base/path.h"
 
-/* Returns false if there is no such text file, so that the search goes on. */
-static bool try_path(struct source_search *search, const char *path, time_t built_at,
-		     struct found_source *found)
+bool source_search_take(struct source_search *search, int fd, const char *path, time_t built_at,
+			struct found_source *found)
 {
-	AUTO_FD int fd = file_open_regular(path);
 	AUTO(buffer) struct buffer text = {0};
 	struct stat status;
 
@@ -33,6 +31,15 @@ static bool try_path(struct source_search *search, const char *path, time_t buil
 	found->text = text;
 	text = (struct buffer){0};
 	return true;
+}
+
+/* Returns false if there is no such text file, so that the search goes on. */
+static bool try_path(struct source_search *search, const char *path, time_t built_at,
+		     struct found_source *found)
+{
+	AUTO_FD int fd = file_open_regular(path);
+
+	return source_search_take(search, fd, path, built_at, found);
 }
 
 static bool try_under(struct source_search *search, const char *directory,
@@ -71,6 +78,13 @@ static bool have_same_bytes(const char *left_path, const char *right_path)
 	       memcmp(buffer_text(&left), buffer_text(&right), left.size) == 0;
 }
 
+void source_search_index(struct source_search *search)
+{
+	if (!search->is_indexed && search->source_dir)
+		directory_index_init(&search->files, search->source_dir);
+	search->is_indexed = true;
+}
+
 static void try_by_suffix(struct source_search *search, const struct wanted_source *request,
 			  struct found_source *found)
 {
@@ -79,9 +93,7 @@ static void try_by_suffix(struct source_search *search, const struct wanted_sour
 	unsigned best_parts = 0;
 	bool is_tied = false;
 
-	if (!search->is_indexed)
-		directory_index_init(&search->files, search->source_dir);
-	search->is_indexed = true;
+	source_search_index(search);
 	directory_index_find(&search->files, path_base(request->path), &candidates);
 	VECTOR_EACH(candidate, &candidates) {
 		unsigned parts = path_common_suffix(*candidate, request->path);
@@ -108,7 +120,8 @@ struct found_source source_search_find(struct source_search *search,
 {
 	struct found_source found = {.status = SOURCE_TEXT_MISSING};
 
-	if (!try_as_compiled(search, request, &found) && search->source_dir)
+	if ((request->is_confined || !try_as_compiled(search, request, &found)) &&
+	    search->source_dir)
 		try_by_suffix(search, request, &found);
 	return found;
 }

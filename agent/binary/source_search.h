@@ -25,6 +25,8 @@ struct wanted_source {
 
 	/* How much of the path must match. The C library's malloc.c is not the user's malloc.c. */
 	unsigned parts_to_match;
+
+	bool is_confined; /* to the source directory, as we may have rights that its owner lacks */
 };
 
 struct found_source {
@@ -39,6 +41,14 @@ struct found_source {
  */
 struct found_source source_search_find(struct source_search *search,
 				       const struct wanted_source *request);
+
+/* Lists the source directory, unless that is done. A search does so when it first needs to. */
+void source_search_index(struct source_search *search);
+
+/* Fills `found` from an open file. Returns false, and leaves it alone, for -1 or a file of no text.
+ */
+bool source_search_take(struct source_search *search, int fd, const char *path, time_t built_at,
+			struct found_source *found);
 
 void source_search_deinit(struct source_search *search);
 void found_source_deinit(struct found_source *source);

@@ -3,12 +3,15 @@
 #include "agent/binary/fde_index.h"
 #include "agent/binary/minidebuginfo.h"
 #include "agent/binary/plt.h"
+#include "agent/binary/vdso.h"
 #include "core/base/memory.h"
 #include "core/base/path.h"
 #include "core/profile/problem.h"
 
 struct symbolizer {
 	struct elf_file *binary;
+	struct debuginfod *servers;
+	struct go_table go;
 	struct debug_match debug;
 	struct debug_match shared_debug;
 	struct elf_file *minidebuginfo;
@@ -34,6 +37,22 @@ static uint64_t lowest_code_address(const struct elf_file *binary)
 	return lowest == UINT64_MAX ? 1 : lowest;
 }
 
+/* Puts the servers' file in the place of a match that has no debug info. */
+static void try_servers(struct symbolizer *symbolizer, const char *build_id,
+			struct debug_match *match)
+{
+	AUTO(debug_match) struct debug_match fetched = {0};
+
+	if (match->file && elf_file_has_debug_section(match->file, "str"))
+		return;
+	fetched = debuginfod_fetch_debug_file(symbolizer->servers, build_id);
+	if (fetched.file || (fetched.refused_path && !match->file)) {
+		debug_match_deinit(match);
+		*match = fetched;
+		fetched = (struct debug_match){0};
+	}
+}
+
 static void open_dwarf(struct symbolizer *symbolizer, const struct elf_file *file,
 		       struct binary_place place, const struct debug_search *search)
 {
@@ -41,7 +60,11 @@ static void open_dwarf(struct symbolizer *symbolizer, const struct elf_file *fil
 		symbolizer->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 	if (!symbolizer->dwarf)
 		return;
+
+	AUTO_FREE char *shared_id = debug_search_shared_build_id(symbolizer->dwarf);
+
 	symbolizer->shared_debug = debug_search_find_shared(search, symbolizer->dwarf, place);
+	try_servers(symbolizer, shared_id, &symbolizer->shared_debug);
 	if (symbolizer->shared_debug.file)
 		symbolizer->shared_dwarf =
 			dwarf_begin_elf(symbolizer->shared_debug.file->elf, DWARF_C_READ, NULL);
@@ -64,6 +87,8 @@ static void read_symbols(struct symbolizer *symbolizer)
 		symbolizer->minidebuginfo = minidebuginfo_open(symbolizer->binary);
 	if (symbolizer->minidebuginfo)
 		has_all = symbol_table_add_elf(table, symbolizer->minidebuginfo, SHT_SYMTAB);
+	if (!has_all)
+		go_table_add_symbols(&symbolizer->go, table);
 	symbolizer->has_all_symbols = has_all;
 	symbol_table_add_elf(table, symbolizer->binary, SHT_DYNSYM);
 	symbol_table_sort(table);
@@ -81,20 +106,27 @@ static void report_refusal(const struct debug_match *match, const char *path, js
 }
 
 struct symbolizer *symbolizer_create(struct elf_file *binary, struct binary_place place,
-				     const struct debug_search *search, json_t *warnings)
+				     const struct debug_search *search, struct debuginfod *servers,
+				     json_t *warnings)
 {
 	struct symbolizer *symbolizer = NEW(struct symbolizer);
 
 	symbolizer->binary = binary;
+	symbolizer->servers = servers;
+	go_table_init(&symbolizer->go, binary);
 	open_dwarf(symbolizer, binary, place, search);
-	if (!symbolizer->dwarf)
+	if (!symbolizer->dwarf) {
 		symbolizer->debug = debug_search_find(search, binary, place);
+		try_servers(symbolizer, binary->build_id, &symbolizer->debug);
+	}
 	if (symbolizer->debug.file)
 		open_dwarf(symbolizer, symbolizer->debug.file,
 			   (struct binary_place){symbolizer->debug.path, place.root}, search);
 	report_refusal(&symbolizer->debug, place.path, warnings);
 	report_refusal(&symbolizer->shared_debug, place.path, warnings);
 	read_symbols(symbolizer);
+	if (text_equals(place.path, "[vdso]"))
+		vdso_add_symbols(&symbolizer->symbols, binary);
 	return symbolizer;
 }
 
@@ -121,7 +153,7 @@ const struct elf_file *symbolizer_binary(const struct symbolizer *symbolizer)
 
 enum module_names symbolizer_names(const struct symbolizer *symbolizer)
 {
-	if (symbolizer->index)
+	if (symbolizer->index || symbolizer->go.function_count)
 		return NAMES_DEBUG;
 	return symbolizer->has_all_symbols ? NAMES_SYMBOLS : NAMES_EXPORTED;
 }
@@ -129,6 +161,11 @@ enum module_names symbolizer_names(const struct symbolizer *symbolizer)
 struct dwarf_index *symbolizer_dwarf(struct symbolizer *symbolizer)
 {
 	return symbolizer->index;
+}
+
+struct go_line symbolizer_go_line(const struct symbolizer *symbolizer, uint64_t elf_addr)
+{
+	return go_table_line(&symbolizer->go, elf_addr);
 }
 
 static const struct address_range *find_fde(struct symbolizer *symbolizer, uint64_t elf_addr)

@@ -1,16 +1,18 @@
 /* Everything that names the code of one binary: its debug info, its symbols, or its bare bounds. */
 #pragma once
 
-#include "agent/binary/debug_search.h"
+#include "agent/binary/debuginfod.h"
 #include "agent/binary/dwarf_index.h"
+#include "agent/binary/go_table.h"
 #include "agent/binary/symbol_table.h"
 #include "core/profile/profile.h"
 
 struct symbolizer;
 
-/* Takes over `binary`. Debug files from other builds are reported in `warnings`. */
+/* Takes over `binary`. `servers` may be NULL. Debug files of other builds go to `warnings`. */
 struct symbolizer *symbolizer_create(struct elf_file *binary, struct binary_place place,
-				     const struct debug_search *search, json_t *warnings);
+				     const struct debug_search *search, struct debuginfod *servers,
+				     json_t *warnings);
 void symbolizer_destroy(struct symbolizer *symbolizer);
 
 const struct elf_file *symbolizer_binary(const struct symbolizer *symbolizer);
@@ -18,6 +20,9 @@ enum module_names symbolizer_names(const struct symbolizer *symbolizer);
 
 /* NULL without debug info. */
 struct dwarf_index *symbolizer_dwarf(struct symbolizer *symbolizer);
+
+/* By the table that a Go program keeps even when it is stripped. */
+struct go_line symbolizer_go_line(const struct symbolizer *symbolizer, uint64_t elf_addr);
 
 /*
  * The function around an address. Without a symbol, its name is NULL and its bounds are those of

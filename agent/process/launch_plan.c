@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "agent/process/executable.h"
+#include "agent/runtime/runtime.h"
 #include "core/base/path.h"
 #include "core/profile/environment.h"
 
@@ -63,6 +64,8 @@ static void build_environment(const struct job *job, struct text_list *environme
 	}
 	VECTOR_EACH(entry, &job->spec->environment)
 		environment_put(environment, *entry);
+	if (job->spec->perf_maps)
+		runtime_enable_perf_maps(environment);
 }
 
 static char *search_path(const char *name, const struct text_list *environment)

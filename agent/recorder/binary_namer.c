@@ -19,6 +19,7 @@ struct binary_namer {
 	char *path;
 	char *root;
 	time_t built_at;
+	struct file_owner owner;
 	struct symbolizer *symbolizer;
 	struct dwarf_frames found;
 
@@ -30,6 +31,16 @@ struct binary_namer {
 	VECTOR(uint8_t *) skid_tables;
 	struct map skid_table_by_start;
 };
+
+static struct file_owner owner_of(const struct naming_context *context,
+				  const struct new_module *description, const struct stat *file)
+{
+	if (description->owner)
+		return file_owner_copy(description->owner);
+	if (context->is_launch)
+		return file_owner_of_this_process();
+	return (struct file_owner){.uid = file->st_uid, .gid = file->st_gid};
+}
 
 struct binary_namer *binary_namer_create(struct naming_context *context, uint32_t module,
 					 const struct new_module *description)
@@ -50,9 +61,12 @@ struct binary_namer *binary_namer_create(struct naming_context *context, uint32_
 		.path = text_copy(description->path),
 		.root = text_copy(description->root),
 		.built_at = status.st_mtime,
+		.owner = owner_of(context, description, &status),
 	};
-	namer->symbolizer = symbolizer_create(file, (struct binary_place){namer->path, namer->root},
-					      context->debug_search, context->warnings);
+	naming_context_act_for(context, &namer->owner);
+	namer->symbolizer =
+		symbolizer_create(file, (struct binary_place){namer->path, namer->root},
+				  context->debug_search, context->debuginfod, context->warnings);
 	namer->profile->modules.items[module].names = symbolizer_names(namer->symbolizer);
 	return namer;
 }
@@ -70,6 +84,7 @@ void binary_namer_destroy(struct binary_namer *namer)
 	map_deinit(&namer->function_by_start);
 	vector_deinit(&namer->found);
 	symbolizer_destroy(namer->symbolizer);
+	file_owner_deinit(&namer->owner);
 	free(namer->path);
 	free(namer->root);
 	free(namer);
@@ -80,7 +95,7 @@ static bool is_system_library(const char *path)
 	return text_starts_with(path, "/usr/lib") || text_starts_with(path, "/lib");
 }
 
-static void keep_source(struct binary_namer *namer, uint32_t file, const char *path)
+static uint32_t file_of_path(struct binary_namer *namer, const char *path)
 {
 	const struct wanted_source request = {
 		.path = path,
@@ -89,17 +104,9 @@ static void keep_source(struct binary_namer *namer, uint32_t file, const char *p
 		.built_at = namer->built_at,
 		.parts_to_match = is_system_library(namer->path) && strchr(path, '/') ? 2 : 1,
 	};
-	AUTO(found_source) struct found_source found =
-		source_search_find(&namer->context->sources, &request);
-	struct source_text row = {
-		.file = file,
-		.found_path = profile_intern(namer->profile, found.path),
-		.status = found.status,
-		.text.size = found.text.size,
-	};
 
-	row.text.bytes = buffer_take(&found.text);
-	VECTOR_PUSH(&namer->profile->sources, row);
+	return naming_context_file(namer->context, request,
+				   symbolizer_binary(namer->symbolizer)->build_id);
 }
 
 static const struct dwarf_functions *dwarf_functions(struct binary_namer *namer)
@@ -110,16 +117,10 @@ static const struct dwarf_functions *dwarf_functions(struct binary_namer *namer)
 static uint32_t file_row(struct binary_namer *namer, uint32_t dwarf_path)
 {
 	uint32_t file = map_get(&namer->file_by_dwarf_path, dwarf_path);
-	bool is_new = false;
 
 	if (file != NO_INDEX || dwarf_path == NO_INDEX)
 		return file;
-
-	const char *path = string_pool_get(&dwarf_functions(namer)->paths, dwarf_path);
-
-	file = frame_table_file(&namer->context->frames, path, &is_new);
-	if (is_new)
-		keep_source(namer, file, path);
+	file = file_of_path(namer, string_pool_get(&dwarf_functions(namer)->paths, dwarf_path));
 	map_put(&namer->file_by_dwarf_path, dwarf_path, file);
 	return file;
 }
@@ -147,9 +148,14 @@ static uint32_t function_of_symbol(struct binary_namer *namer, const struct symb
 		name.name = text_format("%s+0x%" PRIx64, path_base(namer->path), symbol->start);
 
 	struct function function = named_function(namer, &name);
+	struct go_line declared = symbolizer_go_line(namer->symbolizer, symbol->start);
 
 	function_name_deinit(&name);
 	function.flags = symbol->name ? 0 : FUNCTION_UNNAMED;
+	if (declared.path) {
+		function.file = file_of_path(namer, declared.path);
+		function.line = declared.line;
+	}
 	row = frame_table_function(&namer->context->frames, function, symbol->unit);
 	map_put(&namer->function_by_start, symbol->start, row);
 	return row;
@@ -182,6 +188,17 @@ static uint32_t function_of_entry(struct binary_namer *namer, uint32_t dwarf_fun
 	return row;
 }
 
+static uint32_t frame_without_dwarf(struct binary_namer *namer, uint64_t elf_addr,
+				    const struct symbol *symbol)
+{
+	struct go_line line = symbolizer_go_line(namer->symbolizer, elf_addr);
+	struct frame row = {.function = function_of_symbol(namer, symbol), .caller = NO_INDEX};
+
+	row.file = line.path ? file_of_path(namer, line.path) : NO_INDEX;
+	row.line = line.line;
+	return frame_table_frame(&namer->context->frames, row);
+}
+
 static uint32_t frame_at(struct binary_namer *namer, uint64_t elf_addr, const struct symbol *symbol)
 {
 	struct dwarf_index *dwarf = symbolizer_dwarf(namer->symbolizer);
@@ -191,7 +208,7 @@ static uint32_t frame_at(struct binary_namer *namer, uint64_t elf_addr, const st
 	if (dwarf)
 		dwarf_index_lookup(dwarf, elf_addr, &namer->found);
 	if (namer->found.count == 0)
-		VECTOR_PUSH(&namer->found, (struct dwarf_frame){NO_INDEX, NO_INDEX, 0});
+		return frame_without_dwarf(namer, elf_addr, symbol);
 	VECTOR_EACH(found, &namer->found) {
 		struct frame row = {.file = file_row(namer, found->file), .line = found->line};
 
@@ -239,6 +256,9 @@ static uint64_t skid_distance(struct binary_namer *namer, const struct symbol *f
 struct location binary_namer_locate(struct binary_namer *namer, const struct new_location *location)
 {
 	uint64_t credited = location->address - (location->kind == ADDRESS_RETURN);
+
+	naming_context_act_for(namer->context, &namer->owner);
+
 	struct symbol function = symbolizer_function_at(namer->symbolizer, credited);
 
 	if (location->kind == ADDRESS_SKIDDED)

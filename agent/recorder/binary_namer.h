@@ -1,18 +1,9 @@
 /* Gives the addresses of one ELF binary their frames, and keeps their source text and code. */
 #pragma once
 
-#include "agent/binary/source_search.h"
 #include "agent/binary/symbolizer.h"
-#include "agent/recorder/frame_table.h"
 #include "agent/recorder/harvest.h"
-
-/* What the namers of all modules share. */
-struct naming_context {
-	struct frame_table frames;
-	struct source_search sources;
-	const struct debug_search *debug_search;
-	json_t *warnings;
-};
+#include "agent/recorder/naming_context.h"
 
 struct binary_namer;
 

@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "agent/process/mapped_file.h"
+#include "core/base/file.h"
 #include "core/base/memory.h"
 
 #define DELETED_SUFFIX " (deleted)"
@@ -43,6 +44,7 @@ static void binary_destroy(struct binary *binary)
 	free(binary->path);
 	free(binary->build_id);
 	free(binary->root);
+	file_owner_destroy(binary->owner);
 	free(binary);
 }
 
@@ -240,6 +242,8 @@ static struct binary *open_file(struct binary_set *set, uint32_t pid,
 	/* A file that was gone with an earlier, short-lived process may be had from this one. */
 	if (!binary->file && binary->module == NO_INDEX) {
 		text_replace(&binary->root, foreign_root(set, pid));
+		file_owner_destroy(binary->owner);
+		binary->owner = file_owner_of_process(pid);
 		give_file(set, binary, open_mapped(set, binary, pid, mapping));
 		known->modified = modified_time(binary);
 		if (binary->file && binary->build_id && mapping->build_id.left == 0)
@@ -255,12 +259,37 @@ static bool is_anonymous(const char *path)
 	       text_starts_with(path, "/SYSV");
 }
 
+/* Some runtimes map their code from a file, so as to have a second view of it that is writable. */
+static bool is_code_cache(const struct binary_set *set, const struct binary *binary, uint32_t pid,
+			  const struct mapping_record *mapping)
+{
+	if (binary->file || binary->build_id)
+		return false;
+	if (text_starts_with(binary->path, "/memfd:") ||
+	    text_starts_with(binary->path, "/dev/shm/"))
+		return true;
+
+	struct mapped_file_request request = {mapping->start, mapping->start + mapping->size, pid};
+	AUTO_FREE char *path = text_format("%s%s", binary->root ? binary->root : "", mapping->path);
+	AUTO_FD int fd = file_open_regular(path);
+	struct stat status;
+	char magic[SELFMAG] = "";
+
+	if (fd < 0)
+		fd = mapped_file_open(set->opener, &request);
+	return fd >= 0 && fstat(fd, &status) == 0 && status.st_ino == mapping->inode &&
+	       pread(fd, magic, SELFMAG, 0) >= 0 && memcmp(magic, ELFMAG, SELFMAG) != 0;
+}
+
 struct binary *binary_set_open(struct binary_set *set, uint32_t pid,
 			       const struct mapping_record *mapping)
 {
 	if (text_equals(mapping->path, "[vdso]"))
 		return open_vdso(set, mapping);
-	if (is_anonymous(mapping->path))
-		return binary_set_named(set, MODULE_JIT, "[jit]");
-	return open_file(set, pid, mapping);
+
+	struct binary *binary = is_anonymous(mapping->path) ? NULL : open_file(set, pid, mapping);
+
+	if (!binary || is_code_cache(set, binary, pid, mapping))
+		return binary_set_named(set, MODULE_JIT, JIT_MODULE_NAME);
+	return binary;
 }

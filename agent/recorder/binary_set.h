@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/perf/record.h"
+#include "agent/process/file_owner.h"
 #include "agent/unwind/frame_info.h"
 #include "core/profile/profile.h"
 
@@ -14,6 +15,11 @@ struct binary {
 	struct frame_info *frame_info; /* NULL without a file */
 	uint32_t module;	       /* NO_INDEX until it is in a stack */
 	struct map locations;	       /* by address and its kind */
+	struct file_owner *owner; /* of the process that mapped it first; NULL if that was gone */
+
+	/* For the generated code of one process; else NULL. */
+	struct jit_process *jit;
+	struct binary *shown_as; /* its module, which all processes of its runtime share */
 };
 
 struct binary_set;

@@ -1,5 +1,6 @@
 #include "agent/recorder/collector.h"
 
+#include "agent/recorder/jit_tracker.h"
 #include "agent/recorder/stack_walk.h"
 #include "core/base/memory.h"
 
@@ -7,6 +8,7 @@ struct collector {
 	struct harvest harvest;
 	struct binary_set *binaries;
 	struct process_table processes;
+	struct jit_tracker jit;
 	struct stack_walker walker;
 	uint32_t thread_count;
 	int64_t latest_start_ns;
@@ -18,6 +20,7 @@ struct collector *collector_create(enum call_stack method, const struct debug_se
 	struct collector *collector = NEW(struct collector);
 
 	collector->binaries = binary_set_create(search, opener);
+	collector->jit.binaries = collector->binaries;
 	stack_walker_init(&collector->walker, method, collector->binaries, &collector->harvest);
 	return collector;
 }
@@ -28,6 +31,7 @@ void collector_destroy(struct collector *collector)
 		return;
 	stack_walker_deinit(&collector->walker);
 	process_table_deinit(&collector->processes);
+	jit_tracker_deinit(&collector->jit);
 	binary_set_destroy(collector->binaries);
 	harvest_deinit(&collector->harvest);
 	free(collector);
@@ -65,6 +69,8 @@ static void add_sample(struct collector *collector, const struct perf_record *re
 		thread->row = collector->thread_count++;
 		announce_thread(collector, thread);
 	}
+	if (thread->process->jit)
+		thread->process->jit->now.samples++;
 	VECTOR_PUSH(&collector->harvest.samples,
 		    (struct sample){
 			    .weight = (int64_t)record->sample.period,
@@ -82,9 +88,23 @@ static void add_mapping(struct collector *collector, const struct perf_record *r
 {
 	struct live_thread *thread =
 		process_table_thread(&collector->processes, record->pid, record->tid);
+	struct binary *binary = binary_set_open(collector->binaries, record->pid, &record->mapping);
 
 	address_space_map(&thread->process->space, &record->mapping,
-			  binary_set_open(collector->binaries, record->pid, &record->mapping));
+			  jit_tracker_map(&collector->jit, thread->process, binary));
+}
+
+static void add_child(struct collector *collector, const struct perf_record *record)
+{
+	struct process_table *table = &collector->processes;
+
+	process_table_fork(table, record);
+
+	struct live_process *child = process_table_thread(table, record->pid, record->tid)->process;
+
+	jit_tracker_fork(
+		&collector->jit, child,
+		process_table_thread(table, record->parent.pid, record->parent.tid)->process);
 }
 
 static void rename_thread(struct collector *collector, const struct perf_record *record)
@@ -112,7 +132,7 @@ static void handle(struct collector *collector, const struct perf_record *record
 		break;
 	case RECORD_FORK:
 		collector->latest_start_ns = record->time_ns;
-		process_table_fork(&collector->processes, record);
+		add_child(collector, record);
 		break;
 	case RECORD_EXIT:
 		process_table_exit(&collector->processes, record);
@@ -146,6 +166,8 @@ int64_t collector_latest_start_ns(const struct collector *collector)
 
 struct harvest collector_take_harvest(struct collector *collector)
 {
+	jit_tracker_report(&collector->jit, &collector->harvest);
+
 	struct harvest taken = collector->harvest;
 
 	collector->harvest = (struct harvest){.tally = taken.tally};

@@ -10,6 +10,7 @@ void harvest_deinit(struct harvest *harvest)
 	}
 	vector_deinit(&harvest->modules);
 	vector_deinit(&harvest->locations);
+	vector_deinit(&harvest->jit_news);
 	vector_deinit(&harvest->stacks);
 	vector_deinit(&harvest->threads);
 	vector_deinit(&harvest->samples);

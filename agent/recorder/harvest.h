@@ -5,6 +5,7 @@
 #pragma once
 
 #include "agent/recorder/control.h"
+#include "agent/recorder/jit_process.h"
 #include "core/profile/profile.h"
 
 #define UNKNOWN_NAME "[unknown]"
@@ -15,10 +16,11 @@ enum {
 
 struct new_module {
 	enum module_kind kind;
-	char *path;	/* or its name in brackets */
-	char *build_id; /* or NULL */
-	char *root;	/* as in struct binary_place */
-	int fd;		/* of its ELF file, or -1 */
+	char *path;			/* or its name in brackets */
+	char *build_id;			/* or NULL */
+	char *root;			/* as in struct binary_place */
+	int fd;				/* of its ELF file, or -1 */
+	const struct file_owner *owner; /* of the process that mapped it first; NULL if not known */
 };
 
 enum address_kind {
@@ -32,6 +34,7 @@ struct new_location {
 	uint32_t module;
 	enum address_kind kind;
 	uint64_t address; /* an ELF address, or the run-time one in the kernel and in JIT code */
+	const struct jit_process *jit; /* whose generated code it is in, or NULL */
 };
 
 /* A new row of `threads`, or new names for one. */
@@ -53,6 +56,7 @@ struct record_tally {
 struct harvest {
 	VECTOR(struct new_module) modules;
 	VECTOR(struct new_location) locations;
+	VECTOR(struct jit_news) jit_news;
 	VECTOR(struct stack) stacks;
 	VECTOR(struct thread_change) threads;
 	VECTOR(struct sample) samples; /* their times are still CLOCK_MONOTONIC */

@@ -2,8 +2,10 @@
 
 #include <inttypes.h>
 
+#include "agent/binary/debuginfod.h"
 #include "agent/binary/kernel_symbols.h"
 #include "agent/recorder/binary_namer.h"
+#include "agent/recorder/jit_namer.h"
 #include "core/base/memory.h"
 #include "core/base/path.h"
 
@@ -11,8 +13,16 @@ struct namer {
 	struct profile *profile;
 	struct naming_context context;
 	struct kernel_symbols *kernel_symbols;
+	struct jit_namer *jit;
 	VECTOR(struct binary_namer *) binaries; /* by module; NULL where there is no ELF file */
 };
+
+static enum map_policy map_policy_of(const struct task_spec *task)
+{
+	if (task_spec_target(task) != TARGET_LAUNCH)
+		return MAPS_ON_REQUEST;
+	return task->perf_maps ? MAPS_SWITCHED_ON : MAPS_AS_LAUNCHED;
+}
 
 struct namer *namer_create(struct profile *profile, const struct naming_sources *sources)
 {
@@ -24,8 +34,13 @@ struct namer *namer_create(struct profile *profile, const struct naming_sources 
 		.frames.profile = profile,
 		.sources.source_dir = sources->source_dir,
 		.debug_search = sources->debug_search,
+		.is_launch = task_spec_target(sources->task) == TARGET_LAUNCH,
 		.warnings = json_array(),
 	};
+	if (sources->task->debuginfod)
+		namer->context.debuginfod =
+			debuginfod_create(&namer->context.rights, namer->context.warnings);
+	namer->jit = jit_namer_create(&namer->context, map_policy_of(sources->task));
 	return namer;
 }
 
@@ -37,6 +52,9 @@ void namer_destroy(struct namer *namer)
 		binary_namer_destroy(*binary);
 	vector_deinit(&namer->binaries);
 	kernel_symbols_destroy(namer->kernel_symbols);
+	jit_namer_destroy(namer->jit);
+	debuginfod_destroy(namer->context.debuginfod);
+	file_rights_deinit(&namer->context.rights);
 	frame_table_deinit(&namer->context.frames);
 	source_search_deinit(&namer->context.sources);
 	json_decref(namer->context.warnings);
@@ -68,25 +86,6 @@ static void add_module(struct namer *namer, const struct new_module *description
 	VECTOR_PUSH(&namer->binaries, binary_namer_create(&namer->context, row, description));
 }
 
-/* A frame that is only a name. */
-static uint32_t plain_frame(struct namer *namer, uint32_t module, const char *name, uint32_t flags)
-{
-	struct frame_table *frames = &namer->context.frames;
-	struct function function = {
-		.name = profile_intern(namer->profile, name),
-		.module = module,
-		.file = NO_INDEX,
-		.flags = flags,
-	};
-
-	return frame_table_frame(frames,
-				 (struct frame){
-					 .function = frame_table_function(frames, function, 0),
-					 .file = NO_INDEX,
-					 .caller = NO_INDEX,
-				 });
-}
-
 /* Only the offset in its function is kept, so that a run never gives away where the kernel is. */
 static struct location locate_in_kernel(struct namer *namer, const struct new_location *location)
 {
@@ -96,8 +95,9 @@ static struct location locate_in_kernel(struct namer *namer, const struct new_lo
 
 	return (struct location){
 		.module = location->module,
-		.frame = plain_frame(namer, location->module, name ? name : "[kernel]",
-				     name ? 0 : FUNCTION_UNNAMED),
+		.frame = naming_context_plain_frame(&namer->context, location->module,
+						    name ? name : "[kernel]",
+						    name ? 0 : FUNCTION_UNNAMED),
 		.address = location->address - start,
 		.credited_address = credited - start,
 	};
@@ -115,7 +115,7 @@ static struct location locate_without_file(struct namer *namer, const struct new
 
 	return (struct location){
 		.module = location->module,
-		.frame = plain_frame(namer, location->module, name, flags),
+		.frame = naming_context_plain_frame(&namer->context, location->module, name, flags),
 		.address = location->address,
 		.credited_address = location->address - (location->kind == ADDRESS_RETURN),
 	};
@@ -125,6 +125,8 @@ static struct location locate(struct namer *namer, const struct new_location *lo
 {
 	struct binary_namer *binary = namer->binaries.items[location->module];
 
+	if (location->jit)
+		return jit_namer_locate(namer->jit, location);
 	if (binary)
 		return binary_namer_locate(binary, location);
 	if (namer->profile->modules.items[location->module].kind == MODULE_KERNEL)
@@ -136,6 +138,20 @@ void namer_add(struct namer *namer, const struct harvest *harvest)
 {
 	VECTOR_EACH(module, &harvest->modules)
 		add_module(namer, module);
+	jit_namer_begin_harvest(namer->jit, harvest);
 	VECTOR_EACH(location, &harvest->locations)
 		VECTOR_PUSH(&namer->profile->locations, locate(namer, location));
+	jit_namer_end_harvest(namer->jit);
+	naming_context_act_for(&namer->context, NULL);
+}
+
+void namer_finish(struct namer *namer)
+{
+	jit_namer_finish(namer->jit);
+	naming_context_act_for(&namer->context, NULL);
+}
+
+void namer_restate(struct namer *namer, struct batch_encoder *encoder)
+{
+	jit_namer_restate(namer->jit, encoder);
 }

@@ -3,11 +3,14 @@
 
 #include "agent/binary/debug_search.h"
 #include "agent/recorder/harvest.h"
+#include "core/profile/batch.h"
+#include "core/profile/task_spec.h"
 
 struct naming_sources {
 	const struct debug_search *debug_search;
 	const char *source_dir; /* or NULL */
 	int kernel_symbols_fd;	/* /proc/kallsyms, or -1; the namer takes it over */
+	const struct task_spec *task;
 };
 
 struct namer;
@@ -17,6 +20,12 @@ struct namer *namer_create(struct profile *profile, const struct naming_sources 
 void namer_destroy(struct namer *namer);
 
 void namer_add(struct namer *namer, const struct harvest *harvest);
+
+/* After the last harvest. It may wait some seconds for the perf map of a JVM. */
+void namer_finish(struct namer *namer);
+
+/* Before each batch: has it carry the rows that have got better names since they were sent. */
+void namer_restate(struct namer *namer, struct batch_encoder *encoder);
 
 /* An array of what kept it from naming something. It stays the namer's. */
 json_t *namer_warnings(const struct namer *namer);

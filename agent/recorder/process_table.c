@@ -24,9 +24,16 @@ static struct live_process *find_or_add_process(struct process_table *table, uin
 	return table->processes.items[index];
 }
 
-static void process_destroy(struct live_process *process)
+static void forget_program(struct live_process *process)
 {
 	address_space_deinit(&process->space);
+	if (process->jit)
+		TAKE(process->jit)->now.has_ended = true;
+}
+
+static void process_destroy(struct live_process *process)
+{
+	forget_program(process);
 	free(process);
 }
 
@@ -132,7 +139,7 @@ struct live_thread *process_table_rename(struct process_table *table,
 		thread->row = NO_INDEX;
 		thread->stack_pages = (struct stack_pages){0};
 		process->is_starting = true;
-		address_space_deinit(&process->space);
+		forget_program(process);
 	}
 	return thread;
 }

@@ -11,6 +11,7 @@ struct live_process {
 	char name[THREAD_NAME_BYTES];
 	bool is_starting; /* in exec: its registers may still be those of the old program */
 	struct address_space space;
+	struct jit_process *jit; /* NULL unless it holds a runtime or generated code */
 };
 
 struct live_thread {

@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
+#include "agent/binary/debuginfod.h"
 #include "agent/binary/truncation_guard.h"
 #include "agent/perf/ring_reader.h"
 #include "agent/process/child.h"
@@ -132,6 +133,8 @@ static struct error *prepare(const struct recorder_setup *setup, struct naming_s
 	TRY(ring_set_remap(setup->rings));
 	if (setup->plan->range != RANGE_USER)
 		sources->kernel_symbols_fd = open("/proc/kallsyms", O_RDONLY | O_CLOEXEC);
+	if (setup->task->debuginfod)
+		debuginfod_prepare_environment(setup->account->home);
 	/* Among hundreds of busy threads, a reader of the same priority would starve. */
 	setpriority(PRIO_PROCESS, 0, HIGHEST_PRIORITY);
 	return account_assume(setup->account);
@@ -141,7 +144,7 @@ void recorder_run(int channel_fd, const void *argument)
 {
 	const struct recorder_setup *setup = argument;
 	struct debug_search search = {0};
-	struct naming_sources sources = {&search, setup->source_dir, -1};
+	struct naming_sources sources = {&search, setup->source_dir, -1, setup->task};
 	struct recorder recorder = {0};
 
 	prctl(PR_SET_NAME, "perfboard-rec");

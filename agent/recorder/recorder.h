@@ -9,6 +9,7 @@
 #include "agent/process/account.h"
 
 struct recorder_setup {
+	const struct task_spec *task;
 	const struct sampling_plan *plan;
 	struct ring_set *rings;
 	const struct account *account;

@@ -104,6 +104,7 @@ static void send_batch(struct run_builder *builder)
 		sample->metric = accounting_sampled_metric(accounting->plan);
 	}
 	write_summary(builder);
+	namer_restate(builder->namer, &builder->encoder);
 	batch_encode(&builder->encoder, builder->profile, &batch);
 	json_set_integer(header, "samples", (int64_t)accounting->sample_count);
 	channel_post(builder->channel, header, &batch);
@@ -140,6 +141,8 @@ static void *build(void *argument)
 			apply_harvest(builder, harvest);
 			harvest_deinit(harvest);
 		}
+		if (!may_follow)
+			namer_finish(builder->namer);
 		if (builder->supervisor_warnings &&
 		    (!may_follow || clock_monotonic_ns() >= builder->next_batch_ns))
 			send_batch(builder);

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include "agent/runtime/trampoline.h"
+
 static void announce_module(struct stack_table *table, struct binary *binary)
 {
 	binary->module = table->module_count++;
@@ -11,6 +13,7 @@ static void announce_module(struct stack_table *table, struct binary *binary)
 			    .path = text_copy(binary->path),
 			    .build_id = text_copy(binary->build_id),
 			    .root = text_copy(binary->root),
+			    .owner = binary->file ? binary->owner : NULL,
 			    .fd = binary->file ? fcntl(binary->file->fd, F_DUPFD_CLOEXEC, 0) : -1,
 		    });
 }
@@ -20,6 +23,10 @@ static bool find_rule(const struct binary *binary, uint64_t address, enum addres
 {
 	bool is_return = kind == ADDRESS_RETURN;
 
+	if (binary->jit && binary->jit->now.runtime == RUNTIME_PYTHON) {
+		*out = python_trampoline_rule();
+		return true;
+	}
 	/* A call may be its function's last instruction, so a return address may be past the end.
 	 */
 	return binary->frame_info &&
@@ -50,12 +57,13 @@ uint32_t stack_table_add_location(struct stack_table *table, struct binary *bina
 	uint32_t location = (uint32_t)VECTOR_PUSH(&table->sites, site);
 	/* A signal handler returns to the start of a trampoline that never called it. */
 	bool was_not_called = kind == ADDRESS_RETURN && site.rule && site.rule->is_signal;
+	struct binary *shown = binary->shown_as ? binary->shown_as : binary;
 
-	if (binary->module == NO_INDEX)
-		announce_module(table, binary);
+	if (shown->module == NO_INDEX)
+		announce_module(table, shown);
 	VECTOR_PUSH(&table->harvest->locations,
-		    (struct new_location){binary->module, was_not_called ? ADDRESS_EXACT : kind,
-					  address});
+		    (struct new_location){shown->module, was_not_called ? ADDRESS_EXACT : kind,
+					  address, binary->jit});
 	map_put(&binary->locations, stack_table_location_key(address, kind), location);
 	return location;
 }

@@ -54,6 +54,7 @@ static struct error *start_recorder(struct recording *recording, const struct jo
 
 	AUTO_FD int recorder_end = fds[1];
 	const struct recorder_setup setup = {
+		.task = job->spec,
 		.plan = &recording->plan,
 		.rings = &recording->rings,
 		.account = job->account,

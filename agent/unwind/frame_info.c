@@ -1,5 +1,6 @@
 #include "agent/unwind/frame_info.h"
 
+#include "agent/binary/go_table.h"
 #include "agent/unwind/code_scan.h"
 #include "core/base/memory.h"
 
@@ -13,6 +14,7 @@ struct frame_info {
 	struct binary_place place;
 	const struct debug_search *search;
 	bool is_go;
+	struct go_table go;
 
 	bool has_opened_eh_frame;
 	Dwarf_CFI *eh_frame;
@@ -30,6 +32,8 @@ struct frame_info *frame_info_create(const struct elf_file *binary, struct binar
 	*info = (struct frame_info){.binary = binary, .place = place, .search = search};
 	info->is_go = elf_file_section(binary, ".note.go.buildid", NULL) ||
 		      elf_file_section(binary, ".go.buildinfo", NULL);
+	if (info->is_go)
+		go_table_init(&info->go, binary);
 	return info;
 }
 
@@ -81,7 +85,8 @@ bool frame_info_find(struct frame_info *info, uint64_t elf_addr, struct unwind_r
 		return false;
 	if (unwind_rule_from_cfi(eh_frame(info), elf_addr, out))
 		return true;
-	if (entry && elf_addr - entry < ENTRY_CODE_BYTES) {
+	if ((entry && elf_addr - entry < ENTRY_CODE_BYTES) ||
+	    go_table_starts_stack(&info->go, elf_addr)) {
 		*out = (struct unwind_rule){.is_outermost = true};
 		return true;
 	}

@@ -15,6 +15,9 @@
 /* Stands as the root of a stack whose outer frames are not known. */
 #define TRUNCATED_NAME "[truncated]"
 
+/* The module of generated code from no known runtime. Those that are known have their own. */
+#define JIT_MODULE_NAME "[jit]"
+
 enum value_source {
 	SOURCE_MEASURED,
 	SOURCE_ESTIMATED,

@@ -61,9 +61,11 @@ void problem_add_for_module(json_t *problems, const struct profile *profile,
 			    "kernel.perf_event_paranoid=1",
 			    "The kernel hid its symbols, so its functions have no names%s", aside);
 	else if (module->kind == MODULE_JIT && module->names == NAMES_NONE)
-		problem_add(problems, "no-jit-symbols",
-			    "Look at its callers, or run the program with its compiler turned off.",
-			    "Code that was generated at run time has no names%s", aside);
+		problem_add(
+			problems, "no-jit-symbols",
+			"Have its runtime write /tmp/perf-PID.map (--perf-maps does for Java, Node "
+			"and Python; .NET needs DOTNET_PerfMapEnabled=1), and record again.",
+			"Code that was generated at run time has no names%s", aside);
 }
 
 void problem_add_for_source(json_t *problems, const char *path, enum source_status status,

@@ -166,6 +166,13 @@ static char *notable_share(const struct census *census, struct amount amount)
 	return text_format(" (%s of the run)", percent);
 }
 
+/* The recorder warns of these itself, with the flag that they need. */
+static bool is_known_runtime(const struct profile *profile, const struct module *module)
+{
+	return module->kind == MODULE_JIT &&
+	       !text_equals(profile_string(profile, module->name), JIT_MODULE_NAME);
+}
+
 static void check_modules(json_t *problems, const struct census *census)
 {
 	const struct profile *profile = census->weighing->profile;
@@ -173,7 +180,7 @@ static void check_modules(json_t *problems, const struct census *census)
 	for (size_t i = 0; i < profile->modules.count; i++) {
 		AUTO_FREE char *share = notable_share(census, census->modules[i]);
 
-		if (share)
+		if (share && !is_known_runtime(profile, &profile->modules.items[i]))
 			problem_add_for_module(problems, profile, &profile->modules.items[i],
 					       share);
 	}

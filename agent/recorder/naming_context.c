@@ -1,0 +1,69 @@
+#include "agent/recorder/naming_context.h"
+
+#include "agent/binary/debuginfod.h"
+
+void naming_context_act_for(struct naming_context *context, const struct file_owner *owner)
+{
+	/* The one list of the source directory must not depend on who needed it first. */
+	if (owner && owner->uid != geteuid() && !context->sources.is_indexed) {
+		file_rights_use(&context->rights, NULL);
+		source_search_index(&context->sources);
+	}
+	file_rights_use(&context->rights, owner);
+}
+
+static void fetch_source(struct naming_context *context, const char *build_id, const char *path,
+			 struct found_source *found)
+{
+	AUTO_FREE char *cached_path = NULL;
+	AUTO_FD int fd = debuginfod_fetch_source(context->debuginfod, build_id, path, &cached_path);
+
+	source_search_take(&context->sources, fd, cached_path, INT64_MAX, found);
+}
+
+uint32_t naming_context_file(struct naming_context *context, struct wanted_source request,
+			     const char *build_id)
+{
+	struct profile *profile = context->frames.profile;
+	bool is_new = false;
+	uint32_t file = frame_table_file(&context->frames, request.path, &is_new);
+
+	if (!is_new)
+		return file;
+	request.is_confined = !file_rights_are_owners(&context->rights);
+
+	AUTO(found_source) struct found_source found =
+		source_search_find(&context->sources, &request);
+
+	if (found.status == SOURCE_TEXT_MISSING && context->debuginfod)
+		fetch_source(context, build_id, request.path, &found);
+
+	struct source_text row = {
+		.file = file,
+		.found_path = profile_intern(profile, found.path),
+		.status = found.status,
+		.text.size = found.text.size,
+	};
+
+	row.text.bytes = buffer_take(&found.text);
+	VECTOR_PUSH(&profile->sources, row);
+	return file;
+}
+
+uint32_t naming_context_plain_frame(struct naming_context *context, uint32_t module,
+				    const char *name, uint32_t flags)
+{
+	struct function function = {
+		.name = profile_intern(context->frames.profile, name),
+		.module = module,
+		.file = NO_INDEX,
+		.flags = flags,
+	};
+	struct frame frame = {
+		.function = frame_table_function(&context->frames, function, 0),
+		.file = NO_INDEX,
+		.caller = NO_INDEX,
+	};
+
+	return frame_table_frame(&context->frames, frame);
+}

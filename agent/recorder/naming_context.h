@@ -1,0 +1,28 @@
+/* What the namers of all modules share. It belongs to the naming thread. */
+#pragma once
+
+#include "agent/binary/debug_search.h"
+#include "agent/binary/source_search.h"
+#include "agent/process/file_owner.h"
+#include "agent/recorder/frame_table.h"
+
+struct naming_context {
+	struct frame_table frames;
+	struct source_search sources;
+	const struct debug_search *debug_search;
+	struct debuginfod *debuginfod; /* NULL unless the task allows it */
+	struct file_rights rights;
+	bool is_launch;
+	json_t *warnings;
+};
+
+/* From now on files are opened as `owner`, which is borrowed, or as the recorder for NULL. */
+void naming_context_act_for(struct naming_context *context, const struct file_owner *owner);
+
+/* The row of a source file. Its text is kept when it is first named. `build_id` may be NULL. */
+uint32_t naming_context_file(struct naming_context *context, struct wanted_source request,
+			     const char *build_id);
+
+/* A frame that is only a name. */
+uint32_t naming_context_plain_frame(struct naming_context *context, uint32_t module,
+				    const char *name, uint32_t flags);

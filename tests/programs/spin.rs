@@ -1,0 +1,25 @@
+// Spends its time in a generic method of a trait.
+mod shapes {
+    pub trait Area {
+        fn area(&self) -> u64;
+    }
+
+    pub struct Grid<T>(pub T);
+
+    impl<T: Copy + Into<u64>> Area for Grid<T> {
+        #[inline(never)]
+        fn area(&self) -> u64 {
+            (0..self.0.into()).fold(0, |sum, i| std::hint::black_box(sum ^ i))
+        }
+    }
+
+    #[inline(never)]
+    pub fn measure(shape: &dyn Area) -> u64 {
+        std::hint::black_box(shape.area()) + 1
+    }
+}
+
+fn main() {
+    let grid = shapes::Grid(std::hint::black_box(200_000_000u32));
+    println!("{}", shapes::measure(&grid));
+}
