@@ -6,14 +6,14 @@ BUILD_PACKAGES=(
   gcc:gcc libc6-dev cmake:cmake ninja-build:ninja pkgconf:pkg-config ca-certificates
   nodejs:node npm:npm
   libdw-dev libelf-dev libiberty-dev libjansson-dev liblzma-dev libmicrohttpd-dev libsodium-dev
-  libsqlite3-dev libzstd-dev libzydis-dev zlib1g-dev
+  libsqlite3-dev libzstd-dev libzydis-dev zlib1g-dev libdebuginfod-dev
 )
 
 # perf and Chromium are below, since their packages differ between distributions.
 TEST_PACKAGES=(
   libcmocka-dev clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck
   g++:g++ clang:clang lld:ld.lld dwz:dwz binutils:objcopy sqlite3:sqlite3 xz-utils:xz
-  python3:python3
+  python3:python3 default-jdk-headless:javac golang-go:go rustc:rustc
 )
 
 OLDEST_NODE=18
@@ -124,6 +124,29 @@ install_test_packages() {
     install_missing "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" "${debian_tools[@]}"
   fi
   check_node
+}
+
+has_perf_maps() {
+  "$1" -c 'import sys; sys.exit(sys.version_info < (3, 12))' 2>/dev/null
+}
+
+# The tests of Python's perf maps need 3.12, which Debian 12 lacks. The argument is a build folder.
+provide_recent_python() {
+  local folder=$1/python name
+
+  [[ -z ${PERFBOARD_TEST_PYTHON:-} ]] || return 0
+  for name in python3 python3.{12..20}; do
+    has_perf_maps "$name" && return 0
+  done
+  if ! has_perf_maps "$folder/bin/python3" && has_command micromamba; then
+    say "Installing Python 3.12 into $folder"
+    micromamba create --quiet --yes --prefix "$folder" -c conda-forge python=3.12 >&2 || true
+  fi
+  if has_perf_maps "$folder/bin/python3"; then
+    export PERFBOARD_TEST_PYTHON=$folder/bin/python3
+  else
+    say "There is no Python 3.12 or later, so the tests of its perf maps are skipped."
+  fi
 }
 
 # Explains what the kernel forbids this user, and offers to allow it. Declining is not an error.

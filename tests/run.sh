@@ -106,6 +106,7 @@ build=build-$preset
 install_test_packages
 ((${#patterns[@]} == 0)) || offer_perf_access /proc/sys/kernel
 build_preset "$root" "$preset"
+((${#patterns[@]} == 0)) || provide_recent_python "$root/$build"
 
 for linter in "${linters[@]}"; do
   step "$linter" "lint_$linter"
