@@ -6,9 +6,8 @@
 #include "core/base/text.h"
 
 static const struct command *const commands[] = {
-	&serve_command,	  &record_command,     &report_command,
-	&compare_command, &export_command,     &user_command,
-	&token_command,	  &local_node_command, NULL,
+	&serve_command,	 &record_command, &report_command, &compare_command,	&export_command,
+	&doctor_command, &user_command,	  &token_command,  &local_node_command, NULL,
 };
 
 static void print_help(FILE *stream)

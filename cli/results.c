@@ -78,6 +78,11 @@ static void print_paragraph(FILE *stream, int indent, const char *text)
 	fprintf(stream, "%s\n", rest);
 }
 
+void results_print_paragraph(int indent, const char *text)
+{
+	print_paragraph(stdout, indent, text);
+}
+
 void results_print_field(const char *label, const char *format, ...)
 {
 	va_list arguments;

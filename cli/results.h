@@ -20,6 +20,9 @@ void results_print_json(const json_t *json);
 /* Prints a labelled line of a header. Any bytes are safe in it. */
 void results_print_field(const char *label, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Ends a line of standard output that has reached column `indent`. Any bytes are safe in it. */
+void results_print_paragraph(int indent, const char *text);
+
 /* A member in human units, or "unknown". The caller frees it. */
 char *results_value(const json_t *object, const char *key, const char *unit);
 

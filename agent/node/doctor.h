@@ -1,8 +1,11 @@
-/* What this machine and process can measure, and what would mend the rest. */
+/* What this machine and account can measure, and the command for each thing that they cannot. */
 #pragma once
 
-#include "agent/process/account.h"
-#include "core/base/json.h"
+#include "agent/process/process_access.h"
 
-/* Fills `result` as NODE_DOCTOR describes. */
-void doctor_examine(const struct account *account, json_t *result);
+/*
+ * Fills in the result of NODE_DOCTOR. It tries things with this process's rights, and forks, so
+ * call it before starting threads.
+ */
+void doctor_examine(const struct account *account, const struct process_access *access,
+		    json_t *result);

@@ -53,6 +53,15 @@ static struct error *answer_check(const json_t *asked, const struct account *acc
 	return launch_plan_init(&launch, &job);
 }
 
+static bool can_sample_system(void)
+{
+	AUTO(error) struct error *error = perf_check_seccomp();
+
+	if (!error)
+		error = system_target_check(&(struct task_spec){.system = true});
+	return !error;
+}
+
 static struct error *answer_processes(const json_t *asked, const struct account *account,
 				      json_t *result)
 {
@@ -63,15 +72,17 @@ static struct error *answer_processes(const json_t *asked, const struct account 
 	process_list_read(&list, &access);
 	process_list_measure(&list, CPU_SHARE_INTERVAL_MS);
 	json_object_set_new(result, "processes", process_list_to_json(&list));
-	json_set_bool(result, "can_sample_system", access.is_everything && geteuid() == 0);
+	json_set_bool(result, "can_sample_system", access.is_everything && can_sample_system());
 	return NULL;
 }
 
 static struct error *answer_doctor(const json_t *asked, const struct account *account,
 				   json_t *result)
 {
-	(void)asked;
-	doctor_examine(account, result);
+	AUTO(process_access) struct process_access access = {0};
+
+	process_access_init(&access, json_object_get(asked, "access"), account);
+	doctor_examine(account, &access, result);
 	return NULL;
 }
 

@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <time.h>
 
 #include "agent/perf/cpus.h"
@@ -53,6 +55,41 @@ int64_t perf_max_sample_rate(void)
 				DEFAULT_MAX_SAMPLE_RATE);
 }
 
+static struct error *filter_error(void)
+{
+	bool is_container =
+		access("/.dockerenv", F_OK) == 0 || access("/run/.containerenv", F_OK) == 0;
+
+	return error_create(
+		ERROR_FORBIDDEN,
+		is_container
+			? "Start the container with `docker run --cap-add SYS_ADMIN IMAGE`, or "
+			  "with --security-opt seccomp=unconfined. Podman takes the same flags."
+			: "If a systemd unit starts Perfboard, run `sudo systemctl edit UNIT` and "
+			  "add SystemCallFilter=perf_event_open. In a container, add "
+			  "--security-opt seccomp=unconfined.",
+		"A seccomp filter forbids perf events here");
+}
+
+struct error *perf_check_seccomp(void)
+{
+	struct perf_event_attr attr = perf_attr_create(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+	int status = 0;
+
+	if (prctl(PR_GET_SECCOMP) <= 0)
+		return NULL;
+
+	pid_t child = fork();
+
+	if (child == 0) {
+		setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+		_exit(perf_open(&attr, 0, -1) < 0 && (errno == EPERM || errno == ENOSYS));
+	}
+	if (child > 0)
+		TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+	return status ? filter_error() : NULL;
+}
+
 static struct error *refusal(int code)
 {
 	int level = perf_paranoid_level();
@@ -60,12 +97,7 @@ static struct error *refusal(int code)
 
 	/* The paranoid level answers EACCES; a seccomp filter is made to answer EPERM or ENOSYS. */
 	if (is_filtered && code != EACCES)
-		return error_create(
-			ERROR_FORBIDDEN,
-			"In Docker or Podman, add --cap-add SYS_ADMIN or --security-opt "
-			"seccomp=unconfined. In a systemd unit, add "
-			"SystemCallFilter=perf_event_open.",
-			"A seccomp filter forbids perf events here");
+		return filter_error();
 	if (code == ENOSYS)
 		return error_create(ERROR_UNSUPPORTED,
 				    "Use a kernel built with CONFIG_PERF_EVENTS.",
@@ -91,7 +123,7 @@ struct error *perf_open_error(int code)
 	case ESRCH:
 		return error_create(ERROR_NOT_FOUND, NULL, "The process has ended");
 	case EMFILE:
-		return error_create(ERROR_FAILED, "Raise it, as with `ulimit -n 65536`.",
+		return error_create(ERROR_FAILED, RAISE_OPEN_FILES_REMEDY,
 				    "The limit on open files is too low for the perf events, which "
 				    "take a few for each CPU");
 	default:
@@ -139,6 +171,9 @@ struct error *perf_abilities_probe(struct perf_abilities *out)
 	struct perf_event_attr with_kernel = timer;
 	struct perf_event_attr with_build_ids = timer;
 	struct perf_event_attr with_lost_count = timer;
+
+	TRY(perf_check_seccomp());
+
 	AUTO_FD int fd = perf_open(&timer, 0, -1);
 
 	if (fd < 0)

@@ -29,6 +29,9 @@ int perf_open_on(struct perf_event_attr *attr, struct perf_scope scope, int cpu)
 /* The real cause of a failure of perf_open(), and what mends it. */
 struct error *perf_open_error(int code);
 
+/* Fails if a seccomp filter forbids perf events, even one that kills whoever asks. It may fork. */
+struct error *perf_check_seccomp(void);
+
 int perf_paranoid_level(void);
 
 /* The value of kernel.perf_event_max_sample_rate, which the kernel lowers by itself under load. */

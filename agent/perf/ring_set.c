@@ -32,7 +32,7 @@ static struct error *map_error(void)
 {
 	return error_create(ERROR_TOO_LARGE,
 			    "End other recordings of this account, or raise its limit with "
-			    "`ulimit -l` or `sudo sysctl kernel.perf_event_mlock_kb=8196`.",
+			    "`sudo sysctl kernel.perf_event_mlock_kb=8196`.",
 			    "This account may not lock enough memory for the sample buffers");
 }
 
@@ -78,7 +78,7 @@ static struct error *open_rings(struct ring_set *set, const struct cpu_list *cpu
 	return NULL;
 }
 
-struct error *ring_set_init(struct ring_set *set, size_t wanted_bytes)
+size_t ring_set_largest_bytes(size_t wanted_bytes)
 {
 	AUTO_VECTOR struct cpu_list cpus = {0};
 	size_t bytes = wanted_bytes;
@@ -86,8 +86,16 @@ struct error *ring_set_init(struct ring_set *set, size_t wanted_bytes)
 	cpu_list_read(&cpus);
 	while (bytes > SMALLEST_RING_BYTES && bytes * cpus.count > ALL_RINGS_LIMIT_BYTES)
 		bytes /= 2;
+	return bytes;
+}
+
+struct error *ring_set_init(struct ring_set *set, size_t wanted_bytes)
+{
+	AUTO_VECTOR struct cpu_list cpus = {0};
+
+	cpu_list_read(&cpus);
 	/* What is left of the account's budget cannot be read, only tried. */
-	for (;; bytes /= 2) {
+	for (size_t bytes = ring_set_largest_bytes(wanted_bytes);; bytes /= 2) {
 		struct error *error = open_rings(set, &cpus, bytes);
 
 		if (!error)

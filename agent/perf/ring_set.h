@@ -26,6 +26,9 @@ struct ring_set {
 	VECTOR(struct cpu_rings) cpus;
 };
 
+/* As much of `wanted_bytes` as the cap on all rings together leaves for each. */
+size_t ring_set_largest_bytes(size_t wanted_bytes);
+
 /* Makes sample rings of `wanted_bytes`, or as near to that as the limits on memory allow. */
 struct error *ring_set_init(struct ring_set *set, size_t wanted_bytes);
 void ring_set_deinit(struct ring_set *set);

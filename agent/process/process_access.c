@@ -3,6 +3,8 @@
 #include <pwd.h>
 #include <sys/stat.h>
 
+#include "agent/process/process_snapshot.h"
+
 void process_access_init(struct process_access *access, const json_t *json,
 			 const struct account *own)
 {
@@ -24,6 +26,21 @@ void process_access_deinit(struct process_access *access)
 	vector_deinit(&access->uids);
 }
 
+/* A main thread that has exited has no memory left to inspect, so the newest thread is asked. */
+static bool has_open_thread(pid_t pid, uid_t owner)
+{
+	AUTO_VECTOR struct number_list tids = {0};
+	struct stat inspector;
+
+	process_list_threads(pid, &tids);
+	if (tids.count < 2)
+		return false;
+
+	AUTO_FREE char *file = text_format("/proc/%d/task/%u/maps", pid, VECTOR_LAST(&tids));
+
+	return stat(file, &inspector) == 0 && inspector.st_uid == owner;
+}
+
 bool process_access_allows(const struct process_access *access, pid_t pid)
 {
 	AUTO_FREE char *folder = text_format("/proc/%d", pid);
@@ -40,6 +57,6 @@ bool process_access_allows(const struct process_access *access, pid_t pid)
 	 * holds for a service that has dropped its privilege, which is what a grant is for.
 	 */
 	if (owner.st_uid == access->uids.items[0] && inspector.st_uid != owner.st_uid)
-		return false;
+		return has_open_thread(pid, owner.st_uid);
 	return number_list_has(&access->uids, owner.st_uid);
 }

@@ -47,7 +47,7 @@ struct error *error_from_errno(int code, const char *remedy, const char *format,
 	va_start(arguments, format);
 	AUTO_FREE char *action = text_vformat(format, arguments);
 	va_end(arguments);
-	return error_adopt(kind_of_errno(code), remedy,
+	return error_adopt(kind_of_errno(code), code == EMFILE ? RAISE_OPEN_FILES_REMEDY : remedy,
 			   text_format("%s: %s", action, strerror(code)));
 }
 

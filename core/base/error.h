@@ -3,6 +3,11 @@
 
 #include "core/base/scope.h"
 
+/* `ulimit -n` cannot pass the hard limit, which is the one that counts. */
+#define RAISE_OPEN_FILES_COMMAND "sudo prlimit --pid $$ --nofile=1048576"
+#define RAISE_OPEN_FILES_REMEDY                                                                    \
+	"Raise the limit with `" RAISE_OPEN_FILES_COMMAND "`, in the shell that starts Perfboard."
+
 enum error_kind {
 	ERROR_FAILED,	       /* the system or a library refused */
 	ERROR_INVALID,	       /* bad input from the user */
@@ -27,7 +32,10 @@ struct error {
 struct error *error_create(enum error_kind kind, const char *remedy, const char *format, ...)
 	PRINTF_LIKE(3, 4) __attribute__((returns_nonnull));
 
-/* Like error_create, with the kind taken from `code` and its description after the message. */
+/*
+ * Like error_create, with the kind taken from `code` and its description after the message. EMFILE
+ * has one remedy, wherever it strikes.
+ */
 struct error *error_from_errno(int code, const char *remedy, const char *format, ...)
 	PRINTF_LIKE(3, 4) __attribute__((returns_nonnull));
 

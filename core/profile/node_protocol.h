@@ -24,7 +24,8 @@
 /*
  * What can be measured? The result is
  * {"machine": as the run file's fact, "account", "can_sample", "can_sample_kernel", "has_pmu",
- *  "problems": [{"kind", "message", "remedy", "command"}]}, where "command" may be null.
+ *  "problems": [{"kind", "message", "remedy", "command"}],
+ *  "checks": [{"name", "status", "detail", "remedy", "command"}]}; see docs/api.md.
  */
 #define NODE_DOCTOR "doctor"
 

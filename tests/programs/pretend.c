@@ -3,6 +3,9 @@
  *   pmu         hardware events exist; the kernel's task clock stands in for them
  *   no-pmu      they do not
  *   old-kernel  perf_event_open() refuses what Linux 4.18 does not know
+ *   paranoid    it refuses everything, as at kernel.perf_event_paranoid=3
+ *   no-stack-copies   it refuses only the events that copy the stack
+ *   no-locked-memory  the events' buffers cannot be mapped
  * If PRETEND_LOG names a file, it gets a line for each hardware event that is asked for.
  */
 #define _GNU_SOURCE
@@ -13,6 +16,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 
 enum {
@@ -42,6 +46,8 @@ static int adjust(struct perf_event_attr *attr)
 {
 	if (pretends("old-kernel") && (attr->build_id || attr->read_format >= PERF_FORMAT_LOST))
 		return EINVAL;
+	if (pretends("paranoid") || (pretends("no-stack-copies") && attr->sample_stack_user))
+		return EACCES;
 	if (attr->type == PERF_TYPE_HARDWARE && pretends("no-pmu"))
 		return ENOENT;
 	if (attr->type == PERF_TYPE_HARDWARE && pretends("pmu")) {
@@ -49,6 +55,17 @@ static int adjust(struct perf_event_attr *attr)
 		attr->config = PERF_COUNT_SW_TASK_CLOCK;
 	}
 	return 0;
+}
+
+void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
+{
+	__typeof__(mmap) *real = (__typeof__(mmap) *)dlsym(RTLD_NEXT, "mmap");
+
+	if (fd < 0 || !(flags & MAP_SHARED) || !(protection & PROT_WRITE) ||
+	    !pretends("no-locked-memory"))
+		return real(address, size, protection, flags, fd, offset);
+	errno = EPERM;
+	return MAP_FAILED;
 }
 
 long syscall(long number, ...)
