@@ -26,7 +26,6 @@ static struct error *check_target(const struct job *job)
 {
 	AUTO_VECTOR struct number_list pids = {0};
 
-	TRY(task_spec_check_reach(job->spec, job->access->is_everything));
 	if (task_spec_target(job->spec) == TARGET_ATTACH)
 		return target_search_find(job->spec, job->access, &pids);
 	if (task_spec_target(job->spec) == TARGET_SYSTEM)
@@ -46,8 +45,9 @@ static struct error *answer_check(const json_t *asked, const struct account *acc
 
 	(void)result;
 	TRY(task_spec_from_json(json_object_get(asked, "task"), &spec));
-	TRY(sampling_plan_create(&spec, warnings, &sampling));
 	process_access_init(&access, json_object_get(asked, "access"), account);
+	TRY(task_spec_check_reach(&spec, access.is_everything));
+	TRY(sampling_plan_create(&spec, warnings, &sampling));
 	TRY(check_target(&job));
 	TRY(account_assume(account));
 	return launch_plan_init(&launch, &job);

@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 
 #include "agent/process/container_name.h"
+#include "agent/process/process_snapshot.h"
 #include "core/base/clock.h"
 #include "core/base/file.h"
 #include "core/base/map.h"
@@ -141,6 +142,19 @@ static char *name_container(const struct process_list *list, const struct member
 	return container_name_find("", membership);
 }
 
+/* Once the main thread has exited, only the others show the process's memory and cgroup. */
+static struct process_stat read_live_thread(const struct process_stat *process)
+{
+	AUTO_VECTOR struct number_list tids = {0};
+	struct process_stat thread = *process;
+
+	if (process->state == 'Z')
+		process_list_threads(process->pid, &tids);
+	if (tids.count > 1)
+		process_stat_read((pid_t)tids.items[1], &thread);
+	return thread;
+}
+
 static void add_process(struct process_list *list, const struct process_stat *stat)
 {
 	struct stat folder;
@@ -148,17 +162,19 @@ static void add_process(struct process_list *list, const struct process_stat *st
 	if (!stat_entry(stat->pid, "", &folder))
 		return;
 
-	AUTO_FREE char *cgroups = read_entry(stat->pid, "cgroup");
+	struct process_stat live = read_live_thread(stat);
+	AUTO_FREE char *cgroups = read_entry(live.pid, "cgroup");
 	struct listed_process process = {
 		.stat = *stat,
 		.uid = folder.st_uid,
 		.comm = read_entry(stat->pid, "comm"),
-		.executable = read_executable(stat->pid),
+		.executable = read_executable(live.pid),
 		.cpu_ns = read_cpu_ns(stat->pid),
 		.cpu_share = NAN,
 	};
 
-	read_arguments(stat->pid, &process.arguments);
+	process.stat.resident_bytes = live.resident_bytes;
+	read_arguments(live.pid, &process.arguments);
 	membership_parse(cgroups, &process.membership);
 	process.container = name_container(list, &process.membership);
 	VECTOR_PUSH(&list->processes, process);

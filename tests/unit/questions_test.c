@@ -1,0 +1,45 @@
+/* What a node refuses by itself, whatever its server has checked. */
+#include <sys/wait.h>
+
+#include "agent/node/questions.h"
+#include "agent/process/account.h"
+#include "agent/process/child.h"
+#include "core/profile/node_protocol.h"
+#include "tests/unit/unit.h"
+
+enum {
+	REPLY_TIMEOUT_MS = 60000
+};
+
+static struct error *check_without_access(const char *task)
+{
+	AUTO(account) struct account account = {0};
+	AUTO(message) struct message question = {.header = message_header(NODE_CHECK)};
+	AUTO(message) struct message reply = {0};
+	struct child child = {0};
+
+	account_current(&account);
+	json_set_text(question.header, "account", account.name);
+	json_object_set_new(question.header, "task", json_loads(task, 0, NULL));
+	assert_succeeds(child_start(&child, question_answer, &question));
+	assert_true(channel_receive(child.channel, REPLY_TIMEOUT_MS, &reply));
+	channel_destroy(child.channel);
+	waitpid(child.pid, NULL, 0);
+	return message_error(&reply);
+}
+
+static void the_system_needs_access_to_everything(void **state UNUSED)
+{
+	assert_fails(check_without_access("{\"system\": true}"), ERROR_FORBIDDEN, "Only admins");
+	assert_fails(check_without_access("{\"cpus\": [0]}"), ERROR_FORBIDDEN, "Only admins");
+	assert_fails(check_without_access("{\"cgroup\": \"/\"}"), ERROR_FORBIDDEN, "Only admins");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_system_needs_access_to_everything),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
