@@ -36,7 +36,7 @@ endfunction()
 add_layer(core PkgConfig::jansson PkgConfig::libzstd Zydis::Zydis Threads::Threads m)
 add_layer(store perfboard_core PkgConfig::sqlite3)
 add_layer(agent perfboard_core PkgConfig::libdw PkgConfig::libelf PkgConfig::liblzma PkgConfig::zlib
-  Iberty::Iberty)
+  Deflate::Deflate Iberty::Iberty)
 embed_examples(perfboard_agent)
 add_layer(tasks perfboard_store)
 add_layer(web perfboard_tasks PkgConfig::libmicrohttpd PkgConfig::libsodium)

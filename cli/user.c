@@ -75,7 +75,11 @@ static struct error *apply_password(const struct user_flags *flags, struct user 
 	AUTO_FREE char *password = NULL;
 
 	TRY(flags->password_stdin ? password_read_stdin(&password) : password_prompt(&password));
-	return user_set_password(user, password);
+	/* Whoever can write the catalog decides for themselves, as root does with passwd. */
+	TRY(user_set_password(user, password, 1));
+	if (strlen(password) < PASSWORD_MIN_CHARACTERS)
+		fputs("Warning: so short a password is easy to guess.\n", stderr);
+	return NULL;
 }
 
 static const char *describe_os_account(const struct user *user)

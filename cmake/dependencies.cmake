@@ -6,7 +6,7 @@ foreach(package jansson libzstd sqlite3 libdw libelf liblzma zlib libmicrohttpd 
   pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
 
-# Zydis's own CMake package has changed its name between releases, and libiberty has none.
+# Zydis's own CMake package has changed its name between releases, and the others may have none.
 function(import_library target library header)
   find_library(${library}_LIBRARY ${library} REQUIRED)
   find_path(${library}_INCLUDE ${header} REQUIRED)
@@ -17,4 +17,5 @@ function(import_library target library header)
 endfunction()
 
 import_library(Zydis::Zydis Zydis Zydis/Zydis.h)
+import_library(Deflate::Deflate deflate libdeflate.h)
 import_library(Iberty::Iberty iberty libiberty/demangle.h)

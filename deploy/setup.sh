@@ -5,8 +5,8 @@
 BUILD_PACKAGES=(
   gcc:gcc libc6-dev cmake:cmake ninja-build:ninja pkgconf:pkg-config ca-certificates
   nodejs:node npm:npm
-  libdw-dev libelf-dev libiberty-dev libjansson-dev liblzma-dev libmicrohttpd-dev libsodium-dev
-  libsqlite3-dev libzstd-dev libzydis-dev zlib1g-dev libdebuginfod-dev
+  libdeflate-dev libdw-dev libelf-dev libiberty-dev libjansson-dev liblzma-dev libmicrohttpd-dev
+  libsodium-dev libsqlite3-dev libzstd-dev libzydis-dev zlib1g-dev libdebuginfod-dev
 )
 
 # perf and Chromium are below, since their packages differ between distributions.

@@ -11,8 +11,7 @@
 #define TOKEN_PREFIX "pbt_"
 
 enum {
-	NAME_LIMIT_CHARACTERS = 64,
-	PASSWORD_MIN_CHARACTERS = 8
+	NAME_LIMIT_CHARACTERS = 64
 };
 
 static size_t count_characters(const char *text)
@@ -53,14 +52,14 @@ static struct error *hash_password(const char *password, char **out)
 	return NULL;
 }
 
-static struct error *check_new_password(const char *password)
+static struct error *check_new_password(const char *password, size_t fewest_characters)
 {
 	AUTO_FREE char *valid = text_to_utf8(password, strlen(password));
 
-	if (count_characters(password) < PASSWORD_MIN_CHARACTERS)
+	if (count_characters(password) < fewest_characters)
 		return error_create(ERROR_INVALID, "Choose a longer one.",
-				    "The password must have at least %d characters",
-				    PASSWORD_MIN_CHARACTERS);
+				    "The password must have at least %zu character%s",
+				    fewest_characters, fewest_characters == 1 ? "" : "s");
 	if (strlen(password) > PASSWORD_LIMIT_BYTES)
 		return error_create(ERROR_INVALID, "Choose a shorter one.",
 				    "The password is longer than %d bytes", PASSWORD_LIMIT_BYTES);
@@ -70,11 +69,11 @@ static struct error *check_new_password(const char *password)
 	return NULL;
 }
 
-struct error *user_set_password(struct user *user, const char *password)
+struct error *user_set_password(struct user *user, const char *password, size_t fewest_characters)
 {
 	if (!password)
 		password = "";
-	TRY(error_with_field(check_new_password(password), "password"));
+	TRY(error_with_field(check_new_password(password, fewest_characters), "password"));
 	return hash_password(password, &user->password_hash);
 }
 

@@ -6,9 +6,11 @@
 #define PASSWORD_LIMIT_BYTES 1024
 #define SESSION_LIFETIME_S (30LL * 24 * 3600)
 
+#define PASSWORD_MIN_CHARACTERS 8
+
 /* These check what was typed, which may be NULL, and put it in the user. Errors name the field. */
 struct error *user_set_name(struct user *user, const char *typed);
-struct error *user_set_password(struct user *user, const char *password);
+struct error *user_set_password(struct user *user, const char *password, size_t fewest_characters);
 
 /*
  * Fails with ERROR_UNAUTHENTICATED, in the same words and time whether the name or the password is

@@ -52,7 +52,7 @@ static struct error *add_first_admin(struct request *request, const char *name,
 {
 	request->user.role = ROLE_ADMIN;
 	TRY(user_set_name(&request->user, name));
-	TRY(user_set_password(&request->user, password));
+	TRY(user_set_password(&request->user, password, PASSWORD_MIN_CHARACTERS));
 	return catalog_add_user(request->server->catalog, &request->user, USER_IF_NO_ADMIN);
 }
 

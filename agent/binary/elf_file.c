@@ -74,6 +74,9 @@ void elf_file_destroy(struct elf_file *file)
 		return;
 	elf_end(file->elf);
 	fd_close(&file->fd);
+	VECTOR_EACH(bytes, &file->inflated)
+		free(*bytes);
+	vector_deinit(&file->inflated);
 	free(file->build_id);
 	vector_deinit(&file->code_segments);
 	free(file);
@@ -160,4 +163,17 @@ struct code_view elf_file_code_around(const struct elf_file *file, uint64_t elf_
 			return elf_file_code(file, segment->p_vaddr, segment->p_filesz);
 	}
 	return (struct code_view){0};
+}
+
+uint8_t *elf_file_copy_code(const struct elf_file *file, uint64_t elf_addr, uint64_t size)
+{
+	struct code_view code = elf_file_code(file, elf_addr, size);
+
+	if (size == 0 || code.size != size)
+		return NULL;
+
+	AUTO_FREE uint8_t *copy = NEW_ARRAY(uint8_t, size + 1);
+	off_t offset = (const char *)code.bytes - elf_rawfile(file->elf, NULL);
+
+	return pread(file->fd, copy, size, offset) == (ssize_t)size ? TAKE(copy) : NULL;
 }

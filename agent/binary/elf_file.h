@@ -17,6 +17,7 @@ struct elf_file {
 	char *build_id;			 /* hexadecimal; NULL if it has none */
 	VECTOR(GElf_Phdr) code_segments; /* the executable PT_LOAD entries */
 	bool has_interpreter;
+	VECTOR(void *) inflated; /* the contents of compressed sections, which libelf borrows */
 };
 
 /* Opens its own copy of `fd`. Returns NULL for anything but an ELF file. */
@@ -41,6 +42,10 @@ uint64_t elf_file_offset_to_address(const struct elf_file *file, uint64_t file_o
 
 /* The code from `elf_addr` on, cut to `size` and to its segment. It lives as long as the file. */
 struct code_view elf_file_code(const struct elf_file *file, uint64_t elf_addr, uint64_t size);
+
+/* A copy of exactly that code, or NULL. Unlike the mapping, it leaves no pages resident. Free it.
+ */
+uint8_t *elf_file_copy_code(const struct elf_file *file, uint64_t elf_addr, uint64_t size);
 
 /* The whole executable segment that holds an address. */
 struct code_view elf_file_code_around(const struct elf_file *file, uint64_t elf_addr);

@@ -62,8 +62,13 @@ static int compare_symbols(const void *left_item, const void *right_item)
 /* A line is "ffffffff81000000 T name", perhaps followed by a tab and the module. */
 static void add_line(struct kernel_symbols *symbols, const char *line)
 {
-	char *rest = NULL;
-	struct kernel_symbol symbol = {.start = strtoull(line, &rest, 16)};
+	struct kernel_symbol symbol = {0};
+	const char *rest = line;
+
+	/* strtoull() would be a tenth of the time that the whole list takes. */
+	for (; *rest > ' '; rest++)
+		symbol.start = symbol.start << 4 |
+			       (uint64_t)(*rest > '9' ? *rest - 'a' + 10 : *rest - '0');
 
 	/* "__pfx_" marks the padding before a function. */
 	if (strlen(rest) < 4 || text_starts_with(rest + 3, "__pfx_"))

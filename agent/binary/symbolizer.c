@@ -1,5 +1,6 @@
 #include "agent/binary/symbolizer.h"
 
+#include "agent/binary/debug_sections.h"
 #include "agent/binary/fde_index.h"
 #include "agent/binary/minidebuginfo.h"
 #include "agent/binary/plt.h"
@@ -53,11 +54,11 @@ static void try_servers(struct symbolizer *symbolizer, const char *build_id,
 	}
 }
 
-static void open_dwarf(struct symbolizer *symbolizer, const struct elf_file *file,
+static void open_dwarf(struct symbolizer *symbolizer, struct elf_file *file,
 		       struct binary_place place, const struct debug_search *search)
 {
 	if (elf_file_has_debug_section(file, "info"))
-		symbolizer->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+		symbolizer->dwarf = debug_sections_open(file, DEBUG_FOR_NAMES);
 	if (!symbolizer->dwarf)
 		return;
 
@@ -67,7 +68,7 @@ static void open_dwarf(struct symbolizer *symbolizer, const struct elf_file *fil
 	try_servers(symbolizer, shared_id, &symbolizer->shared_debug);
 	if (symbolizer->shared_debug.file)
 		symbolizer->shared_dwarf =
-			dwarf_begin_elf(symbolizer->shared_debug.file->elf, DWARF_C_READ, NULL);
+			debug_sections_open(symbolizer->shared_debug.file, DEBUG_FOR_NAMES);
 	if (symbolizer->shared_dwarf)
 		dwarf_setalt(symbolizer->dwarf, symbolizer->shared_dwarf);
 	/* Left to itself, libdw would open the refused file without checking it. */

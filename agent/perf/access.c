@@ -1,6 +1,7 @@
 #include "agent/perf/access.h"
 
 #include <errno.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -14,7 +15,9 @@
 
 enum {
 	HIGHEST_USABLE_PARANOID_LEVEL = 2,
-	DEFAULT_MAX_SAMPLE_RATE = 100000
+	DEFAULT_MAX_SAMPLE_RATE = 100000,
+	PROBE_PERIOD_CYCLES = 200000,
+	PROBE_ROUNDS = 200
 };
 
 struct perf_event_attr perf_attr_create(uint32_t type, uint64_t config)
@@ -139,29 +142,47 @@ static bool opens(struct perf_event_attr attr)
 	return fd >= 0;
 }
 
-/* Some hypervisors offer a PMU that accepts events and never counts. */
-static bool cycles_are_counted(void)
+struct counter_reading {
+	uint64_t count;
+	uint64_t running_ns;
+};
+
+static struct counter_reading spin_and_read(int fd)
+{
+	struct counter_reading reading = {0};
+
+	for (volatile int spin = 0; spin < PROBE_PERIOD_CYCLES / 10; spin++)
+		continue;
+	return read(fd, &reading, sizeof(reading)) > 0 ? reading : (struct counter_reading){0};
+}
+
+/*
+ * Some hypervisors offer a PMU that accepts events and never counts, or never interrupts. An event
+ * that is allowed one overflow shows both: it counts up to its period, and then stands still.
+ */
+static bool cycles_can_be_sampled(void)
 {
 	struct perf_event_attr attr =
 		perf_attr_create(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
-	struct {
-		uint64_t count;
-		uint64_t running_ns;
-	} reading = {0};
+	struct counter_reading latest = {0};
 
-	attr.disabled = 0;
-	attr.sample_period = UINT32_MAX;
+	attr.sample_period = PROBE_PERIOD_CYCLES;
 	attr.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING;
 
 	AUTO_FD int fd = perf_open(&attr, 0, -1);
 
-	for (volatile int spin = 0; spin < 10000; spin++)
-		continue;
-	if (fd < 0 || read(fd, &reading, sizeof(reading)) != sizeof(reading))
+	if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_REFRESH, 1) != 0)
 		return false;
+	for (int round = 0; round < PROBE_ROUNDS; round++) {
+		uint64_t before = latest.count;
+
+		latest = spin_and_read(fd);
+		if (latest.count == before && latest.count >= PROBE_PERIOD_CYCLES)
+			return true;
+	}
 	/* On a hybrid CPU the event does not run while this process is on the other kind of core.
 	 */
-	return reading.count > 0 || (reading.running_ns == 0 && cpu_list_is_hybrid());
+	return latest.count < PROBE_PERIOD_CYCLES && cpu_list_is_hybrid();
 }
 
 struct error *perf_abilities_probe(struct perf_abilities *out)
@@ -183,7 +204,7 @@ struct error *perf_abilities_probe(struct perf_abilities *out)
 	with_lost_count.read_format = PERF_FORMAT_LOST;
 	*out = (struct perf_abilities){
 		.can_sample_kernel = opens(with_kernel),
-		.has_cycles = cycles_are_counted(),
+		.has_cycles = cycles_can_be_sampled(),
 		.has_build_ids = opens(with_build_ids),
 		.has_lost_count = opens(with_lost_count),
 	};

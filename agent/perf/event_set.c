@@ -20,7 +20,7 @@ static struct perf_event_attr sampling_attr(const struct sampling_plan *plan, co
 	struct perf_event_attr attr =
 		ring_event_attr(plan, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
 
-	if (plan->abilities.has_cycles) {
+	if (plan->samples_cycles) {
 		attr.type = PERF_TYPE_HARDWARE;
 		attr.config = cpu_hardware_config(cpu->pmu_type, PERF_COUNT_HW_CPU_CYCLES);
 	}
@@ -150,7 +150,7 @@ struct error *event_set_add_cpus(struct event_set *set, const struct number_list
 		if (cpus->count && !number_list_has(cpus, (uint32_t)rings->cpu.number))
 			continue;
 		/* Only the timer ticks on an idle CPU, and some PMUs refuse this setting. */
-		attr.exclude_idle = !set->plan->abilities.has_cycles;
+		attr.exclude_idle = !set->plan->samples_cycles;
 		TRY(open_event(set, EVENT_SAMPLES, attr, place, &rings->samples));
 		open_hardware_counters(set, rings->cpu.pmu_type, place);
 		open_task_clock(set, place);

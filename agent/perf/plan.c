@@ -38,6 +38,17 @@ static struct error *choose_range(struct sampling_plan *plan, json_t *warnings)
 	return NULL;
 }
 
+static struct error *choose_event(struct sampling_plan *plan, enum sampled_event event)
+{
+	plan->samples_cycles = plan->abilities.has_cycles && event != SAMPLED_CPU_CLOCK;
+	if (plan->samples_cycles || event != SAMPLED_CYCLES)
+		return NULL;
+	return error_with_field(
+		error_create(ERROR_INVALID, "Sample the CPU timer, cpu-clock.",
+			     "This machine has no hardware counter to sample cycles with"),
+		"event");
+}
+
 static void choose_frequency(struct sampling_plan *plan, json_t *warnings)
 {
 	uint64_t highest = (uint64_t)perf_max_sample_rate();
@@ -71,6 +82,7 @@ struct error *sampling_plan_create(const struct task_spec *spec, json_t *warning
 		.stack_bytes = stack_bytes[spec->call_stack],
 	};
 	TRY(perf_abilities_probe(&out->abilities));
+	TRY(choose_event(out, (enum sampled_event)spec->event));
 	choose_frequency(out, warnings);
 	return choose_range(out, warnings);
 }
@@ -121,7 +133,7 @@ json_t *sampling_plan_to_json(const struct sampling_plan *plan)
 	json_t *json = json_object();
 
 	json_set_text(json, "target", target_kind_names[plan->target]);
-	json_set_text(json, "event", plan->abilities.has_cycles ? "cycles" : "cpu-clock");
+	json_set_text(json, "event", plan->samples_cycles ? "cycles" : "cpu-clock");
 	json_set_integer(json, "frequency_hz", (int64_t)plan->frequency_hz);
 	json_set_text(json, "call_stack", task_option_choice_name("call_stack", plan->call_stack));
 	json_set_text(json, "range", task_option_choice_name("range", plan->range));

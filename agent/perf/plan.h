@@ -6,7 +6,8 @@
 #include "core/profile/task_spec.h"
 
 struct sampling_plan {
-	struct perf_abilities abilities; /* cycles are sampled if it has them, else the CPU timer */
+	struct perf_abilities abilities;
+	bool samples_cycles; /* else the CPU timer */
 	enum target_kind target;
 	enum call_stack call_stack;
 	enum sampling_range range;

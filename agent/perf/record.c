@@ -48,9 +48,12 @@ static void parse_sample(const struct record_layout *layout, uint16_t misc, stru
 {
 	struct sample_record *sample = &out->sample;
 	uint64_t type = layout->sample_type;
+	unsigned mode = misc & PERF_RECORD_MISC_CPUMODE_MASK;
 
 	out->kind = RECORD_SAMPLE;
-	sample->is_kernel = (misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER;
+	sample->is_kernel = mode != PERF_RECORD_MISC_USER;
+	sample->is_guest =
+		mode == PERF_RECORD_MISC_GUEST_KERNEL || mode == PERF_RECORD_MISC_GUEST_USER;
 	sample->is_exact = misc & PERF_RECORD_MISC_EXACT_IP;
 	optional_word(body, type & PERF_SAMPLE_IDENTIFIER);
 	sample->ip = optional_word(body, type & PERF_SAMPLE_IP);

@@ -27,7 +27,8 @@ struct sample_record {
 	uint64_t ip;
 	uint64_t period;
 	uint32_t cpu;
-	bool is_kernel;
+	bool is_kernel;		 /* not in the user mode of this machine */
+	bool is_guest;		 /* in a virtual machine, whose addresses mean nothing here */
 	bool is_exact;		 /* `ip` has no skid */
 	uint64_t register_abi;	 /* PERF_SAMPLE_REGS_ABI_* */
 	struct cursor callchain; /* 64-bit addresses and PERF_CONTEXT_* markers, leaf first */

@@ -3,6 +3,11 @@
 #include "core/base/buffer.h"
 #include "core/base/memory.h"
 
+enum {
+	CACHE_LINE_BYTES = 64,
+	PREFETCH_BYTES = 1024
+};
+
 struct ring_state {
 	struct perf_event_mmap_page *page;
 	const uint8_t *data;
@@ -37,6 +42,22 @@ static struct cursor record_bytes(struct ring_state *ring, size_t offset, size_t
 	return cursor_over(ring->wrapped.bytes, size);
 }
 
+/*
+ * Another CPU wrote the records, so reading them is a chain of cache misses. The next one is mostly
+ * as long as this one, and what is needed of it lies at its start and its end.
+ */
+static void prefetch_next(const struct ring_state *ring, size_t size)
+{
+	size_t mask = ring->data_bytes - 1;
+
+	if (ring->record_end + size > ring->head)
+		return;
+	for (size_t offset = 0; offset < size && offset < PREFETCH_BYTES;
+	     offset += CACHE_LINE_BYTES)
+		__builtin_prefetch(ring->data + ((ring->record_end + offset) & mask));
+	__builtin_prefetch(ring->data + ((ring->record_end + size - 1) & mask));
+}
+
 /* Parses the record at the tail. Returns false if the ring has no more for this round. */
 static bool peek(struct ring_reader *reader, struct ring_state *ring)
 {
@@ -53,6 +74,7 @@ static bool peek(struct ring_reader *reader, struct ring_state *ring)
 		return true;
 	}
 	ring->record_end = ring->tail + header.size;
+	prefetch_next(ring, header.size);
 	perf_record_parse(&reader->layout, record_bytes(ring, offset, header.size), &ring->record);
 	if (ring->holds_changes && ring->record.kind == RECORD_LOST_SAMPLES)
 		ring->record.kind = RECORD_LOST_CHANGES;

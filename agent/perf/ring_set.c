@@ -11,7 +11,6 @@ enum {
 	LARGEST_CHANGE_RING_BYTES = 512 * 1024,
 	/* Waking at a quarter leaves three quarters for the time that waking takes. */
 	WAKE_FRACTION = 4,
-	LARGEST_WAKE_BYTES = 2 * 1024 * 1024,
 };
 
 static size_t mapped_bytes(const struct ring *ring)
@@ -70,8 +69,7 @@ static struct error *open_rings(struct ring_set *set, const struct cpu_list *cpu
 
 		struct cpu_rings *rings = &VECTOR_LAST(&set->cpus);
 
-		TRY(ring_open(&rings->samples, cpu->number, bytes,
-			      at_most(bytes / WAKE_FRACTION, LARGEST_WAKE_BYTES)));
+		TRY(ring_open(&rings->samples, cpu->number, bytes, bytes / WAKE_FRACTION));
 		TRY(ring_open(&rings->changes, cpu->number,
 			      at_most(bytes / 8, LARGEST_CHANGE_RING_BYTES), 1));
 	}

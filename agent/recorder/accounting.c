@@ -11,7 +11,7 @@
 #define USER_ONLY_NOTE "User mode only: this account may not count in the kernel."
 
 /* Gaps below either are within what sampling and the kernel's tick-based split can tell. */
-#define NOTABLE_SHARE 0.2
+#define NOTABLE_SHARE 0.1
 #define NOTABLE_NS (100.0 * NS_PER_MS)
 #define NOTABLE_PERIODS 10
 
@@ -22,7 +22,7 @@
 
 uint32_t accounting_sampled_metric(const struct sampling_plan *plan)
 {
-	return plan->abilities.has_cycles ? 1 : 0;
+	return plan->samples_cycles ? 1 : 0;
 }
 
 static double event_clock_ns(const struct accounting *accounting)
@@ -65,7 +65,7 @@ static double ns_per_weight(const struct accounting *accounting)
 {
 	uint64_t cycles = accounting->report.totals[EVENT_SAMPLES].count;
 
-	if (!accounting->plan->abilities.has_cycles)
+	if (!accounting->plan->samples_cycles)
 		return 1;
 	return cycles ? task_clock_ns(accounting) * share_in_range(accounting) / (double)cycles : 0;
 }
@@ -77,7 +77,7 @@ static double sampled_ns(const struct accounting *accounting)
 
 static void write_metrics(const struct accounting *accounting, struct profile *profile)
 {
-	bool has_cycles = accounting->plan->abilities.has_cycles;
+	bool has_cycles = accounting->plan->samples_cycles;
 	uint32_t base = accounting_sampled_metric(accounting->plan);
 
 	profile->metrics.count = 0;

@@ -3,14 +3,9 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
-#include "agent/arch/arch.h"
+#include "agent/recorder/sampled_code.h"
 #include "core/base/memory.h"
 #include "core/base/path.h"
-#include "core/disasm/skid.h"
-
-enum {
-	FUNCTION_CODE_LIMIT_BYTES = 4 * 1024 * 1024
-};
 
 struct binary_namer {
 	struct naming_context *context;
@@ -28,8 +23,7 @@ struct binary_namer {
 	struct map function_by_dwarf_function;
 	struct map function_by_start;
 
-	VECTOR(uint8_t *) skid_tables;
-	struct map skid_table_by_start;
+	struct sampled_code code;
 };
 
 static struct file_owner owner_of(const struct naming_context *context,
@@ -58,6 +52,7 @@ struct binary_namer *binary_namer_create(struct naming_context *context, uint32_
 		.context = context,
 		.profile = context->frames.profile,
 		.module = module,
+		.code = {file, context->frames.profile, module},
 		.path = text_copy(description->path),
 		.root = text_copy(description->root),
 		.built_at = status.st_mtime,
@@ -75,10 +70,7 @@ void binary_namer_destroy(struct binary_namer *namer)
 {
 	if (!namer)
 		return;
-	VECTOR_EACH(table, &namer->skid_tables)
-		free(*table);
-	vector_deinit(&namer->skid_tables);
-	map_deinit(&namer->skid_table_by_start);
+	sampled_code_deinit(&namer->code);
 	map_deinit(&namer->file_by_dwarf_path);
 	map_deinit(&namer->function_by_dwarf_function);
 	map_deinit(&namer->function_by_start);
@@ -222,37 +214,6 @@ static uint32_t frame_at(struct binary_namer *namer, uint64_t elf_addr, const st
 	return frame;
 }
 
-/* The first time that a function is sampled, its code is also kept in the run. */
-static const uint8_t *skid_table(struct binary_namer *namer, const struct code_view *code)
-{
-	uint32_t index = map_get(&namer->skid_table_by_start, code->address);
-
-	if (index == NO_INDEX) {
-		index = (uint32_t)VECTOR_PUSH(&namer->skid_tables, skid_table_create(code));
-		map_put(&namer->skid_table_by_start, code->address, index);
-		VECTOR_PUSH(
-			&namer->profile->code,
-			(struct code_range){namer->module,
-					    code->address,
-					    {memory_copy(code->bytes, code->size), code->size}});
-	}
-	return namer->skid_tables.items[index];
-}
-
-static uint64_t skid_distance(struct binary_namer *namer, const struct symbol *function,
-			      uint64_t elf_addr)
-{
-	const struct elf_file *file = symbolizer_binary(namer->symbolizer);
-	struct code_view code =
-		elf_file_code(file, function->start, function->end - function->start);
-	uint64_t offset = elf_addr - code.address;
-
-	if (file->header.e_machine != arch_elf_machine || offset >= code.size ||
-	    code.size > FUNCTION_CODE_LIMIT_BYTES)
-		return 0;
-	return skid_table(namer, &code)[offset];
-}
-
 struct location binary_namer_locate(struct binary_namer *namer, const struct new_location *location)
 {
 	uint64_t credited = location->address - (location->kind == ADDRESS_RETURN);
@@ -262,11 +223,16 @@ struct location binary_namer_locate(struct binary_namer *namer, const struct new
 	struct symbol function = symbolizer_function_at(namer->symbolizer, credited);
 
 	if (location->kind == ADDRESS_SKIDDED)
-		credited -= skid_distance(namer, &function, credited);
+		credited -= sampled_code_skid(&namer->code, &function, credited);
 	return (struct location){
 		.module = namer->module,
 		.frame = frame_at(namer, credited, &function),
 		.address = location->address,
 		.credited_address = credited,
 	};
+}
+
+void binary_namer_count_sample(struct binary_namer *namer, uint64_t elf_addr)
+{
+	sampled_code_count(&namer->code, elf_addr);
 }

@@ -14,3 +14,6 @@ void binary_namer_destroy(struct binary_namer *namer);
 
 struct location binary_namer_locate(struct binary_namer *namer,
 				    const struct new_location *location);
+
+/* For each sample, with the address of its innermost location. */
+void binary_namer_count_sample(struct binary_namer *namer, uint64_t elf_addr);

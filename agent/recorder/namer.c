@@ -134,6 +134,17 @@ static struct location locate(struct namer *namer, const struct new_location *lo
 	return locate_without_file(namer, location);
 }
 
+static void count_sample(struct namer *namer, const struct sample *sample)
+{
+	const struct profile *profile = namer->profile;
+	const struct location *leaf =
+		&profile->locations.items[profile->stacks.items[sample->stack].location];
+	struct binary_namer *binary = namer->binaries.items[leaf->module];
+
+	if (binary)
+		binary_namer_count_sample(binary, leaf->address);
+}
+
 void namer_add(struct namer *namer, const struct harvest *harvest)
 {
 	VECTOR_EACH(module, &harvest->modules)
@@ -143,6 +154,8 @@ void namer_add(struct namer *namer, const struct harvest *harvest)
 		VECTOR_PUSH(&namer->profile->locations, locate(namer, location));
 	jit_namer_end_harvest(namer->jit);
 	naming_context_act_for(&namer->context, NULL);
+	VECTOR_EACH(sample, &harvest->samples)
+		count_sample(namer, sample);
 }
 
 void namer_finish(struct namer *namer)

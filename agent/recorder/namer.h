@@ -19,6 +19,7 @@ struct namer;
 struct namer *namer_create(struct profile *profile, const struct naming_sources *sources);
 void namer_destroy(struct namer *namer);
 
+/* The harvest's stacks are in the profile already. */
 void namer_add(struct namer *namer, const struct harvest *harvest);
 
 /* After the last harvest. It may wait some seconds for the perf map of a JVM. */

@@ -54,9 +54,9 @@ static void apply_harvest(struct run_builder *builder, struct harvest *harvest)
 {
 	struct accounting *accounting = &builder->accounting;
 
-	namer_add(builder->namer, harvest);
 	VECTOR_EACH(stack, &harvest->stacks)
 		VECTOR_PUSH(&builder->profile->stacks, *stack);
+	namer_add(builder->namer, harvest);
 	VECTOR_EACH(change, &harvest->threads)
 		apply_thread_change(builder, change);
 	VECTOR_EACH(sample, &harvest->samples) {

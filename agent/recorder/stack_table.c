@@ -18,36 +18,31 @@ static void announce_module(struct stack_table *table, struct binary *binary)
 		    });
 }
 
-static bool find_rule(const struct binary *binary, uint64_t address, enum address_kind kind,
-		      struct unwind_rule *out)
-{
-	bool is_return = kind == ADDRESS_RETURN;
-
-	if (binary->jit && binary->jit->now.runtime == RUNTIME_PYTHON) {
-		*out = python_trampoline_rule();
-		return true;
-	}
-	/* A call may be its function's last instruction, so a return address may be past the end.
-	 */
-	return binary->frame_info &&
-	       (frame_info_find(binary->frame_info, address - is_return, out) ||
-		frame_info_derive(binary->frame_info, address, is_return, out));
-}
-
-static struct site find_site(struct stack_table *table, const struct binary *binary,
+static struct site find_site(const struct stack_table *table, const struct binary *binary,
 			     uint64_t address, enum address_kind kind)
 {
-	struct unwind_rule rule;
-
 	if (!table->needs_rules || binary->kind == MODULE_KERNEL ||
 	    binary->kind == MODULE_SYNTHETIC)
 		return (struct site){0};
+	if (binary->jit && binary->jit->now.runtime == RUNTIME_PYTHON)
+		return (struct site){&table->python_rule};
 
-	bool is_guess = !find_rule(binary, address, kind, &rule);
+	const struct unwind_rule *rule =
+		binary->frame_info
+			? frame_info_find(binary->frame_info, address, kind == ADDRESS_RETURN)
+			: NULL;
 
-	if (is_guess)
-		rule = unwind_rule_frame_pointer();
-	return (struct site){unwind_rule_intern(&table->rules, &rule), is_guess};
+	return (struct site){rule ? rule : &table->frame_pointer_rule, .is_guess = !rule};
+}
+
+void stack_table_init(struct stack_table *table, struct harvest *harvest, bool needs_rules)
+{
+	*table = (struct stack_table){
+		.harvest = harvest,
+		.needs_rules = needs_rules,
+		.frame_pointer_rule = unwind_rule_frame_pointer(),
+		.python_rule = python_trampoline_rule(),
+	};
 }
 
 uint32_t stack_table_add_location(struct stack_table *table, struct binary *binary,
@@ -104,6 +99,5 @@ void stack_table_deinit(struct stack_table *table)
 {
 	vector_deinit(&table->sites);
 	vector_deinit(&table->recent);
-	string_pool_deinit(&table->rules);
 	map_deinit(&table->stacks);
 }

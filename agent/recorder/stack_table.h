@@ -26,12 +26,16 @@ struct stack_table {
 	uint32_t module_count;
 	uint32_t stack_count;
 	VECTOR(struct site) sites; /* by location */
-	struct string_pool rules;
+	struct unwind_rule frame_pointer_rule;
+	struct unwind_rule python_rule;
 	struct map stacks; /* by parent and location */
 
 	/* The stack before, root first. The next one mostly starts the same. */
 	VECTOR(struct recent_frame) recent;
 };
+
+/* The table must not move afterwards. */
+void stack_table_init(struct stack_table *table, struct harvest *harvest, bool needs_rules);
 
 uint32_t stack_table_add_location(struct stack_table *table, struct binary *binary,
 				  uint64_t address, enum address_kind kind);

@@ -8,6 +8,7 @@ enum {
 	DEPTH_LIMIT = 8192,
 	/* The default of kernel.perf_event_max_stack: a chain of this length was probably cut. */
 	KERNEL_CHAIN_LIMIT = 127,
+	PREFETCH_BYTES = 2048,
 };
 
 /* The walk through one sample's user-mode frames. */
@@ -23,11 +24,12 @@ void stack_walker_init(struct stack_walker *walker, enum call_stack method,
 {
 	*walker = (struct stack_walker){
 		.method = method,
-		.table = {.harvest = harvest, .needs_rules = method != CALL_STACK_NONE},
 		.kernel = binary_set_named(binaries, MODULE_KERNEL, "[kernel]"),
+		.guest = binary_set_named(binaries, MODULE_SYNTHETIC, "[guest]"),
 		.unknown = binary_set_named(binaries, MODULE_SYNTHETIC, UNKNOWN_NAME),
 		.truncated = binary_set_named(binaries, MODULE_SYNTHETIC, TRUNCATED_NAME),
 	};
+	stack_table_init(&walker->table, harvest, method != CALL_STACK_NONE);
 }
 
 void stack_walker_deinit(struct stack_walker *walker)
@@ -131,6 +133,7 @@ static bool unwind(struct walk *walk, const struct sample_record *sample,
 	uint64_t sampled_frame_pointer = registers->values[ARCH_FRAME_POINTER];
 	bool was_guess = false;
 
+	stack_copy_prefetch(&stack, stack.address, PREFETCH_BYTES);
 	while (walk->walker->frames.count < DEPTH_LIMIT) {
 		struct site site = walk->site;
 		uint64_t frame_pointer = registers->values[ARCH_FRAME_POINTER];
@@ -187,7 +190,9 @@ uint32_t stack_walker_walk(struct stack_walker *walker, struct live_process *pro
 	walker->frames.count = 0;
 	walker->stack_pointer = 0;
 	walker->ran_out_of_copy = false;
-	if (sample->is_kernel)
+	if (sample->is_guest)
+		push(walker, walker->guest, 0, ADDRESS_EXACT);
+	else if (sample->is_kernel)
 		push_kernel_frames(walker, sample);
 	if (!push_user_frames(walker, process, sample) && walker->method != CALL_STACK_NONE)
 		push(walker, walker->truncated, 0, ADDRESS_EXACT);

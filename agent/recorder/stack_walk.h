@@ -9,6 +9,7 @@ struct stack_walker {
 	enum call_stack method;
 	struct stack_table table;
 	struct binary *kernel;
+	struct binary *guest;
 	struct binary *unknown;
 	struct binary *truncated;
 

@@ -212,6 +212,7 @@ void session_end(struct session *session, enum ending ending, int status)
 	warn_of_early_end(session, running);
 	recording_send_report(&session->recording);
 	session->phase = PHASE_FINISHING;
+	session->phase_end_ns = clock_monotonic_ns();
 }
 
 static void end_with_program(struct session *session)

@@ -19,7 +19,7 @@ struct session {
 	struct target *target; /* NULL if the program is what is sampled */
 
 	enum phase phase;
-	int64_t phase_end_ns;
+	int64_t phase_end_ns; /* while finishing, when the recording ended */
 	int64_t next_target_check_ns;
 	struct cpu_times times_at_start;
 	struct cpu_stat machine_at_start;

@@ -13,6 +13,7 @@
 #include "core/profile/node_protocol.h"
 
 #define PROGRESS_INTERVAL_NS (250 * NS_PER_MS)
+#define FINISHING_PATIENCE_NS (3 * NS_PER_S)
 #define ENDING_INTERVAL_NS (10 * NS_PER_MS)
 
 /* While this much waits for a slow parent, the recorder is not read, and so waits too. */
@@ -43,8 +44,13 @@ static void handle_parent(struct supervisor *supervisor)
 	for (struct message message; channel_receive(supervisor->parent, 0, &message);
 	     message_deinit(&message))
 		must_stop |= message_is(&message, NODE_STOP);
-	if (must_stop || channel_is_closed(supervisor->parent))
-		session_end(&supervisor->session, ENDING_STOPPED, 0);
+	if (!must_stop && !channel_is_closed(supervisor->parent))
+		return;
+	session_end(&supervisor->session, ENDING_STOPPED, 0);
+	/* A recorder may hang, as on a dead NFS server. Stops that come together count as one. */
+	if (!supervisor->recorder_is_done &&
+	    clock_monotonic_ns() > supervisor->session.phase_end_ns + FINISHING_PATIENCE_NS)
+		kill(supervisor->session.recording.recorder.pid, SIGKILL);
 }
 
 static struct error *recorder_death(struct supervisor *supervisor)

@@ -1,7 +1,9 @@
 #include "agent/unwind/frame_info.h"
 
+#include "agent/binary/debug_sections.h"
 #include "agent/binary/go_table.h"
 #include "agent/unwind/code_scan.h"
+#include "agent/unwind/rule_cache.h"
 #include "core/base/memory.h"
 
 enum {
@@ -10,11 +12,12 @@ enum {
 };
 
 struct frame_info {
-	const struct elf_file *binary;
+	struct elf_file *binary;
 	struct binary_place place;
 	const struct debug_search *search;
 	bool is_go;
 	struct go_table go;
+	struct rule_cache rules;
 
 	bool has_opened_eh_frame;
 	Dwarf_CFI *eh_frame;
@@ -24,7 +27,7 @@ struct frame_info {
 	Dwarf *dwarf;
 };
 
-struct frame_info *frame_info_create(const struct elf_file *binary, struct binary_place place,
+struct frame_info *frame_info_create(struct elf_file *binary, struct binary_place place,
 				     const struct debug_search *search)
 {
 	struct frame_info *info = NEW(struct frame_info);
@@ -44,6 +47,7 @@ void frame_info_destroy(struct frame_info *info)
 	dwarf_cfi_end(info->eh_frame);
 	dwarf_end(info->dwarf);
 	debug_match_deinit(&info->debug);
+	rule_cache_deinit(&info->rules);
 	free(info);
 }
 
@@ -55,10 +59,9 @@ static Dwarf_CFI *eh_frame(struct frame_info *info)
 	return info->eh_frame;
 }
 
-/* libdw decompresses every section as it opens a file, so only one that can help is opened. */
 static void open_debug_frame(struct frame_info *info)
 {
-	const struct elf_file *file = info->binary;
+	struct elf_file *file = info->binary;
 
 	if (!elf_file_has_debug_section(file, "frame") &&
 	    !elf_file_has_debug_section(file, "info")) {
@@ -66,7 +69,7 @@ static void open_debug_frame(struct frame_info *info)
 		file = info->debug.file;
 	}
 	if (file && elf_file_has_debug_section(file, "frame"))
-		info->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+		info->dwarf = debug_sections_open(file, DEBUG_FOR_FRAMES);
 }
 
 static Dwarf_CFI *debug_frame(struct frame_info *info)
@@ -77,31 +80,47 @@ static Dwarf_CFI *debug_frame(struct frame_info *info)
 	return dwarf_getcfi(info->dwarf);
 }
 
-bool frame_info_find(struct frame_info *info, uint64_t elf_addr, struct unwind_rule *out)
+static bool read_rule(struct frame_info *info, uint64_t elf_addr, struct unwind_rule *out,
+		      uint64_t *end)
 {
 	uint64_t entry = info->binary->header.e_entry;
 
-	if (info->binary->header.e_machine != arch_elf_machine)
-		return false;
-	if (unwind_rule_from_cfi(eh_frame(info), elf_addr, out))
+	if (unwind_rule_from_cfi(eh_frame(info), elf_addr, out, end))
 		return true;
 	if ((entry && elf_addr - entry < ENTRY_CODE_BYTES) ||
 	    go_table_starts_stack(&info->go, elf_addr)) {
 		*out = (struct unwind_rule){.is_outermost = true};
+		*end = elf_addr;
 		return true;
 	}
-	return unwind_rule_from_cfi(debug_frame(info), elf_addr, out);
+	return unwind_rule_from_cfi(debug_frame(info), elf_addr, out, end);
 }
 
-bool frame_info_derive(struct frame_info *info, uint64_t elf_addr, bool is_return_address,
-		       struct unwind_rule *out)
+static const struct unwind_rule *derive_rule(struct frame_info *info, uint64_t elf_addr,
+					     bool is_return_address)
 {
-	/* Go keeps a frame pointer wherever it makes a call, and that chain has a clear end. */
-	if (info->binary->header.e_machine != arch_elf_machine ||
-	    (is_return_address && info->is_go))
-		return false;
-
 	struct code_view code = elf_file_code_around(info->binary, elf_addr);
+	struct unwind_rule rule;
 
-	return code_scan_find_rule(&code, elf_addr, is_return_address, out);
+	/* Go keeps a frame pointer wherever it makes a call, and that chain has a clear end. */
+	if ((is_return_address && info->is_go) ||
+	    !code_scan_find_rule(&code, elf_addr, is_return_address, &rule))
+		return NULL;
+	return rule_cache_add(&info->rules, &rule, 0, 0);
+}
+
+const struct unwind_rule *frame_info_find(struct frame_info *info, uint64_t elf_addr,
+					  bool is_return_address)
+{
+	/* A call may be its function's last instruction, so what follows it may be another's. */
+	uint64_t inside = elf_addr - is_return_address;
+	const struct unwind_rule *known = rule_cache_find(&info->rules, inside);
+	struct unwind_rule rule;
+	uint64_t end = 0;
+
+	if (known || info->binary->header.e_machine != arch_elf_machine)
+		return known;
+	if (read_rule(info, inside, &rule, &end))
+		return rule_cache_add(&info->rules, &rule, inside, end);
+	return derive_rule(info, elf_addr, is_return_address);
 }

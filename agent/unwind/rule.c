@@ -89,26 +89,19 @@ static bool read_register(Dwarf_Frame *frame, uint16_t number, struct unwind_rul
 	return true;
 }
 
-bool unwind_rule_from_cfi(Dwarf_CFI *cfi, uint64_t elf_addr, struct unwind_rule *out)
+bool unwind_rule_from_cfi(Dwarf_CFI *cfi, uint64_t elf_addr, struct unwind_rule *out, uint64_t *end)
 {
 	AUTO_FREE Dwarf_Frame *frame = NULL;
 
 	*out = (struct unwind_rule){0};
 	if (!cfi || dwarf_cfi_addrframe(cfi, elf_addr, &frame) != 0)
 		return false;
-	if (dwarf_frame_info(frame, NULL, NULL, &out->is_signal) != ARCH_RETURN_ADDRESS)
+	/* The start that libdw gives is too early after DW_CFA_restore_state, so it is not used. */
+	if (dwarf_frame_info(frame, NULL, end, &out->is_signal) != ARCH_RETURN_ADDRESS)
 		return false;
 	for (unsigned number = 0; number < ARCH_REGISTER_COUNT; number++) {
 		if (!read_register(frame, number, out))
 			return false;
 	}
 	return read_cfa(frame, out) || out->is_outermost;
-}
-
-const struct unwind_rule *unwind_rule_intern(struct string_pool *pool,
-					     const struct unwind_rule *rule)
-{
-	uint32_t index = string_pool_intern_bytes(pool, rule, sizeof(*rule));
-
-	return (const void *)string_pool_get(pool, index);
 }

@@ -48,9 +48,6 @@ void unwind_rule_add_saved(struct unwind_rule *rule, uint16_t number, int32_t of
 /* The rule for a function that has pushed the frame pointer and pointed it there. */
 struct unwind_rule unwind_rule_frame_pointer(void);
 
-/* Returns false if the information does not cover the address. */
-bool unwind_rule_from_cfi(Dwarf_CFI *cfi, uint64_t elf_addr, struct unwind_rule *out);
-
-/* A lasting copy, shared by all equal rules so that the few in use stay in the CPU's cache. */
-const struct unwind_rule *unwind_rule_intern(struct string_pool *pool,
-					     const struct unwind_rule *rule);
+/* Returns false if the information does not cover the address. The rule holds up to *end. */
+bool unwind_rule_from_cfi(Dwarf_CFI *cfi, uint64_t elf_addr, struct unwind_rule *out,
+			  uint64_t *end);

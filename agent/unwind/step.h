@@ -20,6 +20,16 @@ static inline bool stack_copy_read(const struct stack_copy *stack, uint64_t addr
 	return true;
 }
 
+/* Starts loading the bytes at `address`. A walk would otherwise miss the cache frame by frame. */
+static inline void stack_copy_prefetch(const struct stack_copy *stack, uint64_t address,
+				       size_t size)
+{
+	uint64_t offset = address - stack->address;
+
+	for (uint64_t end = offset + size; offset < end && offset < stack->size; offset += 64)
+		__builtin_prefetch(stack->bytes + offset);
+}
+
 enum unwind_result {
 	UNWIND_STEPPED,
 	UNWIND_OUTERMOST,   /* there is no caller: the stack is whole */

@@ -25,6 +25,12 @@ static const struct option_choice ranges[RANGE_COUNT + 1] = {
 	[RANGE_KERNEL] = {"kernel", "Kernel mode"},
 };
 
+static const struct option_choice events[SAMPLED_EVENT_COUNT + 1] = {
+	[SAMPLED_AUTO] = {"auto", "Automatic"},
+	[SAMPLED_CYCLES] = {"cycles", "Cycles"},
+	[SAMPLED_CPU_CLOCK] = {"cpu-clock", "CPU timer"},
+};
+
 const struct task_option task_options[] = {
 	{
 		MEMBER(analysis),
@@ -228,6 +234,16 @@ const struct task_option task_options[] = {
 		.minimum = 1,
 		.maximum = 100000,
 		.fallback = 999,
+	},
+	{
+		MEMBER(event),
+		.flag = "event",
+		.placeholder = "NAME",
+		.label = "Event",
+		.help = "Cycles where the machine counts them, and otherwise the CPU timer.",
+		.kind = OPTION_CHOICE,
+		.is_advanced = true,
+		.choices = events,
 	},
 	{
 		MEMBER(symbol_dir),

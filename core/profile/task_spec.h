@@ -23,6 +23,13 @@ enum sampling_range {
 	RANGE_COUNT
 };
 
+enum sampled_event {
+	SAMPLED_AUTO,
+	SAMPLED_CYCLES,
+	SAMPLED_CPU_CLOCK,
+	SAMPLED_EVENT_COUNT
+};
+
 enum target_kind {
 	TARGET_LAUNCH, /* a program to start */
 	TARGET_ATTACH, /* running processes: by id, name, container or unit */
@@ -53,6 +60,7 @@ struct task_spec {
 	double frequency_hz;
 	int call_stack; /* enum call_stack */
 	int range;	/* enum sampling_range */
+	int event;	/* enum sampled_event */
 	char *source_dir;
 	char *symbol_dir;
 	double size_limit_mb;

@@ -62,6 +62,21 @@ test("without a PMU it samples the timer, and calls cycles unavailable", () => {
   assert.match(cycles.note, /no hardware counters/);
 });
 
+test("the timer is sampled on request, and where the PMU never interrupts", () => {
+  const command = [compile("two_burns.c"), "10"];
+  for (const [flags, machine] of [
+    [["--event", "cpu-clock"], "pmu"],
+    [[], "mute-pmu"],
+  ]) {
+    const result = report(record(command, flags, pretending(machine)));
+    assert.deepEqual(
+      result.metrics.map(({ name, source }) => [name, source]),
+      [["cpu-time", "measured"]],
+    );
+    assert.ok(result.samples > 30);
+  }
+});
+
 test("samples are weighed by their period, so the frequency does not change the times", () => {
   const result = assertTwoBurns(record([compile("two_burns.c")], ["--frequency", "3 kHz"]));
   assert.ok(result.samples > 2000);

@@ -122,6 +122,14 @@ for (const victim of ["record", "supervisor", "recorder"]) {
   });
 }
 
+test("a recorder that hangs is given up at a later stop", async () => {
+  const { file, child, exited } = await startEndless();
+  process.kill(childNamed(childNamed(child.pid, "perfboard-sup"), "perfboard-rec"), "SIGSTOP");
+  await eventually(() => !child.kill("SIGTERM"), "record to give up");
+  assert.deepEqual(await exited, [1, null]);
+  assert.ok(problem(report(file), "unfinished"));
+});
+
 test("a program that cannot start gets its cause, and an older run is kept", () => {
   const folder = scratch();
   const file = record([burner, "5"], [], { file: join(folder, "run.perfboard") });

@@ -34,6 +34,7 @@ const builds = {
   "gcc, split DWARF": ["gcc", "-g", "-gsplit-dwarf"],
   "gcc, split DWARF 4": ["gcc", "-gdwarf-4", "-gsplit-dwarf"],
   "gcc, compressed sections": ["gcc", "-g", "-gz"],
+  "gcc, zstd sections": ["gcc", "-g", "-Wl,--compress-debug-sections=zstd"],
   clang: ["clang", "-g"],
   "clang, LTO": ["clang", "-g", "-flto", "-fuse-ld=lld"],
 };

@@ -75,7 +75,7 @@ test("mistakes with users are explained, and change nothing", () => {
   assertRefused(user(...addArguments("A")), 1, /already a user/);
   assertRefused(user(...addArguments("b", "boss")), 2, /viewer, member, admin/);
   assertRefused(user(...addArguments("b\x1b[2J")), 2, /printable/);
-  assertRefused(user(...addArguments("b")), 2, /at least 8/, "short\n");
+  assertRefused(user(...addArguments("b")), 2, /password/, "\n");
   assertRefused(user(...addArguments("b")), 2, /longer than 1024/, "x".repeat(1025));
   assertRefused(user(...addArguments("b"), "--os-account", "no such"), 2, /no account/);
   assertRefused(user("add", "b", "--role", "viewer"), 2, /--password-stdin/);

@@ -1,6 +1,7 @@
 /*
  * A library to preload into Perfboard, which makes the machine look like another. PRETEND is:
  *   pmu         hardware events exist; the kernel's task clock stands in for them
+ *   mute-pmu    they count, but never interrupt
  *   no-pmu      they do not
  *   old-kernel  perf_event_open() refuses what Linux 4.18 does not know
  *   paranoid    it refuses everything, as at kernel.perf_event_paranoid=3
@@ -50,7 +51,9 @@ static int adjust(struct perf_event_attr *attr)
 		return EACCES;
 	if (attr->type == PERF_TYPE_HARDWARE && pretends("no-pmu"))
 		return ENOENT;
-	if (attr->type == PERF_TYPE_HARDWARE && pretends("pmu")) {
+	if (attr->type == PERF_TYPE_HARDWARE && pretends("mute-pmu"))
+		attr->sample_period = 1ULL << 60;
+	if (attr->type == PERF_TYPE_HARDWARE && (pretends("pmu") || pretends("mute-pmu"))) {
 		attr->type = PERF_TYPE_SOFTWARE;
 		attr->config = PERF_COUNT_SW_TASK_CLOCK;
 	}
