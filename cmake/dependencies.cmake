@@ -19,3 +19,6 @@ endfunction()
 import_library(Zydis::Zydis Zydis Zydis/Zydis.h)
 import_library(Deflate::Deflate deflate libdeflate.h)
 import_library(Iberty::Iberty iberty libiberty/demangle.h)
+
+# Only its header: the library is loaded when a task asks for it.
+find_path(debuginfod_INCLUDE elfutils/debuginfod.h REQUIRED)

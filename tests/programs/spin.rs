@@ -9,17 +9,22 @@ mod shapes {
     impl<T: Copy + Into<u64>> Area for Grid<T> {
         #[inline(never)]
         fn area(&self) -> u64 {
-            (0..self.0.into()).fold(0, |sum, i| std::hint::black_box(sum ^ i))
+            (0..self.0.into()).fold(0, |sum, i| crate::opaque(sum ^ i))
         }
     }
 
     #[inline(never)]
     pub fn measure(shape: &dyn Area) -> u64 {
-        std::hint::black_box(shape.area()) + 1
+        crate::opaque(shape.area()) + 1
     }
 }
 
+#[inline(always)]
+fn opaque<T: Copy>(value: T) -> T {
+    unsafe { std::ptr::read_volatile(&value) }
+}
+
 fn main() {
-    let grid = shapes::Grid(std::hint::black_box(200_000_000u32));
+    let grid = shapes::Grid(crate::opaque(200_000_000u32));
     println!("{}", shapes::measure(&grid));
 }
