@@ -136,7 +136,7 @@ export interface Check {
 
 export interface Doctor {
   machine: Machine | null;
-  checks?: Check[];
+  checks: Check[];
   account: string | null;
   can_sample: boolean;
   problems: Problem[];

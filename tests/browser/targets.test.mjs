@@ -5,6 +5,7 @@ import { userInfo } from "node:os";
 import { join } from "node:path";
 import { compile, eventually, scratch } from "../e2e/support/perfboard.mjs";
 import {
+  browserTest,
   button,
   currentLine,
   field,
@@ -107,6 +108,19 @@ recordingTest("live results keep the view, and end in a quality line", async ({ 
   assert.equal(await lost.innerText(), report.quality.lost_samples.toLocaleString("en-US"));
 });
 
+recordingTest("unnamed JavaScript offers a run with perf maps", async ({ page, server }) => {
+  const admin = server.addUser("admin", "admin");
+  const script = "function busy() { for (let i = 0, sum = 0; i < 3e8; i++) sum += i % 7; } busy()";
+  const task = await admin.runTask({ command: [process.execPath, "-e", script] });
+  await logIn(page, server, "admin", `tasks/${task.id}`);
+  await link(page, "Run again with perf maps…").click();
+  assert.ok(await page.locator("[name=perf_maps]").isChecked());
+  await button(page, "Start").click();
+  await page.getByText("Exit status").waitFor();
+  await region(page, "Top functions").getByRole("link", { name: /busy/ }).first().waitFor();
+  assert.equal(await link(page, "Run again with perf maps…").count(), 0);
+});
+
 recordingTest("an admin confirms before running another's task", async ({ page, server }) => {
   const { username } = userInfo();
   const admin = server.addUser("admin", "admin", username);
@@ -123,4 +137,28 @@ recordingTest("an admin confirms before running another's task", async ({ page, 
   await button(page, "Run again").click();
   await button(page, `Run as ${username}`).click();
   await page.getByText("Run 2 of 2").waitFor();
+});
+
+browserTest("the node's page has the machine and every check", async ({ page, server }) => {
+  const admin = server.addUser("admin", "admin");
+  const [{ nodes }, doctor] = await Promise.all([admin.get("nodes"), admin.get("doctor")]);
+  await logIn(page, server, "admin");
+  await link(page, "Nodes").click();
+  await link(page, nodes[0].name).click();
+  await region(page, "Machine").getByText(doctor.machine.kernel).waitFor();
+
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  const items = region(page, "What you can measure").getByRole("listitem");
+  const rows = await items.allInnerTexts();
+  assert.ok(rows.length > 0);
+  assert.equal(rows.length, doctor.checks.length);
+  for (const [index, { name, status, command }] of doctor.checks.entries()) {
+    assert.ok(
+      rows[index].toLowerCase().startsWith(`${name}\n${status}`.toLowerCase()),
+      rows[index],
+    );
+    if (!command) continue;
+    await button(items.nth(index), "Copy").click();
+    assert.equal(await page.evaluate(() => navigator.clipboard.readText()), command);
+  }
 });

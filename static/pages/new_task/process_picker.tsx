@@ -23,6 +23,7 @@ import {
   searchProcesses,
   togglePick,
 } from "../../logic/processes";
+import { LOCAL_NODE_HREF } from "../../logic/route";
 import type { AttachField } from "../../logic/targets";
 
 interface Column extends GridColumn<Process> {
@@ -100,7 +101,8 @@ function NoProcess({ by, search }: { by: AttachField; search: string }): VNode {
   };
   return (
     <Empty title={`No process${places[by] ?? ""}`}>
-      The list has only the processes that you may attach to.
+      The list has only the processes that you may attach to.{" "}
+      <a href={LOCAL_NODE_HREF}>See what you can measure</a>
     </Empty>
   );
 }

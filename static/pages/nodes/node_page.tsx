@@ -42,7 +42,7 @@ function Findings({ doctor }: { doctor: Doctor }): VNode {
     <div class="node-columns">
       <Panel title="What you can measure" aside={doctor.account && `As ${doctor.account}`}>
         <ul class="checks">
-          {doctor.checks?.map((check) => (
+          {doctor.checks.map((check) => (
             <CheckRow key={check.name} check={check} />
           ))}
         </ul>

@@ -28,6 +28,12 @@ function series(
   };
 }
 
+/** Whole CPUs, so that the axis of a live run holds still. A sample's rounding does not count. */
+function cpusToShow({ user, kernel }: Timeline): number {
+  const peak = Math.max(...user.map((busy, index) => busy + (kernel[index] ?? 0)));
+  return Math.max(1, Math.ceil(peak - 0.05));
+}
+
 function areaChart(
   timeline: Timeline,
   modes: Mode[],
@@ -73,7 +79,7 @@ function areaChart(
         y: {
           stacked: true,
           min: 0,
-          suggestedMax: 1,
+          max: cpusToShow(timeline),
           title: { ...ticks, display: true, text: "CPUs busy" },
           grid: { color: color("border") },
           border: { display: false },
