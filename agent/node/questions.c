@@ -12,7 +12,8 @@
 #include "core/profile/node_protocol.h"
 
 enum {
-	CPU_SHARE_INTERVAL_MS = 200
+	CPU_SHARE_INTERVAL_MS = 200,
+	PROCESS_LIST_LIMIT_BYTES = MESSAGE_HEADER_LIMIT_BYTES / 4 * 3
 };
 
 struct question {
@@ -71,7 +72,12 @@ static struct error *answer_processes(const json_t *asked, const struct account 
 	process_access_init(&access, json_object_get(asked, "access"), account);
 	process_list_read(&list, &access);
 	process_list_measure(&list, CPU_SHARE_INTERVAL_MS);
-	json_object_set_new(result, "processes", process_list_to_json(&list));
+
+	json_t *processes = process_list_to_json(&list, PROCESS_LIST_LIMIT_BYTES);
+
+	json_object_set_new(result, "processes", processes);
+	json_set_integer(result, "left_out",
+			 (int64_t)(list.processes.count - json_array_size(processes)));
 	json_set_bool(result, "can_sample_system", access.is_everything && can_sample_system());
 	return NULL;
 }

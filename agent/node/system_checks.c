@@ -7,6 +7,7 @@
 #include <sys/utsname.h>
 
 #include "agent/binary/debug_search.h"
+#include "agent/binary/debuginfod.h"
 #include "agent/node/checklist.h"
 
 enum {
@@ -135,15 +136,14 @@ static bool has_debug_info(const char *path)
 	return match.file;
 }
 
-static const char *libc_debug_command(void)
+/* The command that suits this machine's package manager, or NULL. */
+static const char *install_command(const char *apt, const char *dnf, const char *zypper)
 {
 	if (access("/usr/bin/apt-get", X_OK) == 0)
-		return "sudo apt-get install libc6-dbg";
+		return apt;
 	if (access("/usr/bin/dnf", X_OK) == 0)
-		return "sudo dnf debuginfo-install glibc";
-	if (access("/usr/bin/zypper", X_OK) == 0)
-		return "sudo zypper --plus-content debug install glibc-debuginfo";
-	return NULL;
+		return dnf;
+	return access("/usr/bin/zypper", X_OK) == 0 ? zypper : NULL;
 }
 
 static void check_libc(json_t *checks)
@@ -154,19 +154,33 @@ static void check_libc(json_t *checks)
 	if (path && has_debug_info(path))
 		check_ok(checks, name, "Installed");
 	else
-		check_limited(checks, name, "Install its debug package.", libc_debug_command(),
-			      "Not installed, so its inner functions have no names");
+		check_limited(
+			checks, name, "Install its debug package.",
+			install_command("sudo apt-get install libc6-dbg",
+					"sudo dnf debuginfo-install glibc",
+					"sudo zypper --plus-content debug install glibc-debuginfo"),
+			"Not installed, so its inner functions have no names");
 }
 
 /* No server is asked, and none is named: a URL may hold a password. */
 static void check_debuginfod(json_t *checks)
 {
 	static const char name[] = "Debuginfod";
-	const char *urls = getenv("DEBUGINFOD_URLS");
 
-	if (urls && urls[strspn(urls, " \t\n")])
-		check_ok(checks, name,
-			 "DEBUGINFOD_URLS is set, for tasks that ask to fetch debug info");
+	/* It adds the servers of /etc/debuginfod, as for a recording. */
+	debuginfod_prepare_environment("/");
+
+	const char *urls = getenv("DEBUGINFOD_URLS");
+	bool has_urls = urls && urls[strspn(urls, " \t\n")];
+
+	if (has_urls && !dlopen("libdebuginfod.so.1", RTLD_LAZY))
+		check_limited(checks, name, "Install it.",
+			      install_command("sudo apt-get install libdebuginfod1",
+					      "sudo dnf install elfutils-debuginfod-client",
+					      "sudo zypper install libdebuginfod1"),
+			      "Its client library is missing, so debug info cannot be fetched");
+	else if (has_urls)
+		check_ok(checks, name, "Servers are set, for tasks that ask to fetch debug info");
 	else
 		check_limited(
 			checks, name, "Start Perfboard from a shell that has run this.",

@@ -278,21 +278,37 @@ static json_t *process_to_json(const struct listed_process *process, const char 
 	return json;
 }
 
-json_t *process_list_to_json(const struct process_list *list)
+static int compare_busy_first(const void *left, const void *right)
+{
+	const struct listed_process *first = left;
+	const struct listed_process *second = right;
+	int order = COMPARE(fmax(second->cpu_share, 0), fmax(first->cpu_share, 0));
+
+	return order ? order : COMPARE(second->cpu_ns, first->cpu_ns);
+}
+
+json_t *process_list_to_json(struct process_list *list, size_t limit_bytes)
 {
 	AUTO(text_list) struct text_list owners = {0};
 	AUTO(map) struct map owner_by_uid = {0};
 	json_t *json = json_array();
+	size_t bytes = 0;
 
+	VECTOR_SORT(&list->processes, compare_busy_first);
 	VECTOR_EACH(process, &list->processes) {
 		/* Each look-up may go to a directory server. */
 		if (map_get(&owner_by_uid, process->uid) == NO_INDEX) {
 			map_put(&owner_by_uid, process->uid, (uint32_t)owners.count);
 			text_list_adopt(&owners, process_owner_name(process->uid));
 		}
-		json_array_append_new(
-			json, process_to_json(process,
-					      owners.items[map_get(&owner_by_uid, process->uid)]));
+
+		AUTO_JSON json_t *row = process_to_json(
+			process, owners.items[map_get(&owner_by_uid, process->uid)]);
+
+		bytes += json_dumpb(row, NULL, 0, 0);
+		if (bytes > limit_bytes)
+			break;
+		json_array_append(json, row);
 	}
 	return json;
 }

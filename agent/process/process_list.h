@@ -41,8 +41,8 @@ DEFINE_AUTO_DEINIT(process_list)
 /* Waits that long, and sets each `cpu_share`. */
 void process_list_measure(struct process_list *list, int interval_ms);
 
-/* The "processes" of NODE_PROCESSES. */
-json_t *process_list_to_json(const struct process_list *list);
+/* Sorts the busiest first, and gives as many "processes" of NODE_PROCESSES as fit in the limit. */
+json_t *process_list_to_json(struct process_list *list, size_t limit_bytes);
 
 /* Its comm, made whole if the kernel cut it. */
 const char *listed_process_name(const struct listed_process *process);

@@ -169,7 +169,7 @@ test("optional features are limits, not failures", { skip: cannotSample }, () =>
 
 test("debuginfod's URLs are noticed, and never shown", () => {
   const env = { ...process.env, DEBUGINFOD_URLS: "http://user:secret@127.0.0.1/" };
-  assert.equal(doctor([], { env }).check.Debuginfod.status, "ok");
+  assert.match(doctor([], { env }).check.Debuginfod.detail, /Servers are set|library is missing/);
   assert.doesNotMatch(perfboard(["doctor"], { env }).stdout, /secret/);
   assert.equal(
     doctor([], { env: { ...env, DEBUGINFOD_URLS: " " } }).check.Debuginfod.status,

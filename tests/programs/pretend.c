@@ -60,13 +60,13 @@ static int adjust(struct perf_event_attr *attr)
 	return 0;
 }
 
-void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
+void *mmap(void *addr, size_t len, int prot, int flags, int fd, off_t offset)
 {
 	__typeof__(mmap) *real = (__typeof__(mmap) *)dlsym(RTLD_NEXT, "mmap");
 
-	if (fd < 0 || !(flags & MAP_SHARED) || !(protection & PROT_WRITE) ||
+	if (fd < 0 || !(flags & MAP_SHARED) || !(prot & PROT_WRITE) ||
 	    !pretends("no-locked-memory"))
-		return real(address, size, protection, flags, fd, offset);
+		return real(addr, len, prot, flags, fd, offset);
 	errno = EPERM;
 	return MAP_FAILED;
 }

@@ -105,7 +105,7 @@ static void names_come_from_each_runtimes_files(void **state UNUSED)
 	assert_named(NULL, -1, FILES("/var/lib/docker" DOCKER_CONFIG, "{\"Name\": "));
 	assert_named("web", -1,
 		     FILES("/etc/docker/daemon.json", "{\"data-root\": \"/big\"}",
-			   "/big" DOCKER_CONFIG, "{\"Name\": \"/web\"}"));
+			   ("/big" DOCKER_CONFIG), "{\"Name\": \"/web\"}"));
 	assert_named("db", -1, FILES("/var/lib" STORE, STORE_TEXT));
 	assert_named("shop-7d9/my-api", -1,
 		     FILES("/var/log/containers/shop-7d9_default_my-api-" ID ".log", ""));
@@ -119,8 +119,10 @@ static void a_rootless_container_is_named_from_its_users_home(void **state UNUSE
 {
 	const struct passwd *own = getpwuid(geteuid());
 
-	if (!own)
+	if (!own) {
 		skip();
+		return;
+	}
 
 	AUTO_FREE char *path = text_format("%s/.local/share" STORE, own->pw_dir);
 

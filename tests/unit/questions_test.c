@@ -1,9 +1,10 @@
-/* What a node refuses by itself, whatever its server has checked. */
+/* The limits that a node keeps by itself, whatever its server has checked. */
 #include <sys/wait.h>
 
 #include "agent/node/questions.h"
 #include "agent/process/account.h"
 #include "agent/process/child.h"
+#include "agent/process/process_list.h"
 #include "core/profile/node_protocol.h"
 #include "tests/unit/unit.h"
 
@@ -35,10 +36,28 @@ static void the_system_needs_access_to_everything(void **state UNUSED)
 	assert_fails(check_without_access("{\"cgroup\": \"/\"}"), ERROR_FORBIDDEN, "Only admins");
 }
 
+static void a_long_process_list_keeps_the_busiest(void **state UNUSED)
+{
+	AUTO(process_list) struct process_list list = {0};
+
+	for (int pid = 1; pid <= 1000; pid++)
+		VECTOR_PUSH(&list.processes, (struct listed_process){.stat.pid = pid,
+								     .comm = text_copy("worker"),
+								     .cpu_ns = pid,
+								     .cpu_share = pid == 500});
+
+	AUTO_JSON json_t *json = process_list_to_json(&list, 10000);
+
+	assert_in_range(json_dumpb(json, NULL, 0, JSON_COMPACT), 5000, 10000);
+	assert_int_equal(json_get_integer(json_array_get(json, 0), "pid"), 500);
+	assert_int_equal(json_get_integer(json_array_get(json, 1), "pid"), 1000);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_system_needs_access_to_everything),
+		cmocka_unit_test(a_long_process_list_keeps_the_busiest),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
