@@ -171,7 +171,8 @@ static bool can_inspect_others(const struct process_access *access)
 
 	process_list_read(&list, access);
 	VECTOR_EACH(process, &list.processes) {
-		if (process->uid != geteuid())
+		/* Anyone may open the maps of a process that is exiting, but not read its link. */
+		if (process->uid != geteuid() && process->executable)
 			return true;
 	}
 	return false;

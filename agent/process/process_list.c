@@ -69,6 +69,19 @@ static bool is_in_own_line(pid_t pid)
 	return false;
 }
 
+/* Once the main thread has exited, only the others show the process's memory and cgroup. */
+static struct process_stat read_live_thread(const struct process_stat *process)
+{
+	AUTO_VECTOR struct number_list tids = {0};
+	struct process_stat thread = *process;
+
+	if (process->state == 'Z')
+		process_list_threads(process->pid, &tids);
+	if (tids.count > 1)
+		process_stat_read((pid_t)tids.items[1], &thread);
+	return thread;
+}
+
 static enum process_obstacle find_obstacle(const struct process_access *access,
 					   const struct process_stat *process)
 {
@@ -79,7 +92,7 @@ static enum process_obstacle find_obstacle(const struct process_access *access,
 		return OBSTACLE_NOT_GRANTED;
 
 	/* Opening this takes the same right as sampling does. */
-	AUTO_FD int maps = open_entry(process->pid, "maps");
+	AUTO_FD int maps = open_entry(read_live_thread(process).pid, "maps");
 
 	if (maps < 0 && (errno == EACCES || errno == EPERM))
 		return OBSTACLE_KERNEL;
@@ -140,19 +153,6 @@ static char *name_container(const struct process_list *list, const struct member
 			return text_copy(known->container);
 	}
 	return container_name_find("", membership);
-}
-
-/* Once the main thread has exited, only the others show the process's memory and cgroup. */
-static struct process_stat read_live_thread(const struct process_stat *process)
-{
-	AUTO_VECTOR struct number_list tids = {0};
-	struct process_stat thread = *process;
-
-	if (process->state == 'Z')
-		process_list_threads(process->pid, &tids);
-	if (tids.count > 1)
-		process_stat_read((pid_t)tids.items[1], &thread);
-	return thread;
 }
 
 static void add_process(struct process_list *list, const struct process_stat *stat)

@@ -1,10 +1,18 @@
 // What the doctor and `record` say where a machine or an account is limited.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
+import { spawn, spawnSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { binary, compile, output, perfboard, report, scratch } from "./support/perfboard.mjs";
+import {
+  binary,
+  compile,
+  eventually,
+  output,
+  perfboard,
+  report,
+  scratch,
+} from "./support/perfboard.mjs";
 import {
   asOrdinaryUser,
   needsOrdinaryUser,
@@ -95,7 +103,12 @@ test("what it says of the kernel and the system is what record finds", { skip: n
 
 test("an ordinary user gets the command for each thing", {
   skip: needsUser || (paranoid !== 2 && "the paranoid level is not 2"),
-}, () => {
+}, async (t) => {
+  // Without its main thread, a process looks open to everyone.
+  const bystander = spawn(compile("service.c"), ["leaderless"]);
+  t.after(() => bystander.kill("SIGKILL"));
+  const status = () => readFileSync(`/proc/${bystander.pid}/status`, "utf8");
+  await eventually(() => /^State:\s+Z/m.test(status()), "its main thread to exit");
   const { check, problems } = doctor(["prlimit", "--nice=0"], asOrdinaryUser());
   assert.equal(check["Kernel sampling"].command, "sudo sysctl kernel.perf_event_paranoid=1");
   assert.equal(check["Whole-system sampling"].command, "sudo sysctl kernel.perf_event_paranoid=0");
