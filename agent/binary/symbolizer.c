@@ -42,15 +42,16 @@ static uint64_t lowest_code_address(const struct elf_file *binary)
 static void try_servers(struct symbolizer *symbolizer, const char *build_id,
 			struct debug_match *match)
 {
-	AUTO(debug_match) struct debug_match fetched = {0};
-
 	if (match->file && elf_file_has_debug_section(match->file, "str"))
 		return;
-	fetched = debuginfod_fetch_debug_file(symbolizer->servers, build_id);
+
+	struct debug_match fetched = debuginfod_fetch_debug_file(symbolizer->servers, build_id);
+
 	if (fetched.file || (fetched.refused_path && !match->file)) {
 		debug_match_deinit(match);
 		*match = fetched;
-		fetched = (struct debug_match){0};
+	} else {
+		debug_match_deinit(&fetched);
 	}
 }
 

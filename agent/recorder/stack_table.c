@@ -41,6 +41,7 @@ void stack_table_init(struct stack_table *table, struct harvest *harvest, bool n
 		.harvest = harvest,
 		.needs_rules = needs_rules,
 		.frame_pointer_rule = unwind_rule_frame_pointer(),
+		.frameless_rule = unwind_rule_plain(ARCH_STACK_POINTER, sizeof(uint64_t)),
 		.python_rule = python_trampoline_rule(),
 	};
 }

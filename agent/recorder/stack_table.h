@@ -27,6 +27,7 @@ struct stack_table {
 	uint32_t stack_count;
 	VECTOR(struct site) sites; /* by location */
 	struct unwind_rule frame_pointer_rule;
+	struct unwind_rule frameless_rule;
 	struct unwind_rule python_rule;
 	struct map stacks; /* by parent and location */
 

@@ -160,6 +160,19 @@ static bool unwind(struct walk *walk, const struct sample_record *sample,
 	return false;
 }
 
+/*
+ * Node's built-in routines have no call frame information. Those that end in a computed jump, as
+ * the interpreter's do, mostly have no frame either: the frame pointer would skip their caller.
+ */
+static void notice_frameless_builtin(struct walk *walk, const struct live_process *process,
+				     struct cursor stack)
+{
+	if (!walk->site.is_guess || !process->jit || process->jit->now.runtime != RUNTIME_NODE ||
+	    walk->mapping->binary->jit || !address_space_find(walk->space, cursor_u64(&stack)))
+		return;
+	walk->site.rule = &walk->walker->table.frameless_rule;
+}
+
 /* Returns whether the stack is whole. */
 static bool push_user_frames(struct stack_walker *walker, struct live_process *process,
 			     const struct sample_record *sample)
@@ -180,6 +193,7 @@ static bool push_user_frames(struct stack_walker *walker, struct live_process *p
 		return sample->is_kernel && process->is_starting;
 	}
 	process->is_starting = false;
+	notice_frameless_builtin(&walk, process, sample->stack);
 	walker->stack_pointer = registers.values[ARCH_STACK_POINTER];
 	return sample->register_abi == PERF_SAMPLE_REGS_ABI_64 && unwind(&walk, sample, &registers);
 }

@@ -51,6 +51,12 @@ test("Node: the tiers of a function are one, and the user's options stay", () =>
   assert.deepEqual(runtimeProblems(file), []);
 });
 
+test("Node: time in the interpreter's routines belongs to the function that they run", () => {
+  const command = [process.execPath, "--no-opt", "--no-sparkplug", source("spin.cjs")];
+  const result = report(recordRuntime(command, ["--perf-maps"]).file);
+  assert.ok(row(result, "leaf").total > 0.9 * row(result, "middle").total);
+});
+
 test("Node without its map: the flag is named", () => {
   const { file } = recordRuntime([process.execPath, source("spin.cjs")]);
   assert.deepEqual(runtimeProblems(file), ["perf-maps-off"]);
