@@ -23,6 +23,8 @@ struct debuginfod {
 	int64_t time_left_ns;
 	int64_t deadline_ns; /* of the fetch that is under way */
 
+	bool has_fetched;
+
 	/* The library brings in dozens of others, so it is loaded only when it is needed. */
 	debuginfod_client *client;
 	__typeof__(debuginfod_find_debuginfo) *find_debuginfo;
@@ -141,6 +143,17 @@ static void give_up(struct debuginfod *servers, int code)
 		    code == ETIME ? "it took too long" : strerror(code));
 }
 
+/* The library reports a server that hangs up, or answers with an error, as lacking the file. */
+void debuginfod_finish(const struct debuginfod *servers)
+{
+	if (servers && servers->client && !servers->has_fetched && !servers->has_given_up)
+		problem_add(
+			servers->warnings, "debuginfod-nothing",
+			"Check that the servers in " URLS_VARIABLE " work, and serve these builds. "
+			"A miss is remembered for ten minutes in ~/.cache/debuginfod_client.",
+			"The debuginfod servers gave none of the files that they were asked for");
+}
+
 /* Fetches the debug file if `source_path` is NULL. */
 static int fetch(struct debuginfod *servers, const char *build_id, const char *source_path,
 		 char **cached_path)
@@ -155,6 +168,7 @@ static int fetch(struct debuginfod *servers, const char *build_id, const char *s
 							cached_path)
 				 : servers->find_debuginfo(servers->client, id, 0, cached_path);
 		servers->time_left_ns = servers->deadline_ns - clock_monotonic_ns();
+		servers->has_fetched |= fd >= 0;
 		if (fd < 0 && servers->time_left_ns < 0)
 			give_up(servers, ETIME);
 		else if (fd < 0 && fd != -ENOENT)

@@ -14,6 +14,9 @@ void debuginfod_prepare_environment(const char *home);
 struct debuginfod *debuginfod_create(struct file_rights *rights, json_t *warnings);
 void debuginfod_destroy(struct debuginfod *servers);
 
+/* After the last fetch: warns if none of them gave a file. `servers` may be NULL. */
+void debuginfod_finish(const struct debuginfod *servers);
+
 /* A file with that very build id, or none. `servers` and `build_id` may be NULL. */
 struct debug_match debuginfod_fetch_debug_file(struct debuginfod *servers, const char *build_id);
 

@@ -161,6 +161,7 @@ void namer_add(struct namer *namer, const struct harvest *harvest)
 void namer_finish(struct namer *namer)
 {
 	jit_namer_finish(namer->jit);
+	debuginfod_finish(namer->context.debuginfod);
 	naming_context_act_for(&namer->context, NULL);
 }
 

@@ -229,6 +229,9 @@ static json_t *problems_to_json(const struct profile *profile, const struct func
 
 	if (listing->files.count == 0)
 		explain_no_files(problems, profile, function);
+	else if (function_module(profile, function)->kind == MODULE_JIT)
+		problem_add(problems, "no-jit-lines", "Look at its callers and callees.",
+			    "A perf map names functions only, so no line of this one has a cost");
 	VECTOR_EACH(file, &listing->files)
 		problem_add_for_source(problems, file_path(profile, file->file), file_status(file),
 				       is_system, "");

@@ -55,7 +55,7 @@ test("names, lines and source are fetched, and kept in the account's home", asyn
   const { file, home, result } = await recordWith(url, ["--debuginfod"]);
   assertCallers(file, "inlined_leaf", ["main", "outer", "inlined_middle"]);
   assert.equal(problem(result, "source-missing"), undefined);
-  assert.equal(problem(result, "debuginfod-failed"), undefined);
+  assert.ok(!result.quality.problems.some(({ kind }) => kind.startsWith("debuginfod")));
   assert.ok(existsSync(join(home, ".cache/debuginfod_client", buildId, "debuginfo")));
 });
 
@@ -74,16 +74,23 @@ test("a file of another build is refused", async (t) => {
   assert.match(problem(result, "debug-file-mismatch").message, /debuginfo was not used/);
 });
 
+test("a server that never answers is asked for one file only, and the run says so", async (t) => {
+  const { url, requests } = await serve(t, () => {});
+  const { result } = await recordWith(url, ["--debuginfod"], { DEBUGINFOD_TIMEOUT: "1" });
+  assert.equal(new Set(requests).size, 1);
+  assert.match(problem(result, "debuginfod-failed").remedy, /DEBUGINFOD_URLS/);
+  assert.match(result.rows[0].function, /^inlined\+0x/);
+});
+
 for (const [what, answer] of Object.entries({
-  "never answers": () => {},
   "hangs up": (_, response) => response.destroy(),
+  "answers with errors": (_, response) => response.writeHead(500).end(),
 })) {
-  test(`a server that ${what} is asked for one file only, and the run says so`, async (t) => {
-    const { url, requests } = await serve(t, answer);
-    const { result } = await recordWith(url, ["--debuginfod"], { DEBUGINFOD_TIMEOUT: "1" });
-    assert.equal(new Set(requests).size, 1);
-    assert.match(problem(result, "debuginfod-failed").remedy, /DEBUGINFOD_URLS/);
-    assert.match(result.rows[0].function, /^inlined\+0x/);
+  test(`a server that ${what} leaves a warning`, async (t) => {
+    const { url } = await serve(t, answer);
+    const { result } = await recordWith(url, ["--debuginfod"]);
+    const warning = problem(result, "debuginfod-nothing") ?? problem(result, "debuginfod-failed");
+    assert.match(warning.remedy, /DEBUGINFOD_URLS/);
   });
 }
 

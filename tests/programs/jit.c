@@ -31,7 +31,7 @@ static void generate(const char *backing_path)
 
 	if (fd >= 0 && ftruncate(fd, 4096) != 0)
 		exit(1);
-	code = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, flags, fd, 0);
+	code = mmap(NULL, 4096, PROT_READ | PROT_WRITE, flags, fd, 0);
 	if (code == MAP_FAILED)
 		exit(1);
 	memcpy(code, countdown, sizeof(countdown));
@@ -52,10 +52,18 @@ static void list(int map, const char *text)
 	dprintf(map, "%lx %zx %s", (unsigned long)code, sizeof(countdown), text);
 }
 
+/* From here on a recorder may read the map, so one that is to be refused is spoilt before. */
+static void make_executable(void)
+{
+	if (mprotect(code, 4096, PROT_READ | PROT_EXEC) != 0)
+		exit(1);
+}
+
 static NOINLINE void run(long milliseconds)
 {
 	clock_t end = clock() + milliseconds * (CLOCKS_PER_SEC / 1000);
 
+	make_executable();
 	while (clock() < end)
 		((void (*)(long))code)(1000000);
 }
@@ -98,10 +106,13 @@ int main(int count, char **arguments)
 		list(map, "second\n");
 	} else if (is("fork")) {
 		list(map, "generated code\n");
+		make_executable();
 		if (fork() == 0)
 			run(200);
 		wait(NULL);
 	} else if (is("twins")) {
+		make_executable();
+
 		int is_child = fork() == 0;
 
 		list(is_child ? open_map() : map, is_child ? "in child\n" : "in parent\n");
