@@ -50,6 +50,10 @@ uint32_t stack_table_add_location(struct stack_table *table, struct binary *bina
 				  uint64_t address, enum address_kind kind)
 {
 	struct site site = find_site(table, binary, address, kind);
+
+	if (site.rule)
+		site.quick = quick_rule_from(site.rule);
+
 	uint32_t location = (uint32_t)VECTOR_PUSH(&table->sites, site);
 	/* A signal handler returns to the start of a trampoline that never called it. */
 	bool was_not_called = kind == ADDRESS_RETURN && site.rule && site.rule->is_signal;
@@ -64,17 +68,27 @@ uint32_t stack_table_add_location(struct stack_table *table, struct binary *bina
 	return location;
 }
 
+static uint32_t add_stack(struct stack_table *table, uint32_t parent, uint32_t location)
+{
+	uint32_t stack = (uint32_t)VECTOR_PUSH(&table->first_children,
+					       (struct stack_link){NO_INDEX, NO_INDEX});
+
+	VECTOR_PUSH(&table->harvest->stacks, (struct stack){location, parent});
+	if (parent != NO_INDEX && table->first_children.items[parent].stack == NO_INDEX)
+		table->first_children.items[parent] = (struct stack_link){location, stack};
+	else
+		map_put(&table->other_children, map_pair_key(parent, location), stack);
+	return stack;
+}
+
 static uint32_t intern_stack(struct stack_table *table, uint32_t parent, uint32_t location)
 {
-	uint64_t key = map_pair_key(parent, location);
-	uint32_t stack = map_get(&table->stacks, key);
+	if (parent != NO_INDEX && table->first_children.items[parent].location == location)
+		return table->first_children.items[parent].stack;
 
-	if (stack == NO_INDEX) {
-		stack = table->stack_count++;
-		map_put(&table->stacks, key, stack);
-		VECTOR_PUSH(&table->harvest->stacks, (struct stack){location, parent});
-	}
-	return stack;
+	uint32_t stack = map_get(&table->other_children, map_pair_key(parent, location));
+
+	return stack != NO_INDEX ? stack : add_stack(table, parent, location);
 }
 
 uint32_t stack_table_stack(struct stack_table *table, const struct location_list *locations)
@@ -91,7 +105,7 @@ uint32_t stack_table_stack(struct stack_table *table, const struct location_list
 
 	for (size_t depth = shared; depth < locations->count; depth++) {
 		stack = intern_stack(table, stack, *(root - depth));
-		VECTOR_PUSH(&table->recent, (struct recent_frame){*(root - depth), stack});
+		VECTOR_PUSH(&table->recent, (struct stack_link){*(root - depth), stack});
 	}
 	return stack;
 }
@@ -100,5 +114,6 @@ void stack_table_deinit(struct stack_table *table)
 {
 	vector_deinit(&table->sites);
 	vector_deinit(&table->recent);
-	map_deinit(&table->stacks);
+	vector_deinit(&table->first_children);
+	map_deinit(&table->other_children);
 }

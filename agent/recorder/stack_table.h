@@ -3,9 +3,11 @@
 
 #include "agent/recorder/binary_set.h"
 #include "agent/recorder/harvest.h"
+#include "agent/unwind/step.h"
 
 struct site {
 	const struct unwind_rule *rule; /* NULL where nothing is unwound */
+	struct quick_rule quick;
 	bool is_guess; /* there was no call frame information, so a frame pointer is assumed */
 };
 
@@ -15,7 +17,8 @@ struct location_list {
 	size_t capacity;
 };
 
-struct recent_frame {
+/* A stack, and the location that it adds to its parent. */
+struct stack_link {
 	uint32_t location;
 	uint32_t stack;
 };
@@ -24,15 +27,18 @@ struct stack_table {
 	struct harvest *harvest; /* borrowed; gets each new row */
 	bool needs_rules;
 	uint32_t module_count;
-	uint32_t stack_count;
 	VECTOR(struct site) sites; /* by location */
 	struct unwind_rule frame_pointer_rule;
 	struct unwind_rule frameless_rule;
 	struct unwind_rule python_rule;
-	struct map stacks; /* by parent and location */
+
+	/* Most stacks have one child, made right after them, so it is found without a hash lookup.
+	 */
+	VECTOR(struct stack_link) first_children; /* by stack */
+	struct map other_children;		  /* by parent and location */
 
 	/* The stack before, root first. The next one mostly starts the same. */
-	VECTOR(struct recent_frame) recent;
+	VECTOR(struct stack_link) recent;
 };
 
 /* The table must not move afterwards. */

@@ -1,6 +1,5 @@
 #include "agent/recorder/stack_walk.h"
 
-#include "agent/unwind/step.h"
 #include "core/base/path.h"
 
 enum {
@@ -8,7 +7,6 @@ enum {
 	DEPTH_LIMIT = 8192,
 	/* The default of kernel.perf_event_max_stack: a chain of this length was probably cut. */
 	KERNEL_CHAIN_LIMIT = 127,
-	PREFETCH_BYTES = 2048,
 };
 
 /* The walk through one sample's user-mode frames. */
@@ -17,6 +15,9 @@ struct walk {
 	const struct address_space *space;
 	const struct mapping *mapping; /* of the latest frame */
 	struct site site;	       /* of the latest frame */
+	bool may_step_quickly;
+	bool has_stale_registers;
+	bool needs_all_registers;
 };
 
 void stack_walker_init(struct stack_walker *walker, enum call_stack method,
@@ -36,6 +37,7 @@ void stack_walker_deinit(struct stack_walker *walker)
 {
 	stack_table_deinit(&walker->table);
 	vector_deinit(&walker->frames);
+	vector_deinit(&walker->frame_tops);
 }
 
 static void push(struct stack_walker *walker, struct binary *binary, uint64_t address,
@@ -45,7 +47,7 @@ static void push(struct stack_walker *walker, struct binary *binary, uint64_t ad
 }
 
 /* Returns false, and adds nothing, for an address that is not code. */
-static bool push_user(struct walk *walk, uint64_t runtime_addr, enum address_kind kind)
+static inline bool push_user(struct walk *walk, uint64_t runtime_addr, enum address_kind kind)
 {
 	uint64_t inside = runtime_addr - (kind == ADDRESS_RETURN);
 	const struct mapping *mapping = walk->mapping;
@@ -124,40 +126,83 @@ static bool follow_chain(struct walk *walk, const struct sample_record *sample)
 	return !goes_on && starts_threads(walk->mapping->binary);
 }
 
+/* A walk would miss the cache frame by frame. Most frames lie where those of the last walk did. */
+static void prefetch_frames(struct stack_walker *walker, const struct stack_copy *stack)
+{
+	VECTOR_EACH(top, &walker->frame_tops)
+		stack_copy_prefetch(stack, *top - sizeof(uint64_t));
+	walker->frame_tops.count = 0;
+}
+
+/* Returns false, and takes no step, if the rule needs registers that quick steps have let go. */
+static bool step(struct walk *walk, const struct stack_copy *stack, struct registers *registers,
+		 enum unwind_result *result)
+{
+	if (walk->may_step_quickly && walk->site.quick.is_usable) {
+		walk->has_stale_registers = true;
+		*result = unwind_step_quickly(walk->site.quick, stack, registers);
+		return true;
+	}
+	walk->needs_all_registers = walk->has_stale_registers && !walk->site.rule->is_outermost;
+	if (!walk->needs_all_registers)
+		*result = unwind_step(walk->site.rule, stack, registers);
+	return !walk->needs_all_registers;
+}
+
 /* Adds the callers of the latest frame, and returns whether they reach the thread's start. */
 static bool unwind(struct walk *walk, const struct sample_record *sample,
-		   struct registers *registers)
+		   struct registers registers)
 {
-	const struct stack_copy stack = {registers->values[ARCH_STACK_POINTER], sample->stack.next,
+	const struct stack_copy stack = {registers.values[ARCH_STACK_POINTER], sample->stack.next,
 					 sample->stack.left};
-	uint64_t sampled_frame_pointer = registers->values[ARCH_FRAME_POINTER];
+	uint64_t sampled_frame_pointer = registers.values[ARCH_FRAME_POINTER];
+	struct stack_walker *walker = walk->walker;
+	enum unwind_result result = UNWIND_STEPPED;
 	bool was_guess = false;
 
-	stack_copy_prefetch(&stack, stack.address, PREFETCH_BYTES);
-	while (walk->walker->frames.count < DEPTH_LIMIT) {
+	prefetch_frames(walker, &stack);
+	while (walker->frames.count < DEPTH_LIMIT) {
 		struct site site = walk->site;
-		uint64_t frame_pointer = registers->values[ARCH_FRAME_POINTER];
+		uint64_t frame_pointer = registers.values[ARCH_FRAME_POINTER];
 
-		if (walk->walker->method == CALL_STACK_FP && keeps_frame_pointer(site.rule) &&
+		if (walker->method == CALL_STACK_FP && keeps_frame_pointer(site.rule) &&
 		    frame_pointer == sampled_frame_pointer)
 			return follow_chain(walk, sample);
 		/* By convention a chain of frame pointers ends in zero. */
 		if (site.is_guess && frame_pointer == 0)
 			return was_guess;
-
-		enum unwind_result result = unwind_step(site.rule, &stack, registers);
-
-		walk->walker->ran_out_of_copy = result == UNWIND_OUT_OF_COPY;
-		if (result != UNWIND_STEPPED)
-			return result == UNWIND_OUTERMOST;
-		if (registers->pc == 0)
+		if (!step(walk, &stack, &registers, &result) || result != UNWIND_STEPPED)
+			break;
+		if (registers.pc == 0)
 			return !site.is_guess || was_guess;
-		if (!push_user(walk, registers->pc,
-			       site.rule->is_signal ? ADDRESS_EXACT : ADDRESS_RETURN))
+
+		bool was_interrupted = !site.quick.is_usable && site.rule->is_signal;
+
+		if (!push_user(walk, registers.pc,
+			       was_interrupted ? ADDRESS_EXACT : ADDRESS_RETURN))
 			return false;
 		was_guess = site.is_guess;
+		VECTOR_PUSH(&walker->frame_tops, registers.values[ARCH_STACK_POINTER]);
 	}
-	return false;
+	walker->ran_out_of_copy = result == UNWIND_OUT_OF_COPY;
+	return result == UNWIND_OUTERMOST;
+}
+
+/* The few stacks that need more than the quick steps, as through a signal, are walked again. */
+static bool unwind_quickly_or_fully(struct walk *walk, const struct sample_record *sample,
+				    const struct registers *registers)
+{
+	size_t frame_count = walk->walker->frames.count;
+	struct walk quick = *walk;
+
+	quick.may_step_quickly = true;
+
+	bool is_whole = unwind(&quick, sample, *registers);
+
+	if (!quick.needs_all_registers)
+		return is_whole;
+	walk->walker->frames.count = frame_count;
+	return unwind(walk, sample, *registers);
 }
 
 /*
@@ -171,6 +216,7 @@ static void notice_frameless_builtin(struct walk *walk, const struct live_proces
 	    walk->mapping->binary->jit || !address_space_find(walk->space, cursor_u64(&stack)))
 		return;
 	walk->site.rule = &walk->walker->table.frameless_rule;
+	walk->site.quick = quick_rule_from(walk->site.rule);
 }
 
 /* Returns whether the stack is whole. */
@@ -195,7 +241,8 @@ static bool push_user_frames(struct stack_walker *walker, struct live_process *p
 	process->is_starting = false;
 	notice_frameless_builtin(&walk, process, sample->stack);
 	walker->stack_pointer = registers.values[ARCH_STACK_POINTER];
-	return sample->register_abi == PERF_SAMPLE_REGS_ABI_64 && unwind(&walk, sample, &registers);
+	return sample->register_abi == PERF_SAMPLE_REGS_ABI_64 &&
+	       unwind_quickly_or_fully(&walk, sample, &registers);
 }
 
 uint32_t stack_walker_walk(struct stack_walker *walker, struct live_process *process,

@@ -17,6 +17,7 @@ struct stack_walker {
 	struct location_list frames; /* leaf first */
 	uint64_t stack_pointer;	     /* 0 if it has no user stack */
 	bool ran_out_of_copy;
+	VECTOR(uint64_t) frame_tops;
 };
 
 void stack_walker_init(struct stack_walker *walker, enum call_stack method,

@@ -65,3 +65,25 @@ enum unwind_result unwind_step(const struct unwind_rule *rule, const struct stac
 	registers->pc = return_address;
 	return UNWIND_STEPPED;
 }
+
+struct quick_rule quick_rule_from(const struct unwind_rule *rule)
+{
+	struct quick_rule quick = {.cfa_offset = rule->cfa_offset,
+				   .cfa_register = rule->cfa_register};
+
+	if (rule->is_outermost || rule->is_signal || rule->cfa_expression.count ||
+	    (rule->cfa_register != ARCH_STACK_POINTER && rule->cfa_register != ARCH_FRAME_POINTER))
+		return quick;
+	for (uint8_t i = 0; i < rule->register_count; i++) {
+		const struct register_rule *saved = &rule->registers[i];
+
+		if (saved->recovery != RECOVER_SAVED || saved->number == ARCH_STACK_POINTER ||
+		    saved->offset >= 0 || saved->offset < INT16_MIN)
+			return (struct quick_rule){0};
+		if (saved->number == ARCH_FRAME_POINTER)
+			quick.frame_pointer_offset = (int16_t)saved->offset;
+		if (saved->number == ARCH_RETURN_ADDRESS)
+			quick.is_usable = saved->offset == -(int32_t)sizeof(uint64_t);
+	}
+	return quick;
+}

@@ -20,14 +20,10 @@ static inline bool stack_copy_read(const struct stack_copy *stack, uint64_t addr
 	return true;
 }
 
-/* Starts loading the bytes at `address`. A walk would otherwise miss the cache frame by frame. */
-static inline void stack_copy_prefetch(const struct stack_copy *stack, uint64_t address,
-				       size_t size)
+static inline void stack_copy_prefetch(const struct stack_copy *stack, uint64_t address)
 {
-	uint64_t offset = address - stack->address;
-
-	for (uint64_t end = offset + size; offset < end && offset < stack->size; offset += 64)
-		__builtin_prefetch(stack->bytes + offset);
+	if (address - stack->address < stack->size)
+		__builtin_prefetch(stack->bytes + (address - stack->address));
 }
 
 enum unwind_result {
@@ -40,3 +36,34 @@ enum unwind_result {
 /* Replaces the registers with the caller's. They are left unchanged unless it stepped. */
 enum unwind_result unwind_step(const struct unwind_rule *rule, const struct stack_copy *stack,
 			       struct registers *registers);
+
+/*
+ * Nearly every frame is found from the stack pointer or the frame pointer alone. This is the part
+ * of a rule that follows just those two and the return address.
+ */
+struct quick_rule {
+	int32_t cfa_offset;
+	int16_t frame_pointer_offset; /* from the CFA; 0 if it is not saved */
+	uint8_t cfa_register;
+	bool is_usable;
+};
+
+struct quick_rule quick_rule_from(const struct unwind_rule *rule);
+
+/* Like unwind_step(), but the other registers go stale, so only quick steps can follow. */
+static inline enum unwind_result unwind_step_quickly(struct quick_rule rule,
+						     const struct stack_copy *stack,
+						     struct registers *registers)
+{
+	uint64_t cfa = registers->values[rule.cfa_register] + (uint64_t)(int64_t)rule.cfa_offset;
+
+	if (cfa <= registers->values[ARCH_STACK_POINTER])
+		return UNWIND_BAD_RULE;
+	if (!stack_copy_read(stack, cfa - sizeof(uint64_t), &registers->pc))
+		return UNWIND_OUT_OF_COPY;
+	if (rule.frame_pointer_offset)
+		stack_copy_read(stack, cfa + (uint64_t)(int64_t)rule.frame_pointer_offset,
+				&registers->values[ARCH_FRAME_POINTER]);
+	registers->values[ARCH_STACK_POINTER] = cfa;
+	return UNWIND_STEPPED;
+}

@@ -24,7 +24,7 @@ static void map_grow(struct map *map)
 
 void map_put(struct map *map, uint64_t key, uint32_t value)
 {
-	if ((map->count + 1) * 3 > map->capacity * 2)
+	if ((map->count + 1) * 2 > map->capacity)
 		map_grow(map);
 
 	struct map_entry *entry = map_probe(map, key);

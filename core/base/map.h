@@ -30,7 +30,9 @@ static inline uint64_t map_pair_key(uint32_t high, uint32_t low)
 
 static inline size_t map_home(const struct map *map, uint64_t key)
 {
-	key = (key ^ key >> 32) * 0x9e3779b97f4a7c15U;
+	/* Two rounds, as pairs of small indexes would otherwise crowd into runs of entries. */
+	key *= 0x9e3779b97f4a7c15U;
+	key = (key ^ key >> 32) * 0xd6e8feb86659fd93U;
 	return (size_t)(key >> 32) & (map->capacity - 1);
 }
 

@@ -62,7 +62,7 @@ static int find_no_debug_file(Dwfl_Module *module, void **data, const char *name
 	return -1;
 }
 
-static void unwind_with_libdw(struct reference *reference, const struct sample_store *store)
+static void unwind_with_libdw(struct reference *reference, struct sample_store *store)
 {
 	static const Dwfl_Callbacks files = {.find_elf = dwfl_linux_proc_find_elf,
 					     .find_debuginfo = find_no_debug_file};
@@ -75,13 +75,14 @@ static void unwind_with_libdw(struct reference *reference, const struct sample_s
 	dwfl_linux_proc_report(reference->session, store->pid);
 	dwfl_report_end(reference->session, NULL, NULL);
 	dwfl_attach_state(reference->session, NULL, store->pid, &threads, reference);
-	VECTOR_EACH(record, &store->records) {
-		if (record->kind != RECORD_SAMPLE)
+	store->next_record = 0;
+	for (struct perf_record record; store->source.next(&store->source, &record);) {
+		if (record.kind != RECORD_SAMPLE)
 			continue;
-		arch_read_registers(record->sample.registers, &reference->registers);
+		arch_read_registers(record.sample.registers, &reference->registers);
 		reference->stack =
 			(struct stack_copy){reference->registers.values[ARCH_STACK_POINTER],
-					    record->sample.stack.next, record->sample.stack.left};
+					    record.sample.stack.next, record.sample.stack.left};
 		dwfl_getthread_frames(reference->session, store->pid, take_frame, reference);
 		VECTOR_PUSH(&reference->addresses, 0);
 	}

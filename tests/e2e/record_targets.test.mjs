@@ -171,12 +171,14 @@ test("the size limit ends the recording and keeps the data", () => {
 });
 
 test("the whole system, with processes from before and after", { skip: needsRoot }, async (t) => {
-  await startService(t);
-  const file = recordTarget(["--system", "--while", compile("two_burns.c"), "30"]);
+  const { name, program } = await startService(t);
+  const later = `sh -c '${compile("two_burns.c")} 30; timeout 0.2 ${program}; true'`;
+  const file = recordTarget(["--system", "--while", later]);
   assertCallers(file, "old_thread", []);
   assertCallers(file, "burn_short", ["main", "middle"]);
+  // One binary is one module, whether /proc or the kernel's records told of it.
   const { rows } = report(file, ["--by", "module"]);
-  assert.equal(rows.filter(({ module }) => module === "libc.so.6").length, 1);
+  assert.equal(rows.filter(({ module }) => module === name).length, 1);
 });
 
 test("an ordinary user is told what the system needs", {
