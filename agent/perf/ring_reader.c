@@ -5,7 +5,7 @@
 
 enum {
 	CACHE_LINE_BYTES = 64,
-	PREFETCH_BYTES = 1024
+	PREFETCH_BYTES = 2048
 };
 
 struct ring_state {

@@ -168,15 +168,19 @@ static void warn_of_loss(const struct accounting *accounting, json_t *warnings)
 {
 	uint64_t lost = lost_samples(accounting);
 	uint64_t changes = lost_count(accounting, EVENT_CHANGES, accounting->tally.lost_changes);
+	bool was_full = accounting->tally.lost_samples;
 
+	/* Some kernels also count samples that they drop for reasons of their own. */
 	if (lost)
-		problem_add(
-			warnings, "lost-samples",
-			"Lower the frequency, use frame pointers, or record as root, which gets "
-			"larger buffers and a higher priority.",
-			"%" PRIu64 " samples (%.2g%%) were lost because the buffers were full, so "
-			"times read too low",
-			lost, 100.0 * (double)lost / (double)(lost + accounting->sample_count));
+		problem_add(warnings, "lost-samples",
+			    was_full ? "Lower the frequency, use frame pointers, or record as "
+				       "root, which "
+				       "gets larger buffers and a higher priority."
+				     : "Lower the frequency.",
+			    "%" PRIu64
+			    " samples (%.2g%%) were lost %s, so times read that much too low",
+			    lost, 100.0 * (double)lost / (double)(lost + accounting->sample_count),
+			    was_full ? "because the buffers were full" : "in the kernel");
 	if (changes)
 		problem_add(warnings, "lost-mappings", "Record as root, which gets larger buffers.",
 			    "%" PRIu64 " notices of new processes or mappings were lost, so some "

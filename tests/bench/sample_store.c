@@ -43,7 +43,7 @@ static void prefetch(const struct perf_record *record)
 		return;
 	for (size_t offset = 0; offset < record->sample.registers.left; offset += 64)
 		__builtin_prefetch(record->sample.registers.next + offset);
-	for (size_t offset = 0; offset < record->sample.stack.left && offset < 768; offset += 64)
+	for (size_t offset = 0; offset < record->sample.stack.left && offset < 1792; offset += 64)
 		__builtin_prefetch(record->sample.stack.next + offset);
 }
 
@@ -122,6 +122,8 @@ struct error *sample_store_fill(struct sample_store *store, char **command, size
 	event_set_deinit(&events);
 	ring_set_deinit(&rings);
 	channel_destroy(child.channel);
+	/* The kernel frees the rings a moment later, at the cost of whoever is running then. */
+	poll(NULL, 0, 200);
 	return error;
 }
 
