@@ -13,7 +13,7 @@ BUILD_PACKAGES=(
 TEST_PACKAGES=(
   libcmocka-dev clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck
   g++:g++ clang:clang lld:ld.lld dwz:dwz binutils:objcopy sqlite3:sqlite3 xz-utils:xz
-  python3:python3 default-jdk-headless:javac golang-go:go rustc:rustc
+  make:make python3:python3 default-jdk-headless:javac golang-go:go rustc:rustc
 )
 
 OLDEST_NODE=18

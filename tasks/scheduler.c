@@ -41,6 +41,7 @@ struct error *scheduler_compose(const struct scheduler *scheduler, const char *t
 		TRY(launch_policy_check_target(user, spec));
 	*out = message_header(type);
 	json_object_set_new(*out, "access", launch_policy_access(user));
+	json_set_text(json_object_get(*out, "access"), "user", user->name);
 	json_set_text(*out, "account", launch_policy_account(policy, user));
 	if (spec)
 		json_object_set_new(*out, "task", task_spec_to_json(spec, SPEC_WHOLE));

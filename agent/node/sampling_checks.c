@@ -11,6 +11,7 @@
 #include "agent/process/process_list.h"
 #include "agent/supervisor/system_target.h"
 #include "core/base/file.h"
+#include "core/base/words.h"
 #include "core/query/units.h"
 
 #define CHECK_OWN "Attaching to own processes"
@@ -178,15 +179,22 @@ static bool can_inspect_others(const struct process_access *access)
 	return false;
 }
 
+static char *user_set_command(const struct process_access *access, const char *flags)
+{
+	AUTO_FREE char *user = words_quote(access->user ? access->user : "USER");
+
+	return text_format("perfboard user set %s %s", user, flags);
+}
+
 static void check_others(json_t *checks, const struct trial *trial,
 			 const struct process_access *access)
 {
 	static const char works[] = "Any account's processes can be sampled";
+	AUTO_FREE char *grant = user_set_command(access, "--service-accounts ACCOUNT");
 
 	if (!access->is_everything)
 		check_limited(checks, CHECK_OTHERS,
-			      "An admin can grant accounts with this command.",
-			      "perfboard user set USER --service-accounts ACCOUNT",
+			      "An admin can grant accounts with this command.", grant,
 			      "Members attach only to the service accounts granted to them, and "
 			      "you have %zu",
 			      access->uids.count - 1);
@@ -214,13 +222,14 @@ static struct error *open_on_all_cpus(const struct trial *trial)
 static void check_system(json_t *checks, const struct trial *trial,
 			 const struct process_access *access)
 {
+	AUTO_FREE char *promote = user_set_command(access, "--role admin");
+
 	if (access->is_everything)
 		check_outcome(checks, CHECK_SYSTEM, open_on_all_cpus(trial),
 			      "Whatever runs on a CPU can be sampled");
 	else
 		check_unavailable(checks, CHECK_SYSTEM,
-				  "An admin can give you the role with this command.",
-				  "perfboard user set USER --role admin",
+				  "An admin can give you the role with this command.", promote,
 				  "Only admins can sample the whole system, CPUs or a cgroup");
 }
 

@@ -11,6 +11,7 @@ void process_access_init(struct process_access *access, const json_t *json,
 	const json_t *names = json_object_get(json, "accounts");
 
 	*access = (struct process_access){.is_everything = json_get_bool(json, "everything")};
+	access->user = json_get_text(json, "user");
 	VECTOR_PUSH(&access->uids, own->uid);
 	for (size_t i = 0; i < json_array_size(names); i++) {
 		const char *name = json_string_value(json_array_get(names, i));

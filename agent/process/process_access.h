@@ -6,6 +6,7 @@
 #include "core/base/number_list.h"
 
 struct process_access {
+	const char *user; /* their name in Perfboard, borrowed from the message; or NULL */
 	bool is_everything;
 	struct number_list uids;
 };

@@ -42,7 +42,9 @@ static void add_with_flags(json_t *warnings, const struct map_watch *watch, cons
 		text_format("%s-%s", switch_helps ? "perf-maps" : "runtime", kind);
 	AUTO_FREE char *remedy = text_format(
 		"%s with: %s",
-		switch_helps ? "Record again with --perf-maps, or start it" : "Start it", flags);
+		switch_helps ? "Record again with \"Perf maps\" on (--perf-maps), or start it"
+			     : "Start it",
+		flags);
 
 	problem_add(warnings, full_kind, remedy, "%s", message);
 }

@@ -4,7 +4,7 @@
  *
  * An "account" is the name of the OS account to act as. A "task" is task_spec_to_json() with
  * SPEC_WHOLE, and an "error" is error_to_json(). Unknown types and members are ignored.
- * Every question and NODE_START may also have "access", {"everything", "accounts": [name]}: whose
+ * Every question and NODE_START may also have "access", {"user", "everything", "accounts"}: whose
  * processes the user may list and attach to, besides the account's own. Only with "everything" may
  * they sample the system, CPUs or a cgroup.
  * When the channel closes, the node ends its programs and exits.

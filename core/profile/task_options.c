@@ -177,9 +177,9 @@ const struct task_option task_options[] = {
 	{
 		MEMBER(perf_maps),
 		.flag = "perf-maps",
-		.label = "Name Java, Node and Python code",
-		.help = "Start those runtimes with their perf maps on, so that their functions "
-			"have names.",
+		.label = "Perf maps",
+		.help = "Start Java, Node and Python with their perf maps on, so that their "
+			"functions have names.",
 		.kind = OPTION_SWITCH,
 		.targets = FOR_LAUNCH,
 	},

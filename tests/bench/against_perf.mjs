@@ -24,59 +24,80 @@ function measure(record, print, command) {
   };
 }
 
+const perf = ["perf", "--buildid-dir", join(folder, "build-ids")];
+const ourRecord = (hz) => [binary, "record", "-o", runFile, "--frequency", `${hz}`, "--"];
+const perfRecord = (hz) => [
+  ...perf,
+  "record",
+  "--call-graph",
+  "dwarf",
+  "-F",
+  `${hz}`,
+  "-o",
+  perfData,
+  "--",
+];
+
 function withPerfboard(command, hz) {
-  const record = [binary, "record", "-o", runFile, "--frequency", `${hz}`, "--"];
-  const times = measure(
-    record,
-    [binary, "report", "--by", "line", "--limit", "0", runFile],
-    command,
-  );
-  const { complete_stacks: complete, lost_samples: lost } = report(runFile).quality;
+  const print = [binary, "report", "--by", "line", "--limit", "0", runFile];
+  const times = measure(ourRecord(hz), print, command);
+  const { complete_stacks: complete } = report(runFile).quality;
   const bytes = statSync(runFile).size;
   const strip = "DELETE FROM chunks WHERE table_name IN ('sources', 'code'); VACUUM";
   execFileSync("sqlite3", [runFile, strip]);
-  return { ...times, complete, lost, bytes, bareBytes: statSync(runFile).size };
+  return { ...times, complete, bytes, bareBytes: statSync(runFile).size };
 }
 
 function withPerf(command, hz) {
-  const perf = ["perf", "--buildid-dir", join(folder, "build-ids")];
-  const record = [...perf, "record", "--call-graph", "dwarf", "-F", `${hz}`, "-o", perfData, "--"];
-  const times = measure(record, [...perf, "report", "--stdio", "-i", perfData], command);
+  const times = measure(perfRecord(hz), [...perf, "report", "--stdio", "-i", perfData], command);
   const bytes = statSync(perfData).size;
   rmSync(perfData);
   return { ...times, bytes };
 }
 
-export function median(values) {
+export function quantile(values, share) {
   const sorted = [...values].sort((a, b) => a - b);
-  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+  const at = share * (sorted.length - 1);
+  return (sorted[Math.floor(at)] + sorted[Math.ceil(at)]) / 2;
 }
 
-/** Medians over `pairs` pairs. Ratios are taken within each pair, and the order alternates. */
-export function againstPerf(command, hz, pairs) {
-  const runs = Array.from({ length: pairs }, (_, pair) => {
-    const alone = measure([], ["true"], command);
-    const first = pair % 2 ? withPerf(command, hz) : null;
-    const ours = withPerfboard(command, hz);
-    return { alone, ours, perf: first ?? withPerf(command, hz) };
+export const median = (values) => quantile(values, 0.5);
+
+/** Runs the two in turn, with the order alternating. */
+function inPairs(count, runOurs, runPerf) {
+  return Array.from({ length: count }, (_, pair) => {
+    const first = pair % 2 ? runPerf() : null;
+    const ours = runOurs();
+    return { ours, perf: first ?? runPerf() };
   });
+}
+
+/** Medians over the pairs. Ratios are taken within each pair. */
+export function againstPerf(command, hz, pairs) {
+  const runs = inPairs(
+    pairs,
+    () => withPerfboard(command, hz),
+    () => withPerf(command, hz),
+  );
   const of = (figure) => median(runs.map(figure));
   const both = (key) => ({
-    ours: of(({ ours }) => ours[key]),
-    perf: of(({ perf }) => perf[key]),
-    ratio: of(({ ours, perf }) => perf[key] / ours[key]),
+    ours: of((run) => run.ours[key]),
+    perf: of((run) => run.perf[key]),
+    ratio: of((run) => run.perf[key] / run.ours[key]),
   });
   return {
     wait: both("wait"),
     cpu: both("cpu"),
     bytes: both("bytes"),
-    bareRatio: of(({ ours, perf }) => perf.bytes / ours.bareBytes),
-    slowdown: {
-      ours: of(({ alone, ours }) => ours.elapsed / alone.elapsed),
-      perf: of(({ alone, perf }) => perf.elapsed / alone.elapsed),
-      ratio: both("elapsed").ratio,
-    },
-    complete: of(({ ours }) => ours.complete),
-    lost: of(({ ours }) => ours.lost),
+    bareRatio: of((run) => run.perf.bytes / run.ours.bareBytes),
+    complete: of((run) => run.ours.complete),
   };
+}
+
+/** For each pair, the program's elapsed time under Perfboard over that under perf. */
+export function slowdownAgainstPerf(command, hz, pairs) {
+  const under = (record) => () => measure(record, ["rm", "-f", perfData], command).elapsed;
+  return inPairs(pairs, under(ourRecord(hz)), under(perfRecord(hz))).map(
+    (run) => run.ours / run.perf,
+  );
 }

@@ -1,7 +1,7 @@
 // The recorder's benchmark. It prints Markdown tables, and exits with 1 if a target is missed.
 import { parseArgs } from "node:util";
 import { compile, record, report } from "../e2e/support/perfboard.mjs";
-import { againstPerf, median } from "./against_perf.mjs";
+import { againstPerf, median, quantile, slowdownAgainstPerf } from "./against_perf.mjs";
 import { watchMemory } from "./memory.mjs";
 import { againstLibdw } from "./unwinding.mjs";
 import { workloads } from "./workloads.mjs";
@@ -65,16 +65,26 @@ function perf() {
   const each = results.map(({ bareRatio }) => `${digits(bareRatio)}x`).join(", ");
   console.log(`Without source and code: ${each}; geometric mean ${atLeast(mean, 200)}\n`);
   table(
-    "The program's elapsed time against running alone, and its stacks",
-    ["workload", "under Perfboard", "under perf", "perf to Perfboard", "complete stacks", "lost"],
-    results.map(({ name, slowdown, complete, lost, isBuild }) => [
+    "Complete stacks",
+    ["workload", "share"],
+    results.map(({ name, complete, isBuild }) => [
       name,
-      `${slowdown.ours.toFixed(2)}x`,
-      `${slowdown.perf.toFixed(2)}x`,
-      judged(slowdown.ratio.toFixed(3), slowdown.ratio >= 1),
       judged(percent(complete), complete >= (isBuild ? 0.98 : 0.995)),
-      lost,
     ]),
+  );
+}
+
+/** The difference is small beside a program's own variation, so this takes more pairs. */
+function slowdown() {
+  const rows = chosen.map(({ name, command, hz }) => {
+    const ratios = slowdownAgainstPerf(command, hz, 3 * pairs);
+    const quartiles = [0.25, 0.75].map((share) => quantile(ratios, share).toFixed(2));
+    return [name, judged(median(ratios).toFixed(2), median(ratios) <= 1), quartiles.join(" to ")];
+  });
+  table(
+    "The program's elapsed time under Perfboard, over that under perf",
+    ["workload", "median", "middle half"],
+    rows,
   );
 }
 
@@ -152,7 +162,7 @@ async function long() {
   );
 }
 
-const parts = { perf, unwinding, threads, memory, long };
+const parts = { perf, slowdown, unwinding, threads, memory, long };
 for (const name of positionals.length ? positionals : Object.keys(parts)) {
   if (!parts[name])
     throw new Error(`There is no part "${name}". Choose among ${Object.keys(parts)}.`);
