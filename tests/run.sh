@@ -41,8 +41,8 @@ lint_tidy() {
 
   find "${code_folders[@]}" \( -path examples -o -path tests/programs \) -prune -o \
     -name '*.c' -print0 | tidy_each -p "$build" || status=1
-  find "${standalone_folders[@]}" \( -name '*.c' -o -name '*.cpp' \) -print0 |
-    tidy_each -- || status=1
+  find "${standalone_folders[@]}" -name '*.c' -print0 | tidy_each -- || status=1
+  find "${standalone_folders[@]}" -name '*.cpp' -print0 | tidy_each -- -std=c++17 || status=1
   return "$status"
 }
 

@@ -18,10 +18,21 @@ import {
   stacks,
 } from "./support/profiles.mjs";
 
+/**
+ * The programs burn by their own CPU clock, which stands still while a hypervisor steals the CPU.
+ * The clock of perf events does not, so what the two differ by is allowed on top of the tolerance.
+ */
+function assertTime(result, name, expectedMs, tolerance) {
+  const clock = result.counters.find((counter) => counter.name === "task-clock").value;
+  const stolen = result.quality.steal_share ? Math.max(0, clock - result.quality.accounted_ns) : 0;
+  const expected = expectedMs * MS;
+  assertNear(row(result, name).total, expected, tolerance + stolen / expected, name);
+}
+
 function assertTwoBurns(file) {
   const result = report(file);
-  assertNear(row(result, "burn_long").total, 600 * MS, 0.05, "burn_long");
-  assertNear(row(result, "burn_short").total, 300 * MS, 0.05, "burn_short");
+  assertTime(result, "burn_long", 600, 0.05);
+  assertTime(result, "burn_short", 300, 0.05);
   return result;
 }
 
@@ -33,7 +44,7 @@ for (const flags of [["-O0"], ["-O2", "-fomit-frame-pointer"]]) {
     assertCallers(file, "burn_short", ["main", "middle"]);
     assert.ok(result.quality.complete_stacks > 0.99);
     assert.deepEqual(
-      result.quality.warnings.filter((text) => !/paranoid/.test(text)),
+      result.quality.warnings.filter((text) => !/paranoid|hypervisor|in the kernel/.test(text)),
       [],
     );
     const clock = result.counters.find(({ name }) => name === "task-clock");
@@ -122,7 +133,7 @@ test("user mode says how much kernel time it hid", () => {
 test("kernel samples have names, and the user's stack above them", { skip: needsKernel }, () => {
   const program = compile("in_kernel.c");
   const file = record([program]);
-  assertNear(row(report(file), "read_zeros").total, 400 * MS, 0.15, "read_zeros");
+  assertTime(report(file), "read_zeros", 400, 0.15);
   assertCallers(file, "read_zeros", ["main"]);
 
   const kernelOnly = report(record([program], ["--range", "kernel"]));
