@@ -30,8 +30,11 @@ uint64_t arch_sampled_register_mask(void)
 
 void arch_read_registers(struct cursor sampled, struct registers *out)
 {
+	uint64_t values[ARRAY_LENGTH(sampled_registers)] = {0};
+
+	cursor_copy(&sampled, values, sizeof(values));
 	for (size_t i = 0; i < ARRAY_LENGTH(sampled_registers); i++)
-		out->values[sampled_registers[i].dwarf_number] = cursor_u64(&sampled);
+		out->values[sampled_registers[i].dwarf_number] = values[i];
 	out->pc = out->values[ARCH_RETURN_ADDRESS];
 }
 

@@ -60,12 +60,6 @@ static struct address_range read_range(const Dwarf_FDE *fde, uint64_t field_addr
 	return (struct address_range){start, cursor.failed ? start : start + size};
 }
 
-static int compare_ranges(const void *left, const void *right)
-{
-	return COMPARE(((const struct address_range *)left)->start,
-		       ((const struct address_range *)right)->start);
-}
-
 void fde_index_init(struct fde_index *index, const struct elf_file *file)
 {
 	AUTO(map) struct map encodings = {0}; /* by the offset of their CIE */
@@ -92,7 +86,7 @@ void fde_index_init(struct fde_index *index, const struct elf_file *file)
 		if (encoding != NO_INDEX && range.end > range.start)
 			VECTOR_PUSH(&index->ranges, range);
 	}
-	VECTOR_SORT(&index->ranges, compare_ranges);
+	VECTOR_SORT_BY(&index->ranges, start);
 }
 
 void fde_index_deinit(struct fde_index *index)

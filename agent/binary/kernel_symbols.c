@@ -50,15 +50,6 @@ void kernel_symbols_destroy(struct kernel_symbols *symbols)
 	free(symbols);
 }
 
-static int compare_symbols(const void *left_item, const void *right_item)
-{
-	const struct kernel_symbol *left = left_item;
-	const struct kernel_symbol *right = right_item;
-	int order = COMPARE(left->start, right->start);
-
-	return order ? order : COMPARE(left->name_offset, right->name_offset);
-}
-
 /* A line is "ffffffff81000000 T name", perhaps followed by a tab and the module. */
 static void add_line(struct kernel_symbols *symbols, const char *line)
 {
@@ -92,7 +83,8 @@ static void read_line(struct kernel_symbols *symbols)
 		return;
 	}
 	fclose(TAKE(symbols->file));
-	VECTOR_SORT(&symbols->symbols, compare_symbols);
+	if (!symbols->is_sorted)
+		VECTOR_SORT_BY(&symbols->symbols, start);
 	symbols->is_sorted = true;
 }
 
@@ -101,6 +93,14 @@ bool kernel_symbols_are_visible(struct kernel_symbols *symbols)
 	while (symbols->file && !(symbols->symbols.count && VECTOR_LAST(&symbols->symbols).is_code))
 		read_line(symbols);
 	return symbols->symbols.count && VECTOR_LAST(&symbols->symbols).start != 0;
+}
+
+void kernel_symbols_read_all(struct kernel_symbols *symbols)
+{
+	if (!kernel_symbols_are_visible(symbols))
+		return;
+	while (symbols->file)
+		read_line(symbols);
 }
 
 static bool has_read_past(const struct kernel_symbols *symbols, uint64_t address)

@@ -89,23 +89,18 @@ static int compare_aliases(const struct symbol *left, const struct symbol *right
 	return order ? order : strcmp(left->name, right->name);
 }
 
-static int compare_symbols(const void *left, const void *right)
-{
-	int order = COMPARE(((const struct symbol *)left)->start,
-			    ((const struct symbol *)right)->start);
-
-	return order ? order : compare_aliases(left, right);
-}
-
 void symbol_table_sort(struct symbol_table *table)
 {
+	VECTOR_SORT_BY(&table->symbols, start);
+
 	struct symbol *symbols = table->symbols.items;
 	size_t kept = 0;
 
-	VECTOR_SORT(&table->symbols, compare_symbols);
 	for (size_t i = 0; i < table->symbols.count; i++) {
 		if (kept == 0 || symbols[kept - 1].start != symbols[i].start)
 			symbols[kept++] = symbols[i];
+		else if (compare_aliases(&symbols[i], &symbols[kept - 1]) < 0)
+			symbols[kept - 1] = symbols[i];
 	}
 	table->symbols.count = kept;
 }

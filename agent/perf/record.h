@@ -75,4 +75,7 @@ void perf_record_parse(const struct record_layout *layout, struct cursor bytes,
 struct record_source {
 	/* Gives the next record, valid until the next call. False if there is none for now. */
 	bool (*next)(struct record_source *source, struct perf_record *out);
+
+	/* The record that probably follows the one given, or NULL. Its memory is worth fetching. */
+	const struct perf_record *upcoming;
 };

@@ -5,7 +5,7 @@
 
 enum {
 	CACHE_LINE_BYTES = 64,
-	PREFETCH_BYTES = 2048
+	PREFETCH_BYTES = 384
 };
 
 struct ring_state {
@@ -18,6 +18,8 @@ struct ring_state {
 	uint64_t record_end;
 	struct perf_record record; /* the one at the tail */
 	struct buffer wrapped;	   /* its bytes, if they run over the ring's end */
+	uint64_t ahead_end;	   /* not past `record_end` unless `ahead` is parsed */
+	struct perf_record ahead;  /* the one after it */
 };
 
 struct ring_reader {
@@ -43,39 +45,67 @@ static struct cursor record_bytes(struct ring_state *ring, size_t offset, size_t
 }
 
 /*
- * Another CPU wrote the records, so reading them is a chain of cache misses. The next one is mostly
- * as long as this one, and what is needed of it lies at its start and its end.
+ * Another CPU wrote the records, so reading them is a chain of cache misses. The one at `start` is
+ * mostly as long as the one before, and what is parsed of it lies at its start and its end.
  */
-static void prefetch_next(const struct ring_state *ring, size_t size)
+static void prefetch_record(const struct ring_state *ring, uint64_t start, size_t size)
 {
 	size_t mask = ring->data_bytes - 1;
 
-	if (ring->record_end + size > ring->head)
+	if (start + size > ring->head)
 		return;
 	for (size_t offset = 0; offset < size && offset < PREFETCH_BYTES;
 	     offset += CACHE_LINE_BYTES)
-		__builtin_prefetch(ring->data + ((ring->record_end + offset) & mask));
-	__builtin_prefetch(ring->data + ((ring->record_end + size - 1) & mask));
+		__builtin_prefetch(ring->data + ((start + offset) & mask));
+	__builtin_prefetch(ring->data + ((start + size - 1) & mask));
+}
+
+/* Returns 0 if no whole record starts there. */
+static size_t record_size(const struct ring_state *ring, uint64_t start)
+{
+	struct perf_event_header header;
+
+	if (start >= ring->head)
+		return 0;
+	/* Records are multiples of 8 bytes, so a header never wraps. */
+	memcpy(&header, ring->data + (start & (ring->data_bytes - 1)), sizeof(header));
+	return header.size >= sizeof(header) && header.size <= ring->head - start ? header.size : 0;
+}
+
+static void parse_ahead(const struct ring_reader *reader, struct ring_state *ring)
+{
+	size_t offset = ring->record_end & (ring->data_bytes - 1);
+	size_t size = record_size(ring, ring->record_end);
+
+	if (size == 0 || size > ring->data_bytes - offset)
+		return;
+	ring->ahead_end = ring->record_end + size;
+	prefetch_record(ring, ring->ahead_end, size);
+	perf_record_parse(&reader->layout, cursor_over(ring->data + offset, size), &ring->ahead);
+}
+
+static void parse_at_tail(const struct ring_reader *reader, struct ring_state *ring)
+{
+	size_t size = record_size(ring, ring->tail);
+
+	ring->record_end = size ? ring->tail + size : ring->head;
+	if (size == 0)
+		ring->record = (struct perf_record){.kind = RECORD_LOST_CHANGES, .lost_count = 1};
+	else if (ring->ahead_end == ring->record_end)
+		ring->record = ring->ahead;
+	else
+		perf_record_parse(&reader->layout,
+				  record_bytes(ring, ring->tail & (ring->data_bytes - 1), size),
+				  &ring->record);
 }
 
 /* Parses the record at the tail. Returns false if the ring has no more for this round. */
 static bool peek(struct ring_reader *reader, struct ring_state *ring)
 {
-	size_t offset = ring->tail & (ring->data_bytes - 1);
-	struct perf_event_header header;
-
 	if (ring->tail >= ring->head)
 		return false;
-	/* Records are multiples of 8 bytes, so a header never wraps. */
-	memcpy(&header, ring->data + offset, sizeof(header));
-	if (header.size < sizeof(header) || header.size > ring->head - ring->tail) {
-		ring->record = (struct perf_record){.kind = RECORD_LOST_CHANGES, .lost_count = 1};
-		ring->record_end = ring->head;
-		return true;
-	}
-	ring->record_end = ring->tail + header.size;
-	prefetch_next(ring, header.size);
-	perf_record_parse(&reader->layout, record_bytes(ring, offset, header.size), &ring->record);
+	parse_at_tail(reader, ring);
+	parse_ahead(reader, ring);
 	if (ring->holds_changes && ring->record.kind == RECORD_LOST_SAMPLES)
 		ring->record.kind = RECORD_LOST_CHANGES;
 	if (ring->record.time_ns > reader->newest_ns)
@@ -120,9 +150,14 @@ static bool next_record(struct record_source *source, struct perf_record *out)
 	if (reader->top_was_given)
 		release_top(reader);
 	reader->top_was_given = reader->heap.count > 0;
-	if (reader->top_was_given)
-		*out = reader->heap.items[0]->record;
-	return reader->top_was_given;
+	if (!reader->top_was_given)
+		return false;
+
+	const struct ring_state *ring = reader->heap.items[0];
+
+	*out = ring->record;
+	source->upcoming = ring->ahead_end > ring->record_end ? &ring->ahead : NULL;
+	return true;
 }
 
 struct record_source *ring_reader_start_round(struct ring_reader *reader, int64_t limit_ns)

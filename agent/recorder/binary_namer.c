@@ -36,6 +36,23 @@ static struct file_owner owner_of(const struct naming_context *context,
 	return (struct file_owner){.uid = file->st_uid, .gid = file->st_gid};
 }
 
+/* Takes over `file`. */
+static struct symbolizer *open_symbolizer(const struct binary_namer *namer, struct elf_file *file)
+{
+	struct naming_context *context = namer->context;
+	bool is_c_library =
+		context->c_library && !namer->root && namer->owner.uid == geteuid() &&
+		file->build_id &&
+		text_equals(file->build_id, symbolizer_binary(context->c_library)->build_id);
+
+	if (!is_c_library)
+		return symbolizer_create(file, (struct binary_place){namer->path, namer->root},
+					 context->debug_search, context->debuginfod,
+					 context->warnings);
+	elf_file_destroy(file);
+	return TAKE(context->c_library);
+}
+
 struct binary_namer *binary_namer_create(struct naming_context *context, uint32_t module,
 					 const struct new_module *description)
 {
@@ -52,16 +69,16 @@ struct binary_namer *binary_namer_create(struct naming_context *context, uint32_
 		.context = context,
 		.profile = context->frames.profile,
 		.module = module,
-		.code = {file, context->frames.profile, module},
+
 		.path = text_copy(description->path),
 		.root = text_copy(description->root),
 		.built_at = status.st_mtime,
 		.owner = owner_of(context, description, &status),
 	};
 	naming_context_act_for(context, &namer->owner);
-	namer->symbolizer =
-		symbolizer_create(file, (struct binary_place){namer->path, namer->root},
-				  context->debug_search, context->debuginfod, context->warnings);
+	namer->symbolizer = open_symbolizer(namer, file);
+	namer->code =
+		(struct sampled_code){symbolizer_binary(namer->symbolizer), namer->profile, module};
 	namer->profile->modules.items[module].names = symbolizer_names(namer->symbolizer);
 	return namer;
 }
@@ -221,14 +238,19 @@ struct location binary_namer_locate(struct binary_namer *namer, const struct new
 	naming_context_act_for(namer->context, &namer->owner);
 
 	struct symbol function = symbolizer_function_at(namer->symbolizer, credited);
+	/* Decoding is slow, and without lines only the assembly shows what it finds. */
+	bool has_lines = namer->profile->modules.items[namer->module].names == NAMES_DEBUG;
 
 	if (location->kind == ADDRESS_SKIDDED)
-		credited -= sampled_code_skid(&namer->code, &function, credited);
+		sampled_code_add(&namer->code, &function, credited);
+	if (location->kind == ADDRESS_SKIDDED && has_lines)
+		credited -= sampled_code_skid(&namer->code, credited);
 	return (struct location){
 		.module = namer->module,
 		.frame = frame_at(namer, credited, &function),
 		.address = location->address,
 		.credited_address = credited,
+		.flags = location->kind == ADDRESS_SKIDDED && !has_lines ? LOCATION_HAS_SKID : 0,
 	};
 }
 

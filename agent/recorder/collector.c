@@ -155,8 +155,11 @@ void collector_consume(struct collector *collector, struct record_source *source
 {
 	struct perf_record record;
 
-	while (source->next(source, &record))
+	while (source->next(source, &record)) {
+		if (source->upcoming && source->upcoming->kind == RECORD_SAMPLE)
+			stack_walker_prefetch(&collector->walker, &source->upcoming->sample);
 		handle(collector, &record);
+	}
 }
 
 int64_t collector_latest_start_ns(const struct collector *collector)

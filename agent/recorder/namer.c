@@ -6,6 +6,7 @@
 #include "agent/binary/kernel_symbols.h"
 #include "agent/recorder/binary_namer.h"
 #include "agent/recorder/jit_namer.h"
+#include "agent/recorder/warm_up.h"
 #include "core/base/memory.h"
 #include "core/base/path.h"
 
@@ -41,6 +42,9 @@ struct namer *namer_create(struct profile *profile, const struct naming_sources 
 		namer->context.debuginfod =
 			debuginfod_create(&namer->context.rights, namer->context.warnings);
 	namer->jit = jit_namer_create(&namer->context, map_policy_of(sources->task));
+	/* A running target fills the rings meanwhile, so its recording cannot wait. */
+	if (namer->context.is_launch)
+		warm_up_naming(&namer->context, namer->kernel_symbols);
 	return namer;
 }
 
@@ -52,6 +56,7 @@ void namer_destroy(struct namer *namer)
 		binary_namer_destroy(*binary);
 	vector_deinit(&namer->binaries);
 	kernel_symbols_destroy(namer->kernel_symbols);
+	symbolizer_destroy(namer->context.c_library);
 	jit_namer_destroy(namer->jit);
 	debuginfod_destroy(namer->context.debuginfod);
 	file_rights_deinit(&namer->context.rights);

@@ -5,7 +5,8 @@
 void naming_context_act_for(struct naming_context *context, const struct file_owner *owner)
 {
 	/* The one list of the source directory must not depend on who needed it first. */
-	if (owner && owner->uid != geteuid() && !context->sources.is_indexed) {
+	if (owner && owner != context->rights.owner && !context->sources.is_indexed &&
+	    owner->uid != geteuid()) {
 		file_rights_use(&context->rights, NULL);
 		source_search_index(&context->sources);
 	}

@@ -3,6 +3,7 @@
 
 #include "agent/binary/debug_search.h"
 #include "agent/binary/source_search.h"
+#include "agent/binary/symbolizer.h"
 #include "agent/process/file_owner.h"
 #include "agent/recorder/frame_table.h"
 
@@ -11,6 +12,7 @@ struct naming_context {
 	struct source_search sources;
 	const struct debug_search *debug_search;
 	struct debuginfod *debuginfod; /* NULL unless the task allows it */
+	struct symbolizer *c_library;  /* opened ahead of need, until it is taken; or NULL */
 	struct file_rights rights;
 	bool is_launch;
 	json_t *warnings;

@@ -17,7 +17,10 @@
 /* Short, so that little naming is left to do when the program ends. */
 #define HARVEST_INTERVAL_NS (50 * NS_PER_MS)
 
-/* Just after a thread starts, the rings are read without waiting for them to fill. */
+/*
+ * Just after a thread starts, the rings are read at short intervals, without waiting for them to
+ * fill. Its burst of mappings then need not wake the recorder one by one.
+ */
 #define EAGER_FOR_NS (6 * NS_PER_MS)
 
 enum {
@@ -30,7 +33,8 @@ struct recorder {
 	struct ring_reader *reader;
 	struct collector *collector;
 	struct run_builder *builder;
-	VECTOR(struct pollfd) waits;
+	VECTOR(struct pollfd) waits; /* those for changes come last */
+	size_t change_ring_count;
 
 	json_t *new_warnings; /* with `report`, until both are handed on */
 	struct execution_report report;
@@ -53,10 +57,11 @@ static void list_waits(struct recorder *recorder, const struct recorder_setup *s
 		       int channel_fd)
 {
 	VECTOR_PUSH(&recorder->waits, (struct pollfd){channel_fd, POLLIN, 0});
-	VECTOR_EACH(rings, &setup->rings->cpus) {
+	VECTOR_EACH(rings, &setup->rings->cpus)
 		VECTOR_PUSH(&recorder->waits, (struct pollfd){rings->samples.fd, POLLIN, 0});
+	VECTOR_EACH(rings, &setup->rings->cpus)
 		VECTOR_PUSH(&recorder->waits, (struct pollfd){rings->changes.fd, POLLIN, 0});
-	}
+	recorder->change_ring_count = setup->rings->cpus.count;
 }
 
 /* They come before any record of the rings, which may tell of later changes. */
@@ -100,9 +105,12 @@ static void wait_for_records(struct recorder *recorder, int64_t deadline_ns)
 {
 	int64_t since_start_ns =
 		clock_monotonic_ns() - collector_latest_start_ns(recorder->collector);
+	struct pollfd *waits = recorder->waits.items;
 
-	poll(recorder->waits.items, recorder->waits.count,
-	     since_start_ns < EAGER_FOR_NS ? EAGER_INTERVAL_MS : clock_timeout_ms(deadline_ns));
+	if (since_start_ns < EAGER_FOR_NS)
+		poll(waits, recorder->waits.count - recorder->change_ring_count, EAGER_INTERVAL_MS);
+	else
+		poll(waits, recorder->waits.count, clock_timeout_ms(deadline_ns));
 }
 
 static void drain_until_the_end(struct recorder *recorder)
@@ -160,9 +168,9 @@ void recorder_run(int channel_fd, const void *argument)
 		recorder.collector =
 			collector_create(setup->plan->call_stack, &search, setup->opener_fd);
 		read_snapshots(&recorder);
-		channel_post(recorder.channel, message_header(RECORDER_READY), NULL);
 		error = run_builder_start(setup->plan, setup->facts, &sources, recorder.channel,
 					  &recorder.builder);
+		channel_post(recorder.channel, message_header(RECORDER_READY), NULL);
 	}
 	if (!error) {
 		recorder.reader =

@@ -6,7 +6,7 @@
 
 struct run_builder;
 
-/* Starts the thread. It borrows everything, and is the only sender on `channel` until it ends. */
+/* Starts the thread. It borrows everything, and from the first harvest on is the only sender. */
 struct error *run_builder_start(const struct sampling_plan *plan, json_t *facts,
 				const struct naming_sources *sources, struct channel *channel,
 				struct run_builder **out);

@@ -15,48 +15,53 @@ enum {
 	BYTES_PER_SAMPLE = 512,
 };
 
-static uint32_t add_function(struct sampled_code *code, uint64_t start, uint64_t size)
-{
-	AUTO_FREE uint8_t *bytes = elf_file_copy_code(code->file, start, size);
-
-	if (!bytes)
-		return NO_INDEX;
-
-	uint32_t index = (uint32_t)VECTOR_PUSH(
-		&code->functions,
-		(struct sampled_function){
-			.start = start,
-			.size = (uint32_t)size,
-			.skid_table = skid_table_create(&(struct code_view){bytes, size, start}),
-		});
-
-	map_put(&code->function_by_start, start, index);
-	return index;
-}
-
-uint64_t sampled_code_skid(struct sampled_code *code, const struct symbol *function,
-			   uint64_t elf_addr)
+void sampled_code_add(struct sampled_code *code, const struct symbol *function, uint64_t elf_addr)
 {
 	uint64_t size = function->end - function->start;
-	uint64_t offset = elf_addr - function->start;
 	uint32_t index = map_get(&code->function_by_start, function->start);
 
-	if (code->file->header.e_machine != arch_elf_machine || offset >= size ||
+	if (code->file->header.e_machine != arch_elf_machine || size == 0 ||
 	    size > FUNCTION_LIMIT_BYTES)
-		return 0;
-	if (index == NO_INDEX)
-		index = add_function(code, function->start, size);
-	if (index == NO_INDEX || offset >= code->functions.items[index].size)
-		return 0;
-	map_put(&code->function_by_address, elf_addr, index);
-	return code->functions.items[index].skid_table[offset];
+		return;
+	if (index == NO_INDEX) {
+		index = (uint32_t)VECTOR_PUSH(
+			&code->functions,
+			(struct sampled_function){function->start, (uint32_t)size});
+		map_put(&code->function_by_start, function->start, index);
+	}
+	if (elf_addr - function->start < code->functions.items[index].size)
+		map_put(&code->function_by_address, elf_addr, index);
+}
+
+static struct sampled_function *function_at(struct sampled_code *code, uint64_t elf_addr)
+{
+	uint32_t index = map_get(&code->function_by_address, elf_addr);
+
+	return index == NO_INDEX ? NULL : &code->functions.items[index];
+}
+
+static void decode_function(const struct sampled_code *code, struct sampled_function *function)
+{
+	AUTO_FREE uint8_t *bytes = elf_file_copy_code(code->file, function->start, function->size);
+
+	if (bytes)
+		function->skid_table = skid_table_create(
+			&(struct code_view){bytes, function->size, function->start});
+}
+
+uint64_t sampled_code_skid(struct sampled_code *code, uint64_t elf_addr)
+{
+	struct sampled_function *function = function_at(code, elf_addr);
+
+	if (function && !function->skid_table)
+		decode_function(code, function);
+	return function && function->skid_table ? function->skid_table[elf_addr - function->start]
+						: 0;
 }
 
 void sampled_code_count(struct sampled_code *code, uint64_t elf_addr)
 {
-	uint32_t index = map_get(&code->function_by_address, elf_addr);
-	struct sampled_function *function =
-		index == NO_INDEX ? NULL : &code->functions.items[index];
+	struct sampled_function *function = function_at(code, elf_addr);
 
 	if (!function || function->is_kept)
 		return;

@@ -24,12 +24,13 @@ struct sampled_code {
 	size_t kept_bytes;
 };
 
-/* For an address in `function` where an interrupt landed: how far back its cost belongs. */
-uint64_t sampled_code_skid(struct sampled_code *code, const struct symbol *function,
-			   uint64_t elf_addr);
+/* Notes an address in `function` where an interrupt landed. */
+void sampled_code_add(struct sampled_code *code, const struct symbol *function, uint64_t elf_addr);
 
-/* Counts a sample at such an address. Its function's code enters the profile once it has earned it.
- */
+/* For such an address: how far back its cost belongs. */
+uint64_t sampled_code_skid(struct sampled_code *code, uint64_t elf_addr);
+
+/* Counts a sample there. The function's code enters the profile once it has earned it. */
 void sampled_code_count(struct sampled_code *code, uint64_t elf_addr);
 
 void sampled_code_deinit(struct sampled_code *code);

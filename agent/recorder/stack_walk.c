@@ -7,6 +7,8 @@ enum {
 	DEPTH_LIMIT = 8192,
 	/* The default of kernel.perf_event_max_stack: a chain of this length was probably cut. */
 	KERNEL_CHAIN_LIMIT = 127,
+	CACHE_LINE_BYTES = 64,
+	INNER_FRAMES_BYTES = 512,
 };
 
 /* The walk through one sample's user-mode frames. */
@@ -15,6 +17,7 @@ struct walk {
 	const struct address_space *space;
 	const struct mapping *mapping; /* of the latest frame */
 	struct site site;	       /* of the latest frame */
+	uint64_t frame_pointer_at;     /* where its value is still to be read from, or 0 */
 	bool may_step_quickly;
 	bool has_stale_registers;
 	bool needs_all_registers;
@@ -37,7 +40,7 @@ void stack_walker_deinit(struct stack_walker *walker)
 {
 	stack_table_deinit(&walker->table);
 	vector_deinit(&walker->frames);
-	vector_deinit(&walker->frame_tops);
+	vector_deinit(&walker->return_slots);
 }
 
 static void push(struct stack_walker *walker, struct binary *binary, uint64_t address,
@@ -126,12 +129,50 @@ static bool follow_chain(struct walk *walk, const struct sample_record *sample)
 	return !goes_on && starts_threads(walk->mapping->binary);
 }
 
-/* A walk would miss the cache frame by frame. Most frames lie where those of the last walk did. */
-static void prefetch_frames(struct stack_walker *walker, const struct stack_copy *stack)
+/*
+ * A walk would miss the cache frame by frame. But a copy mostly ends where the thread's stack does,
+ * and counted from there, the outer frames lie where those of the last walk did.
+ */
+void stack_walker_prefetch(const struct stack_walker *walker, const struct sample_record *sample)
 {
-	VECTOR_EACH(top, &walker->frame_tops)
-		stack_copy_prefetch(stack, *top - sizeof(uint64_t));
-	walker->frame_tops.count = 0;
+	const struct cursor *stack = &sample->stack;
+
+	for (size_t at = 0; at < sample->registers.left; at += CACHE_LINE_BYTES)
+		__builtin_prefetch(sample->registers.next + at);
+	for (size_t at = 0; at < stack->left && at < INNER_FRAMES_BYTES; at += CACHE_LINE_BYTES)
+		__builtin_prefetch(stack->next + at);
+	VECTOR_EACH(slot, &walker->return_slots) {
+		if (*slot <= stack->left)
+			__builtin_prefetch(stack->next + stack->left - *slot);
+	}
+}
+
+/* A CPU may drop a prefetch that misses the TLB. These loads it cannot drop, and they overlap. */
+static void load_return_slots(struct stack_walker *walker, const struct stack_copy *stack)
+{
+	const volatile uint8_t *end = stack->bytes + stack->size;
+
+	VECTOR_EACH(slot, &walker->return_slots) {
+		if (*slot <= stack->size)
+			(void)*(end - *slot);
+	}
+	walker->return_slots.count = 0;
+}
+
+/* Brings the frame pointer up to date, if the latest frame is found through it. */
+static uint64_t frame_pointer_for_step(struct walk *walk, const struct stack_copy *stack,
+				       struct registers *registers)
+{
+	const struct site *site = &walk->site;
+	bool is_needed = site->is_guess || !site->quick.is_usable ||
+			 site->quick.cfa_register == ARCH_FRAME_POINTER;
+
+	if (is_needed && walk->frame_pointer_at) {
+		stack_copy_read(stack, walk->frame_pointer_at,
+				&registers->values[ARCH_FRAME_POINTER]);
+		walk->frame_pointer_at = 0;
+	}
+	return registers->values[ARCH_FRAME_POINTER];
 }
 
 /* Returns false, and takes no step, if the rule needs registers that quick steps have let go. */
@@ -140,7 +181,8 @@ static bool step(struct walk *walk, const struct stack_copy *stack, struct regis
 {
 	if (walk->may_step_quickly && walk->site.quick.is_usable) {
 		walk->has_stale_registers = true;
-		*result = unwind_step_quickly(walk->site.quick, stack, registers);
+		*result = unwind_step_quickly(walk->site.quick, stack, registers,
+					      &walk->frame_pointer_at);
 		return true;
 	}
 	walk->needs_all_registers = walk->has_stale_registers && !walk->site.rule->is_outermost;
@@ -160,10 +202,10 @@ static bool unwind(struct walk *walk, const struct sample_record *sample,
 	enum unwind_result result = UNWIND_STEPPED;
 	bool was_guess = false;
 
-	prefetch_frames(walker, &stack);
+	load_return_slots(walker, &stack);
 	while (walker->frames.count < DEPTH_LIMIT) {
 		struct site site = walk->site;
-		uint64_t frame_pointer = registers.values[ARCH_FRAME_POINTER];
+		uint64_t frame_pointer = frame_pointer_for_step(walk, &stack, &registers);
 
 		if (walker->method == CALL_STACK_FP && keeps_frame_pointer(site.rule) &&
 		    frame_pointer == sampled_frame_pointer)
@@ -182,7 +224,8 @@ static bool unwind(struct walk *walk, const struct sample_record *sample,
 			       was_interrupted ? ADDRESS_EXACT : ADDRESS_RETURN))
 			return false;
 		was_guess = site.is_guess;
-		VECTOR_PUSH(&walker->frame_tops, registers.values[ARCH_STACK_POINTER]);
+		VECTOR_PUSH(&walker->return_slots, stack.address + stack.size + sizeof(uint64_t) -
+							   registers.values[ARCH_STACK_POINTER]);
 	}
 	walker->ran_out_of_copy = result == UNWIND_OUT_OF_COPY;
 	return result == UNWIND_OUTERMOST;

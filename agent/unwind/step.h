@@ -20,12 +20,6 @@ static inline bool stack_copy_read(const struct stack_copy *stack, uint64_t addr
 	return true;
 }
 
-static inline void stack_copy_prefetch(const struct stack_copy *stack, uint64_t address)
-{
-	if (address - stack->address < stack->size)
-		__builtin_prefetch(stack->bytes + (address - stack->address));
-}
-
 enum unwind_result {
 	UNWIND_STEPPED,
 	UNWIND_OUTERMOST,   /* there is no caller: the stack is whole */
@@ -50,20 +44,26 @@ struct quick_rule {
 
 struct quick_rule quick_rule_from(const struct unwind_rule *rule);
 
-/* Like unwind_step(), but the other registers go stale, so only quick steps can follow. */
+/*
+ * Like unwind_step(), but the other registers go stale, so only quick steps can follow. A saved
+ * frame pointer is seldom needed and would be a cache miss, so it is not read: `*saved_at` tells
+ * where it is.
+ */
 static inline enum unwind_result unwind_step_quickly(struct quick_rule rule,
 						     const struct stack_copy *stack,
-						     struct registers *registers)
+						     struct registers *registers,
+						     uint64_t *saved_at)
 {
 	uint64_t cfa = registers->values[rule.cfa_register] + (uint64_t)(int64_t)rule.cfa_offset;
+	uint64_t slot = cfa + (uint64_t)(int64_t)rule.frame_pointer_offset;
 
 	if (cfa <= registers->values[ARCH_STACK_POINTER])
 		return UNWIND_BAD_RULE;
 	if (!stack_copy_read(stack, cfa - sizeof(uint64_t), &registers->pc))
 		return UNWIND_OUT_OF_COPY;
-	if (rule.frame_pointer_offset)
-		stack_copy_read(stack, cfa + (uint64_t)(int64_t)rule.frame_pointer_offset,
-				&registers->values[ARCH_FRAME_POINTER]);
+	/* In an epilogue, the slot may be popped already. */
+	if (rule.frame_pointer_offset && slot >= stack->address)
+		*saved_at = slot;
 	registers->values[ARCH_STACK_POINTER] = cfa;
 	return UNWIND_STEPPED;
 }

@@ -60,6 +60,13 @@ void vector_deinit(void *vector);
 			      compare);                                                            \
 	} while (0)
 
+void any_vector_sort_by(struct any_vector *vector, size_t item_size, size_t key_offset);
+
+/* Sorts by a uint64_t member in linear time. Items with equal keys keep their order. */
+#define VECTOR_SORT_BY(vector, member)                                                             \
+	any_vector_sort_by((struct any_vector *)(vector), sizeof(*(vector)->items),                \
+			   offsetof(typeof(*(vector)->items), member))
+
 /* In a vector sorted by `member`, yields how many items have `member` <= `key`. */
 #define VECTOR_UPPER_BOUND(vector, member, key)                                                    \
 	({                                                                                         \

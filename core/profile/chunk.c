@@ -5,7 +5,7 @@
 #include "core/base/memory.h"
 
 enum {
-	COMPRESSION_LEVEL = 3
+	COMPRESSION_LEVEL = 1
 };
 
 enum encoding {

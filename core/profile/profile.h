@@ -108,6 +108,11 @@ struct frame {
 	uint32_t caller;
 };
 
+enum location_flag {
+	/* An interrupt landed here, and `credited_address` is not moved back yet; see skid.h. */
+	LOCATION_HAS_SKID = 1,
+};
+
 /*
  * A place in a module's code. `address` is as sampled, in the module's own (ELF) address space.
  * `credited_address` is in the instruction that bears the cost, and is what `frame` describes:
@@ -118,6 +123,7 @@ struct location {
 	uint32_t frame; /* the innermost */
 	uint64_t address;
 	uint64_t credited_address;
+	uint32_t flags; /* enum location_flag */
 };
 
 /* A location and the stack that called it, or NO_INDEX at the root. */

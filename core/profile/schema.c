@@ -62,6 +62,7 @@ static const struct column location_columns[] = {
 	COLUMN(location, frame, COLUMN_LINK, TABLE_FRAMES, RISING),
 	COLUMN(location, address, COLUMN_I64),
 	COLUMN(location, credited_address, COLUMN_I64),
+	COLUMN(location, flags, COLUMN_U32),
 };
 
 static const struct column stack_columns[] = {

@@ -36,17 +36,6 @@ static void keep_record(struct sample_store *store, struct perf_record record)
 	VECTOR_PUSH(&store->records, record);
 }
 
-/* As the reader of live rings does with the start of the next record. */
-static void prefetch(const struct perf_record *record)
-{
-	if (record->kind != RECORD_SAMPLE)
-		return;
-	for (size_t offset = 0; offset < record->sample.registers.left; offset += 64)
-		__builtin_prefetch(record->sample.registers.next + offset);
-	for (size_t offset = 0; offset < record->sample.stack.left && offset < 1792; offset += 64)
-		__builtin_prefetch(record->sample.stack.next + offset);
-}
-
 static bool replay(struct record_source *source, struct perf_record *out)
 {
 	struct sample_store *store = (struct sample_store *)source;
@@ -54,8 +43,9 @@ static bool replay(struct record_source *source, struct perf_record *out)
 	if (store->next_record == store->records.count)
 		return false;
 	*out = store->records.items[store->next_record++];
-	if (store->next_record < store->records.count)
-		prefetch(&store->records.items[store->next_record]);
+	source->upcoming = store->next_record < store->records.count
+				   ? &store->records.items[store->next_record]
+				   : NULL;
 	return true;
 }
 

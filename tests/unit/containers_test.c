@@ -65,6 +65,29 @@ static void a_vector_can_push_its_own_item_and_be_searched(void **state UNUSED)
 	assert_int_equal(VECTOR_UPPER_BOUND(&numbers, key, 1000), 100);
 }
 
+static void sorting_by_a_key_keeps_the_order_of_equal_items(void **state UNUSED)
+{
+	struct item {
+		size_t position;
+		uint64_t key;
+	};
+	AUTO_VECTOR VECTOR(struct item) items = {0};
+	uint64_t seed = 1;
+	size_t position_sum = 0;
+
+	VECTOR_SORT_BY(&items, key);
+	for (size_t i = 0; i < KEY_COUNT; i++)
+		VECTOR_PUSH(&items,
+			    (struct item){i, random_below(&seed, 4) << random_below(&seed, 63)});
+	VECTOR_SORT_BY(&items, key);
+	for (const struct item *item = items.items + 1; item < items.items + KEY_COUNT; item++) {
+		assert_true(item[-1].key < item->key ||
+			    (item[-1].key == item->key && item[-1].position < item->position));
+		position_sum += item->position;
+	}
+	assert_int_equal(position_sum + items.items[0].position, KEY_COUNT * (KEY_COUNT - 1) / 2);
+}
+
 static void the_cursor_reads_what_a_buffer_wrote(void **state UNUSED)
 {
 	for (unsigned bits = 0; bits < 64; bits++) {
@@ -113,6 +136,7 @@ int main(void)
 		cmocka_unit_test(the_map_agrees_with_an_array),
 		cmocka_unit_test(the_pool_numbers_distinct_bytes),
 		cmocka_unit_test(a_vector_can_push_its_own_item_and_be_searched),
+		cmocka_unit_test(sorting_by_a_key_keeps_the_order_of_equal_items),
 		cmocka_unit_test(the_cursor_reads_what_a_buffer_wrote),
 		cmocka_unit_test(the_cursor_reads_signed_numbers_and_strings),
 		cmocka_unit_test(an_endless_number_fails),

@@ -111,7 +111,12 @@ static uint32_t add_location(struct profile *profile, char *text)
 
 	uint32_t module = profile->functions.items[profile->frames.items[frame].function].module;
 
-	return INTERN_ROW(&profile->locations, (struct location){module, frame, frame, frame});
+	VECTOR_EACH(known, &profile->locations) {
+		if (known->frame == frame)
+			return (uint32_t)(known - profile->locations.items);
+	}
+	return (uint32_t)VECTOR_PUSH(&profile->locations,
+				     (struct location){module, frame, frame, frame});
 }
 
 void sketch_add(struct profile *profile, const char *stack, unsigned count)
