@@ -119,6 +119,8 @@ static void handle(struct collector *collector, const struct perf_record *record
 {
 	struct record_tally *tally = &collector->harvest.tally;
 
+	if (record->kind != RECORD_SAMPLE)
+		stack_walker_forget_returns(&collector->walker);
 	switch (record->kind) {
 	case RECORD_SAMPLE:
 		add_sample(collector, record);
@@ -169,6 +171,7 @@ int64_t collector_latest_start_ns(const struct collector *collector)
 
 struct harvest collector_take_harvest(struct collector *collector)
 {
+	stack_walker_forget_returns(&collector->walker);
 	jit_tracker_report(&collector->jit, &collector->harvest);
 
 	struct harvest taken = collector->harvest;

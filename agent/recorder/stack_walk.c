@@ -18,6 +18,7 @@ struct walk {
 	const struct mapping *mapping; /* of the latest frame */
 	struct site site;	       /* of the latest frame */
 	uint64_t frame_pointer_at;     /* where its value is still to be read from, or 0 */
+	size_t next_earlier;	       /* among the last walk's return addresses */
 	bool may_step_quickly;
 	bool has_stale_registers;
 	bool needs_all_registers;
@@ -40,7 +41,8 @@ void stack_walker_deinit(struct stack_walker *walker)
 {
 	stack_table_deinit(&walker->table);
 	vector_deinit(&walker->frames);
-	vector_deinit(&walker->return_slots);
+	vector_deinit(&walker->returns);
+	vector_deinit(&walker->earlier_returns);
 }
 
 static void push(struct stack_walker *walker, struct binary *binary, uint64_t address,
@@ -141,22 +143,51 @@ void stack_walker_prefetch(const struct stack_walker *walker, const struct sampl
 		__builtin_prefetch(sample->registers.next + at);
 	for (size_t at = 0; at < stack->left && at < INNER_FRAMES_BYTES; at += CACHE_LINE_BYTES)
 		__builtin_prefetch(stack->next + at);
-	VECTOR_EACH(slot, &walker->return_slots) {
-		if (*slot <= stack->left)
-			__builtin_prefetch(stack->next + stack->left - *slot);
+	VECTOR_EACH(slot, &walker->returns) {
+		if (slot->from_end <= stack->left)
+			__builtin_prefetch(stack->next + stack->left - slot->from_end);
 	}
 }
 
-/* A CPU may drop a prefetch that misses the TLB. These loads it cannot drop, and they overlap. */
-static void load_return_slots(struct stack_walker *walker, const struct stack_copy *stack)
+static void recall_last_walk(struct walk *walk, const struct stack_copy *stack)
 {
+	struct stack_walker *walker = walk->walker;
+	struct return_slots last = walker->returns;
 	const volatile uint8_t *end = stack->bytes + stack->size;
 
-	VECTOR_EACH(slot, &walker->return_slots) {
-		if (*slot <= stack->size)
-			(void)*(end - *slot);
+	/* A CPU may drop a prefetch that misses the TLB. These loads it cannot, and they overlap.
+	 */
+	VECTOR_EACH(slot, &last) {
+		if (slot->from_end <= stack->size)
+			(void)*(end - slot->from_end);
 	}
-	walker->return_slots.count = 0;
+	walk->next_earlier = walker->returns_space == walk->space ? 0 : last.count;
+	walker->returns_space = walk->space;
+	walker->returns = walker->earlier_returns;
+	walker->returns.count = 0;
+	walker->earlier_returns = last;
+}
+
+/* Like push_user(), but an address that the last walk found in the same slot needs no search. */
+static bool push_caller(struct walk *walk, uint64_t runtime_addr, uint32_t from_end)
+{
+	struct stack_walker *walker = walk->walker;
+	const struct return_slots *earlier = &walker->earlier_returns;
+	size_t next = walk->next_earlier;
+
+	while (next < earlier->count && earlier->items[next].from_end > from_end)
+		next++;
+	walk->next_earlier = next;
+	if (next < earlier->count && earlier->items[next].runtime_addr == runtime_addr) {
+		walk->mapping = earlier->items[next].mapping;
+		walk->site = walker->table.sites.items[earlier->items[next].location];
+		VECTOR_PUSH(&walker->frames, earlier->items[next].location);
+	} else if (!push_user(walk, runtime_addr, ADDRESS_RETURN)) {
+		return false;
+	}
+	VECTOR_PUSH(&walker->returns, (struct return_slot){runtime_addr, walk->mapping,
+							   VECTOR_LAST(&walker->frames), from_end});
+	return true;
 }
 
 /* Brings the frame pointer up to date, if the latest frame is found through it. */
@@ -202,7 +233,7 @@ static bool unwind(struct walk *walk, const struct sample_record *sample,
 	enum unwind_result result = UNWIND_STEPPED;
 	bool was_guess = false;
 
-	load_return_slots(walker, &stack);
+	recall_last_walk(walk, &stack);
 	while (walker->frames.count < DEPTH_LIMIT) {
 		struct site site = walk->site;
 		uint64_t frame_pointer = frame_pointer_for_step(walk, &stack, &registers);
@@ -219,13 +250,13 @@ static bool unwind(struct walk *walk, const struct sample_record *sample,
 			return !site.is_guess || was_guess;
 
 		bool was_interrupted = !site.quick.is_usable && site.rule->is_signal;
+		uint64_t from_end = stack.address + stack.size + sizeof(uint64_t) -
+				    registers.values[ARCH_STACK_POINTER];
 
-		if (!push_user(walk, registers.pc,
-			       was_interrupted ? ADDRESS_EXACT : ADDRESS_RETURN))
+		if (was_interrupted ? !push_user(walk, registers.pc, ADDRESS_EXACT)
+				    : !push_caller(walk, registers.pc, (uint32_t)from_end))
 			return false;
 		was_guess = site.is_guess;
-		VECTOR_PUSH(&walker->return_slots, stack.address + stack.size + sizeof(uint64_t) -
-							   registers.values[ARCH_STACK_POINTER]);
 	}
 	walker->ran_out_of_copy = result == UNWIND_OUT_OF_COPY;
 	return result == UNWIND_OUTERMOST;

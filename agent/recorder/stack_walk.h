@@ -5,6 +5,20 @@
 #include "agent/recorder/stack_table.h"
 #include "core/profile/task_spec.h"
 
+/* A return address that a walk has read, and what it turned out to be. */
+struct return_slot {
+	uint64_t runtime_addr;
+	const struct mapping *mapping;
+	uint32_t location;
+	uint32_t from_end; /* where it was, back from the end of the stack's copy */
+};
+
+struct return_slots {
+	struct return_slot *items; /* innermost first */
+	size_t count;
+	size_t capacity;
+};
+
 struct stack_walker {
 	enum call_stack method;
 	struct stack_table table;
@@ -17,12 +31,20 @@ struct stack_walker {
 	struct location_list frames; /* leaf first */
 	uint64_t stack_pointer;	     /* 0 if it has no user stack */
 	bool ran_out_of_copy;
-	VECTOR(uint64_t) return_slots; /* where return addresses were, back from the copy's end */
+	struct return_slots returns;
+	const struct address_space *returns_space; /* NULL if it may have changed since */
+	struct return_slots earlier_returns;
 };
 
 void stack_walker_init(struct stack_walker *walker, enum call_stack method,
 		       struct binary_set *binaries, struct harvest *harvest);
 void stack_walker_deinit(struct stack_walker *walker);
+
+/* Call it whenever a process's mappings may change. */
+static inline void stack_walker_forget_returns(struct stack_walker *walker)
+{
+	walker->returns_space = NULL;
+}
 
 /* Starts to fetch what a walk of `sample` will probably read. */
 void stack_walker_prefetch(const struct stack_walker *walker, const struct sample_record *sample);
