@@ -1,20 +1,15 @@
 import type { VNode } from "preact";
-import type { Comparison, Run } from "../../api/types";
+import type { Comparison } from "../../api/types";
 import { Button } from "../../components/button";
 import { Empty, Loaded } from "../../components/states";
 import { useResource, useRun } from "../../hooks/use_resource";
 import { useTitle } from "../../hooks/use_route";
 import { amend, href, parseId, type Route, withQuery } from "../../logic/route";
 import { isActive, runTitle } from "../../logic/run_status";
-import { DifferenceTable } from "./difference_table";
 import { PendingSide, SummarySide } from "./sides";
+import { CompareTabs } from "./tabs";
 import { VerdictBanner } from "./verdict_banner";
-
-export interface Pair {
-  baseline: Run;
-  candidate: Run;
-  route: Route;
-}
+import type { Pair } from "./view";
 
 function Result(pair: Pair): VNode {
   const { baseline, candidate, route } = pair;
@@ -29,7 +24,7 @@ function Result(pair: Pair): VNode {
             <SummarySide side="baseline" run={baseline} comparison={comparison} />
             <SummarySide side="candidate" run={candidate} comparison={comparison} />
           </div>
-          {comparison.rows.length > 0 && <DifferenceTable comparison={comparison} pair={pair} />}
+          {comparison.rows.length > 0 && <CompareTabs comparison={comparison} pair={pair} />}
         </div>
       )}
     </Loaded>

@@ -15,7 +15,7 @@ import {
   UNKNOWN,
 } from "../../logic/format";
 import { amend, runHref } from "../../logic/route";
-import type { Pair } from "./compare_page";
+import type { Pair } from "./view";
 
 type Side = "baseline" | "candidate";
 
