@@ -2,6 +2,7 @@ import type { Run, Task } from "../../api/types";
 import { type Resource, useResource } from "../../hooks/use_resource";
 import { type ParamChanges, type Route, runHref, withQuery } from "../../logic/route";
 import { isActive } from "../../logic/run_status";
+import { selectionOf } from "../../logic/selection";
 
 const LIVE_POLL_MS = 1000;
 
@@ -12,14 +13,9 @@ export interface ViewProps {
   route: Route;
 }
 
-/** The URL's parameters that choose which samples count. Every query and every tab gets them. */
-function selection({ params }: Route): ParamChanges {
-  return { metric: params.metric };
-}
-
 /** The API path of one of a run's results. */
-function resultPath({ run, route }: ViewProps, result: string, more?: ParamChanges): string {
-  return withQuery(`runs/${run.id}/${result}`, { ...selection(route), ...more });
+export function resultPath({ run, route }: ViewProps, result: string, more?: ParamChanges): string {
+  return withQuery(`runs/${run.id}/${result}`, { ...selectionOf(route.params), ...more });
 }
 
 export interface Result<T> extends Resource<T> {
@@ -27,10 +23,21 @@ export interface Result<T> extends Resource<T> {
   isPartial: boolean;
 }
 
-/** One of a run's results, kept fresh until the run has ended. */
-export function useResult<T>(view: ViewProps, result: string, more?: ParamChanges): Result<T> {
+interface ResultOptions {
+  /** Shows the last answer, marked `isStale`, until the next one comes. */
+  keepsPrevious?: boolean;
+}
+
+/** One of a run's results for the selection, kept fresh until the run has ended. */
+export function useResult<T>(
+  view: ViewProps,
+  result: string,
+  more?: ParamChanges,
+  options: ResultOptions = {},
+): Result<T> {
   const isLive = isActive(view.run);
   const resource = useResource<T>(resultPath(view, result, more), {
+    ...options,
     version: isLive ? "partial" : "final",
     poll: () => (isLive ? LIVE_POLL_MS : null),
   });
@@ -40,5 +47,5 @@ export function useResult<T>(view: ViewProps, result: string, more?: ParamChange
 /** A link to a tab that keeps the selection and, unless another is given, the function. */
 export function tabHref({ run, route }: ViewProps, tab: string, functionId?: number): string {
   const chosen = functionId ?? route.params.function;
-  return runHref(run.id, tab, { ...selection(route), function: chosen });
+  return runHref(run.id, tab, { ...selectionOf(route.params), function: chosen });
 }

@@ -7,6 +7,7 @@ import { Loaded } from "../../components/states";
 import { useTaskOptions } from "../../hooks/contexts";
 import { formatCount, formatTime, formatValue, metricLabel } from "../../logic/format";
 import { endingLabel, endingRemark } from "../../logic/run_status";
+import { NO_FILTERS } from "../../logic/selection";
 import {
   eventText,
   machineFacts,
@@ -104,7 +105,7 @@ function SummaryView({ summary, view, isPartial }: Props): VNode {
 }
 
 export function SummaryTab(view: ViewProps): VNode {
-  const summary = useResult<Summary>(view, "summary");
+  const summary = useResult<Summary>(view, "summary", NO_FILTERS);
   return (
     <Loaded resource={summary}>
       {(data) => <SummaryView summary={data} view={view} isPartial={summary.isPartial} />}

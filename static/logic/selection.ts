@@ -1,0 +1,56 @@
+// Which samples of a run count, and how their stacks are reshaped. It all lives in the URL.
+import { type ParamChanges, type Params, parseId } from "./route";
+
+/** These leave samples out. */
+const NARROWING = ["execution", "from_ns", "to_ns", "threads", "focus", "drop"];
+/** These change stacks, and keep the total. */
+const RESHAPING = ["hide", "fold_inlined", "recursion"];
+const FILTERS = [...NARROWING, ...RESHAPING];
+
+/** Changes that remove every filter. The metric is not one. */
+export const NO_FILTERS: ParamChanges = Object.fromEntries(FILTERS.map((name) => [name, null]));
+
+/** The parameters that every query and every tab gets. */
+export function selectionOf(params: Params): ParamChanges {
+  return Object.fromEntries(["metric", ...FILTERS].map((name) => [name, params[name]]));
+}
+
+export function isNarrowed(params: Params): boolean {
+  return NARROWING.some((name) => params[name]);
+}
+
+export function isFiltered(params: Params): boolean {
+  return FILTERS.some((name) => params[name]);
+}
+
+/** The ids of a list such as `3,17`, each once. */
+export function parseIds(list: string | undefined): number[] {
+  const ids = (list ?? "").split(",").map((part) => parseId(part.trim()));
+  return [...new Set(ids)].filter((id) => id !== null);
+}
+
+export function withId(list: string | undefined, id: number): string {
+  return [...new Set([...parseIds(list), id])].join(",");
+}
+
+export function withoutId(list: string | undefined, id: number): string {
+  return parseIds(list)
+    .filter((other) => other !== id)
+    .join(",");
+}
+
+export type FunctionFilter = "focus" | "hide" | "drop";
+
+/** Applies a filter to a function, in place of any other that it is under. */
+export function filterFunction(params: Params, filter: FunctionFilter, id: number): ParamChanges {
+  const isOther = (name: string): boolean => parseId(params[name]) !== id;
+  const others = {
+    focus: isOther("focus") ? params.focus : null,
+    hide: withoutId(params.hide, id),
+    drop: withoutId(params.drop, id),
+  };
+  if (filter === "focus") return { ...others, focus: id, function: id };
+  // The function leaves every view, so it cannot stay selected.
+  const selected = isOther("function") ? params.function : null;
+  return { ...others, [filter]: withId(params[filter], id), function: selected };
+}
