@@ -5,6 +5,7 @@
 #include "cli/table.h"
 #include "core/base/path.h"
 #include "core/base/quantity.h"
+#include "core/query/compare.h"
 #include "core/query/units.h"
 
 static const char *unit_of(const json_t *comparison, const char *side)
@@ -139,7 +140,7 @@ static struct error *run_compare(int argc, char **argv, int *status)
 	const char *limit = NULL;
 	const char *fail_above = NULL;
 	const struct flag flags[] = {
-		results_metric_flag(&request.selection.metric),
+		results_metric_flag(&request.pairing.selection.metric),
 		{"fail-above", 0, "PERCENT",
 		 "Exit with 3 if the candidate is slower by more than this, and beyond noise; with "
 		 "1 if the runs cannot be compared.",

@@ -1,4 +1,6 @@
 /* Runs and their results. */
+#include "web/api_runs.h"
+
 #include <inttypes.h>
 
 #include "core/query/query.h"
@@ -31,8 +33,8 @@ struct error *api_run_output(struct request *request, json_t **out)
 	return NULL;
 }
 
-static struct error *lease_profile(const struct request *request, struct run *run,
-				   struct profile_lease *lease)
+struct error *lease_profile(const struct request *request, struct run *run,
+			    struct profile_lease *lease)
 {
 	scheduler_refresh_run(request->server->scheduler, run);
 	if (run->status.has_data)
@@ -89,27 +91,4 @@ struct error *api_run_source(struct request *request, json_t **out)
 	TRY(lease_profile(request, request->run, &lease));
 	query.function = (uint32_t)function;
 	return query_source(lease.profile, &query, out);
-}
-
-static struct error *lease_parameter(const struct request *request, const char *name,
-				     struct profile_lease *lease)
-{
-	AUTO(run) struct run run = {0};
-	int64_t id = 0;
-
-	TRY(request_required_number(request, name, INT64_MAX, &id));
-	TRY(error_with_field(catalog_get_run(request->server->catalog, id, &run), name));
-	return error_with_field(lease_profile(request, &run, lease), name);
-}
-
-struct error *api_compare(struct request *request, json_t **out)
-{
-	struct compare_request query = {.selection = read_selection(request)};
-	AUTO(profile_lease) struct profile_lease baseline = {0};
-	AUTO(profile_lease) struct profile_lease candidate = {0};
-
-	TRY(read_limit(request, &query.limit));
-	TRY(lease_parameter(request, "baseline", &baseline));
-	TRY(lease_parameter(request, "candidate", &candidate));
-	return query_compare(baseline.profile, candidate.profile, &query, out);
 }

@@ -17,4 +17,7 @@ handler api_task_options, api_list_tasks, api_create_task, api_get_task, api_sto
 	api_run_task, api_delete_task, api_queue_examples;
 
 /* api_runs.c */
-handler api_get_run, api_run_output, api_run_summary, api_run_report, api_run_source, api_compare;
+handler api_get_run, api_run_output, api_run_summary, api_run_report, api_run_source;
+
+/* api_compare.c */
+handler api_compare;

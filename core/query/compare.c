@@ -1,4 +1,6 @@
 /* Two runs side by side, function by function. */
+#include "core/query/compare.h"
+
 #include "core/base/memory.h"
 #include "core/query/report.h"
 #include "core/query/tally.h"
@@ -88,6 +90,7 @@ static json_t *pair_to_json(const struct pair *pair, const struct weighing runs[
 	const char *signature = profile_string(profile, function->signature);
 	json_t *json = json_object();
 
+	json_set_integer(json, "id", pair->number);
 	json_object_set_new(json, "function",
 			    stem_to_json(profile_string(profile, function->name)));
 	json_object_set_new(json, "signature", *signature ? stem_to_json(signature) : json_null());
@@ -139,7 +142,7 @@ struct error *query_compare(const struct profile *baseline, const struct profile
 {
 	AUTO(weighing) struct weighing before = {0};
 	AUTO(weighing) struct weighing after = {0};
-	struct selection selection = request->selection;
+	struct selection selection = request->pairing.selection;
 
 	if (!selection.metric || !*selection.metric)
 		selection.metric = scale_of_metric(baseline, 0).name;

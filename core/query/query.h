@@ -38,12 +38,3 @@ struct source_request {
 
 struct error *query_source(const struct profile *profile, const struct source_request *request,
 			   json_t **out);
-
-struct compare_request {
-	struct selection selection;
-	size_t limit; /* the most rows to give; all by default */
-};
-
-/* Runs that cannot be compared are no error: the verdict says so, and why. */
-struct error *query_compare(const struct profile *baseline, const struct profile *candidate,
-			    const struct compare_request *request, json_t **out);

@@ -10,8 +10,6 @@
 
 #define UNFAIR_TEXT "These runs cannot fairly be compared."
 
-static const char *const side_names[SIDE_COUNT] = {"baseline", "candidate"};
-
 static const json_t *fact(const struct weighing *run, const char *name)
 {
 	return json_object_get(run->profile->facts, name);

@@ -1,8 +1,7 @@
 /* Whether two runs can fairly be compared, and which is faster. */
 #pragma once
 
-#include "core/query/matching.h"
-#include "core/query/weighing.h"
+#include "core/query/pairing.h"
 
 /* Sets a comparison's "verdict", "text", "reasons", "change" and "noise". */
 void verdict_set(json_t *json, const struct weighing runs[SIDE_COUNT]);

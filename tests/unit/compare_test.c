@@ -1,7 +1,7 @@
 #include <signal.h>
 #include <string.h>
 
-#include "core/query/matching.h"
+#include "core/query/compare.h"
 #include "tests/unit/sketch.h"
 
 static json_t *compare(const struct profile *baseline, const struct profile *candidate)
@@ -239,7 +239,7 @@ static void runs_that_measured_different_things_are_not_comparable(void **state 
 	json_object_clear(candidate->facts);
 	candidate->metrics.items[0].name = profile_intern(candidate, "wait-time");
 	assert_unfair(baseline, candidate, "wait-time");
-	assert_fails(query_compare(baseline, candidate, &(struct compare_request){{"joules"}},
+	assert_fails(query_compare(baseline, candidate, &(struct compare_request){{{"joules"}}},
 				   &comparison),
 		     ERROR_INVALID, "joules");
 }
