@@ -26,6 +26,7 @@ extern const struct command serve_command;
 extern const struct command record_command;
 extern const struct command report_command;
 extern const struct command compare_command;
+extern const struct command view_command;
 extern const struct command export_command;
 extern const struct command doctor_command;
 extern const struct command user_command;

@@ -6,8 +6,17 @@
 #include "core/base/text.h"
 
 static const struct command *const commands[] = {
-	&serve_command,	 &record_command, &report_command, &compare_command,	&export_command,
-	&doctor_command, &user_command,	  &token_command,  &local_node_command, NULL,
+	&serve_command,
+	&record_command,
+	&report_command,
+	&compare_command,
+	&view_command,
+	&export_command,
+	&doctor_command,
+	&user_command,
+	&token_command,
+	&local_node_command,
+	NULL,
 };
 
 static void print_help(FILE *stream)
@@ -22,7 +31,8 @@ static void print_help(FILE *stream)
 	fputs("\nStart with:\n"
 	      "  perfboard serve                             then open the link that it prints\n"
 	      "  perfboard record -o app.perfboard -- ./app  or profile in the terminal,\n"
-	      "  perfboard report app.perfboard              and read the result\n\n"
+	      "  perfboard report app.perfboard              read the result,\n"
+	      "  perfboard view app.perfboard                and explore it in a browser\n\n"
 	      "`perfboard COMMAND --help` explains a command; --version prints the version.\n"
 	      "Exit status: 0 success, 1 failure, 2 bad usage, 3 --fail-above exceeded.\n",
 	      stream);

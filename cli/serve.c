@@ -5,9 +5,8 @@
 
 #include "cli/commands.h"
 #include "cli/data_flag.h"
+#include "cli/serving.h"
 #include "core/base/quantity.h"
-#include "core/base/words.h"
-#include "web/server.h"
 
 enum {
 	DEFAULT_MAX_RUNNING = 1,
@@ -32,44 +31,14 @@ static struct error *parse_count(const struct usage *usage, const char *flag, co
 	return NULL;
 }
 
-/* SSH_CONNECTION is "CLIENT_ADDRESS CLIENT_PORT SERVER_ADDRESS SERVER_PORT". */
-static void print_tunnel(const struct server *server, const char *ssh_connection)
-{
-	const struct listener *listener = &server->listener;
-	const char *login = getenv("SUDO_USER");
-	AUTO(text_list) struct text_list parts = {0};
-	AUTO(text_list) struct text_list command = {0};
-
-	error_destroy(words_split(ssh_connection, NULL, &parts));
-	text_list_add(&command, "ssh");
-	text_list_add(&command, "-L");
-	text_list_adopt(&command,
-			text_format("%u:%s:%u", listener->port, listener->host, listener->port));
-	if (parts.count == 4 && !text_equals(parts.items[3], "22")) {
-		text_list_add(&command, "-p");
-		text_list_add(&command, parts.items[3]);
-	}
-	text_list_adopt(&command,
-			text_format("%s@%s", login ? login : server->policy.server_account,
-				    parts.count == 4 ? parts.items[2] : "THIS-MACHINE"));
-
-	AUTO_FREE char *line = words_join(&command);
-	AUTO_FREE char *printable = text_printable(line);
-
-	printf("\nYou are connected over SSH. On your own machine, first run:\n  %s\n", printable);
-}
-
 static void print_welcome(const struct server *server)
 {
-	AUTO_FREE char *url =
-		text_format("http://%s:%u/", server->listener.host, server->listener.port);
+	AUTO_FREE char *url = serving_url(server);
 	AUTO_FREE char *folder = text_printable(server->data_folder);
-	const char *ssh_connection = getenv("SSH_CONNECTION");
 
 	printf("Perfboard " PERFBOARD_VERSION " is serving at %s\n", url);
 	printf("Its data is in %s. Ctrl-C stops it.\n", folder);
-	if (ssh_connection && ssh_connection[0])
-		print_tunnel(server, ssh_connection);
+	serving_print_tunnel(server, stdout);
 	if (server->setup_token)
 		printf("\nOpen this one-time link to create the admin:\n  %s#/setup?token=%s\n",
 		       url, server->setup_token);
@@ -88,31 +57,13 @@ static void warn_if_shared(const char *folder)
 			printable);
 }
 
-/* Blocks the signals that end the server, for this thread and those that it starts. */
-static void take_over_signals(sigset_t *endings)
-{
-	struct sigaction hangup;
-
-	sigemptyset(endings);
-	sigaddset(endings, SIGINT);
-	sigaddset(endings, SIGTERM);
-	/* Under nohup it is ignored, and must stay so. */
-	if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
-		sigaddset(endings, SIGHUP);
-	pthread_sigmask(SIG_BLOCK, endings, NULL);
-	/* A write that fails should be an error to report, not the end of the server. */
-	signal(SIGPIPE, SIG_IGN);
-	signal(SIGXFSZ, SIG_IGN);
-	signal(SIGCHLD, SIG_DFL);
-}
-
 static struct error *serve(const struct server_settings *settings)
 {
 	AUTO(server) struct server *server = NULL;
 	sigset_t endings;
 	int received = 0;
 
-	take_over_signals(&endings);
+	serving_take_over_signals(&endings);
 	TRY(server_start(settings, &server));
 	warn_if_shared(server->data_folder);
 	print_welcome(server);

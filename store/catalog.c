@@ -22,13 +22,10 @@ static struct error *create_private_file(const char *path)
 	return NULL;
 }
 
-struct error *catalog_open(const char *folder, enum catalog_mode mode, struct catalog **out)
+static struct error *open_file(const char *folder, enum catalog_mode mode, sqlite3 **out)
 {
 	AUTO_FREE char *path = data_folder_catalog_path(folder);
-	AUTO(catalog) struct catalog *catalog = NEW(struct catalog);
 
-	pthread_mutex_init(&catalog->lock, NULL);
-	catalog->utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
 	if (mode == CATALOG_CREATE) {
 		TRY(data_folder_create(folder));
 		TRY(create_private_file(path));
@@ -42,7 +39,20 @@ struct error *catalog_open(const char *folder, enum catalog_mode mode, struct ca
 	 * The journal mode stays SQLite's default. `perfboard user` writes beside a running server,
 	 * and two writers can corrupt a write-ahead log.
 	 */
-	TRY(database_open(path, SQLITE_OPEN_READWRITE, &catalog->database));
+	return database_open(path, SQLITE_OPEN_READWRITE, out);
+}
+
+struct error *catalog_open(const char *folder, enum catalog_mode mode, struct catalog **out)
+{
+	AUTO(catalog) struct catalog *catalog = NEW(struct catalog);
+
+	pthread_mutex_init(&catalog->lock, NULL);
+	catalog->utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+	if (mode == CATALOG_IN_MEMORY)
+		TRY(database_open("catalog", SQLITE_OPEN_READWRITE | SQLITE_OPEN_MEMORY,
+				  &catalog->database));
+	else
+		TRY(open_file(folder, mode, &catalog->database));
 	/* A deleted task's environment must not linger in free pages. */
 	TRY(database_execute(catalog->database, "PRAGMA secure_delete = ON"));
 	TRY(catalog_migrate(catalog->database));

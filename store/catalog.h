@@ -13,7 +13,8 @@
 
 enum catalog_mode {
 	CATALOG_EXISTING,
-	CATALOG_CREATE /* makes the data folder and the catalog if they are missing */
+	CATALOG_CREATE,	  /* makes the data folder and the catalog if they are missing */
+	CATALOG_IN_MEMORY /* a new one that needs no folder, and is gone when it is closed */
 };
 
 struct catalog;

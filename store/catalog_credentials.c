@@ -2,7 +2,7 @@
 #include "store/catalog_private.h"
 #include "store/catalog_users.h"
 
-static const char *const kind_names[CREDENTIAL_KIND_COUNT] = {"session", "token"};
+static const char *const kind_names[CREDENTIAL_KIND_COUNT] = {"session", "token", "link"};
 
 static struct error *insert_credential(sqlite3 *database, enum credential_kind kind,
 				       const char *secret_hash, int64_t user_id, int64_t expires_at)
@@ -35,13 +35,17 @@ struct error *catalog_find_credential(struct catalog *catalog, enum credential_k
 {
 	LOCK_SCOPE(&catalog->lock);
 
-	return database_query_integer(
+	TRY(database_query_integer(
 		catalog->database,
 		"SELECT user_id FROM credentials WHERE secret_hash = ? AND kind = ?"
 		" AND (expires_at IS NULL OR expires_at > ?)",
 		SQL_VALUES(sql_text(secret_hash), sql_text(kind_names[kind]),
 			   sql_integer(clock_unix_ms())),
-		user_id);
+		user_id));
+	if (kind != CREDENTIAL_LINK || !*user_id)
+		return NULL;
+	return database_run(catalog->database, "DELETE FROM credentials WHERE secret_hash = ?",
+			    SQL_VALUES(sql_text(secret_hash)));
 }
 
 struct error *catalog_remove_credential(struct catalog *catalog, const char *secret_hash)

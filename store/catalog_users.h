@@ -61,6 +61,7 @@ struct error *catalog_has_admin(struct catalog *catalog, bool *out);
 enum credential_kind {
 	CREDENTIAL_SESSION,
 	CREDENTIAL_TOKEN,
+	CREDENTIAL_LINK, /* it is found only once */
 	CREDENTIAL_KIND_COUNT
 };
 

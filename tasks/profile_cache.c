@@ -150,6 +150,16 @@ void profile_lease_deinit(struct profile_lease *lease)
 	*lease = (struct profile_lease){0};
 }
 
+void profile_cache_pin(struct profile_cache *cache, int64_t run_id, struct profile *profile)
+{
+	LOCK_SCOPE(&cache->lock);
+	struct cache_entry *entry = NEW(struct cache_entry);
+
+	*entry = (struct cache_entry){
+		.run_id = run_id, .profile = profile, .reader_count = 1, .next = cache->entries};
+	cache->entries = entry;
+}
+
 void profile_cache_forget(struct profile_cache *cache, int64_t run_id)
 {
 	LOCK_SCOPE(&cache->lock);

@@ -26,5 +26,8 @@ struct error *profile_cache_acquire(struct profile_cache *cache, int64_t run_id,
 void profile_lease_deinit(struct profile_lease *lease);
 DEFINE_AUTO_DEINIT(profile_lease)
 
+/* Takes over a run that has no file in the data folder, and keeps it for good. */
+void profile_cache_pin(struct profile_cache *cache, int64_t run_id, struct profile *profile);
+
 /* To be called after a run's file has grown or been removed. */
 void profile_cache_forget(struct profile_cache *cache, int64_t run_id);

@@ -9,7 +9,9 @@ struct error *api_health(struct request *request, json_t **out)
 
 	TRY(catalog_has_admin(request->server->catalog, &has_admin));
 	*out = json_pack("{s:s, s:s, s:b}", "status", "ok", "version", PERFBOARD_VERSION,
-			 "needs_setup", !has_admin);
+			 "needs_setup", !has_admin && !request->server->viewed_count);
+	if (request->server->viewed_count)
+		json_set_bool(*out, "view", true);
 	return NULL;
 }
 
@@ -23,7 +25,13 @@ static json_t *session_to_json(const struct request *request, const char *sessio
 	json_set_text(json, "name", user->name);
 	json_set_text(json, "role", role_names[user->role]);
 	json_set_text(json, "os_account", launch_policy_account(&request->server->policy, user));
-	return json_pack("{s:o, s:o}", "user", json, "csrf_token", json_text(csrf_token));
+
+	json_t *session =
+		json_pack("{s:o, s:o}", "user", json, "csrf_token", json_text(csrf_token));
+
+	if (request->server->viewed_count)
+		json_set_integer(session, "viewed_runs", (int64_t)request->server->viewed_count);
+	return session;
 }
 
 static void set_cookie(struct request *request, const char *value, long long lifetime_s)
@@ -87,6 +95,16 @@ struct error *api_login(struct request *request, json_t **out)
 struct error *api_setup(struct request *request, json_t **out)
 {
 	return start_session(request, add_first_admin, out);
+}
+
+struct error *api_open_view(struct request *request, json_t **out)
+{
+	AUTO_FREE char *token = NULL;
+
+	TRY(credential_issue(request->server->catalog, CREDENTIAL_TOKEN, request->user.id, &token));
+	*out = session_to_json(request, NULL);
+	json_set_text(*out, "token", token);
+	return NULL;
 }
 
 struct error *api_session(struct request *request, json_t **out)

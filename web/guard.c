@@ -68,6 +68,21 @@ static struct error *check_setup_link(const struct request *request)
 	return NULL;
 }
 
+/* A view has no cookie: a browser would send it to every other user's server on this machine. */
+static struct error *identify_in_view(struct request *request, enum credential_kind kind)
+{
+	const char *secret = bearer_token(request);
+
+	if (secret)
+		TRY(credential_find_user(request->server->catalog, kind, secret, &request->user));
+	if (request->user.id)
+		return NULL;
+	return error_create(ERROR_UNAUTHENTICATED,
+			    "Press Enter where `perfboard view` runs, and open the new link.", "%s",
+			    kind == CREDENTIAL_LINK ? "This link has been used, or is not whole"
+						    : "This needs a link from `perfboard view`");
+}
+
 static struct error *identify(struct request *request)
 {
 	struct catalog *catalog = request->server->catalog;
@@ -137,8 +152,11 @@ struct error *guard_access(struct request *request, enum access access)
 {
 	if (access == ACCESS_SETUP_LINK) {
 		TRY(check_setup_link(request));
+	} else if (access == ACCESS_VIEW_LINK) {
+		TRY(identify_in_view(request, CREDENTIAL_LINK));
 	} else if (access != ACCESS_ANYONE) {
-		TRY(identify(request));
+		TRY(request->server->viewed_count ? identify_in_view(request, CREDENTIAL_TOKEN)
+						  : identify(request));
 		TRY(check_role(&request->user, access));
 	}
 	return text_equals(request->method, "GET") ? NULL : check_not_forged(request);

@@ -8,6 +8,7 @@ enum access {
 	ACCESS_NOBODY, /* so that a route which says nothing is closed */
 	ACCESS_ANYONE,
 	ACCESS_SETUP_LINK, /* the bearer of the first-admin link, while there is no admin */
+	ACCESS_VIEW_LINK,  /* the bearer of a link of `perfboard view`, which this uses up */
 	ACCESS_VIEWER,
 	ACCESS_MEMBER,
 	ACCESS_OWNER, /* a member who owns the task in the path, or an admin */

@@ -7,7 +7,7 @@
 typedef struct error *handler(struct request *request, json_t **out);
 
 /* api_session.c */
-handler api_health, api_login, api_setup, api_session, api_logout;
+handler api_health, api_login, api_setup, api_open_view, api_session, api_logout;
 
 /* api_nodes.c */
 handler api_list_nodes, api_list_processes, api_doctor;

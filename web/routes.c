@@ -23,6 +23,7 @@ static const struct route routes[] = {
 	{"GET", API "health", ACCESS_ANYONE, api_health},
 	{"POST", API "login", ACCESS_ANYONE, api_login},
 	{"POST", API "setup", ACCESS_SETUP_LINK, api_setup},
+	{"POST", API "view", ACCESS_VIEW_LINK, api_open_view},
 	{"GET", API "session", ACCESS_VIEWER, api_session},
 	{"POST", API "logout", ACCESS_VIEWER, api_logout},
 	{"GET", API "routes", ACCESS_VIEWER, api_list_routes},
@@ -45,21 +46,33 @@ static const struct route routes[] = {
 	{"GET", API "compare", ACCESS_VIEWER, api_compare},
 };
 
+/* A view only reads runs: it has no node, no passwords and nothing to change. */
+static bool is_offered(const struct server *server, const struct route *route)
+{
+	if (route->access == ACCESS_VIEW_LINK)
+		return server->viewed_count;
+	if (!server->viewed_count)
+		return true;
+	return text_equals(route->method, "GET") && !text_starts_with(route->path, API "nodes") &&
+	       (route->access == ACCESS_ANYONE || route->access == ACCESS_VIEWER);
+}
+
 static struct error *api_list_routes(struct request *request, json_t **out)
 {
 	static const char *const access_names[ACCESS_COUNT] = {
 		[ACCESS_NOBODY] = "nobody",	    [ACCESS_ANYONE] = "anyone",
 		[ACCESS_SETUP_LINK] = "setup-link", [ACCESS_VIEWER] = "viewer",
 		[ACCESS_MEMBER] = "member",	    [ACCESS_OWNER] = "owner",
-		[ACCESS_ADMIN] = "admin",
+		[ACCESS_ADMIN] = "admin",	    [ACCESS_VIEW_LINK] = "view-link",
 	};
 	json_t *list = json_array();
 
-	(void)request;
-	for (const struct route *route = routes; route < routes + ARRAY_LENGTH(routes); route++)
-		json_array_append_new(list,
-				      json_pack("{s:s, s:s, s:s}", "method", route->method, "path",
-						route->path, "role", access_names[route->access]));
+	for (const struct route *route = routes; route < routes + ARRAY_LENGTH(routes); route++) {
+		if (is_offered(request->server, route))
+			json_array_append_new(list, json_pack("{s:s, s:s, s:s}", "method",
+							      route->method, "path", route->path,
+							      "role", access_names[route->access]));
+	}
 	*out = json_pack("{s:o}", "routes", list);
 	return NULL;
 }
@@ -97,6 +110,7 @@ struct error *routes_admit(struct request *request, struct route_match *out)
 {
 	for (const struct route *route = routes; route < routes + ARRAY_LENGTH(routes); route++) {
 		if (text_equals(route->method, request->method) &&
+		    is_offered(request->server, route) &&
 		    path_matches(route->path, request->path, &out->id)) {
 			out->route = route;
 			return guard_access(request, route->access);

@@ -62,7 +62,7 @@ static struct error *start_scheduler(struct server *server, const struct server_
 	return scheduler_create(&local, &server->scheduler);
 }
 
-struct error *server_start(const struct server_settings *settings, struct server **out)
+struct error *server_create(const char *address, struct server **out)
 {
 	AUTO(server) struct server *server = NEW(struct server);
 
@@ -72,7 +72,16 @@ struct error *server_start(const struct server_settings *settings, struct server
 	/* Jansson seeds its hash tables on first use, which should not be from two threads. */
 	json_object_seed(0);
 	TRY(secrets_init());
-	TRY(listener_open(settings->address, &server->listener));
+	TRY(listener_open(address, &server->listener));
+	*out = TAKE(server);
+	return NULL;
+}
+
+struct error *server_start(const struct server_settings *settings, struct server **out)
+{
+	AUTO(server) struct server *server = NULL;
+
+	TRY(server_create(settings->address, &server));
 	TRY(open_data(server, settings->data_folder));
 	TRY(prepare_logins(server));
 	TRY(start_scheduler(server, settings));

@@ -27,7 +27,13 @@ struct server {
 	char *cookie_name;
 	char *setup_token; /* of the first-admin link; NULL if there was an admin at the start */
 	struct MHD_Daemon *daemon;
+
+	/* Of files, in a view; see view.h. That has no data folder, scheduler or cookie. */
+	size_t viewed_count;
 };
+
+/* A server that listens, but has no data and does not answer yet. */
+struct error *server_create(const char *address, struct server **out);
 
 /* Starts serving on other threads, which inherit the caller's signal mask. */
 struct error *server_start(const struct server_settings *settings, struct server **out);

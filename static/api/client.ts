@@ -1,5 +1,5 @@
 // The only module that fetches. URLs are relative, so the UI works under any path.
-import type { Problem } from "./types";
+import type { Problem, Session } from "./types";
 
 /** A request that failed. `status` is 0 if the server gave no answer. */
 export class ApiError extends Error {
@@ -56,11 +56,16 @@ export async function request<T>(path: string, options: RequestOptions = {}): Pr
   return text ? JSON.parse(text) : (undefined as T);
 }
 
+export function bearer(token: string | undefined): Record<string, string> {
+  return token ? { Authorization: `Bearer ${encodeURIComponent(token)}` } : {};
+}
+
 /** Requests on behalf of a session. `onExpired` is called when the server no longer knows it. */
-export function sessionApi(csrfToken: string, onExpired: () => void): Api {
+export function sessionApi({ csrf_token, token }: Session, onExpired: () => void): Api {
+  const headers = csrf_token ? { "X-CSRF-Token": csrf_token } : bearer(token);
   return async (path, options) => {
     try {
-      return await request(path, { ...options, headers: { "X-CSRF-Token": csrfToken } });
+      return await request(path, { ...options, headers });
     } catch (error) {
       if (asApiError(error).status === 401) onExpired();
       throw error;

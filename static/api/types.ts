@@ -11,6 +11,8 @@ export interface Problem {
 export interface Health {
   version: string;
   needs_setup: boolean;
+  /** Whether this is `perfboard view`. */
+  view?: boolean;
 }
 
 export interface User {
@@ -22,7 +24,10 @@ export interface User {
 
 export interface Session {
   user: User;
-  csrf_token: string;
+  csrf_token: string | null;
+  /** Under `perfboard view`: how many files it shows, and what stands in for a cookie. */
+  viewed_runs?: number;
+  token?: string;
 }
 
 export type RunState = "queued" | "running" | "done" | "stopped" | "failed";

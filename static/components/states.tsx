@@ -1,8 +1,8 @@
 // What a view shows in place of its content: loading, empty and failed.
 import type { ComponentChildren, VNode } from "preact";
 import type { Problem } from "../api/types";
+import { useHome } from "../hooks/contexts";
 import type { Resource } from "../hooks/use_resource";
-import { href } from "../logic/route";
 import { Button } from "./button";
 import { ProblemNotice, Remedy } from "./notice";
 
@@ -30,7 +30,7 @@ export function Failure({ problem, retry }: { problem: Problem; retry: () => voi
   const actions = (
     <>
       <Button label="Try again" onClick={retry} />
-      <Button label="Go to the tasks" href={href("tasks")} />
+      <Button {...useHome()} />
     </>
   );
   return (
@@ -42,10 +42,7 @@ export function Failure({ problem, retry }: { problem: Problem; retry: () => voi
 
 export function NotFound(): VNode {
   return (
-    <Empty
-      title="There is no such page"
-      actions={<Button label="Go to the tasks" href={href("tasks")} />}
-    >
+    <Empty title="There is no such page" actions={<Button {...useHome()} />}>
       Check that the link was copied whole.
     </Empty>
   );

@@ -7,6 +7,8 @@ export interface Login {
   user: User;
   api: Api;
   isExpired: boolean;
+  /** How many files `perfboard view` shows, as runs 1 and 2. Zero on a server, which has tasks. */
+  viewedRuns: number;
 }
 
 export const LoginContext = createContext<Login | null>(null);
@@ -24,4 +26,10 @@ export function useLogin(): Login {
 
 export function useTaskOptions(): TaskOption[] {
   return useRequired(OptionsContext);
+}
+
+/** Where to go from a dead end. It also works outside the shell. */
+export function useHome(): { label: string; href: string } {
+  const isView = Boolean(useContext(LoginContext)?.viewedRuns);
+  return { label: isView ? "Go to the start" : "Go to the tasks", href: "#/" };
 }

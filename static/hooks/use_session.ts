@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
-import { asApiError, request, sessionApi } from "../api/client";
+import { asApiError, bearer, request, sessionApi } from "../api/client";
 import type { Problem, Session } from "../api/types";
 import type { Login } from "./contexts";
 import { readPreference, writePreference } from "./preferences";
@@ -7,6 +7,8 @@ import { readPreference, writePreference } from "./preferences";
 // The cookie cannot be read, and browsers log a refused request as an error. So the session is
 // asked for only if this hint says that there was one. Its changes also reach the other tabs.
 const HINT = "perfboard.logged-in";
+// A view's session is a token. Unlike a cookie, storage belongs to one port alone.
+const VIEW_TOKEN = "perfboard.view-token";
 
 export interface SessionState {
   isChecking: boolean;
@@ -36,7 +38,9 @@ export function useSession(): SessionState {
   const check = async (): Promise<void> => {
     if (readPreference(HINT) === null) return setKnown({});
     try {
-      setKnown({ session: await request<Session>("session") });
+      const token = readPreference(VIEW_TOKEN) ?? undefined;
+      const found = await request<Session>("session", { headers: bearer(token) });
+      setKnown({ session: { ...found, token } });
     } catch (thrown) {
       const error = asApiError(thrown);
       if (error.status !== 401) return setKnown({ problem: error.problem });
@@ -55,11 +59,18 @@ export function useSession(): SessionState {
   }, []);
 
   const login = useMemo(
-    () => session && { user: session.user, api: sessionApi(session.csrf_token, expire), isExpired },
+    () =>
+      session && {
+        user: session.user,
+        api: sessionApi(session, expire),
+        isExpired,
+        viewedRuns: session.viewed_runs ?? 0,
+      },
     [session, isExpired],
   );
 
   const start = (started: Session): void => {
+    writePreference(VIEW_TOKEN, started.token ?? null);
     writePreference(HINT, String(Date.now()));
     setKnown({ session: started });
   };

@@ -1,7 +1,7 @@
 // What a visitor without a session sees: the login, or the making of the first admin.
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { ApiError, asApiError, request } from "../api/client";
+import { ApiError, asApiError, bearer, request } from "../api/client";
 import type { Health, Problem, Session } from "../api/types";
 import { Button } from "../components/button";
 import { Field, useFormFocus } from "../components/field";
@@ -11,6 +11,7 @@ import { useAction } from "../hooks/use_action";
 import { useTitle } from "../hooks/use_route";
 import type { Route } from "../logic/route";
 import { Brand } from "./brand";
+import { ViewEntrance } from "./view_entrance";
 
 const MISMATCH: Problem = {
   kind: "invalid",
@@ -35,7 +36,7 @@ function CredentialsForm({ token, onSession }: FormProps): VNode {
     const session = await request<Session>(token ? "setup" : "login", {
       method: "POST",
       body: { name, password },
-      headers: token ? { Authorization: `Bearer ${encodeURIComponent(token)}` } : {},
+      headers: bearer(token),
     });
     onSession(session);
   };
@@ -75,6 +76,7 @@ function Welcome({ route, isExpired, onSession, health }: Props & { health: Heal
   const isSetupLink = route.path[0] === "setup";
   const token = isSetupLink ? route.params.token?.trim() : undefined;
 
+  if (health.view) return <ViewEntrance route={route} onSession={onSession} />;
   if (health.needs_setup && token) {
     return (
       <>
@@ -109,7 +111,7 @@ function Welcome({ route, isExpired, onSession, health }: Props & { health: Heal
 export function Entrance(props: Props): VNode {
   const [health, setHealth] = useState<Health>();
   const [problem, setProblem] = useState<Problem>();
-  useTitle(health?.needs_setup ? "Set up" : "Log in");
+  useTitle(health?.view ? undefined : health?.needs_setup ? "Set up" : "Log in");
 
   const load = (): void => {
     setProblem(undefined);

@@ -2,9 +2,10 @@ import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import type { Task } from "../api/types";
 import { Loaded, Loading, NotFound } from "../components/states";
+import { useLogin } from "../hooks/contexts";
 import { useResource } from "../hooks/use_resource";
 import { navigate } from "../hooks/use_route";
-import { href, parseId, type Route, runHref } from "../logic/route";
+import { compareHref, href, parseId, type Route, runHref } from "../logic/route";
 import { ComparePage } from "../pages/compare/compare_page";
 import { NewTaskPage } from "../pages/new_task/new_task_page";
 import { NodePage } from "../pages/nodes/node_page";
@@ -26,7 +27,11 @@ function TaskRedirect({ id }: { id: number }): VNode {
 export function Page({ route }: { route: Route }): VNode {
   const [section, item] = route.path;
   const id = parseId(item);
+  const { viewedRuns } = useLogin();
 
+  if (viewedRuns && section !== "runs" && section !== "compare") {
+    return <Redirect to={viewedRuns > 1 ? compareHref(1, 2) : runHref(1)} />;
+  }
   switch (section) {
     case undefined:
     case "setup":

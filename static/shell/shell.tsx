@@ -12,7 +12,7 @@ import { useResource } from "../hooks/use_resource";
 import { navigate } from "../hooks/use_route";
 import { ThemeContext } from "../hooks/use_theme";
 import { capitalize, joinFacts } from "../logic/format";
-import { href, type Route } from "../logic/route";
+import { compareHref, href, type Route, runHref } from "../logic/route";
 import { Brand } from "./brand";
 import { Page } from "./page";
 
@@ -31,6 +31,27 @@ function NewTaskMenu({ options }: { options: TaskOption[] }): VNode {
   return <Menu look="primary" label={label} items={items} />;
 }
 
+function Sections(): VNode {
+  const { viewedRuns } = useLogin();
+  return (
+    <nav aria-label="Main">
+      {viewedRuns === 0 && (
+        <>
+          <a href={href("tasks")}>Tasks</a>
+          <a href={href("nodes")}>Nodes</a>
+        </>
+      )}
+      {viewedRuns > 1 && (
+        <>
+          <a href={compareHref(1, 2)}>Comparison</a>
+          <a href={runHref(1)}>First file</a>
+          <a href={runHref(2)}>Second file</a>
+        </>
+      )}
+    </nav>
+  );
+}
+
 interface Props {
   route: Route;
   onToggleTheme: () => void;
@@ -39,7 +60,7 @@ interface Props {
 
 /** The top bar, and the page that the URL names. */
 export function Shell({ route, onToggleTheme, onLogout }: Props): VNode {
-  const { api, user, isExpired } = useLogin();
+  const { api, user, isExpired, viewedRuns } = useLogin();
   const isDark = useContext(ThemeContext) === "dark";
   const form = useResource<{ options: TaskOption[] }>("task-options");
   const { problem, perform } = useAction();
@@ -55,26 +76,25 @@ export function Shell({ route, onToggleTheme, onLogout }: Props): VNode {
         <a href={href("tasks")} aria-label="Perfboard">
           <Brand />
         </a>
-        <nav aria-label="Main">
-          <a href={href("tasks")}>Tasks</a>
-          <a href={href("nodes")}>Nodes</a>
-        </nav>
-        {form.data && <NewTaskMenu options={form.data.options} />}
+        <Sections />
+        {!viewedRuns && form.data && <NewTaskMenu options={form.data.options} />}
         <Button
           look="icon"
           icon={isDark ? "sun" : "moon"}
           label={isDark ? "Use the light theme" : "Use the dark theme"}
           onClick={onToggleTheme}
         />
-        <Menu
-          look="quiet"
-          label={<span class="user-name">{user.name}</span>}
-          heading={joinFacts(
-            capitalize(user.role),
-            user.os_account && `runs as ${user.os_account}`,
-          )}
-          items={[{ label: "Log out", choose: () => perform(logOut) }]}
-        />
+        {!viewedRuns && (
+          <Menu
+            look="quiet"
+            label={<span class="user-name">{user.name}</span>}
+            heading={joinFacts(
+              capitalize(user.role),
+              user.os_account && `runs as ${user.os_account}`,
+            )}
+            items={[{ label: "Log out", choose: () => perform(logOut) }]}
+          />
+        )}
       </header>
       {/* A new page starts afresh, scrolled to its top. A tab is not a new page. */}
       <main key={route.path.slice(0, 2).join("/")} class="page">

@@ -4,6 +4,7 @@ import { Button } from "../../components/button";
 import { RunBadge } from "../../components/labels";
 import { LongName } from "../../components/long_name";
 import { TaskActions } from "../../components/task_actions";
+import { useLogin } from "../../hooks/contexts";
 import { navigate } from "../../hooks/use_route";
 import { formatDate, joinFacts } from "../../logic/format";
 import { href, runHref } from "../../logic/route";
@@ -15,6 +16,7 @@ interface Props {
 }
 
 export function RunHeader({ run, task, onChanged }: Props): VNode {
+  const { viewedRuns } = useLogin();
   const runs = task.runs.length;
   return (
     <header class="page-header run-header">
@@ -25,7 +27,7 @@ export function RunHeader({ run, task, onChanged }: Props): VNode {
           <span class="muted">
             {joinFacts(
               runs > 1 && `Run ${run.number} of ${runs}`,
-              task.owner,
+              !viewedRuns && task.owner,
               formatDate(run.started_at ?? run.created_at),
             )}
           </span>
@@ -33,7 +35,7 @@ export function RunHeader({ run, task, onChanged }: Props): VNode {
         {task.target !== run.name && <LongName name={task.target} />}
       </div>
       <div class="actions">
-        {run.has_data && (
+        {run.has_data && !viewedRuns && (
           <Button icon="compare" label="Compare with…" href={href("tasks", { pick: run.id })} />
         )}
         <TaskActions

@@ -1,6 +1,7 @@
 import type { FunctionComponent, VNode } from "preact";
 import type { Run, Task } from "../../api/types";
 import { Loaded, NotFound } from "../../components/states";
+import { useLogin } from "../../hooks/contexts";
 import { PROGRESS_POLL_MS, useResource, useRun } from "../../hooks/use_resource";
 import { useTitle } from "../../hooks/use_route";
 import type { Route } from "../../logic/route";
@@ -33,8 +34,11 @@ function RunTabs(view: ViewProps): VNode {
   const { run, task, route } = view;
   const name = route.path[2] ?? "summary";
   const current = TABS.find((tab) => tab.name === name);
+  const isFile = useLogin().viewedRuns > 0;
   const hasResult = run.has_data;
-  const tabs = TABS.filter((tab) => hasResult || !tab.needsResult || tab.name === "summary");
+  const tabs = TABS.filter((tab) => hasResult || !tab.needsResult || tab.name === "summary").filter(
+    (tab) => !isFile || tab.needsResult,
+  );
 
   if (!current) return <NotFound />;
   return (

@@ -4,7 +4,7 @@ import { SourceTag } from "../../components/labels";
 import { type NoticeTone, ProblemNotice } from "../../components/notice";
 import { Facts, Panel, Stat } from "../../components/panel";
 import { Loaded } from "../../components/states";
-import { useTaskOptions } from "../../hooks/contexts";
+import { useLogin, useTaskOptions } from "../../hooks/contexts";
 import { formatCount, formatTime, formatValue, metricLabel } from "../../logic/format";
 import { endingLabel, endingRemark } from "../../logic/run_status";
 import { NO_FILTERS } from "../../logic/selection";
@@ -65,7 +65,8 @@ interface Props {
 
 function Details({ summary, view: { run, task }, isPartial }: Props): VNode {
   const options = useTaskOptions();
-  const hasOutput = !isPartial && startsProgram(targetOf(task.spec).kind, task.spec);
+  const isFile = useLogin().viewedRuns > 0;
+  const hasOutput = !isPartial && !isFile && startsProgram(targetOf(task.spec).kind, task.spec);
   return (
     <>
       <div class="summary-details">

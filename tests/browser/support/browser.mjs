@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { chromium } from "playwright-core";
 import { password, startServer } from "../../e2e/support/server.mjs";
 import { skipUnlessSampling } from "../../e2e/support/tasks.mjs";
+import { enterView, startView } from "../../e2e/support/view.mjs";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 const PATIENCE_MS = 60_000;
@@ -98,6 +99,20 @@ const samplingObstacle = await findSamplingObstacle();
 /** A browser test that records, and so is skipped where this account cannot sample. */
 export function recordingTest(name, body) {
   browserTest(name, body, samplingObstacle);
+}
+
+/**
+ * Opens one run file, or two as a comparison, under `perfboard view` until the page closes. They
+ * are runs 1 and 2. `go("runs/1/functions")` shows a view, and `api` is a client for the same data.
+ */
+export async function viewFiles(page, files, view) {
+  const served = await startView(files);
+  page.once("close", () => served.stop());
+  await page.goto(served.link);
+  await page.waitForURL(/#\/(runs|compare)/);
+  const go = (path) => page.goto(`${served.url}/#/${path}`);
+  if (view) await go(view);
+  return { url: served.url, go, api: await enterView(await served.freshLink()) };
 }
 
 export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
