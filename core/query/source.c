@@ -1,4 +1,6 @@
 /* A function's source: the cost of each line of its code, and of the code inlined into it. */
+#include "core/query/source.h"
+
 #include "core/base/memory.h"
 #include "core/query/problems.h"
 #include "core/query/report.h"
@@ -8,42 +10,21 @@
 /* Where less of a file's total than this is self, its hottest line is its costliest call. */
 #define MOSTLY_CALLS_SHARE 0.1
 
-static const char *const status_names[SOURCE_TEXT_STATUS_COUNT] = {
+const char *const source_status_names[SOURCE_TEXT_STATUS_COUNT] = {
 	[SOURCE_TEXT_FOUND] = "found",	       [SOURCE_TEXT_NEWER] = "newer",
 	[SOURCE_TEXT_MISSING] = "missing",     [SOURCE_TEXT_AMBIGUOUS] = "ambiguous",
 	[SOURCE_TEXT_TOO_LARGE] = "too-large",
 };
 
-struct line_cost {
-	uint32_t file;
-	uint32_t line;
-	struct cost cost;
-};
-
-struct file_cost {
-	uint32_t file;
-	bool is_own;
-	struct cost cost;
-	const struct source_text *source; /* or NULL */
-	const struct line_cost *lines;	  /* by rising number */
-	size_t line_count;
-};
-
-struct listing {
-	VECTOR(struct line_cost) lines;
-	VECTOR(struct file_cost) files;
-	double self_without_line;
-};
-
-static void listing_deinit(struct listing *listing)
+void listing_deinit(struct listing *listing)
 {
 	vector_deinit(&listing->lines);
 	vector_deinit(&listing->files);
 }
-DEFINE_AUTO_DEINIT(listing)
 
 /* For each frame, whether it is in the function or was inlined into it. */
-static bool *frames_within(const struct profile *profile, uint32_t function)
+static bool *frames_within(const struct profile *profile, uint32_t function,
+			   const uint32_t *numbers)
 {
 	bool *is_within = NEW_ARRAY(bool, profile->frames.count);
 
@@ -51,6 +32,7 @@ static bool *frames_within(const struct profile *profile, uint32_t function)
 		const struct frame *frame = &profile->frames.items[i];
 
 		is_within[i] = frame->function == function ||
+			       (numbers && numbers[frame->function] == numbers[function]) ||
 			       (frame->caller != NO_INDEX && is_within[frame->caller]);
 	}
 	return is_within;
@@ -145,6 +127,16 @@ static void list_files(struct listing *listing, const struct weighing *weighing,
 	VECTOR_SORT(&listing->files, compare_files);
 }
 
+void listing_init(struct listing *listing, const struct weighing *weighing, uint32_t function,
+		  const uint32_t *numbers)
+{
+	const struct profile *profile = weighing->profile;
+	AUTO_FREE bool *is_within = frames_within(profile, function, numbers);
+
+	list_lines(listing, weighing, is_within);
+	list_files(listing, weighing, is_within, profile->functions.items[function].file);
+}
+
 static json_t *hottest_line(const struct file_cost *file)
 {
 	bool by_total = file->cost.self.value < MOSTLY_CALLS_SHARE * file->cost.total.value;
@@ -192,7 +184,7 @@ static json_t *file_to_json(const struct profile *profile, const struct file_cos
 	}
 	json_set_text(json, "path", file_path(profile, file->file));
 	json_set_text(json, "found_path", *found_path ? found_path : NULL);
-	json_set_text(json, "status", status_names[file_status(file)]);
+	json_set_text(json, "status", source_status_names[file_status(file)]);
 	json_set_text(json, "text", text);
 	set_cost(json, &file->cost);
 	json_object_set_new(json, "hottest_line", hottest_line(file));
@@ -221,8 +213,8 @@ static void explain_no_files(json_t *problems, const struct profile *profile,
 			    "No debug info covers %s, so its lines are unknown", name);
 }
 
-static json_t *problems_to_json(const struct profile *profile, const struct function *function,
-				const struct listing *listing)
+json_t *listing_problems_to_json(const struct profile *profile, const struct function *function,
+				 const struct listing *listing)
 {
 	bool is_system = module_is_system(profile, function_module(profile, function));
 	json_t *problems = json_array();
@@ -253,12 +245,10 @@ struct error *query_source(const struct profile *profile, const struct source_re
 
 	const struct function *function = &profile->functions.items[request->function];
 	const json_t *recording = json_object_get(profile->facts, "recording");
-	AUTO_FREE bool *is_within = frames_within(profile, request->function);
 	json_t *files = json_array();
 	json_t *json = json_object();
 
-	list_lines(&listing, &weighing, is_within);
-	list_files(&listing, &weighing, is_within, function->file);
+	listing_init(&listing, &weighing, request->function, NULL);
 	VECTOR_EACH(file, &listing.files)
 		json_array_append_new(files, file_to_json(profile, file));
 
@@ -268,7 +258,8 @@ struct error *query_source(const struct profile *profile, const struct source_re
 	json_set_bool(json, "skid_corrected", json_get_bool(recording, "skid_corrected"));
 	json_set_quantity(json, "self_without_line", listing.self_without_line);
 	json_object_set_new(json, "files", files);
-	json_object_set_new(json, "problems", problems_to_json(profile, function, &listing));
+	json_object_set_new(json, "problems",
+			    listing_problems_to_json(profile, function, &listing));
 	*out = json;
 	return NULL;
 }
