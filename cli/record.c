@@ -24,6 +24,8 @@ enum {
 struct recording_client {
 	struct child supervisor;
 	struct run_writer *writer;
+	int64_t repeat;
+	int64_t announced; /* the last execution, from 1 */
 	json_t *finished;
 	struct error *error; /* the first */
 };
@@ -33,8 +35,20 @@ static void stop(struct recording_client *client)
 	channel_post(client->supervisor.channel, message_header(NODE_STOP), NULL);
 }
 
+static void announce_execution(struct recording_client *client, const json_t *progress)
+{
+	int64_t number = json_get_integer(progress, "finished_executions") + 1;
+
+	if (client->repeat == 1 || number <= client->announced || number > client->repeat)
+		return;
+	client->announced = number;
+	fprintf(stderr, "Execution %" PRId64 " of %" PRId64 "\n", number, client->repeat);
+}
+
 static void handle_message(struct recording_client *client, const struct message *message)
 {
+	if (message_is(message, NODE_PROGRESS))
+		announce_execution(client, message->header);
 	if (message_is(message, NODE_FINISHED))
 		client->finished = json_incref(message->header);
 	if (client->error)
@@ -76,14 +90,18 @@ static int program_status(const json_t *finished)
 								   : status;
 }
 
-static struct error *print_outcome(const char *path, int64_t samples)
+static struct error *print_outcome(const struct recording_client *client, const char *path)
 {
+	int64_t samples = json_get_integer(client->finished, "samples");
 	AUTO(profile) struct profile *profile = NULL;
 	AUTO_JSON json_t *report = NULL;
 	AUTO_FREE char *quoted = words_quote(path);
 	AUTO_FREE char *printable = text_printable(quoted);
 	bool is_large = samples > READ_BACK_SAMPLE_LIMIT;
 
+	if (client->repeat > 1)
+		fprintf(stderr, "%" PRId64 " of %" PRId64 " executions finished. ",
+			json_get_integer(client->finished, "finished_executions"), client->repeat);
 	fprintf(stderr, "Recorded %" PRId64 " sample%s. For the results%s: perfboard report %s\n",
 		samples, samples == 1 ? "" : "s", is_large ? " and any warnings" : "", printable);
 	if (is_large)
@@ -98,7 +116,7 @@ static struct error *record(const struct job *job, const char *path, int *status
 {
 	AUTO(run_writer) struct run_writer *writer = NULL;
 	AUTO_FD int signals = signals_open();
-	struct recording_client client = {0};
+	struct recording_client client = {.repeat = (int64_t)job->spec->repeat};
 	struct terminal_modes terminal;
 
 	terminal_modes_save(&terminal);
@@ -111,7 +129,7 @@ static struct error *record(const struct job *job, const char *path, int *status
 	if (!text_equals(json_get_text(client.finished, "ending"), ending_names[ENDING_EXITED]))
 		terminal_modes_restore(&terminal);
 	if (!client.error)
-		client.error = print_outcome(path, json_get_integer(client.finished, "samples"));
+		client.error = print_outcome(&client, path);
 	*status = program_status(client.finished);
 	json_decref(client.finished);
 	channel_destroy(client.supervisor.channel);
@@ -161,6 +179,7 @@ static struct error *run_record(int argc, char **argv, int *status)
 			       "program or a\n"
 			       "while-command that ended by itself did.",
 		.examples = "  perfboard record -o app.perfboard -- ./app --input data.txt\n"
+			    "  perfboard record -o app.perfboard --repeat 5 -- ./app\n"
 			    "  perfboard record -o web.perfboard --unit nginx --while 'wrk "
 			    "http://localhost'\n"
 			    "  perfboard record -o all.perfboard --system --duration 10",

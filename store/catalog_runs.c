@@ -6,7 +6,8 @@
 
 #define SELECT_RUNS                                                                                \
 	"SELECT id, task_id, number, user_id, created_at, state, started_at, finished_at,"         \
-	" has_data, ifnull(elapsed_s, -1), ifnull(samples, -1), ending, exit_status, error"        \
+	" has_data, ifnull(elapsed_s, -1), ifnull(samples, -1), ending, exit_status, error,"       \
+	" ifnull(finished_executions, -1), work_count, work_unit, tags, note"                      \
 	" FROM runs "
 
 const char *const run_state_names[RUN_STATE_COUNT] = {"queued", "running", "done", "stopped",
@@ -15,6 +16,9 @@ const char *const run_state_names[RUN_STATE_COUNT] = {"queued", "running", "done
 void run_deinit(struct run *run)
 {
 	json_decref(run->status.error);
+	free(run->remarks.note);
+	free(run->remarks.work_unit);
+	text_list_deinit(&run->remarks.tags);
 	*run = (struct run){0};
 }
 
@@ -22,6 +26,18 @@ void run_output_deinit(struct run_output *output)
 {
 	buffer_deinit(&output->bytes);
 	*output = (struct run_output){0};
+}
+
+static struct text_list read_tags(const char *text)
+{
+	AUTO_JSON json_t *array = text ? json_loads(text, 0, NULL) : NULL;
+	struct text_list tags = {0};
+
+	for (size_t i = 0; i < json_array_size(array); i++) {
+		if (json_is_string(json_array_get(array, i)))
+			text_list_add(&tags, json_string_value(json_array_get(array, i)));
+	}
+	return tags;
 }
 
 static struct run read_run(sqlite3_stmt *row)
@@ -45,6 +61,11 @@ static struct run read_run(sqlite3_stmt *row)
 		.status.ending = ending < 0 ? ENDING_NONE : (enum ending)ending,
 		.status.exit_status = sqlite3_column_int64(row, 12),
 		.status.error = error ? json_loads(error, 0, NULL) : NULL,
+		.status.finished_executions = sqlite3_column_int64(row, 14),
+		.remarks.work_count = sqlite3_column_double(row, 15),
+		.remarks.work_unit = text_copy(statement_text(row, 16)),
+		.remarks.tags = read_tags(statement_text(row, 17)),
+		.remarks.note = text_copy(statement_text(row, 18)),
 	};
 }
 
@@ -128,7 +149,8 @@ struct error *catalog_fail_running_runs(struct catalog *catalog, int64_t node_id
 	/* When it ended, and how much it had gathered by then, are not known. */
 	return database_run(catalog->database,
 			    "UPDATE runs SET state = 'failed', error = ?, elapsed_s = NULL,"
-			    " samples = NULL WHERE state = 'running' AND node_id = ?",
+			    " samples = NULL, finished_executions = NULL"
+			    " WHERE state = 'running' AND node_id = ?",
 			    SQL_VALUES(sql_text(text), sql_integer(node_id)));
 }
 
@@ -138,18 +160,18 @@ static struct error *update_run(sqlite3 *database, const struct run *run,
 	const struct run_status *status = &run->status;
 	AUTO_FREE char *error = status->error ? json_dumps(status->error, JSON_COMPACT) : NULL;
 
-	TRY(database_run(database,
-			 "UPDATE runs SET state = ?, started_at = nullif(?, 0),"
-			 " finished_at = nullif(?, 0), has_data = ?, elapsed_s = nullif(?, -1),"
-			 " samples = nullif(?, -1), ending = ?, exit_status = ?, error = ?"
-			 " WHERE id = ?",
-			 SQL_VALUES(sql_text(run_state_names[status->state]),
-				    sql_integer(status->started_at),
-				    sql_integer(status->finished_at), sql_integer(status->has_data),
-				    sql_real(status->elapsed_s), sql_integer(status->samples),
-				    sql_text(ending_names[status->ending]),
-				    sql_integer(status->exit_status), sql_text(error),
-				    sql_integer(run->id))));
+	TRY(database_run(
+		database,
+		"UPDATE runs SET state = ?, started_at = nullif(?, 0),"
+		" finished_at = nullif(?, 0), has_data = ?, elapsed_s = nullif(?, -1),"
+		" samples = nullif(?, -1), ending = ?, exit_status = ?, error = ?,"
+		" finished_executions = nullif(?, -1) WHERE id = ?",
+		SQL_VALUES(sql_text(run_state_names[status->state]),
+			   sql_integer(status->started_at), sql_integer(status->finished_at),
+			   sql_integer(status->has_data), sql_real(status->elapsed_s),
+			   sql_integer(status->samples), sql_text(ending_names[status->ending]),
+			   sql_integer(status->exit_status), sql_text(error),
+			   sql_integer(status->finished_executions), sql_integer(run->id))));
 	if (!output)
 		return NULL;
 	return database_run(database, "INSERT OR REPLACE INTO run_outputs VALUES (?, ?, ?, ?)",

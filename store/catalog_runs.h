@@ -19,15 +19,25 @@ extern const char *const run_state_names[RUN_STATE_COUNT];
 /* What changes in the life of a run. */
 struct run_status {
 	enum run_state state;
-	const char *phase;   /* a constant while it is running, else NULL; never stored */
-	int64_t started_at;  /* 0 if it has not */
-	int64_t finished_at; /* 0 if it has not */
-	bool has_data;	     /* its run file exists */
-	double elapsed_s;    /* -1 if unknown */
-	int64_t samples;     /* -1 if unknown */
+	const char *phase;	     /* a constant while it is running, else NULL; never stored */
+	int64_t started_at;	     /* 0 if it has not */
+	int64_t finished_at;	     /* 0 if it has not */
+	bool has_data;		     /* its run file exists */
+	double elapsed_s;	     /* -1 if unknown */
+	int64_t samples;	     /* -1 if unknown */
+	int64_t finished_executions; /* -1 if unknown */
+	double execution_elapsed_s;  /* of the one that is running; never stored */
 	enum ending ending;
 	int64_t exit_status;
 	json_t *error; /* error_to_json() of why it failed, or NULL; owned */
+};
+
+/* What users add to a run. */
+struct run_remarks {
+	char *note; /* or NULL */
+	struct text_list tags;
+	double work_count; /* 0 to go by the task's */
+	char *work_unit;   /* NULL to go by the task's */
 };
 
 struct run {
@@ -37,6 +47,7 @@ struct run {
 	int64_t user_id; /* who asked for it, and whose OS account it runs as */
 	int64_t created_at;
 	struct run_status status;
+	struct run_remarks remarks;
 };
 
 void run_deinit(struct run *run);
@@ -74,3 +85,19 @@ struct error *catalog_update_run(struct catalog *catalog, const struct run *run,
 /* Leaves *out empty if nothing was stored. */
 struct error *catalog_get_run_output(struct catalog *catalog, int64_t run_id,
 				     struct run_output *out);
+
+enum remark_part {
+	REMARK_NOTE = 1,
+	REMARK_TAGS = 2,
+	REMARK_WORK_COUNT = 4,
+	REMARK_WORK_UNIT = 8,
+};
+
+/* Stores those `parts` of a run's remarks, and leaves the others as they are by now. */
+struct error *catalog_set_run_remarks(struct catalog *catalog, const struct run *run,
+				      unsigned parts);
+
+/* A run's figures, as figures_to_json() gives them. *out is NULL if none were stored. */
+struct error *catalog_get_run_figures(struct catalog *catalog, int64_t run_id, json_t **out);
+struct error *catalog_set_run_figures(struct catalog *catalog, int64_t run_id,
+				      const json_t *figures);

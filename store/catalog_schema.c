@@ -69,9 +69,21 @@ static const char *const migrations[] = {
 	" samples INTEGER,"
 	" ending TEXT,"
 	" exit_status INTEGER,"
-	" error TEXT);"
+	" error TEXT,"
+	" finished_executions INTEGER,"
+	/* What users add. `tags` is a JSON array, and `search_text` holds them and the note. */
+	" work_count REAL,"
+	" work_unit TEXT,"
+	" tags TEXT,"
+	" search_text TEXT,"
+	" note TEXT);"
 	"CREATE INDEX runs_by_task ON runs (task_id);"
 	"CREATE INDEX runs_by_state ON runs (state, node_id);"
+
+	/* A few figures of each run that has ended, as JSON, so that a trend opens no run file. */
+	"CREATE TABLE run_figures ("
+	" run_id INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,"
+	" figures TEXT NOT NULL);"
 
 	"CREATE TABLE run_outputs ("
 	" run_id INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,"

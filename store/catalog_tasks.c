@@ -11,7 +11,8 @@
 /* instr() has no wildcards, so whatever is searched for is plain text. */
 #define WHERE_FILTER                                                                               \
 	" WHERE (?1 IS NULL OR NOT EXISTS"                                                         \
-	"  (SELECT 1 FROM json_each(?1) WHERE instr(search_text, value) = 0))"                     \
+	"  (SELECT 1 FROM json_each(?1) WHERE instr(tasks.search_text, value) = 0 AND NOT EXISTS"  \
+	"   (SELECT 1 FROM runs WHERE task_id = tasks.id AND instr(runs.search_text, value))))"    \
 	" AND (?2 IS NULL OR ?2 ="                                                                 \
 	"  (SELECT state FROM runs WHERE task_id = tasks.id ORDER BY runs.id DESC LIMIT 1))"       \
 	" AND (?3 IS NULL OR folded_name = ?3)"

@@ -30,7 +30,7 @@ struct error *catalog_remove_task(struct catalog *catalog, int64_t id);
 
 /* A NULL member lets every task through. */
 struct task_filter {
-	const char *search; /* words that the name, target or owner must hold, in any case */
+	const char *search; /* words of the name, target, owner, notes or tags, in any case */
 	const char *state;  /* of the latest run */
 	const char *owner;  /* a user's name */
 	int64_t offset;
@@ -47,3 +47,14 @@ DEFINE_AUTO_DEINIT(task_page)
 
 struct error *catalog_list_tasks(struct catalog *catalog, const struct task_filter *filter,
 				 struct task_page *out);
+
+/* The work in one execution of a run: what was set on the run, or else on its task. */
+static inline double run_work_count(const struct run *run, const struct task *task)
+{
+	return run->remarks.work_count > 0 ? run->remarks.work_count : task->spec.work_count;
+}
+
+static inline const char *run_work_unit(const struct run *run, const struct task *task)
+{
+	return run->remarks.work_unit ? run->remarks.work_unit : task->spec.work_unit;
+}

@@ -39,11 +39,15 @@ static void apply_counts(struct run_status *status, const json_t *header)
 {
 	const json_t *elapsed = json_object_get(header, "elapsed_s");
 	const json_t *samples = json_object_get(header, "samples");
+	const json_t *finished = json_object_get(header, "finished_executions");
 
 	if (json_is_number(elapsed))
 		status->elapsed_s = json_number_value(elapsed);
 	if (json_is_integer(samples))
 		status->samples = json_integer_value(samples);
+	if (json_is_integer(finished))
+		status->finished_executions = json_integer_value(finished);
+	status->execution_elapsed_s = json_get_number(header, "execution_elapsed_s");
 }
 
 static void apply_progress(struct run_status *status, const json_t *header)
@@ -84,6 +88,7 @@ static void end_run(struct live_run *live)
 		status->state = RUN_FAILED;
 		status->elapsed_s = -1;
 		status->samples = -1;
+		status->finished_executions = -1;
 	}
 	run_writer_destroy(TAKE(live->writer));
 }

@@ -14,21 +14,12 @@ enum {
 	NAME_LIMIT_CHARACTERS = 64
 };
 
-static size_t count_characters(const char *text)
-{
-	size_t count = 0;
-
-	for (; *text; text++)
-		count += (*text & 0xc0) != 0x80;
-	return count;
-}
-
 struct error *user_set_name(struct user *user, const char *typed)
 {
 	AUTO_FREE char *name = text_trim(typed ? typed : "");
 	AUTO_FREE char *printable = text_printable(name);
 
-	if (!name[0] || count_characters(name) > NAME_LIMIT_CHARACTERS ||
+	if (!name[0] || text_count_characters(name) > NAME_LIMIT_CHARACTERS ||
 	    !text_equals(name, printable))
 		return error_with_field(
 			error_create(ERROR_INVALID, "Choose a name such as your login name.",
@@ -56,7 +47,7 @@ static struct error *check_new_password(const char *password, size_t fewest_char
 {
 	AUTO_FREE char *valid = text_to_utf8(password, strlen(password));
 
-	if (count_characters(password) < fewest_characters)
+	if (text_count_characters(password) < fewest_characters)
 		return error_create(ERROR_INVALID, "Choose a longer one.",
 				    "The password must have at least %zu character%s",
 				    fewest_characters, fewest_characters == 1 ? "" : "s");

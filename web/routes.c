@@ -39,6 +39,7 @@ static const struct route routes[] = {
 	{"DELETE", API "tasks/{task}", ACCESS_OWNER, api_delete_task},
 	{"POST", API "examples", ACCESS_MEMBER, api_queue_examples},
 	{"GET", API "runs/{run}", ACCESS_VIEWER, api_get_run},
+	{"PATCH", API "runs/{run}", ACCESS_OWNER, api_change_run},
 	{"GET", API "runs/{run}/output", ACCESS_OWNER, api_run_output},
 	{"GET", API "runs/{run}/summary", ACCESS_VIEWER, api_run_summary},
 	{"GET", API "runs/{run}/report", ACCESS_VIEWER, api_run_report},

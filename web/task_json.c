@@ -26,6 +26,11 @@ static void add_status(json_t *json, const struct run_status *status)
 	json_object_set_new(json, "elapsed_s",
 			    quantity_if(status->elapsed_s >= 0, status->elapsed_s));
 	json_object_set_new(json, "samples", integer_if(status->samples >= 0, status->samples));
+	json_object_set_new(
+		json, "finished_executions",
+		integer_if(status->finished_executions >= 0, status->finished_executions));
+	json_object_set_new(json, "execution_elapsed_s",
+			    quantity_if(status->phase, status->execution_elapsed_s));
 	json_set_text(json, "ending",
 		      status->ending == ENDING_NONE ? NULL : ending_names[status->ending]);
 	json_object_set_new(json, "status", integer_if(has_status, status->exit_status));
@@ -45,7 +50,12 @@ json_t *run_to_json(const struct request *request, const struct task *task, stru
 	json_set_bool(json, "can_manage", user_can_manage(&request->user, task));
 	json_object_set_new(json, "duration_s",
 			    quantity_if(task->spec.duration_s > 0, task->spec.duration_s));
+	json_set_quantity(json, "repeat", task->spec.repeat);
 	add_status(json, &run->status);
+	json_set_text(json, "note", run->remarks.note);
+	json_object_set_new(json, "tags", json_text_list(&run->remarks.tags));
+	json_object_set_new(json, "work",
+			    work_to_json(run_work_count(run, task), run_work_unit(run, task)));
 	return json;
 }
 
@@ -70,6 +80,23 @@ static void add_runs(json_t *json, const struct request *request, struct task *t
 		json_object_set(json, "history", history);
 }
 
+/* Those of its latest runs first, each once. */
+static json_t *task_tags(const struct task *task)
+{
+	AUTO_JSON json_t *seen = json_object();
+	json_t *tags = json_array();
+
+	for (size_t i = task->runs.count; i-- > 0;) {
+		VECTOR_EACH(tag, &task->runs.items[i].remarks.tags) {
+			if (json_object_get(seen, *tag) || json_array_size(tags) == TAG_LIMIT)
+				continue;
+			json_set_bool(seen, *tag, true);
+			json_array_append_new(tags, json_text(*tag));
+		}
+	}
+	return tags;
+}
+
 json_t *task_to_json(const struct request *request, struct task *task, enum task_detail detail)
 {
 	AUTO_FREE char *target = task_spec_describe_target(&task->spec);
@@ -83,6 +110,7 @@ json_t *task_to_json(const struct request *request, struct task *task, enum task
 	json_set_integer(json, "created_at", task->created_at);
 	json_set_bool(json, "can_manage", can_manage);
 	add_runs(json, request, task, detail);
+	json_object_set_new(json, "tags", task_tags(task));
 	json_object_set_new(
 		json, "spec",
 		task_spec_to_json(&task->spec, can_manage ? SPEC_WHOLE : SPEC_WITHOUT_SECRETS));

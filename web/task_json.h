@@ -3,6 +3,9 @@
 
 #include "web/request.h"
 
+/* The most tags that a run has, and that a task lists. */
+#define TAG_LIMIT 20
+
 enum task_detail {
 	TASK_BRIEF,
 	TASK_WITH_HISTORY

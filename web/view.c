@@ -41,6 +41,7 @@ static struct run_status read_status(const struct profile *profile)
 		.has_data = true,
 		.elapsed_s = profile->executions.count ? 0 : -1,
 		.samples = (int64_t)profile->samples.count,
+		.finished_executions = (int64_t)executions_finished(profile),
 		.ending = telling.ending,
 		.exit_status = telling.status,
 	};

@@ -176,6 +176,25 @@ void event_set_disable(const struct event_set *set)
 		ioctl(event->fd, PERF_EVENT_IOC_DISABLE, 0);
 }
 
+void event_set_pause(const struct event_set *set)
+{
+	VECTOR_EACH(event, &set->events) {
+		if (event->role != EVENT_CHANGES)
+			ioctl(event->fd, PERF_EVENT_IOC_DISABLE, 0);
+	}
+}
+
+void event_totals_add(struct event_total sums[EVENT_ROLE_COUNT],
+		      const struct event_total parts[EVENT_ROLE_COUNT], int sign)
+{
+	for (int role = 0; role < EVENT_ROLE_COUNT; role++) {
+		sums[role].is_open |= parts[role].is_open;
+		sums[role].count += (uint64_t)sign * parts[role].count;
+		sums[role].running_ns += (uint64_t)sign * parts[role].running_ns;
+		sums[role].lost += (uint64_t)sign * parts[role].lost;
+	}
+}
+
 void event_set_read(const struct event_set *set, struct event_total totals[EVENT_ROLE_COUNT])
 {
 	memset(totals, 0, EVENT_ROLE_COUNT * sizeof(*totals));

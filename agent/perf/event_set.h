@@ -53,5 +53,13 @@ void event_set_close_from(struct event_set *set, size_t count);
 
 void event_set_enable(const struct event_set *set);
 void event_set_disable(const struct event_set *set);
+
+/* Disables all but the reports of changes, which a later execution needs. */
+void event_set_pause(const struct event_set *set);
+
 void event_set_read(const struct event_set *set, struct event_total totals[EVENT_ROLE_COUNT]);
 void event_set_deinit(struct event_set *set);
+
+/* A `sign` of -1 subtracts. */
+void event_totals_add(struct event_total sums[EVENT_ROLE_COUNT],
+		      const struct event_total parts[EVENT_ROLE_COUNT], int sign);

@@ -18,6 +18,7 @@ enum {
 struct launch {
 	const struct job *job;
 	int output_fd;
+	const struct rlimit *open_files;
 };
 
 void launcher_list_named_descriptors(const struct job *job, struct descriptor_list *list)
@@ -98,6 +99,8 @@ static void run_child(int channel_fd, const void *argument)
 	VECTOR_PUSH(&kept, channel_fd);
 	launcher_list_named_descriptors(launch->job, &kept);
 	descriptors_close_except(&kept);
+	if (launch->open_files)
+		setrlimit(RLIMIT_NOFILE, launch->open_files);
 	child_send_last(channel, message_header("failed"), become_program(launch->job, channel));
 }
 
@@ -109,11 +112,11 @@ static struct error *no_answer(void)
 }
 
 struct error *launcher_prepare(struct child *child, const struct job *job, int output_fd,
-			       json_t *warnings)
+			       const struct rlimit *open_files, json_t *warnings)
 {
 	AUTO(message) struct message answer = {0};
 
-	TRY(child_start(child, run_child, &(struct launch){job, output_fd}));
+	TRY(child_start(child, run_child, &(struct launch){job, output_fd, open_files}));
 	if (!channel_receive(child->channel, ANSWER_TIMEOUT_MS, &answer))
 		return no_answer();
 	json_array_extend(warnings, json_object_get(answer.header, "warnings"));

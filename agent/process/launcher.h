@@ -1,6 +1,8 @@
 /* Starting a program in two steps, so that events can be opened on it before it runs. */
 #pragma once
 
+#include <sys/resource.h>
+
 #include "agent/process/child.h"
 #include "agent/process/descriptors.h"
 #include "agent/process/launch_plan.h"
@@ -8,9 +10,10 @@
 /*
  * Forks a child that becomes the account, checks the task and waits. Its output goes to `output_fd`
  * unless the job is in a terminal. It exits if its channel is closed before it is released.
+ * `open_files` is its limit, or NULL for the caller's own.
  */
 struct error *launcher_prepare(struct child *child, const struct job *job, int output_fd,
-			       json_t *warnings);
+			       const struct rlimit *open_files, json_t *warnings);
 
 /* Lets the child run the program, and returns once it does. */
 struct error *launcher_release(struct child *child);

@@ -98,16 +98,19 @@ static void write_metrics(const struct accounting *accounting, struct profile *p
 					       });
 }
 
+/* To the latest execution. */
 static void add_counter(struct profile *profile, const char *name, const char *unit,
 			enum value_source source, double value, const char *note)
 {
-	VECTOR_PUSH(&profile->counters, (struct counter){
-						.name = profile_intern(profile, name),
-						.unit = profile_intern(profile, unit),
-						.source = source,
-						.note = profile_intern(profile, note),
-						.value = llround(value),
-					});
+	VECTOR_PUSH(&profile->counters,
+		    (struct counter){
+			    .execution = (uint32_t)profile->executions.count - 1,
+			    .name = profile_intern(profile, name),
+			    .unit = profile_intern(profile, unit),
+			    .source = source,
+			    .note = profile_intern(profile, note),
+			    .value = llround(value),
+		    });
 }
 
 static void add_hardware_counter(const struct accounting *accounting, struct profile *profile,
@@ -143,11 +146,41 @@ static void write_counters(const struct accounting *accounting, struct profile *
 {
 	bool has_clock = accounting->report.totals[EVENT_TASK_CLOCK].is_open;
 
-	profile->counters.count = 0;
+	while (profile->counters.count &&
+	       VECTOR_LAST(&profile->counters).execution == accounting->report.index)
+		profile->counters.count--;
 	add_counter(profile, "task-clock", "ns", has_clock ? SOURCE_MEASURED : SOURCE_UNAVAILABLE,
 		    task_clock_ns(accounting), has_clock ? NULL : "The kernel refused the event.");
 	add_hardware_counter(accounting, profile, "cycles", EVENT_CYCLES);
 	add_hardware_counter(accounting, profile, "instructions", EVENT_INSTRUCTIONS);
+}
+
+static int64_t add_known(int64_t left_ns, int64_t right_ns)
+{
+	return left_ns < 0 || right_ns < 0 ? -1 : left_ns + right_ns;
+}
+
+void accounting_add_report(struct accounting *accounting, const struct execution_report *report,
+			   struct profile *profile)
+{
+	const struct execution_report *earlier = &accounting->earlier;
+	struct execution_report *sum = &accounting->report;
+
+	if (report->index != sum->index)
+		accounting->earlier = *sum;
+	*sum = *report;
+	sum->execution.user_ns = add_known(sum->execution.user_ns, earlier->execution.user_ns);
+	sum->execution.system_ns =
+		add_known(sum->execution.system_ns, earlier->execution.system_ns);
+	sum->steal_ns += earlier->steal_ns;
+	sum->machine_busy_ns += earlier->machine_busy_ns;
+	event_totals_add(sum->totals, earlier->totals, 1);
+
+	VECTOR_RESIZE(&profile->executions, report->index + 1);
+	VECTOR_LAST(&profile->executions) = report->execution;
+	/* One that never began would make the others' counters read as unavailable. */
+	if (report->index == 0 || report->totals[EVENT_TASK_CLOCK].count)
+		write_counters(&(struct accounting){accounting->plan, *report}, profile);
 }
 
 /* The kernel's count is whole. Its records of loss can themselves go missing. */
@@ -281,9 +314,6 @@ void accounting_write(const struct accounting *accounting, struct profile *profi
 		      json_t *warnings)
 {
 	write_metrics(accounting, profile);
-	write_counters(accounting, profile);
-	profile->executions.count = 0;
-	VECTOR_PUSH(&profile->executions, accounting->report.execution);
 	json_object_set_new(profile->facts, "quality", quality_fact(accounting));
 
 	warn_of_loss(accounting, warnings);

@@ -5,7 +5,9 @@
 
 struct accounting {
 	const struct sampling_plan *plan;
-	struct execution_report report;
+	struct execution_report
+		report; /* of all executions together, with the ending of the latest */
+	struct execution_report earlier; /* the same, of those before the latest */
 	struct record_tally tally;
 	uint64_t sample_count;
 	int64_t sampled_weight;
@@ -14,6 +16,10 @@ struct accounting {
 /* The metric that samples weigh. The first, cpu-time, is this one or is estimated from it. */
 uint32_t accounting_sampled_metric(const struct sampling_plan *plan);
 
-/* Replaces the profile's metrics, execution, counters and `quality` fact, and adds warnings. */
+/* Takes in the latest report, and writes its execution's row and counters. */
+void accounting_add_report(struct accounting *accounting, const struct execution_report *report,
+			   struct profile *profile);
+
+/* Replaces the profile's metrics and `quality` fact, and adds warnings. */
 void accounting_write(const struct accounting *accounting, struct profile *profile,
 		      json_t *warnings);

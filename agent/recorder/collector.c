@@ -11,6 +11,8 @@ struct collector {
 	struct jit_tracker jit;
 	struct stack_walker walker;
 	uint32_t thread_count;
+	uint32_t execution;
+	uint32_t first_thread_row; /* of this execution */
 	int64_t latest_start_ns;
 };
 
@@ -37,10 +39,18 @@ void collector_destroy(struct collector *collector)
 	free(collector);
 }
 
+/* A thread that outlives an execution has another row in the next. */
+static bool has_row(const struct collector *collector, const struct live_thread *thread)
+{
+	return thread->row != NO_INDEX && thread->row >= collector->first_thread_row;
+}
+
 static void announce_thread(struct collector *collector, const struct live_thread *thread)
 {
-	struct thread_change change = {
-		.row = thread->row, .pid = thread->process->pid, .tid = thread->tid};
+	struct thread_change change = {.row = thread->row,
+				       .execution = collector->execution,
+				       .pid = thread->process->pid,
+				       .tid = thread->tid};
 
 	memcpy(change.name, thread->name, sizeof(change.name));
 	memcpy(change.process_name, thread->process->name, sizeof(change.process_name));
@@ -65,7 +75,7 @@ static void add_sample(struct collector *collector, const struct perf_record *re
 	struct live_thread *thread =
 		process_table_thread(&collector->processes, record->pid, record->tid);
 
-	if (thread->row == NO_INDEX) {
+	if (!has_row(collector, thread)) {
 		thread->row = collector->thread_count++;
 		announce_thread(collector, thread);
 	}
@@ -75,6 +85,7 @@ static void add_sample(struct collector *collector, const struct perf_record *re
 		    (struct sample){
 			    .weight = (int64_t)record->sample.period,
 			    .time_ns = record->time_ns,
+			    .execution = collector->execution,
 			    .stack = stack_walker_walk(&collector->walker, thread->process,
 						       &record->sample),
 			    .labels = NO_INDEX,
@@ -111,7 +122,7 @@ static void rename_thread(struct collector *collector, const struct perf_record 
 {
 	const struct live_thread *thread = process_table_rename(&collector->processes, record);
 
-	if (thread->row != NO_INDEX)
+	if (has_row(collector, thread))
 		announce_thread(collector, thread);
 }
 
@@ -162,6 +173,12 @@ void collector_consume(struct collector *collector, struct record_source *source
 			stack_walker_prefetch(&collector->walker, &source->upcoming->sample);
 		handle(collector, &record);
 	}
+}
+
+void collector_begin_execution(struct collector *collector)
+{
+	collector->execution++;
+	collector->first_thread_row = collector->thread_count;
 }
 
 int64_t collector_latest_start_ns(const struct collector *collector)

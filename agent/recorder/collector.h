@@ -16,6 +16,9 @@ DEFINE_AUTO_DESTROY(collector)
 /* Handles records until the source has no more. */
 void collector_consume(struct collector *collector, struct record_source *source);
 
+/* Samples from now on are of the next execution. */
+void collector_begin_execution(struct collector *collector);
+
 /* When a thread or a program last started. Its first sample is best handled soon: see
  * stack_pages.h. */
 int64_t collector_latest_start_ns(const struct collector *collector);

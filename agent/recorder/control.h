@@ -7,7 +7,10 @@
 /* To the recorder, after a snapshot of each process that is running already. */
 #define RECORDER_BEGIN "begin"
 
-/* From the recorder, in answer: it now reads the rings. */
+/*
+ * From the recorder, in answer: it now reads the rings. And again after each execution but the
+ * last: it has read and named all of that, and takes further samples as the next one's.
+ */
 #define RECORDER_READY "ready"
 
 /* From the recorder: {"samples"}, with a batch as the payload. */
@@ -17,18 +20,26 @@
 #define RECORDER_DONE "done"
 
 /*
- * To the recorder: {"warnings"}, with a struct execution_report as the payload. The first one says
- * that the program has started, and one with an ending is the last.
+ * To the recorder: {"warnings"}, with a struct execution_report as the payload. An execution's
+ * first one says that it has started, and its last has an ending or `is_last`.
  */
 #define RECORDER_REPORT "report"
 
 struct execution_report {
+	uint32_t index;	  /* of the execution */
+	bool is_last;	  /* no report follows */
 	int64_t start_ns; /* CLOCK_MONOTONIC, at the end of any delay */
 	struct execution execution;
 	struct event_total totals[EVENT_ROLE_COUNT];
 	int64_t supervisor_cpu_ns;
 
-	/* Of the whole machine, and only in the last report. */
+	/* Of the whole machine, and only in an execution's last report. */
 	int64_t steal_ns;
 	int64_t machine_busy_ns;
 };
+
+/* Whether the report ends an execution after which another comes. */
+static inline bool report_awaits_next(const struct execution_report *report)
+{
+	return report->execution.ending != ENDING_NONE && !report->is_last;
+}

@@ -40,6 +40,7 @@ struct new_location {
 /* A new row of `threads`, or new names for one. */
 struct thread_change {
 	uint32_t row;
+	uint32_t execution;
 	uint32_t pid;
 	uint32_t tid;
 	char name[THREAD_NAME_BYTES];

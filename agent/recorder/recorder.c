@@ -80,16 +80,21 @@ static void read_snapshots(struct recorder *recorder)
 	}
 }
 
-static void read_reports(struct recorder *recorder)
+/* Returns whether an execution has ended. What follows its last report is left for later. */
+static bool read_reports(struct recorder *recorder)
 {
-	for (struct message message; channel_receive(recorder->channel, 0, &message);
+	bool has_ended = false;
+
+	for (struct message message; !has_ended && channel_receive(recorder->channel, 0, &message);
 	     message_deinit(&message)) {
 		struct cursor payload = cursor_over(message.payload.bytes, message.payload.size);
 
 		recorder->report = CURSOR_READ(&payload, struct execution_report);
 		json_decref(recorder->new_warnings);
 		recorder->new_warnings = json_incref(json_object_get(message.header, "warnings"));
+		has_ended = recorder->report.is_last || report_awaits_next(&recorder->report);
 	}
+	return has_ended;
 }
 
 static void hand_over(struct recorder *recorder)
@@ -117,21 +122,23 @@ static void drain_until_the_end(struct recorder *recorder)
 {
 	int64_t next_harvest_ns = clock_monotonic_ns() + HARVEST_INTERVAL_NS;
 
-	for (bool has_ended = false; !has_ended;) {
+	for (bool is_over = false; !is_over;) {
 		wait_for_records(recorder, next_harvest_ns);
-		read_reports(recorder);
-		has_ended = recorder->report.execution.ending != ENDING_NONE ||
-			    channel_is_closed(recorder->channel);
 
+		bool has_ended = read_reports(recorder);
 		int64_t now_ns = clock_monotonic_ns();
+
+		is_over = recorder->report.is_last || channel_is_closed(recorder->channel);
 
 		collector_consume(
 			recorder->collector,
-			ring_reader_start_round(recorder->reader, has_ended ? INT64_MAX : now_ns));
-		if (has_ended || now_ns >= next_harvest_ns) {
+			ring_reader_start_round(recorder->reader, is_over ? INT64_MAX : now_ns));
+		if (has_ended || is_over || now_ns >= next_harvest_ns) {
 			hand_over(recorder);
 			next_harvest_ns = now_ns + HARVEST_INTERVAL_NS;
 		}
+		if (has_ended)
+			collector_begin_execution(recorder->collector);
 	}
 }
 

@@ -31,6 +31,7 @@ struct run_builder {
 	struct namer *namer;
 	struct accounting accounting;
 	json_t *supervisor_warnings; /* NULL until the program has started */
+	VECTOR(int64_t) starts_ns;   /* of each execution that has been reported */
 	struct batch_encoder encoder;
 	int64_t next_batch_ns;
 };
@@ -42,12 +43,33 @@ static void apply_thread_change(struct run_builder *builder, const struct thread
 	if (change->row == profile->threads.count)
 		VECTOR_PUSH(&profile->threads, (struct thread){0});
 	profile->threads.items[change->row] = (struct thread){
+		.execution = change->execution,
 		.pid = change->pid,
 		.tid = change->tid,
 		.name = profile_intern(profile, change->name),
 		.process_name = profile_intern(profile, change->process_name),
 	};
 	batch_restate(&builder->encoder, TABLE_THREADS, change->row);
+}
+
+static void apply_report(struct run_builder *builder, const struct execution_report *report)
+{
+	const struct profile *profile = builder->profile;
+	size_t first_counter = 0;
+
+	VECTOR_RESIZE(&builder->starts_ns, report->index + 1);
+	VECTOR_LAST(&builder->starts_ns) = report->start_ns;
+	accounting_add_report(&builder->accounting, report, builder->profile);
+	if (report->index)
+		first_counter =
+			VECTOR_UPPER_BOUND(&profile->counters, execution, report->index - 1);
+	batch_restate(&builder->encoder, TABLE_EXECUTIONS, report->index);
+	batch_restate(&builder->encoder, TABLE_COUNTERS, first_counter);
+	/* Only now, so that naming one execution takes no CPU from the next. */
+	if (report_awaits_next(report)) {
+		channel_post(builder->channel, message_header(RECORDER_READY), NULL);
+		channel_drain(builder->channel);
+	}
 }
 
 static void apply_harvest(struct run_builder *builder, struct harvest *harvest)
@@ -68,7 +90,7 @@ static void apply_harvest(struct run_builder *builder, struct harvest *harvest)
 	if (harvest->supervisor_warnings) {
 		json_decref(builder->supervisor_warnings);
 		builder->supervisor_warnings = TAKE(harvest->supervisor_warnings);
-		accounting->report = harvest->report;
+		apply_report(builder, &harvest->report);
 	}
 }
 
@@ -78,8 +100,6 @@ static void write_summary(struct run_builder *builder)
 
 	accounting_write(&builder->accounting, builder->profile, warnings);
 	batch_restate(&builder->encoder, TABLE_METRICS, 0);
-	batch_restate(&builder->encoder, TABLE_EXECUTIONS, 0);
-	batch_restate(&builder->encoder, TABLE_COUNTERS, 0);
 	json_array_extend(warnings, namer_warnings(builder->namer));
 	if (truncation_guard_has_tripped())
 		problem_add(warnings, "binary-overwritten",
@@ -96,7 +116,7 @@ static void send_batch(struct run_builder *builder)
 	json_t *header = message_header(RECORDER_BATCH);
 
 	VECTOR_EACH(sample, &builder->profile->samples) {
-		int64_t time_ns = sample->time_ns - accounting->report.start_ns;
+		int64_t time_ns = sample->time_ns - builder->starts_ns.items[sample->execution];
 
 		/* Microseconds are finer than any sampling period, and pack into far fewer bytes.
 		 */
@@ -110,6 +130,15 @@ static void send_batch(struct run_builder *builder)
 	channel_post(builder->channel, header, &batch);
 	channel_drain(builder->channel);
 	builder->next_batch_ns = clock_monotonic_ns() + BATCH_INTERVAL_NS;
+}
+
+/* An execution's first samples can come before the report that says when it started. */
+static bool can_send(const struct run_builder *builder)
+{
+	const struct profile *profile = builder->profile;
+	uint32_t latest = profile->samples.count ? VECTOR_LAST(&profile->samples).execution : 0;
+
+	return latest < builder->starts_ns.count;
 }
 
 /* Returns whether more may follow. */
@@ -143,7 +172,7 @@ static void *build(void *argument)
 		}
 		if (!may_follow)
 			namer_finish(builder->namer);
-		if (builder->supervisor_warnings &&
+		if (can_send(builder) &&
 		    (!may_follow || clock_monotonic_ns() >= builder->next_batch_ns))
 			send_batch(builder);
 	}
@@ -196,6 +225,7 @@ void run_builder_destroy(struct run_builder *builder)
 		return;
 	namer_destroy(builder->namer);
 	profile_destroy(builder->profile);
+	vector_deinit(&builder->starts_ns);
 	batch_encoder_deinit(&builder->encoder);
 	json_decref(builder->supervisor_warnings);
 	pthread_mutex_destroy(&builder->lock);

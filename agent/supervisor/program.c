@@ -1,7 +1,7 @@
 #include "agent/supervisor/program.h"
 
 #include <signal.h>
-#include <sys/resource.h>
+#include <sys/ioctl.h>
 #include <sys/wait.h>
 
 #include "agent/process/cgroup.h"
@@ -10,13 +10,44 @@
 #define TERM_GRACE_NS (2 * NS_PER_S)
 #define KILL_PATIENCE_NS (10 * NS_PER_S)
 
+void program_init(struct program *program)
+{
+	*program =
+		(struct program){.output.fd = -1, .input_offset = lseek(STDIN_FILENO, 0, SEEK_CUR)};
+	getrlimit(RLIMIT_NOFILE, &program->open_files);
+}
+
+bool program_input_is_fleeting(const struct program *program)
+{
+	int waiting_bytes = 0;
+
+	return program->input_offset < 0 && !isatty(STDIN_FILENO) &&
+	       ioctl(STDIN_FILENO, FIONREAD, &waiting_bytes) == 0 && waiting_bytes > 0;
+}
+
+void program_reset(struct program *program)
+{
+	if (program->has_cgroup)
+		cgroup_remove(getpid());
+	else if (program->child.pid && program->input_offset >= 0)
+		lseek(STDIN_FILENO, program->input_offset, SEEK_SET);
+	output_capture_read(&program->output);
+	fd_close(&program->output.fd);
+	*program = (struct program){
+		.output = program->output,
+		.spared = program->spared,
+		.open_files = program->open_files,
+		.input_offset = program->input_offset,
+	};
+}
+
 struct error *program_prepare(struct program *program, const struct job *job, json_t *warnings)
 {
 	AUTO_FD int output_fd = -1;
 
 	if (!job->is_in_terminal)
 		TRY(output_capture_open(&program->output, job->account, &output_fd));
-	TRY(launcher_prepare(&program->child, job, output_fd, warnings));
+	TRY(launcher_prepare(&program->child, job, output_fd, &program->open_files, warnings));
 	/*
 	 * Runtimes size themselves by the limits of their own cgroup. From a terminal, perhaps in a
 	 * container, the program must find the same ones as it does without us.

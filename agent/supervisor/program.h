@@ -11,6 +11,10 @@ struct program {
 	struct number_list spared; /* children of this process that are not the program's */
 	bool has_cgroup;
 
+	/* What each execution is to find as the first did. */
+	struct rlimit open_files;
+	off_t input_offset; /* -1 if standard input cannot be rewound */
+
 	bool has_exited;
 	int wait_status;
 	struct cpu_times reaped;
@@ -19,6 +23,15 @@ struct program {
 	int64_t kill_at_ns; /* 0 until it is asked to end */
 	size_t survivors;   /* at the last look since then */
 };
+
+/* Before this process raises its limits. */
+void program_init(struct program *program);
+
+/* Whether data waits on a standard input that cannot be rewound, such as a pipe. */
+bool program_input_is_fleeting(const struct program *program);
+
+/* Once its tree is gone, makes it as it was before program_prepare(). Its output is kept. */
+void program_reset(struct program *program);
 
 /* Forks it. It waits for launcher_release(). */
 struct error *program_prepare(struct program *program, const struct job *job, json_t *warnings);

@@ -37,9 +37,15 @@ static json_t *collect_facts(const struct recording *recording, const struct job
 	json_t *method = sampling_plan_to_json(&recording->plan);
 
 	json_set_text(method, "account", job->account->name);
-	return json_pack("{s:o, s:o, s:o, s:o}", "run", describe_run(job->spec), "task",
-			 task_spec_to_json(job->spec, SPEC_WITHOUT_SECRETS), "machine",
-			 machine_describe(), "recording", method);
+
+	json_t *facts = json_pack("{s:o, s:o, s:o, s:o}", "run", describe_run(job->spec), "task",
+				  task_spec_to_json(job->spec, SPEC_WITHOUT_SECRETS), "machine",
+				  machine_describe(), "recording", method);
+
+	if (job->spec->work_count > 0)
+		json_object_set_new(facts, "work",
+				    work_to_json(job->spec->work_count, job->spec->work_unit));
+	return facts;
 }
 
 static struct error *start_recorder(struct recording *recording, const struct job *job)
@@ -98,9 +104,22 @@ struct error *recording_wait_until_ready(struct recording *recording, const stru
 	return message_error(&answer);
 }
 
+void recording_next_execution(struct recording *recording, bool keeps_events)
+{
+	if (keeps_events)
+		event_totals_add(recording->counted_before, recording->report.totals, 1);
+	else
+		event_set_close_from(&recording->events, 0);
+	recording->report = (struct execution_report){
+		.index = recording->report.index + 1,
+		.execution = {.user_ns = -1, .system_ns = -1},
+	};
+}
+
 void recording_read_counts(struct recording *recording)
 {
 	event_set_read(&recording->events, recording->report.totals);
+	event_totals_add(recording->report.totals, recording->counted_before, -1);
 }
 
 void recording_send_report(struct recording *recording)

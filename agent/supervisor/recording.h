@@ -13,6 +13,8 @@ struct recording {
 	int opener_fd; /* -1 if there is none */
 	json_t *warnings;
 	struct execution_report report;
+	struct event_total
+		counted_before[EVENT_ROLE_COUNT]; /* by these events, in earlier executions */
 };
 
 void recording_init(struct recording *recording);
@@ -22,6 +24,9 @@ struct error *recording_start(struct recording *recording, const struct job *job
 
 /* Waits until the recorder has taken in all that was sent to it, and reads the rings. */
 struct error *recording_wait_until_ready(struct recording *recording, const struct job *job);
+
+/* Starts the next execution's `report`. Events stay open only if `keeps_events`. */
+void recording_next_execution(struct recording *recording, bool keeps_events);
 
 /* Puts the events' present counts into `report`. */
 void recording_read_counts(struct recording *recording);

@@ -17,7 +17,8 @@ enum {
 
 void session_init(struct session *session, const struct job *job)
 {
-	*session = (struct session){.job = job, .program.output.fd = -1};
+	*session = (struct session){.job = job};
+	program_init(&session->program);
 	recording_init(&session->recording);
 }
 
@@ -59,6 +60,13 @@ static void enable_sampling(struct session *session)
 	begin_recording(session);
 }
 
+static struct error *watch_program(struct session *session)
+{
+	return event_set_add_thread(&session->recording.events, session->program.child.pid,
+				    session->job->spec->delay_s > 0 ? START_CHANGES_AT_EXEC
+								    : START_AT_EXEC);
+}
+
 static struct error *open_target(struct session *session)
 {
 	const struct job *job = session->job;
@@ -69,34 +77,39 @@ static struct error *open_target(struct session *session)
 	case TARGET_SYSTEM:
 		return system_target_open(job, &session->recording, &session->target);
 	default:
-		return event_set_add_thread(&session->recording.events, session->program.child.pid,
-					    job->spec->delay_s > 0 ? START_CHANGES_AT_EXEC
-								   : START_AT_EXEC);
+		return watch_program(session);
 	}
+}
+
+static struct error *prepare_program(struct session *session)
+{
+	const struct job *job = session->job;
+	/* What may be said of a program's sampling is said once, and not of a while-command. */
+	bool is_heard = !job->spec->while_command && session->recording.report.index == 0;
+	AUTO_JSON json_t *ignored = json_array();
+
+	if (!job->spec->command.count && !job->spec->while_command)
+		return NULL;
+	return program_prepare(&session->program, job,
+			       is_heard ? session->recording.warnings : ignored);
 }
 
 static struct error *prepare(struct session *session)
 {
 	const struct job *job = session->job;
 	struct recording *recording = &session->recording;
-	/* What may be said of a program's sampling does not concern a while-command. */
-	AUTO_JSON json_t *ignored = json_array();
 
-	/* First, so that it inherits neither the rings nor a raised limit. */
-	if (job->spec->command.count || job->spec->while_command)
-		TRY(program_prepare(&session->program, job,
-				    job->spec->while_command ? ignored : recording->warnings));
+	TRY(prepare_program(session));
 	TRY(recording_start(recording, job));
 	VECTOR_PUSH(&session->program.spared, (uint32_t)recording->recorder.pid);
 	TRY(open_target(session));
 	return recording_wait_until_ready(recording, job);
 }
 
-struct error *session_start(struct session *session)
+static struct error *begin_execution(struct session *session)
 {
 	int64_t delay_ns = seconds_ns(session->job->spec->delay_s);
 
-	TRY(prepare(session));
 	session->recording.report.start_ns = clock_monotonic_ns() + delay_ns;
 	session->phase_end_ns = session->recording.report.start_ns;
 	if (!delay_ns && session->target)
@@ -107,6 +120,47 @@ struct error *session_start(struct session *session)
 	if (!delay_ns && !session->target)
 		begin_recording(session);
 	return NULL;
+}
+
+struct error *session_start(struct session *session)
+{
+	const struct job *job = session->job;
+
+	TRY(prepare(session));
+	if (job->spec->repeat > 1 && job->is_in_terminal && session->program.child.pid &&
+	    program_input_is_fleeting(&session->program))
+		problem_add(
+			session->recording.warnings, "input-not-repeated",
+			"Save the input, and give it with `< FILE`.",
+			"Standard input is a pipe, so the executions did not each get all of it");
+	return begin_execution(session);
+}
+
+static void move_to_next_execution(struct session *session)
+{
+	session->earlier_elapsed_ns += session_execution(session)->elapsed_ns;
+	session->phase = PHASE_DELAY;
+	recording_next_execution(&session->recording, session->target);
+}
+
+static struct error *start_again(struct session *session)
+{
+	TRY(prepare_program(session));
+	if (!session->target)
+		TRY(watch_program(session));
+	return begin_execution(session);
+}
+
+struct error *session_repeat(struct session *session)
+{
+	program_reset(&session->program);
+	move_to_next_execution(session);
+
+	struct error *error = start_again(session);
+
+	if (error)
+		session_end(session, ENDING_NONE, 0);
+	return error;
 }
 
 static void measure_elapsed(struct session *session)
@@ -178,15 +232,31 @@ static void measure_steal(struct session *session)
 		end.busy.user_ns + end.busy.system_ns - start.busy.user_ns - start.busy.system_ns;
 }
 
+static bool has_warning(const json_t *warnings, const char *kind)
+{
+	for (size_t i = 0; i < json_array_size(warnings); i++) {
+		if (text_equals(json_get_text(json_array_get(warnings, i), "kind"), kind))
+			return true;
+	}
+	return false;
+}
+
 static void warn_of_early_end(struct session *session, size_t running)
 {
 	json_t *warnings = session->recording.warnings;
 	enum ending ending = session_execution(session)->ending;
 
-	if (session->phase == PHASE_DELAY)
+	if (session->phase == PHASE_DELAY && session->recording.report.index == 0)
 		problem_add(warnings, "ended-during-delay", "Shorten the start delay.",
 			    "The run ended during the start delay, so nothing was sampled");
-	if (running && (ending == ENDING_EXITED || ending == ENDING_SIGNALLED))
+	else if (session->phase == PHASE_DELAY && execution_is_whole(session_execution(session)) &&
+		 !has_warning(warnings, "ended-during-delay"))
+		problem_add(
+			warnings, "ended-during-delay", "Shorten the start delay.",
+			"Execution %u ended during the start delay, so nothing of it was sampled",
+			session->recording.report.index + 1);
+	if (running && (ending == ENDING_EXITED || ending == ENDING_SIGNALLED) &&
+	    !has_warning(warnings, "processes-left"))
 		problem_add(warnings, "processes-left",
 			    "If they do the real work, keep the program in the foreground, or have "
 			    "it wait for them.",
@@ -198,11 +268,20 @@ static void warn_of_early_end(struct session *session, size_t running)
 /* The figures are taken before a tree is asked to end, so its clean-up is not part of them. */
 void session_end(struct session *session, enum ending ending, int status)
 {
+	struct execution_report *report = &session->recording.report;
+	const struct execution outcome = {.ending = ending, .status = (uint32_t)status};
 	size_t running = 0;
 
+	if (session_will_repeat(session))
+		move_to_next_execution(session);
 	if (session->phase == PHASE_FINISHING)
 		return;
-	event_set_disable(&session->recording.events);
+	report->is_last =
+		!execution_is_whole(&outcome) || report->index + 1 >= session->job->spec->repeat;
+	if (session->target && !report->is_last)
+		event_set_pause(&session->recording.events);
+	else
+		event_set_disable(&session->recording.events);
 	measure_elapsed(session);
 	recording_read_counts(&session->recording);
 	measure_times(session, &running);

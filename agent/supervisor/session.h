@@ -1,4 +1,4 @@
-/* One execution from start to end: what is sampled, from when to when, and how it ended. */
+/* A run's executions, one at a time: what is sampled, from when to when, and how it ended. */
 #pragma once
 
 #include "agent/process/cpu_stat.h"
@@ -23,6 +23,7 @@ struct session {
 	int64_t next_target_check_ns;
 	struct cpu_times times_at_start;
 	struct cpu_stat machine_at_start;
+	int64_t earlier_elapsed_ns; /* of the executions before this one */
 };
 
 void session_init(struct session *session, const struct job *job);
@@ -30,6 +31,12 @@ void session_deinit(struct session *session);
 
 /* Starts the recorder and any program. After an error, the caller kills what was started. */
 struct error *session_start(struct session *session);
+
+/*
+ * While session_will_repeat(), once the program's tree is gone and the recorder is ready: starts
+ * the next execution. One that cannot start is the last, and has no ending.
+ */
+struct error *session_repeat(struct session *session);
 
 /* When session_advance() next has something to do, unless a child ends before that. */
 int64_t session_deadline_ns(const struct session *session);
@@ -40,10 +47,19 @@ void session_advance(struct session *session);
 /* Tells the recorder how things stand. */
 void session_report(struct session *session);
 
-/* Stops sampling and sends the last report, unless that was done. It ends no process. */
+/*
+ * Stops sampling and sends the execution's last report, unless that was done. It ends no process.
+ * Between two executions it ends the next one, which then never starts.
+ */
 void session_end(struct session *session, enum ending ending, int status);
 
 static inline struct execution *session_execution(struct session *session)
 {
 	return &session->recording.report.execution;
+}
+
+/* Whether an execution has ended, and another is to follow. */
+static inline bool session_will_repeat(const struct session *session)
+{
+	return report_awaits_next(&session->recording.report);
 }

@@ -29,6 +29,7 @@ struct supervisor {
 	int64_t next_progress_ns;
 	int64_t samples;
 	size_t run_bytes;
+	bool recorder_is_ready; /* for the next execution */
 	bool recorder_is_done;
 	int recorder_status;
 	struct error *error; /* the first */
@@ -91,8 +92,13 @@ static void handle_recorder(struct supervisor *supervisor)
 			relay_batch(supervisor, &message);
 			continue;
 		}
-		supervisor->error =
-			message.header ? message_error(&message) : recorder_death(supervisor);
+		if (message_is(&message, RECORDER_READY)) {
+			supervisor->recorder_is_ready = true;
+			continue;
+		}
+		if (!supervisor->error)
+			supervisor->error = message.header ? message_error(&message)
+							   : recorder_death(supervisor);
 		supervisor->recorder_is_done = true;
 		session_end(&supervisor->session, ENDING_NONE, 0);
 	}
@@ -100,10 +106,17 @@ static void handle_recorder(struct supervisor *supervisor)
 
 static json_t *progress_header(struct supervisor *supervisor, const char *type)
 {
+	struct session *session = &supervisor->session;
+	const struct execution *execution = session_execution(session);
 	json_t *header = message_header(type);
 
 	json_set_quantity(header, "elapsed_s",
-			  (double)session_execution(&supervisor->session)->elapsed_ns / NS_PER_S);
+			  (double)(session->earlier_elapsed_ns + execution->elapsed_ns) / NS_PER_S);
+	json_set_quantity(header, "execution_elapsed_s",
+			  session_will_repeat(session) ? 0
+						       : (double)execution->elapsed_ns / NS_PER_S);
+	json_set_integer(header, "finished_executions",
+			 session->recording.report.index + execution_is_whole(execution));
 	json_set_integer(header, "samples", supervisor->samples);
 	return header;
 }
@@ -122,7 +135,10 @@ static void report_progress(struct supervisor *supervisor)
 
 	json_t *header = progress_header(supervisor, NODE_PROGRESS);
 
-	json_set_text(header, "phase", phase_names[supervisor->session.phase]);
+	json_set_text(
+		header, "phase",
+		phase_names[session_will_repeat(&supervisor->session) ? PHASE_RECORDING
+								      : supervisor->session.phase]);
 	channel_post(supervisor->parent, header, NULL);
 	output_capture_post(&supervisor->session.program.output, supervisor->parent);
 }
@@ -157,6 +173,22 @@ static bool is_finished(struct supervisor *supervisor)
 	       program_end(&supervisor->session.program) && supervisor->recorder_is_done;
 }
 
+static void repeat_if_due(struct supervisor *supervisor)
+{
+	struct session *session = &supervisor->session;
+
+	if (!session_will_repeat(session) || !program_end(&session->program))
+		return;
+	/* What could not be ended would run beside the next execution. */
+	if (session->program.survivors) {
+		session_end(session, ENDING_NONE, 0);
+	} else if (supervisor->recorder_is_ready) {
+		supervisor->recorder_is_ready = false;
+		supervisor->next_progress_ns = 0;
+		supervisor->error = session_repeat(session);
+	}
+}
+
 static void supervise(struct supervisor *supervisor)
 {
 	while (!is_finished(supervisor)) {
@@ -169,6 +201,7 @@ static void supervise(struct supervisor *supervisor)
 		session_advance(&supervisor->session);
 		output_capture_read(&supervisor->session.program.output);
 		handle_recorder(supervisor);
+		repeat_if_due(supervisor);
 	}
 	output_capture_read(&supervisor->session.program.output);
 	output_capture_post(&supervisor->session.program.output, supervisor->parent);

@@ -179,3 +179,12 @@ void text_list_deinit(struct text_list *list)
 		free(*item);
 	vector_deinit(list);
 }
+
+size_t text_count_characters(const char *text)
+{
+	size_t count = 0;
+
+	for (; *text; text++)
+		count += (*text & 0xc0) != 0x80;
+	return count;
+}

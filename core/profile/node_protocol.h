@@ -45,8 +45,9 @@
 #define NODE_STOP "stop"
 
 /*
- * Reports about a run. {"run", "phase", "elapsed_s", "samples"}, a few times a second. The phase is
- * "delay", "recording" or "finishing", and "elapsed_s" counts from the end of the delay.
+ * Reports about a run. {"run", "phase", "elapsed_s", "samples", "finished_executions",
+ * "execution_elapsed_s"}, a few times a second. The phase is "delay", "recording" or "finishing".
+ * Times count from the end of the delay; "elapsed_s" adds up the executions.
  */
 #define NODE_PROGRESS "progress"
 
@@ -61,9 +62,9 @@
 #define NODE_OUTPUT "output"
 
 /*
- * {"run", "ending", "status", "elapsed_s", "samples", "error"}: the last message of a run, sent
- * once its processes are gone. "ending" is one of ending_names. There is an "error" only if
- * Perfboard could not do its part: a program that crashes has none. Batches sent before an error
- * hold good.
+ * {"run", "ending", "status", "elapsed_s", "samples", "finished_executions", "error"}: the last
+ * message of a run, sent once its processes are gone. "ending" is one of ending_names. There is an
+ * "error" only if Perfboard could not do its part: a program that crashes has none. Batches sent
+ * before an error hold good.
  */
 #define NODE_FINISHED "finished"

@@ -176,6 +176,14 @@ struct execution {
 	uint32_t status;
 };
 
+/* Whether it ended as planned: by itself and well, or when its duration was up. */
+static inline bool execution_is_whole(const struct execution *execution)
+{
+	return execution->ending == ENDING_DURATION ||
+	       (execution->status == 0 &&
+		(execution->ending == ENDING_EXITED || execution->ending == ENDING_WHILE_DONE));
+}
+
 struct counter {
 	uint32_t execution;
 	uint32_t name;	 /* string: perf's name */

@@ -25,10 +25,16 @@ static const struct quantity_unit size_units[] = {
 	{"GB", 1024}, {"GiB", 1024},	 {NULL, 0},
 };
 
+static const struct quantity_unit times_units[] = {{"", 1}, {"x", 1}, {"times", 1}, {NULL, 0}};
+
+static const struct quantity_unit amount_units[] = {
+	{"", 1}, {"k", 1e3}, {"M", 1e6}, {"G", 1e9}, {NULL, 0},
+};
+
 static const struct quantity_unit *const units_by_kind[OPTION_KIND_COUNT] = {
-	[OPTION_SECONDS] = time_units,
-	[OPTION_HERTZ] = rate_units,
-	[OPTION_MEGABYTES] = size_units,
+	[OPTION_SECONDS] = time_units,	 [OPTION_HERTZ] = rate_units,
+	[OPTION_MEGABYTES] = size_units, [OPTION_TIMES] = times_units,
+	[OPTION_AMOUNT] = amount_units,
 };
 
 static void *member(const struct task_option *option, const struct task_spec *spec)
@@ -69,6 +75,11 @@ static struct error *with_number_remedy(const struct task_option *option, struct
 	if (option->kind == OPTION_HERTZ)
 		return error_with_remedy(error, "Give a whole number from %g to %g, such as %g.",
 					 option->minimum, option->maximum, option->fallback);
+	if (option->kind == OPTION_TIMES)
+		return error_with_remedy(error, "Give a whole number from %g to %g, such as 5.",
+					 option->minimum, option->maximum);
+	if (option->kind == OPTION_AMOUNT)
+		return error_with_remedy(error, "Give a number above zero, such as 25000 or 25k.");
 	if (option->kind == OPTION_MEGABYTES)
 		return error_with_remedy(error, "Give megabytes from %g to %g, such as 200 or 2G.",
 					 option->minimum, option->maximum);
@@ -79,14 +90,14 @@ static struct error *with_number_remedy(const struct task_option *option, struct
 static struct error *set_number(const struct task_option *option, double number,
 				struct task_spec *spec)
 {
+	bool must_be_whole = option->kind == OPTION_HERTZ || option->kind == OPTION_TIMES;
 	bool is_whole = fabs(number - round(number)) < 1e-6;
 
-	if (number < option->minimum || number > option->maximum ||
-	    (option->kind == OPTION_HERTZ && !is_whole))
+	if (number < option->minimum || number > option->maximum || (must_be_whole && !is_whole))
 		return with_number_remedy(option,
 					  error_create(ERROR_INVALID, NULL, "%s cannot be %g",
 						       option->label, number));
-	*(double *)member(option, spec) = option->kind == OPTION_HERTZ ? round(number) : number;
+	*(double *)member(option, spec) = must_be_whole ? round(number) : number;
 	return NULL;
 }
 

@@ -147,6 +147,18 @@ const struct task_option task_options[] = {
 		.proposed = 30,
 	},
 	{
+		MEMBER(repeat),
+		.flag = "repeat",
+		.placeholder = "N",
+		.label = "Repeat",
+		.help = "How many executions to record. With 5 or so, a comparison can tell a "
+			"change from noise.",
+		.kind = OPTION_TIMES,
+		.minimum = 1,
+		.maximum = 1000,
+		.fallback = 1,
+	},
+	{
 		MEMBER(call_stack),
 		.flag = "call-stack",
 		.placeholder = "KIND",
@@ -222,6 +234,28 @@ const struct task_option task_options[] = {
 		.kind = OPTION_SECONDS,
 		.is_advanced = true,
 		.maximum = WEEK_S,
+	},
+	{
+		MEMBER(work_count),
+		.flag = "work-count",
+		.placeholder = "N",
+		.label = "Work count",
+		.help = "How much work one execution does, such as requests served, to compare the "
+			"cost of each.",
+		.kind = OPTION_AMOUNT,
+		.is_advanced = true,
+		.minimum = 1e-6,
+		.maximum = 1e18,
+	},
+	{
+		MEMBER(work_unit),
+		.flag = "work-unit",
+		.placeholder = "TEXT",
+		.label = "Work unit",
+		.help = "What the work count counts, such as requests.",
+		.kind = OPTION_TEXT,
+		.is_advanced = true,
+		.maximum = 100,
 	},
 	{
 		MEMBER(frequency_hz),
@@ -329,6 +363,8 @@ static json_t *option_to_json(const struct task_option *option, const struct tas
 		[OPTION_MEGABYTES] = "megabytes",
 		[OPTION_NUMBERS] = "numbers",
 		[OPTION_SWITCH] = "switch",
+		[OPTION_TIMES] = "times",
+		[OPTION_AMOUNT] = "amount",
 	};
 	json_t *json = json_object();
 

@@ -15,6 +15,8 @@ enum option_kind {
 	OPTION_MEGABYTES,   /* double */
 	OPTION_NUMBERS,	    /* struct number_list: an array, or text such as "0-3,8" */
 	OPTION_SWITCH,	    /* bool */
+	OPTION_TIMES,	    /* double, whole */
+	OPTION_AMOUNT,	    /* double */
 	OPTION_KIND_COUNT
 };
 

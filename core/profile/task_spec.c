@@ -98,6 +98,9 @@ struct error *task_spec_check(const struct task_spec *spec)
 	if (!is_launch && spec->arguments)
 		return invalid("arguments", "Only a launched program takes arguments",
 			       "Leave them out.");
+	if (!is_launch && spec->repeat > 1 && !spec->while_command && spec->duration_s == 0)
+		return invalid("repeat", "A recording that never ends cannot be repeated",
+			       "Give it a duration, or a command to record while.");
 	return NULL;
 }
 
@@ -202,4 +205,12 @@ char *task_spec_title(const struct task_spec *spec)
 	if (spec->command.count)
 		return text_copy(path_base(spec->command.items[0]));
 	return task_spec_describe_target(spec);
+}
+
+json_t *work_to_json(double count, const char *unit)
+{
+	if (count <= 0)
+		return json_null();
+	return json_pack("{s:o, s:o}", "count", json_quantity(count), "unit",
+			 json_text(unit ? unit : "units"));
 }

@@ -57,6 +57,9 @@ struct task_spec {
 	struct text_list environment; /* NAME=VALUE */
 	double duration_s;	      /* 0: until the program ends */
 	double delay_s;
+	double repeat;	   /* how many executions; at least 1 */
+	double work_count; /* in each execution; 0 if not known */
+	char *work_unit;
 	double frequency_hz;
 	int call_stack; /* enum call_stack */
 	int range;	/* enum sampling_range */
@@ -106,3 +109,6 @@ char *task_spec_describe_target(const struct task_spec *spec);
 
 /* The task's name, or else one made from its target. The caller frees it. */
 char *task_spec_title(const struct task_spec *spec);
+
+/* A run's "work": {"count", "unit"}, or null for a count of zero. `unit` may be NULL. */
+json_t *work_to_json(double count, const char *unit);

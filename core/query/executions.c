@@ -14,17 +14,36 @@ enum target_kind profile_target(const struct profile *profile)
 	return kind < 0 ? TARGET_LAUNCH : (enum target_kind)kind;
 }
 
+size_t executions_planned(const struct profile *profile)
+{
+	int64_t repeat = json_get_integer(json_object_get(profile->facts, "task"), "repeat");
+
+	return repeat > (int64_t)profile->executions.count ? (size_t)repeat
+							   : profile->executions.count;
+}
+
+size_t executions_finished(const struct profile *profile)
+{
+	size_t count = 0;
+
+	VECTOR_EACH(execution, &profile->executions)
+		count += execution_is_whole(execution);
+	return count;
+}
+
 struct execution execution_telling(const struct profile *profile)
 {
-	struct execution last = {.ending = ENDING_NONE};
+	struct execution telling = {.ending = ENDING_NONE};
 
 	VECTOR_EACH(execution, &profile->executions) {
-		last = *execution;
-		if ((last.ending != ENDING_EXITED && last.ending != ENDING_WHILE_DONE) ||
-		    last.status != 0)
-			break;
+		if (!execution_is_whole(execution))
+			return *execution;
+		if (telling.ending != ENDING_DURATION)
+			telling = *execution;
 	}
-	return last;
+	if (profile->executions.count < executions_planned(profile))
+		telling.ending = ENDING_NONE;
+	return telling;
 }
 
 static char *signal_text(uint32_t number)

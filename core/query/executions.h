@@ -7,7 +7,14 @@
 /* A run that does not say was launched. */
 enum target_kind profile_target(const struct profile *profile);
 
-/* The execution that tells how the run ended: the first that did not succeed, or else the last. */
+/* How many were asked for, and how many of them are whole. */
+size_t executions_planned(const struct profile *profile);
+size_t executions_finished(const struct profile *profile);
+
+/*
+ * The execution that tells how the run ended: the first that is not whole, or else the first that
+ * the duration cut short, or else the last. While more are to come, it has no ending.
+ */
 struct execution execution_telling(const struct profile *profile);
 
 /*

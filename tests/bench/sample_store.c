@@ -80,7 +80,7 @@ static struct error *sample(struct sample_store *store, const struct job *job, s
 	AUTO_JSON json_t *warnings = json_array();
 	struct sampling_plan plan;
 
-	TRY(launcher_prepare(child, job, -1, warnings));
+	TRY(launcher_prepare(child, job, -1, NULL, warnings));
 	store->pid = child->pid;
 	TRY(sampling_plan_create(job->spec, warnings, &plan));
 	TRY(ring_set_init(rings, sampling_plan_ring_bytes(&plan)));
