@@ -24,3 +24,6 @@ handler api_get_run, api_run_output, api_run_summary, api_run_report, api_run_so
 
 /* api_compare.c */
 handler api_compare;
+
+/* api_compare_source.c */
+handler api_compare_source;

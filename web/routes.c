@@ -45,6 +45,7 @@ static const struct route routes[] = {
 	{"GET", API "runs/{run}/report", ACCESS_VIEWER, api_run_report},
 	{"GET", API "runs/{run}/source", ACCESS_VIEWER, api_run_source},
 	{"GET", API "compare", ACCESS_VIEWER, api_compare},
+	{"GET", API "compare/source", ACCESS_VIEWER, api_compare_source},
 };
 
 /* A view only reads runs: it has no node, no passwords and nothing to change. */

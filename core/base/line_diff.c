@@ -150,6 +150,12 @@ static void pair_lines(struct alignment *alignment, const struct versions *versi
 	}
 }
 
+/* Blank lines and lone braces are everywhere. */
+static bool is_telling(const struct versions *versions, uint32_t symbol)
+{
+	return versions->keys.strings.items[symbol].size > 2;
+}
+
 /* Whether the alignment has the line `left` somewhere else altogether than at `right`. */
 static bool is_crossed(const struct alignment *alignment, const struct versions *versions,
 		       uint32_t left, uint32_t right)
@@ -157,9 +163,9 @@ static bool is_crossed(const struct alignment *alignment, const struct versions 
 	for (uint32_t i = 0; i < versions->lines[0].count; i++) {
 		uint32_t partner = alignment->partners[i];
 		uint32_t symbol = versions->symbols[0].items[i];
-		bool is_telling = versions->keys.strings.items[symbol].size > 2;
 
-		if (partner != NO_INDEX && is_telling && has_same_key(versions, i, partner) &&
+		if (partner != NO_INDEX && is_telling(versions, symbol) &&
+		    has_same_key(versions, i, partner) &&
 		    COMPARE(i, left) * COMPARE(partner, right) < 0)
 			return true;
 	}
@@ -258,11 +264,27 @@ uint64_t line_diff_partner(const struct line_diff *diff, int side, uint64_t line
 	return block->start[!side] + (line - block->start[side]);
 }
 
-double line_diff_likeness(const struct line_diff *diff)
+double line_diff_likeness(const char *const texts[2])
 {
-	uint64_t kept = 0;
+	AUTO(versions) struct versions versions = {0};
+	size_t telling = 0;
+	size_t shared = 0;
 
-	VECTOR_EACH(block, &diff->blocks)
-		kept += block->kind <= ROW_SPACED ? 2 * block->count : 0;
-	return kept ? (double)kept / (double)(diff->line_counts[0] + diff->line_counts[1]) : 0;
+	read_lines(&versions, 0, texts[0]);
+	read_lines(&versions, 1, texts[1]);
+
+	AUTO_FREE size_t *unused = NEW_ARRAY(size_t, versions.keys.strings.count);
+
+	VECTOR_EACH(symbol, &versions.symbols[0]) {
+		telling += is_telling(&versions, *symbol);
+		unused[*symbol] += is_telling(&versions, *symbol);
+	}
+	VECTOR_EACH(symbol, &versions.symbols[1]) {
+		telling += is_telling(&versions, *symbol);
+		if (unused[*symbol]) {
+			unused[*symbol]--;
+			shared += 2;
+		}
+	}
+	return shared ? (double)shared / (double)telling : 0;
 }

@@ -53,5 +53,5 @@ uint64_t line_diff_row(const struct line_diff *diff, int side, uint64_t line);
 /* The other side's line in that row, or 0. */
 uint64_t line_diff_partner(const struct line_diff *diff, int side, uint64_t line);
 
-/* The share of both texts' lines that are the same but for white space. */
-double line_diff_likeness(const struct line_diff *diff);
+/* The share of their lines that two texts have in common, in any order. It takes linear time. */
+double line_diff_likeness(const char *const texts[2]);

@@ -182,10 +182,11 @@ static void a_long_text_stays_exact_and_a_hopeless_one_says_so(void **state UNUS
 
 	assert_false(near.is_rough);
 	assert_int_equal(near.row_count, 100000);
-	assert_float_equal(line_diff_likeness(&near), 0.9, 1e-6);
+	assert_float_equal(line_diff_likeness((const char *[]){original.bytes, edited.bytes}), 0.9,
+			   1e-6);
 	assert_true(far.is_rough);
 	assert_int_equal(far.line_counts[1], 100000);
-	assert_float_equal(line_diff_likeness(&far), 0, 0);
+	assert_float_equal(line_diff_likeness((const char *[]){original.bytes, other.bytes}), 0, 0);
 }
 
 int main(void)
