@@ -4,7 +4,7 @@ import { type ParamChanges, type Route, runHref, withQuery } from "../../logic/r
 import { isActive } from "../../logic/run_status";
 import { selectionOf } from "../../logic/selection";
 
-const LIVE_POLL_MS = 1000;
+export const LIVE_POLL_MS = 1000;
 
 /** What every tab of a run is given. */
 export interface ViewProps {

@@ -1,0 +1,180 @@
+// A flame graph with its search, its trail of zooms and its legend.
+import type { ComponentChildren, VNode } from "preact";
+import { useMemo, useRef } from "preact/hooks";
+import type { TreeAnswer } from "../../api/tree_types";
+import { LongName } from "../../components/long_name";
+import { Loaded } from "../../components/states";
+import {
+  buildTree,
+  changeOf,
+  follow,
+  lineage,
+  nodesOf,
+  novelty,
+  omittedCost,
+  pathOf,
+  sum,
+  type Tree,
+  type TreeNode,
+} from "../../logic/call_tree";
+import {
+  assignColours,
+  changeColour,
+  type ModuleColours,
+  moduleColour,
+  modulesOf,
+} from "../../logic/flame_colours";
+import { type Frame, type Layout, layOut } from "../../logic/flame_layout";
+import { formatDifference, formatShare, formatValue } from "../../logic/format";
+import { amend, parseId } from "../../logic/route";
+import { FlameGraph, type FlameHandle } from "./flame_graph";
+import { FlameLegend } from "./flame_legend";
+import type { Look } from "./flame_paint";
+import { nodeName, omittedName } from "./node_labels";
+import { isInverted, NODE_LIMIT, type Subject, useTreeAnswer } from "./subject";
+import { TreeToolbar } from "./tree_toolbar";
+
+const USUAL_LIMIT = 5000;
+const TRAIL_LENGTH = 3;
+
+interface Props {
+  subject: Subject;
+  /** Gives each side of a comparison a graph of its own. */
+  isSplit?: boolean;
+  /** Colours by the change in this cost, and not by module. */
+  change?: "self" | "total";
+  tools?: ComponentChildren;
+  empty: VNode;
+}
+
+function lookOf({ subject, isSplit, change }: Props, tree: Tree, colours: ModuleColours): Look {
+  const { unit } = tree.metric;
+  const colourOf = (node: TreeNode): string => {
+    if (tree.matched && !node.callee?.matches) return "dim";
+    if (change) return changeColour(node, change);
+    return tree.matched ? "match" : moduleColour(node.callee, colours);
+  };
+  const figureOf = ({ node, kind }: Frame, pane: number): string => {
+    const costs = kind === "omitted" ? omittedCost(node) : node.total;
+    if (isSplit) return formatValue(costs[pane], unit);
+    if (!change) return formatShare(sum(costs) / sum(tree.top.total));
+    if (change === "self") {
+      const own = kind === "omitted" ? 0 : changeOf(node.self);
+      return own ? `self ${formatDifference(own, unit)}` : "";
+    }
+    return `${novelty(costs) ?? ""} ${formatDifference(changeOf(costs), unit)}`.trim();
+  };
+  const nameOf = ({ node, kind }: Frame): string =>
+    kind === "omitted" ? omittedName(node, isInverted(subject)) : nodeName(node);
+  return { colourOf, figureOf, nameOf };
+}
+
+/** The way back from a zoom, which stays in sight however far the graph is scrolled. */
+function Trail({ subject, root }: { subject: Subject; root: TreeNode }): VNode {
+  const [top = root, ...callers] = lineage(root);
+  const step = (node: TreeNode): VNode => (
+    <a
+      key={node.key}
+      href={amend(subject.route, { path: pathOf(node) })}
+      aria-label={nodeName(node)}
+      aria-current={node === root ? "location" : undefined}
+    >
+      <LongName name={nodeName(node)} />
+    </a>
+  );
+  return (
+    <nav class="flame-trail" aria-label="Zoom">
+      {step(top)}
+      {callers.length > TRAIL_LENGTH && <span>{callers.length - TRAIL_LENGTH} more</span>}
+      {callers.slice(-TRAIL_LENGTH).map(step)}
+    </nav>
+  );
+}
+
+function PaneHeadings({ tree, root }: { tree: Tree; root: TreeNode }): VNode {
+  return (
+    <div class="flame-headings">
+      {["Baseline", "Candidate"].map((label, side) => (
+        <p key={label}>
+          <strong>{label}</strong>{" "}
+          {root.total[side] ? formatValue(root.total[side], tree.metric.unit) : "has no samples here"}
+        </p>
+      ))}
+    </div>
+  );
+}
+
+/** Both sides on the scale of the costlier, so that a smaller total looks smaller. */
+function sidePanes(root: TreeNode): Layout[] {
+  const span = Math.max(...root.total);
+  return root.total.map((_, side) => layOut(root, (costs) => costs[side] ?? 0, span));
+}
+
+/** A zoom shows at once from the tree at hand, while its detail is on the way. */
+function rootOf(tree: Tree, path: string, isStale: boolean): TreeNode {
+  const wanted = follow(tree, path);
+  return isStale && lineage(wanted).includes(tree.root) ? wanted : tree.root;
+}
+
+function Flames(props: Props & { answer: TreeAnswer; isStale: boolean }): VNode {
+  const { subject, answer, isStale, isSplit, change } = props;
+  const { params } = subject.route;
+  const tree = useMemo(() => buildTree(answer), [answer]);
+  const root = rootOf(tree, params.path ?? "", isStale);
+  const layout = useMemo(() => layOut(root, sum), [root]);
+  const panes = useMemo(() => (isSplit ? sidePanes(root) : [layout]), [layout, isSplit]);
+  const colours = useRef<ModuleColours>(new Map());
+  colours.current = useMemo(() => assignColours(modulesOf(layout), colours.current), [layout]);
+  const graph = useRef<FlameHandle>(null);
+
+  const selected = parseId(params.function);
+  const isAbsent = useMemo(
+    () => selected !== null && nodesOf(tree, selected).length === 0,
+    [tree, selected],
+  );
+  if (sum(tree.top.total) === 0) return props.empty;
+  return (
+    <div class="card flames" aria-busy={isStale}>
+      <TreeToolbar subject={subject} tree={tree} onLeave={() => graph.current?.focus()}>
+        {props.tools}
+      </TreeToolbar>
+      {isSplit && <PaneHeadings tree={tree} root={root} />}
+      <FlameGraph
+        subject={subject}
+        tree={tree}
+        root={root}
+        layout={layout}
+        panes={panes}
+        look={lookOf(props, tree, colours.current)}
+        handle={graph}
+      />
+      <footer>
+        {root.parent ? (
+          <Trail subject={subject} root={root} />
+        ) : (
+          <span class="flame-hint from-medium">
+            {isAbsent
+              ? "The selected function is in none of these frames"
+              : "Click to zoom, double-click for source, right-click for more"}
+          </span>
+        )}
+        <FlameLegend
+          layout={layout}
+          colours={change ? null : colours.current}
+          isSearching={tree.matched !== null}
+        />
+      </footer>
+    </div>
+  );
+}
+
+export function FlameView(props: Props): VNode {
+  const { params } = props.subject.route;
+  const limit = Math.min(parseId(params.limit) || USUAL_LIMIT, NODE_LIMIT);
+  const resource = useTreeAnswer(props.subject, { path: params.path, limit });
+  return (
+    <Loaded resource={resource}>
+      {(answer) => <Flames {...props} answer={answer} isStale={resource.isStale} />}
+    </Loaded>
+  );
+}

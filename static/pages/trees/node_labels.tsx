@@ -1,0 +1,29 @@
+import type { VNode } from "preact";
+import { InlinedTag, Tag } from "../../components/labels";
+import { novelty, omittedCount, type TreeNode } from "../../logic/call_tree";
+import { plural } from "../../logic/format";
+
+export function nodeName(node: TreeNode): string {
+  return node.callee?.function ?? "All";
+}
+
+export function omittedName(node: TreeNode, isInverted: boolean): string {
+  const noun = isInverted ? "caller" : "callee";
+  return plural(omittedCount(node), `more ${node.parent ? noun : "function"}`);
+}
+
+export function KernelTag(): VNode {
+  return <Tag text="kernel" title="It runs in the kernel" />;
+}
+
+export function NodeTags({ node }: { node: TreeNode }): VNode {
+  const news = novelty(node.total);
+  const side = news === "new" ? "candidate" : "baseline";
+  return (
+    <>
+      {node.inlined && <InlinedTag />}
+      {node.callee?.kernel && <KernelTag />}
+      {news && <Tag text={news} title={`Only the ${side} has samples with this stack`} />}
+    </>
+  );
+}

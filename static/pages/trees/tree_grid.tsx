@@ -1,0 +1,249 @@
+// The rows of a call tree: drawn only where visible, and driven by the keyboard.
+import type { RefObject, VNode } from "preact";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Icon } from "../../components/icon";
+import { LongName } from "../../components/long_name";
+import { type Point, PopupMenu } from "../../components/popup_menu";
+import { SpacerRow } from "../../components/spacer_row";
+import { navigate } from "../../hooks/use_route";
+import { useVisibleRows } from "../../hooks/use_visible_rows";
+import { parseId } from "../../logic/route";
+import { moveCursor } from "../../logic/rows";
+import { branchOf, fitIndents, hotPathEnd, type Indents, type TreeRow } from "../../logic/tree_rows";
+import { NodeTags, nodeName, omittedName } from "./node_labels";
+import { functionId, isInverted, isMenuKey, menuItems, type Subject } from "./subject";
+import type { TreeColumn } from "./tree_columns";
+import type { TreeState } from "./use_tree_state";
+
+/** Also in trees.css. */
+const ROW_HEIGHT = 24;
+/** The part of the first column that indents may take. */
+const INDENT_SHARE = 0.4;
+
+interface Props {
+  subject: Subject;
+  state: TreeState;
+  columns: TreeColumn[];
+  table: RefObject<HTMLTableElement>;
+}
+
+/** Indents for the rows in sight, kept up as the table is scrolled or resized. */
+function useIndents(scroller: RefObject<HTMLElement>, rows: TreeRow[]): Indents {
+  const [sight, setSight] = useState({ first: 0, count: 0, room: 0 });
+  useLayoutEffect(() => {
+    const element = scroller.current;
+    if (!element) return undefined;
+    const measure = (): void =>
+      setSight({
+        first: Math.floor(element.scrollTop / ROW_HEIGHT),
+        count: Math.ceil(element.clientHeight / ROW_HEIGHT),
+        room: (element.querySelector("th")?.offsetWidth ?? 0) * INDENT_SHARE,
+      });
+    const observer = new ResizeObserver(measure);
+    observer.observe(element);
+    element.addEventListener("scroll", measure, { passive: true });
+    return () => {
+      observer.disconnect();
+      element.removeEventListener("scroll", measure);
+    };
+  }, []);
+  const depths = rows.slice(sight.first, sight.first + sight.count).map((row) => row.depth);
+  return fitIndents(depths, sight.room);
+}
+
+function toggle(state: TreeState, { node, isOmitted }: TreeRow): void {
+  const opens = isOmitted || !state.isOpen(node);
+  if (opens) state.fetchChildren(node);
+  state.setOpen([node], opens);
+}
+
+function NameCell(props: Props & { row: TreeRow; indents: Indents }): VNode {
+  const { subject, state, row, indents } = props;
+  const { node, isOmitted } = row;
+  const isOpen = state.isOpen(node);
+  return (
+    <td>
+      <span class="tree-name">
+        {indents.isSqueezed && <span class="tree-level" title="Depth">{row.depth}</span>}
+        <span class="tree-twist" style={{ marginLeft: `${indents.pixels(row.depth)}px` }}>
+          {!isOmitted && node.childCount > 0 && (
+            <button
+              type="button"
+              tabIndex={-1}
+              aria-label={isOpen ? "Collapse" : "Expand"}
+              onClick={() => toggle(state, row)}
+              onDblClick={(event) => event.stopPropagation()}
+            >
+              <Icon name="down" />
+            </button>
+          )}
+        </span>
+        {isOmitted ? (
+          <button type="button" class="tree-more" tabIndex={-1} onClick={() => toggle(state, row)}>
+            {omittedName(node, isInverted(subject))}
+          </button>
+        ) : (
+          <>
+            <span class="tree-function" style={{ width: `${nodeName(node).length}ch` }}>
+              <LongName name={nodeName(node)} title={node.callee?.signature} />
+            </span>
+            <NodeTags node={node} />
+          </>
+        )}
+      </span>
+    </td>
+  );
+}
+
+export function TreeGrid(props: Props): VNode {
+  const { subject, state, columns, table } = props;
+  const { rows, cursor, matches } = state;
+  const id = useId();
+  const { scroller, reveal, start, end } = useVisibleRows(rows.length, ROW_HEIGHT);
+  const indents = useIndents(scroller, rows);
+  const [menuAt, setMenuAt] = useState<Point | null>(null);
+  const selected = parseId(subject.route.params.function);
+  const current = rows[cursor];
+  const callee = current?.isOmitted ? null : current?.node.callee;
+
+  // The rows must have their room before the table can scroll to them.
+  const revealed = useRef(0);
+  useLayoutEffect(() => {
+    if (revealed.current !== state.jumps) reveal(cursor, "middle");
+    revealed.current = state.jumps;
+  }, [state.jumps]);
+
+  const moveTo = (index: number): void => {
+    const row = rows[index];
+    if (!row) return;
+    state.moveTo(row);
+    reveal(index, "nearest");
+  };
+  const act = (row: TreeRow): void => {
+    const source = functionId(row.node.callee);
+    if (row.isOmitted || source === null) {
+      toggle(state, row);
+      return;
+    }
+    state.remember();
+    navigate(subject.sourceHref(source));
+  };
+  const items = (callee ? menuItems(subject, callee) : []).map((item) => ({
+    ...item,
+    choose: () => {
+      state.remember();
+      item.choose();
+    },
+  }));
+  const openMenu = (): void => {
+    const name = table.current?.querySelector(".has-cursor .tree-function");
+    const { left, bottom } = name?.getBoundingClientRect() ?? new DOMRect();
+    setMenuAt({ clientX: left, clientY: bottom });
+  };
+  const seek = (row: TreeRow, step: number): void => {
+    const found = matches?.outermost ?? [];
+    const index = found.indexOf(row.node);
+    const node = found.at(index < 0 ? 0 : (index + step) % found.length);
+    if (node) state.jumpTo(node);
+  };
+
+  const actionFor = (event: KeyboardEvent, row: TreeRow): (() => void) | undefined => {
+    const page = Math.floor((scroller.current?.clientHeight ?? 0) / ROW_HEIGHT) - 2;
+    const next = moveCursor(event.key, cursor, rows.length, Math.max(1, page));
+    if (next !== null) return () => moveTo(next);
+    if (callee && isMenuKey(event)) return openMenu;
+
+    const { node, isOmitted } = row;
+    const isOpen = !isOmitted && state.isOpen(node) && node.childCount > 0;
+    const parent = isOmitted ? node : node.parent;
+    const actions: Record<string, () => void> = {
+      ArrowRight: () => (isOpen ? moveTo(cursor + 1) : toggle(state, row)),
+      ArrowLeft: () =>
+        isOpen ? toggle(state, row) : moveTo(rows.findIndex((other) => other.node === parent)),
+      Enter: () => act(row),
+      " ": () => toggle(state, row),
+      "*": () => state.setOpen(branchOf(node), true),
+      ">": () => state.jumpTo(hotPathEnd(node) ?? node),
+      n: () => seek(row, 1),
+      p: () => seek(row, -1),
+    };
+    return actions[event.key] ?? items.find(({ key }) => key === event.key)?.choose;
+  };
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const isPlain = !event.ctrlKey && !event.metaKey && !event.altKey;
+    const action = isPlain && current && actionFor(event, current);
+    if (!action) return;
+    event.preventDefault();
+    event.stopPropagation();
+    table.current?.focus({ preventScroll: true });
+    action();
+  };
+  const onContextMenu = (event: MouseEvent, row: TreeRow): void => {
+    if (row.isOmitted) return;
+    event.preventDefault();
+    state.moveTo(row);
+    setMenuAt({ clientX: event.clientX, clientY: event.clientY });
+  };
+  const classOf = (row: TreeRow): string =>
+    [
+      row === current && "has-cursor",
+      !row.isOmitted && row.node.callee?.matches && "is-match",
+      !row.isOmitted && row.node.callee?.id === selected && "is-selected",
+    ]
+      .filter(Boolean)
+      .join(" ");
+
+  return (
+    <div ref={scroller} class="scroller">
+      <table
+        ref={table}
+        // biome-ignore lint/a11y/noNoninteractiveElementToInteractiveRole: ARIA allows it, and a tree has a cursor
+        role="treegrid"
+        tabIndex={0}
+        aria-label="Call tree"
+        aria-rowcount={rows.length + 1}
+        aria-activedescendant={cursor >= start && cursor < end ? `${id}-${cursor}` : undefined}
+        onKeyDown={onKeyDown}
+      >
+        <thead>
+          <tr aria-rowindex={1}>
+            <th>{isInverted(subject) ? "Function, then its callers" : "Function"}</th>
+            {columns.map((column) => (
+              <th key={column.label} class={column.class} title={column.hint}>
+                {column.label}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          <SpacerRow height={start * ROW_HEIGHT} />
+          {rows.slice(start, end).map((row, offset) => (
+            <tr
+              key={row.id}
+              id={`${id}-${start + offset}`}
+              class={classOf(row)}
+              aria-rowindex={start + offset + 2}
+              aria-level={row.depth}
+              aria-expanded={!row.isOmitted && row.node.childCount ? state.isOpen(row.node) : undefined}
+              aria-selected={row === current}
+              onClick={() => state.moveTo(row)}
+              onDblClick={() => act(row)}
+              onContextMenu={(event) => onContextMenu(event, row)}
+            >
+              <NameCell {...props} row={row} indents={indents} />
+              {columns.map((column) => (
+                <td key={column.label} class={column.class}>
+                  {column.cell(row)}
+                </td>
+              ))}
+            </tr>
+          ))}
+          <SpacerRow height={(rows.length - end) * ROW_HEIGHT} />
+        </tbody>
+      </table>
+      {menuAt && callee && (
+        <PopupMenu subject={callee.function} items={items} at={menuAt} onClose={() => setMenuAt(null)} />
+      )}
+    </div>
+  );
+}
