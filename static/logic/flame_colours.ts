@@ -1,4 +1,4 @@
-// Which colour a frame takes. Colours are named here; the themes give them in trees.css.
+// Which colour a frame takes. Colours are named here; the themes give them in flames.css.
 import { changeOf, type TreeFunction, type TreeNode } from "./call_tree";
 import type { Layout } from "./flame_layout";
 

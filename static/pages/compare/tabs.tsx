@@ -1,6 +1,8 @@
 import type { FunctionComponent, VNode } from "preact";
 import type { Comparison } from "../../api/types";
 import { NotFound } from "../../components/states";
+import { CompareFlames } from "./compare_flames";
+import { CompareTree } from "./compare_tree";
 import { DifferenceTable } from "./difference_table";
 import { type CompareViewProps, compareQuery, compareTabHref, type Pair } from "./view";
 
@@ -18,7 +20,8 @@ interface Tab {
 
 const TABS: Tab[] = [
   { name: "functions", label: "Functions", View: DifferenceTable },
-  // The flame graphs are "flame" and the call tree is "tree".
+  { name: "flame", label: "Flame graphs", View: CompareFlames },
+  { name: "tree", label: "Call tree", View: CompareTree },
 ];
 
 export function CompareTabs({ pair, comparison }: { pair: Pair; comparison: Comparison }): VNode {

@@ -8,6 +8,7 @@ import type { Route } from "../../logic/route";
 import { isActive, runTitle } from "../../logic/run_status";
 import { SourceTab } from "../source/source_tab";
 import { SummaryTab } from "../summary/summary_tab";
+import { FlameTab, TreeTab } from "../trees/run_tabs";
 import { FunctionsTab } from "./functions_tab";
 import { HistoryTab } from "./history_tab";
 import { LiveBar } from "./live_bar";
@@ -26,6 +27,8 @@ interface Tab {
 const TABS: Tab[] = [
   { name: "summary", label: "Summary", View: SummaryTab, needsResult: true },
   { name: "functions", label: "Functions", View: FunctionsTab, needsResult: true },
+  { name: "flame", label: "Flame graph", View: FlameTab, needsResult: true },
+  { name: "tree", label: "Call tree", View: TreeTab, needsResult: true },
   { name: "source", label: "Source", View: SourceTab, needsResult: true },
   { name: "history", label: "Runs", View: HistoryTab, needsResult: false },
 ];

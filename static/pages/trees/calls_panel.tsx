@@ -39,7 +39,12 @@ function CallList({ view, calls, label, entries, count, none }: ListProps): VNod
               {call.inlined && <InlinedTag />}
               {call.kernel && <KernelTag />}
             </FunctionName>
-            <CostCell cost={call.total} whole={calls.function.total} unit={calls.metric.unit} look="soft" />
+            <CostCell
+              cost={call.total}
+              whole={calls.function.total}
+              unit={calls.metric.unit}
+              look="soft"
+            />
           </li>
         ))}
         {count === 0 && <li class="footnote">{none}</li>}
@@ -68,7 +73,9 @@ function Heading({ view, calls }: { view: ViewProps; calls: Calls }): VNode {
       <p class="footnote" title={row.file ?? undefined}>
         {joinFacts(row.module, placeName(row.file, row.line))}
       </p>
-      <p title="Over all of its calls">{joinFacts(`Total ${cost(row.total)}`, `self ${cost(row.self)}`)}</p>
+      <p title="Over all of its calls">
+        {joinFacts(`Total ${cost(row.total)}`, `self ${cost(row.self)}`)}
+      </p>
     </header>
   );
 }

@@ -3,13 +3,13 @@ import type { TreeNode } from "../../logic/call_tree";
 import { type Frame, fitName, type Layout, type Spot } from "../../logic/flame_layout";
 
 export const ROW_HEIGHT = 18;
-/** Between graphs side by side; also in trees.css. */
+/** Between graphs side by side; also in flames.css. */
 const PANE_GAP = 16;
 const TEXT_MARGIN = 4;
 const FONT_SIZE = 11;
 
 export interface Look {
-  /** The name of a colour in trees.css. */
+  /** The name of a colour in flames.css. */
   colourOf: (node: TreeNode) => string;
   nameOf: (frame: Frame) => string;
   /** A figure for the frame's right end, where there is room. */
@@ -42,7 +42,11 @@ interface Brush {
   hatch: CanvasPattern | string;
 }
 
-function hatchPattern(context: CanvasRenderingContext2D, colour: string, ratio: number): Brush["hatch"] {
+function hatchPattern(
+  context: CanvasRenderingContext2D,
+  colour: string,
+  ratio: number,
+): Brush["hatch"] {
   const tile = document.createElement("canvas");
   const size = Math.round(6 * ratio);
   tile.width = size;
@@ -108,14 +112,22 @@ function labelFrame(brush: Brush, scene: Scene, frame: Frame, pane: number, box:
   context.globalAlpha = 1;
 }
 
-function outlineOf(scene: Scene, { node, row, kind }: Frame): [colour: string, width: number] | null {
+function outlineOf(
+  scene: Scene,
+  { node, row, kind }: Frame,
+): [colour: string, width: number] | null {
   const isAt = (spot: Spot | null): boolean => spot?.key === node.key && spot.row === row;
   if (isAt(scene.cursor)) return ["text", 2];
   if (kind === "call" && node.callee && node.callee.id === scene.selected) return ["selected", 2];
   return isAt(scene.hovered) ? ["text", 1] : null;
 }
 
-function outline(brush: Brush, [x, y, width, height]: Box, colour: string, thickness: number): void {
+function outline(
+  brush: Brush,
+  [x, y, width, height]: Box,
+  colour: string,
+  thickness: number,
+): void {
   const line = Math.min(Math.round(thickness * brush.ratio), width);
   brush.context.strokeStyle = brush.colour(colour);
   brush.context.lineWidth = line;
@@ -148,7 +160,12 @@ function paintRow(brush: Brush, scene: Scene, pane: number, row: number): void {
 }
 
 /** Paints a canvas that covers `width` by `height` CSS pixels. */
-export function paint(canvas: HTMLCanvasElement, width: number, height: number, scene: Scene): void {
+export function paint(
+  canvas: HTMLCanvasElement,
+  width: number,
+  height: number,
+  scene: Scene,
+): void {
   const ratio = devicePixelRatio;
   // Setting the size also clears it.
   canvas.width = Math.floor(width * ratio);

@@ -43,7 +43,11 @@ function cellsOf({ tree, root, frame }: Props, costs: number[]): string[] {
   if (second !== undefined) {
     const change = changeOf(costs);
     const relative = first && second ? formatChange(change / first) : "";
-    return [...costs.map((cost) => formatValue(cost, unit)), formatDifference(change, unit), relative];
+    return [
+      ...costs.map((cost) => formatValue(cost, unit)),
+      formatDifference(change, unit),
+      relative,
+    ];
   }
   const shareOf = (node: TreeNode): string => formatShare(first / (node.total[0] ?? 0));
   const ofZoom = root.parent && frame.kind !== "caller" ? `${shareOf(root)} of the zoom` : "";

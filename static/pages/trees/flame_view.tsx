@@ -97,7 +97,9 @@ function PaneHeadings({ tree, root }: { tree: Tree; root: TreeNode }): VNode {
       {["Baseline", "Candidate"].map((label, side) => (
         <p key={label}>
           <strong>{label}</strong>{" "}
-          {root.total[side] ? formatValue(root.total[side], tree.metric.unit) : "has no samples here"}
+          {root.total[side]
+            ? formatValue(root.total[side], tree.metric.unit)
+            : "has no samples here"}
         </p>
       ))}
     </div>

@@ -87,5 +87,8 @@ export function useTreeAnswer(subject: Subject, more: ParamChanges): Resource<Tr
 }
 
 export function treeParams(subject: Subject): ParamChanges {
-  return { inverted: isInverted(subject) ? "true" : null, search: subject.route.params.search?.trim() };
+  return {
+    inverted: isInverted(subject) ? "true" : null,
+    search: subject.route.params.search?.trim(),
+  };
 }

@@ -12,7 +12,8 @@ export interface TreeColumn {
   cell: (row: TreeRow) => ComponentChildren;
 }
 
-const INVERTED_HINT = "The self of the function at the top, as far as it came through these callers";
+const INVERTED_HINT =
+  "The self of the function at the top, as far as it came through these callers";
 
 const MODULE: TreeColumn = {
   label: "Module",
@@ -21,7 +22,12 @@ const MODULE: TreeColumn = {
     !isOmitted && <span title={callee?.module ?? undefined}>{callee?.module}</span>,
 };
 
-export function CostCell(props: { cost: number; whole: number; unit: string; look: string }): VNode {
+export function CostCell(props: {
+  cost: number;
+  whole: number;
+  unit: string;
+  look: string;
+}): VNode {
   const { cost, whole, unit, look } = props;
   return (
     <span class={cost ? "cost" : "cost muted"}>
@@ -40,7 +46,9 @@ function runColumns({ top, metric }: Tree, isInverted: boolean): TreeColumn[] {
   );
   const shared = { class: "col-tree-cost numeric" };
   if (isInverted) {
-    return [{ ...shared, label: "Self", hint: INVERTED_HINT, cell: (row) => cell(row.total, "heat") }];
+    return [
+      { ...shared, label: "Self", hint: INVERTED_HINT, cell: (row) => cell(row.total, "heat") },
+    ];
   }
   return [
     {
@@ -63,14 +71,19 @@ function toneOf(change: number): string {
   return change < 0 ? "tone-better" : "tone-worse";
 }
 
-function comparisonColumns({ nodes, top, metric: { unit } }: Tree, isInverted: boolean): TreeColumn[] {
+function comparisonColumns(
+  { nodes, top, metric: { unit } }: Tree,
+  isInverted: boolean,
+): TreeColumn[] {
   const largest = byChange(heaviest(nodes.values(), byChange) ?? top);
-  const sides = ["Baseline", "Candidate"].map((label, side): TreeColumn => ({
-    label,
-    hint: isInverted ? INVERTED_HINT : "In this call and all that it calls",
-    class: "col-tree-side numeric from-small",
-    cell: (row) => formatValue(row.total[side] || null, unit),
-  }));
+  const sides = ["Baseline", "Candidate"].map(
+    (label, side): TreeColumn => ({
+      label,
+      hint: isInverted ? INVERTED_HINT : "In this call and all that it calls",
+      class: "col-tree-side numeric from-small",
+      cell: (row) => formatValue(row.total[side] || null, unit),
+    }),
+  );
   const difference: TreeColumn = {
     label: "Difference",
     hint: "The candidate minus the baseline. It is not tested against noise",
@@ -93,7 +106,11 @@ function comparisonColumns({ nodes, top, metric: { unit } }: Tree, isInverted: b
     class: "col-tree-side numeric from-medium",
     cell: ({ node, isOmitted }) => {
       const change = changeOf(node.self);
-      return !isOmitted && <span class={`toned ${toneOf(change)}`}>{formatDifference(change, unit)}</span>;
+      return (
+        !isOmitted && (
+          <span class={`toned ${toneOf(change)}`}>{formatDifference(change, unit)}</span>
+        )
+      );
     },
   };
   return [...sides, difference, ...(isInverted ? [] : [ownDifference])];

@@ -9,7 +9,13 @@ import { navigate } from "../../hooks/use_route";
 import { useVisibleRows } from "../../hooks/use_visible_rows";
 import { parseId } from "../../logic/route";
 import { moveCursor } from "../../logic/rows";
-import { branchOf, fitIndents, hotPathEnd, type Indents, type TreeRow } from "../../logic/tree_rows";
+import {
+  branchOf,
+  fitIndents,
+  hotPathEnd,
+  type Indents,
+  type TreeRow,
+} from "../../logic/tree_rows";
 import { NodeTags, nodeName, omittedName } from "./node_labels";
 import { functionId, isInverted, isMenuKey, menuItems, type Subject } from "./subject";
 import type { TreeColumn } from "./tree_columns";
@@ -64,7 +70,11 @@ function NameCell(props: Props & { row: TreeRow; indents: Indents }): VNode {
   return (
     <td>
       <span class="tree-name">
-        {indents.isSqueezed && <span class="tree-level" title="Depth">{row.depth}</span>}
+        {indents.isSqueezed && (
+          <span class="tree-level" title="Depth">
+            {row.depth}
+          </span>
+        )}
         <span class="tree-twist" style={{ marginLeft: `${indents.pixels(row.depth)}px` }}>
           {!isOmitted && node.childCount > 0 && (
             <button
@@ -224,7 +234,9 @@ export function TreeGrid(props: Props): VNode {
               class={classOf(row)}
               aria-rowindex={start + offset + 2}
               aria-level={row.depth}
-              aria-expanded={!row.isOmitted && row.node.childCount ? state.isOpen(row.node) : undefined}
+              aria-expanded={
+                !row.isOmitted && row.node.childCount ? state.isOpen(row.node) : undefined
+              }
               aria-selected={row === current}
               onClick={() => state.moveTo(row)}
               onDblClick={() => act(row)}
@@ -242,7 +254,12 @@ export function TreeGrid(props: Props): VNode {
         </tbody>
       </table>
       {menuAt && callee && (
-        <PopupMenu subject={callee.function} items={items} at={menuAt} onClose={() => setMenuAt(null)} />
+        <PopupMenu
+          subject={callee.function}
+          items={items}
+          at={menuAt}
+          onClose={() => setMenuAt(null)}
+        />
       )}
     </div>
   );

@@ -64,7 +64,14 @@ export function useTreeState(subject: Subject, parts: TreeParts, isStale: boolea
   const [lacksFunction, setLacksFunction] = useState(false);
   const matches = useMemo(() => (tree.matched ? findMatches(tree) : undefined), [tree]);
   const rows = useMemo(() => listRows(tree, open, matches), [tree, open, matches]);
-  const cursor = useMemo(() => Math.max(0, rows.findIndex(({ id }) => id === cursorId)), [rows, cursorId]);
+  const cursor = useMemo(
+    () =>
+      Math.max(
+        0,
+        rows.findIndex(({ id }) => id === cursorId),
+      ),
+    [rows, cursorId],
+  );
 
   const show = ({ cursor: node, shown }: Opening): void => {
     setOpenKeys((old) => new Set([...old, ...keysAbove(shown)]));
