@@ -4,29 +4,26 @@
  */
 #include "burn.h"
 
-static volatile unsigned sink;
-
-static NOINLINE void leaf(int millions)
+static NOINLINE void leaf(int milliseconds)
 {
-	for (long i = 0; i < millions * 1000000L; i++)
-		sink = sink * 3 + 1;
+	BURN_MS(milliseconds);
 }
 
 static NOINLINE void old_way(void)
 {
-	leaf(120);
+	leaf(240);
 	KEEP_FRAME();
 }
 
 static NOINLINE void new_way(void)
 {
-	leaf(30);
+	leaf(60);
 	KEEP_FRAME();
 }
 
 static NOINLINE void bottom(void)
 {
-	leaf(15);
+	leaf(40);
 	KEEP_FRAME();
 }
 
