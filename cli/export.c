@@ -59,14 +59,15 @@ static struct error *run_export(int argc, char **argv, int *status)
 		 "weight in the metric's unit.",
 		 &format},
 		{"output", 'o', "FILE", "Where to write. Standard output by default.", &output},
-		results_metric_flag(&selection.metric),
 		{0},
 	};
+	const struct selection_flags selecting = results_selection_flags(&selection);
 	const struct usage usage = {
 		.synopsis = "export --format FORMAT [OPTIONS] FILE",
 		.description = "Writes a run in a format that other tools read.",
 		.examples = "  perfboard export --format folded app.perfboard -o app.folded",
 		.flags = flags,
+		.more_flags = selecting.flags,
 	};
 	AUTO(text_list) struct text_list operands = {0};
 

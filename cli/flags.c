@@ -85,8 +85,8 @@ static struct error *store_flag(const struct usage *usage, int code, const char 
 	return usage_error(usage, "There is no option %s", word);
 }
 
-struct error *flags_parse(const struct usage *usage, int argc, char **argv,
-			  struct text_list *operands)
+static struct error *parse_arguments(const struct usage *usage, int argc, char **argv,
+				     struct text_list *operands)
 {
 	AUTO_VECTOR VECTOR(struct option) options = {0};
 	AUTO(buffer) struct buffer letters = {0};
@@ -115,6 +115,21 @@ struct error *flags_parse(const struct usage *usage, int argc, char **argv,
 	for (int i = optind; i < argc; i++)
 		text_list_add(operands, argv[i]);
 	return NULL;
+}
+
+struct error *flags_parse(const struct usage *usage, int argc, char **argv,
+			  struct text_list *operands)
+{
+	AUTO_VECTOR VECTOR(struct flag) flags = {0};
+	struct usage joined = *usage;
+
+	for (const struct flag *flag = usage->flags; flag->name; flag++)
+		VECTOR_PUSH(&flags, *flag);
+	for (const struct flag *flag = usage->more_flags; flag && flag->name; flag++)
+		VECTOR_PUSH(&flags, *flag);
+	VECTOR_PUSH(&flags, (struct flag){0});
+	joined.flags = flags.items;
+	return parse_arguments(&joined, argc, argv, operands);
 }
 
 char *flag_path(const char *value)

@@ -16,9 +16,10 @@ struct flag {
 struct usage {
 	const char *synopsis; /* after "perfboard ", starting with the subcommand */
 	const char *description;
-	const char *examples;	  /* may be NULL */
-	const struct flag *flags; /* ends in a NULL name */
-	bool operands_end_flags;  /* what follows the first operand is another program's */
+	const char *examples;	       /* may be NULL */
+	const struct flag *flags;      /* ends in a NULL name */
+	const struct flag *more_flags; /* the same, or NULL; listed after them */
+	bool operands_end_flags;       /* what follows the first operand is another program's */
 };
 
 /*

@@ -63,6 +63,23 @@ static void print_quality(const json_t *quality)
 		results_print_field("Quality", "%s", buffer_text(&text) + strlen(", "));
 }
 
+/* NULL unless samples are left out. */
+static char *selected_part(const json_t *summary)
+{
+	const char *name = json_get_text(json_object_get(summary, "metric"), "name");
+	size_t index = 0;
+	json_t *metric = NULL;
+
+	json_array_foreach(json_object_get(summary, "metrics"), index, metric) {
+		if (text_equals(json_get_text(metric, "name"), name) &&
+		    json_get_integer(metric, "samples") != json_get_integer(summary, "samples"))
+			return text_format(" selected, %.1f%% of the run",
+					   100 * json_get_number(summary, "total") /
+						   json_get_number(metric, "total"));
+	}
+	return NULL;
+}
+
 static void print_header(const json_t *summary)
 {
 	const json_t *metric = json_object_get(summary, "metric");
@@ -71,6 +88,7 @@ static void print_header(const json_t *summary)
 	const char *source = json_get_text(metric, "source");
 	AUTO_FREE char *times = results_times(summary);
 	AUTO_FREE char *total = results_value(summary, "total", json_get_text(metric, "unit"));
+	AUTO_FREE char *part = selected_part(summary);
 
 	if (target)
 		results_print_field(!kind || text_equals(kind, "launch") ? "Command" : "Target",
@@ -83,7 +101,8 @@ static void print_header(const json_t *summary)
 	if (json_get_number(summary, "ipc") > 0)
 		results_print_field("IPC", "%.2f instructions per cycle",
 				    json_get_number(summary, "ipc"));
-	results_print_field("Total", "%s of %s (%s)", total, json_get_text(metric, "name"), source);
+	results_print_field("Total", "%s of %s (%s)%s", total, json_get_text(metric, "name"),
+			    source, part ? part : "");
 }
 
 static void add_cost(struct text_table *table, const json_t *row, const char *key,
@@ -114,15 +133,43 @@ static void add_module_cells(struct text_table *table, const json_t *row)
 	text_table_add(table, json_get_text(row, "module"));
 }
 
+static void add_number(struct text_table *table, const json_t *row, const char *key)
+{
+	bool is_known = json_is_integer(json_object_get(row, key));
+
+	text_table_adopt(table,
+			 is_known ? text_format("%" PRId64, json_get_integer(row, key)) : NULL);
+}
+
+static void add_process_cells(struct text_table *table, const json_t *row)
+{
+	const char *name = json_get_text(row, "process");
+
+	text_table_add(table, name ? name : "[unknown]");
+	add_number(table, row, "pid");
+}
+
 static void add_thread_cells(struct text_table *table, const json_t *row)
 {
 	const char *name = json_get_text(row, "thread");
 
 	text_table_add(table, name ? name : "[unknown]");
+	add_number(table, row, "pid");
+	add_number(table, row, "tid");
+}
+
+static void add_file_cells(struct text_table *table, const json_t *row)
+{
+	const char *file = json_get_text(row, "file");
+
 	text_table_adopt(table,
-			 name ? text_format("%" PRId64, json_get_integer(row, "pid")) : NULL);
-	text_table_adopt(table,
-			 name ? text_format("%" PRId64, json_get_integer(row, "tid")) : NULL);
+			 file ? text_copy(file)
+			      : text_format("[no source: %s]", json_get_text(row, "module")));
+}
+
+static void add_cpu_cells(struct text_table *table, const json_t *row)
+{
+	add_number(table, row, "cpu");
 }
 
 /* The columns of a grouping. The first layout serves any grouping that has none of its own. */
@@ -136,6 +183,9 @@ static const struct layout {
 	{"function", true, true, {{"Module"}, {"Source"}}, add_place_cells},
 	{"module", true, false, {{"Module"}}, add_module_cells},
 	{"thread", false, false, {{"Thread"}, {"PID", true}, {"TID", true}}, add_thread_cells},
+	{"file", true, false, {{"File"}}, add_file_cells},
+	{"process", false, false, {{"Process"}, {"PID", true}}, add_process_cells},
+	{"cpu", false, false, {{"CPU", true}}, add_cpu_cells},
 };
 
 static void print_rows(const json_t *report, const char *by)
@@ -204,20 +254,29 @@ static struct error *run_report(int argc, char **argv, int *status)
 	const char *json = NULL;
 	const char *limit = NULL;
 	const struct flag flags[] = {
-		{"by", 0, "GROUPING", "function (the default), line, module or thread.",
+		{"by", 0, "GROUPING",
+		 "function (the default), line, file, module, thread, process or cpu.",
 		 &request.by},
-		results_metric_flag(&request.selection.metric),
+		{"sort", 0, "ORDER",
+		 "self, total, samples, name, module or file; falling with - before it. -self by "
+		 "default.",
+		 &request.sort},
+		{"search", 0, "TEXT", "Only rows with this text in a name or a file.",
+		 &request.search},
 		results_limit_flag(&limit),
 		results_json_flag(&json),
 		{0},
 	};
+	const struct selection_flags selecting = results_selection_flags(&request.selection);
 	const struct usage usage = {
 		.synopsis = "report [OPTIONS] FILE",
 		.description = "Shows where a run spent its time. Self is the cost of a function's "
 			       "own code;\ntotal adds everything that it calls.",
 		.examples = "  perfboard report app.perfboard\n"
-			    "  perfboard report --by line --limit 10 app.perfboard",
+			    "  perfboard report --by line --limit 10 app.perfboard\n"
+			    "  perfboard report --focus parse --from 2 --to 3.5 app.perfboard",
 		.flags = flags,
+		.more_flags = selecting.flags,
 	};
 	AUTO(text_list) struct text_list operands = {0};
 	AUTO(profile) struct profile *profile = NULL;

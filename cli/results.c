@@ -20,6 +20,20 @@ struct flag results_metric_flag(const char **value)
 			     "What to weigh samples by. The run's first by default.", value};
 }
 
+struct selection_flags results_selection_flags(struct selection *selection)
+{
+	struct selection_flags made = {0};
+
+	selection->is_typed = true;
+	for (size_t i = 0; i < SELECTION_OPTION_COUNT; i++) {
+		const struct selection_option *option = &selection_options[i];
+
+		made.flags[i] = (struct flag){option->flag, 0, option->placeholder, option->help,
+					      selection_slot(selection, option)};
+	}
+	return made;
+}
+
 struct flag results_limit_flag(const char **value)
 {
 	return (struct flag){

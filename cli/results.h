@@ -5,6 +5,15 @@
 #include "core/query/query.h"
 
 struct flag results_metric_flag(const char **value);
+
+/* Flags for every member of a selection, as a usage's `more_flags`. */
+struct selection_flags {
+	struct flag flags[SELECTION_OPTION_COUNT + 1];
+};
+
+/* Also marks the selection as typed. */
+struct selection_flags results_selection_flags(struct selection *selection);
+
 struct flag results_limit_flag(const char **value);
 struct flag results_json_flag(const char **value);
 

@@ -20,7 +20,7 @@ static struct error *lease_side(const struct request *request, enum side side,
 
 struct error *compared_runs_init(struct compared_runs *runs, const struct request *request)
 {
-	runs->pairing.selection.metric = request_parameter(request, "metric");
+	runs->pairing.selection = read_selection(request);
 	runs->pairing.scale = request_parameter(request, "scale");
 	TRY(lease_side(request, BASELINE, &runs->baseline, &runs->pairing.work[BASELINE]));
 	return lease_side(request, CANDIDATE, &runs->candidate, &runs->pairing.work[CANDIDATE]);

@@ -47,17 +47,22 @@ struct error *lease_profile(const struct request *request, struct run *run,
 			    run->status.state == RUN_FAILED ? "failed" : "was stopped");
 }
 
-static struct selection read_selection(const struct request *request)
+struct selection read_selection(const struct request *request)
 {
-	return (struct selection){.metric = request_parameter(request, "metric")};
+	struct selection selection = {0};
+
+	for (size_t i = 0; i < SELECTION_OPTION_COUNT; i++)
+		*selection_slot(&selection, &selection_options[i]) =
+			request_parameter(request, selection_options[i].parameter);
+	return selection;
 }
 
-static struct error *read_limit(const struct request *request, size_t *out)
+struct error *read_count(const struct request *request, const char *name, size_t *out)
 {
-	int64_t limit = 0;
+	int64_t count = 0;
 
-	TRY(request_number(request, "limit", INT64_MAX, &limit));
-	*out = (size_t)limit;
+	TRY(request_number(request, name, INT64_MAX, &count));
+	*out = (size_t)count;
 	return NULL;
 }
 
@@ -73,12 +78,26 @@ struct error *api_run_summary(struct request *request, json_t **out)
 struct error *api_run_report(struct request *request, json_t **out)
 {
 	struct report_request query = {.selection = read_selection(request),
-				       .by = request_parameter(request, "by")};
+				       .by = request_parameter(request, "by"),
+				       .search = request_parameter(request, "search"),
+				       .sort = request_parameter(request, "sort")};
 	AUTO(profile_lease) struct profile_lease lease = {0};
 
-	TRY(read_limit(request, &query.limit));
+	TRY(read_count(request, "limit", &query.limit));
 	TRY(lease_profile(request, request->run, &lease));
 	return query_report(lease.profile, &query, out);
+}
+
+struct error *api_run_timeline(struct request *request, json_t **out)
+{
+	struct timeline_request query = {.selection = read_selection(request),
+					 .function = request_parameter(request, "function")};
+	AUTO(profile_lease) struct profile_lease lease = {0};
+
+	TRY(read_count(request, "buckets", &query.buckets));
+	TRY(read_count(request, "limit", &query.limit));
+	TRY(lease_profile(request, request->run, &lease));
+	return query_timeline(lease.profile, &query, out);
 }
 
 struct error *api_run_source(struct request *request, json_t **out)

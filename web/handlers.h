@@ -20,10 +20,13 @@ handler api_task_options, api_list_tasks, api_create_task, api_get_task, api_sto
 handler api_change_run;
 
 /* api_runs.c */
-handler api_get_run, api_run_output, api_run_summary, api_run_report, api_run_source;
+handler api_get_run, api_run_output, api_run_summary, api_run_report, api_run_timeline,
+	api_run_source;
 
 /* api_compare.c */
 handler api_compare;
 
 /* api_compare_source.c */
 handler api_compare_source;
+/* api_trees.c */
+handler api_run_tree, api_run_calls, api_compare_tree;

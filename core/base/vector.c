@@ -80,6 +80,30 @@ void any_vector_sort_by(struct any_vector *vector, size_t item_size, size_t key_
 		       item_size);
 }
 
+void any_vector_keep_first(struct any_vector *vector, size_t item_size, size_t limit,
+			   item_order *compare, void *context)
+{
+	char *items = vector->items;
+	const char *last_kept = NULL; /* as of the latest sorting; what follows it has no chance */
+	size_t kept = 0;
+
+	if (limit == 0 || limit > vector->count)
+		limit = vector->count;
+	for (size_t i = 0; i < vector->count; i++) {
+		if (last_kept && compare(items + i * item_size, last_kept, context) >= 0)
+			continue;
+		memmove(items + kept++ * item_size, items + i * item_size, item_size);
+		if (kept == 2 * limit) {
+			qsort_r(items, kept, item_size, compare, context);
+			kept = limit;
+			last_kept = items + (limit - 1) * item_size;
+		}
+	}
+	if (kept > 1)
+		qsort_r(items, kept, item_size, compare, context);
+	vector->count = limit;
+}
+
 void vector_deinit(void *vector)
 {
 	struct any_vector *any = vector;

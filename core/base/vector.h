@@ -67,6 +67,16 @@ void any_vector_sort_by(struct any_vector *vector, size_t item_size, size_t key_
 	any_vector_sort_by((struct any_vector *)(vector), sizeof(*(vector)->items),                \
 			   offsetof(typeof(*(vector)->items), member))
 
+typedef int item_order(const void *left, const void *right, void *context);
+
+void any_vector_keep_first(struct any_vector *vector, size_t item_size, size_t limit,
+			   item_order *compare, void *context);
+
+/* Sorts, and keeps at most `limit` items unless that is zero. A low limit makes it much faster. */
+#define VECTOR_KEEP_FIRST(vector, limit, compare, context)                                         \
+	any_vector_keep_first((struct any_vector *)(vector), sizeof(*(vector)->items), limit,      \
+			      compare, context)
+
 /* In a vector sorted by `member`, yields how many items have `member` <= `key`. */
 #define VECTOR_UPPER_BOUND(vector, member, key)                                                    \
 	({                                                                                         \

@@ -136,7 +136,7 @@ struct error *pairing_init(struct pairing *pairing, const struct profile *baseli
 			   const struct profile *candidate, const struct pairing_request *request)
 {
 	const struct profile *const profiles[SIDE_COUNT] = {baseline, candidate};
-	struct selection selection = {.metric = request->selection.metric};
+	struct selection selection = selection_for_any_run(&request->selection);
 	AUTO(pairing) struct pairing made = {0};
 
 	TRY(find_divisor(request->scale, &made.divisor));

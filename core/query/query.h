@@ -1,5 +1,5 @@
 /*
- * Questions about a profile, answered as the JSON of "Results" in docs/api.md.
+ * Questions about a profile, answered as the JSON of docs/results.md.
  *
  * A query only reads its profile, so any number of threads may ask at once. The profile is valid
  * (see profile_validate), but may be empty, still growing, or from another tool. The caller owns
@@ -7,17 +7,14 @@
  */
 #pragma once
 
-#include "core/profile/profile.h"
-
-/* Which samples a query weighs. */
-struct selection {
-	const char *metric; /* the profile's first by default */
-};
+#include "core/query/selection.h"
 
 struct report_request {
 	struct selection selection;
-	const char *by; /* "function" (the default), "line", "module" or "thread" */
+	const char *by; /* a grouping's name; "function" by default */
 	size_t limit;	/* the most rows to give; all by default */
+	const char *search;
+	const char *sort;
 };
 
 /* An unknown metric or grouping is ERROR_INVALID. */
@@ -30,6 +27,42 @@ struct summary_request {
 
 struct error *query_summary(const struct profile *profile, const struct summary_request *request,
 			    json_t **out);
+
+/* Which part of a call tree to give. */
+struct tree_shape {
+	const char *inverted;
+	const char *path;
+	const char *search;
+	size_t depth;
+	size_t limit;
+};
+
+struct tree_request {
+	struct selection selection;
+	struct tree_shape shape;
+};
+
+struct error *query_tree(const struct profile *profile, const struct tree_request *request,
+			 json_t **out);
+
+struct calls_request {
+	struct selection selection;
+	uint32_t function;
+	size_t limit; /* of callers and of callees; all by default */
+};
+
+struct error *query_calls(const struct profile *profile, const struct calls_request *request,
+			  json_t **out);
+
+struct timeline_request {
+	struct selection selection;
+	const char *function; /* to mark */
+	size_t buckets;
+	size_t limit; /* of threads */
+};
+
+struct error *query_timeline(const struct profile *profile, const struct timeline_request *request,
+			     json_t **out);
 
 struct source_request {
 	struct selection selection;

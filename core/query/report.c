@@ -20,14 +20,21 @@ json_t *scale_to_json(const struct scale *scale)
 	return json;
 }
 
-static void set_amount(json_t *json, struct amount amount)
+void amount_set_json(json_t *json, struct amount amount)
 {
 	json_set_quantity(json, "total", amount.value);
 	json_set_integer(json, "samples", (int64_t)amount.samples);
 }
 
-/* Every metric of the whole run, in one pass over the samples. */
-static json_t *metrics_to_json(const struct profile *profile)
+json_t *weighing_to_json(const struct weighing *weighing)
+{
+	json_t *json = json_pack("{so}", "metric", scale_to_json(&weighing->scale));
+
+	amount_set_json(json, weighing->total);
+	return json;
+}
+
+json_t *metrics_to_json(const struct profile *profile)
 {
 	size_t count = profile->metrics.count;
 	AUTO_FREE struct scale *scales = NEW_ARRAY(struct scale, count);
@@ -50,19 +57,33 @@ static json_t *metrics_to_json(const struct profile *profile)
 	for (size_t i = 0; i < count; i++) {
 		json_t *json = scale_to_json(&scales[i]);
 
-		set_amount(json, totals[i]);
+		amount_set_json(json, totals[i]);
 		json_array_append_new(array, json);
 	}
 	return array;
 }
 
+static json_t *quality_of_whole_run(const struct weighing *weighing)
+{
+	const struct filter *filter = &weighing->filter;
+	AUTO(weighing) struct weighing whole = {0};
+
+	if (filter->takes_all && !filter->reshaped)
+		return quality_to_json(weighing);
+	/* It cannot fail: the metric was found, or the run has none. */
+	error_destroy(weighing_init(&whole, filter->run,
+				    &(struct selection){.metric = filter->run->metrics.count
+									  ? weighing->scale.name
+									  : NULL}));
+	return quality_to_json(&whole);
+}
+
 /* Sets what a report and a summary have in common. */
 static void set_overview(json_t *json, const struct weighing *weighing)
 {
-	json_object_set_new(json, "metric", scale_to_json(&weighing->scale));
-	set_amount(json, weighing->total);
+	json_object_update_new(json, weighing_to_json(weighing));
 	json_object_set_new(json, "metrics", metrics_to_json(weighing->profile));
-	json_object_set_new(json, "quality", quality_to_json(weighing));
+	json_object_set_new(json, "quality", quality_of_whole_run(weighing));
 	json_object_set_new(json, "counters", counters_to_json(weighing->profile));
 }
 
@@ -70,13 +91,14 @@ struct error *query_report(const struct profile *profile, const struct report_re
 			   json_t **out)
 {
 	AUTO(weighing) struct weighing weighing = {0};
-	const struct grouping *grouping = NULL;
+	struct row_choice choice = {.search = request->search, .limit = request->limit};
 	size_t row_count = 0;
 
-	TRY(grouping_find(request->by, &grouping));
+	TRY(grouping_find(request->by, &choice.grouping));
+	TRY(row_choice_read_order(&choice, request->sort));
 	TRY(weighing_init(&weighing, profile, &request->selection));
 
-	json_t *rows = rows_to_json(&weighing, grouping, request->limit, &row_count);
+	json_t *rows = rows_to_json(&weighing, &choice, &row_count);
 	json_t *json = json_object();
 
 	set_overview(json, &weighing);
@@ -117,7 +139,8 @@ static void set_thread_counts(json_t *json, const struct profile *profile)
 static json_t *top_functions(const struct weighing *weighing)
 {
 	size_t row_count = 0;
-	json_t *rows = rows_to_json(weighing, &by_function, TOP_FUNCTION_COUNT, &row_count);
+	json_t *rows = rows_to_json(weighing, &(struct row_choice){.limit = TOP_FUNCTION_COUNT},
+				    &row_count);
 
 	for (size_t i = json_array_size(rows); i-- > 0;) {
 		if (json_get_number(json_array_get(rows, i), "self") == 0)
@@ -128,7 +151,7 @@ static json_t *top_functions(const struct weighing *weighing)
 
 json_t *summary_to_json(const struct weighing *weighing)
 {
-	const struct profile *profile = weighing->profile;
+	const struct profile *profile = weighing->filter.run;
 	json_t *json = json_object();
 
 	set_facts(json, profile);

@@ -6,4 +6,13 @@
 /* {"name", "unit", "source"} */
 json_t *scale_to_json(const struct scale *scale);
 
+/* Sets "total" and "samples". */
+void amount_set_json(json_t *json, struct amount amount);
+
+/* {"metric", "total", "samples"} */
+json_t *weighing_to_json(const struct weighing *weighing);
+
+/* Every metric of the whole run, with its total. */
+json_t *metrics_to_json(const struct profile *profile);
+
 json_t *summary_to_json(const struct weighing *weighing);

@@ -1,232 +1,271 @@
 #include "core/query/rows.h"
 
-#include "core/base/buffer.h"
+#include <string.h>
+
 #include "core/base/memory.h"
+#include "core/query/describe.h"
 
 struct row {
 	struct cost cost;
-	uint32_t subject; /* the function, frame, module or thread that it stands for */
-	bool is_inlined;
+	uint32_t member;   /* its last frame, thread or CPU */
+	bool has_own_code; /* not only inlined copies */
 };
 
-typedef VECTOR(struct row) row_vector;
+struct listing {
+	const struct profile *profile;
+	const struct row_choice *choice;
+	struct groups groups;
+	VECTOR(struct row) rows; /* by group, until they are chosen and sorted */
+};
 
-struct grouping {
+/* What a row is searched and sorted by. Each is "" where the grouping has none. */
+struct row_texts {
 	const char *name;
-	void (*collect)(const struct weighing *weighing, row_vector *rows); /* one for each group */
-	void (*describe)(const struct profile *profile, const struct row *row, json_t *json);
+	const char *module;
+	const char *file;
+	uint32_t number; /* a line, a TID, a PID or a CPU */
 };
 
-/* Tallies the groups. A row's subject is one of its frames. */
-static void collect_frames(const struct weighing *weighing, const uint32_t *group_of_frame,
-			   size_t group_count, row_vector *rows)
+static void listing_deinit(struct listing *listing)
 {
-	const struct profile *profile = weighing->profile;
-	AUTO_FREE struct cost *costs = tally_frames(weighing, group_of_frame, group_count);
+	groups_deinit(&listing->groups);
+	vector_deinit(&listing->rows);
+}
+DEFINE_AUTO_DEINIT(listing)
 
-	VECTOR_RESIZE(rows, group_count);
-	for (uint32_t i = 0; i < profile->frames.count; i++) {
-		uint32_t group = group_of_frame[i];
+static void weigh_frames(struct listing *listing, const struct weighing *weighing)
+{
+	const struct groups *groups = &listing->groups;
+	AUTO_FREE struct cost *costs = tally_frames(weighing, groups->of_member, groups->count);
 
-		rows->items[group] = (struct row){costs[group], i, true};
-	}
-	for (size_t i = 0; i < profile->frames.count; i++) {
-		if (profile->frames.items[i].caller == NO_INDEX)
-			rows->items[group_of_frame[i]].is_inlined = false;
-	}
+	for (size_t i = 0; i < groups->count; i++)
+		listing->rows.items[i].cost = costs[i];
+	for (uint32_t i = 0; i < groups->member_count; i++)
+		listing->rows.items[groups->of_member[i]].has_own_code |=
+			!weighing_is_inlined(weighing, i);
 }
 
-static void collect_functions(const struct weighing *weighing, row_vector *rows)
+static void weigh_samples(struct listing *listing, const struct weighing *weighing)
 {
-	const struct profile *profile = weighing->profile;
-	AUTO_FREE uint32_t *groups = NEW_ARRAY(uint32_t, profile->frames.count);
+	bool is_by_cpu = listing->choice->grouping == BY_CPU;
 
-	for (size_t i = 0; i < profile->frames.count; i++)
-		groups[i] = profile->frames.items[i].function;
-	collect_frames(weighing, groups, profile->functions.count, rows);
-	for (uint32_t i = 0; i < rows->count; i++)
-		rows->items[i].subject = i;
-}
-
-static void collect_lines(const struct weighing *weighing, row_vector *rows)
-{
-	const struct profile *profile = weighing->profile;
-	AUTO_FREE uint32_t *groups = NEW_ARRAY(uint32_t, profile->frames.count);
-	AUTO(map) struct map lines = {0};
-	AUTO(map) struct map function_lines = {0};
-
-	for (size_t i = 0; i < profile->frames.count; i++) {
-		const struct frame *frame = &profile->frames.items[i];
-		uint32_t line = group_number(&lines, map_pair_key(frame->file, frame->line));
-
-		groups[i] = group_number(&function_lines, map_pair_key(frame->function, line));
-	}
-	collect_frames(weighing, groups, function_lines.count, rows);
-}
-
-static void collect_modules(const struct weighing *weighing, row_vector *rows)
-{
-	const struct profile *profile = weighing->profile;
-	AUTO_FREE uint32_t *groups = NEW_ARRAY(uint32_t, profile->frames.count);
-
-	for (size_t i = 0; i < profile->frames.count; i++)
-		groups[i] = frame_function(profile, i)->module;
-	collect_frames(weighing, groups, profile->modules.count, rows);
-}
-
-/* The last row has the samples without a thread. */
-static void collect_threads(const struct weighing *weighing, row_vector *rows)
-{
-	const struct profile *profile = weighing->profile;
-	size_t count = profile->threads.count;
-
-	VECTOR_RESIZE(rows, count + 1);
-	VECTOR_EACH(sample, &profile->samples) {
-		size_t thread = sample->thread == NO_INDEX ? count : sample->thread;
+	VECTOR_EACH(sample, &listing->profile->samples) {
+		uint32_t member =
+			is_by_cpu ? cpu_member(sample) : thread_member(listing->profile, sample);
 
 		if (weighing_takes(weighing, sample))
-			amount_add(&rows->items[thread].cost.self,
-				   (struct amount){scale_value(&weighing->scale, sample), 1});
+			amount_add(
+				&listing->rows.items[listing->groups.of_member[member]].cost.self,
+				(struct amount){scale_value(&weighing->scale, sample), 1});
 	}
-	for (uint32_t i = 0; i <= count; i++) {
-		rows->items[i].cost.total = rows->items[i].cost.self;
-		rows->items[i].subject = i < count ? i : NO_INDEX;
+	VECTOR_EACH(row, &listing->rows)
+		row->cost.total = row->cost.self;
+}
+
+static struct listing listing_create(const struct weighing *weighing,
+				     const struct row_choice *choice)
+{
+	struct listing listing = {weighing->profile, choice,
+				  groups_create(weighing->profile, choice->grouping)};
+
+	VECTOR_RESIZE(&listing.rows, listing.groups.count);
+	for (uint32_t i = 0; i < listing.groups.member_count; i++)
+		listing.rows.items[listing.groups.of_member[i]].member = i;
+	if (grouping_is_of_frames(choice->grouping))
+		weigh_frames(&listing, weighing);
+	else
+		weigh_samples(&listing, weighing);
+	return listing;
+}
+
+static struct row_texts frame_texts(const struct profile *profile, enum grouping grouping,
+				    uint32_t member)
+{
+	const struct frame *frame = &profile->frames.items[member];
+	const struct function *function = frame_function(profile, member);
+	const char *name = profile_string(profile, function->name);
+	const char *module = profile_string(profile, function_module(profile, function)->name);
+	const char *file =
+		file_path(profile, grouping == BY_FUNCTION ? function->file : frame->file);
+
+	if (grouping == BY_MODULE || (grouping == BY_FILE && !file))
+		return (struct row_texts){module, module, ""};
+	if (grouping == BY_FILE)
+		return (struct row_texts){file, "", file};
+	return (struct row_texts){name, module, file ? file : "",
+				  grouping == BY_LINE ? frame->line : function->line};
+}
+
+static struct row_texts row_texts(const struct listing *listing, const struct row *row)
+{
+	const struct profile *profile = listing->profile;
+	enum grouping grouping = listing->choice->grouping;
+
+	if (grouping_is_of_frames(grouping))
+		return frame_texts(profile, grouping, row->member);
+	if (grouping == BY_CPU || row->member == profile->threads.count)
+		return (struct row_texts){"", "", "", row->member};
+
+	const struct thread *thread = &profile->threads.items[row->member];
+	const char *process = profile_string(profile, thread->process_name);
+
+	if (grouping == BY_PROCESS)
+		return (struct row_texts){process, "", "", thread->pid};
+	return (struct row_texts){profile_string(profile, thread->name), process, "", thread->tid};
+}
+
+static bool fits_search(const struct listing *listing, const struct row *row, const char *search)
+{
+	struct row_texts texts = row_texts(listing, row);
+
+	return strcasestr(texts.name, search) || strcasestr(texts.module, search) ||
+	       strcasestr(texts.file, search) ||
+	       (!grouping_is_of_frames(listing->choice->grouping) &&
+		selection_index(search, NO_INDEX) == texts.number);
+}
+
+static int compare_texts(const struct listing *listing, const struct row *left_row,
+			 const struct row *right_row)
+{
+	struct row_texts left = row_texts(listing, left_row);
+	struct row_texts right = row_texts(listing, right_row);
+
+	if (listing->choice->order == ORDER_MODULE)
+		return strcasecmp(left.module, right.module);
+
+	int order = listing->choice->order == ORDER_FILE
+			    ? strcasecmp(basename(left.file), basename(right.file))
+			    : strcasecmp(left.name, right.name);
+
+	return order ? order : COMPARE(left.number, right.number);
+}
+
+static int compare_as_chosen(const struct listing *listing, const struct row *left,
+			     const struct row *right)
+{
+	switch (listing->choice->order) {
+	case ORDER_SELF:
+		return COMPARE(left->cost.self.value, right->cost.self.value);
+	case ORDER_TOTAL:
+		return COMPARE(left->cost.total.value, right->cost.total.value);
+	case ORDER_SAMPLES:
+		return COMPARE(left->cost.self.samples, right->cost.self.samples);
+	default:
+		return compare_texts(listing, left, right);
 	}
 }
 
-static void set_module(json_t *json, const struct profile *profile, const struct function *function)
+static int compare_rows(const void *left_row, const void *right_row, void *context)
 {
-	json_set_text(json, "module",
-		      profile_string(profile, function_module(profile, function)->name));
-}
-
-static void set_function(json_t *json, const struct profile *profile, uint32_t index)
-{
-	const struct function *function = &profile->functions.items[index];
-	const char *signature = profile_string(profile, function->signature);
-
-	json_set_text(json, "function", profile_string(profile, function->name));
-	json_set_integer(json, "function_id", index);
-	json_set_text(json, "signature", *signature ? signature : NULL);
-	set_module(json, profile, function);
-}
-
-static void set_place(json_t *json, const struct profile *profile, uint32_t file, uint32_t line)
-{
-	json_set_text(json, "file", file_path(profile, file));
-	if (line)
-		json_set_integer(json, "line", line);
-}
-
-static void describe_function(const struct profile *profile, const struct row *row, json_t *json)
-{
-	const struct function *function = &profile->functions.items[row->subject];
-
-	set_function(json, profile, row->subject);
-	set_place(json, profile, function->file, function->line);
-	json_set_bool(json, "inlined", row->is_inlined);
-}
-
-static void describe_line(const struct profile *profile, const struct row *row, json_t *json)
-{
-	const struct frame *frame = &profile->frames.items[row->subject];
-
-	set_function(json, profile, frame->function);
-	set_place(json, profile, frame->file, frame->line);
-	json_set_bool(json, "inlined", row->is_inlined);
-}
-
-static void describe_module(const struct profile *profile, const struct row *row, json_t *json)
-{
-	set_module(json, profile, frame_function(profile, row->subject));
-}
-
-static void describe_thread(const struct profile *profile, const struct row *row, json_t *json)
-{
-	const struct thread *thread =
-		row->subject == NO_INDEX ? NULL : &profile->threads.items[row->subject];
-
-	json_set_text(json, "thread", thread ? profile_string(profile, thread->name) : NULL);
-	json_set_text(json, "process",
-		      thread ? profile_string(profile, thread->process_name) : NULL);
-	json_object_set_new(json, "pid", thread ? json_integer(thread->pid) : json_null());
-	json_object_set_new(json, "tid", thread ? json_integer(thread->tid) : json_null());
-}
-
-const struct grouping by_function = {"function", collect_functions, describe_function};
-static const struct grouping by_line = {"line", collect_lines, describe_line};
-static const struct grouping by_module = {"module", collect_modules, describe_module};
-static const struct grouping by_thread = {"thread", collect_threads, describe_thread};
-static const struct grouping *const groupings[] = {&by_function, &by_line, &by_module, &by_thread};
-
-struct error *grouping_find(const char *name, const struct grouping **out)
-{
-	AUTO(buffer) struct buffer choices = {0};
-
-	for (size_t i = 0; i < ARRAY_LENGTH(groupings); i++) {
-		if (!name || !*name || text_equals(name, groupings[i]->name)) {
-			*out = groupings[i];
-			return NULL;
-		}
-		buffer_format(&choices, "%s%s", i ? ", " : "", groupings[i]->name);
-	}
-
-	struct error *error = error_create(ERROR_INVALID, NULL, "Cannot group by \"%s\"", name);
-
-	return error_with_field(error_with_remedy(error, "Choose one of: %s.", choices.bytes),
-				"by");
-}
-
-static json_t *row_to_json(const struct profile *profile, const struct grouping *grouping,
-			   const struct row *row)
-{
-	json_t *json = json_pack("{sn sn sn sn so so sI sn sn sb}", "function", "module", "file",
-				 "line", "self", json_quantity(row->cost.self.value), "total",
-				 json_quantity(row->cost.total.value), "samples",
-				 (json_int_t)row->cost.self.samples, "function_id", "signature",
-				 "inlined", false);
-
-	grouping->describe(profile, row, json);
-	return json;
-}
-
-static int compare_rows(const void *left_row, const void *right_row)
-{
+	const struct listing *listing = context;
 	const struct row *left = left_row;
 	const struct row *right = right_row;
+	const uint32_t *groups = listing->groups.of_member;
+	int order = compare_as_chosen(listing, left, right);
 
+	if (order)
+		return listing->choice->rises ? order : -order;
 	if (left->cost.self.value != right->cost.self.value)
 		return COMPARE(right->cost.self.value, left->cost.self.value);
 	if (left->cost.total.value != right->cost.total.value)
 		return COMPARE(right->cost.total.value, left->cost.total.value);
-	return COMPARE(left->subject, right->subject);
+	return COMPARE(groups[left->member], groups[right->member]);
 }
 
-json_t *rows_to_json(const struct weighing *weighing, const struct grouping *grouping, size_t limit,
+struct error *row_choice_read_order(struct row_choice *choice, const char *text)
+{
+	static const char *const names[ROW_ORDER_COUNT] = {"self", "total",  "samples",
+							   "name", "module", "file"};
+
+	if (!text || !*text)
+		return NULL;
+
+	int index = text_index(text + (text[0] == '-'), names, ROW_ORDER_COUNT);
+
+	if (index < 0)
+		return error_with_field(
+			error_create(
+				ERROR_INVALID,
+				"Choose one of: self, total, samples, name, module, file. Put - "
+				"before it for a falling order.",
+				"Cannot sort by \"%.80s\"", text),
+			"sort");
+	choice->order = (enum row_order)index;
+	choice->rises = text[0] != '-';
+	return NULL;
+}
+
+static void describe_frames(json_t *json, const struct listing *listing, const struct row *row)
+{
+	const struct profile *profile = listing->profile;
+	const struct frame *frame = &profile->frames.items[row->member];
+	enum grouping grouping = listing->choice->grouping;
+
+	if (grouping == BY_FUNCTION || grouping == BY_LINE) {
+		describe_function(json, profile, frame->function);
+		json_set_bool(json, "inlined", !row->has_own_code);
+	} else if (grouping == BY_MODULE || frame->file == NO_INDEX) {
+		json_set_text(json, "module", row_texts(listing, row).module);
+	}
+	if (grouping == BY_LINE || grouping == BY_FILE)
+		describe_place(json, profile, frame->file, grouping == BY_LINE ? frame->line : 0);
+}
+
+static json_t *cost_to_json(const struct cost *cost)
+{
+	return json_pack("{sn sn sn sn so so sI sn sn sb}", "function", "module", "file", "line",
+			 "self", json_quantity(cost->self.value), "total",
+			 json_quantity(cost->total.value), "samples",
+			 (json_int_t)cost->self.samples, "function_id", "signature", "inlined",
+			 false);
+}
+
+static json_t *row_to_json(const struct listing *listing, const struct row *row)
+{
+	enum grouping grouping = listing->choice->grouping;
+	AUTO_FREE char *key = groups_key(&listing->groups, grouping, row->member);
+	json_t *json = cost_to_json(&row->cost);
+
+	if (grouping_is_of_frames(grouping))
+		describe_frames(json, listing, row);
+	else if (grouping == BY_THREAD)
+		describe_thread(json, listing->profile, row->member);
+	else if (grouping == BY_PROCESS)
+		describe_process(json, listing->profile, row->member);
+	else
+		json_set_quantity(json, "cpu", row->member < CPU_LIMIT ? (double)row->member : NAN);
+	json_set_text(json, "within", key);
+	return json;
+}
+
+json_t *rows_to_json(const struct weighing *weighing, const struct row_choice *choice,
 		     size_t *row_count)
 {
-	AUTO_VECTOR row_vector rows = {0};
+	AUTO(listing) struct listing listing = listing_create(weighing, choice);
+	AUTO_FREE char *search = text_trim(choice->search ? choice->search : "");
 	json_t *array = json_array();
 	size_t kept = 0;
 
-	grouping->collect(weighing, &rows);
-	VECTOR_EACH(row, &rows) {
-		if (row->cost.total.samples)
-			rows.items[kept++] = *row;
+	VECTOR_EACH(row, &listing.rows) {
+		if (row->cost.total.samples && (!*search || fits_search(&listing, row, search)))
+			listing.rows.items[kept++] = *row;
 	}
-	rows.count = kept;
-	VECTOR_SORT(&rows, compare_rows);
-	for (size_t i = 0; i < kept && (limit == 0 || i < limit); i++)
-		json_array_append_new(array,
-				      row_to_json(weighing->profile, grouping, &rows.items[i]));
+	listing.rows.count = kept;
 	*row_count = kept;
+	VECTOR_KEEP_FIRST(&listing.rows, choice->limit, compare_rows, &listing);
+	VECTOR_EACH(row, &listing.rows)
+		json_array_append_new(array, row_to_json(&listing, row));
 	return array;
 }
 
 json_t *function_row_to_json(const struct weighing *weighing, uint32_t function)
 {
-	AUTO_VECTOR row_vector rows = {0};
+	const struct row_choice choice = {BY_FUNCTION};
+	AUTO(listing) struct listing listing = listing_create(weighing, &choice);
+	const struct row *row = &listing.rows.items[function];
+	json_t *json = cost_to_json(&row->cost);
 
-	collect_functions(weighing, &rows);
-	return row_to_json(weighing->profile, &by_function, &rows.items[function]);
+	describe_function(json, weighing->profile, function);
+	json_set_bool(json, "inlined", !row->has_own_code);
+	return json;
 }

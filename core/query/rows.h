@@ -3,14 +3,30 @@
 
 #include "core/query/tally.h"
 
-struct grouping;
-extern const struct grouping by_function;
+enum row_order {
+	ORDER_SELF,
+	ORDER_TOTAL,
+	ORDER_SAMPLES,
+	ORDER_NAME,
+	ORDER_MODULE,
+	ORDER_FILE,
+	ROW_ORDER_COUNT
+};
 
-/* NULL and "" find the grouping by function. */
-struct error *grouping_find(const char *name, const struct grouping **out);
+/* All zeros lists every function, by falling self. */
+struct row_choice {
+	enum grouping grouping;
+	enum row_order order;
+	bool rises;
+	const char *search;
+	size_t limit; /* all rows if it is zero */
+};
 
-/* Rows by falling self, at most `limit` unless that is zero. *row_count is before the limit. */
-json_t *rows_to_json(const struct weighing *weighing, const struct grouping *grouping, size_t limit,
+/* Reads a report's `sort`. */
+struct error *row_choice_read_order(struct row_choice *choice, const char *text);
+
+/* *row_count is before the limit. */
+json_t *rows_to_json(const struct weighing *weighing, const struct row_choice *choice,
 		     size_t *row_count);
 
 /* One function's row, whether or not it has samples. */

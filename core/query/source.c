@@ -2,6 +2,7 @@
 #include "core/query/source.h"
 
 #include "core/base/memory.h"
+#include "core/query/describe.h"
 #include "core/query/problems.h"
 #include "core/query/report.h"
 #include "core/query/rows.h"
@@ -23,17 +24,19 @@ void listing_deinit(struct listing *listing)
 }
 
 /* For each frame, whether it is in the function or was inlined into it. */
-static bool *frames_within(const struct profile *profile, uint32_t function,
+static bool *frames_within(const struct weighing *weighing, uint32_t function,
 			   const uint32_t *numbers)
 {
+	const struct profile *profile = weighing->profile;
 	bool *is_within = NEW_ARRAY(bool, profile->frames.count);
 
-	for (size_t i = 0; i < profile->frames.count; i++) {
+	for (uint32_t i = 0; i < profile->frames.count; i++) {
 		const struct frame *frame = &profile->frames.items[i];
+		uint32_t caller = weighing_inlined_into(weighing, i);
 
 		is_within[i] = frame->function == function ||
 			       (numbers && numbers[frame->function] == numbers[function]) ||
-			       (frame->caller != NO_INDEX && is_within[frame->caller]);
+			       (caller != NO_INDEX && is_within[caller]);
 	}
 	return is_within;
 }
@@ -131,7 +134,7 @@ void listing_init(struct listing *listing, const struct weighing *weighing, uint
 		  const uint32_t *numbers)
 {
 	const struct profile *profile = weighing->profile;
-	AUTO_FREE bool *is_within = frames_within(profile, function, numbers);
+	AUTO_FREE bool *is_within = frames_within(weighing, function, numbers);
 
 	list_lines(listing, weighing, is_within);
 	list_files(listing, weighing, is_within, profile->functions.items[function].file);
@@ -236,12 +239,9 @@ struct error *query_source(const struct profile *profile, const struct source_re
 	AUTO(weighing) struct weighing weighing = {0};
 	AUTO(listing) struct listing listing = {0};
 
-	if (request->function >= profile->functions.count)
-		return error_with_field(
-			error_create(ERROR_NOT_FOUND, "Take a function_id from this run's report.",
-				     "The run has no function %u", request->function),
-			"function");
 	TRY(weighing_init(&weighing, profile, &request->selection));
+	profile = weighing.profile;
+	TRY(function_check(profile, request->function));
 
 	const struct function *function = &profile->functions.items[request->function];
 	const json_t *recording = json_object_get(profile->facts, "recording");

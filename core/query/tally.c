@@ -98,14 +98,3 @@ struct cost *tally_frames(const struct weighing *weighing, const uint32_t *group
 	}
 	return costs;
 }
-
-uint32_t group_number(struct map *groups, uint64_t key)
-{
-	uint32_t number = map_get(groups, key);
-
-	if (number == NO_INDEX) {
-		number = (uint32_t)groups->count;
-		map_put(groups, key, number);
-	}
-	return number;
-}

@@ -14,6 +14,3 @@ struct cost {
  */
 struct cost *tally_frames(const struct weighing *weighing, const uint32_t *group_of_frame,
 			  size_t group_count);
-
-/* Numbers distinct keys from zero, in the order that they are met. */
-uint32_t group_number(struct map *groups, uint64_t key);

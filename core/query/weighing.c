@@ -44,36 +44,46 @@ struct error *metric_unknown(const struct profile *profile, const char *name)
 	return error_with_field(error, "metric");
 }
 
+static void add_up(struct weighing *weighing)
+{
+	/* A copy, which the compiler can keep in registers while sums are stored. */
+	const struct weighing fixed = *weighing;
+	struct amount total = {0};
+	double variance = 0;
+
+	VECTOR_EACH(sample, &fixed.profile->samples) {
+		if (!weighing_takes(&fixed, sample))
+			continue;
+
+		struct amount amount = {scale_value(&fixed.scale, sample), 1};
+
+		amount_add(&fixed.stacks[weighing_stack(&fixed, sample)], amount);
+		amount_add(&total, amount);
+		variance += amount.value * amount.value;
+	}
+	weighing->total = total;
+	weighing->variance = variance;
+}
+
 struct error *weighing_init(struct weighing *weighing, const struct profile *profile,
 			    const struct selection *selection)
 {
 	bool is_named = selection->metric && *selection->metric;
 	uint32_t metric = is_named ? metric_find(profile, selection->metric) : 0;
+	const struct filter *filter = &weighing->filter;
 
+	*weighing = (struct weighing){.scale = scale_of_metric(profile, metric)};
 	if (metric == NO_INDEX)
 		return metric_unknown(profile, selection->metric);
-
-	struct weighing sums = {
-		.profile = profile,
-		.scale = scale_of_metric(profile, metric),
-		.stacks = NEW_ARRAY(struct amount, profile->stacks.count),
-	};
-
-	VECTOR_EACH(sample, &profile->samples) {
-		if (!weighing_takes(&sums, sample))
-			continue;
-
-		struct amount amount = {scale_value(&sums.scale, sample), 1};
-
-		amount_add(&sums.stacks[sample->stack], amount);
-		amount_add(&sums.total, amount);
-		sums.variance += amount.value * amount.value;
-	}
-	*weighing = sums;
+	TRY(filter_init(&weighing->filter, profile, selection));
+	weighing->profile = filter->reshaped ? &filter->reshaped->profile : profile;
+	weighing->stacks = NEW_ARRAY(struct amount, weighing->profile->stacks.count);
+	add_up(weighing);
 	return NULL;
 }
 
 void weighing_deinit(struct weighing *weighing)
 {
+	filter_deinit(&weighing->filter);
 	free(TAKE(weighing->stacks));
 }

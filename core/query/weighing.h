@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "core/query/filter.h"
 #include "core/query/query.h"
 
 #define CPU_TIME_METRIC "cpu-time"
@@ -46,22 +47,45 @@ static inline double scale_value(const struct scale *scale, const struct sample 
 }
 
 struct weighing {
-	const struct profile *profile;
+	const struct profile *profile; /* the run, or what the selection has made of it */
+	struct filter filter;
 	struct scale scale;
 	struct amount total;
 	double variance;       /* of total.value, taking samples as independent events */
 	struct amount *stacks; /* for each stack, the samples that have exactly that stack */
 };
 
+/* A weighing may be moved. Needs deinit even if it fails. */
 struct error *weighing_init(struct weighing *weighing, const struct profile *profile,
 			    const struct selection *selection);
 void weighing_deinit(struct weighing *weighing);
 DEFINE_AUTO_DEINIT(weighing)
 
-/* Whether the selection takes this sample. Filters belong here. */
+/* Whether the selection takes this sample. */
 static inline bool weighing_takes(const struct weighing *weighing, const struct sample *sample)
 {
-	return sample->metric == weighing->scale.base;
+	return sample->metric == weighing->scale.base && filter_takes(&weighing->filter, sample);
+}
+
+/* The stack in `profile` of a sample that is taken. */
+static inline uint32_t weighing_stack(const struct weighing *weighing, const struct sample *sample)
+{
+	const struct reshaped *reshaped = weighing->filter.reshaped;
+
+	return reshaped ? reshaped->stack_of_recorded[sample->stack] : sample->stack;
+}
+
+/* The frame that `frame` was inlined into, which reshaping may have cut it loose from. */
+static inline uint32_t weighing_inlined_into(const struct weighing *weighing, uint32_t frame)
+{
+	const struct profile *run = weighing->filter.run;
+
+	return frame < run->frames.count ? run->frames.items[frame].caller : NO_INDEX;
+}
+
+static inline bool weighing_is_inlined(const struct weighing *weighing, uint32_t frame)
+{
+	return weighing_inlined_into(weighing, frame) != NO_INDEX;
 }
 
 /* The innermost frame of a stack's own location. */

@@ -112,13 +112,14 @@ static void unknown_choices_list_the_known(void **state UNUSED)
 	AUTO(profile) struct profile *profile = sketch_create();
 	json_t *report = NULL;
 	struct error *metric = query_report(profile, &(struct report_request){{"joules"}}, &report);
-	struct error *by = query_report(profile, &(struct report_request){.by = "cpu"}, &report);
+	struct error *by = query_report(profile, &(struct report_request){.by = "core"}, &report);
 
 	assert_string_equal(metric->remedy, "Choose one of: cpu-time.");
-	assert_string_equal(by->remedy, "Choose one of: function, line, module, thread.");
+	assert_string_equal(by->remedy,
+			    "Choose one of: function, line, file, module, thread, process, cpu.");
 	assert_string_equal(by->field, "by");
 	assert_fails(metric, ERROR_INVALID, "joules");
-	assert_fails(by, ERROR_INVALID, "cpu");
+	assert_fails(by, ERROR_INVALID, "core");
 }
 
 static void a_limit_keeps_the_hottest_rows(void **state UNUSED)

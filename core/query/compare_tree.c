@@ -1,0 +1,46 @@
+/* The call trees of two runs, as one. */
+#include "core/query/compare_tree.h"
+
+#include "core/query/call_tree.h"
+#include "core/query/report.h"
+
+static json_t *function_to_json(uint32_t number, const void *context)
+{
+	static const char *const id_names[SIDE_COUNT] = {"baseline_id", "candidate_id"};
+	const struct pairing *pairing = context;
+	json_t *json = json_object();
+
+	pairing_set_names(json, pairing, number);
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		const struct profile *profile = pairing->runs[side].profile;
+		uint32_t id = pairing->functions[side][number];
+
+		json_object_set_new(json, id_names[side],
+				    id == NO_INDEX ? json_null() : json_integer(id));
+		if (id != NO_INDEX)
+			json_set_bool(
+				json, "kernel",
+				function_module(profile, &profile->functions.items[id])->kind ==
+					MODULE_KERNEL);
+	}
+	return json;
+}
+
+struct error *query_compare_tree(const struct profile *baseline, const struct profile *candidate,
+				 const struct compare_tree_request *request, json_t **out)
+{
+	AUTO(pairing) struct pairing pairing = {0};
+	AUTO(call_tree) struct call_tree tree = {0};
+	struct tree_side sides[SIDE_COUNT];
+
+	TRY(pairing_init(&pairing, baseline, candidate, &request->pairing));
+	for (enum side side = 0; side < SIDE_COUNT; side++)
+		sides[side] = (struct tree_side){
+			&pairing.runs[side], pairing.matching.numbers[side], pairing.sums[side]};
+	TRY(call_tree_init(&tree, sides, pairing.matching.count, &request->shape));
+	*out = json_pack("{so ss}", "metric", scale_to_json(&pairing.runs[BASELINE].scale), "scale",
+			 divisor_names[pairing.divisor]);
+	call_tree_set_json(*out, &tree, (const char *const[]){"baseline_", "candidate_"},
+			   function_to_json, &pairing);
+	return NULL;
+}

@@ -1,0 +1,185 @@
+#include "core/query/reshape.h"
+
+#include <string.h>
+
+#include "core/base/memory.h"
+
+#define COPY_TABLE(table) copy_table((struct any_vector *)(table), sizeof(*(table)->items))
+
+struct builder {
+	const struct profile *run;
+	const struct reshaping *reshaping;
+	struct profile *profile;
+	uint32_t empty; /* a stack in focus that has no frame yet; [hidden], if it can stay so */
+	VECTOR(uint32_t) chain;
+	/* For each new stack, a bit for each function on it, so that few searches are in vain. */
+	VECTOR(uint64_t) function_bits;
+};
+
+/* Makes a borrowed table the profile's own, with room for one more row. */
+static void copy_table(struct any_vector *table, size_t row_size)
+{
+	const void *borrowed = TAKE(table->items);
+
+	table->capacity = 0;
+	any_vector_reserve(table, table->count + 1, row_size);
+	if (table->count)
+		memcpy(table->items, borrowed, table->count * row_size);
+}
+
+static void add_hidden_function(struct profile *profile)
+{
+	COPY_TABLE(&profile->strings.strings);
+	COPY_TABLE(&profile->modules);
+	COPY_TABLE(&profile->functions);
+
+	uint32_t name = (uint32_t)VECTOR_PUSH(&profile->strings.strings,
+					      (struct blob){HIDDEN_NAME, sizeof(HIDDEN_NAME) - 1});
+	uint32_t module = (uint32_t)VECTOR_PUSH(
+		&profile->modules,
+		(struct module){.name = name, .path = name, .kind = MODULE_SYNTHETIC});
+	uint32_t function = (uint32_t)VECTOR_PUSH(&profile->functions,
+						  (struct function){.name = name,
+								    .module = module,
+								    .file = NO_INDEX,
+								    .flags = FUNCTION_MARKER});
+
+	VECTOR_PUSH(&profile->frames, (struct frame){.function = function, .file = NO_INDEX});
+}
+
+static void give_each_frame_a_location(struct profile *profile)
+{
+	*(struct any_vector *)&profile->locations = (struct any_vector){0};
+	VECTOR_RESERVE(&profile->locations, profile->frames.count);
+	for (uint32_t i = 0; i < profile->frames.count; i++) {
+		struct frame *frame = &profile->frames.items[i];
+
+		frame->caller = NO_INDEX;
+		VECTOR_PUSH(&profile->locations,
+			    (struct location){profile->functions.items[frame->function].module, i});
+	}
+}
+
+static uint32_t function_of_stack(const struct profile *profile, uint32_t stack)
+{
+	return profile->frames.items[profile->stacks.items[stack].location].function;
+}
+
+static uint64_t function_bit(uint32_t function)
+{
+	return 1ULL << (function * 0x9e3779b1U >> 26);
+}
+
+/* The call of `function` on `stack` that a further one would be collapsed into, or NO_INDEX. */
+static uint32_t earlier_call(const struct builder *builder, uint32_t stack, uint32_t function)
+{
+	const struct profile *profile = builder->profile;
+	enum recursion recursion = builder->reshaping->recursion;
+
+	if (recursion == RECURSION_KEEP || stack == NO_INDEX)
+		return NO_INDEX;
+	if (recursion == RECURSION_DIRECT)
+		return function_of_stack(profile, stack) == function ? stack : NO_INDEX;
+	while (stack != NO_INDEX &&
+	       (builder->function_bits.items[stack] & function_bit(function))) {
+		if (function_of_stack(profile, stack) == function)
+			return stack;
+		stack = profile->stacks.items[stack].parent;
+	}
+	return NO_INDEX;
+}
+
+static uint32_t add_call(struct builder *builder, uint32_t parent, uint32_t frame)
+{
+	struct profile *profile = builder->profile;
+	uint32_t function = profile->frames.items[frame].function;
+	uint32_t earlier = earlier_call(builder, parent, function);
+
+	/* The inner call takes the outer one's place, as it is the one with the sampled line. */
+	if (earlier != NO_INDEX)
+		parent = profile->stacks.items[earlier].parent;
+	if (builder->reshaping->recursion == RECURSION_ALL)
+		VECTOR_PUSH(
+			&builder->function_bits,
+			function_bit(function) |
+				(parent == NO_INDEX ? 0 : builder->function_bits.items[parent]));
+	return (uint32_t)VECTOR_PUSH(&profile->stacks, (struct stack){frame, parent});
+}
+
+/* What `stack` becomes when the run's `frame` is added to it. */
+static uint32_t add_frame(struct builder *builder, uint32_t stack, uint32_t frame)
+{
+	const struct reshaping *reshaping = builder->reshaping;
+	const struct frame *recorded = &builder->run->frames.items[frame];
+	bool starts_focus = stack == NO_INDEX && reshaping->focus[recorded->function];
+
+	if (stack == NO_INDEX && !starts_focus)
+		return NO_INDEX;
+	if (starts_focus)
+		stack = builder->empty;
+	if (reshaping->hidden && reshaping->hidden[recorded->function])
+		return stack;
+	/* An inlined function in focus has no caller left to be folded into. */
+	if (reshaping->folds_inlined && recorded->caller != NO_INDEX && !starts_focus)
+		return stack;
+	return add_call(builder, stack == builder->empty ? NO_INDEX : stack, frame);
+}
+
+static uint32_t add_location(struct builder *builder, uint32_t stack, uint32_t location)
+{
+	const struct profile *run = builder->run;
+
+	for (uint32_t frame = run->locations.items[location].frame; frame != NO_INDEX;
+	     frame = run->frames.items[frame].caller)
+		VECTOR_PUSH(&builder->chain, frame);
+	while (builder->chain.count)
+		stack = add_frame(builder, stack, builder->chain.items[--builder->chain.count]);
+	return stack;
+}
+
+struct reshaped *reshaped_create(const struct profile *run, const struct reshaping *reshaping)
+{
+	struct reshaped *reshaped = NEW(struct reshaped);
+	struct profile *profile = &reshaped->profile;
+	struct builder builder = {run, reshaping, profile, NO_INDEX - 1};
+	uint32_t *stacks = NEW_ARRAY(uint32_t, run->stacks.count);
+
+	*reshaped = (struct reshaped){*run, stacks, reshaping->hidden};
+	COPY_TABLE(&profile->frames);
+	if (reshaping->hidden)
+		add_hidden_function(profile);
+	give_each_frame_a_location(profile);
+	*(struct any_vector *)&profile->stacks = (struct any_vector){0};
+	VECTOR_RESERVE(&profile->stacks, run->stacks.count + 1);
+	if (reshaping->hidden)
+		builder.empty = add_call(&builder, NO_INDEX, (uint32_t)run->frames.count);
+
+	uint32_t above_roots = reshaping->focus ? NO_INDEX : builder.empty;
+
+	for (size_t i = 0; i < run->stacks.count; i++) {
+		const struct stack *stack = &run->stacks.items[i];
+
+		stacks[i] = add_location(
+			&builder, stack->parent == NO_INDEX ? above_roots : stacks[stack->parent],
+			stack->location);
+	}
+	vector_deinit(&builder.chain);
+	vector_deinit(&builder.function_bits);
+	return reshaped;
+}
+
+void reshaped_destroy(struct reshaped *reshaped)
+{
+	if (!reshaped)
+		return;
+	if (reshaped->has_hidden) {
+		vector_deinit(&reshaped->profile.strings.strings);
+		vector_deinit(&reshaped->profile.modules);
+		vector_deinit(&reshaped->profile.functions);
+	}
+	vector_deinit(&reshaped->profile.frames);
+	vector_deinit(&reshaped->profile.locations);
+	vector_deinit(&reshaped->profile.stacks);
+	free(reshaped->stack_of_recorded);
+	free(reshaped);
+}
