@@ -28,5 +28,6 @@ handler api_compare;
 
 /* api_compare_source.c */
 handler api_compare_source;
+
 /* api_trees.c */
 handler api_run_tree, api_run_calls, api_compare_tree;
