@@ -9,6 +9,7 @@ static struct error *read_shape(const struct request *request, struct tree_shape
 	shape->inverted = request_parameter(request, "inverted");
 	shape->path = request_parameter(request, "path");
 	shape->search = request_parameter(request, "search");
+	shape->toward = request_parameter(request, "toward");
 	TRY(read_count(request, "depth", &shape->depth));
 	return read_count(request, "limit", &shape->limit);
 }

@@ -32,15 +32,20 @@ struct growth {
 	VECTOR(struct place) places;
 	uint32_t free_place;
 	VECTOR(struct branch) branches;
-	size_t first_child;	    /* of the branch that is being split */
-	uint32_t *branch_of_number; /* its children; what is below `first_child` is stale */
-	VECTOR(uint32_t) heap;	    /* branches whose parent is in the tree, heaviest first */
+	size_t first_child;	      /* of the branch that is being split */
+	uint32_t *branch_of_number;   /* its children; what is below `first_child` is stale */
+	VECTOR(uint32_t) heap;	      /* branches whose parent is in the tree, heaviest first */
+	bool *goals;		      /* by number; NULL unless the tree grows toward some */
+	bool *leads[TREE_SIDE_LIMIT]; /* whether a forest's node is on the way to one */
 };
 
 static void growth_deinit(struct growth *growth)
 {
-	for (size_t side = 0; side < TREE_SIDE_LIMIT; side++)
+	for (size_t side = 0; side < TREE_SIDE_LIMIT; side++) {
 		vector_deinit(&growth->forests[side]);
+		free(growth->leads[side]);
+	}
+	free(growth->goals);
 	vector_deinit(&growth->places);
 	vector_deinit(&growth->branches);
 	vector_deinit(&growth->heap);
@@ -220,6 +225,23 @@ static void follow_path(struct growth *growth, struct call_tree *tree, const cha
 	tree->root = (uint32_t)tree->nodes.count - 1;
 }
 
+static bool is_on_the_way(const struct growth *growth, const struct call_tree *tree,
+			  const struct branch *branch)
+{
+	uint32_t parent = tree->nodes.items[branch->node.parent].function;
+
+	if (parent != NO_INDEX && growth->goals[parent])
+		return false;
+	for (size_t side = 0; side < TREE_SIDE_LIMIT; side++) {
+		for (uint32_t at = branch->first_place[side]; at != NO_INDEX;
+		     at = growth->places.items[at].next) {
+			if (growth->leads[side][growth->places.items[at].node])
+				return true;
+		}
+	}
+	return false;
+}
+
 static void add_heaviest(struct growth *growth, struct call_tree *tree,
 			 const struct tree_shape *shape)
 {
@@ -227,7 +249,10 @@ static void add_heaviest(struct growth *growth, struct call_tree *tree,
 
 	for (size_t left = shape->limit ? shape->limit : DEFAULT_NODES; left > 0; left--) {
 		for (size_t i = growth->first_child; i < growth->branches.count; i++) {
-			if (growth->branches.items[i].depth <= last_depth)
+			const struct branch *branch = &growth->branches.items[i];
+
+			if (branch->depth <= last_depth &&
+			    (!growth->goals || is_on_the_way(growth, tree, branch)))
 				heap_push(growth, (uint32_t)i);
 		}
 		if (growth->heap.count == 0)
@@ -273,6 +298,47 @@ static void find_matches(const struct growth *growth, struct call_tree *tree, co
 				      growth->sides[side].divisor;
 }
 
+/* Top-down, the way to a goal is through its callers. Inverted, it is through its callees. */
+static bool *find_leads(const struct growth *growth, const struct call_forest *forest)
+{
+	bool *leads = NEW_ARRAY(bool, forest->count);
+
+	for (size_t step = 1; step < forest->count; step++) {
+		size_t i = growth->is_inverted ? step : forest->count - step;
+		const struct call_node *node = &forest->items[i];
+
+		leads[i] |= growth->goals[node->function];
+		if (growth->is_inverted)
+			leads[i] |= leads[node->parent];
+		else
+			leads[node->parent] |= leads[i];
+	}
+	return leads;
+}
+
+static struct error *find_goals(struct growth *growth, const struct call_tree *tree,
+				const char *toward, size_t number_count)
+{
+	if (!toward || !*toward)
+		return NULL;
+
+	bool is_search = text_equals(toward, "search");
+	uint32_t goal = selection_index(toward, NO_INDEX);
+
+	if (is_search ? !tree->matches : goal == NO_INDEX)
+		return error_with_field(
+			error_create(ERROR_INVALID,
+				     "Give a function's id, or \"search\" beside a `search`.",
+				     "A tree cannot grow toward \"%s\"", toward),
+			"toward");
+	growth->goals = NEW_ARRAY(bool, number_count);
+	for (size_t number = 0; number < number_count; number++)
+		growth->goals[number] = is_search ? tree->matches[number] : number == goal;
+	for (size_t side = 0; side < TREE_SIDE_LIMIT; side++)
+		growth->leads[side] = find_leads(growth, &growth->forests[side]);
+	return NULL;
+}
+
 struct error *call_tree_init(struct call_tree *tree, const struct tree_side sides[TREE_SIDE_LIMIT],
 			     size_t number_count, const struct tree_shape *shape)
 {
@@ -286,8 +352,9 @@ struct error *call_tree_init(struct call_tree *tree, const struct tree_side side
 	growth.branch_of_number = NEW_ARRAY(uint32_t, number_count);
 	add_top_node(&growth, tree);
 	follow_path(&growth, tree, shape->path, number_count);
-	add_heaviest(&growth, tree, shape);
 	find_matches(&growth, tree, shape->search, number_count);
+	TRY(find_goals(&growth, tree, shape->toward, number_count));
+	add_heaviest(&growth, tree, shape);
 	return NULL;
 }
 

@@ -33,6 +33,7 @@ struct tree_shape {
 	const char *inverted;
 	const char *path;
 	const char *search;
+	const char *toward; /* a function, or "search": only the ways to it are given */
 	size_t depth;
 	size_t limit;
 };

@@ -34,6 +34,7 @@ export interface ComparedFunction extends Described {
 
 export interface ComparedTree {
   metric: Metric;
+  scale: string;
   baseline_matched: number | null;
   candidate_matched: number | null;
   root: number;

@@ -182,8 +182,8 @@ export function nodesOf(tree: Tree, id: number): TreeNode[] {
   return [...tree.nodes.values()].filter((node) => node.callee?.id === id);
 }
 
-/** Whether only one side of a comparison has this stack. */
-export function novelty([baseline, candidate]: number[]): "new" | "vanished" | null {
+/** Names the side of a comparison that alone has a cost. Too few samples may be the reason. */
+export function loneSide([baseline, candidate]: number[]): "baseline" | "candidate" | null {
   if (candidate === undefined || Boolean(baseline) === Boolean(candidate)) return null;
-  return candidate ? "new" : "vanished";
+  return candidate ? "candidate" : "baseline";
 }

@@ -36,7 +36,7 @@ function ChangeEntry(): VNode {
   const shades = CHANGE_STEPS.map((_, index) => index + 1);
   return (
     <li class="flame-scale" title="Grey is within 5%. The shades are not tested against noise">
-      vanished
+      baseline only
       {[...shades].reverse().map((shade) => (
         <Swatch key={shade} colour={`better-${shade}`} />
       ))}
@@ -44,7 +44,7 @@ function ChangeEntry(): VNode {
       {shades.map((shade) => (
         <Swatch key={shade} colour={`worse-${shade}`} />
       ))}
-      new
+      candidate only
     </li>
   );
 }

@@ -2,17 +2,13 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import type { TreeAnswer } from "../../api/tree_types";
-import { LongName } from "../../components/long_name";
 import { Loaded } from "../../components/states";
 import {
   buildTree,
   changeOf,
   follow,
   lineage,
-  nodesOf,
-  novelty,
   omittedCost,
-  pathOf,
   sum,
   type Tree,
   type TreeNode,
@@ -26,16 +22,16 @@ import {
 } from "../../logic/flame_colours";
 import { type Frame, type Layout, layOut } from "../../logic/flame_layout";
 import { formatDifference, formatShare, formatValue } from "../../logic/format";
-import { amend, parseId } from "../../logic/route";
+import { parseId } from "../../logic/route";
 import { FlameGraph, type FlameHandle } from "./flame_graph";
 import { FlameLegend } from "./flame_legend";
 import type { Look } from "./flame_paint";
+import { FlameZoom } from "./flame_zoom";
 import { nodeName, omittedName } from "./node_labels";
 import { isInverted, NODE_LIMIT, type Subject, useTreeAnswer } from "./subject";
 import { TreeToolbar } from "./tree_toolbar";
 
 const USUAL_LIMIT = 5000;
-const TRAIL_LENGTH = 3;
 
 interface Props {
   subject: Subject;
@@ -62,33 +58,11 @@ function lookOf({ subject, isSplit, change }: Props, tree: Tree, colours: Module
       const own = kind === "omitted" ? 0 : changeOf(node.self);
       return own ? `self ${formatDifference(own, unit)}` : "";
     }
-    return `${novelty(costs) ?? ""} ${formatDifference(changeOf(costs), unit)}`.trim();
+    return formatDifference(changeOf(costs), unit);
   };
   const nameOf = ({ node, kind }: Frame): string =>
     kind === "omitted" ? omittedName(node, isInverted(subject)) : nodeName(node);
   return { colourOf, figureOf, nameOf };
-}
-
-/** The way back from a zoom, which stays in sight however far the graph is scrolled. */
-function Trail({ subject, root }: { subject: Subject; root: TreeNode }): VNode {
-  const [top = root, ...callers] = lineage(root);
-  const step = (node: TreeNode): VNode => (
-    <a
-      key={node.key}
-      href={amend(subject.route, { path: pathOf(node) })}
-      aria-label={nodeName(node)}
-      aria-current={node === root ? "location" : undefined}
-    >
-      <LongName name={nodeName(node)} />
-    </a>
-  );
-  return (
-    <nav class="flame-trail" aria-label="Zoom">
-      {step(top)}
-      {callers.length > TRAIL_LENGTH && <span>{callers.length - TRAIL_LENGTH} more</span>}
-      {callers.slice(-TRAIL_LENGTH).map(step)}
-    </nav>
-  );
 }
 
 function PaneHeadings({ tree, root }: { tree: Tree; root: TreeNode }): VNode {
@@ -129,11 +103,6 @@ function Flames(props: Props & { answer: TreeAnswer; isStale: boolean }): VNode 
   colours.current = useMemo(() => assignColours(modulesOf(layout), colours.current), [layout]);
   const graph = useRef<FlameHandle>(null);
 
-  const selected = parseId(params.function);
-  const isAbsent = useMemo(
-    () => selected !== null && nodesOf(tree, selected).length === 0,
-    [tree, selected],
-  );
   if (sum(tree.top.total) === 0) return props.empty;
   return (
     <div class="card flames" aria-busy={isStale}>
@@ -151,15 +120,7 @@ function Flames(props: Props & { answer: TreeAnswer; isStale: boolean }): VNode 
         handle={graph}
       />
       <footer>
-        {root.parent ? (
-          <Trail subject={subject} root={root} />
-        ) : (
-          <span class="flame-hint from-medium">
-            {isAbsent
-              ? "The selected function is in none of these frames"
-              : "Click to zoom, double-click for source, right-click for more"}
-          </span>
-        )}
+        <FlameZoom subject={subject} root={root} layout={layout} />
         <FlameLegend
           layout={layout}
           colours={change ? null : colours.current}

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { InlinedTag, Tag } from "../../components/labels";
-import { novelty, omittedCount, type TreeNode } from "../../logic/call_tree";
+import { loneSide, omittedCount, type TreeNode } from "../../logic/call_tree";
 import { plural } from "../../logic/format";
 
 export function nodeName(node: TreeNode): string {
@@ -17,13 +17,12 @@ export function KernelTag(): VNode {
 }
 
 export function NodeTags({ node }: { node: TreeNode }): VNode {
-  const news = novelty(node.total);
-  const side = news === "new" ? "candidate" : "baseline";
+  const side = loneSide(node.total);
   return (
     <>
       {node.inlined && <InlinedTag />}
       {node.callee?.kernel && <KernelTag />}
-      {news && <Tag text={news} title={`Only the ${side} has samples with this stack`} />}
+      {side && <Tag text={`${side} only`} title={`Only the ${side} has samples with this stack`} />}
     </>
   );
 }
