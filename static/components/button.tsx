@@ -5,7 +5,7 @@ interface Props {
   label: string;
   icon?: IconName;
   /** An "icon" button shows its label only on hover. */
-  look?: "plain" | "primary" | "danger" | "icon";
+  look?: "plain" | "quiet" | "primary" | "danger" | "icon";
   /** Makes it a link. With neither this nor `onClick`, it submits its form. */
   href?: string;
   onClick?: () => void;

@@ -9,10 +9,15 @@ import { Icon } from "./icon";
 import { SearchBox } from "./search_box";
 import { Empty } from "./states";
 
-export interface Column<Row> extends GridColumn<Row> {
+export interface SortableColumn {
+  key: string;
+  class: string;
   label: string;
   hint?: string;
   isNumeric?: boolean;
+}
+
+export interface Column<Row> extends GridColumn<Row>, SortableColumn {
   sortValue: (row: Row) => string | number;
 }
 
@@ -40,7 +45,7 @@ interface Props<Row> {
   onOpen: (row: Row) => void;
 }
 
-function Heading<Row>(props: { column: Column<Row>; sort: Sort; route: Route }): VNode {
+export function SortHeading(props: { column: SortableColumn; sort: Sort; route: Route }): VNode {
   const { column, sort, route } = props;
   const direction = sort.isDescending ? "descending" : "ascending";
   const isSorted = sort.key === column.key;
@@ -80,7 +85,7 @@ export function DataTable<Row extends Named>(props: Props<Row>): VNode {
         rows={rows}
         columns={columns}
         headings={columns.map((column) => (
-          <Heading key={column.key} column={column} sort={sort} route={route} />
+          <SortHeading key={column.key} column={column} sort={sort} route={route} />
         ))}
         identify={identify}
         order={`${route.params.sort} ${search}`}

@@ -19,6 +19,10 @@ export interface Point {
   clientY: number;
 }
 
+export function isMenuKey(event: KeyboardEvent): boolean {
+  return ["m", "ContextMenu"].includes(event.key) || (event.key === "F10" && event.shiftKey);
+}
+
 interface Props {
   /** What the items act on. */
   subject: string;

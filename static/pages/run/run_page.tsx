@@ -1,19 +1,21 @@
 import type { FunctionComponent, VNode } from "preact";
 import type { Run, Task } from "../../api/types";
+import { PageTools } from "../../components/page_tools";
 import { Loaded, NotFound } from "../../components/states";
 import { useLogin } from "../../hooks/contexts";
 import { PROGRESS_POLL_MS, useResource, useRun } from "../../hooks/use_resource";
 import { useTitle } from "../../hooks/use_route";
 import type { Route } from "../../logic/route";
 import { isActive, runTitle } from "../../logic/run_status";
+import { FunctionsTab } from "../functions/functions_tab";
 import { SourceTab } from "../source/source_tab";
 import { SummaryTab } from "../summary/summary_tab";
 import { FlameTab, TreeTab } from "../trees/run_tabs";
-import { FunctionsTab } from "./functions_tab";
 import { HistoryTab } from "./history_tab";
 import { LiveBar } from "./live_bar";
 import { NoResult } from "./no_result";
 import { RunHeader } from "./run_header";
+import { SelectionPanel } from "./selection_panel";
 import { tabHref, type ViewProps } from "./view";
 
 interface Tab {
@@ -22,14 +24,22 @@ interface Tab {
   label: string;
   View: FunctionComponent<ViewProps>;
   needsResult: boolean;
+  /** Whether it shows the selection, and not the whole run. */
+  isFiltered?: boolean;
 }
 
 const TABS: Tab[] = [
   { name: "summary", label: "Summary", View: SummaryTab, needsResult: true },
-  { name: "functions", label: "Functions", View: FunctionsTab, needsResult: true },
-  { name: "flame", label: "Flame graph", View: FlameTab, needsResult: true },
-  { name: "tree", label: "Call tree", View: TreeTab, needsResult: true },
-  { name: "source", label: "Source", View: SourceTab, needsResult: true },
+  {
+    name: "functions",
+    label: "Functions",
+    View: FunctionsTab,
+    needsResult: true,
+    isFiltered: true,
+  },
+  { name: "flame", label: "Flame graph", View: FlameTab, needsResult: true, isFiltered: true },
+  { name: "tree", label: "Call tree", View: TreeTab, needsResult: true, isFiltered: true },
+  { name: "source", label: "Source", View: SourceTab, needsResult: true, isFiltered: true },
   { name: "history", label: "Runs", View: HistoryTab, needsResult: false },
 ];
 
@@ -57,8 +67,10 @@ function RunTabs(view: ViewProps): VNode {
             {tab.name === "history" && <span class="tag">{task.runs.length}</span>}
           </a>
         ))}
+        <PageTools />
       </nav>
       {current.needsResult && hasResult && isActive(run) && <LiveBar {...view} />}
+      {current.isFiltered && hasResult && <SelectionPanel {...view} />}
       {current.needsResult && !hasResult ? <NoResult {...view} /> : <current.View {...view} />}
     </>
   );

@@ -26,6 +26,8 @@ export interface Result<T> extends Resource<T> {
 interface ResultOptions {
   /** Shows the last answer, marked `isStale`, until the next one comes. */
   keepsPrevious?: boolean;
+  /** Asks nothing for now. */
+  skips?: boolean;
 }
 
 /** One of a run's results for the selection, kept fresh until the run has ended. */
@@ -36,16 +38,22 @@ export function useResult<T>(
   options: ResultOptions = {},
 ): Result<T> {
   const isLive = isActive(view.run);
-  const resource = useResource<T>(resultPath(view, result, more), {
-    ...options,
+  const resource = useResource<T>(options.skips ? null : resultPath(view, result, more), {
+    keepsPrevious: options.keepsPrevious,
     version: isLive ? "partial" : "final",
     poll: () => (isLive ? LIVE_POLL_MS : null),
   });
   return { ...resource, isPartial: resource.version === "partial" };
 }
 
-/** A link to a tab that keeps the selection and, unless another is given, the function. */
-export function tabHref({ run, route }: ViewProps, tab: string, functionId?: number): string {
+/** A link to a tab that keeps the selection, the zoom and, unless another is given, the function. */
+export function tabHref(
+  { run, route }: ViewProps,
+  tab: string,
+  functionId?: number,
+  more?: ParamChanges,
+): string {
   const chosen = functionId ?? route.params.function;
-  return runHref(run.id, tab, { ...selectionOf(route.params), function: chosen });
+  const carried = { ...selectionOf(route.params), window: route.params.window };
+  return runHref(run.id, tab, { ...carried, function: chosen, ...more });
 }

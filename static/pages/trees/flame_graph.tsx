@@ -1,7 +1,7 @@
 // One flame graph, or two that share their scrolling, pointer and cursor.
 import type { RefObject, VNode } from "preact";
 import { useImperativeHandle, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { type Point, PopupMenu } from "../../components/popup_menu";
+import { isMenuKey, type Point, PopupMenu } from "../../components/popup_menu";
 import { navigate } from "../../hooks/use_route";
 import { pathOf, type Tree, type TreeNode } from "../../logic/call_tree";
 import {
@@ -16,7 +16,7 @@ import {
 import { amend, parseId } from "../../logic/route";
 import { type Look, ROW_HEIGHT } from "./flame_paint";
 import { FlameTooltip } from "./flame_tooltip";
-import { functionId, isInverted, isMenuKey, menuItems, NODE_LIMIT, type Subject } from "./subject";
+import { functionId, isInverted, menuItems, NODE_LIMIT, type Subject } from "./subject";
 import { useFlameCanvas } from "./use_flame_canvas";
 
 /** How many callers stay above the frame that is zoomed into. The trail has the others. */

@@ -68,10 +68,6 @@ export function menuItems(subject: Subject, callee: TreeFunction): PopupItem[] {
   return [...(functionId(callee) === null ? [] : subject.actions(callee.id)), copy];
 }
 
-export function isMenuKey(event: KeyboardEvent): boolean {
-  return ["m", "ContextMenu"].includes(event.key) || (event.key === "F10" && event.shiftKey);
-}
-
 export function isInverted({ route }: Subject): boolean {
   return route.params.inverted === "true";
 }

@@ -3,7 +3,7 @@ import type { RefObject, VNode } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Icon } from "../../components/icon";
 import { LongName } from "../../components/long_name";
-import { type Point, PopupMenu } from "../../components/popup_menu";
+import { isMenuKey, type Point, PopupMenu } from "../../components/popup_menu";
 import { SpacerRow } from "../../components/spacer_row";
 import { navigate } from "../../hooks/use_route";
 import { useVisibleRows } from "../../hooks/use_visible_rows";
@@ -17,7 +17,7 @@ import {
   type TreeRow,
 } from "../../logic/tree_rows";
 import { NodeTags, nodeName, omittedName } from "./node_labels";
-import { functionId, isInverted, isMenuKey, menuItems, type Subject } from "./subject";
+import { functionId, isInverted, menuItems, type Subject } from "./subject";
 import type { TreeColumn } from "./tree_columns";
 import type { TreeState } from "./use_tree_state";
 

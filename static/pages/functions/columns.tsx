@@ -1,0 +1,66 @@
+import type { VNode } from "preact";
+import type { GroupReport } from "../../api/explore";
+import type { SortableColumn } from "../../components/data_table";
+import type { GridColumn } from "../../components/grid";
+import { formatCount } from "../../logic/format";
+import type { HotspotRow } from "../../logic/hotspot_rows";
+import { placeName } from "../../logic/names";
+import { CostCell } from "../trees/tree_columns";
+import { NameCell, type NameProps } from "./name_cell";
+
+type Column = GridColumn<HotspotRow> & SortableColumn;
+
+function costColumn({ total, metric }: GroupReport, key: "self" | "total"): Column {
+  const isSelf = key === "self";
+  const cell = (row: HotspotRow): VNode | null => {
+    const cost = row[key];
+    return cost === null ? null : (
+      <CostCell cost={cost} whole={total} unit={metric.unit} look={isSelf ? "heat" : "soft"} />
+    );
+  };
+  return {
+    key,
+    label: isSelf ? "Self" : "Total",
+    hint: isSelf
+      ? "In its own code. For a caller, the part of that which came through it"
+      : "In its own code and all that it calls",
+    class: isSelf ? "col-cost numeric" : "col-cost numeric from-small",
+    isNumeric: true,
+    cell,
+  };
+}
+
+const FACT_COLUMNS: Column[] = [
+  {
+    key: "samples",
+    label: "Samples",
+    hint: "Taken in its own code",
+    class: "col-samples numeric if-roomy muted",
+    isNumeric: true,
+    cell: ({ facts }) => facts.samples !== undefined && formatCount(facts.samples),
+  },
+  {
+    key: "module",
+    label: "Module",
+    class: "col-module from-medium muted",
+    cell: ({ facts }) => <span title={facts.module ?? undefined}>{facts.module}</span>,
+  },
+  {
+    key: "file",
+    label: "Source",
+    class: "col-place if-roomy muted",
+    cell: ({ facts: { file = null, line = null } }) => (
+      <span title={file ?? undefined}>{placeName(file, line)}</span>
+    ),
+  },
+];
+
+export function hotspotColumns(report: GroupReport, context: Omit<NameProps, "row">): Column[] {
+  const name: Column = {
+    key: "name",
+    label: context.grouping.label,
+    class: "col-function",
+    cell: (row) => <NameCell row={row} {...context} />,
+  };
+  return [name, costColumn(report, "self"), costColumn(report, "total"), ...FACT_COLUMNS];
+}

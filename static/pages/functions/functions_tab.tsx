@@ -1,0 +1,170 @@
+// The hotspot table, with the selected function's callers and callees beside it.
+import type { VNode } from "preact";
+import { useRef, useState } from "preact/hooks";
+import type { GroupReport } from "../../api/explore";
+import { SortHeading } from "../../components/data_table";
+import { Grid, type Steering } from "../../components/grid";
+import { Icon } from "../../components/icon";
+import { ProblemNotice } from "../../components/notice";
+import type { Point } from "../../components/popup_menu";
+import { Empty, Loaded } from "../../components/states";
+import { usePreference } from "../../hooks/use_preference";
+import { navigate } from "../../hooks/use_route";
+import { type Grouping, groupingOf } from "../../logic/groupings";
+import { type HotspotRow, parentIndex } from "../../logic/hotspot_rows";
+import { amend, parseId } from "../../logic/route";
+import { FunctionPopup, functionActions } from "../run/function_menu";
+import { NoSamples } from "../run/no_samples";
+import type { ViewProps } from "../run/view";
+import { CallsPanel } from "../trees/calls_panel";
+import { hotspotColumns } from "./columns";
+import { TableToolbar } from "./table_toolbar";
+import { sortOf, useGroups, useHeaviest, useHotspotRows } from "./use_hotspots";
+import { useRowActions } from "./use_row_actions";
+import { useRowChoice } from "./use_row_choice";
+
+interface Props {
+  view: ViewProps;
+  grouping: Grouping;
+  report: GroupReport;
+  isStale: boolean;
+}
+
+function CallsAside({ view, functionId }: { view: ViewProps; functionId: number | null }): VNode {
+  return (
+    <aside class="card hotspot-calls">
+      {functionId === null ? (
+        <p class="muted">Open a row and select a function to see its callers and callees.</p>
+      ) : (
+        <CallsPanel view={view} functionId={functionId} />
+      )}
+    </aside>
+  );
+}
+
+function HotspotTable({ view, grouping, report, isStale }: Props): VNode {
+  const { route } = view;
+  const table = useRef<HTMLTableElement>(null);
+  const groups = useGroups(view, grouping, report);
+  const [rows, fetches] = useHotspotRows(view, grouping, groups.rows);
+  const { cursor, choose } = useRowChoice(route, rows, groups);
+  const actions = useRowActions(view, grouping);
+  const [menu, setMenu] = useState<{ row: HotspotRow; at: Point } | null>(null);
+  const [hidesCalls, setHidesCalls] = usePreference("perfboard.calls-closed");
+  const columns = hotspotColumns(report, { view, grouping, actions });
+  const problem = actions.problem ?? groups.problem;
+
+  const act = (row: HotspotRow): void => {
+    const source = actions.sourceHref(row);
+    // Back from the source then returns to this row.
+    choose(row);
+    if (source !== null) navigate(source);
+    else if (row.isOpen !== undefined) actions.toggle(row);
+  };
+  const moveTo = (index: number): void => rows[index] && choose(rows[index]);
+  const steering: Steering<HotspotRow> = {
+    cursor,
+    choose,
+    openMenu: (row, at) => row.functionId !== null && setMenu({ row, at }),
+    keyAction: (key, row) => {
+      const toggle = (): void => actions.toggle(row);
+      if (key === "ArrowRight")
+        return row.isOpen === false ? toggle : () => row.isOpen && moveTo(cursor + 1);
+      if (key === "ArrowLeft") return row.isOpen ? toggle : () => moveTo(parentIndex(rows, cursor));
+      if (key === " ") return row.isOpen === undefined ? null : toggle;
+      if (row.functionId === null) return key === "f" ? actions.isolator(row) : null;
+      return functionActions(view, row.functionId).find((action) => action.key === key)?.choose;
+    },
+  };
+
+  return (
+    <div class="hotspots">
+      <div class="card data-table" aria-busy={isStale || groups.isStale}>
+        <TableToolbar
+          route={route}
+          grouping={grouping}
+          groups={groups}
+          whole={report.row_count}
+          onLeave={() => table.current?.focus()}
+        >
+          <button
+            type="button"
+            class="button is-icon calls-toggle"
+            title="Callers and callees"
+            aria-label="Show callers and callees"
+            aria-pressed={!hidesCalls}
+            onClick={() => setHidesCalls(hidesCalls ? null : "true")}
+          >
+            <Icon name="aside" />
+          </button>
+        </TableToolbar>
+        {problem && <ProblemNotice tone="warning" problem={problem} />}
+        <Grid
+          label="Functions"
+          table={table}
+          rows={rows}
+          columns={columns}
+          headings={columns.map((column) => (
+            <SortHeading
+              key={column.key}
+              column={column}
+              sort={sortOf(route.params)}
+              route={route}
+            />
+          ))}
+          identify={(row) => row.key}
+          order={groups.order}
+          steering={steering}
+          onAct={act}
+        >
+          {rows.length === 0 && !groups.isStale && (
+            <Empty title={`No ${grouping.noun} matches`}>
+              Every word must be part of a row's name, module or file.{" "}
+              <a href={amend(route, { search: null })}>Clear the search</a>
+            </Empty>
+          )}
+        </Grid>
+      </div>
+      {!hidesCalls && (
+        <CallsAside
+          view={view}
+          functionId={parseId(route.params.function) ?? rows[cursor]?.functionId ?? null}
+        />
+      )}
+      {menu && (
+        <FunctionPopup
+          view={view}
+          functionId={menu.row.functionId}
+          name={menu.row.name}
+          at={menu.at}
+          onClose={() => setMenu(null)}
+        />
+      )}
+      {fetches}
+    </div>
+  );
+}
+
+export function FunctionsTab(view: ViewProps): VNode {
+  const wanted = groupingOf(view.route.params.by);
+  const report = useHeaviest(view, wanted);
+  // The last rows stay until the next come, and they are still of the last grouping.
+  const shown = useRef(wanted);
+  if (!report.isStale) shown.current = wanted;
+  return (
+    <Loaded resource={report}>
+      {(data) =>
+        data.rows.length ? (
+          <HotspotTable
+            view={view}
+            grouping={shown.current}
+            report={data}
+            isStale={report.isStale}
+          />
+        ) : (
+          <NoSamples run={view.run} />
+        )
+      }
+    </Loaded>
+  );
+}

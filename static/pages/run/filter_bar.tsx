@@ -1,0 +1,177 @@
+// Says what the views below count, and takes filters off again.
+import type { ComponentChildren, VNode } from "preact";
+import type { ThreadTimeline } from "../../api/explore";
+import { Button } from "../../components/button";
+import { Icon } from "../../components/icon";
+import { SourceTag } from "../../components/labels";
+import { LongName } from "../../components/long_name";
+import { Select } from "../../components/select";
+import type { Resource } from "../../hooks/use_resource";
+import { navigate } from "../../hooks/use_route";
+import { useShortcut } from "../../hooks/use_shortcut";
+import { type Chip, chipsOf } from "../../logic/chips";
+import { formatShare, formatValue, metricLabel, plural } from "../../logic/format";
+import { amend, type ParamChanges, type Route } from "../../logic/route";
+import { isFiltered, isNarrowed, NO_FILTERS } from "../../logic/selection";
+
+const RECURSION = [
+  { value: "", label: "Keep recursion" },
+  { value: "direct", label: "Collapse direct recursion" },
+  { value: "all", label: "Collapse all recursion" },
+];
+
+interface PartProps {
+  route: Route;
+  overview: ThreadTimeline;
+}
+
+function change(route: Route, changes: ParamChanges): void {
+  navigate(amend(route, changes));
+}
+
+function MetricChoice({ route, overview }: PartProps): VNode {
+  const { metric, metrics } = overview;
+  if (metrics.length < 2) return <span class="muted">{metricLabel(metric.name)}</span>;
+  return (
+    <Select
+      aria-label="Metric"
+      choices={metrics.map(({ name }) => ({ value: name, label: metricLabel(name) }))}
+      value={route.params.metric ?? metric.name}
+      onChoose={(name) => change(route, { metric: name })}
+    />
+  );
+}
+
+function ExecutionChoice({ route, overview }: PartProps): VNode | null {
+  const { executions } = overview;
+  if (executions < 2) return null;
+  const each = Array.from({ length: executions }, (_, index) => ({
+    value: String(index + 1),
+    label: `Execution ${index + 1}`,
+  }));
+  return (
+    <span class={route.params.execution ? "filter-control is-on" : "filter-control"}>
+      <Select
+        aria-label="Execution"
+        choices={[{ value: "", label: `All ${executions} executions` }, ...each]}
+        value={route.params.execution ?? ""}
+        // A thread belongs to one execution.
+        onChoose={(execution) => change(route, { execution, threads: null })}
+      />
+    </span>
+  );
+}
+
+function SelectedCost({ route, overview, isStale }: PartProps & { isStale: boolean }): VNode {
+  const { metric, metrics, total, samples } = overview;
+  const whole = metrics.find(({ name }) => name === metric.name)?.total ?? total;
+  const ofWhole = `${formatShare(total / whole)} of the run's ${formatValue(whole, metric.unit)}`;
+  return (
+    <output
+      class="selected-cost"
+      aria-label="Selected cost"
+      aria-busy={isStale}
+      title={plural(samples, "sample")}
+    >
+      <strong>{formatValue(total, metric.unit)}</strong>{" "}
+      {isNarrowed(route.params) && <span>{ofWhole}</span>}
+      <SourceTag metric={metric} />
+    </output>
+  );
+}
+
+function FilterChip({ chip, route }: { chip: Chip; route: Route }): VNode {
+  return (
+    <li class="chip" title={chip.title}>
+      <span class="chip-kind">{chip.kind}</span>{" "}
+      {chip.isFunction ? (
+        <span class="chip-name" style={{ width: `${chip.text.length}ch` }}>
+          <LongName name={chip.text} />
+        </span>
+      ) : (
+        <span class="chip-text">{chip.text}</span>
+      )}
+      <a
+        href={amend(route, chip.removal)}
+        title="Remove this filter"
+        aria-label={`Remove: ${chip.kind} ${chip.text}`}
+      >
+        <Icon name="close" />
+      </a>
+    </li>
+  );
+}
+
+function ReshapeControls({ route }: { route: Route }): VNode {
+  const { recursion = "", fold_inlined } = route.params;
+  const isFolded = fold_inlined === "true";
+  const toggleFolding = (): void => change(route, { fold_inlined: isFolded ? null : "true" });
+  const next = RECURSION[RECURSION.findIndex(({ value }) => value === recursion) + 1];
+  useShortcut("i", toggleFolding);
+  useShortcut("r", () => change(route, { recursion: next?.value }));
+  return (
+    <>
+      <label
+        class={isFolded ? "filter-control is-on" : "filter-control"}
+        title="Counts inlined functions as part of their callers"
+      >
+        <input type="checkbox" checked={isFolded} onChange={toggleFolding} />
+        Fold inlined
+      </label>
+      <span class={recursion ? "filter-control is-on" : "filter-control"}>
+        <Select
+          aria-label="Recursion"
+          choices={RECURSION}
+          value={recursion}
+          onChoose={(value) => change(route, { recursion: value })}
+        />
+      </span>
+    </>
+  );
+}
+
+interface Props {
+  route: Route;
+  overview: Resource<ThreadTimeline>;
+  /** Stands at the bar's start. */
+  children: ComponentChildren;
+}
+
+export function FilterBar({ route, overview, children }: Props): VNode {
+  const { data, error, isStale } = overview;
+  const { params } = route;
+  const chips = chipsOf(params, data);
+  // A link may name a metric that the run lacks, and then there is no list to choose from.
+  const hasBadMetric = Boolean(error && params.metric);
+  const canClear = isFiltered(params) || hasBadMetric;
+  const cleared = amend(route, { ...NO_FILTERS, ...(hasBadMetric && { metric: null }) });
+  useShortcut("x", () => navigate(cleared));
+
+  return (
+    <div class={canClear ? "filter-bar is-filtered" : "filter-bar"}>
+      <div class="filter-group">
+        {children}
+        {data && (
+          <>
+            <MetricChoice route={route} overview={data} />
+            <SelectedCost route={route} overview={data} isStale={isStale} />
+            <ExecutionChoice route={route} overview={data} />
+          </>
+        )}
+      </div>
+      <ul class="chips" aria-label="Filters">
+        {chips.map((chip) => (
+          <FilterChip key={JSON.stringify(chip.removal)} chip={chip} route={route} />
+        ))}
+        {canClear && (
+          <li>
+            <Button label="Clear filters" href={cleared} />
+          </li>
+        )}
+      </ul>
+      <div class="filter-group">
+        <ReshapeControls route={route} />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,145 @@
+// Cost over time for each thread. A range and a choice of threads made here filter every view.
+import type { VNode } from "preact";
+import { useMemo, useRef, useState } from "preact/hooks";
+import type { ThreadTimeline } from "../../api/explore";
+import { Button } from "../../components/button";
+import { usePreference } from "../../hooks/use_preference";
+import { useWidth } from "../../hooks/use_width";
+import { parseId } from "../../logic/route";
+import { fractionAt, parseWindow, ticksOf } from "../../logic/time_range";
+import { layTracks, type TrackOrder } from "../../logic/tracks";
+import { useResult, type ViewProps } from "../run/view";
+import { type Controls, timelineControls } from "./controls";
+import { HeightGrip } from "./height_grip";
+import { percent, RangeOverlay } from "./range_overlay";
+import { TRACK_HEIGHT } from "./track_canvas";
+import { TrackList } from "./track_list";
+import { type Hover, TrackTip } from "./track_tip";
+import { useRangeDrag } from "./use_range_drag";
+
+const THREAD_LIMITS = [50, 250, 1000];
+const TICK_PIXELS = 90;
+
+/** Half a row is left in sight, to show that the list scrolls. */
+function usualHeight(): number {
+  return TRACK_HEIGHT * (innerHeight < 900 ? 4.5 : 7.5);
+}
+
+function ZoomButtons({ controls }: { controls: Controls }): VNode {
+  const { range, isZoomed } = controls;
+  return (
+    <>
+      <Button
+        look="icon"
+        icon="plus"
+        label={range ? "Zoom to the range" : "Zoom in"}
+        onClick={controls.zoomIn}
+      />
+      <Button
+        look="icon"
+        icon="minus"
+        label="Zoom out"
+        disabled={!isZoomed}
+        onClick={controls.zoomOut}
+      />
+      {isZoomed && <Button label="Whole run" onClick={controls.showAll} />}
+    </>
+  );
+}
+
+interface Props {
+  view: ViewProps;
+  timeline: ThreadTimeline;
+  durationNs: number;
+  onMore: () => void;
+}
+
+function TimelineChart({ view, timeline, durationNs, onMore }: Props): VNode {
+  const { route } = view;
+  const controls = useMemo(() => timelineControls(route, durationNs), [route, durationNs]);
+  const { shown } = controls;
+  const plot = useRef<HTMLDivElement>(null);
+  const width = useWidth(plot);
+  const drag = useRangeDrag(plot, controls);
+  const [hover, setHover] = useState<Hover | null>(null);
+  const [savedHeight, saveHeight] = usePreference("perfboard.timeline-height");
+  const [savedOrder, saveOrder] = usePreference("perfboard.timeline-order");
+
+  const order: TrackOrder = savedOrder === "start" ? "start" : "cost";
+  const isOneExecution = timeline.executions <= 1 || Boolean(route.params.execution);
+  const tracks = useMemo(() => layTracks(timeline, order, isOneExecution), [timeline, order]);
+  const fullHeight = (tracks.threads.length + 1) * TRACK_HEIGHT;
+  const height = Math.min(fullHeight, Number(savedHeight) || usualHeight());
+  const hovered = hover && !drag.isDragging && (tracks.threads[hover.index] ?? tracks.all);
+  const selected = parseId(route.params.function);
+  const marked = timeline.functions.find(({ function_id }) => function_id === selected);
+  const { unit } = timeline.metric;
+
+  return (
+    <section
+      class="timeline"
+      aria-label="Timeline"
+      style={{ "--plot": `${width}px`, "--height": `${height}px` }}
+    >
+      <div class="timeline-head">
+        <div class="timeline-tools">
+          {tracks.threads.length > 1 && (
+            <Button
+              label={order === "cost" ? "Busiest first" : "Earliest first"}
+              title="Change the order of the threads"
+              onClick={() => saveOrder(order === "cost" ? "start" : null)}
+            />
+          )}
+          <ZoomButtons controls={controls} />
+        </div>
+        <div class="time-axis" onPointerDown={(event) => drag.start(event, "new")}>
+          {ticksOf(shown, width / TICK_PIXELS).map(({ time, label }) => (
+            <span key={time} style={{ left: percent(fractionAt(time, shown)) }}>
+              {fractionAt(time, shown) * width < width - TICK_PIXELS / 2 && label}
+            </span>
+          ))}
+        </div>
+      </div>
+      <TrackList {...{ tracks, unit, controls, drag, plot, width, onMore }} onHover={setHover} />
+      <div class="timeline-overlay">
+        {drag.range && <RangeOverlay range={drag.range} controls={controls} drag={drag} />}
+        {hovered && (
+          <div class="time-cursor" style={{ left: percent(fractionAt(hover.time, shown)) }} />
+        )}
+      </div>
+      {tracks.threads.length > 1 && (
+        <HeightGrip height={height} onChange={(next) => saveHeight(next ? String(next) : null)} />
+      )}
+      {hovered && (
+        <TrackTip
+          tracks={tracks}
+          row={hovered}
+          hover={hover}
+          unit={unit}
+          marked={marked?.function}
+        />
+      )}
+    </section>
+  );
+}
+
+export function Timeline(view: ViewProps): VNode | null {
+  const { params } = view.route;
+  const [limitIndex, setLimitIndex] = useState(0);
+  const zoomed = parseWindow(params.window);
+  // The tracks cover what is shown, of which the range is only a part.
+  const query = {
+    from_ns: zoomed?.from,
+    to_ns: zoomed?.to,
+    function: parseId(params.function),
+    limit: THREAD_LIMITS[limitIndex],
+  };
+  const { data } = useResult<ThreadTimeline>(view, "timeline", query, { keepsPrevious: true });
+  const onMore = (): void => setLimitIndex(Math.min(limitIndex + 1, THREAD_LIMITS.length - 1));
+
+  // The view below reports a failure, which is the selection's.
+  if (!data?.duration_ns) return null;
+  return (
+    <TimelineChart view={view} timeline={data} durationNs={data.duration_ns} onMore={onMore} />
+  );
+}
