@@ -98,9 +98,9 @@ export function formatMoment(ns: number, step: number, latest: number = ns): str
   return `${(ns / factor).toFixed(digits)} ${unit}`;
 }
 
-/** Both ends, with the digits that it takes to tell the length to about 1%. */
-export function formatRange({ from, to }: TimeRange): string {
-  let step = 10 ** Math.floor(Math.log10(Math.max(1, (to - from) / 100)));
+/** Both ends, with the digits that it takes to tell the length to one of `parts` parts. */
+export function formatRange({ from, to }: TimeRange, parts = 100): string {
+  let step = 10 ** Math.floor(Math.log10(Math.max(1, (to - from) / parts)));
   while (step < to && from % (step * 10) === 0 && to % (step * 10) === 0) step *= 10;
   return `${formatMoment(from, step, to).split(" ")[0]}–${formatMoment(to, step)}`;
 }

@@ -95,7 +95,8 @@ export function layTracks(
     ...thread,
     ...inBars(thread),
   }));
-  const ceiling = isCpuTime ? barNs : peakOf(listed);
+  // A thread keeps one CPU busy at most. More than that in a bar is a sample's rounding.
+  const ceiling = Math.min(peakOf(listed), isCpuTime ? barNs : Number.POSITIVE_INFINITY);
   const threads = listed.map(
     (thread): TrackRow => ({
       ...thread,
@@ -122,6 +123,12 @@ export function layTracks(
     barNs,
     countsCpus: isCpuTime,
   };
+}
+
+/** The part of a row that is under the selected function, or null if there is none. */
+export function markedShare({ marked, values }: Track): number | null {
+  const sum = (list: number[]): number => list.reduce((all, value) => all + value, 0);
+  return marked?.some(Boolean) ? sum(marked) / sum(values) : null;
 }
 
 /** The time that a bar stands for. The last one may be short. */

@@ -1,6 +1,6 @@
 // Cost over time for each thread. A range and a choice of threads made here filter every view.
 import type { VNode } from "preact";
-import { useMemo, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { ThreadTimeline } from "../../api/explore";
 import { Button } from "../../components/button";
 import { usePreference } from "../../hooks/use_preference";
@@ -100,7 +100,11 @@ function TimelineChart({ view, timeline, durationNs, onMore }: Props): VNode {
           ))}
         </div>
       </div>
-      <TrackList {...{ tracks, unit, controls, drag, plot, width, onMore }} onHover={setHover} />
+      <TrackList
+        {...{ tracks, unit, controls, drag, plot, width, onMore }}
+        marked={marked?.function}
+        onHover={setHover}
+      />
       <div class="timeline-overlay">
         {drag.range && <RangeOverlay range={drag.range} controls={controls} drag={drag} />}
         {hovered && (
@@ -126,15 +130,23 @@ function TimelineChart({ view, timeline, durationNs, onMore }: Props): VNode {
 export function Timeline(view: ViewProps): VNode | null {
   const { params } = view.route;
   const [limitIndex, setLimitIndex] = useState(0);
+  const selected = parseId(params.function);
+  const [refused, setRefused] = useState<number | null>(null);
   const zoomed = parseWindow(params.window);
   // The tracks cover what is shown, of which the range is only a part.
   const query = {
     from_ns: zoomed?.from,
     to_ns: zoomed?.to,
-    function: parseId(params.function),
+    function: selected === refused ? null : selected,
     limit: THREAD_LIMITS[limitIndex],
   };
-  const { data } = useResult<ThreadTimeline>(view, "timeline", query, { keepsPrevious: true });
+  const { data, error } = useResult<ThreadTimeline>(view, "timeline", query, {
+    keepsPrevious: true,
+  });
+  // A link may select a function that the run lacks. The tracks can do without it.
+  useLayoutEffect(() => {
+    if (error?.problem.field === "function") setRefused(selected);
+  }, [error]);
   const onMore = (): void => setLimitIndex(Math.min(limitIndex + 1, THREAD_LIMITS.length - 1));
 
   // The view below reports a failure, which is the selection's.

@@ -26,7 +26,7 @@ function drawBars(canvas: HTMLCanvasElement, props: Props, values: number[], col
     if (value <= 0) return;
     const { from, to } = barRange(tracks, index);
     // However little it is, it shows.
-    const height = Math.max(1, Math.round(barHeight(tracks, row, index, value) * canvas.height));
+    const height = Math.max(2, Math.round(barHeight(tracks, row, index, value) * canvas.height));
     context.fillRect(xAt(from), canvas.height - height, Math.max(1, xAt(to) - xAt(from)), height);
   });
 }

@@ -1,12 +1,12 @@
 // The timeline's rows: a label and a canvas for all threads, and for each.
 import type { RefObject, VNode } from "preact";
-import { useId, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useState } from "preact/hooks";
 import { Icon } from "../../components/icon";
 import { useVisibleRows } from "../../hooks/use_visible_rows";
-import { formatValue, joinFacts } from "../../logic/format";
+import { formatShare, formatValue, joinFacts } from "../../logic/format";
 import { moveCursor } from "../../logic/rows";
 import { nudgeRange } from "../../logic/time_range";
-import type { TrackRow, Tracks } from "../../logic/tracks";
+import { markedShare, type TrackRow, type Tracks } from "../../logic/tracks";
 import type { Controls } from "./controls";
 import { arrowDirection } from "./range_overlay";
 import { TRACK_HEIGHT, TrackCanvas } from "./track_canvas";
@@ -18,6 +18,8 @@ const PAGE_ROWS = 5;
 interface Props {
   tracks: Tracks;
   unit: string;
+  /** The name of the function whose part is marked. */
+  marked: string | undefined;
   controls: Controls;
   drag: RangeDrag;
   /** For the first row's plot, which has the place and the width of all. */
@@ -31,21 +33,24 @@ interface Props {
 function TrackLabel({
   row,
   unit,
-  hasBox,
-}: {
-  row: TrackRow;
-  unit: string;
-  hasBox: boolean;
-}): VNode {
+  marked,
+}: { row: TrackRow } & Pick<Props, "unit" | "marked">): VNode {
+  const share = markedShare(row);
   return (
     <div class="track-label" title={joinFacts(row.name, row.description)}>
-      {hasBox && (
+      {row.threadId !== null && (
         <span class="track-box">
           <Icon name="check" />
         </span>
       )}
       <span class="track-name">{row.name}</span>
       <span class="track-detail muted">{row.detail}</span>
+      {share !== null && (
+        <span class="track-share" title={`In ${marked} and what it calls`}>
+          <i class="marked-swatch" />
+          {formatShare(share)}
+        </span>
+      )}
       <span class="track-total muted">{formatValue(row.total, unit)}</span>
     </div>
   );
@@ -59,6 +64,13 @@ export function TrackList(props: Props): VNode {
   const [wanted, setCursor] = useState(0);
   const cursor = Math.min(wanted, rows.length - 1);
   const { scroller, reveal, start, end } = useVisibleRows(tracks.threads.length, TRACK_HEIGHT);
+
+  // A link, or the table below, may choose a thread that is out of sight.
+  useLayoutEffect(() => {
+    const isChosen = ({ threadId }: TrackRow): boolean => threads.includes(threadId ?? -1);
+    const first = tracks.threads.findIndex(isChosen);
+    if (first >= 0 && threads.length === 1) reveal(first, "nearest");
+  }, [threads.join(), tracks.threads.length]);
 
   const choose = (index: number, adds: boolean): void => {
     const threadId = rows[index]?.threadId ?? null;
@@ -110,7 +122,7 @@ export function TrackList(props: Props): VNode {
         aria-selected={isChosen}
         onClick={onClick}
       >
-        <TrackLabel row={row} unit={unit} hasBox={row.threadId !== null} />
+        <TrackLabel row={row} unit={unit} marked={props.marked} />
         <div
           ref={index === 0 ? plot : undefined}
           class="track-plot"

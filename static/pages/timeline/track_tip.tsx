@@ -43,7 +43,7 @@ export function TrackTip({ tracks, row, hover, unit, marked }: Props): VNode {
       <strong>{row.name}</strong>
       {row.description && <span class="muted">{row.description}</span>}
       <span>
-        <span class="muted">At {formatRange(range)}:</span>{" "}
+        <span class="muted">At {formatRange(range, 2)}:</span>{" "}
         {value ? joinFacts(formatValue(value, unit), cpus) : "no samples"}
       </span>
       {marked && value > 0 && (
