@@ -5,12 +5,15 @@
 
 #include "core/base/memory.h"
 #include "core/base/path.h"
+#include "core/query/lambdas.h"
 #include "core/query/weighing.h"
 
 /* How much of their place two functions must share. The strictest is tried first. */
 enum closeness {
 	SAME_LINE,
 	SAME_PATH,
+	SAME_TWO_FOLDERS, /* the path's last two, as when the source directory has moved */
+	SAME_FOLDER,
 	SAME_FILE_NAME,
 	RENAMED_FILE,
 	CLOSENESS_COUNT
@@ -42,10 +45,23 @@ struct matcher {
 	struct map module_names[SIDE_COUNT];
 	struct map file_names[SIDE_COUNT];
 	VECTOR(struct entry) entries;
+	struct lambda_renames lambdas;
 	struct matching result;
 };
 
-size_t symbol_stem_length(const char *name)
+/* Rust's older symbols end in "::h" and sixteen hexadecimal digits, which other tools keep. */
+static size_t length_without_hash(const char *name, size_t length)
+{
+	const size_t digits = 16;
+	const size_t size = strlen("::h") + digits;
+
+	if (length > size && text_starts_with(name + length - size, "::h") &&
+	    strspn(name + length - digits, "0123456789abcdef") == digits)
+		return length - size;
+	return length;
+}
+
+static size_t length_without_clones(const char *name)
 {
 	static const char *const numbered[] = {".isra.",   ".part.",	   ".constprop.",
 					       ".cold.",   ".lto_priv.",   ".llvm.",
@@ -67,8 +83,18 @@ size_t symbol_stem_length(const char *name)
 	return length;
 }
 
-static uint32_t intern_stem(struct matcher *matcher, const char *name)
+size_t symbol_stem_length(const char *name)
 {
+	return length_without_hash(name, length_without_clones(name));
+}
+
+static uint32_t intern_stem(struct matcher *matcher, enum side side, const char *name)
+{
+	AUTO_FREE char *renamed =
+		side == CANDIDATE ? lambda_renames_apply(&matcher->lambdas, name) : NULL;
+
+	if (renamed)
+		name = renamed;
 	return string_pool_intern_bytes(&matcher->texts, name, symbol_stem_length(name));
 }
 
@@ -100,16 +126,21 @@ static void set_identity(struct matcher *matcher, struct entry *entry)
 	const char *signature = profile_string(profile, function->signature);
 	const char *offset = strrchr(name, '+');
 
-	entry->is_clone = name[symbol_stem_length(name)] != '\0';
-	entry->key.name = intern_stem(matcher, name);
-	entry->signature = *signature ? intern_stem(matcher, signature) : NO_INDEX;
+	entry->is_clone = name[length_without_clones(name)] != '\0';
+	entry->key.name = intern_stem(matcher, entry->side, name);
+	entry->signature = *signature ? intern_stem(matcher, entry->side, signature) : NO_INDEX;
 	entry->key.signature = entry->signature;
 	entry->key.module =
 		string_pool_intern(&matcher->texts, profile_string(profile, module->name));
-	if (function->flags & FUNCTION_UNNAMED && offset && module->build_id) {
+	if (function->flags & FUNCTION_UNNAMED && offset) {
 		/* An offset means the same only in the same build, whatever the file is called. */
+		bool is_same =
+			matcher->result.counterparts[entry->side][function->module].is_same_build;
 		AUTO_FREE char *place =
-			text_format("%s%s", profile_string(profile, module->build_id), offset);
+			is_same || module->build_id
+				? text_format("%s%s", profile_string(profile, module->build_id),
+					      offset)
+				: text_format("%d %s", entry->side, name);
 
 		entry->key.name = string_pool_intern(&matcher->texts, place);
 	}
@@ -248,9 +279,26 @@ static void pair_sides_if_alone(struct matcher *matcher, struct entry *entries, 
 		pair_sides(matcher, entries, count);
 }
 
-static void set_place(struct entry *entry, enum closeness closeness)
+/* The end of a path: its file's name and so many folders. */
+static uint32_t intern_path_end(struct matcher *matcher, uint32_t path, int folders)
+{
+	if (path == NO_INDEX)
+		return NO_INDEX;
+
+	AUTO_FREE char *text = text_copy(string_pool_get(&matcher->texts, path));
+	const char *end = text + strlen(text);
+
+	while (end > text && (end[-1] != '/' || folders-- > 0))
+		end--;
+	return string_pool_intern(&matcher->texts, end);
+}
+
+static void set_place(struct matcher *matcher, struct entry *entry, enum closeness closeness)
 {
 	entry->key.place[0] = closeness <= SAME_PATH ? entry->path : entry->file_name;
+	if (closeness == SAME_TWO_FOLDERS || closeness == SAME_FOLDER)
+		entry->key.place[0] =
+			intern_path_end(matcher, entry->path, closeness == SAME_FOLDER ? 1 : 2);
 	entry->key.place[1] = closeness == SAME_LINE ? entry->line : 0;
 	/* A file that both runs know was not renamed: a namesake elsewhere is another function. */
 	if (closeness == RENAMED_FILE && !entry->file_is_in_both)
@@ -261,10 +309,49 @@ static void pair_closest_first(struct matcher *matcher)
 {
 	for (enum closeness closeness = 0; closeness < CLOSENESS_COUNT; closeness++) {
 		VECTOR_EACH(entry, &matcher->entries)
-			set_place(entry, closeness);
+			set_place(matcher, entry, closeness);
 		settle_by_key(matcher,
 			      closeness == RENAMED_FILE ? pair_sides_if_alone : pair_sides);
 	}
+}
+
+/* Of what is left, a lambda that is alone of its kind in each run has only been renumbered. */
+static void pair_renumbered(struct matcher *matcher)
+{
+	VECTOR_EACH(entry, &matcher->entries) {
+		AUTO_FREE char *erased =
+			lambda_numbers_erase(string_pool_get(&matcher->texts, entry->key.name));
+
+		if (!erased)
+			continue;
+		entry->key.name = string_pool_intern(&matcher->texts, erased);
+		entry->key.place[0] = entry->file_name;
+		entry->signature = NO_INDEX;
+	}
+	settle_by_key(matcher, pair_sides_if_alone);
+}
+
+/* Namesakes in both runs that are left over, with no files or signatures to tell them apart. */
+static void mark_ambiguous(struct matcher *matcher, struct entry *entries, size_t count)
+{
+	bool lacks_file = false;
+
+	if (entries[0].side == entries[count - 1].side ||
+	    are_overloads(&entries[0], &entries[count - 1]))
+		return;
+	for (size_t i = 0; i < count; i++)
+		lacks_file |= entries[i].path == NO_INDEX;
+	for (size_t i = 0; i < count; i++)
+		matcher->result.is_ambiguous[*number_of(matcher, &entries[i])] = lacks_file;
+}
+
+static void settle_rest(struct matcher *matcher)
+{
+	matcher->result.is_ambiguous = NEW_ARRAY(bool, matcher->result.count);
+	pair_renumbered(matcher);
+	VECTOR_EACH(entry, &matcher->entries)
+		entry->key.place[0] = 0;
+	settle_by_key(matcher, mark_ambiguous);
 }
 
 /* Clones belong to one run and one module, and first look for an original in their own file. */
@@ -303,10 +390,12 @@ static void follow_joins(struct matcher *matcher)
 
 struct matching matching_find(const struct profile *const profiles[SIDE_COUNT])
 {
-	struct matcher matcher = {.profiles = profiles};
+	struct matcher matcher = {.profiles = profiles, .lambdas = lambda_renames_find(profiles)};
 
-	note_names(&matcher, BASELINE);
-	note_names(&matcher, CANDIDATE);
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		matcher.result.counterparts[side] = binaries_find_counterparts(profiles, side);
+		note_names(&matcher, side);
+	}
 	add_entries(&matcher, BASELINE);
 	add_entries(&matcher, CANDIDATE);
 	matcher.result.count = matcher.entries.count;
@@ -318,6 +407,7 @@ struct matching matching_find(const struct profile *const profiles[SIDE_COUNT])
 	VECTOR_EACH(entry, &matcher.entries)
 		entry->key.signature = NO_INDEX;
 	pair_closest_first(&matcher);
+	settle_rest(&matcher);
 	follow_joins(&matcher);
 
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
@@ -325,12 +415,16 @@ struct matching matching_find(const struct profile *const profiles[SIDE_COUNT])
 		map_deinit(&matcher.file_names[side]);
 	}
 	string_pool_deinit(&matcher.texts);
+	lambda_renames_deinit(&matcher.lambdas);
 	vector_deinit(&matcher.entries);
 	return matcher.result;
 }
 
 void matching_deinit(struct matching *matching)
 {
-	for (enum side side = 0; side < SIDE_COUNT; side++)
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		free(TAKE(matching->numbers[side]));
+		free(TAKE(matching->counterparts[side]));
+	}
+	free(TAKE(matching->is_ambiguous));
 }

@@ -1,13 +1,7 @@
 /* Finding which functions of two runs are the same function. */
 #pragma once
 
-#include "core/profile/profile.h"
-
-enum side {
-	BASELINE,
-	CANDIDATE,
-	SIDE_COUNT
-};
+#include "core/query/binaries.h"
 
 /*
  * Functions with one number are the same: within a run, the parts and clones that a compiler made
@@ -16,6 +10,9 @@ enum side {
 struct matching {
 	uint32_t *numbers[SIDE_COUNT]; /* for each function of each run */
 	size_t count;		       /* numbers are below this; some are unused */
+	/* For each number: the other run has namesakes, but nothing tells which of them it is. */
+	bool *is_ambiguous;
+	struct counterpart *counterparts[SIDE_COUNT]; /* for each module of each run */
 };
 
 struct matching matching_find(const struct profile *const profiles[SIDE_COUNT]);

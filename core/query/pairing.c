@@ -66,6 +66,45 @@ double pairing_divisor_sum(const struct pairing *pairing, enum side side, enum d
 	}
 }
 
+double pairing_divisor(const struct pairing *pairing, enum side side, enum divisor divisor,
+		       size_t execution)
+{
+	const struct weighing *run = &pairing->runs[side];
+
+	switch (divisor) {
+	case PER_TOTAL:
+		return copysign(1, run->total.value) * pairing->execution_totals[side][execution];
+	case PER_SECOND:
+		return (double)run->profile->executions.items[execution].elapsed_ns / 1e9;
+	case PER_WORK:
+		return pairing->work[side].count;
+	default:
+		return 1;
+	}
+}
+
+bool pairing_allows(const struct pairing *pairing, enum divisor divisor)
+{
+	return pairing_divisor_sum(pairing, BASELINE, divisor) > 0 &&
+	       pairing_divisor_sum(pairing, CANDIDATE, divisor) > 0;
+}
+
+bool pairing_has_one_metric(const struct pairing *pairing)
+{
+	const struct scale *baseline = &pairing->runs[BASELINE].scale;
+	const struct scale *candidate = &pairing->runs[CANDIDATE].scale;
+
+	return text_equals(baseline->name, candidate->name) &&
+	       text_equals(baseline->unit, candidate->unit);
+}
+
+const char *pairing_work_unit(const struct pairing *pairing)
+{
+	const char *unit = pairing->work[CANDIDATE].unit;
+
+	return unit ? unit : pairing->work[BASELINE].unit;
+}
+
 static struct error *find_divisor(const char *name, enum divisor *out)
 {
 	int index = name && *name ? text_index(name, divisor_names, DIVISOR_COUNT) : PER_EXECUTION;
@@ -115,6 +154,22 @@ static struct error *weigh_run(struct weighing *run, const struct profile *profi
 	return weighing_init(run, profile, &selection);
 }
 
+static double *total_executions(const struct weighing *run)
+{
+	size_t count = run->profile->executions.count;
+	double *totals = NEW_ARRAY(double, count ? count : 1);
+
+	if (count <= 1) {
+		totals[0] = run->total.value;
+		return totals;
+	}
+	VECTOR_EACH(sample, &run->profile->samples) {
+		if (weighing_takes(run, sample))
+			totals[sample->execution] += scale_value(&run->scale, sample);
+	}
+	return totals;
+}
+
 /* The original stands for its clones, where the run has it. */
 static uint32_t *choose_functions(const struct profile *profile, const uint32_t *numbers,
 				  size_t count)
@@ -140,9 +195,11 @@ struct error *pairing_init(struct pairing *pairing, const struct profile *baseli
 	AUTO(pairing) struct pairing made = {0};
 
 	TRY(find_divisor(request->scale, &made.divisor));
+	TRY(selection_read_switch(selection.fold_inlined, "fold_inlined", &made.folds_inlined));
 	TRY(choose_metric(profiles, &selection.metric));
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		TRY(weigh_run(&made.runs[side], profiles[side], selection));
+		made.execution_totals[side] = total_executions(&made.runs[side]);
 		made.work[side] = work_of(profiles[side], request->work[side]);
 		made.sums[side] = pairing_divisor_sum(&made, side, made.divisor);
 		if (made.sums[side] == 0)
@@ -164,6 +221,7 @@ void pairing_deinit(struct pairing *pairing)
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		weighing_deinit(&pairing->runs[side]);
 		free(TAKE(pairing->functions[side]));
+		free(TAKE(pairing->execution_totals[side]));
 	}
 	matching_deinit(&pairing->matching);
 }
@@ -182,7 +240,7 @@ static json_t *stem_to_json(const char *name)
 
 void pairing_set_names(json_t *json, const struct pairing *pairing, uint32_t number)
 {
-	enum side side = pairing->functions[CANDIDATE][number] == NO_INDEX ? BASELINE : CANDIDATE;
+	enum side side = pairing_naming_side(pairing, number);
 	const struct profile *profile = pairing->runs[side].profile;
 	const struct function *function =
 		&profile->functions.items[pairing->functions[side][number]];

@@ -36,6 +36,8 @@ struct pairing {
 	struct matching matching; /* its numbers are the `id`s of a comparison's results */
 	/* For each number, the function that stands for it in a run, or NO_INDEX if it has none. */
 	uint32_t *functions[SIDE_COUNT];
+	double *execution_totals[SIDE_COUNT]; /* each weighing's total, for each execution */
+	bool folds_inlined;
 	struct work work[SIDE_COUNT];
 	enum divisor divisor;
 	double sums[SIDE_COUNT];    /* of the divisor over all executions; never zero */
@@ -51,6 +53,19 @@ DEFINE_AUTO_DEINIT(pairing)
 /* What a run's executions add up to under a divisor. Zero if the run cannot give it. */
 double pairing_divisor_sum(const struct pairing *pairing, enum side side, enum divisor divisor);
 
+/* One execution's part of that sum. */
+double pairing_divisor(const struct pairing *pairing, enum side side, enum divisor divisor,
+		       size_t execution);
+
+/* Whether both runs can give the divisor. */
+bool pairing_allows(const struct pairing *pairing, enum divisor divisor);
+
+/* Whether both runs are weighed by the same metric. */
+bool pairing_has_one_metric(const struct pairing *pairing);
+
+/* What either run calls its work, or NULL. */
+const char *pairing_work_unit(const struct pairing *pairing);
+
 /* A weighing's value on the comparison's scale. It divides, so whole numbers stay whole. */
 static inline double pairing_scaled(const struct pairing *pairing, enum side side, double value)
 {
@@ -60,7 +75,13 @@ static inline double pairing_scaled(const struct pairing *pairing, enum side sid
 /* Whether a function of either run has this number. */
 bool pairing_has(const struct pairing *pairing, uint64_t number);
 
-/* Sets "id", "function", "signature", "module", "file" and "line". The candidate's come first. */
+/* The run that a function's names are taken from: the candidate, if it has the function. */
+static inline enum side pairing_naming_side(const struct pairing *pairing, uint32_t number)
+{
+	return pairing->functions[CANDIDATE][number] == NO_INDEX ? BASELINE : CANDIDATE;
+}
+
+/* Sets "id", "function", "signature", "module", "file" and "line". */
 void pairing_set_names(json_t *json, const struct pairing *pairing, uint32_t number);
 
 /* Reads a work count as people type it. NULL leaves *count alone. Errors name `field`. */

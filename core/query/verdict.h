@@ -1,15 +1,10 @@
-/* Whether two runs can fairly be compared, and which is faster. */
+/* Which of two runs is faster, in a word and in a sentence, and whether that fails a build. */
 #pragma once
 
-#include "core/query/pairing.h"
+#include "core/query/fairness.h"
 
-/* Sets a comparison's "verdict", "text", "reasons", "change" and "noise". */
-void verdict_set(json_t *json, const struct weighing runs[SIDE_COUNT]);
+/* Sets a comparison's members from "verdict" to "measure". */
+void verdict_set(json_t *json, const struct trial *trial);
 
-/* A run's cost for one start of the program. */
-static inline double per_execution(const struct weighing *run, double value)
-{
-	size_t count = run->profile->executions.count;
-
-	return count ? value / (double)count : value;
-}
+/* A comparison's "gate". */
+json_t *verdict_gate_to_json(const struct trial *trial, double allowed_percent);

@@ -210,14 +210,14 @@ static void work_that_moves_out_of_sight_is_no_gain(void **state UNUSED)
 	AUTO_JSON json_t *all_seen = compare(seen, hidden);
 
 	assert_json(all_seen, "verdict", "'faster'");
-	assert_null(strstr(json_get_text(all_seen, "text"), "missed"));
+	assert_json(all_seen, "notes", "[]");
 
 	execution->system_ns = 2 * execution->user_ns;
 
 	AUTO_JSON json_t *partly_seen = compare(seen, hidden);
 
 	assert_json(partly_seen, "verdict", "'faster'");
-	assert_json_contains(partly_seen, "text", "the samples missed");
+	assert_json_contains(partly_seen, "notes.0", "the samples missed");
 
 	execution->system_ns = 9 * execution->user_ns;
 	assert_unfair(seen, hidden, "show less CPU time");

@@ -1,0 +1,191 @@
+#include "cli/compare_tables.h"
+
+#include <math.h>
+
+#include "cli/results.h"
+#include "core/base/buffer.h"
+#include "core/base/path.h"
+#include "core/query/units.h"
+
+/* Stands in place of a unit for values from 0 to 1. */
+#define SHARE_UNIT "%"
+
+static double number_or_nan(const json_t *object, const char *key)
+{
+	const json_t *value = json_object_get(object, key);
+
+	return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+/* NULL for NAN. */
+static char *value_text(const char *prefix, double value, const char *unit)
+{
+	if (isnan(value))
+		return NULL;
+
+	AUTO_FREE char *text = text_equals(unit, SHARE_UNIT) ? units_format_share(value)
+							     : units_format(value, unit);
+
+	return text_format("%s%s", prefix, text);
+}
+
+static char *ratio_text(double baseline, double change)
+{
+	double share = change / baseline;
+
+	if (!(baseline > 0) || isnan(change) || change == 0)
+		return NULL;
+	return text_format("%+.*f%%", fabs(share) < 0.0995 ? 1 : 0, 100 * share);
+}
+
+static void add_value_columns(struct text_table *table)
+{
+	static const char *const titles[] = {"Baseline", "Candidate", "Change", "Noise", "%"};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(titles); i++)
+		text_table_add_column(table, titles[i], true);
+	text_table_add_column(table, "", false);
+}
+
+/* What stands out about a row, in a word. */
+static const char *remark_of(const json_t *row)
+{
+	const char *status = json_get_text(row, "status");
+
+	if (status && !text_equals(status, "both") && !text_equals(status, "rare"))
+		return status;
+	if (!json_get_bool(row, "significant"))
+		return NULL;
+	return json_get_number(row, "candidate") > json_get_number(row, "baseline") ? "more"
+										    : "less";
+}
+
+static void add_values(struct text_table *table, const json_t *row, const char *baseline_unit,
+		       const char *candidate_unit)
+{
+	double baseline = number_or_nan(row, "baseline");
+	double candidate = number_or_nan(row, "candidate");
+	bool has_change = text_equals(baseline_unit, candidate_unit) &&
+			  !text_equals(json_get_text(row, "status"), "unmatched");
+	double change = has_change ? candidate - baseline : NAN;
+
+	text_table_adopt(table, value_text("", baseline, baseline_unit));
+	text_table_adopt(table, value_text("", candidate, candidate_unit));
+	text_table_adopt(table, value_text(change > 0 ? "+" : "", change, baseline_unit));
+	text_table_adopt(table, value_text("±", number_or_nan(row, "noise"), baseline_unit));
+	text_table_adopt(table, ratio_text(baseline, change));
+	text_table_add(table, remark_of(row));
+}
+
+struct text_table compare_table_differences(const json_t *comparison)
+{
+	struct text_table table = {0};
+	const json_t *row;
+	size_t index;
+
+	text_table_add_column(&table, "Differs in", false);
+	text_table_add_column(&table, "Baseline", false);
+	text_table_add_column(&table, "Candidate", false);
+	json_array_foreach(json_object_get(comparison, "differences"), index, row) {
+		const char *baseline = json_get_text(row, "baseline");
+		const char *candidate = json_get_text(row, "candidate");
+
+		text_table_add(&table, json_get_text(row, "label"));
+		text_table_add(&table, baseline ? baseline : "-");
+		text_table_add(&table, candidate ? candidate : "-");
+	}
+	return table;
+}
+
+/* The one of three titles that fits a scale: per execution, per second or per unit of work. */
+static const char *title_for(const char *scale, const char *const titles[3])
+{
+	if (text_equals(scale, "second"))
+		return titles[1];
+	return text_equals(scale, "work") ? titles[2] : titles[0];
+}
+
+struct text_table compare_table_counters(const json_t *comparison)
+{
+	static const char *const titles[] = {"Counter", "Counter (per second)",
+					     "Counter (per unit of work)"};
+	struct text_table table = {0};
+	const json_t *row;
+	size_t index;
+
+	add_value_columns(&table);
+	text_table_add_column(&table, title_for(json_get_text(comparison, "counter_scale"), titles),
+			      false);
+	json_array_foreach(json_object_get(comparison, "counters"), index, row) {
+		const char *unit = json_get_text(row, "unit");
+		const char *source = json_get_text(row, "source");
+		const char *name = json_get_text(row, "name");
+
+		if (isnan(number_or_nan(row, "baseline")) && isnan(number_or_nan(row, "candidate")))
+			continue;
+		add_values(&table, row, unit, unit);
+		if (text_equals(source, "measured") || text_equals(source, "unavailable"))
+			text_table_add(&table, name);
+		else
+			text_table_adopt(&table, text_format("%s (%s)", name, source));
+	}
+	return table;
+}
+
+static const char *row_unit(const json_t *comparison, const char *side)
+{
+	if (text_equals(json_get_text(comparison, "scale"), "share"))
+		return SHARE_UNIT;
+	return json_get_text(json_object_get(json_object_get(comparison, side), "metric"), "unit");
+}
+
+struct text_table compare_table_functions(const json_t *comparison)
+{
+	static const char *const titles[] = {"Function (self)", "Function (self, per second)",
+					     "Function (self, per unit of work)"};
+	AUTO_JSON json_t *overloads = results_overloads(comparison);
+	struct text_table table = {0};
+	const json_t *row;
+	size_t index;
+
+	add_value_columns(&table);
+	text_table_add_column(&table, title_for(json_get_text(comparison, "scale"), titles), false);
+	text_table_add_column(&table, "Module", false);
+	text_table_add_column(&table, "Source", false);
+	json_array_foreach(json_object_get(comparison, "rows"), index, row) {
+		const char *file = json_get_text(row, "file");
+
+		add_values(&table, row, row_unit(comparison, "baseline"),
+			   row_unit(comparison, "candidate"));
+		text_table_add(&table, results_function_name(row, overloads));
+		text_table_add(&table, json_get_text(row, "module"));
+		text_table_add(&table, file ? path_base(file) : NULL);
+	}
+	return table;
+}
+
+char *compare_run_size(const json_t *comparison, const char *side)
+{
+	long long executions = json_get_integer(json_object_get(comparison, "executions"), side);
+	long long samples = json_get_integer(json_object_get(comparison, side), "samples");
+
+	return text_format("%lld execution%s, %lld sample%s", executions,
+			   executions == 1 ? "" : "s", samples, samples == 1 ? "" : "s");
+}
+
+char *compare_counts_text(const json_t *comparison)
+{
+	static const char *const classes[][2] = {
+		{"significant", "changed beyond noise"}, {"new", "new"}, {"vanished", "vanished"}};
+	AUTO(buffer) struct buffer text = {0};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(classes); i++) {
+		long long count =
+			json_get_integer(json_object_get(comparison, "counts"), classes[i][0]);
+
+		if (count)
+			buffer_format(&text, "%s%lld %s", text.size ? ", " : "", count,
+				      classes[i][1]);
+	}
+	return text.size ? buffer_take(&text) : NULL;
+}

@@ -1,0 +1,54 @@
+#include <stdio.h>
+
+#include "cli/compare_output.h"
+#include "cli/compare_tables.h"
+#include "cli/results.h"
+
+static void print_run(const json_t *comparison, const char *side, const char *label,
+		      const char *file)
+{
+	const json_t *run = json_object_get(json_object_get(comparison, side), "run");
+	const char *target = json_get_text(run, "target");
+	AUTO_FREE char *size = compare_run_size(comparison, side);
+
+	results_print_field(label, "%s%s%s (%s)", file, target ? ": " : "", target ? target : "",
+			    size);
+}
+
+static void print_sentences(const char *label, const json_t *sentences)
+{
+	for (size_t i = 0; i < json_array_size(sentences); i++)
+		results_print_field(label, "%s.", json_string_value(json_array_get(sentences, i)));
+}
+
+static void print_table(struct text_table owned)
+{
+	AUTO(text_table) struct text_table table = owned;
+
+	if (table.cells.count == table.columns.count)
+		return;
+	putchar('\n');
+	text_table_print(&table);
+}
+
+void compare_print_text(const json_t *comparison, const struct text_list *files)
+{
+	const json_t *gate = json_object_get(comparison, "gate");
+	AUTO_FREE char *counts = compare_counts_text(comparison);
+
+	print_run(comparison, "baseline", "Baseline", files->items[0]);
+	print_run(comparison, "candidate", "Candidate", files->items[1]);
+	results_print_field("Verdict", "%s", json_get_text(comparison, "text"));
+	print_sentences("", json_object_get(comparison, "reasons"));
+	print_sentences("Note", json_object_get(comparison, "notes"));
+	if (counts)
+		results_print_field("Functions", "%s", counts);
+	if (text_equals(json_get_text(gate, "result"), "passed"))
+		results_print_field("Passed", "%s", json_get_text(gate, "text"));
+	print_table(compare_table_differences(comparison));
+	print_table(compare_table_counters(comparison));
+	print_table(compare_table_functions(comparison));
+	results_print_row_count(comparison);
+	results_print_problems(json_object_get(comparison, "baseline"), "Warning (baseline)");
+	results_print_problems(json_object_get(comparison, "candidate"), "Warning (candidate)");
+}

@@ -1,0 +1,24 @@
+/* Finding which modules of two runs are builds of one program or library. */
+#pragma once
+
+#include "core/profile/profile.h"
+
+enum side {
+	BASELINE,
+	CANDIDATE,
+	SIDE_COUNT
+};
+
+static inline enum side other_side(enum side side)
+{
+	return side == BASELINE ? CANDIDATE : BASELINE;
+}
+
+struct counterpart {
+	uint32_t module;    /* in the other run, or NO_INDEX */
+	bool is_same_build; /* by build id; without one, unless the code that both kept differs */
+};
+
+/* A counterpart for each module of one side. The caller frees them. */
+struct counterpart *binaries_find_counterparts(const struct profile *const profiles[SIDE_COUNT],
+					       enum side side);
