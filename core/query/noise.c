@@ -130,7 +130,7 @@ static struct contrast contrast_samples(const struct noise_model *model,
 	};
 
 	/* Where the total is fixed or its spread is seen, only its split is left to chance. */
-	if (model->divisor == PER_TOTAL || repeated_sides(model) == SIDE_COUNT)
+	if (model->divisor == PER_TOTAL || repeated_sides(model))
 		contrast.least_variance =
 			(1 - share) * contrast.least_variance + share * rounding_variance(model);
 	contrast.least_margin = LEAST_DRIFT * lesser_value(&contrast);
@@ -152,13 +152,14 @@ struct contrast noise_contrast_function(const struct noise_model *model,
 }
 
 /* The least variance of one run's value of a time or a counter. */
-static double unsampled_variance(const struct measure *measure, const struct batches *batches,
-				 double value)
+static double unsampled_variance(const struct noise_model *model, const struct measure *measure,
+				 enum side side, double value)
 {
+	const struct batches *batches = &model->batches[side];
 	bool is_ticked = measure->kind == MEASURE_USER_TIME || measure->kind == MEASURE_SYSTEM_TIME;
 	double grain = (is_ticked ? TICK_NS : 1) / batches->divisor_sum;
 
-	if (batches->count > 1)
+	if (repeated_sides(model))
 		return (double)batches->executions * grain * grain;
 	if (!is_ticked && text_equals(measure_unit(measure), "ns"))
 		grain = ASSUMED_PERIOD_NS / batches->divisor_sum;
@@ -177,7 +178,7 @@ struct contrast noise_contrast_measure(const struct noise_model *model,
 
 		costs[side] =
 			(struct sampled_cost){estimate, model->pairing->runs[side].total.samples};
-		contrast.least_variance += unsampled_variance(measure, batches, estimate.value);
+		contrast.least_variance += unsampled_variance(model, measure, side, estimate.value);
 		contrast.sides[side] = estimate;
 		if (measure->sides[side].source == SOURCE_UNAVAILABLE)
 			contrast.sides[side].value = NAN;

@@ -6,7 +6,7 @@
 #define NORMAL_FREEDOM 1000
 
 /* How much executions are suspected to vary, as a share, even if a few happen to agree. */
-#define SUSPECTED_SPREAD 0.05
+#define SUSPECTED_SPREAD 0.15
 
 /* Smaller risks than this are not told apart. */
 #define LEAST_RISK 1e-9

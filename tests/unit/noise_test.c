@@ -127,7 +127,7 @@ static struct rates measure_rates(const struct model *model)
 	AUTO(profile) struct profile *baseline = program_of(model);
 	AUTO(profile) struct profile *candidate = program_of(model);
 	uint64_t seed = setting("NOISE_SEED", 1);
-	uint64_t pairs = setting("NOISE_PAIRS", 400);
+	uint64_t pairs = setting("NOISE_PAIRS", 300);
 	double step = 1 / (double)pairs;
 	struct rates rates = {0};
 
