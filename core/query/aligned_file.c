@@ -5,8 +5,8 @@
 
 #include "core/base/line_diff.h"
 
-/* Standard errors on either side of a 97% interval. */
-#define NOISE_ERRORS 2.17
+/* Standard errors that a change must pass. A file has many lines, and each is a chance to err. */
+#define NOISE_ERRORS 3
 
 static const char *const kind_names[ROW_KIND_COUNT] = {
 	[ROW_SAME] = "same",	     [ROW_SPACED] = "spaced",	[ROW_EDITED] = "edited",
@@ -85,9 +85,14 @@ static double noise_between(const struct pairing *pairing, struct amount baselin
 	double error = 0;
 
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
-		if (amounts[side].samples)
-			error = hypot(error, pairing_scaled(pairing, side, amounts[side].value) /
-						     sqrt((double)amounts[side].samples));
+		const struct amount *whole = &pairing->runs[side].total;
+		/* Even a line without samples may have been one short. */
+		double step = whole->samples ? whole->value / (double)whole->samples : 0;
+		double own = amounts[side].samples
+				     ? amounts[side].value / sqrt((double)amounts[side].samples)
+				     : 0;
+
+		error = hypot(error, pairing_scaled(pairing, side, hypot(own, step)));
 	}
 	return NOISE_ERRORS * error;
 }
@@ -163,6 +168,7 @@ static json_t *version_to_json(const struct file_pairs *pairs, enum side side,
 	json_set_text(json, "status",
 		      source_status_names[source ? source->status : SOURCE_TEXT_MISSING]);
 	json_set_text(json, "text", text);
+	json_set_quantity(json, "index", version->cost ? (double)version->index : NAN);
 	json_set_quantity(json, "self", pairing_scaled(pairing, side, cost.self.value));
 	json_set_quantity(json, "total", pairing_scaled(pairing, side, cost.total.value));
 	return json;

@@ -7,6 +7,7 @@
 struct file_version {
 	uint32_t file;		      /* NO_INDEX if the run has no version of it */
 	const struct file_cost *cost; /* NULL if the function has no code there */
+	size_t index;		      /* of `cost` in its listing */
 	uint32_t pin;		      /* the line on which the function begins, or 0 */
 };
 

@@ -165,6 +165,8 @@ static void add_file(json_t *files, struct source_pair *pair, enum side side, ui
 			continue;
 		pair->files.files[each][version->file].is_taken = true;
 		version->cost = half->function ? half->costs[version->file] : NULL;
+		version->index =
+			version->cost ? (size_t)(version->cost - half->listing.files.items) : 0;
 		version->pin = version->file == own_file(half) ? half->function->line : 0;
 	}
 	json_array_append_new(files, aligned_file_to_json(&pair->files, versions));

@@ -285,31 +285,3 @@ export interface Source {
   files: SourceFile[];
   problems: Problem[];
 }
-
-export interface ComparedRow {
-  function: string;
-  signature: string | null;
-  module: string | null;
-  file: string | null;
-  baseline: number | null;
-  candidate: number | null;
-  baseline_total: number | null;
-  candidate_total: number | null;
-  baseline_id: number | null;
-  candidate_id: number | null;
-}
-
-export type Verdict = "faster" | "slower" | "within-noise" | "not-comparable";
-
-export interface Comparison {
-  verdict: Verdict;
-  text: string;
-  reasons: string[];
-  metric: Metric | null;
-  change: number | null;
-  noise: number | null;
-  baseline: Summary;
-  candidate: Summary;
-  row_count: number;
-  rows: ComparedRow[];
-}

@@ -31,3 +31,12 @@ export function placeName(file: string | null, line: number | null): string {
   if (!file) return "";
   return line ? `${baseName(file)}:${line}` : baseName(file);
 }
+
+/** For where CSS cannot shorten a name, as in a `<select>`. */
+export function shorten(name: string, length: number): string {
+  const [head, tail] = splitName(name);
+  if (name.length <= length) return name;
+  return `${Array.from(head)
+    .slice(0, length - tail.length - 1)
+    .join("")}…${tail}`;
+}

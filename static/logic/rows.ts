@@ -33,12 +33,6 @@ export function sortRows<Row>(
   });
 }
 
-export interface Named {
-  function: string;
-  module: string | null;
-  file: string | null;
-}
-
 /** Keeps the rows in which every word of the search, in any case, is in one of their `parts`. */
 export function searchBy<Row>(
   rows: readonly Row[],
@@ -50,11 +44,6 @@ export function searchBy<Row>(
     const text = parts(row).join("\n").toLowerCase();
     return words.every((word) => text.includes(word));
   });
-}
-
-/** Searches functions by their name, module and file name. */
-export function searchRows<Row extends Named>(rows: readonly Row[], search: string): Row[] {
-  return searchBy(rows, search, (row) => [row.function, row.module, row.file?.split("/").pop()]);
 }
 
 export interface RowRange {

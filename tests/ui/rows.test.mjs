@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { load } from "./support/load.mjs";
 
-const { moveCursor, nextSort, parseSort, searchRows, sortRows, visibleRange } = await load("rows");
-const { differences, parsePicks, togglePick } = await load("differences");
+const { moveCursor, nextSort, parseSort, searchBy, sortRows, visibleRange } = await load("rows");
+const { parsePicks, togglePick } = await load("differences");
 
 const rows = [
   { function: "step10", module: "app", file: "/home/libc/a.c", self: 5 },
@@ -31,8 +31,9 @@ test("a heading sorts numbers downwards first, and reverses on a second click", 
   assert.equal(nextSort(parseSort("-self"), "module", false), "module");
 });
 
-test("a search is plain words, in any case, over name, module and file name", () => {
-  assert.deepEqual(names(searchRows(rows, "  STEP a.c ")), ["step10"]);
+test("a search is plain words, in any case, over the given parts", () => {
+  const searchRows = (list, text) => searchBy(list, text, (row) => [row.function, row.module]);
+  assert.deepEqual(names(searchRows(rows, "  STEP1 app ")), ["step10"]);
   assert.deepEqual(names(searchRows(rows, "[]")), ["operator[]"]);
   assert.deepEqual(names(searchRows(rows, "libc")), ["operator[]"]);
   assert.deepEqual(searchRows(rows, "null"), []);
@@ -55,30 +56,6 @@ test("the cursor stays inside the table", () => {
     keys.map((key) => moveCursor(key, 3, 10, 8)),
     [2, 4, 0, 9, 0, 9, null],
   );
-});
-
-test("a function that one run lacks differs from one that costs nothing there", () => {
-  const row = (name, selves, totals, ids) => ({
-    function: name,
-    baseline: selves[0],
-    candidate: selves[1],
-    baseline_total: totals[0],
-    candidate_total: totals[1],
-    baseline_id: ids[0],
-    candidate_id: ids[1],
-  });
-  const compared = [
-    row("main", [0, 0], [90, 20], [0, 0]),
-    row("new", [0, 20], [0, 20], [null, 1]),
-    row("old", [90, 0], [90, 0], [1, null]),
-  ];
-  const brief = (cost) =>
-    differences(compared, cost).map((d) => [d.function, d.baseline, d.candidate, d.change]);
-  assert.deepEqual(brief("self"), [
-    ["old", 90, null, -90],
-    ["new", null, 20, 20],
-  ]);
-  assert.deepEqual(brief("total")[1], ["main", 90, 20, -70]);
 });
 
 test("at most two runs are picked, and the first stays", () => {

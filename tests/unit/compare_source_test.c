@@ -162,6 +162,8 @@ static void the_scale_applies_and_bad_ids_are_refused(void **state UNUSED)
 
 	assert_succeeds(query_compare_source(before, after, &request, &source));
 	assert_json(source, "files.0.lines", "[{'baseline': 10000000, 'candidate': 1000000}]");
+	/* A hundred samples are good to about a tenth. */
+	assert_in_range(json_number_value(json_at(source, "files.0.lines.0.noise")), 3e6, 3.1e6);
 	request.function = 99;
 	assert_fails(query_compare_source(before, after, &request, &source), ERROR_NOT_FOUND, "99");
 }

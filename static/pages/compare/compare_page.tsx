@@ -1,31 +1,57 @@
 import type { VNode } from "preact";
-import type { Comparison } from "../../api/types";
+import type { Comparison } from "../../api/comparison";
+import type { Problem } from "../../api/types";
 import { Button } from "../../components/button";
-import { Empty, Loaded } from "../../components/states";
+import { Remedy } from "../../components/notice";
+import { PageTools } from "../../components/page_tools";
+import { Empty, Loaded, Loading } from "../../components/states";
 import { useResource, useRun } from "../../hooks/use_resource";
-import { useTitle } from "../../hooks/use_route";
-import { amend, href, parseId, type Route, withQuery } from "../../logic/route";
+import { navigate, useTitle } from "../../hooks/use_route";
+import { useShortcut } from "../../hooks/use_shortcut";
+import { swapHref } from "../../logic/differences";
+import { compareHref, href, parseId, type Route, withQuery } from "../../logic/route";
 import { isActive, runTitle } from "../../logic/run_status";
-import { PendingSide, SummarySide } from "./sides";
+import { RunChoice } from "./run_choice";
+import { PendingSide } from "./sides";
 import { CompareTabs } from "./tabs";
+import { useSwappedFunction } from "./use_swapped_function";
 import { VerdictBanner } from "./verdict_banner";
-import type { Pair } from "./view";
+import { compareQuery, type Pair } from "./view";
+
+/** A link's metric or scale may not suit these runs. */
+function Refusal({ pair, problem }: { pair: Pair; problem: Problem }): VNode {
+  const link = compareHref(pair.baseline.id, pair.candidate.id);
+  return (
+    <Empty
+      title={problem.message}
+      actions={<Button label="Compare with the defaults" href={link} />}
+    >
+      <Remedy text={problem.remedy} />
+    </Empty>
+  );
+}
 
 function Result(pair: Pair): VNode {
-  const { baseline, candidate, route } = pair;
-  const query = { baseline: baseline.id, candidate: candidate.id, metric: route.params.metric };
-  const resource = useResource<Comparison>(withQuery("compare", query));
+  const path = withQuery("compare", { ...compareQuery(pair.route), limit: 1 });
+  const resource = useResource<Comparison>(path, { keepsPrevious: true });
+  const isFinding = useSwappedFunction(pair.route);
+  const { metric } = pair.route.params;
+  if (resource.error?.status === 400)
+    return <Refusal pair={pair} problem={resource.error.problem} />;
+  if (isFinding) return <Loading />;
   return (
     <Loaded resource={resource}>
       {(comparison) => (
-        <div class="stack comparison">
-          <VerdictBanner comparison={comparison} />
-          <div class="pair">
-            <SummarySide side="baseline" run={baseline} comparison={comparison} />
-            <SummarySide side="candidate" run={candidate} comparison={comparison} />
-          </div>
-          {comparison.rows.length > 0 && <CompareTabs comparison={comparison} pair={pair} />}
-        </div>
+        <>
+          <VerdictBanner comparison={comparison} pair={pair} />
+          <CompareTabs
+            comparison={comparison}
+            pair={{
+              ...pair,
+              sampledMetric: comparison.metric.name === metric ? metric : undefined,
+            }}
+          />
+        </>
       )}
     </Loaded>
   );
@@ -37,7 +63,7 @@ function Pending({ baseline, candidate }: Pair): VNode {
     <div class="stack">
       <p class="muted">
         {isHopeless
-          ? "A run that recorded nothing cannot be compared. Open it to run it again."
+          ? "A run that recorded nothing cannot be compared. Open it to run it again, or choose another above."
           : "The comparison appears here as soon as both runs have ended."}
       </p>
       <div class="pair">
@@ -51,15 +77,22 @@ function Pending({ baseline, candidate }: Pair): VNode {
 function PairView(pair: Pair): VNode {
   const { baseline, candidate, route } = pair;
   const isReady = [baseline, candidate].every((run) => run.has_data && !isActive(run));
-  const swapped = amend(route, { baseline: candidate.id, candidate: baseline.id });
   useTitle(`${runTitle(baseline)} vs ${runTitle(candidate)}`);
+  useShortcut("w", () => navigate(swapHref(route)));
   return (
     <>
-      <header class="page-header">
+      <header class="page-header compare-header">
         <h1>Comparison</h1>
-        <Button icon="swap" label="Swap" href={swapped} />
+        <RunChoice side="baseline" pair={pair} />
+        <Button look="icon" icon="swap" label="Swap" title="Swap (w)" href={swapHref(route)} />
+        <RunChoice side="candidate" pair={pair} />
+        <PageTools />
       </header>
-      {isReady ? <Result {...pair} /> : <Pending {...pair} />}
+      {isReady ? (
+        <Result key={`${baseline.id} ${candidate.id}`} {...pair} />
+      ) : (
+        <Pending {...pair} />
+      )}
     </>
   );
 }

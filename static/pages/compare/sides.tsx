@@ -1,45 +1,44 @@
 // The two cards of a comparison, one for each run.
 import type { ComponentChildren, VNode } from "preact";
-import type { Comparison, Run, Summary } from "../../api/types";
-import { Bar, RunBadge, SourceTag } from "../../components/labels";
-import { LongName } from "../../components/long_name";
+import type { Comparison, Side as SideName } from "../../api/comparison";
+import type { Run, Summary } from "../../api/types";
+import { RunBadge, Tag } from "../../components/labels";
 import { ProblemNotice } from "../../components/notice";
 import { Stat } from "../../components/panel";
 import { RunOutcome } from "../../components/run_progress";
+import { wordingOf } from "../../logic/differences";
 import {
   capitalize,
   formatCount,
   formatDate,
-  formatDifference,
-  formatTime,
-  formatValue,
   joinFacts,
-  type Maybe,
-  metricLabel,
   plural,
+  UNKNOWN,
 } from "../../logic/format";
 import { runHref } from "../../logic/route";
 import { runTitle } from "../../logic/run_status";
-import { eventText, sampledText } from "../../logic/summary_facts";
+import { sampledText } from "../../logic/summary_facts";
 
 interface SideProps {
-  side: "baseline" | "candidate";
+  side: SideName;
   run: Run;
 }
 
-const TIMES = [
-  ["Elapsed", "elapsed_ns"],
-  ["User", "user_ns"],
-  ["System", "system_ns"],
-] as const;
+/** Among the counters, the times come first. */
+const TIME_COUNT = 3;
 
-function Side({ side, run, children }: SideProps & { children: ComponentChildren }): VNode {
+function Side({
+  side,
+  run,
+  target,
+  children,
+}: SideProps & { target?: string; children: ComponentChildren }): VNode {
   return (
     <section class="card side" aria-label={capitalize(side)}>
       <header>
         <span class="side-role">{capitalize(side)}</span>
         <h2>
-          <a href={runHref(run.id)} title={run.name}>
+          <a href={runHref(run.id)} title={target ?? run.name}>
             {runTitle(run)}
           </a>
         </h2>
@@ -62,10 +61,8 @@ export function PendingSide({ side, run }: SideProps): VNode {
 function conditions(summary: Summary): string {
   return joinFacts(
     summary.execution?.text && capitalize(summary.execution.text),
-    eventText(summary.recording),
     summary.recording?.range !== "all" && sampledText(summary.recording),
     summary.ipc !== null && `IPC ${summary.ipc.toFixed(2)}`,
-    summary.machine?.hostname,
   );
 }
 
@@ -74,39 +71,41 @@ export function SummarySide({
   run,
   comparison,
 }: SideProps & { comparison: Comparison }): VNode {
-  const { baseline, candidate } = comparison;
+  const { measure, counters, counter_scale, work } = comparison;
   const summary = comparison[side];
-  const { metric, quality } = summary;
-  const isSameMetric = baseline.metric.name === candidate.metric.name;
-
-  const change = (after: Maybe, before: Maybe, unit: string): string | false =>
-    side === "candidate" &&
-    after != null &&
-    before != null &&
-    formatDifference(after - before, unit);
+  const { quality } = summary;
+  const executions = comparison.executions[side];
+  const times = counters.slice(0, TIME_COUNT).filter(({ name }) => name !== measure.name);
+  const divisor = { execution: "", share: "", second: " /s", work: " /unit" }[counter_scale];
 
   return (
-    <Side side={side} run={run}>
-      <div class="muted">
-        <LongName name={summary.run?.target ?? ""} />
-      </div>
+    <Side side={side} run={run} target={summary.run?.target}>
       <dl class="stats">
-        <Stat label={metricLabel(metric.name)} value={formatValue(summary.total, metric.unit)}>
-          {isSameMetric && change(summary.total, baseline.total, metric.unit)}{" "}
-          <SourceTag metric={metric} />
-        </Stat>
-        {TIMES.map(([label, key]) => (
-          <Stat key={key} label={label} value={formatTime(summary.execution?.[key])}>
-            {change(summary.execution?.[key], baseline.execution?.[key], "ns")}
-          </Stat>
-        ))}
-        <Stat label="Samples" value={formatCount(summary.samples)} />
+        {[measure, ...times].map(({ name, label, unit, source, baseline, candidate }) => {
+          const wording = wordingOf(unit, counter_scale);
+          const value = side === "baseline" ? baseline : candidate;
+          return (
+            <Stat
+              key={name}
+              label={capitalize(label) + divisor}
+              value={value === null ? UNKNOWN : wording.value(value)}
+            >
+              {side === "candidate" &&
+                baseline !== null &&
+                candidate !== null &&
+                wording.difference(candidate - baseline)}{" "}
+              {["estimated", "simulated"].includes(source) && <Tag text={source} />}
+            </Stat>
+          );
+        })}
       </dl>
-      {isSameMetric && (
-        <Bar share={summary.total / Math.max(baseline.total, candidate.total)} look="heat" />
-      )}
       <p class="footnote">
-        {conditions(summary)}
+        {joinFacts(
+          executions > 1 && `Mean of ${executions} executions`,
+          work[side] !== null && `${formatCount(work[side])} ${work.unit ?? "units of work"}`,
+          plural(summary.samples, "sample"),
+          conditions(summary),
+        )}
         {quality.problems.length > 0 && (
           <>
             {" · "}

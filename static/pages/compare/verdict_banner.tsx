@@ -1,6 +1,9 @@
 import type { VNode } from "preact";
-import type { Comparison, Verdict } from "../../api/types";
-import { capitalize, sentence } from "../../logic/format";
+import type { Comparison, Verdict } from "../../api/comparison";
+import { intervalPlaces, isFair } from "../../logic/differences";
+import { capitalize, formatChange, sentence } from "../../logic/format";
+import { RepeatOffer } from "./repeat_offer";
+import type { Pair } from "./view";
 
 const LOOKS: Record<Verdict, [label: string, tone: string]> = {
   faster: ["Faster", "better"],
@@ -9,21 +12,50 @@ const LOOKS: Record<Verdict, [label: string, tone: string]> = {
   "not-comparable": ["Not comparable", "warning"],
 };
 
-export function VerdictBanner({ comparison }: { comparison: Comparison }): VNode {
+/** The change and its interval, against a mark for no change. */
+function Interval({ comparison }: { comparison: Comparison }): VNode | null {
+  const { change, noise, confidence } = comparison;
+  if (change === null || noise === null) return null;
+  const [low, middle, high] = intervalPlaces(change, noise).map((place) => `${place * 100}%`);
+  // Nothing can fall by more than all of it.
+  const range = `${formatChange(Math.max(-1, change - noise))} to ${formatChange(change + noise)}`;
+  return (
+    <figure class="interval">
+      <svg aria-hidden="true">
+        <line class="interval-axis" x1="0" x2="100%" y1="50%" y2="50%" />
+        <line class="interval-range" x1={low} x2={high} y1="50%" y2="50%" />
+        <line class="interval-zero" x1="50%" x2="50%" y1="0" y2="100%" />
+        <circle cx={middle} cy="50%" r="4" />
+      </svg>
+      <figcaption>
+        <strong>{formatChange(change)}</strong> {Math.round(confidence * 100)}% interval {range}
+      </figcaption>
+    </figure>
+  );
+}
+
+export function VerdictBanner({ comparison, pair }: { comparison: Comparison; pair: Pair }): VNode {
   const [label, tone] = LOOKS[comparison.verdict];
+  const remarks = [...comparison.reasons, ...comparison.notes];
   return (
     <section class={`verdict tone-${tone}`} aria-label="Verdict">
       <h2>{label}</h2>
       <div>
-        <p>{sentence(comparison.text)}</p>
-        {comparison.reasons.length > 0 && (
+        <p>
+          {sentence(comparison.text)}{" "}
+          {isFair(comparison) && comparison.noise_source !== "repeats" && (
+            <RepeatOffer pair={pair} comparison={comparison} />
+          )}
+        </p>
+        {remarks.length > 0 && (
           <ul>
-            {comparison.reasons.map((reason) => (
-              <li key={reason}>{sentence(capitalize(reason))}</li>
+            {remarks.map((remark) => (
+              <li key={remark}>{sentence(capitalize(remark))}</li>
             ))}
           </ul>
         )}
       </div>
+      <Interval comparison={comparison} />
     </section>
   );
 }

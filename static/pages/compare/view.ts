@@ -1,5 +1,6 @@
+import type { Comparison, Side } from "../../api/comparison";
 import type { Run } from "../../api/types";
-import { href, type ParamChanges, type Route } from "../../logic/route";
+import { href, type ParamChanges, type Route, runHref } from "../../logic/route";
 
 /** What every tab of a comparison is given. */
 export interface CompareViewProps {
@@ -11,6 +12,8 @@ export interface CompareViewProps {
 export interface Pair {
   baseline: Run;
   candidate: Run;
+  /** The metric of the rows, if the URL names it. Elapsed time, say, is none of a run's own. */
+  sampledMetric?: string;
   route: Route;
 }
 
@@ -32,5 +35,23 @@ export function compareQuery({ params }: Route): ParamChanges {
 /** A link to a tab that keeps the query and, unless another is given, the selected function. */
 export function compareTabHref(route: Route, tab: string, functionId?: number): string {
   const chosen = functionId ?? route.params.function;
-  return href(`compare/${tab}`, { ...compareQuery(route), function: chosen });
+  return href(`compare/${tab}`, {
+    ...compareQuery(route),
+    function: chosen,
+    cost: route.params.cost,
+  });
+}
+
+/** What the tabs of this folder take besides. */
+export interface TabProps extends CompareViewProps {
+  pair: Pair;
+  /** With only the row of the largest change. */
+  comparison: Comparison;
+}
+
+/** A link to a function in one run's own source view. */
+export function ownSourceHref(pair: Pair, side: Side, id: number, more?: ParamChanges): string {
+  const { fold_inlined, recursion } = pair.route.params;
+  const params = { function: id, metric: pair.sampledMetric, fold_inlined, recursion, ...more };
+  return runHref(pair[side].id, "source", params);
 }

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { GroupReport } from "../../api/explore";
-import type { SortableColumn } from "../../components/data_table";
 import type { GridColumn } from "../../components/grid";
+import type { SortableColumn } from "../../components/sort_heading";
 import { formatCount } from "../../logic/format";
 import type { HotspotRow } from "../../logic/hotspot_rows";
 import { placeName } from "../../logic/names";

@@ -2,11 +2,11 @@
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
 import type { GroupReport } from "../../api/explore";
-import { SortHeading } from "../../components/data_table";
 import { Grid, type Steering } from "../../components/grid";
 import { Icon } from "../../components/icon";
 import { ProblemNotice } from "../../components/notice";
 import type { Point } from "../../components/popup_menu";
+import { SortHeading } from "../../components/sort_heading";
 import { Empty, Loaded } from "../../components/states";
 import { usePreference } from "../../hooks/use_preference";
 import { navigate } from "../../hooks/use_route";

@@ -1,16 +1,20 @@
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { navigate } from "../../hooks/use_route";
-import type { HotspotRow } from "../../logic/hotspot_rows";
 import { amend, parseId, parseRoute, type Route } from "../../logic/route";
-import type { Groups } from "./use_hotspots";
 
 /** Browsers ignore a page that changes its URL as fast as a held key repeats. */
 const PAUSE_MS = 150;
 
+interface ChoosableRow {
+  key: string;
+  kind: string;
+  functionId: number | null;
+}
+
 export interface RowChoice {
   cursor: number;
   /** Moves the cursor, and selects the row's function for the other views. */
-  choose: (row: HotspotRow, isByKey?: boolean) => void;
+  choose: (row: ChoosableRow, isByKey?: boolean) => void;
 }
 
 /**
@@ -19,8 +23,8 @@ export interface RowChoice {
  */
 export function useRowChoice(
   route: Route,
-  rows: HotspotRow[],
-  { order, isStale }: Groups,
+  rows: ChoosableRow[],
+  { order, isStale }: { order: string; isStale: boolean },
 ): RowChoice {
   const selected = parseId(route.params.function);
   const [chosen, setChosen] = useState({ key: "", order });
@@ -32,7 +36,7 @@ export function useRowChoice(
     if (chosen.order !== order) return 0;
     const byKey = rows.findIndex(({ key }) => key === chosen.key);
     if (byKey >= 0 || selected === null) return Math.max(0, byKey);
-    const isSelected = ({ functionId }: HotspotRow): boolean => functionId === selected;
+    const isSelected = ({ functionId }: ChoosableRow): boolean => functionId === selected;
     const own = rows.findIndex((row) => row.kind === "function" && isSelected(row));
     return own >= 0 ? own : Math.max(0, rows.findIndex(isSelected));
   }, [rows, chosen, order, selected]);

@@ -40,7 +40,9 @@ function StartFrom({ route, current }: { route: Route; current: Task | undefined
         id="start-from"
         value={route.params.from ?? ""}
         choices={[{ value: "", label: "The defaults" }, ...choices]}
-        onChoose={(from) => navigate(amend(route, { from, enable: null }), { replace: true })}
+        onChoose={(from) =>
+          navigate(amend(route, { from, enable: null, repeat: null }), { replace: true })
+        }
       />
     </div>
   );
@@ -51,7 +53,12 @@ function CopiedForm({ task, route }: { task: Task; route: Route }): VNode {
   const enabled = options.find(
     ({ field, kind }) => kind === "switch" && field === route.params.enable,
   );
-  const spec = enabled ? { ...task.spec, [enabled.field]: true } : task.spec;
+  const repeat = parseId(route.params.repeat);
+  const spec = {
+    ...task.spec,
+    ...(enabled && { [enabled.field]: true }),
+    ...(repeat && { repeat }),
+  };
   const target = targetOf(task.spec);
   const hidden = hiddenVariables(task.spec);
   return (

@@ -54,11 +54,14 @@ export function compareSubject({ route, query }: CompareViewProps): Subject {
 }
 
 /** `[hidden]` has an id for paths, but is no function. */
-export function functionId(callee: TreeFunction | null | undefined): number | null {
+export function functionId(callee: Pick<TreeFunction, "id"> | null | undefined): number | null {
   return callee && callee.id >= 0 ? callee.id : null;
 }
 
-export function menuItems(subject: Subject, callee: TreeFunction): PopupItem[] {
+export function menuItems(
+  subject: Subject,
+  callee: Pick<TreeFunction, "id" | "function">,
+): PopupItem[] {
   const copy = {
     label: "Copy the name",
     key: "c",

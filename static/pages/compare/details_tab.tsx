@@ -1,0 +1,161 @@
+// The counters of both runs, each execution's result, and what differs in how the runs were made.
+import type { VNode } from "preact";
+import type { ComparedCounter, Comparison, Difference, Scale } from "../../api/comparison";
+import { Tag } from "../../components/labels";
+import { Panel } from "../../components/panel";
+import { changeTone, SIDES, scaleLabel, wordingOf } from "../../logic/differences";
+import { capitalize, formatChange, UNKNOWN } from "../../logic/format";
+import type { TabProps } from "./view";
+
+const KINDS: [Difference["kind"], title: string, same: string][] = [
+  ["setting", "Settings", "The settings are the same."],
+  ["machine", "Machine", "The machine is the same."],
+  ["binary", "Binaries", "The sampled binaries are the same."],
+];
+
+function CounterRow({ counter, scale }: { counter: ComparedCounter; scale: Scale }): VNode {
+  const { baseline, candidate, noise, source } = counter;
+  const wording = wordingOf(counter.unit, scale);
+  const change = baseline === null || candidate === null ? null : candidate - baseline;
+  // More of a count need not be worse, so only times take a colour.
+  const tone = changeTone(change ?? 0, counter.significant);
+  const look = counter.unit === "ns" || tone === "neutral" ? `tone-${tone}` : "";
+  return (
+    <tr>
+      <th scope="row" title={counter.note ?? counter.name}>
+        {capitalize(counter.label)} {source !== "measured" && <Tag text={source} />}
+      </th>
+      {[baseline, candidate].map((value, index) => (
+        <td key={index} class="numeric">
+          {value === null ? UNKNOWN : wording.value(value)}
+        </td>
+      ))}
+      <td class={`numeric counter-change ${look}`}>
+        {change !== null && wording.difference(change)}
+      </td>
+      <td class="numeric muted from-small">{noise !== null && wording.margin(noise)}</td>
+      <td class="numeric muted from-small">
+        {change !== null && baseline ? formatChange(change / baseline) : ""}
+      </td>
+    </tr>
+  );
+}
+
+function Counters({ comparison }: { comparison: Comparison }): VNode {
+  const { counters, counter_scale, work } = comparison;
+  const known = counters.filter(({ baseline, candidate }) => (baseline ?? candidate) !== null);
+  const unknown = counters.filter((counter) => !known.includes(counter));
+  return (
+    <Panel title="Counters" aside={scaleLabel(counter_scale, work.unit)}>
+      <table class="compared-values">
+        <thead>
+          <tr>
+            <th class="col-counter">Counter</th>
+            <th class="numeric">Baseline</th>
+            <th class="numeric">Candidate</th>
+            <th class="numeric">Difference</th>
+            <th class="numeric from-small">Noise</th>
+            <th class="numeric from-small">Relative</th>
+          </tr>
+        </thead>
+        <tbody>
+          {known.map((counter) => (
+            <CounterRow key={counter.name} counter={counter} scale={counter_scale} />
+          ))}
+        </tbody>
+      </table>
+      {unknown.length > 0 && (
+        <p class="footnote" title={unknown[0]?.note ?? undefined}>
+          Unavailable in both runs: {unknown.map(({ label }) => label).join(", ")}.
+        </p>
+      )}
+    </Panel>
+  );
+}
+
+/** Each execution as a dot on one axis, so that an outlier or a drift shows. */
+function Executions({ comparison: { measure } }: { comparison: Comparison }): VNode | null {
+  const all = [...measure.baseline_values, ...measure.candidate_values];
+  if (all.length <= SIDES.length) return null;
+  const wording = wordingOf(measure.unit, measure.scale);
+  const [low, high] = [Math.min(...all), Math.max(...all)];
+  const place = (value: number): string =>
+    `${high > low ? (100 * (value - low)) / (high - low) : 50}%`;
+  return (
+    <Panel title="Executions" aside={capitalize(measure.label)}>
+      <div class="execution-dots">
+        {SIDES.map((side) => [
+          <span key="name" class="muted">
+            {capitalize(side)}
+          </span>,
+          <div key="dots" class="dots">
+            {measure[`${side}_values`].map((value, index) => {
+              const label = `${capitalize(side)} ${index + 1}: ${wording.value(value)}`;
+              return (
+                <span
+                  key={index}
+                  class="execution-dot"
+                  role="img"
+                  aria-label={label}
+                  title={label}
+                  style={{ left: place(value) }}
+                />
+              );
+            })}
+          </div>,
+        ])}
+        <div class="footnote">
+          <span>{wording.value(low)}</span>
+          <span>{wording.value(high)}</span>
+        </div>
+      </div>
+    </Panel>
+  );
+}
+
+function Differences({ rows }: { rows: Difference[] }): VNode {
+  return (
+    <table class="compared-values is-text">
+      <thead>
+        <tr>
+          <th class="col-setting">Differs in</th>
+          <th>Baseline</th>
+          <th>Candidate</th>
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map((row, index) => (
+          <tr key={index}>
+            <th scope="row">{row.label}</th>
+            {SIDES.map((side) => (
+              <td key={side}>
+                <div>{row[side] ?? UNKNOWN}</div>
+              </td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+export function DetailsTab({ comparison }: TabProps): VNode {
+  return (
+    <div class="compare-details">
+      <div class="stack">
+        <Executions comparison={comparison} />
+        <Counters comparison={comparison} />
+      </div>
+      <div class="stack">
+        {KINDS.map(([kind, title, same]) => {
+          const rows = comparison.differences.filter((row) => row.kind === kind);
+          return (
+            <Panel key={kind} title={title}>
+              {rows.length > 0 ? <Differences rows={rows} /> : <p class="muted">{same}</p>}
+            </Panel>
+          );
+        })}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,112 @@
+// The columns of a comparison's table of functions. Their keys are what the URL sorts by.
+import type { VNode } from "preact";
+import type { ComparedRow, Comparison, Side } from "../../api/comparison";
+import { FunctionName } from "../../components/function_name";
+import type { GridColumn } from "../../components/grid";
+import { Bar, Tag } from "../../components/labels";
+import type { SortableColumn } from "../../components/sort_heading";
+import {
+  type Cost,
+  changeOf,
+  changeTone,
+  costOf,
+  type Wording,
+  wordingOf,
+} from "../../logic/differences";
+import { capitalize, formatChange, UNKNOWN } from "../../logic/format";
+import { compareTabHref, ownSourceHref, type Pair } from "./view";
+
+export type DifferenceColumn = GridColumn<ComparedRow> & SortableColumn;
+
+const MODULE_COLUMN: DifferenceColumn = {
+  key: "module",
+  label: "Module",
+  class: "col-module from-medium muted",
+  cell: (row) => <span title={row.module ?? undefined}>{row.module}</span>,
+};
+
+const STATUS_HINTS: Record<Exclude<ComparedRow["status"], "both">, string> = {
+  new: "Sampled only in the candidate",
+  vanished: "Sampled only in the baseline",
+  rare: "Sampled in one run, so seldom that the other may have missed it",
+  moved: "The other run has its cost in its callers or callees, as when it is inlined",
+  unmatched: "Names are missing that would tell whether the other run has it",
+};
+
+function nameColumn({ route }: Pair): DifferenceColumn {
+  return {
+    key: "name",
+    label: "Function",
+    class: "col-function",
+    cell: ({ id, status, ...row }) => (
+      <FunctionName
+        name={row.function}
+        signature={row.signature}
+        href={compareTabHref(route, "source", id)}
+        tabIndex={-1}
+      >
+        {status !== "both" && <Tag text={status} title={STATUS_HINTS[status]} />}
+      </FunctionName>
+    ),
+  };
+}
+
+function sideColumn(pair: Pair, side: Side, cost: Cost, wording: Wording): DifferenceColumn {
+  const cell = (row: ComparedRow): VNode => {
+    const id = row[`${side}_id`];
+    if (id === null) return <span class="muted">{UNKNOWN}</span>;
+    return (
+      <a href={ownSourceHref(pair, side, id)} title={`Source in the ${side}`} tabIndex={-1}>
+        {wording.value(costOf(row, side, cost))}
+      </a>
+    );
+  };
+  return { key: side, label: capitalize(side), class: "col-side numeric", isNumeric: true, cell };
+}
+
+function changeColumn(answer: Comparison, cost: Cost, wording: Wording): DifferenceColumn {
+  const largest = answer.rows.reduce(
+    (most, row) => Math.max(most, Math.abs(changeOf(row, cost))),
+    0,
+  );
+  const cell = (row: ComparedRow): VNode => {
+    const change = changeOf(row, cost);
+    const before = costOf(row, "baseline", cost);
+    const noise = cost === "self" ? row.noise : row.total_noise;
+    const isSignificant = cost === "self" ? row.significant : row.total_significant;
+    return (
+      <span
+        class={`change tone-${changeTone(change, isSignificant)}`}
+        title={noise === null || isSignificant ? undefined : "Within noise"}
+      >
+        <Bar share={-change / largest} look="less" />
+        <Bar share={change / largest} look="more" />
+        <span class="change-size">{wording.difference(change)}</span>
+        <span class="muted">{noise !== null && wording.margin(noise)}</span>
+        <span class="muted">
+          {row.status === "both" && before > 0 && formatChange(change / before)}
+        </span>
+      </span>
+    );
+  };
+  const interval = `${Math.round(answer.confidence * 100)}% interval`;
+  return {
+    key: "change",
+    label: "Difference",
+    hint: `The candidate minus the baseline, with its ${interval}. Sorted by size`,
+    class: "col-change numeric",
+    isNumeric: true,
+    cell,
+  };
+}
+
+export function differenceColumns(pair: Pair, answer: Comparison, cost: Cost): DifferenceColumn[] {
+  const wording = wordingOf(answer.metric.unit, answer.scale);
+  return [
+    nameColumn(pair),
+    MODULE_COLUMN,
+    sideColumn(pair, "baseline", cost, wording),
+    sideColumn(pair, "candidate", cost, wording),
+    changeColumn(answer, cost, wording),
+  ];
+}

@@ -1,0 +1,124 @@
+// One side's run in the page's header, and the choice of another.
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { Side } from "../../api/comparison";
+import type { Run, Task, TaskPage } from "../../api/types";
+import { Button } from "../../components/button";
+import { Dialog } from "../../components/dialog";
+import { Icon } from "../../components/icon";
+import { RunBadge, Tag } from "../../components/labels";
+import { Loaded } from "../../components/states";
+import { useLogin } from "../../hooks/contexts";
+import { useResource } from "../../hooks/use_resource";
+import { replaceRunHref, SIDES } from "../../logic/differences";
+import { formatCount, formatDate, plural } from "../../logic/format";
+import { runHref, withQuery } from "../../logic/route";
+import { canCompare, runTitle } from "../../logic/run_status";
+import type { Pair } from "./view";
+
+const TASKS_LISTED = 30;
+
+interface Props {
+  side: Side;
+  pair: Pair;
+}
+
+type ListProps = Props & { onClose: () => void };
+
+function RunLink({ run, side, pair, onClose }: ListProps & { run: Run }): VNode {
+  const link = canCompare(run) ? replaceRunHref(pair.route, side, run.id) : undefined;
+  return (
+    <a href={link} onClick={link ? onClose : undefined}>
+      <span title={run.name}>{runTitle(run)}</span>
+      {SIDES.map((each) => pair[each].id === run.id && <Tag key={each} text={each} />)}
+      <span class="muted run-date">{formatDate(run.started_at ?? run.created_at)}</span>
+      <RunBadge run={run} />
+    </a>
+  );
+}
+
+function TaskRuns({ task, ...list }: ListProps & { task: Task }): VNode {
+  const [isOpen, setOpen] = useState(SIDES.some((side) => list.pair[side].task === task.id));
+  const earlier = task.runs.length - 1;
+  const history = useResource<Task>(isOpen && earlier > 0 ? `tasks/${task.id}` : null).data
+    ?.history;
+  const runs = [...(history ?? [task.latest_run])].sort((a, b) => b.id - a.id);
+  return (
+    <li>
+      {runs.map((run) => (
+        <RunLink key={run.id} run={run} {...list} />
+      ))}
+      {!isOpen && earlier > 0 && (
+        <Button label={plural(earlier, "earlier run")} onClick={() => setOpen(true)} />
+      )}
+    </li>
+  );
+}
+
+function RunList(list: ListProps): VNode {
+  const [search, setSearch] = useState("");
+  const path = withQuery("tasks", { search: search.trim(), limit: TASKS_LISTED });
+  const page = useResource<TaskPage>(path, { keepsPrevious: true });
+  return (
+    <div class="run-list">
+      <input
+        type="search"
+        aria-label="Search tasks"
+        placeholder="Search by name, command or owner"
+        value={search}
+        onInput={(event) => setSearch(event.currentTarget.value)}
+      />
+      <Loaded resource={page}>
+        {({ tasks, total }) => (
+          <ul>
+            {tasks.map((task) => (
+              <TaskRuns key={task.id} task={task} {...list} />
+            ))}
+            {total === 0 && <li class="muted">No task matches.</li>}
+            {total > tasks.length && (
+              <li class="muted">Search to find the other {formatCount(total - tasks.length)}.</li>
+            )}
+          </ul>
+        )}
+      </Loaded>
+    </div>
+  );
+}
+
+export function RunChoice({ side, pair }: Props): VNode {
+  const [isOpen, setOpen] = useState(false);
+  const run = pair[side];
+  const close = (): void => setOpen(false);
+  const name = (
+    <>
+      <span class="side-role">{side}</span>
+      <span class="run-choice-name">{runTitle(run)}</span>
+    </>
+  );
+  if (useLogin().viewedRuns > 0) {
+    return (
+      <a class="button run-choice" href={runHref(run.id)} title={`Open ${run.name}`}>
+        {name}
+      </a>
+    );
+  }
+  return (
+    <>
+      <button
+        type="button"
+        class="button run-choice"
+        title={`Choose another ${side}`}
+        aria-haspopup="dialog"
+        onClick={() => setOpen(true)}
+      >
+        {name}
+        <Icon name="down" />
+      </button>
+      {isOpen && (
+        <Dialog title={`Choose the ${side}`} onClose={close}>
+          <RunList side={side} pair={pair} onClose={close} />
+        </Dialog>
+      )}
+    </>
+  );
+}
