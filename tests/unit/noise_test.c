@@ -2,9 +2,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "core/query/compare.h"
 #include "core/query/statistics.h"
-#include "tests/unit/sketch.h"
+#include "tests/unit/comparing.h"
 
 struct model {
 	const char *name;
@@ -107,15 +106,7 @@ struct rates {
 	double covered;	   /* those whose interval holds the true change */
 };
 
-static json_t *compare(const struct profile *baseline, const struct profile *candidate)
-{
-	const struct compare_request request = {
-		.limit = 1, .has_gate = true, .fail_above_percent = 5};
-	json_t *comparison = NULL;
-
-	assert_succeeds(query_compare(baseline, candidate, &request, &comparison));
-	return comparison;
-}
+static const struct compare_request gated = {.limit = 1, .has_gate = true, .fail_above_percent = 5};
 
 static bool is_text(const json_t *json, const char *path, const char *text)
 {
@@ -138,11 +129,11 @@ static struct rates measure_rates(const struct model *model)
 		record(baseline, model, model->repeats[BASELINE], 0, 0, &seed);
 		record(candidate, model, model->repeats[CANDIDATE], 0, 0, &seed);
 
-		AUTO_JSON json_t *same = compare(baseline, candidate);
+		AUTO_JSON json_t *same = compare_as(baseline, candidate, gated);
 
 		record(candidate, model, model->repeats[CANDIDATE], culprit, 0.1, &seed);
 
-		AUTO_JSON json_t *worse = compare(baseline, candidate);
+		AUTO_JSON json_t *worse = compare_as(baseline, candidate, gated);
 		bool is_first = is_text(worse, "rows.0.function", name);
 		double miss = fabs(json_get_number(worse, "change") - 0.1);
 
