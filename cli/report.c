@@ -261,7 +261,7 @@ static struct error *run_report(int argc, char **argv, int *status)
 		 "self, total, samples, name, module or file; falling with - before it. -self by "
 		 "default.",
 		 &request.sort},
-		{"search", 0, "TEXT", "Only rows with this text in a name or a file.",
+		{"search", 0, "TEXT", "Only rows with each of these words in a name or a file.",
 		 &request.search},
 		results_limit_flag(&limit),
 		results_json_flag(&json),

@@ -114,14 +114,35 @@ static struct row_texts row_texts(const struct listing *listing, const struct ro
 	return (struct row_texts){profile_string(profile, thread->name), process, "", thread->tid};
 }
 
-static bool fits_search(const struct listing *listing, const struct row *row, const char *search)
+static bool has_word(const struct listing *listing, const struct row *row, const char *word)
 {
 	struct row_texts texts = row_texts(listing, row);
 
-	return strcasestr(texts.name, search) || strcasestr(texts.module, search) ||
-	       strcasestr(texts.file, search) ||
+	return strcasestr(texts.name, word) || strcasestr(texts.module, word) ||
+	       strcasestr(texts.file, word) ||
 	       (!grouping_is_of_frames(listing->choice->grouping) &&
-		selection_index(search, NO_INDEX) == texts.number);
+		selection_index(word, NO_INDEX) == texts.number);
+}
+
+static bool fits_search(const struct listing *listing, const struct row *row,
+			const struct text_list *words)
+{
+	VECTOR_EACH(word, words) {
+		if (!has_word(listing, row, *word))
+			return false;
+	}
+	return true;
+}
+
+static struct text_list split_search(const char *search)
+{
+	AUTO_FREE char *text = text_trim(search ? search : "");
+	struct text_list words = {0};
+	char *rest = NULL;
+
+	for (char *word = strtok_r(text, " \t", &rest); word; word = strtok_r(NULL, " \t", &rest))
+		text_list_add(&words, word);
+	return words;
 }
 
 static int compare_texts(const struct listing *listing, const struct row *left_row,
@@ -242,12 +263,12 @@ json_t *rows_to_json(const struct weighing *weighing, const struct row_choice *c
 		     size_t *row_count)
 {
 	AUTO(listing) struct listing listing = listing_create(weighing, choice);
-	AUTO_FREE char *search = text_trim(choice->search ? choice->search : "");
+	AUTO(text_list) struct text_list words = split_search(choice->search);
 	json_t *array = json_array();
 	size_t kept = 0;
 
 	VECTOR_EACH(row, &listing.rows) {
-		if (row->cost.total.samples && (!*search || fits_search(&listing, row, search)))
+		if (row->cost.total.samples && fits_search(&listing, row, &words))
 			listing.rows.items[kept++] = *row;
 	}
 	listing.rows.count = kept;

@@ -3,11 +3,11 @@ import type { ThreadTimeline } from "../api/explore";
 import { plural } from "./format";
 import { type ParamChanges, type Params, parseId } from "./route";
 import { parseIds, withoutId } from "./selection";
-import { formatMoment, formatRange, grainOf } from "./time_range";
+import { formatInstant, formatRange } from "./time_range";
 import { threadName } from "./tracks";
 
 /** More threads than this share a chip. */
-const MOST_THREAD_CHIPS = 3;
+const MOST_THREAD_CHIPS = 2;
 
 export interface Chip {
   kind: string;
@@ -27,7 +27,7 @@ function describeTime(params: Params): string {
   if (to !== null && (from !== null || !params.from_ns))
     return formatRange({ from: from ?? 0, to });
   if (from === null || params.to_ns) return `${params.from_ns ?? ""}–${params.to_ns ?? ""}`;
-  return `from ${formatMoment(from, grainOf({ from: 0, to: from }))}`;
+  return `from ${formatInstant(from)}`;
 }
 
 function threadChips(list: string | undefined, names: Names): Chip[] {

@@ -74,7 +74,7 @@ export function roundStep(value: number): number {
 }
 
 /** A power of ten that is a pixel or two wide. Times that the user picks are its multiples. */
-export function grainOf(shown: TimeRange): number {
+function grainOf(shown: TimeRange): number {
   return 10 ** Math.floor(Math.log10(Math.max(1, lengthOf(shown) / 400)));
 }
 
@@ -92,16 +92,27 @@ export function fractionAt(time: number, shown: TimeRange): number {
 }
 
 /** A moment, to the nearest `step`, in the unit that suits the time `latest`. */
-export function formatMoment(ns: number, step: number, latest: number = ns): string {
+function formatMoment(ns: number, step: number, latest: number = ns): string {
   const [factor, unit] = UNITS.find(([size]) => latest >= size) ?? [1, "ns"];
   const digits = clamp(Math.ceil(Math.log10(factor / step) - 1e-9), 0, 9);
   return `${(ns / factor).toFixed(digits)} ${unit}`;
 }
 
+/** A power of ten no finer than it takes to tell `precision`, or to write the times exactly. */
+function stepFor(times: number[], precision: number): number {
+  let step = 10 ** Math.floor(Math.log10(Math.max(1, precision)));
+  while (step < Math.max(...times) && times.every((time) => time % (step * 10) === 0)) step *= 10;
+  return step;
+}
+
+/** A moment to about five digits, without zeros at the end. */
+export function formatInstant(ns: number): string {
+  return formatMoment(ns, stepFor([ns], ns / 1e4));
+}
+
 /** Both ends, with the digits that it takes to tell the length to one of `parts` parts. */
 export function formatRange({ from, to }: TimeRange, parts = 100): string {
-  let step = 10 ** Math.floor(Math.log10(Math.max(1, (to - from) / parts)));
-  while (step < to && from % (step * 10) === 0 && to % (step * 10) === 0) step *= 10;
+  const step = stepFor([from, to], (to - from) / parts);
   return `${formatMoment(from, step, to).split(" ")[0]}–${formatMoment(to, step)}`;
 }
 
@@ -128,6 +139,7 @@ export function nudgeRange(
   range: TimeRange | null,
   direction: 1 | -1,
   shown: TimeRange,
+  run: TimeRange,
   edge?: keyof TimeRange,
 ): TimeRange {
   const step = roundStep(lengthOf(shown) / 100);
@@ -135,7 +147,7 @@ export function nudgeRange(
     const [from, to] = direction > 0 ? [0, 0.1] : [0.9, 1];
     return { from: timeAt(from, shown), to: timeAt(to, shown) };
   }
-  if (!edge) return shiftRange(range, direction * step, shown);
-  const moved = { ...range, [edge]: clamp(range[edge] + direction * step, shown.from, shown.to) };
+  if (!edge) return shiftRange(range, direction * step, run);
+  const moved = { ...range, [edge]: clamp(range[edge] + direction * step, run.from, run.to) };
   return lengthOf(moved) > 0 ? moved : range;
 }

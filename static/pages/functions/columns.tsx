@@ -43,7 +43,8 @@ const FACT_COLUMNS: Column[] = [
     key: "module",
     label: "Module",
     class: "col-module from-medium muted",
-    cell: ({ facts }) => <span title={facts.module ?? undefined}>{facts.module}</span>,
+    cell: ({ facts, kind }) =>
+      kind !== "group" && <span title={facts.module ?? undefined}>{facts.module}</span>,
   },
   {
     key: "file",
@@ -62,5 +63,9 @@ export function hotspotColumns(report: GroupReport, context: Omit<NameProps, "ro
     class: "col-function",
     cell: (row) => <NameCell row={row} {...context} />,
   };
-  return [name, costColumn(report, "self"), costColumn(report, "total"), ...FACT_COLUMNS];
+  // A line's row has its place beside its name, which needs the room.
+  const facts = FACT_COLUMNS.filter(
+    ({ key }) => context.grouping.by !== "line" || key === "samples",
+  );
+  return [name, costColumn(report, "self"), costColumn(report, "total"), ...facts];
 }

@@ -5,6 +5,7 @@ import { parseIds, withId, withoutId } from "../../logic/selection";
 import {
   clamp,
   lengthOf,
+  nudgeRange,
   parseWindow,
   rangeParams,
   scaleRange,
@@ -20,8 +21,11 @@ export interface Controls {
   /** The time that filters the views. */
   range: TimeRange | null;
   threads: number[];
+  setRange: (range: TimeRange | null) => void;
+  /** Moves the range or one of its ends by a step. A zoomed timeline follows it. */
+  nudge: (direction: 1 | -1, edge?: keyof TimeRange) => void;
   /** With `replace`, this is one step for Back together with the change before it. */
-  setRange: (range: TimeRange | null, replace?: boolean) => void;
+  show: (time: TimeRange, replace?: boolean) => void;
   /** To the range if that is not shown already, else to half the time. */
   zoomIn: () => void;
   zoomOut: () => void;
@@ -41,7 +45,15 @@ export function timelineControls(route: Route, durationNs: number): Controls {
   const change = (changes: ParamChanges, replace = false): void =>
     navigate(amend(route, changes), { replace });
 
-  const show = (next: TimeRange): void => change({ window: windowParam(next, durationNs) });
+  const show: Controls["show"] = (next, replace) =>
+    change({ window: windowParam(next, durationNs) }, replace);
+  const nudge: Controls["nudge"] = (direction, edge) => {
+    const next = nudgeRange(range, direction, shown, { from: 0, to: durationNs }, edge);
+    const leading = next[edge ?? (direction > 0 ? "to" : "from")];
+    const beyond = leading - clamp(leading, shown.from, shown.to);
+    const window = windowParam({ from: shown.from + beyond, to: shown.to + beyond }, durationNs);
+    change({ ...rangeParams(next, durationNs), window }, range !== null);
+  };
   const around = range ?? shown;
   const middle = clamp((around.from + around.to) / 2, shown.from, shown.to);
   const showsRange = !range || lengthOf(range) >= lengthOf(shown);
@@ -50,7 +62,9 @@ export function timelineControls(route: Route, durationNs: number): Controls {
     isZoomed: zoomed !== null,
     range,
     threads,
-    setRange: (next, replace) => change(rangeParams(next, durationNs), replace),
+    setRange: (next) => change(rangeParams(next, durationNs)),
+    nudge,
+    show,
     zoomIn: () => show(showsRange ? scaleRange(shown, 0.5, middle) : range),
     zoomOut: () => show(scaleRange(shown, 2, middle)),
     showAll: () => change({ window: null }),

@@ -2,12 +2,10 @@ import type { VNode } from "preact";
 import { formatTime } from "../../logic/format";
 import {
   clamp,
-  formatMoment,
+  formatInstant,
   formatRange,
   fractionAt,
-  grainOf,
   lengthOf,
-  nudgeRange,
   type TimeRange,
 } from "../../logic/time_range";
 import type { Controls } from "./controls";
@@ -41,7 +39,7 @@ function Handle({ range, controls, drag, edge, label }: Props & (typeof EDGES)[n
     const direction = arrowDirection(event);
     if (!direction) return;
     event.preventDefault();
-    controls.setRange(nudgeRange(range, direction, shown, edge), true);
+    controls.nudge(direction, edge);
   };
   return (
     <div
@@ -53,7 +51,7 @@ function Handle({ range, controls, drag, edge, label }: Props & (typeof EDGES)[n
       aria-valuemin={shown.from}
       aria-valuemax={shown.to}
       aria-valuenow={range[edge]}
-      aria-valuetext={formatMoment(range[edge], grainOf(shown), shown.to)}
+      aria-valuetext={formatInstant(range[edge])}
       onPointerDown={(event) => drag.start(event, edge)}
       onKeyDown={onKeyDown}
     />

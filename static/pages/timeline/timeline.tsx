@@ -16,6 +16,7 @@ import { TRACK_HEIGHT } from "./track_canvas";
 import { TrackList } from "./track_list";
 import { type Hover, TrackTip } from "./track_tip";
 import { useRangeDrag } from "./use_range_drag";
+import { useWheelZoom } from "./use_wheel_zoom";
 
 const THREAD_LIMITS = [50, 250, 1000];
 const TICK_PIXELS = 90;
@@ -61,6 +62,7 @@ function TimelineChart({ view, timeline, durationNs, onMore }: Props): VNode {
   const plot = useRef<HTMLDivElement>(null);
   const width = useWidth(plot);
   const drag = useRangeDrag(plot, controls);
+  const onWheel = useWheelZoom(controls, width, drag.timeUnder);
   const [hover, setHover] = useState<Hover | null>(null);
   const [savedHeight, saveHeight] = usePreference("perfboard.timeline-height");
   const [savedOrder, saveOrder] = usePreference("perfboard.timeline-order");
@@ -79,6 +81,7 @@ function TimelineChart({ view, timeline, durationNs, onMore }: Props): VNode {
     <section
       class="timeline"
       aria-label="Timeline"
+      onWheel={onWheel}
       style={{ "--plot": `${width}px`, "--height": `${height}px` }}
     >
       <div class="timeline-head">

@@ -21,12 +21,17 @@ function drawBars(canvas: HTMLCanvasElement, props: Props, values: number[], col
   if (!context) return;
   const xAt = (time: number): number => Math.round(fractionAt(time, shown) * canvas.width);
 
+  const least = values === row.values ? 2 : 1;
+
   context.fillStyle = getComputedStyle(canvas).getPropertyValue(color);
   values.forEach((value, index) => {
     if (value <= 0) return;
     const { from, to } = barRange(tracks, index);
     // However little it is, it shows.
-    const height = Math.max(2, Math.round(barHeight(tracks, row, index, value) * canvas.height));
+    const height = Math.max(
+      least,
+      Math.round(barHeight(tracks, row, index, value) * canvas.height),
+    );
     context.fillRect(xAt(from), canvas.height - height, Math.max(1, xAt(to) - xAt(from)), height);
   });
 }

@@ -5,7 +5,6 @@ import { Icon } from "../../components/icon";
 import { useVisibleRows } from "../../hooks/use_visible_rows";
 import { formatShare, formatValue, joinFacts } from "../../logic/format";
 import { moveCursor } from "../../logic/rows";
-import { nudgeRange } from "../../logic/time_range";
 import { markedShare, type TrackRow, type Tracks } from "../../logic/tracks";
 import type { Controls } from "./controls";
 import { arrowDirection } from "./range_overlay";
@@ -51,7 +50,9 @@ function TrackLabel({
           {formatShare(share)}
         </span>
       )}
-      <span class="track-total muted">{formatValue(row.total, unit)}</span>
+      <span class="track-total muted" title="In all the time that the timeline shows">
+        {formatValue(row.total, unit)}
+      </span>
     </div>
   );
 }
@@ -84,10 +85,8 @@ export function TrackList(props: Props): VNode {
   const onKeyDown = (event: KeyboardEvent): void => {
     const direction = arrowDirection(event);
     const next = moveCursor(event.key, cursor, rows.length, PAGE_ROWS);
-    if (direction) {
-      const edge = event.shiftKey ? "to" : undefined;
-      controls.setRange(nudgeRange(range, direction, shown, edge), range !== null);
-    } else if (next !== null) {
+    if (direction) controls.nudge(direction, event.shiftKey ? "to" : undefined);
+    else if (next !== null) {
       setCursor(next);
       reveal(Math.max(0, next - 1), "nearest");
     } else if (event.key === " " || event.key === "Enter") choose(cursor, event.key === " ");
@@ -115,7 +114,7 @@ export function TrackList(props: Props): VNode {
     return (
       // biome-ignore lint/a11y/useKeyWithClickEvents lint/a11y/useFocusableInteractive: the list has the focus and the keys
       <div
-        key={row.threadId ?? row.name}
+        key={index === 0 ? "all" : (row.threadId ?? row.name)}
         id={`${id}-${index}`}
         class={index === cursor ? "track has-cursor" : "track"}
         role="option"
