@@ -39,11 +39,12 @@ export const KEY_GROUPS: KeyGroup[] = [
     title: "Timeline",
     keys: [
       ["← →", "Start a range, or move it or its handle"],
-      ["Shift+← Shift+→", "Move the range's end"],
+      ["Shift", "With those, move the range's end"],
       ["↑ ↓", "Go to another thread"],
       ["Enter", "Choose that thread alone"],
       ["Space", "Add it to the choice, or take it out"],
-      ["+ - 0", "Zoom to the range, out, or to the whole run"],
+      ["+ - 0", "Zoom to the range, out, or all the way"],
+      ["Ctrl", "With the wheel, zoom; Shift pans"],
       ["Esc", "Clear the range, then the threads"],
     ],
   },
@@ -53,6 +54,38 @@ export const KEY_GROUPS: KeyGroup[] = [
       ["↑ ↓", "Move; also PgUp, PgDn, Home and End"],
       ["→ ←", "Open a row, or close it"],
       ["Enter", "Show the function's source"],
+      ["*", "In a call tree, open all below the row"],
+      [">", "In a call tree, follow the heaviest path"],
+      ["n p", "In a call tree, the next or previous match"],
+    ],
+  },
+  {
+    title: "Flame graphs",
+    keys: [
+      ["↑ ↓ ← →", "Go to a caller, a callee or a neighbour"],
+      ["Enter", "Zoom in"],
+      ["Backspace", "Zoom out by one frame"],
+      ["Esc", "Zoom out all the way"],
+      ["Space", "Select the function"],
+      ["n p", "Go to the next or previous match"],
+    ],
+  },
+  {
+    title: "Source and assembly",
+    keys: [
+      ["n p", "Go to the next cooler or hotter line"],
+      ["N P", "The same, for instructions"],
+      ["↑ ↓", "Move by one instruction"],
+      ["Enter", "Follow a jump or a call"],
+    ],
+  },
+  {
+    title: "Comparisons",
+    keys: [
+      ["w", "Swap the runs"],
+      ["i", "Fold inlined functions, or unfold them"],
+      ["n p", "In the source, the next change in cost"],
+      ["j k", "In the source, the next or previous edit"],
     ],
   },
 ];

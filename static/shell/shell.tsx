@@ -15,6 +15,7 @@ import { capitalize, joinFacts } from "../logic/format";
 import { compareHref, href, type Route, runHref } from "../logic/route";
 import { Brand } from "./brand";
 import { Page } from "./page";
+import { PageTools } from "./page_tools";
 
 function NewTaskMenu({ options }: { options: TaskOption[] }): VNode {
   const analyses = options.find((option) => option.field === "analysis")?.choices ?? [];
@@ -77,6 +78,7 @@ export function Shell({ route, onToggleTheme, onLogout }: Props): VNode {
           <Brand />
         </a>
         <Sections />
+        {["runs", "compare"].includes(route.path[0] ?? "") && <PageTools />}
         {!viewedRuns && form.data && <NewTaskMenu options={form.data.options} />}
         <Button
           look="icon"

@@ -1,6 +1,5 @@
 import type { FunctionComponent, VNode } from "preact";
 import type { Run, Task } from "../../api/types";
-import { PageTools } from "../../components/page_tools";
 import { Loaded, NotFound } from "../../components/states";
 import { useLogin } from "../../hooks/contexts";
 import { PROGRESS_POLL_MS, useResource, useRun } from "../../hooks/use_resource";
@@ -67,7 +66,6 @@ function RunTabs(view: ViewProps): VNode {
             {tab.name === "history" && <span class="tag">{task.runs.length}</span>}
           </a>
         ))}
-        <PageTools />
       </nav>
       {current.needsResult && hasResult && isActive(run) && <LiveBar {...view} />}
       {current.isFiltered && hasResult && <SelectionPanel {...view} />}

@@ -1,11 +1,11 @@
-// At the end of a row of tabs: the link to what is shown, and the list of keys.
+// In the top bar, above results: the link to what is shown, and the list of keys.
 import { Fragment, type VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { Button } from "../components/button";
+import { Dialog } from "../components/dialog";
 import { copyText } from "../hooks/clipboard";
 import { useShortcut } from "../hooks/use_shortcut";
 import { KEY_GROUPS } from "../logic/keys";
-import { Button } from "./button";
-import { Dialog } from "./dialog";
 
 const OUTCOME_MS = 2000;
 
@@ -60,7 +60,7 @@ export function PageTools(): VNode {
   const [showsKeys, setShowsKeys] = useState(false);
   useShortcut("?", () => setShowsKeys(true));
   return (
-    <div class="tab-tools">
+    <div class="page-tools">
       <CopyLink />
       <Button
         look="quiet"
