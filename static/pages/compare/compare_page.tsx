@@ -3,7 +3,6 @@ import type { Comparison } from "../../api/comparison";
 import type { Problem } from "../../api/types";
 import { Button } from "../../components/button";
 import { Remedy } from "../../components/notice";
-import { PageTools } from "../../components/page_tools";
 import { Empty, Loaded, Loading } from "../../components/states";
 import { useResource, useRun } from "../../hooks/use_resource";
 import { navigate, useTitle } from "../../hooks/use_route";
@@ -86,7 +85,6 @@ function PairView(pair: Pair): VNode {
         <RunChoice side="baseline" pair={pair} />
         <Button look="icon" icon="swap" label="Swap" title="Swap (w)" href={swapHref(route)} />
         <RunChoice side="candidate" pair={pair} />
-        <PageTools />
       </header>
       {isReady ? (
         <Result key={`${baseline.id} ${candidate.id}`} {...pair} />
