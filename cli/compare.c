@@ -1,6 +1,5 @@
 #include "core/query/compare.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -40,39 +39,30 @@ static struct error *read_arguments(const struct usage *usage, const struct argu
 }
 
 struct loading {
-	const char *file;
-	struct profile *profile;
-	struct error *error;
+	const struct text_list *files;
+	struct profile *profiles[SIDE_COUNT];
+	struct error *errors[SIDE_COUNT];
 };
 
-static void *load(void *context)
+static void load_side(void *context, enum side side)
 {
 	struct loading *loading = context;
 
-	loading->error = results_load(loading->file, &loading->profile);
-	return NULL;
+	loading->errors[side] = results_load(loading->files->items[side], &loading->profiles[side]);
 }
 
-/* Loading takes longer than comparing, so both runs load at once. */
 static struct error *compare_files(const struct text_list *files,
 				   const struct compare_request *request, json_t **out)
 {
-	struct loading before = {files->items[BASELINE]};
-	struct loading after = {files->items[CANDIDATE]};
-	pthread_t thread;
-	bool has_thread = pthread_create(&thread, NULL, load, &after) == 0;
+	struct loading loading = {files};
 
-	load(&before);
-	if (has_thread)
-		pthread_join(thread, NULL);
-	else
-		load(&after);
+	sides_run(load_side, &loading, SIZE_MAX);
 
-	AUTO(profile) struct profile *baseline = before.profile;
-	AUTO(profile) struct profile *candidate = after.profile;
-	AUTO(error) struct error *second_error = after.error;
+	AUTO(profile) struct profile *baseline = loading.profiles[BASELINE];
+	AUTO(profile) struct profile *candidate = loading.profiles[CANDIDATE];
+	AUTO(error) struct error *second_error = loading.errors[CANDIDATE];
 
-	TRY(before.error);
+	TRY(loading.errors[BASELINE]);
 	TRY(TAKE(second_error));
 	return query_compare(baseline, candidate, request, out);
 }

@@ -1,6 +1,7 @@
 #include "cli/compare_tables.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "cli/results.h"
 #include "core/base/buffer.h"
@@ -139,11 +140,44 @@ static const char *row_unit(const json_t *comparison, const char *side)
 	return json_get_text(json_object_get(json_object_get(comparison, side), "metric"), "unit");
 }
 
+/* For each file name among the rows, its one path, or null if it has several. */
+static json_t *paths_by_name(const json_t *comparison)
+{
+	json_t *paths = json_object();
+	const json_t *row;
+	size_t index;
+
+	json_array_foreach(json_object_get(comparison, "rows"), index, row) {
+		const char *file = json_get_text(row, "file");
+		const json_t *known = file ? json_object_get(paths, path_base(file)) : NULL;
+
+		if (file)
+			json_set_text(paths, path_base(file),
+				      !known || text_equals(json_string_value(known), file) ? file
+											    : NULL);
+	}
+	return paths;
+}
+
+/* A file's name, with its folder if that tells two apart. */
+static const char *short_path(const char *file, const json_t *paths)
+{
+	const char *name = path_base(file);
+
+	if (name == file || json_get_text(paths, name))
+		return name;
+
+	const char *slash = memrchr(file, '/', (size_t)(name - 1 - file));
+
+	return slash ? slash + 1 : file;
+}
+
 struct text_table compare_table_functions(const json_t *comparison)
 {
 	static const char *const titles[] = {"Function (self)", "Function (self, per second)",
 					     "Function (self, per unit of work)"};
 	AUTO_JSON json_t *overloads = results_overloads(comparison);
+	AUTO_JSON json_t *paths = paths_by_name(comparison);
 	struct text_table table = {0};
 	const json_t *row;
 	size_t index;
@@ -159,7 +193,7 @@ struct text_table compare_table_functions(const json_t *comparison)
 			   row_unit(comparison, "candidate"));
 		text_table_add(&table, results_function_name(row, overloads));
 		text_table_add(&table, json_get_text(row, "module"));
-		text_table_add(&table, file ? path_base(file) : NULL);
+		text_table_add(&table, file ? short_path(file, paths) : NULL);
 	}
 	return table;
 }

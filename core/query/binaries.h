@@ -2,17 +2,7 @@
 #pragma once
 
 #include "core/profile/profile.h"
-
-enum side {
-	BASELINE,
-	CANDIDATE,
-	SIDE_COUNT
-};
-
-static inline enum side other_side(enum side side)
-{
-	return side == BASELINE ? CANDIDATE : BASELINE;
-}
+#include "core/query/sides.h"
 
 struct counterpart {
 	uint32_t module;    /* in the other run, or NO_INDEX */

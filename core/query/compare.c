@@ -96,10 +96,23 @@ static void set_scale(json_t *json, const struct pairing *pairing)
 			  pairing_scaled(pairing, CANDIDATE, runs[CANDIDATE].total.value));
 }
 
+struct summaries {
+	const struct weighing *runs;
+	json_t *sides[SIDE_COUNT];
+};
+
+static void summarize_side(void *context, enum side side)
+{
+	struct summaries *summaries = context;
+
+	summaries->sides[side] = summary_head_to_json(&summaries->runs[side]);
+}
+
 static json_t *details_to_json(const struct trial *trial, const measure_list *measures)
 {
 	const struct pairing *pairing = trial->pairing;
 	const struct weighing *runs = pairing->runs;
+	struct summaries summaries = {runs};
 	json_t *json = json_object();
 
 	json_object_set_new(json, "measures", choices_to_json(pairing, measures));
@@ -110,8 +123,9 @@ static json_t *details_to_json(const struct trial *trial, const measure_list *me
 	json_object_set_new(json, "differences", differences_to_json(pairing));
 	set_counters(json, trial, measures);
 	set_scale(json, pairing);
+	sides_run(summarize_side, &summaries, pairing_size(pairing));
 	for (enum side side = 0; side < SIDE_COUNT; side++)
-		json_object_set_new(json, side_names[side], summary_to_json(&runs[side]));
+		json_object_set_new(json, side_names[side], summaries.sides[side]);
 	return json;
 }
 

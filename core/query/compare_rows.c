@@ -258,6 +258,13 @@ static void note_unmatched(struct text_list *notes, const struct table *table)
 					    percent));
 }
 
+static void cost_side(void *context, enum side side)
+{
+	struct table *table = context;
+
+	table->costs[side] = function_costs_find(&table->model, side);
+}
+
 struct error *compare_rows_set(json_t *json, struct trial *trial,
 			       const struct compare_request *request)
 {
@@ -269,8 +276,7 @@ struct error *compare_rows_set(json_t *json, struct trial *trial,
 	};
 
 	TRY(read_choices(&table, request));
-	for (enum side side = 0; side < SIDE_COUNT; side++)
-		table.costs[side] = function_costs_find(&table.model, side);
+	sides_run(cost_side, &table, pairing_size(pairing));
 	table.presences = presence_find(&table.model, table.costs);
 	set_rows(json, &table, request);
 	note_unmatched(&trial->notes, &table);

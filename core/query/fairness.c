@@ -251,14 +251,12 @@ static void check_runs(struct trial *trial)
 		check_statuses(trial);
 }
 
-/* User and system time by the kernel's accounts. NAN where that is no check on the samples. */
+/* User and system time by the kernel's accounts. NAN unless the program was launched. */
 static double accounted_time(const struct trial *trial, enum side side)
 {
 	double time_ns = 0;
 
-	if (!was_launched(profile_of(trial, side)) ||
-	    !text_equals(trial->measure->name, CPU_TIME_METRIC) ||
-	    text_equals(json_get_text(fact(trial, side, "recording"), "range"), "kernel"))
+	if (!was_launched(profile_of(trial, side)))
 		return NAN;
 	VECTOR_EACH(execution, &profile_of(trial, side)->executions) {
 		if (execution->user_ns < 0 || execution->system_ns < 0)
@@ -277,6 +275,9 @@ static void check_accounts(struct trial *trial)
 	double sampled = contrast_difference(&trial->contrast);
 	double error = fmax(trial->margin, LEAST_ACCOUNTS_GAP * baseline);
 
+	if (!text_equals(trial->measure->name, CPU_TIME_METRIC) ||
+	    text_equals(json_get_text(fact(trial, BASELINE, "recording"), "range"), "kernel"))
+		return;
 	if (isnan(accounted) || fabs(accounted - sampled) <= error)
 		return;
 
@@ -304,6 +305,16 @@ static bool machines_differ(const struct trial *trial, const char *name)
 	return baseline && candidate && !json_equal(baseline, candidate);
 }
 
+/* Whether elapsed time changed, and CPU time by less than half as much that way. */
+static bool differs_in_waiting(const struct trial *trial)
+{
+	double elapsed = contrast_difference(&trial->contrast);
+	double accounted = accounted_time(trial, CANDIDATE) - accounted_time(trial, BASELINE);
+
+	return trial->measure->kind == MEASURE_ELAPSED && fabs(elapsed) > trial->margin &&
+	       accounted / elapsed < 0.5;
+}
+
 static void add_cautions(struct trial *trial)
 {
 	const struct pairing *pairing = trial->pairing;
@@ -319,6 +330,10 @@ static void add_cautions(struct trial *trial)
 		ADD_SENTENCE(&trial->notes,
 			     "The runs did different amounts of work. Only the verdict "
 			     "allows for that, unless the scale is \"work\"");
+	if (differs_in_waiting(trial))
+		ADD_SENTENCE(&trial->notes,
+			     "CPU time does not explain the difference. It lies in waiting "
+			     "or in parallelism, which a busy machine also changes");
 	if (trial->measure->sides[BASELINE].source == SOURCE_SIMULATED)
 		ADD_SENTENCE(&trial->notes, "These values are simulated");
 }

@@ -25,7 +25,7 @@ struct entry {
 		uint32_t name;
 		uint32_t signature;
 		uint32_t module;
-		uint32_t place[2]; /* depends on the closeness being tried */
+		uint32_t place[3]; /* depends on the closeness being tried */
 	} key;
 	enum side side;
 	uint32_t function;
@@ -237,10 +237,30 @@ static void settle_by_key(struct matcher *matcher,
 	matcher->entries.count = kept;
 }
 
+static const char *full_name(const struct matcher *matcher, const struct entry *entry)
+{
+	const struct profile *profile = matcher->profiles[entry->side];
+	const struct function *function = &profile->functions.items[entry->function];
+
+	return profile_string(profile, function->signature ? function->signature : function->name);
+}
+
+/* One function never has two copies of one name, so those are of namesakes. */
+static bool has_twin_clones(struct matcher *matcher, const struct entry *entries, size_t count)
+{
+	AUTO(map) struct map seen = {0};
+
+	for (size_t i = 0; i < count; i++)
+		map_put(&seen, string_pool_intern(&matcher->texts, full_name(matcher, &entries[i])),
+			0);
+	return seen.count < count;
+}
+
 /* A clone joins its original, or the first clone, unless there are several that it could be of. */
 static void join_clones(struct matcher *matcher, struct entry *entries, size_t count)
 {
-	if (count > 1 && !entries[1].is_clone)
+	if (count < 2 || !entries[1].is_clone ||
+	    (entries[0].path == NO_INDEX && has_twin_clones(matcher, entries, count)))
 		return;
 	for (size_t i = 1; i < count; i++) {
 		if (entries[i].path != NO_INDEX && entries[i].path != entries[0].path)
@@ -299,6 +319,7 @@ static void set_place(struct matcher *matcher, struct entry *entry, enum closene
 	if (closeness == SAME_TWO_FOLDERS || closeness == SAME_FOLDER)
 		entry->key.place[0] =
 			intern_path_end(matcher, entry->path, closeness == SAME_FOLDER ? 1 : 2);
+	entry->key.place[2] = 0;
 	entry->key.place[1] = closeness == SAME_LINE ? entry->line : 0;
 	/* A file that both runs know was not renamed: a namesake elsewhere is another function. */
 	if (closeness == RENAMED_FILE && !entry->file_is_in_both)
@@ -354,6 +375,22 @@ static void settle_rest(struct matcher *matcher)
 	settle_by_key(matcher, mark_ambiguous);
 }
 
+/* Link-time optimisation numbers static functions of one name, to keep them apart. */
+static uint32_t intern_static_number(struct matcher *matcher, const char *name)
+{
+	static const char *const markers[] = {".lto_priv.", ".llvm.", ".__uniq."};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(markers); i++) {
+		const char *marker = strstr(name, markers[i]);
+		const char *digits = marker ? marker + strlen(markers[i]) : NULL;
+
+		if (digits)
+			return string_pool_intern_bytes(&matcher->texts, digits,
+							strspn(digits, "0123456789"));
+	}
+	return NO_INDEX;
+}
+
 /* Clones belong to one run and one module, and first look for an original in their own file. */
 static void join_all_clones(struct matcher *matcher, bool by_path)
 {
@@ -363,6 +400,9 @@ static void join_all_clones(struct matcher *matcher, bool by_path)
 
 		entry->key.place[0] = by_path ? entry->path : 0;
 		entry->key.place[1] = module * SIDE_COUNT + entry->side;
+		entry->key.place[2] =
+			entry->is_clone ? intern_static_number(matcher, full_name(matcher, entry))
+					: NO_INDEX;
 	}
 	settle_by_key(matcher, join_clones);
 }

@@ -1,5 +1,7 @@
 #include "core/query/pairing.h"
 
+#include <sys/param.h>
+
 #include "core/base/memory.h"
 #include "core/base/quantity.h"
 #include "core/query/measure.h"
@@ -83,6 +85,16 @@ double pairing_divisor(const struct pairing *pairing, enum side side, enum divis
 	}
 }
 
+static size_t smaller_size(const struct profile *baseline, const struct profile *candidate)
+{
+	return MIN(baseline->samples.count, candidate->samples.count);
+}
+
+size_t pairing_size(const struct pairing *pairing)
+{
+	return smaller_size(pairing->runs[BASELINE].profile, pairing->runs[CANDIDATE].profile);
+}
+
 bool pairing_allows(const struct pairing *pairing, enum divisor divisor)
 {
 	return pairing_divisor_sum(pairing, BASELINE, divisor) > 0 &&
@@ -146,14 +158,6 @@ static struct error *choose_metric(const struct profile *const profiles[SIDE_COU
 	return NULL;
 }
 
-static struct error *weigh_run(struct weighing *run, const struct profile *profile,
-			       struct selection selection)
-{
-	if (metric_find(profile, selection.metric) == NO_INDEX)
-		selection.metric = NULL;
-	return weighing_init(run, profile, &selection);
-}
-
 static double *total_executions(const struct weighing *run)
 {
 	size_t count = run->profile->executions.count;
@@ -168,6 +172,41 @@ static double *total_executions(const struct weighing *run)
 			totals[sample->execution] += scale_value(&run->scale, sample);
 	}
 	return totals;
+}
+
+struct weighing_job {
+	struct pairing *pairing;
+	const struct profile *const *profiles;
+	struct selection selection;
+	struct error *errors[SIDE_COUNT];
+};
+
+static void weigh_side(void *context, enum side side)
+{
+	struct weighing_job *job = context;
+	struct weighing *run = &job->pairing->runs[side];
+	struct selection selection = job->selection;
+
+	if (metric_find(job->profiles[side], selection.metric) == NO_INDEX)
+		selection.metric = NULL;
+	job->errors[side] = weighing_init(run, job->profiles[side], &selection);
+	if (!job->errors[side])
+		job->pairing->execution_totals[side] = total_executions(run);
+}
+
+static struct error *weigh_runs(struct pairing *pairing,
+				const struct profile *const profiles[SIDE_COUNT],
+				struct selection selection)
+{
+	struct weighing_job job = {pairing, profiles, selection};
+
+	TRY(choose_metric(profiles, &job.selection.metric));
+	sides_run(weigh_side, &job, smaller_size(profiles[BASELINE], profiles[CANDIDATE]));
+
+	AUTO(error) struct error *second_error = job.errors[CANDIDATE];
+
+	TRY(job.errors[BASELINE]);
+	return TAKE(second_error);
 }
 
 /* The original stands for its clones, where the run has it. */
@@ -196,10 +235,8 @@ struct error *pairing_init(struct pairing *pairing, const struct profile *baseli
 
 	TRY(find_divisor(request->scale, &made.divisor));
 	TRY(selection_read_switch(selection.fold_inlined, "fold_inlined", &made.folds_inlined));
-	TRY(choose_metric(profiles, &selection.metric));
+	TRY(weigh_runs(&made, profiles, selection));
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
-		TRY(weigh_run(&made.runs[side], profiles[side], selection));
-		made.execution_totals[side] = total_executions(&made.runs[side]);
 		made.work[side] = work_of(profiles[side], request->work[side]);
 		made.sums[side] = pairing_divisor_sum(&made, side, made.divisor);
 		if (made.sums[side] == 0)

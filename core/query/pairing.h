@@ -57,6 +57,9 @@ double pairing_divisor_sum(const struct pairing *pairing, enum side side, enum d
 double pairing_divisor(const struct pairing *pairing, enum side side, enum divisor divisor,
 		       size_t execution);
 
+/* The samples of the smaller run, for sides_run(). */
+size_t pairing_size(const struct pairing *pairing);
+
 /* Whether both runs can give the divisor. */
 bool pairing_allows(const struct pairing *pairing, enum divisor divisor);
 

@@ -86,7 +86,8 @@ static bool may_be_inlined(const struct survey *survey, uint32_t number)
 	if (survey->pairing->functions[other_side(survey->side)][number] != NO_INDEX &&
 	    survey->pairing->folds_inlined)
 		return true;
-	return other && other->kind != MODULE_KERNEL && other->names != NAMES_DEBUG;
+	return !survey->pairing->matching.is_ambiguous[number] && other &&
+	       other->kind != MODULE_KERNEL && other->names != NAMES_DEBUG;
 }
 
 /* For each stack, the function that the other run would charge its samples to, or NO_INDEX. */

@@ -149,7 +149,7 @@ static json_t *top_functions(const struct weighing *weighing)
 	return rows;
 }
 
-json_t *summary_to_json(const struct weighing *weighing)
+json_t *summary_head_to_json(const struct weighing *weighing)
 {
 	const struct profile *profile = weighing->filter.run;
 	json_t *json = json_object();
@@ -159,8 +159,15 @@ json_t *summary_to_json(const struct weighing *weighing)
 	json_object_set_new(json, "execution", executions_to_json(profile));
 	json_object_set_new(json, "ipc", counters_ipc(json_object_get(json, "counters")));
 	set_thread_counts(json, profile);
+	return json;
+}
+
+static json_t *summary_to_json(const struct weighing *weighing)
+{
+	json_t *json = summary_head_to_json(weighing);
+
 	json_object_set_new(json, "top_functions", top_functions(weighing));
-	json_object_set_new(json, "timeline", timeline_to_json(profile));
+	json_object_set_new(json, "timeline", timeline_to_json(weighing->filter.run));
 	return json;
 }
 

@@ -43,3 +43,30 @@ static inline void assert_comparison(const struct profile *baseline,
 
 	assert_json(comparison, path, expected);
 }
+
+static inline struct compare_request gate_at(double percent, const char *metric)
+{
+	return (struct compare_request){
+		{{metric}}, .has_gate = true, .fail_above_percent = percent};
+}
+
+static inline void assert_unfair(const struct profile *baseline, const struct profile *candidate,
+				 const char *reason)
+{
+	AUTO_JSON json_t *comparison = compare(baseline, candidate);
+
+	assert_json(comparison, "",
+		    "{'verdict': 'not-comparable', 'change': null, 'row_count': 1}");
+	assert_int_equal(json_array_size(json_at(comparison, "reasons")), 1);
+	assert_json_contains(comparison, "reasons.0", reason);
+}
+
+static inline struct profile *attached_run(unsigned samples, int64_t length_ms, enum ending ending)
+{
+	struct profile *profile = run_of("main", samples);
+
+	sketch_set_fact(profile, "recording", "{'target': 'attach'}");
+	profile->executions.items[0] =
+		(struct execution){.elapsed_ns = length_ms * 1000000, .ending = ending};
+	return profile;
+}

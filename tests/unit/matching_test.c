@@ -35,6 +35,21 @@ static void clones_join_their_original(void **state UNUSED)
 			  "  'candidate_total': 7000000, 'candidate_id': 1}]");
 }
 
+static void copies_of_two_static_functions_stay_apart(void **state UNUSED)
+{
+	AUTO(profile) struct profile *linked = run_of("step.lto_priv.0|-", 10);
+	AUTO(profile) struct profile *cloned = run_of("step.isra.0|-", 10);
+
+	sketch_add(linked, "step.lto_priv.1|-", 25);
+	sketch_add(linked, "step.lto_priv.1.cold|-", 5);
+	sketch_add(cloned, "other|-", 30);
+	cloned->functions.items[1].name = cloned->functions.items[0].name;
+	cloned->locations.items[1].address = 9;
+	assert_comparison(linked, cloned, "rows",
+			  "[{'baseline': 30000000, 'candidate': 30000000},"
+			  " {'baseline': 10000000, 'candidate': 10000000}]");
+}
+
 static void namesakes_stay_apart(void **state UNUSED)
 {
 	AUTO(profile) struct profile *baseline = run_of("step|/old/a.c", 10);
@@ -248,6 +263,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(compiler_suffixes_are_recognised),
 		cmocka_unit_test(clones_join_their_original),
+		cmocka_unit_test(copies_of_two_static_functions_stay_apart),
 		cmocka_unit_test(namesakes_stay_apart),
 		cmocka_unit_test(a_namesake_that_one_run_lacks_is_not_taken_for_the_other),
 		cmocka_unit_test(a_build_without_signatures_matches_one_with_them),
