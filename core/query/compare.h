@@ -5,7 +5,7 @@
 
 struct compare_request {
 	struct pairing_request pairing;
-	const char *search; /* keeps rows with this text in their function, module or file */
+	const char *search; /* keeps rows with these words in their function, module or file */
 	const char *only;   /* keeps rows that are "significant", "new" or "vanished" */
 	const char *sort;   /* "-change" by default */
 	size_t limit;	    /* the most rows to give; all by default */

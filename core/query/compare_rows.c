@@ -5,6 +5,7 @@
 
 #include "core/base/memory.h"
 #include "core/query/presence.h"
+#include "core/query/rows.h"
 #include "core/query/units.h"
 
 /* Functions without a match are mentioned from this share of a run. */
@@ -128,13 +129,22 @@ static const char *text_of(const struct table *table, uint32_t number, enum orde
 							: function_module(profile, function)->name);
 }
 
-static bool fits_search(const struct table *table, uint32_t number, const char *search)
+static bool has_word(const struct table *table, uint32_t number, const char *word)
 {
 	for (enum order order = BY_NAME; order < ORDER_COUNT; order++) {
-		if (strcasestr(text_of(table, number, order), search))
+		if (strcasestr(text_of(table, number, order), word))
 			return true;
 	}
 	return false;
+}
+
+static bool fits_search(const struct table *table, uint32_t number, const struct text_list *words)
+{
+	VECTOR_EACH(word, words) {
+		if (!has_word(table, number, *word))
+			return false;
+	}
+	return true;
 }
 
 static double key_of(const struct table *table, uint32_t number, enum order order)
@@ -204,6 +214,7 @@ static void set_rows(json_t *json, struct table *table, const struct compare_req
 	static const char *const count_keys[CLASS_COUNT] = {"significant", "total_significant",
 							    "new", "vanished"};
 	AUTO_VECTOR VECTOR(uint32_t) numbers = {0};
+	AUTO(text_list) struct text_list words = split_search(request->search);
 	int64_t counts[CLASS_COUNT] = {0};
 	json_t *counts_json = json_object();
 	json_t *rows = json_array();
@@ -220,7 +231,7 @@ static void set_rows(json_t *json, struct table *table, const struct compare_req
 			counts[class] += is_member;
 			is_kept &= is_member || class != table->only;
 		}
-		if (is_kept && (!request->search || fits_search(table, i, request->search)))
+		if (is_kept && fits_search(table, i, &words))
 			VECTOR_PUSH(&numbers, i);
 	}
 	json_set_integer(json, "row_count", (int64_t)numbers.count);

@@ -19,6 +19,7 @@ struct survey {
 	const struct function_cost *costs;
 	const struct function_cost *other_costs;
 	const struct counterpart *counterparts;
+	enum presence *presences;
 };
 
 static bool is_lone(const struct survey *survey, uint32_t number)
@@ -86,7 +87,7 @@ static bool may_be_inlined(const struct survey *survey, uint32_t number)
 	if (survey->pairing->functions[other_side(survey->side)][number] != NO_INDEX &&
 	    survey->pairing->folds_inlined)
 		return true;
-	return !survey->pairing->matching.is_ambiguous[number] && other &&
+	return survey->presences[number] != PRESENCE_UNMATCHED && other &&
 	       other->kind != MODULE_KERNEL && other->names != NAMES_DEBUG;
 }
 
@@ -157,36 +158,47 @@ static struct cost *tally_novelty(const struct survey *survey)
 		struct burden burden = burdens[bearers[i]];
 		double before = survey->other_costs[bearers[i]].kinds[COST_SELF].estimate.value;
 
+		if (survey->presences[bearers[i]] == PRESENCE_UNMATCHED)
+			stacks[i].value = 0;
 		stacks[i].value *= fmin(1, fmax(0, (burden.all - before) / burden.lone));
 	}
 	novel.stacks = stacks;
 	return tally_frames(&novel, numbers, pairing->matching.count);
 }
 
-static void survey_side(const struct survey *survey, const struct noise_model *model,
-			struct function_cost *const costs[SIDE_COUNT], enum presence *presences)
+static void mark_lone(const struct survey *survey)
 {
 	AUTO_FREE bool *other_nameless = find_nameless(survey->other);
+
+	for (uint32_t i = 0; i < survey->pairing->matching.count; i++) {
+		if (is_lone(survey, i))
+			survey->presences[i] = is_unmatchable(survey, i, other_nameless)
+						       ? PRESENCE_UNMATCHED
+						       : PRESENCE_RARE;
+	}
+}
+
+static void mark_news(const struct survey *survey, const struct noise_model *model,
+		      struct function_cost *const costs[SIDE_COUNT])
+{
+	enum presence news = survey->side == CANDIDATE ? PRESENCE_NEW : PRESENCE_VANISHED;
 	AUTO_FREE struct cost *novelty = NULL;
 
 	for (uint32_t i = 0; i < survey->pairing->matching.count; i++) {
-		if (!is_lone(survey, i))
+		if (!is_lone(survey, i) || survey->presences[i] != PRESENCE_RARE)
 			continue;
 
 		struct contrast total = function_costs_contrast(model, costs, i, COST_TOTAL);
 
-		presences[i] = PRESENCE_UNMATCHED;
-		if (is_unmatchable(survey, i, other_nameless))
-			continue;
 		/* That it ran at all is a matter of counts, however much its cost varies. */
-		presences[i] = PRESENCE_RARE;
 		if (!contrast_exceeds_sampling(&total))
 			continue;
 		if (!novelty)
 			novelty = tally_novelty(survey);
-		presences[i] = survey->side == CANDIDATE ? PRESENCE_NEW : PRESENCE_VANISHED;
-		if (novelty[i].total.value / total.sides[survey->side].value < LEAST_NOVELTY)
-			presences[i] = PRESENCE_MOVED;
+
+		double share = novelty[i].total.value / total.sides[survey->side].value;
+
+		survey->presences[i] = share < LEAST_NOVELTY ? PRESENCE_MOVED : news;
 	}
 }
 
@@ -205,9 +217,11 @@ enum presence *presence_find(const struct noise_model *model,
 			.costs = costs[side],
 			.other_costs = costs[other_side(side)],
 			.counterparts = pairing->matching.counterparts[side],
+			.presences = presences,
 		};
 
-		survey_side(&survey, model, costs, presences);
+		mark_lone(&survey);
+		mark_news(&survey, model, costs);
 	}
 	return presences;
 }

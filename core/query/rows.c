@@ -134,7 +134,7 @@ static bool fits_search(const struct listing *listing, const struct row *row,
 	return true;
 }
 
-static struct text_list split_search(const char *search)
+struct text_list split_search(const char *search)
 {
 	AUTO_FREE char *text = text_trim(search ? search : "");
 	struct text_list words = {0};

@@ -31,3 +31,6 @@ json_t *rows_to_json(const struct weighing *weighing, const struct row_choice *c
 
 /* One function's row, whether or not it has samples. */
 json_t *function_row_to_json(const struct weighing *weighing, uint32_t function);
+
+/* The words that a row must all have. NULL has none. */
+struct text_list split_search(const char *search);

@@ -197,7 +197,8 @@ static void rows_are_chosen_and_sorted_before_the_limit(void **state UNUSED)
 		baseline, candidate, (struct compare_request){.only = "significant"},
 		"{'row_count': 2, 'rows': [{'function': 'shrinks'}, {'function': 'Grows'}]}");
 	assert_comparison_as(
-		baseline, candidate, (struct compare_request){.search = "APP.C", .sort = "-name"},
+		baseline, candidate,
+		(struct compare_request){.search = " APP.C  s", .sort = "-name"},
 		"{'counts': {'new': 1}, 'rows': [{'function': 'stays'}, {'function': 'shrinks'}]}");
 	assert_comparison_as(baseline, candidate, (struct compare_request){.has_id = true, .id = 1},
 			     "{'rows': [{'function': 'stays'}]}");
