@@ -42,7 +42,12 @@ static const char *align(struct line_diff *diff, const struct file_version versi
 		if (cost && cost->line_count)
 			counts[side] = MAX(counts[side], cost->lines[cost->line_count - 1].line);
 	}
-	if (texts[BASELINE] && texts[CANDIDATE]) {
+	/* Most headers that code is inlined from are long and unchanged. */
+	if (texts[BASELINE] && text_equals(texts[BASELINE], texts[CANDIDATE]) &&
+	    pin[BASELINE] == pin[CANDIDATE]) {
+		line_diff_append(diff, ROW_SAME, count_lines(texts[BASELINE]));
+		method = "text";
+	} else if (texts[BASELINE] && texts[CANDIDATE]) {
 		*diff = line_diff_find(texts, pin);
 		method = diff->is_rough ? "rough-text" : "text";
 	} else if (pin[BASELINE] && pin[CANDIDATE]) {

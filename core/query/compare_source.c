@@ -105,8 +105,9 @@ static uint32_t find_successor(const struct source_pair *pair, enum side side)
 	AUTO_FREE size_t *votes = NEW_ARRAY(size_t, pairing->matching.count);
 	uint32_t best = NO_INDEX;
 
-	VECTOR_EACH(frame, &other->frames) {
-		const struct function *function = &other->functions.items[frame->function];
+	for (size_t i = 0; i < other->frames.count; i++) {
+		const struct frame *frame = &other->frames.items[i];
+		const struct function *function = frame_function(other, i);
 		uint32_t number = pairing->matching.numbers[!side][frame->function];
 
 		if (function->file != file || frame->file != file ||

@@ -178,7 +178,6 @@ export function sourceRemarks(
     }),
     SIDES.some((side) => source[side]?.skid_corrected === false) &&
       "Not corrected for skid: a line's cost may belong to the code just before it.",
-    "A grey change is within noise.",
   ];
   return remarks.filter((remark) => remark !== false);
 }

@@ -78,7 +78,11 @@ export function swapHref(route: Route): string {
     baseline_work: params.candidate_work,
     candidate_work: params.baseline_work,
     swapped: params.swapped ? null : params.function,
-    ...{ function: params.swapped, against: null, file: null, row: null, path: null, node: null },
+    function: params.swapped,
+    against: null,
+    file: null,
+    row: null,
+    path: null,
   });
 }
 

@@ -92,6 +92,8 @@ static void assert_sound(const struct line_diff *diff, const struct text_list li
 			assert_true(!partner || row == line_diff_row(diff, !side, partner));
 		}
 	}
+	if (!lines[0].items || !lines[1].items)
+		return;
 	VECTOR_EACH(block, &diff->blocks) {
 		for (uint64_t i = 0; i < block->count && block->kind <= ROW_EDITED; i++)
 			assert_int_equal(text_equals(lines[0].items[block->start[0] + i],

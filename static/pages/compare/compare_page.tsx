@@ -15,7 +15,7 @@ import { PendingSide } from "./sides";
 import { CompareTabs } from "./tabs";
 import { useSwappedFunction } from "./use_swapped_function";
 import { VerdictBanner } from "./verdict_banner";
-import { compareQuery, type Pair } from "./view";
+import { compareQuery, FIRST_ROWS, type Pair } from "./view";
 
 /** A link's metric or scale may not suit these runs. */
 function Refusal({ pair, problem }: { pair: Pair; problem: Problem }): VNode {
@@ -31,7 +31,7 @@ function Refusal({ pair, problem }: { pair: Pair; problem: Problem }): VNode {
 }
 
 function Result(pair: Pair): VNode {
-  const path = withQuery("compare", { ...compareQuery(pair.route), limit: 1 });
+  const path = withQuery("compare", { ...compareQuery(pair.route), limit: FIRST_ROWS });
   const resource = useResource<Comparison>(path, { keepsPrevious: true });
   const isFinding = useSwappedFunction(pair.route);
   const { metric } = pair.route.params;
@@ -42,8 +42,9 @@ function Result(pair: Pair): VNode {
     <Loaded resource={resource}>
       {(comparison) => (
         <>
-          <VerdictBanner comparison={comparison} pair={pair} />
+          <VerdictBanner isStale={resource.isStale} comparison={comparison} pair={pair} />
           <CompareTabs
+            isStale={resource.isStale}
             comparison={comparison}
             pair={{
               ...pair,

@@ -130,7 +130,12 @@ function SourcePanes({ view, source }: Props): VNode {
         current={place.row}
         rowHref={(row) => placeHref({ file: place.file, row })}
       />
-      <p class="footnote">{sourceRemarks(source, file, wording).join(" ")}</p>
+      <p class="footnote">
+        {sourceRemarks(source, file, wording).join(" ")}{" "}
+        {view.comparison.noise === null
+          ? "The runs are not comparable, so no change is judged."
+          : "A grey change is within noise."}
+      </p>
     </section>
   );
 }

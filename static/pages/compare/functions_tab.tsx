@@ -10,7 +10,7 @@ import { SearchBox } from "../../components/search_box";
 import { Select } from "../../components/select";
 import { SortHeading } from "../../components/sort_heading";
 import { Empty, Loaded } from "../../components/states";
-import { useResource } from "../../hooks/use_resource";
+import { type Resource, useResource } from "../../hooks/use_resource";
 import { navigate } from "../../hooks/use_route";
 import { type Cost, rowQuery, SIDES } from "../../logic/differences";
 import { formatCount, metricLabel, plural } from "../../logic/format";
@@ -20,9 +20,8 @@ import { CostChoice, chosenCost } from "./cost_choice";
 import { differenceColumns } from "./difference_columns";
 import { SummarySide } from "./sides";
 import { useSteering } from "./use_steering";
-import { compareTabHref, type TabProps } from "./view";
+import { compareTabHref, FIRST_ROWS, type TabProps } from "./view";
 
-const FIRST_ROWS = 500;
 const GROWTH = 4;
 
 function filterChoices({ counts }: Comparison, cost: Cost): Choice[] {
@@ -64,13 +63,30 @@ function useRowsWithSelected(
   }, [answer, isBeyond, extra.data, extra.error]);
 }
 
-function DifferenceTable(view: TabProps): VNode {
-  const { route, query, pair, comparison } = view;
-  const cost = chosenCost(route) ?? "self";
-  const asked = withQuery("compare", { ...query, ...rowQuery(route.params, cost) });
+/** Comparing large runs takes a while, so the rows that the page has are not asked for again. */
+function useRows(view: TabProps, cost: Cost): Resource<Comparison> & { showMore: () => void } {
+  const wanted = rowQuery(view.route.params, cost);
+  const asked = withQuery("compare", { ...view.query, ...wanted });
   const [more, setMore] = useState({ asked, limit: FIRST_ROWS });
   const limit = more.asked === asked ? more.limit : FIRST_ROWS;
-  const resource = useResource<Comparison>(`${asked}&limit=${limit}`, { keepsPrevious: true });
+  const isAtHand =
+    limit === FIRST_ROWS && wanted.sort === "-change" && !wanted.search && !wanted.only;
+  const own = useResource<Comparison>(isAtHand ? null : `${asked}&limit=${limit}`);
+  const fresh = isAtHand ? view.comparison : own.data;
+  const last = useRef(fresh);
+  last.current = own.error ? own.data : (fresh ?? last.current);
+  return {
+    ...own,
+    data: last.current,
+    isStale: isAtHand ? view.isStale : !fresh,
+    showMore: () => setMore({ asked, limit: limit * GROWTH }),
+  };
+}
+
+function DifferenceTable(view: TabProps): VNode {
+  const { route, pair, comparison } = view;
+  const cost = chosenCost(route) ?? "self";
+  const { showMore, ...resource } = useRows(view, cost);
   const answer = resource.data;
   const rows = useRowsWithSelected(view, answer);
 
@@ -119,10 +135,7 @@ function DifferenceTable(view: TabProps): VNode {
             {loaded.length === 0 && <NoRows route={route} />}
             {isCut && (
               <div class="more-rows">
-                <Button
-                  label="Show more"
-                  onClick={() => setMore({ asked, limit: limit * GROWTH })}
-                />
+                <Button label="Show more" onClick={showMore} />
               </div>
             )}
           </Grid>

@@ -24,6 +24,10 @@ interface Props {
   comparison: Comparison;
 }
 
+function programOf({ spec, target }: Task): unknown {
+  return Array.isArray(spec.command) ? spec.command[0] : target;
+}
+
 function RepeatDialog({ pair, comparison, onClose }: Props & { onClose: () => void }): VNode {
   const { api, user } = useLogin();
   const { isBusy, problem, perform } = useAction();
@@ -51,7 +55,7 @@ function RepeatDialog({ pair, comparison, onClose }: Props & { onClose: () => vo
   // Another user's task would act with this user's rights, so it goes through the form.
   const isOwn = [baseline, candidate].every(({ owner }) => owner === user.name);
   const isRebuilt =
-    baseline.target === candidate.target &&
+    programOf(baseline) === programOf(candidate) &&
     comparison.differences.some(({ kind }) => kind === "binary");
   const confirm = (
     <Button look="primary" label="Run both" disabled={isBusy} onClick={() => perform(start)} />
@@ -82,7 +86,13 @@ function RepeatDialog({ pair, comparison, onClose }: Props & { onClose: () => vo
 export function RepeatOffer(props: Props): VNode | null {
   const { user, viewedRuns } = useLogin();
   const [isOpen, setOpen] = useState(false);
-  if (viewedRuns > 0 || launchObstacle(user) !== null) return null;
+  if (viewedRuns > 0)
+    return (
+      <>
+        To measure the noise, record with <code>--repeat {REPEATS}</code>.
+      </>
+    );
+  if (launchObstacle(user) !== null) return null;
   return (
     <>
       <button type="button" class="link-button" onClick={() => setOpen(true)}>

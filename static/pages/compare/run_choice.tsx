@@ -7,6 +7,7 @@ import { Button } from "../../components/button";
 import { Dialog } from "../../components/dialog";
 import { Icon } from "../../components/icon";
 import { RunBadge, Tag } from "../../components/labels";
+import { LongName } from "../../components/long_name";
 import { Loaded } from "../../components/states";
 import { useLogin } from "../../hooks/contexts";
 import { useResource } from "../../hooks/use_resource";
@@ -25,13 +26,22 @@ interface Props {
 
 type ListProps = Props & { onClose: () => void };
 
-function RunLink({ run, side, pair, onClose }: ListProps & { run: Run }): VNode {
+function RunLink({
+  run,
+  target,
+  side,
+  pair,
+  onClose,
+}: ListProps & { run: Run; target: string }): VNode {
   const link = canCompare(run) ? replaceRunHref(pair.route, side, run.id) : undefined;
   return (
     <a href={link} onClick={link ? onClose : undefined}>
       <span title={run.name}>{runTitle(run)}</span>
       {SIDES.map((each) => pair[each].id === run.id && <Tag key={each} text={each} />)}
-      <span class="muted run-date">{formatDate(run.started_at ?? run.created_at)}</span>
+      <span class="muted side-target">
+        <LongName name={target} />
+      </span>
+      <span class="muted from-small">{formatDate(run.started_at ?? run.created_at)}</span>
       <RunBadge run={run} />
     </a>
   );
@@ -46,7 +56,7 @@ function TaskRuns({ task, ...list }: ListProps & { task: Task }): VNode {
   return (
     <li>
       {runs.map((run) => (
-        <RunLink key={run.id} run={run} {...list} />
+        <RunLink key={run.id} run={run} target={task.target} {...list} />
       ))}
       {!isOpen && earlier > 0 && (
         <Button label={plural(earlier, "earlier run")} onClick={() => setOpen(true)} />

@@ -3,6 +3,7 @@ import type { ComponentChildren, VNode } from "preact";
 import type { Comparison, Side as SideName } from "../../api/comparison";
 import type { Run, Summary } from "../../api/types";
 import { RunBadge, Tag } from "../../components/labels";
+import { LongName } from "../../components/long_name";
 import { ProblemNotice } from "../../components/notice";
 import { Stat } from "../../components/panel";
 import { RunOutcome } from "../../components/run_progress";
@@ -38,10 +39,13 @@ function Side({
       <header>
         <span class="side-role">{capitalize(side)}</span>
         <h2>
-          <a href={runHref(run.id)} title={target ?? run.name}>
+          <a href={runHref(run.id)} title={run.name}>
             {runTitle(run)}
           </a>
         </h2>
+        <span class="muted side-target">
+          {target && target !== run.name && <LongName name={target} />}
+        </span>
         <span class="muted from-medium">{formatDate(run.started_at ?? run.created_at)}</span>
         <RunBadge run={run} />
       </header>

@@ -1,12 +1,11 @@
 import type { FunctionComponent, VNode } from "preact";
-import type { Comparison } from "../../api/comparison";
 import { NotFound } from "../../components/states";
 import { CompareFlames } from "./compare_flames";
 import { CompareSource } from "./compare_source";
 import { CompareTree } from "./compare_tree";
 import { DetailsTab } from "./details_tab";
 import { FunctionsTab } from "./functions_tab";
-import { compareQuery, compareTabHref, type Pair, type TabProps } from "./view";
+import { compareQuery, compareTabHref, type TabProps } from "./view";
 import { WeighingControls } from "./weighing_controls";
 
 interface Tab {
@@ -24,7 +23,8 @@ const TABS: Tab[] = [
   { name: "details", label: "Counters and setup", View: DetailsTab },
 ];
 
-export function CompareTabs({ pair, comparison }: { pair: Pair; comparison: Comparison }): VNode {
+export function CompareTabs(props: Omit<TabProps, "route" | "query">): VNode {
+  const { pair, comparison } = props;
   const { route } = pair;
   const current = TABS.find((tab) => tab.name === (route.path[1] ?? "functions"));
   const differences = comparison.differences.length;
@@ -50,7 +50,7 @@ export function CompareTabs({ pair, comparison }: { pair: Pair; comparison: Comp
         </nav>
         <WeighingControls comparison={comparison} route={route} />
       </div>
-      <current.View route={route} query={compareQuery(route)} pair={pair} comparison={comparison} />
+      <current.View route={route} query={compareQuery(route)} {...props} />
     </>
   );
 }

@@ -3,7 +3,7 @@ import type { Comparison, Verdict } from "../../api/comparison";
 import { intervalPlaces, isFair } from "../../logic/differences";
 import { capitalize, formatChange, sentence } from "../../logic/format";
 import { RepeatOffer } from "./repeat_offer";
-import type { Pair } from "./view";
+import type { TabProps } from "./view";
 
 const LOOKS: Record<Verdict, [label: string, tone: string]> = {
   faster: ["Faster", "better"],
@@ -34,11 +34,15 @@ function Interval({ comparison }: { comparison: Comparison }): VNode | null {
   );
 }
 
-export function VerdictBanner({ comparison, pair }: { comparison: Comparison; pair: Pair }): VNode {
+export function VerdictBanner({
+  comparison,
+  pair,
+  isStale,
+}: Omit<TabProps, "route" | "query">): VNode {
   const [label, tone] = LOOKS[comparison.verdict];
   const remarks = [...comparison.reasons, ...comparison.notes];
   return (
-    <section class={`verdict tone-${tone}`} aria-label="Verdict">
+    <section class={`verdict tone-${tone}`} aria-label="Verdict" aria-busy={isStale}>
       <h2>{label}</h2>
       <div>
         <p>

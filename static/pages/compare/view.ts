@@ -17,6 +17,8 @@ export interface Pair {
   route: Route;
 }
 
+export const FIRST_ROWS = 500;
+
 const QUERY_PARAMS = [
   "baseline",
   "candidate",
@@ -45,8 +47,10 @@ export function compareTabHref(route: Route, tab: string, functionId?: number): 
 /** What the tabs of this folder take besides. */
 export interface TabProps extends CompareViewProps {
   pair: Pair;
-  /** With only the row of the largest change. */
+  /** With its first rows, by largest change in self. */
   comparison: Comparison;
+  /** Whether `comparison` still answers the last query. */
+  isStale: boolean;
 }
 
 /** A link to a function in one run's own source view. */
