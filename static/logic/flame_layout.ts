@@ -105,7 +105,7 @@ export function framesWhere(layout: Layout, test: (node: TreeNode) => boolean): 
 /** Shortens a name to `room` characters, in the middle. */
 export function fitName(name: string, room: number): string {
   if (name.length <= room) return name;
-  if (room < 3) return "";
+  if (room < 5) return "";
   const ownTail = splitName(name)[1].length;
   const tail = ownTail > 0 && ownTail < room - 3 ? ownTail : Math.floor((room - 1) / 2);
   // A cut may fall between the halves of a character.

@@ -9,12 +9,12 @@ import {
   omittedCount,
   type Tree,
   type TreeNode,
-  type Weigh,
 } from "./call_tree";
 
 /** Bottom-up, a longer path would push the other hot functions out of sight. */
 const OPEN_CALLERS = 3;
 const OPEN_MATCHES = 20;
+const LEAST_PATH_SHARE = 0.05;
 const INDENT_PX = 12;
 
 export interface TreeRow {
@@ -82,14 +82,20 @@ export function branchOf(node: TreeNode): TreeNode[] {
   return nodes;
 }
 
-/** What a node costs by itself, or in a comparison how much that changed. */
-const ownWeight: Weigh = ({ self }) => Math.abs(self.length > 1 ? changeOf(self) : (self[0] ?? 0));
+/** A run's cost, or in a comparison how much it changed. */
+function weightOf(costs: number[]): number {
+  return Math.abs(costs.length > 1 ? changeOf(costs) : (costs[0] ?? 0));
+}
 
-/** Follows the first children down, to the one among them that weighs most by itself. */
+/** Follows the first children down until the cost is a node's own, or scatters into trifles. */
 export function hotPathEnd(from: TreeNode): TreeNode | undefined {
-  const path: TreeNode[] = [];
-  for (let node = from.children[0]; node; node = node.children[0]) path.push(node);
-  return heaviest(path, ownWeight);
+  let end = from.children[0];
+  const least = LEAST_PATH_SHARE * weightOf(end?.total ?? []);
+  for (let next = end?.children[0]; end && next; next = end.children[0]) {
+    if (weightOf(next.total) <= Math.max(least, weightOf(end.self))) break;
+    end = next;
+  }
+  return end;
 }
 
 export interface Opening {
@@ -106,7 +112,7 @@ export function defaultOpening(tree: Tree, isInverted: boolean, matches?: Matche
   }
   const cursor = isInverted ? tree.top.children[0] : hotPathEnd(tree.top);
   let end = cursor;
-  for (let step = 0; isInverted && step < OPEN_CALLERS; step++) end = end?.children[0] ?? end;
+  for (let step = 0; step < (isInverted ? OPEN_CALLERS : 1); step++) end = end?.children[0] ?? end;
   return { cursor, shown: end ? [end] : [] };
 }
 

@@ -23,7 +23,9 @@ function paintedRuns(page, row) {
     .locator("canvas")
     .evaluate(
       (canvas, y) => {
-        const { data } = canvas.getContext("2d").getImageData(0, y, canvas.width, 1);
+        const copy = new OffscreenCanvas(canvas.width, 1).getContext("2d");
+      copy.drawImage(canvas, 0, -y);
+      const { data } = copy.getImageData(0, 0, canvas.width, 1);
         const runs = [];
         for (let x = 0; x < canvas.width; x++) {
           const [red, , blue, alpha] = data.slice(4 * x, 4 * x + 4);

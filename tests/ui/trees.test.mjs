@@ -31,10 +31,19 @@ test("a tree opens on its heaviest path, down to where the cost is", () => {
     "main 61",
     "-a 41",
     "--x 31",
+    "---tiny 1",
     "--… 10",
     "-b 20",
     "idle 20",
   ]);
+});
+
+test("where the cost scatters, the path ends with the list of the parts", () => {
+  const parts = Array.from({ length: 30 }, (_, index) => [`main passes p${index} inner`, 1]);
+  const tree = buildTree(answerOf(Object.fromEntries(parts)));
+  const { cursor, shown } = defaultOpening(tree, false);
+  assert.equal(cursor.callee.function, "passes");
+  assert.equal(sketch(tree, shown).length, 32);
 });
 
 test("bottom-up, it opens a few callers of the hottest function", () => {

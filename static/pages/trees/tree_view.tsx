@@ -1,18 +1,17 @@
 // A call tree with its search, and beside it whatever tells more of the row at the cursor.
 import type { ComponentChildren, RefObject, VNode } from "preact";
-import { useMemo, useRef } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { TreeAnswer } from "../../api/tree_types";
 import { ProblemNotice } from "../../components/notice";
 import { Loaded } from "../../components/states";
 import { buildTree, sum, type Weigh } from "../../logic/call_tree";
 import { formatValue } from "../../logic/format";
-import { parseId } from "../../logic/route";
 import { functionId, isInverted, type Subject, treeParams, useTreeAnswer } from "./subject";
 import { treeColumns } from "./tree_columns";
 import { TreeGrid } from "./tree_grid";
 import { TreeToolbar } from "./tree_toolbar";
 import { useTreeParts } from "./use_tree_parts";
-import { useTreeState } from "./use_tree_state";
+import { SETTLE_MS, useTreeState } from "./use_tree_state";
 
 interface Props {
   subject: Subject;
@@ -28,15 +27,23 @@ interface BodyProps extends Props {
   table: RefObject<HTMLTableElement>;
 }
 
+/** Follows a value once it holds still, so that a held key asks the server nothing. */
+function useSettled(value: number | null): number | null {
+  const [settled, setSettled] = useState<number | null>(null);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(value), SETTLE_MS);
+    return () => clearTimeout(timer);
+  }, [value]);
+  return settled;
+}
+
 function TreeBody({ subject, weigh, aside, answer, isStale, table }: BodyProps): VNode {
   const parts = useTreeParts(subject, answer, weigh);
   const state = useTreeState(subject, parts, isStale);
   const { tree } = parts;
   const columns = useMemo(() => treeColumns(tree, isInverted(subject)), [tree]);
 
-  const atCursor = functionId(state.rows[state.cursor]?.node.callee);
-  const inUrl = parseId(subject.route.params.function);
-  const shown = state.matches && !subject.route.params.path ? atCursor : (inUrl ?? atCursor);
+  const shown = useSettled(functionId(state.rows[state.cursor]?.node.callee));
   const listed = sum(state.matches?.outermost.flatMap((node) => node.total) ?? []);
   const unlisted = sum(tree.matched ?? []) - listed;
   return (
@@ -52,7 +59,7 @@ function TreeBody({ subject, weigh, aside, answer, isStale, table }: BodyProps):
           </p>
         )}
       </div>
-      {shown !== null && aside?.(shown)}
+      {aside && <div class="tree-aside">{shown !== null && aside(shown)}</div>}
     </div>
   );
 }

@@ -2,7 +2,7 @@
 // cursor follows the URL when a link or Back changes that.
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { navigate } from "../../hooks/use_route";
-import { follow, omittedCount, pathOf, type TreeNode } from "../../logic/call_tree";
+import { follow, lineage, omittedCount, pathOf, type TreeNode } from "../../logic/call_tree";
 import { amend, parseId } from "../../logic/route";
 import {
   defaultOpening,
@@ -19,7 +19,7 @@ import { functionId, isInverted, NODE_LIMIT, type Subject } from "./subject";
 import type { TreeParts } from "./use_tree_parts";
 
 /** Browsers refuse to change the URL as often as a held key repeats. */
-const SETTLE_MS = 120;
+export const SETTLE_MS = 120;
 
 export interface TreeState {
   rows: TreeRow[];
@@ -55,6 +55,26 @@ function placeInUrl(subject: Subject, { tree, want }: TreeParts): TreeNode | "pe
   return want({ toward: id }) ? null : "pending";
 }
 
+/** A new search opens on its matches, and keeps the cursor only if that is on or under one. */
+function openingFor(
+  subject: Subject,
+  parts: TreeParts,
+  matches: Matches | undefined,
+  isNewSearch = false,
+): (Opening & { lacksFunction?: boolean }) | "pending" {
+  const usual = defaultOpening(parts.tree, isInverted(subject), matches);
+  const place = placeInUrl(subject, parts);
+  if (place === "pending") return place;
+  if (!place) return { ...usual, lacksFunction: parseId(subject.route.params.function) !== null };
+  if (isNewSearch && !lineage(place).some(({ callee }) => callee?.matches)) return usual;
+  const around = place.children[0] ?? place;
+  return { cursor: place, shown: isNewSearch ? [...usual.shown, place] : [around] };
+}
+
+function placeText(path: string | undefined, id: string | number | null | undefined): string {
+  return `${path ?? ""} ${id ?? ""}`;
+}
+
 export function useTreeState(subject: Subject, parts: TreeParts, isStale: boolean): TreeState {
   const { route } = subject;
   const { tree, want } = parts;
@@ -64,14 +84,13 @@ export function useTreeState(subject: Subject, parts: TreeParts, isStale: boolea
   const [lacksFunction, setLacksFunction] = useState(false);
   const matches = useMemo(() => (tree.matched ? findMatches(tree) : undefined), [tree]);
   const rows = useMemo(() => listRows(tree, open, matches), [tree, open, matches]);
-  const cursor = useMemo(
-    () =>
-      Math.max(
-        0,
-        rows.findIndex(({ id }) => id === cursorId),
-      ),
-    [rows, cursorId],
-  );
+  // A row for what was left out gives way to those rows, and the first of them gets the cursor.
+  const lastCursor = useRef(0);
+  const cursor = useMemo(() => {
+    const index = rows.findIndex(({ id }) => id === cursorId);
+    return index >= 0 ? index : Math.max(0, Math.min(lastCursor.current, rows.length - 1));
+  }, [rows, cursorId]);
+  lastCursor.current = cursor;
 
   const show = ({ cursor: node, shown }: Opening): void => {
     setOpenKeys((old) => new Set([...old, ...keysAbove(shown)]));
@@ -79,37 +98,33 @@ export function useTreeState(subject: Subject, parts: TreeParts, isStale: boolea
     setJumps((count) => count + 1);
   };
 
-  const inUrl = `${route.params.path ?? ""} ${route.params.function ?? ""}`;
+  const inUrl = placeText(route.params.path, route.params.function);
   const followed = useRef<string | null>(null);
+  const written = useRef<string | null>(null);
+  const timer = useRef<number>();
+  useEffect(() => () => clearTimeout(timer.current), []);
+
   useLayoutEffect(() => {
     if (isStale || followed.current === inUrl) return;
-    // A search opens on its matches, wherever the cursor was before.
     const isNewSearch = matches && followed.current === null;
-    const place = isNewSearch ? follow(tree, route.params.path ?? "") : placeInUrl(subject, parts);
-    if (place === "pending") return;
+    const opening = written.current === inUrl ? null : openingFor(subject, parts, matches, isNewSearch);
+    if (opening === "pending") return;
     followed.current = inUrl;
-    setLacksFunction(!place && parseId(route.params.function) !== null);
-    if (!place || (isNewSearch && !place.callee?.matches)) {
-      show(defaultOpening(tree, isInverted(subject), matches));
-    } else {
-      if (isNewSearch) show(defaultOpening(tree, isInverted(subject), matches));
-      show({ cursor: place, shown: [place.children[0] ?? place] });
-    }
+    written.current = null;
+    setLacksFunction(Boolean(opening?.lacksFunction));
+    if (opening) show(opening);
   }, [tree, inUrl, isStale]);
 
-  const timer = useRef<number>();
   const write = (node: TreeNode): void => {
     const changes = { path: pathOf(node), function: functionId(node.callee) };
     clearTimeout(timer.current);
-    followed.current = `${changes.path} ${changes.function ?? ""}`;
-    setLacksFunction(false);
+    written.current = placeText(changes.path, changes.function);
     navigate(amend(route, changes), { replace: true });
   };
-  useEffect(() => () => clearTimeout(timer.current), []);
   const moveTo = (id: string, node: TreeNode): void => {
+    const { hash } = location;
     setCursorId(id);
     clearTimeout(timer.current);
-    const hash = location.hash;
     timer.current = setTimeout(() => location.hash === hash && write(node), SETTLE_MS);
   };
 
