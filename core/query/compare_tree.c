@@ -40,6 +40,8 @@ struct error *query_compare_tree(const struct profile *baseline, const struct pr
 	TRY(call_tree_init(&tree, sides, pairing.matching.count, &request->shape));
 	*out = json_pack("{so ss}", "metric", scale_to_json(&pairing.runs[BASELINE].scale), "scale",
 			 divisor_names[pairing.divisor]);
+	json_set_integer(*out, "baseline_samples", (int64_t)pairing.runs[BASELINE].total.samples);
+	json_set_integer(*out, "candidate_samples", (int64_t)pairing.runs[CANDIDATE].total.samples);
 	call_tree_set_json(*out, &tree, (const char *const[]){"baseline_", "candidate_"},
 			   function_to_json, &pairing);
 	return NULL;

@@ -1,3 +1,4 @@
+import type { Scale } from "./comparison";
 import type { FunctionRow, Metric } from "./types";
 
 interface Described {
@@ -34,7 +35,9 @@ export interface ComparedFunction extends Described {
 
 export interface ComparedTree {
   metric: Metric;
-  scale: string;
+  scale: Scale;
+  baseline_samples: number;
+  candidate_samples: number;
   baseline_matched: number | null;
   candidate_matched: number | null;
   root: number;

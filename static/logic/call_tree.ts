@@ -2,6 +2,7 @@
 // side: the run, or the baseline and the candidate. No walk recurses, since stacks may be deep.
 import type { ComparedFunction, TreeAnswer } from "../api/tree_types";
 import type { Metric } from "../api/types";
+import { type Wording, wordingOf } from "./differences";
 
 export type TreeFunction = Omit<ComparedFunction, "baseline_id" | "candidate_id"> &
   Partial<ComparedFunction>;
@@ -24,6 +25,9 @@ export interface TreeNode {
 
 export interface Tree {
   metric: Metric;
+  wording: Wording;
+  /** In a comparison, what one sample costs on each side. */
+  sampleCosts: number[];
   top: TreeNode;
   /** Where the first answer's `path` led. */
   root: TreeNode;
@@ -45,6 +49,15 @@ export function changeOf([baseline = 0, candidate = 0]: number[]): number {
 
 export const byChange: Weigh = (node) => Math.abs(changeOf(node.total));
 
+/** A graph has thousands of frames, so a laxer test would pass dozens by chance. */
+const STANDARD_ERRORS = 3;
+
+/** Whether sampling alone is unlikely to explain a change. Counts of samples are taken as Poisson. */
+export function isBeyondSampling({ sampleCosts }: Tree, costs: number[]): boolean {
+  const variance = sum(costs.map((cost, side) => Math.abs(cost * (sampleCosts[side] ?? 0))));
+  return Math.abs(changeOf(costs)) > STANDARD_ERRORS * Math.sqrt(variance);
+}
+
 function scramble(value: number): number {
   const mixed = Math.imul(value ^ (value >>> 16), 0x45d9f3b);
   return mixed ^ (mixed >>> 15);
@@ -62,6 +75,7 @@ interface Columns {
   self: number[][];
   total: number[][];
   matched: (number | null)[];
+  samples: number[];
 }
 
 function columnsOf(answer: TreeAnswer): Columns {
@@ -71,6 +85,7 @@ function columnsOf(answer: TreeAnswer): Columns {
       self: [answer.nodes.self],
       total: [answer.nodes.total],
       matched: [answer.matched],
+      samples: [],
     };
   }
   return {
@@ -78,6 +93,7 @@ function columnsOf(answer: TreeAnswer): Columns {
     self: [answer.nodes.baseline_self, answer.nodes.candidate_self],
     total: [answer.nodes.baseline_total, answer.nodes.candidate_total],
     matched: [answer.baseline_matched, answer.candidate_matched],
+    samples: [answer.baseline_samples, answer.candidate_samples],
   };
 }
 
@@ -123,9 +139,11 @@ export function buildTree(answer: TreeAnswer, more: TreeAnswer[] = [], weigh = b
 
   for (const part of more) graft(nodes, part);
   for (const node of nodes.values()) node.children.sort((a, b) => weigh(b) - weigh(a));
-  const { matched } = columnsOf(answer);
+  const { matched, samples } = columnsOf(answer);
   return {
     metric: answer.metric,
+    wording: wordingOf(answer.metric.unit, "scale" in answer ? answer.scale : "execution"),
+    sampleCosts: samples.map((count, side) => (top.total[side] ?? 0) / (count || 1)),
     top,
     root: listed[answer.root] ?? top,
     nodes,

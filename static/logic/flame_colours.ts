@@ -1,11 +1,17 @@
 // Which colour a frame takes. Colours are named here; the themes give them in flames.css.
-import { changeOf, type TreeFunction, type TreeNode } from "./call_tree";
+import {
+  changeOf,
+  isBeyondSampling,
+  type Tree,
+  type TreeFunction,
+  type TreeNode,
+} from "./call_tree";
 import type { Layout } from "./flame_layout";
 
 const MODULE_COLOURS = 7;
 
 /** The least change, as a part of the costlier side, for each deeper shade. */
-export const CHANGE_STEPS = [0.05, 0.2, 0.5, 1];
+export const CHANGE_STEPS = [0.02, 0.2, 0.5, 1];
 
 export type ModuleColours = ReadonlyMap<string, string>;
 
@@ -41,7 +47,8 @@ export function moduleColour(callee: TreeFunction | null, colours: ModuleColours
 }
 
 /** A change of self is held against the total too, so that a trifle stays pale in a wide frame. */
-export function changeColour(node: TreeNode, cost: "self" | "total"): string {
+export function changeColour(tree: Tree, node: TreeNode, cost: "self" | "total"): string {
+  if (!isBeyondSampling(tree, node[cost])) return "other";
   const change = changeOf(node[cost]) / Math.max(...node.total);
   const shade = CHANGE_STEPS.filter((step) => Math.abs(change) >= step).length;
   return shade === 0 ? "other" : `${change < 0 ? "better" : "worse"}-${shade}`;

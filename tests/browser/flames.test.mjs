@@ -24,8 +24,8 @@ function paintedRuns(page, row) {
     .evaluate(
       (canvas, y) => {
         const copy = new OffscreenCanvas(canvas.width, 1).getContext("2d");
-      copy.drawImage(canvas, 0, -y);
-      const { data } = copy.getImageData(0, 0, canvas.width, 1);
+        copy.drawImage(canvas, 0, -y);
+        const { data } = copy.getImageData(0, 0, canvas.width, 1);
         const runs = [];
         for (let x = 0; x < canvas.width; x++) {
           const [red, , blue, alpha] = data.slice(4 * x, 4 * x + 4);

@@ -100,19 +100,19 @@ test("a module keeps its colour, and no two share one", () => {
   assert.equal(new Set(crowded.values()).size, 7);
 });
 
-test("a change's shade follows its size and its sign", () => {
-  const shade = (costs) => changeColour(buildTree(answerOf({ f: costs })).top, "total");
-  assert.deepEqual(
-    [
-      [100, 0],
-      [100, 70],
-      [100, 102],
-      [100, 110],
-      [100, 300],
-      [0, 1],
-    ].map(shade),
-    ["better-4", "better-2", "other", "worse-1", "worse-3", "worse-4"],
-  );
-  const [main] = buildTree(answerOf({ main: [1, 2], "main f": [100, 300] })).top.children;
-  assert.equal(changeColour(main, "self"), "other");
+test("a change's shade follows its size and sign, unless sampling may explain it", () => {
+  const shade = (stacks, cost = "total") => {
+    const tree = buildTree(answerOf(stacks));
+    return changeColour(tree, tree.top.children[0], cost);
+  };
+  assert.equal(shade({ f: [100, 0] }), "better-4");
+  assert.equal(shade({ f: [1000, 700] }), "better-2");
+  assert.equal(shade({ f: [10_000, 11_000] }), "worse-1");
+  assert.equal(shade({ f: [100, 300] }), "worse-3");
+  assert.equal(shade({ f: [0, 10] }), "worse-4");
+  assert.equal(shade({ f: [0, 8] }), "other");
+  assert.equal(shade({ f: [100, 70] }), "other");
+  assert.equal(shade({ f: [1e6, 1.01e6] }), "other");
+  assert.equal(shade({ f: [0, 50], "f g": [10_000, 30_000] }, "self"), "other");
+  assert.equal(shade({ f: [0, 50], "f g": [100, 100] }, "self"), "worse-2");
 });

@@ -25,7 +25,7 @@ interface ListProps {
 
 function CallList({ view, calls, label, entries, count, none }: ListProps): VNode {
   const linkTo = ({ function_id }: Call): string =>
-    amend(view.route, { function: function_id < 0 ? null : function_id, path: null, search: null });
+    amend(view.route, { function: function_id, path: null, search: null });
   return (
     <section aria-label={label}>
       <h3>

@@ -35,7 +35,10 @@ function ModuleEntries({ layout, colours }: { layout: Layout; colours: ModuleCol
 function ChangeEntry(): VNode {
   const shades = CHANGE_STEPS.map((_, index) => index + 1);
   return (
-    <li class="flame-scale" title="Grey is within 5%. The shades are not tested against noise">
+    <li
+      class="flame-scale"
+      title="The shades begin at changes of 2%, 20% and 50% of the costlier side"
+    >
       baseline only
       {[...shades].reverse().map((shade) => (
         <Swatch key={shade} colour={`better-${shade}`} />

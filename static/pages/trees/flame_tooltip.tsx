@@ -1,15 +1,15 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Point } from "../../components/popup_menu";
-import { changeOf, omittedCost, type Tree, type TreeNode } from "../../logic/call_tree";
-import type { Frame } from "../../logic/flame_layout";
 import {
-  formatChange,
-  formatDifference,
-  formatShare,
-  formatValue,
-  joinFacts,
-} from "../../logic/format";
+  changeOf,
+  isBeyondSampling,
+  omittedCost,
+  type Tree,
+  type TreeNode,
+} from "../../logic/call_tree";
+import type { Frame } from "../../logic/flame_layout";
+import { formatChange, formatShare, joinFacts } from "../../logic/format";
 import { NodeTags, nodeName, omittedName } from "./node_labels";
 
 const MARGIN = 8;
@@ -38,20 +38,21 @@ function linesOf({ frame: { node, kind }, isInverted }: Props): Line[] {
 }
 
 function cellsOf({ tree, root, frame }: Props, costs: number[]): string[] {
-  const { unit } = tree.metric;
+  const { value, difference } = tree.wording;
   const [first = 0, second] = costs;
   if (second !== undefined) {
     const change = changeOf(costs);
     const relative = first && second ? formatChange(change / first) : "";
     return [
-      ...costs.map((cost) => formatValue(cost, unit)),
-      formatDifference(change, unit),
+      ...costs.map(value),
+      difference(change),
       relative,
+      change && !isBeyondSampling(tree, costs) ? "within sampling error" : "",
     ];
   }
   const shareOf = (node: TreeNode): string => formatShare(first / (node.total[0] ?? 0));
   const ofZoom = root.parent && frame.kind !== "caller" ? `${shareOf(root)} of the zoom` : "";
-  return [formatValue(first, unit), shareOf(tree.top), ofZoom];
+  return [value(first), shareOf(tree.top), ofZoom];
 }
 
 function Costs(props: Props): VNode {

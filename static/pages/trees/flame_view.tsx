@@ -21,7 +21,7 @@ import {
   modulesOf,
 } from "../../logic/flame_colours";
 import { type Frame, type Layout, layOut } from "../../logic/flame_layout";
-import { formatDifference, formatShare, formatValue } from "../../logic/format";
+import { formatShare } from "../../logic/format";
 import { parseId } from "../../logic/route";
 import { FlameGraph, type FlameHandle } from "./flame_graph";
 import { FlameLegend } from "./flame_legend";
@@ -32,6 +32,8 @@ import { isInverted, NODE_LIMIT, type Subject, useTreeAnswer } from "./subject";
 import { TreeToolbar } from "./tree_toolbar";
 
 const USUAL_LIMIT = 5000;
+const MOUSE_HINT = "Click to zoom, double-click for source, right-click for more";
+const SUM_HINT = "Widths add up both runs. Grey is unchanged, or within sampling error";
 
 interface Props {
   subject: Subject;
@@ -44,21 +46,21 @@ interface Props {
 }
 
 function lookOf({ subject, isSplit, change }: Props, tree: Tree, colours: ModuleColours): Look {
-  const { unit } = tree.metric;
+  const { value, difference } = tree.wording;
   const colourOf = (node: TreeNode): string => {
     if (tree.matched && !node.callee?.matches) return "dim";
-    if (change) return changeColour(node, change);
+    if (change) return changeColour(tree, node, change);
     return tree.matched ? "match" : moduleColour(node.callee, colours);
   };
   const figureOf = ({ node, kind }: Frame, pane: number): string => {
     const costs = kind === "omitted" ? omittedCost(node) : node.total;
-    if (isSplit) return formatValue(costs[pane], unit);
+    if (isSplit) return value(costs[pane] ?? 0);
     if (!change) return formatShare(sum(costs) / sum(tree.top.total));
     if (change === "self") {
       const own = kind === "omitted" ? 0 : changeOf(node.self);
-      return own ? `self ${formatDifference(own, unit)}` : "";
+      return own ? `self ${difference(own)}` : "";
     }
-    return formatDifference(changeOf(costs), unit);
+    return difference(changeOf(costs));
   };
   const nameOf = ({ node, kind }: Frame): string =>
     kind === "omitted" ? omittedName(node, isInverted(subject)) : nodeName(node);
@@ -71,9 +73,7 @@ function PaneHeadings({ tree, root }: { tree: Tree; root: TreeNode }): VNode {
       {["Baseline", "Candidate"].map((label, side) => (
         <p key={label}>
           <strong>{label}</strong>{" "}
-          {root.total[side]
-            ? formatValue(root.total[side], tree.metric.unit)
-            : "has no samples here"}
+          {root.total[side] ? tree.wording.value(root.total[side]) : "has no samples here"}
         </p>
       ))}
     </div>
@@ -120,7 +120,12 @@ function Flames(props: Props & { answer: TreeAnswer; isStale: boolean }): VNode 
         handle={graph}
       />
       <footer>
-        <FlameZoom subject={subject} root={root} layout={layout} />
+        <FlameZoom
+          subject={subject}
+          root={root}
+          layout={layout}
+          hint={change ? SUM_HINT : MOUSE_HINT}
+        />
         <FlameLegend
           layout={layout}
           colours={change ? null : colours.current}

@@ -51,10 +51,12 @@ interface Props {
   subject: Subject;
   root: TreeNode;
   layout: Layout;
+  /** Shown while there is nothing else to say. */
+  hint: string;
 }
 
 /** Where the zoom is, and where it could go. */
-export function FlameZoom({ subject, root, layout }: Props): VNode {
+export function FlameZoom({ subject, root, layout, hint }: Props): VNode {
   const id = parseId(subject.route.params.function);
   const isInSight = useMemo(() => {
     const isSelected = (node: TreeNode): boolean => node.callee?.id === id;
@@ -66,11 +68,7 @@ export function FlameZoom({ subject, root, layout }: Props): VNode {
     <div class="flame-zoom">
       {root.parent && <Trail subject={subject} root={root} />}
       {finder}
-      {!root.parent && !finder && (
-        <span class="from-medium">
-          Click to zoom, double-click for source, right-click for more
-        </span>
-      )}
+      {!root.parent && !finder && <span class="from-medium">{hint}</span>}
     </div>
   );
 }

@@ -53,15 +53,14 @@ export function compareSubject({ route, query }: CompareViewProps): Subject {
   };
 }
 
+type Named = Pick<TreeFunction, "id" | "function">;
+
 /** `[hidden]` has an id for paths, but is no function. */
-export function functionId(callee: Pick<TreeFunction, "id"> | null | undefined): number | null {
-  return callee && callee.id >= 0 ? callee.id : null;
+export function functionId(callee: Named | null | undefined): number | null {
+  return callee && callee.function !== "[hidden]" ? callee.id : null;
 }
 
-export function menuItems(
-  subject: Subject,
-  callee: Pick<TreeFunction, "id" | "function">,
-): PopupItem[] {
+export function menuItems(subject: Subject, callee: Named): PopupItem[] {
   const copy = {
     label: "Copy the name",
     key: "c",

@@ -1,8 +1,9 @@
 // The figures beside each row of a call tree.
 import type { ComponentChildren, VNode } from "preact";
 import { Bar } from "../../components/labels";
-import { byChange, changeOf, heaviest, type Tree } from "../../logic/call_tree";
-import { formatChange, formatDifference, formatShare, formatValue } from "../../logic/format";
+import { byChange, changeOf, heaviest, isBeyondSampling, type Tree } from "../../logic/call_tree";
+import { changeTone } from "../../logic/differences";
+import { formatChange, formatShare, formatValue, UNKNOWN } from "../../logic/format";
 import type { TreeRow } from "../../logic/tree_rows";
 
 export interface TreeColumn {
@@ -66,35 +67,30 @@ function runColumns({ top, metric }: Tree, isInverted: boolean): TreeColumn[] {
   ];
 }
 
-function toneOf(change: number): string {
-  if (change === 0) return "tone-neutral";
-  return change < 0 ? "tone-better" : "tone-worse";
-}
-
-function comparisonColumns(
-  { nodes, top, metric: { unit } }: Tree,
-  isInverted: boolean,
-): TreeColumn[] {
+function comparisonColumns(tree: Tree, isInverted: boolean): TreeColumn[] {
+  const { nodes, top, wording } = tree;
+  const toneOf = (costs: number[]): string =>
+    `tone-${changeTone(changeOf(costs), isBeyondSampling(tree, costs))}`;
   const largest = byChange(heaviest(nodes.values(), byChange) ?? top);
   const sides = ["Baseline", "Candidate"].map(
     (label, side): TreeColumn => ({
       label,
       hint: isInverted ? INVERTED_HINT : "In this call and all that it calls",
       class: "col-tree-side numeric from-small",
-      cell: (row) => formatValue(row.total[side] || null, unit),
+      cell: (row) => (row.total[side] ? wording.value(row.total[side]) : UNKNOWN),
     }),
   );
   const difference: TreeColumn = {
     label: "Difference",
-    hint: "The candidate minus the baseline. It is not tested against noise",
+    hint: "The candidate minus the baseline. Grey is within sampling error",
     class: "col-tree-change numeric",
     cell: ({ total }) => {
       const change = changeOf(total);
       return (
-        <span class={`tree-change ${toneOf(change)}`}>
+        <span class={`tree-change ${toneOf(total)}`}>
           <Bar share={-change / largest} look="less" />
           <Bar share={change / largest} look="more" />
-          <span>{formatDifference(change, unit)}</span>
+          <span>{wording.difference(change)}</span>
           <span class="muted">{total[0] && total[1] ? formatChange(change / total[0]) : ""}</span>
         </span>
       );
@@ -107,9 +103,7 @@ function comparisonColumns(
     cell: ({ node, isOmitted }) => {
       const change = changeOf(node.self);
       return (
-        !isOmitted && (
-          <span class={`toned ${toneOf(change)}`}>{formatDifference(change, unit)}</span>
-        )
+        !isOmitted && <span class={`toned ${toneOf(node.self)}`}>{wording.difference(change)}</span>
       );
     },
   };

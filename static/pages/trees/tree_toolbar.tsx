@@ -4,15 +4,15 @@ import { SearchBox } from "../../components/search_box";
 import { Segments } from "../../components/segments";
 import { navigate } from "../../hooks/use_route";
 import type { Tree } from "../../logic/call_tree";
-import { formatShare, formatValue } from "../../logic/format";
+import { formatShare } from "../../logic/format";
 import { amend } from "../../logic/route";
 import { isInverted, type Subject } from "./subject";
 
-function matchedText({ matched, top, metric }: Tree): string {
+function matchedText({ matched, top, wording }: Tree): string {
   if (!matched) return "";
   if (matched.every((cost) => cost === 0)) return "No function matches";
   const sides = matched.map((cost, side) => {
-    return `${formatValue(cost, metric.unit)} (${formatShare(cost / (top.total[side] ?? 0))})`;
+    return `${wording.value(cost)} (${formatShare(cost / (top.total[side] ?? 0))})`;
   });
   return `Matched ${sides.join(" → ")}`;
 }

@@ -5,7 +5,6 @@ import type { TreeAnswer } from "../../api/tree_types";
 import { ProblemNotice } from "../../components/notice";
 import { Loaded } from "../../components/states";
 import { buildTree, sum, type Weigh } from "../../logic/call_tree";
-import { formatValue } from "../../logic/format";
 import { functionId, isInverted, type Subject, treeParams, useTreeAnswer } from "./subject";
 import { treeColumns } from "./tree_columns";
 import { TreeGrid } from "./tree_grid";
@@ -54,8 +53,8 @@ function TreeBody({ subject, weigh, aside, answer, isStale, table }: BodyProps):
         {state.lacksFunction && <p class="footnote">The selected function is in no stack here.</p>}
         {unlisted > listed * 1e-6 && (
           <p class="footnote">
-            Matches in small calls, {formatValue(unlisted, tree.metric.unit)} together, are not
-            listed. A narrower search lists them.
+            Matches in small calls, {tree.wording.value(unlisted)} together, are not listed. A
+            narrower search lists them.
           </p>
         )}
       </div>

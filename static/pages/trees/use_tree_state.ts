@@ -107,7 +107,8 @@ export function useTreeState(subject: Subject, parts: TreeParts, isStale: boolea
   useLayoutEffect(() => {
     if (isStale || followed.current === inUrl) return;
     const isNewSearch = matches && followed.current === null;
-    const opening = written.current === inUrl ? null : openingFor(subject, parts, matches, isNewSearch);
+    const opening =
+      written.current === inUrl ? null : openingFor(subject, parts, matches, isNewSearch);
     if (opening === "pending") return;
     followed.current = inUrl;
     written.current = null;

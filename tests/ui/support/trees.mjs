@@ -51,6 +51,7 @@ export function answerOf(stacks, { without = [], search = null } = {}) {
   const answer = { metric: { unit: "ns" }, root: 0, functions, nodes };
   prefixes.forEach((prefix, side) => {
     answer[`${prefix}total`] = top.total[side];
+    answer[`${prefix}samples`] = top.total[side];
     answer[`${prefix}matched`] = null;
     nodes[`${prefix}self`] = listed.map((node) => node.self[side]);
     nodes[`${prefix}total`] = listed.map((node) => node.total[side]);
