@@ -124,6 +124,36 @@ static void a_path_is_followed_as_far_as_it_leads(void **state UNUSED)
 	assert_json(shallow, "nodes", "{'parent': [-1, 0, 1, 1], 'omitted': [0, 0, 2, 1]}");
 }
 
+static void a_tree_grows_toward_a_function_however_light(void **state UNUSED)
+{
+	AUTO(profile) struct profile *profile = sketch_create();
+
+	sketch_add(profile, "main > heavy", 9);
+	sketch_add(profile, "main > light > goal > goal > below", 1);
+
+	AUTO_FREE char *goal = text_format("%u", sketch_function(profile, "goal"));
+	AUTO_JSON json_t *down = tree_of(profile, (struct tree_shape){.toward = goal});
+	AUTO_JSON json_t *up = tree_of(
+		profile,
+		(struct tree_shape){.inverted = "true", .search = "LIGHT", .toward = "search"});
+	json_t *refused = NULL;
+
+	assert_json(down, "functions",
+		    "[{'function': 'main'}, {'function': 'light'}, {'function': 'goal'}]");
+	assert_json(down, "nodes",
+		    "{'omitted': [0, 1, 0, 1], 'total': [10000000, 10000000, 1000000, 1000000]}");
+	assert_json(up, "functions",
+		    "[{'function': 'below'}, {'function': 'goal'}, {'function': 'light'}]");
+	assert_json(up, "nodes.omitted", "[1, 0, 0, 0, 1]");
+
+	struct error *error =
+		query_tree(profile, &(struct tree_request){.shape.toward = "search"}, &refused);
+
+	assert_non_null(error);
+	assert_string_equal(error->field, "toward");
+	error_destroy(error);
+}
+
 static void two_trees_merge_by_matched_function(void **state UNUSED)
 {
 	AUTO(profile) struct profile *baseline = sketch_create();
@@ -162,6 +192,7 @@ int main(void)
 		cmocka_unit_test(bad_selections_name_their_field),
 		cmocka_unit_test(rows_are_searched_and_sorted_before_the_limit),
 		cmocka_unit_test(a_path_is_followed_as_far_as_it_leads),
+		cmocka_unit_test(a_tree_grows_toward_a_function_however_light),
 		cmocka_unit_test(two_trees_merge_by_matched_function),
 		cmocka_unit_test(an_empty_run_has_an_empty_tree_and_timeline),
 	};
