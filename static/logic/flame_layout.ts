@@ -2,6 +2,8 @@
 import { lineage, omittedCost, type TreeNode } from "./call_tree";
 import { splitName } from "./names";
 
+const TRUNK_WIDTH = 0.85;
+
 export interface Frame {
   node: TreeNode;
   /** A "caller" is above the zoom and not to scale. "omitted" is for `node`'s left-out children. */
@@ -102,8 +104,32 @@ export function framesWhere(layout: Layout, test: (node: TreeNode) => boolean): 
     .sort((a, b) => b.width - a.width);
 }
 
-/** Shortens a name to `room` characters, in the middle. */
-export function fitName(name: string, room: number): string {
+/**
+ * The row where a graph gets interesting: the first in which no frame has most of the width. Above
+ * it is the way from the start of the program, which can be dozens of calls long.
+ */
+export function forkRow(layout: Layout): number {
+  const isTrunk = (row: Frame[]): boolean => row.some(({ width }) => width >= TRUNK_WIDTH);
+  const row = layout.findIndex((frames) => !isTrunk(frames));
+  return row < 0 ? layout.length : row;
+}
+
+/** `a<b<c>>::d<e>` becomes `a<…>::d<…>`. Operators, and Rust's leading `<T as U>`, stay. */
+function withoutTemplateArguments(name: string): string {
+  let short = "";
+  let depth = 0;
+  for (const [part] of name.matchAll(/operator(?:<=>|<<=?|>>=?|[<>]=?|->)|->|\w+|./gsu)) {
+    const opens = part === "<" && (depth > 0 || /[\w\]]$/.test(short));
+    if (depth === 0) short += opens ? "<…>" : part;
+    if (opens) depth++;
+    else if (part === ">" && depth > 0) depth--;
+  }
+  return depth === 0 ? short : name;
+}
+
+/** Shortens a name to `room` characters: by its template arguments, and then in the middle. */
+export function fitName(whole: string, room: number): string {
+  const name = whole.length > room && whole.includes("<") ? withoutTemplateArguments(whole) : whole;
   if (name.length <= room) return name;
   if (room < 5) return "";
   const ownTail = splitName(name)[1].length;

@@ -151,9 +151,10 @@ recordingTest("two graphs share a scale, and one shows what vanished", async ({ 
   await rowOf(page, "old_way");
   const runs = await paintedRuns(page, row);
   const widthOf = (cost) => cost / (before.total + after.total);
-  assertNear(runs[0].width, widthOf(gone));
-  assertNear(runs.at(-1).width, widthOf(after.through("new_way")));
-  assert.ok(runs[0].blue > runs[0].red && runs.at(-1).red > runs.at(-1).blue);
+  const teal = runs.find(({ red, blue }) => blue > red + 50);
+  const orange = runs.find(({ red, blue }) => red > blue + 150);
+  assertNear(teal.width, widthOf(gone));
+  assertNear(orange.width, widthOf(after.through("new_way")));
 });
 
 recordingTest("a live graph grows, and keeps its cursor", async ({ page, server }) => {

@@ -4,7 +4,8 @@ import { load } from "./support/load.mjs";
 import { answerOf, pathTo } from "./support/trees.mjs";
 
 const { buildTree, follow, sum } = await load("call_tree");
-const { fitName, findFrame, frameAt, layOut, moveFrame, spotOf } = await load("flame_layout");
+const { fitName, findFrame, forkRow, frameAt, layOut, moveFrame, spotOf } =
+  await load("flame_layout");
 const { assignColours, changeColour, moduleColour, modulesOf } = await load("flame_colours");
 
 const STACKS = { main: 10, "main b": 20, "main a": 10, "main a x": 30, "main a y": 10, idle: 20 };
@@ -79,11 +80,24 @@ test("names are shortened in the middle, and keep their last part", () => {
   assert.equal(fitName("short", 5), "short");
   assert.equal(fitName("abcdefghij", 7), "abc…hij");
   assert.equal(fitName("abcdefghij", 2), "");
-  assert.equal(
-    fitName(`std::vector<${"T".repeat(1000)}>::push_back`, 23),
-    "std::vector…::push_back",
-  );
+  assert.equal(fitName("a_very_long_namespace::push_back", 18), "a_very…::push_back");
   assert.equal(fitName("😀".repeat(8), 7), "😀…😀");
+});
+
+test("template arguments go first, and operators are not taken for them", () => {
+  const many = `<${"pair<a, b>, ".repeat(90)}decltype(x->y) >`;
+  assert.equal(fitName(`std::vector${many}::insert${many}`, 40), "std::vector<…>::insert<…>");
+  assert.equal(fitName(`stream${many}::operator<<`, 40), "stream<…>::operator<<");
+  assert.equal(fitName(`box${many}::operator->`, 40), "box<…>::operator->");
+  assert.equal(fitName(`<Vec${many} as Drop>::drop`, 40), "<Vec<…> as Drop>::drop");
+  assert.equal(fitName("vector<int>::size", 17), "vector<int>::size");
+  assert.equal(fitName("a<bcdefghij", 7), "a<b…hij");
+});
+
+test("a graph forks where no frame has most of the width", () => {
+  const fork = (stacks) => forkRow(layOut(buildTree(answerOf(stacks)).top, sum));
+  assert.equal(fork({ "a b c d": 50, "a b c e": 45, f: 5 }), 4);
+  assert.equal(fork({ "a b": 1 }), 3);
 });
 
 test("a module keeps its colour, and no two share one", () => {

@@ -7,6 +7,7 @@ import { pathOf, type Tree, type TreeNode } from "../../logic/call_tree";
 import {
   type Frame,
   findFrame,
+  forkRow,
   framesWhere,
   type Layout,
   moveFrame,
@@ -16,11 +17,12 @@ import {
 import { amend, parseId } from "../../logic/route";
 import { type Look, ROW_HEIGHT } from "./flame_paint";
 import { FlameTooltip } from "./flame_tooltip";
-import { functionId, isInverted, menuItems, NODE_LIMIT, type Subject } from "./subject";
+import { functionId, menuItems, NODE_LIMIT, type Shown, type Subject } from "./subject";
 import { useFlameCanvas } from "./use_flame_canvas";
+import { useIdleFocus } from "./use_idle_focus";
 
-/** How many callers stay above the frame that is zoomed into. The trail has the others. */
-const CALLERS_IN_SIGHT = 3;
+/** How many callers stay above a zoom or a fork. The half row tells that there are more. */
+const CALLERS_IN_SIGHT = 3.5;
 
 export interface FlameHandle {
   focus: () => void;
@@ -34,6 +36,7 @@ interface Props {
   layout: Layout;
   panes: Layout[];
   look: Look;
+  shown: Shown;
   handle: RefObject<FlameHandle>;
 }
 
@@ -45,7 +48,8 @@ function zoomHref({ route }: Subject, root: TreeNode, { node, kind }: Frame): st
   return amend(route, { path: pathOf(node), function: functionId(node.callee) });
 }
 
-export function FlameGraph({ subject, tree, root, layout, panes, look, handle }: Props): VNode {
+export function FlameGraph(props: Props): VNode {
+  const { subject, tree, root, layout, panes, look, shown, handle } = props;
   const { route } = subject;
   const selected = parseId(route.params.function);
   const [pointer, setPointer] = useState<{ spot: Spot; at: Point } | null>(null);
@@ -73,10 +77,16 @@ export function FlameGraph({ subject, tree, root, layout, panes, look, handle }:
     tree.matched ? Boolean(node.callee?.matches) : isSelected(node);
 
   useLayoutEffect(() => {
-    reveal(root.depth, CALLERS_IN_SIGHT, rowsInSight());
+    const fork = root.parent ? root.depth : forkRow(layout);
+    const isFar = root.parent || fork > rowsInSight() * 0.6;
+    reveal(isFar ? fork : 0, CALLERS_IN_SIGHT, rowsInSight());
     setPointer(null);
-  }, [root.key]);
-  useLayoutEffect(() => moveTo(framesWhere(layout, isSelected)[0]), []);
+  }, [root.key, shown.isInverted]);
+  useLayoutEffect(() => moveTo(framesWhere(layout, isSought)[0]), [shown.search, shown.isInverted]);
+  useIdleFocus(() => {
+    scroller.current?.focus({ preventScroll: true });
+    setUsesKeys(false);
+  });
   useImperativeHandle(handle, () => ({
     focus: () => {
       moveTo(framesWhere(layout, isSought)[0]);
@@ -193,7 +203,8 @@ export function FlameGraph({ subject, tree, root, layout, panes, look, handle }:
             tree={tree}
             root={root}
             frame={described}
-            isInverted={isInverted(subject)}
+            isInverted={shown.isInverted}
+            prefersAbove={!pointer}
             at={pointer?.at ?? pointOf(described)}
           />
         )}

@@ -22,6 +22,8 @@ interface Props {
   frame: Frame;
   isInverted: boolean;
   at: Point;
+  /** For the keys' cursor, whose next step is likely down. */
+  prefersAbove: boolean;
 }
 
 type Line = [label: string, costs: number[]];
@@ -91,7 +93,8 @@ export function FlameTooltip(props: Props): VNode {
     if (!box.current) return;
     const { offsetWidth, offsetHeight, style } = box.current;
     const fitsBelow = at.clientY + offsetHeight + MARGIN < innerHeight;
-    const top = fitsBelow ? at.clientY + 4 : at.clientY - offsetHeight - FLIP;
+    const above = at.clientY - offsetHeight - FLIP;
+    const top = fitsBelow && !(props.prefersAbove && above > MARGIN) ? at.clientY + 4 : above;
     style.left = `${Math.max(MARGIN, Math.min(at.clientX, innerWidth - offsetWidth - MARGIN))}px`;
     style.top = `${Math.max(MARGIN, top)}px`;
   });

@@ -28,7 +28,7 @@ import { FlameLegend } from "./flame_legend";
 import type { Look } from "./flame_paint";
 import { FlameZoom } from "./flame_zoom";
 import { nodeName, omittedName } from "./node_labels";
-import { isInverted, NODE_LIMIT, type Subject, useTreeAnswer } from "./subject";
+import { isInverted, NODE_LIMIT, type Subject, useShown, useTreeAnswer } from "./subject";
 import { TreeToolbar } from "./tree_toolbar";
 
 const USUAL_LIMIT = 5000;
@@ -101,6 +101,7 @@ function Flames(props: Props & { answer: TreeAnswer; isStale: boolean }): VNode 
   const panes = useMemo(() => (isSplit ? sidePanes(root) : [layout]), [layout, isSplit]);
   const colours = useRef<ModuleColours>(new Map());
   colours.current = useMemo(() => assignColours(modulesOf(layout), colours.current), [layout]);
+  const shown = useShown(subject, isStale);
   const graph = useRef<FlameHandle>(null);
 
   if (sum(tree.top.total) === 0) return props.empty;
@@ -117,6 +118,7 @@ function Flames(props: Props & { answer: TreeAnswer; isStale: boolean }): VNode 
         layout={layout}
         panes={panes}
         look={lookOf(props, tree, colours.current)}
+        shown={shown}
         handle={graph}
       />
       <footer>

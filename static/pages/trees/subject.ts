@@ -1,4 +1,5 @@
 // What a flame graph or a call tree shows: a run, or a comparison.
+import { useRef } from "preact/hooks";
 import type { TreeAnswer } from "../../api/tree_types";
 import type { PopupItem } from "../../components/popup_menu";
 import { copyText } from "../../hooks/clipboard";
@@ -72,6 +73,19 @@ export function menuItems(subject: Subject, callee: Named): PopupItem[] {
 
 export function isInverted({ route }: Subject): boolean {
   return route.params.inverted === "true";
+}
+
+export interface Shown {
+  isInverted: boolean;
+  search: string | undefined;
+}
+
+/** The direction and search of the answer in sight, which lag behind the URL's while one loads. */
+export function useShown(subject: Subject, isStale: boolean): Shown {
+  const wanted = { isInverted: isInverted(subject), search: subject.route.params.search };
+  const shown = useRef(wanted);
+  if (!isStale) shown.current = wanted;
+  return shown.current;
 }
 
 /** The tree for the URL's direction and search. The last one stays in sight while the next loads. */

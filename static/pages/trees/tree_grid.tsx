@@ -1,6 +1,6 @@
 // The rows of a call tree: drawn only where visible, and driven by the keyboard.
 import type { RefObject, VNode } from "preact";
-import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useState } from "preact/hooks";
 import { Icon } from "../../components/icon";
 import { LongName } from "../../components/long_name";
 import { isMenuKey, type Point, PopupMenu } from "../../components/popup_menu";
@@ -19,6 +19,7 @@ import {
 import { NodeTags, nodeName, omittedName } from "./node_labels";
 import { functionId, isInverted, menuItems, type Subject } from "./subject";
 import type { TreeColumn } from "./tree_columns";
+import { useIdleFocus } from "./use_idle_focus";
 import type { TreeState } from "./use_tree_state";
 
 /** Also in trees.css. */
@@ -33,8 +34,8 @@ interface Props {
   table: RefObject<HTMLTableElement>;
 }
 
-/** Indents for the rows in sight, kept up as the table is scrolled or resized. */
-function useIndents(scroller: RefObject<HTMLElement>, rows: TreeRow[]): Indents {
+/** Indents for the rows in sight, and how many those are, as the table is scrolled or resized. */
+function useIndents(scroller: RefObject<HTMLElement>, rows: TreeRow[]): [Indents, number] {
   const [sight, setSight] = useState({ first: 0, count: 0, room: 0 });
   useLayoutEffect(() => {
     const element = scroller.current;
@@ -54,7 +55,7 @@ function useIndents(scroller: RefObject<HTMLElement>, rows: TreeRow[]): Indents 
     };
   }, []);
   const depths = rows.slice(sight.first, sight.first + sight.count).map((row) => row.depth);
-  return fitIndents(depths, sight.room);
+  return [fitIndents(depths, sight.room), sight.count];
 }
 
 function toggle(state: TreeState, { node, isOmitted }: TreeRow): void {
@@ -110,18 +111,16 @@ export function TreeGrid(props: Props): VNode {
   const { rows, cursor, matches } = state;
   const id = useId();
   const { scroller, reveal, start, end } = useVisibleRows(rows.length, ROW_HEIGHT);
-  const indents = useIndents(scroller, rows);
+  const [indents, rowsInSight] = useIndents(scroller, rows);
   const [menuAt, setMenuAt] = useState<Point | null>(null);
   const selected = parseId(subject.route.params.function);
   const current = rows[cursor];
   const callee = current?.isOmitted ? null : current?.node.callee;
 
-  // The rows must have their room before the table can scroll to them.
-  const revealed = useRef(0);
-  useLayoutEffect(() => {
-    if (revealed.current !== state.jumps) reveal(cursor, "middle");
-    revealed.current = state.jumps;
-  }, [state.jumps]);
+  useLayoutEffect(() => reveal(cursor, "middle"), [state.jumps]);
+  // The timeline above takes its room only once it has loaded.
+  useLayoutEffect(() => reveal(cursor, "nearest"), [rowsInSight]);
+  useIdleFocus(() => table.current?.focus({ preventScroll: true }));
 
   const moveTo = (index: number): void => {
     const row = rows[index];
@@ -158,8 +157,7 @@ export function TreeGrid(props: Props): VNode {
   };
 
   const actionFor = (event: KeyboardEvent, row: TreeRow): (() => void) | undefined => {
-    const page = Math.floor((scroller.current?.clientHeight ?? 0) / ROW_HEIGHT) - 2;
-    const next = moveCursor(event.key, cursor, rows.length, Math.max(1, page));
+    const next = moveCursor(event.key, cursor, rows.length, Math.max(1, rowsInSight - 3));
     if (next !== null) return () => moveTo(next);
     if (callee && isMenuKey(event)) return openMenu;
 

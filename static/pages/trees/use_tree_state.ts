@@ -51,6 +51,8 @@ function placeInUrl(subject: Subject, { tree, want }: TreeParts): TreeNode | "pe
   }
   if (id === null) return null;
   const node = placeOf(tree, id, isInverted(subject));
+  const mayHaveOwnRow = isInverted(subject) && node?.depth !== 1;
+  if (mayHaveOwnRow && !want({ path: id, depth: 1 })) return "pending";
   if (node) return node;
   return want({ toward: id }) ? null : "pending";
 }

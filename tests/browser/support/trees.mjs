@@ -19,7 +19,7 @@ function describe(file) {
   return {
     file,
     total,
-    row: (name) => rows.find((row) => row.function === name),
+    row: (name) => rows.find((row) => row.function === name && row.module === "call_paths"),
     /** The cost of the stacks that hold these calls, as in "main;work". */
     through: (calls) => costWhere((stack) => stack.includes(`;${calls};`)),
     /** The same, for the stacks that end in them. */
