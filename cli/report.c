@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "cli/repeats.h"
 #include "cli/results.h"
 #include "cli/table.h"
 #include "core/base/buffer.h"
@@ -95,6 +96,7 @@ static void print_header(const json_t *summary)
 				    "%s", target);
 	results_print_field("Ending", "%s",
 			    json_get_text(json_object_get(summary, "execution"), "text"));
+	repeats_print_header(summary);
 	results_print_field("Time", "%s", times);
 	print_sampling(summary);
 	print_quality(json_object_get(summary, "quality"));

@@ -2,12 +2,15 @@
 #include "core/profile/node_protocol.h"
 #include "store/data_folder.h"
 #include "tasks/log.h"
+#include "tasks/run_figures.h"
 #include "tasks/scheduler_private.h"
 
 enum {
 	SAVE_INTERVAL_S = 5,
 	RETRY_INTERVAL_S = 5,
-	DRAIN_TIMEOUT_S = 30
+	DRAIN_TIMEOUT_S = 30,
+	/* Loading a larger run would hold up the node's reports. A trend does it when it must. */
+	FIGURES_SAMPLE_LIMIT = 2000000
 };
 
 struct live_run *scheduler_find_live(struct scheduler *scheduler, int64_t run_id)
@@ -164,6 +167,20 @@ static void store_batch(struct scheduler *scheduler, struct live_run *live,
 	}
 }
 
+/* With the lock held, which it lets go of while it reads the run. */
+static void store_figures(struct scheduler *scheduler, const struct live_run *live,
+			  const json_t *finished)
+{
+	const struct scheduler_settings *settings = &scheduler->settings;
+
+	if (!live->run.status.has_data ||
+	    json_get_integer(finished, "samples") > FIGURES_SAMPLE_LIMIT)
+		return;
+	pthread_mutex_unlock(&scheduler->lock);
+	log_and_destroy(run_figures_store(settings->catalog, settings->cache, live->run.id));
+	pthread_mutex_lock(&scheduler->lock);
+}
+
 static void on_report(void *context, struct message *report)
 {
 	struct scheduler *scheduler = context;
@@ -173,6 +190,8 @@ static void on_report(void *context, struct message *report)
 
 	if (!live || live_run_has_ended(live))
 		return;
+	if (message_is(report, NODE_FINISHED))
+		store_figures(scheduler, live, report->header);
 	if (message_is(report, NODE_BATCH))
 		store_batch(scheduler, live, &report->payload);
 	else

@@ -16,6 +16,9 @@ handler api_list_nodes, api_list_processes, api_doctor;
 handler api_task_options, api_list_tasks, api_create_task, api_get_task, api_stop_task,
 	api_run_task, api_delete_task, api_queue_examples;
 
+/* api_trend.c */
+handler api_task_trend;
+
 /* api_remarks.c */
 handler api_change_run;
 

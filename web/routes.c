@@ -34,6 +34,7 @@ static const struct route routes[] = {
 	{"GET", API "tasks", ACCESS_VIEWER, api_list_tasks},
 	{"POST", API "tasks", ACCESS_MEMBER, api_create_task},
 	{"GET", API "tasks/{task}", ACCESS_VIEWER, api_get_task},
+	{"GET", API "tasks/{task}/trend", ACCESS_VIEWER, api_task_trend},
 	{"POST", API "tasks/{task}/stop", ACCESS_OWNER, api_stop_task},
 	{"POST", API "tasks/{task}/run", ACCESS_OWNER, api_run_task},
 	{"DELETE", API "tasks/{task}", ACCESS_OWNER, api_delete_task},

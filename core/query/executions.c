@@ -88,37 +88,41 @@ char *execution_ending_text(const struct execution *execution, enum target_kind 
 	}
 }
 
-/* An unknown time is NAN, which spreads through a sum and becomes null. */
-static double known_time(int64_t time_ns)
+json_t *execution_ending_to_json(const struct execution *execution, enum target_kind target)
 {
-	return time_ns < 0 ? NAN : (double)time_ns;
+	AUTO_FREE char *text = execution_ending_text(execution, target);
+	bool has_status = execution->ending == ENDING_EXITED ||
+			  execution->ending == ENDING_SIGNALLED ||
+			  execution->ending == ENDING_WHILE_DONE;
+	json_t *json = json_object();
+
+	json_set_text(json, "ending", ending_names[execution->ending]);
+	json_object_set_new(json, "status",
+			    has_status ? json_integer(execution->status) : json_null());
+	json_set_text(json, "text", text);
+	return json;
 }
 
 json_t *executions_to_json(const struct profile *profile)
 {
 	struct execution telling = execution_telling(profile);
 	enum target_kind target = profile_target(profile);
-	AUTO_FREE char *ending = execution_ending_text(&telling, target);
+	json_t *json = execution_ending_to_json(&telling, target);
 	AUTO_FREE char *text =
-		text_format("The %s %s", target == TARGET_LAUNCH ? "program" : "recording", ending);
-	bool has_status = telling.ending == ENDING_EXITED || telling.ending == ENDING_SIGNALLED ||
-			  telling.ending == ENDING_WHILE_DONE;
+		text_format("The %s %s", target == TARGET_LAUNCH ? "program" : "recording",
+			    json_get_text(json, "text"));
 	double elapsed_ns = profile->executions.count ? 0 : NAN;
 	double user_ns = elapsed_ns;
 	double system_ns = elapsed_ns;
-	json_t *json = json_object();
 
 	VECTOR_EACH(execution, &profile->executions) {
-		elapsed_ns += known_time(execution->elapsed_ns);
-		user_ns += known_time(execution->user_ns);
-		system_ns += known_time(execution->system_ns);
+		elapsed_ns += time_if_known(execution->elapsed_ns);
+		user_ns += time_if_known(execution->user_ns);
+		system_ns += time_if_known(execution->system_ns);
 	}
 	json_set_quantity(json, "elapsed_ns", elapsed_ns);
 	json_set_quantity(json, "user_ns", user_ns);
 	json_set_quantity(json, "system_ns", system_ns);
-	json_set_text(json, "ending", ending_names[telling.ending]);
-	json_object_set_new(json, "status",
-			    has_status ? json_integer(telling.status) : json_null());
 	json_set_text(json, "text", text);
 	return json;
 }

@@ -1,6 +1,8 @@
 /* What a run's executions come to, taken together. */
 #pragma once
 
+#include <math.h>
+
 #include "core/profile/profile.h"
 #include "core/profile/task_spec.h"
 
@@ -22,6 +24,15 @@ struct execution execution_telling(const struct profile *profile);
  * ..." for any other target. The caller frees it.
  */
 char *execution_ending_text(const struct execution *execution, enum target_kind target);
+
+/* {"ending", "status", "text"}, with that text. */
+json_t *execution_ending_to_json(const struct execution *execution, enum target_kind target);
+
+/* An unknown time is NAN, which spreads through a sum and becomes null. */
+static inline double time_if_known(int64_t time_ns)
+{
+	return time_ns < 0 ? NAN : (double)time_ns;
+}
 
 /* A summary's "execution". Times are sums. */
 json_t *executions_to_json(const struct profile *profile);

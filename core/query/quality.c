@@ -116,6 +116,21 @@ static void check_ending(json_t *problems, const struct profile *profile)
 			    "The recording ended early, at the run's size limit");
 }
 
+static void check_repeats(json_t *problems, const struct profile *profile)
+{
+	size_t planned = executions_planned(profile);
+	size_t finished = executions_finished(profile);
+	struct execution execution = execution_telling(profile);
+	AUTO_FREE char *ending = execution_ending_text(&execution, profile_target(profile));
+
+	if (planned > 1 && finished < planned && execution.ending != ENDING_NONE)
+		problem_add(
+			problems, "repeats-ended",
+			"Totals include the part of it that ran. Record again before you compare.",
+			"Only %zu of %zu executions finished: execution %zu %s", finished, planned,
+			finished + 1, ending);
+}
+
 static void check_sample_count(json_t *problems, size_t samples)
 {
 	static const char remedy[] =
@@ -303,6 +318,7 @@ json_t *quality_to_json(const struct weighing *weighing)
 	json_t *json = json_object();
 
 	check_ending(problems, weighing->profile);
+	check_repeats(problems, weighing->profile);
 	check_sample_count(problems, samples);
 	add_recorder_warnings(problems, json_object_get(facts, "warnings"));
 	if (has_stacks && samples)

@@ -2,6 +2,7 @@
 
 #include "core/base/memory.h"
 #include "core/query/executions.h"
+#include "core/query/figures.h"
 #include "core/query/quality.h"
 #include "core/query/rows.h"
 #include "core/query/timeline.h"
@@ -78,6 +79,13 @@ static json_t *quality_of_whole_run(const struct weighing *weighing)
 	return quality_to_json(&whole);
 }
 
+static json_t *work_of_fact(const struct profile *profile)
+{
+	const json_t *fact = json_object_get(profile->facts, "work");
+
+	return work_to_json(json_get_number(fact, "count"), json_get_text(fact, "unit"));
+}
+
 /* Sets what a report and a summary have in common. */
 static void set_overview(json_t *json, const struct weighing *weighing)
 {
@@ -85,6 +93,8 @@ static void set_overview(json_t *json, const struct weighing *weighing)
 	json_object_set_new(json, "metrics", metrics_to_json(weighing->profile));
 	json_object_set_new(json, "quality", quality_of_whole_run(weighing));
 	json_object_set_new(json, "counters", counters_to_json(weighing->profile));
+	json_object_set_new(json, "repeats", repeats_to_json(weighing->profile));
+	json_object_set_new(json, "work", work_of_fact(weighing->profile));
 }
 
 struct error *query_report(const struct profile *profile, const struct report_request *request,

@@ -1,5 +1,7 @@
 // The JSON of docs/api.md. Dates are Unix milliseconds; a value that is not known is null.
 
+import type { Repeats, Work } from "./run_types";
+
 export interface Problem {
   kind: string;
   message: string;
@@ -60,6 +62,12 @@ export interface Run {
   ending: Ending | null;
   status: number | null;
   error: Problem | null;
+  repeat: number;
+  finished_executions: number | null;
+  execution_elapsed_s: number | null;
+  note: string | null;
+  tags: string[];
+  work: Work | null;
 }
 
 export type SpecValue =
@@ -76,6 +84,8 @@ export interface Task {
   state: RunState;
   runs: number[];
   latest_run: Run;
+  /** Of all its runs. */
+  tags: string[];
   spec: Spec;
   history?: Run[];
 }
@@ -252,6 +262,8 @@ export interface Summary extends Totals {
   machine: Machine | null;
   recording: Recording | null;
   execution: Execution | null;
+  /** Null unless the run was repeated. */
+  repeats: Repeats | null;
   ipc: number | null;
   processes: number | null;
   threads: number | null;

@@ -55,12 +55,19 @@ export function runStatus(run: Run): Status {
 }
 
 export function phaseText(run: Run): string {
-  return run.state === "queued" ? "Waiting for its turn" : PHASES[run.phase ?? "starting"];
+  if (run.state === "queued") return "Waiting for its turn";
+  const isCounted = run.repeat > 1 && (run.phase === "recording" || run.phase === "delay");
+  const number = Math.min(run.repeat, (run.finished_executions ?? 0) + 1);
+  return PHASES[run.phase ?? "starting"] + (isCounted ? `, ${number} of ${run.repeat}` : "");
 }
 
 /** The share of its duration that a run has used, or null if that cannot be told. */
 export function progressShare(run: Run): number | null {
   if (run.state === "queued") return 0;
+  if (run.repeat > 1) {
+    const part = run.duration_s ? (run.execution_elapsed_s ?? 0) / run.duration_s : 0;
+    return Math.min(1, ((run.finished_executions ?? 0) + Math.min(1, part)) / run.repeat);
+  }
   if (run.phase !== "recording" || !run.duration_s) return null;
   return Math.min(1, (run.elapsed_s ?? 0) / run.duration_s);
 }
@@ -69,7 +76,7 @@ export function progressText(run: Run): string {
   if (run.state === "queued" || run.phase !== "recording") return "";
   const limit = run.duration_s ? ` of at most ${formatClock(Math.ceil(run.duration_s))}` : "";
   return joinFacts(
-    formatClock(run.elapsed_s ?? 0) + limit,
+    formatClock((run.repeat > 1 ? run.execution_elapsed_s : run.elapsed_s) ?? 0) + limit,
     run.samples !== null && plural(run.samples, "sample"),
   );
 }
@@ -84,12 +91,19 @@ export function canCompare(run: Run): boolean {
   return run.has_data || isActive(run);
 }
 
+/** "5 executions", or "3 of 5 executions" if the rest did not finish. */
+export function executionsText(finished: number | null, planned: number): string {
+  return `${finished === planned || finished === null ? "" : `${finished} of `}${plural(planned, "execution")}`;
+}
+
 /** What came of a run that has ended. */
 export function outcomeText(run: Run): string {
   if (run.error) return run.error.message;
   if (!run.has_data) return "Nothing was recorded";
+  const isRepeated = run.repeat > 1;
   return joinFacts(
-    run.elapsed_s !== null && formatTime(run.elapsed_s * NS_PER_S),
+    isRepeated && executionsText(run.finished_executions, run.repeat),
+    run.elapsed_s !== null && formatTime(run.elapsed_s * NS_PER_S) + (isRepeated ? " in all" : ""),
     run.samples !== null && plural(run.samples, "sample"),
     run.ending && EARLY_ENDINGS[run.ending],
   );

@@ -51,7 +51,15 @@ export function settingFacts(summary: Summary, options: TaskOption[]): Fact[] {
 
   const target = targetOf(asked);
   const inTargetText = ["command", "arguments", target.by, "cpus", "cgroup"];
-  const shownElsewhere = ["analysis", "name", "frequency_hz", ...inTargetText];
+  const shownElsewhere = [
+    "analysis",
+    "name",
+    "frequency_hz",
+    "repeat",
+    "work_count",
+    "work_unit",
+    ...inTargetText,
+  ];
   const settings = optionsFor(options, target, asked)
     .filter((option) => !shownElsewhere.includes(option.field))
     .map((option): Fact => {

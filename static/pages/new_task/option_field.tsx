@@ -3,7 +3,12 @@ import type { Problem, TaskOption } from "../../api/types";
 import { type ControlProps, Field } from "../../components/field";
 import { Select } from "../../components/select";
 
-const UNITS: Record<string, string> = { seconds: "seconds", hertz: "Hz", megabytes: "MB" };
+const UNITS: Record<string, string> = {
+  seconds: "seconds",
+  hertz: "Hz",
+  megabytes: "MB",
+  times: "times",
+};
 const PLACEHOLDERS: Record<string, string> = {
   command: "/path/to/program (required)",
   environment: "NAME=VALUE",

@@ -1,62 +1,137 @@
 import type { VNode } from "preact";
-import type { Run } from "../../api/types";
-import { RunBadge, Tag } from "../../components/labels";
-import { RunOutcome } from "../../components/run_progress";
-import { formatDate } from "../../logic/format";
-import { compareHref, runHref } from "../../logic/route";
-import { canCompare } from "../../logic/run_status";
+import type { Trend, TrendPoint } from "../../api/run_types";
+import { Button } from "../../components/button";
+import { Panel } from "../../components/panel";
+import { Select } from "../../components/select";
+import { Loaded } from "../../components/states";
+import { PROGRESS_POLL_MS, useResource } from "../../hooks/use_resource";
+import { navigate } from "../../hooks/use_route";
+import { parsePicks, togglePick } from "../../logic/differences";
+import { formatCount, joinFacts } from "../../logic/format";
+import { amend, href, parseId, runHref, withQuery } from "../../logic/route";
+import { isActive } from "../../logic/run_status";
+import { figureLabel } from "../../logic/trend";
+import { HistoryTable } from "./history_table";
+import { TrendChart } from "./trend_chart";
 import type { ViewProps } from "./view";
 
-function HistoryRow({ run, shown }: { run: Run; shown: Run }): VNode {
-  const isShown = run.id === shown.id;
-  const link = compareHref(Math.min(run.id, shown.id), Math.max(run.id, shown.id));
+const PAGE_SIZE = 200;
+
+function TrendChoices({ trend, view: { route } }: { trend: Trend; view: ViewProps }): VNode {
+  const work = trend.points.some(({ run }) => run.work);
+  const scales = [
+    { value: "execution", label: "per execution" },
+    { value: "second", label: "per second" },
+    ...(work || trend.scale === "work" ? [{ value: "work", label: "per unit of work" }] : []),
+  ];
+  const names = new Set([...trend.metrics.map(({ name }) => name), trend.metric.name]);
   return (
-    <tr>
-      <td>
-        <div class="task-name">
-          <a href={runHref(run.id)}>Run {run.number}</a>
-          {isShown && <Tag text="this run" />}
-        </div>
-      </td>
-      <td class="col-state">
-        <RunBadge run={run} />
-      </td>
-      <td class="col-outcome from-medium">
-        <RunOutcome run={run} />
-      </td>
-      <td class="col-date from-wide">{formatDate(run.started_at ?? run.created_at)}</td>
-      <td class="col-link">
-        {!isShown && canCompare(run) && canCompare(shown) && (
-          <a href={link}>Compare with run {shown.number}</a>
-        )}
-      </td>
-    </tr>
+    <div class="actions">
+      <Select
+        aria-label="Figure"
+        value={trend.metric.name}
+        choices={[...names].map((value) => ({ value, label: figureLabel(value) }))}
+        onChoose={(figure) => navigate(amend(route, { figure }))}
+      />
+      <Select
+        aria-label="Scale"
+        value={trend.scale}
+        choices={scales}
+        onChoose={(scale) => navigate(amend(route, { scale }))}
+      />
+    </div>
   );
 }
 
-/** Every run of the task, newest first. */
-export function HistoryTab({ run, task }: ViewProps): VNode {
-  const runs = [...(task.history ?? [])].sort((a, b) => b.number - a.number);
+function chartHelp({ points, confidence }: Trend): string {
+  return joinFacts(
+    "Click a run to open it, or Shift-click two to compare them",
+    points.some(({ noise }) => noise) &&
+      `Bars are ${Math.round(100 * confidence)}% confidence intervals of the mean`,
+    points.some(({ run, value }) => value === null && !isActive(run)) &&
+      "× marks a run without a fair figure, such as one that crashed or was cut short",
+  );
+}
+
+function History({ trend, page, view }: { trend: Trend; page: number; view: ViewProps }): VNode {
+  const { run, route } = view;
+  const picks = parsePicks(route.params.pick);
+  const [first, second] = picks;
+  const setPicks = (runs: number[]): void =>
+    navigate(amend(route, { pick: runs.join(",") }), { replace: true });
+  const onPick = (id: number): void => setPicks(togglePick(picks, id));
+  const onChoose = (point: TrendPoint, isPick: boolean): void =>
+    isPick ? onPick(point.run.id) : navigate(runHref(point.run.id));
+  const compare = (one: number, other: number): string =>
+    href("compare", {
+      baseline: Math.min(one, other),
+      candidate: Math.max(one, other),
+      metric: route.params.figure,
+      scale: route.params.scale,
+    });
+
   return (
-    <div class="card">
-      <table class="list" aria-label="Runs">
-        <thead>
-          <tr>
-            <th>Run</th>
-            <th class="col-state">State</th>
-            <th class="col-outcome from-medium">Result</th>
-            <th class="col-date from-wide">Started</th>
-            <th class="col-link">
-              <span class="for-readers">Compare</span>
-            </th>
-          </tr>
-        </thead>
-        <tbody>
-          {runs.map((other) => (
-            <HistoryRow key={other.id} run={other} shown={run} />
-          ))}
-        </tbody>
-      </table>
+    <div class="stack">
+      {trend.total > 1 && (
+        <Panel title="Trend" aside={<TrendChoices trend={trend} view={view} />}>
+          <TrendChart trend={trend} marked={picks.length ? picks : [run.id]} onChoose={onChoose} />
+          <div class="trend-footer">
+            <p class="footnote">{chartHelp(trend)}</p>
+            {picks.length > 0 && <Button label="Clear" onClick={() => setPicks([])} />}
+            <Button
+              look={second ? "primary" : "plain"}
+              icon="compare"
+              label={second ? "Compare the two" : `Pick ${first ? "one more run" : "two runs"}`}
+              disabled={!second}
+              href={compare(first ?? 0, second ?? 0)}
+            />
+          </div>
+        </Panel>
+      )}
+      <div class="card">
+        <HistoryTable
+          trend={trend}
+          shown={run}
+          picks={picks}
+          onPick={onPick}
+          onChanged={view.onChanged}
+          compare={compare}
+        />
+      </div>
+      {trend.total > PAGE_SIZE && (
+        <nav class="pager" aria-label="Pages">
+          <span class="muted">
+            {formatCount(trend.points.length)} of {formatCount(trend.total)} runs
+          </span>
+          <Button label="Newer" href={amend(route, { page: page - 1 })} disabled={page === 1} />
+          <Button
+            label="Older"
+            href={amend(route, { page: page + 1 })}
+            disabled={page * PAGE_SIZE >= trend.total}
+          />
+        </nav>
+      )}
     </div>
+  );
+}
+
+/** The task's runs, as a chart and a list. */
+export function HistoryTab(view: ViewProps): VNode {
+  const { task, route } = view;
+  const page = parseId(route.params.page) || 1;
+  const query = {
+    metric: route.params.figure,
+    scale: route.params.scale,
+    offset: (page - 1) * PAGE_SIZE,
+    limit: PAGE_SIZE,
+  };
+  const trend = useResource<Trend>(withQuery(`tasks/${task.id}/trend`, query), {
+    keepsPrevious: true,
+    // The task is followed already, and every change to a run shows in it.
+    version: JSON.stringify(task.history),
+    poll: ({ pending }) => (pending ? PROGRESS_POLL_MS : null),
+  });
+  return (
+    <Loaded resource={trend}>{(data) => <History trend={data} page={page} view={view} />}</Loaded>
   );
 }

@@ -3,11 +3,13 @@ import type { Run, Task } from "../../api/types";
 import { Button } from "../../components/button";
 import { RunBadge } from "../../components/labels";
 import { LongName } from "../../components/long_name";
+import { NoteLine, RemarksButton, TagLinks } from "../../components/run_remarks";
 import { TaskActions } from "../../components/task_actions";
 import { useLogin } from "../../hooks/contexts";
 import { navigate } from "../../hooks/use_route";
 import { formatDate, joinFacts } from "../../logic/format";
 import { href, runHref } from "../../logic/route";
+import { executionsText, isActive } from "../../logic/run_status";
 
 interface Props {
   run: Run;
@@ -27,14 +29,20 @@ export function RunHeader({ run, task, onChanged }: Props): VNode {
           <span class="muted">
             {joinFacts(
               runs > 1 && `Run ${run.number} of ${runs}`,
+              run.repeat > 1 &&
+                !isActive(run) &&
+                executionsText(run.finished_executions, run.repeat),
               !viewedRuns && task.owner,
               formatDate(run.started_at ?? run.created_at),
             )}
           </span>
+          <TagLinks tags={run.tags} />
+          <NoteLine note={run.note} />
         </div>
         {task.target !== run.name && <LongName name={task.target} />}
       </div>
       <div class="actions">
+        <RemarksButton look="plain" run={run} onChanged={onChanged} />
         {run.has_data && !viewedRuns && (
           <Button icon="compare" label="Compare with…" href={href("tasks", { pick: run.id })} />
         )}

@@ -96,7 +96,7 @@ function RunView({
       {(data) => (
         <>
           <RunHeader run={run} task={data} onChanged={reload} />
-          <RunTabs run={run} task={data} route={route} />
+          <RunTabs run={run} task={data} route={route} onChanged={reload} />
         </>
       )}
     </Loaded>

@@ -11,6 +11,8 @@ export interface ViewProps {
   run: Run;
   task: Task;
   route: Route;
+  /** Reads the run and its task afresh. */
+  onChanged: () => void;
 }
 
 /** The API path of one of a run's results. */

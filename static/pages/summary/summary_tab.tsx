@@ -1,11 +1,11 @@
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
 import type { Summary } from "../../api/types";
-import { SourceTag } from "../../components/labels";
+import { SourceTag, Tag } from "../../components/labels";
 import { type NoticeTone, ProblemNotice } from "../../components/notice";
 import { Facts, Panel, Stat } from "../../components/panel";
 import { Loaded } from "../../components/states";
 import { useLogin, useTaskOptions } from "../../hooks/contexts";
-import { formatCount, formatTime, formatValue, metricLabel } from "../../logic/format";
+import { formatCount, formatValue, joinFacts } from "../../logic/format";
 import { endingLabel, endingRemark } from "../../logic/run_status";
 import { NO_FILTERS } from "../../logic/selection";
 import {
@@ -16,11 +16,14 @@ import {
   threadsText,
 } from "../../logic/summary_facts";
 import { startsProgram, targetOf } from "../../logic/targets";
+import { figureLabel } from "../../logic/trend";
 import { useResult, type ViewProps } from "../run/view";
 import { Counters } from "./counters";
 import { CpuChart } from "./cpu_chart";
+import { Executions } from "./executions";
 import { ProgramOutput } from "./program_output";
 import { QualityReport } from "./quality_report";
+import { Remarks } from "./remarks";
 import { TopFunctions } from "./top_functions";
 
 // How the program ended colours everything else, so these problems come first on the page.
@@ -30,24 +33,59 @@ const ENDING_TONES: Record<string, NoticeTone> = {
   "exit-status": "warning",
 };
 
+interface TimeProps {
+  summary: Summary;
+  name: string;
+  total: number | null | undefined;
+  unit?: string;
+  children: ComponentChildren;
+}
+
+/** A figure of the run; of a repeated one, its mean and spread over the executions. */
+function FigureStat({ summary, name, total, unit = "ns", children }: TimeProps): VNode {
+  const figure = summary.repeats?.figures.find((each) => each.name === name);
+  if (!figure) {
+    return (
+      <Stat label={figureLabel(name)} value={formatValue(total, unit)}>
+        {children}
+      </Stat>
+    );
+  }
+  return (
+    <Stat
+      label={`${figureLabel(name)}, mean of ${figure.count}`}
+      value={formatValue(figure.mean, unit)}
+    >
+      {joinFacts(
+        figure.deviation !== null && `± ${formatValue(figure.deviation, unit)}`,
+        `${formatValue(total, unit)} in all`,
+      )}{" "}
+      {figure.source !== "measured" && <Tag text={figure.source} />}
+    </Stat>
+  );
+}
+
 function Headline({ summary }: { summary: Summary }): VNode {
   const { execution, metric } = summary;
   const target = summary.recording?.target ?? "launch";
   return (
     <dl class="card stats">
-      <Stat label="Elapsed" value={formatTime(execution?.elapsed_ns)}>
+      <FigureStat summary={summary} name="elapsed" total={execution?.elapsed_ns}>
         {threadsText(summary)}
-      </Stat>
-      <Stat label={metricLabel(metric.name)} value={formatValue(summary.total, metric.unit)}>
+      </FigureStat>
+      <FigureStat summary={summary} name={metric.name} total={summary.total} unit={metric.unit}>
         {sampledText(summary.recording)} <SourceTag metric={metric} />
-      </Stat>
-      <Stat label="User time" value={formatTime(execution?.user_ns)}>
+      </FigureStat>
+      <FigureStat summary={summary} name="user-time" total={execution?.user_ns}>
         in user mode
-      </Stat>
-      <Stat label="System time" value={formatTime(execution?.system_ns)}>
+      </FigureStat>
+      <FigureStat summary={summary} name="system-time" total={execution?.system_ns}>
         in the kernel
-      </Stat>
-      <Stat label="Samples" value={formatCount(summary.samples)}>
+      </FigureStat>
+      <Stat
+        label={summary.repeats ? "Samples in all" : "Samples"}
+        value={formatCount(summary.samples)}
+      >
         {eventText(summary.recording)}
       </Stat>
       <Stat label={target === "launch" ? "Exit status" : "Ending"} value={endingLabel(execution)}>
@@ -95,11 +133,13 @@ function SummaryView({ summary, view, isPartial }: Props): VNode {
       {run.error && <ProblemNotice tone="danger" problem={run.error} />}
       {ending && <ProblemNotice tone={ENDING_TONES[ending.kind] ?? "warning"} problem={ending} />}
       {!isPartial && <Headline summary={summary} />}
+      <Remarks run={run} summary={summary} />
       <div class="summary-columns">
         <TopFunctions summary={summary} view={view} />
         <CpuChart summary={summary} />
       </div>
       <QualityReport summary={summary} task={task} isPartial={isPartial} except={ending} />
+      {summary.repeats && <Executions repeats={summary.repeats} view={view} />}
       <Details summary={summary} view={view} isPartial={isPartial} />
     </div>
   );
