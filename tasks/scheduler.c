@@ -178,6 +178,8 @@ static void store_figures(struct scheduler *scheduler, const struct live_run *li
 		return;
 	pthread_mutex_unlock(&scheduler->lock);
 	log_and_destroy(run_figures_store(settings->catalog, settings->cache, live->run.id));
+	/* Nobody may ever open it, so it is not worth the memory. */
+	profile_cache_forget(settings->cache, live->run.id);
 	pthread_mutex_lock(&scheduler->lock);
 }
 

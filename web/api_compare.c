@@ -4,17 +4,30 @@
 #include "web/api_runs.h"
 #include "web/handlers.h"
 
+/* The catalog's work count may be newer than the run file's. */
+static struct error *read_work(const struct request *request, const struct run *run, enum side side,
+			       struct compared_runs *runs)
+{
+	AUTO_FREE char *name = text_format("%s_work", side_names[side]);
+	AUTO(task) struct task task = {0};
+
+	TRY(catalog_get_task(request->server->catalog, run->task_id, &task));
+	runs->work_units[side] = text_copy(run_work_unit(run, &task));
+	runs->pairing.work_units[side] = runs->work_units[side];
+	runs->pairing.work[side] = run->remarks.work_count;
+	return work_count_parse(request_parameter(request, name), name, &runs->pairing.work[side]);
+}
+
 static struct error *lease_side(const struct request *request, enum side side,
-				struct profile_lease *lease, double *work)
+				struct profile_lease *lease, struct compared_runs *runs)
 {
 	const char *name = side_names[side];
-	AUTO_FREE char *work_name = text_format("%s_work", name);
 	AUTO(run) struct run run = {0};
 	int64_t id = 0;
 
 	TRY(request_required_number(request, name, INT64_MAX, &id));
 	TRY(error_with_field(catalog_get_run(request->server->catalog, id, &run), name));
-	TRY(work_count_parse(request_parameter(request, work_name), work_name, work));
+	TRY(read_work(request, &run, side, runs));
 	return error_with_field(lease_profile(request, &run, lease), name);
 }
 
@@ -22,14 +35,16 @@ struct error *compared_runs_init(struct compared_runs *runs, const struct reques
 {
 	runs->pairing.selection = read_selection(request);
 	runs->pairing.scale = request_parameter(request, "scale");
-	TRY(lease_side(request, BASELINE, &runs->baseline, &runs->pairing.work[BASELINE]));
-	return lease_side(request, CANDIDATE, &runs->candidate, &runs->pairing.work[CANDIDATE]);
+	TRY(lease_side(request, BASELINE, &runs->baseline, runs));
+	return lease_side(request, CANDIDATE, &runs->candidate, runs);
 }
 
 void compared_runs_deinit(struct compared_runs *runs)
 {
 	profile_lease_deinit(&runs->baseline);
 	profile_lease_deinit(&runs->candidate);
+	for (enum side side = 0; side < SIDE_COUNT; side++)
+		free(runs->work_units[side]);
 }
 
 struct error *api_compare(struct request *request, json_t **out)

@@ -8,6 +8,7 @@
 struct compared_runs {
 	struct profile_lease baseline;
 	struct profile_lease candidate;
+	char *work_units[SIDE_COUNT]; /* as the catalog has them */
 	struct pairing_request pairing;
 };
 

@@ -30,10 +30,10 @@ struct error *work_count_parse(const char *text, const char *field, double *coun
 				field);
 }
 
-static struct work work_of(const struct profile *profile, double given)
+static struct work work_of(const struct profile *profile, double given, const char *given_unit)
 {
 	const json_t *fact = json_object_get(profile->facts, "work");
-	const char *unit = json_get_text(fact, "unit");
+	const char *unit = given_unit ? given_unit : json_get_text(fact, "unit");
 	double count = given > 0 ? given : json_get_number(fact, "count");
 
 	return (struct work){is_work_count(count) ? count : 0, unit && *unit ? unit : NULL};
@@ -237,7 +237,8 @@ struct error *pairing_init(struct pairing *pairing, const struct profile *baseli
 	TRY(selection_read_switch(selection.fold_inlined, "fold_inlined", &made.folds_inlined));
 	TRY(weigh_runs(&made, profiles, selection));
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
-		made.work[side] = work_of(profiles[side], request->work[side]);
+		made.work[side] =
+			work_of(profiles[side], request->work[side], request->work_units[side]);
 		made.sums[side] = pairing_divisor_sum(&made, side, made.divisor);
 		if (made.sums[side] == 0)
 			return divisor_unknown(side, made.divisor);

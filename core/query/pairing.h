@@ -20,6 +20,7 @@ struct pairing_request {
 	struct selection selection; /* only its metric, fold_inlined and recursion apply */
 	const char *scale;	    /* one of divisor_names; "execution" by default */
 	double work[SIDE_COUNT];    /* units of work in one execution; by default the run's own */
+	const char *work_units[SIDE_COUNT]; /* the same for what they count */
 };
 
 struct work {

@@ -127,7 +127,7 @@ static void check_repeats(json_t *problems, const struct profile *profile)
 		problem_add(
 			problems, "repeats-ended",
 			"Totals include the part of it that ran. Record again before you compare.",
-			"Only %zu of %zu executions finished: execution %zu %s", finished, planned,
+			"%zu of %zu executions finished: execution %zu %s", finished, planned,
 			finished + 1, ending);
 }
 

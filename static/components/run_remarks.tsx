@@ -52,6 +52,17 @@ export function NoteLine({ note }: { note: string | null }): VNode | null {
   );
 }
 
+/** Both, on a line of their own. */
+export function RemarksLine({ tags, note }: Pick<Run, "tags" | "note">): VNode | null {
+  if (tags.length === 0 && !note) return null;
+  return (
+    <p class="remarks-line">
+      <TagLinks tags={tags} />
+      <NoteLine note={note} />
+    </p>
+  );
+}
+
 interface Props {
   run: Run;
   onChanged: () => void;

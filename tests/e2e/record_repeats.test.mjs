@@ -79,7 +79,7 @@ test("a failure or a crash ends the repeats, and stays out of the mean", () => {
   ]) {
     const result = attempt(["--repeat", "5", ...counting(`[ $n = 3 ] && ${failure}; ${burner} 3`)]);
     assert.equal(result.status, status);
-    assert.match(result.stderr, new RegExp(`Only 2 of 5 executions finished: execution 3 ${text}`));
+    assert.match(result.stderr, new RegExp(`2 of 5 executions finished: execution 3 ${text}`));
     const { values, mean, count } = figure(report(result.file), "elapsed");
     assert.deepEqual([values.length, count, mean], [3, 2, (values[0] + values[1]) / 2]);
   }

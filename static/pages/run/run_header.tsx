@@ -3,7 +3,7 @@ import type { Run, Task } from "../../api/types";
 import { Button } from "../../components/button";
 import { RunBadge } from "../../components/labels";
 import { LongName } from "../../components/long_name";
-import { NoteLine, RemarksButton, TagLinks } from "../../components/run_remarks";
+import { RemarksButton, RemarksLine } from "../../components/run_remarks";
 import { TaskActions } from "../../components/task_actions";
 import { useLogin } from "../../hooks/contexts";
 import { navigate } from "../../hooks/use_route";
@@ -36,10 +36,9 @@ export function RunHeader({ run, task, onChanged }: Props): VNode {
               formatDate(run.started_at ?? run.created_at),
             )}
           </span>
-          <TagLinks tags={run.tags} />
-          <NoteLine note={run.note} />
         </div>
         {task.target !== run.name && <LongName name={task.target} />}
+        <RemarksLine tags={run.tags} note={run.note} />
       </div>
       <div class="actions">
         <RemarksButton look="plain" run={run} onChanged={onChanged} />

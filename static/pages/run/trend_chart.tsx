@@ -1,5 +1,6 @@
 import type { Chart, ChartConfiguration, Plugin, PointElement } from "chart.js";
 import type { VNode } from "preact";
+import { useRef } from "preact/hooks";
 import type { Trend, TrendPoint } from "../../api/run_types";
 import { ChartCanvas, type Palette } from "../../components/chart";
 import { formatValue } from "../../logic/format";
@@ -117,6 +118,10 @@ function trendChart(
       plugins: {
         tooltip: {
           displayColors: false,
+          backgroundColor: color("text"),
+          titleColor: color("surface"),
+          bodyColor: color("surface"),
+          caretPadding: 8,
           callbacks: {
             title: ([item]) => pointLines(trend, item?.dataIndex ?? -1)[0],
             label: (item) => pointLines(trend, item.dataIndex).slice(1),
@@ -158,13 +163,17 @@ function trendChart(
 }
 
 export function TrendChart(props: Props): VNode {
+  // The chart is configured a moment after a change, and a click may come first.
+  const latest = useRef(props);
+  latest.current = props;
+  const onChoose: Props["onChoose"] = (point, isPick) => latest.current.onChoose(point, isPick);
   const version = JSON.stringify([props.trend, props.marked]);
   return (
     <div class="trend-chart">
       <ChartCanvas
         label="Trend across the runs"
         data={version}
-        configure={(color) => trendChart(props, color)}
+        configure={(color) => trendChart({ ...props, onChoose }, color)}
       />
     </div>
   );

@@ -99,7 +99,7 @@ export function CpuChart({ summary }: { summary: Summary }): VNode | null {
   const modes = only ? [only] : MODES;
   return (
     <Panel
-      title="CPU over time"
+      title={summary.repeats ? "CPU, one execution after another" : "CPU over time"}
       aside={<Legend entries={modes.map((mode) => [mode, capitalize(mode)])} />}
     >
       <div class="cpu-chart">

@@ -9,7 +9,7 @@ import type { ViewProps } from "../run/view";
 
 function spreadText({ mean, deviation, unit }: Figure): string {
   if (deviation === null) return UNKNOWN;
-  return `± ${formatValue(deviation, unit)}${mean ? ` (${formatShare(deviation / Math.abs(mean))})` : ""}`;
+  return `${formatValue(deviation, unit)}${mean ? ` (${formatShare(deviation / Math.abs(mean))})` : ""}`;
 }
 
 const STATISTICS: [label: string, text: (figure: Figure) => string][] = [
@@ -64,7 +64,7 @@ export function Executions({ repeats, view }: { repeats: Repeats; view: ViewProp
               </tr>
             ))}
           </tbody>
-          <tfoot>
+          <tfoot hidden={finished < 2}>
             {STATISTICS.map(([label, text]) => (
               <tr key={label}>
                 <th>{label}</th>

@@ -44,7 +44,7 @@ interface TimeProps {
 /** A figure of the run; of a repeated one, its mean and spread over the executions. */
 function FigureStat({ summary, name, total, unit = "ns", children }: TimeProps): VNode {
   const figure = summary.repeats?.figures.find((each) => each.name === name);
-  if (!figure) {
+  if (!figure || figure.deviation === null) {
     return (
       <Stat label={figureLabel(name)} value={formatValue(total, unit)}>
         {children}
@@ -56,10 +56,7 @@ function FigureStat({ summary, name, total, unit = "ns", children }: TimeProps):
       label={`${figureLabel(name)}, mean of ${figure.count}`}
       value={formatValue(figure.mean, unit)}
     >
-      {joinFacts(
-        figure.deviation !== null && `± ${formatValue(figure.deviation, unit)}`,
-        `${formatValue(total, unit)} in all`,
-      )}{" "}
+      {joinFacts(`SD ${formatValue(figure.deviation, unit)}`, `${formatValue(total, unit)} in all`)}{" "}
       {figure.source !== "measured" && <Tag text={figure.source} />}
     </Stat>
   );

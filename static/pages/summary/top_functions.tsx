@@ -48,7 +48,7 @@ export function TopFunctions({ summary, view }: { summary: Summary; view: ViewPr
 
   if (rows.length === 0) {
     return (
-      <Panel title="Top functions">
+      <Panel title={summary.repeats ? "Top functions, all executions together" : "Top functions"}>
         <NoSamples run={view.run} />
       </Panel>
     );
@@ -65,7 +65,10 @@ export function TopFunctions({ summary, view }: { summary: Summary; view: ViewPr
     </>
   );
   return (
-    <Panel title="Top functions" aside={aside}>
+    <Panel
+      title={summary.repeats ? "Top functions, all executions together" : "Top functions"}
+      aside={aside}
+    >
       <div class="top-functions">
         <ol>
           {rows.map((row, index) => (

@@ -3,7 +3,7 @@ import type { Task } from "../../api/types";
 import { RunBadge, Tag } from "../../components/labels";
 import { LongName } from "../../components/long_name";
 import { RunOutcome } from "../../components/run_progress";
-import { NoteLine, TagLinks } from "../../components/run_remarks";
+import { RemarksLine } from "../../components/run_remarks";
 import { TaskActions } from "../../components/task_actions";
 import { formatDate, plural } from "../../logic/format";
 import { runHref } from "../../logic/route";
@@ -40,10 +40,9 @@ function TaskRow({ task, picks, onPick, onChanged, onDeleted }: Handlers & { tas
               <Tag text={plural(task.runs.length, "run")} />
             </a>
           )}
-          <TagLinks tags={task.tags} />
-          <NoteLine note={run.note} />
         </div>
         <div class="muted">{task.target !== task.name && <LongName name={task.target} />}</div>
+        <RemarksLine tags={task.tags} note={run.note} />
       </td>
       <td class="col-state">
         <RunBadge run={run} />
