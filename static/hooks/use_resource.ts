@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { type ApiError, asApiError } from "../api/client";
 import type { Run } from "../api/types";
 import { isActive } from "../logic/run_status";
@@ -26,6 +26,11 @@ interface Options<T> {
   version?: string;
   /** Shows the last path's data until the new one's arrives. */
   keepsPrevious?: boolean;
+  /**
+   * Lets a request finish before the next is sent, and skips those between. The server completes a
+   * query even if it is cancelled, so a held key would otherwise pile up work on a large run.
+   */
+  takesTurns?: boolean;
 }
 
 interface Answer<T> {
@@ -54,14 +59,23 @@ export function useResource<T>(path: string | null, options: Options<T> = {}): R
   const [answer, setAnswer] = useState<Answer<T>>({ path });
   const [reloads, setReloads] = useState(0);
 
+  const underWay = useRef<Promise<unknown>>();
+
   useEffect(() => {
     if (path === null || isExpired) return undefined;
     const controller = new AbortController();
     const { signal } = controller;
 
+    const askInTurn = async (): Promise<T> => {
+      await underWay.current;
+      signal.throwIfAborted();
+      const asked = api<T>(path);
+      underWay.current = asked.catch(() => null);
+      return asked;
+    };
     const load = async (): Promise<number | null> => {
       try {
-        const data = await api<T>(path, { signal });
+        const data = await (options.takesTurns ? askInTurn() : api<T>(path, { signal }));
         if (!signal.aborted) setAnswer({ path, data, version: options.version });
         return options.poll?.(data) ?? null;
       } catch (thrown) {

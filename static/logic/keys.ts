@@ -28,14 +28,6 @@ export const KEY_GROUPS: KeyGroup[] = [
     ],
   },
   {
-    title: "A comparison",
-    keys: [
-      ["w", "Swap the runs"],
-      ["n p", "In the source, go to a smaller or larger change in cost"],
-      ["j k", "In the source, go to the next or the previous edit"],
-    ],
-  },
-  {
     title: "Timeline",
     keys: [
       ["← →", "Start a range, or move it or its handle"],

@@ -42,6 +42,7 @@ export function useResult<T>(
   const isLive = isActive(view.run);
   const resource = useResource<T>(options.skips ? null : resultPath(view, result, more), {
     keepsPrevious: options.keepsPrevious,
+    takesTurns: options.keepsPrevious,
     version: isLive ? "partial" : "final",
     poll: () => (isLive ? LIVE_POLL_MS : null),
   });

@@ -52,10 +52,11 @@ interface Props {
   view: ViewProps;
   timeline: ThreadTimeline;
   durationNs: number;
+  isStale: boolean;
   onMore: () => void;
 }
 
-function TimelineChart({ view, timeline, durationNs, onMore }: Props): VNode {
+function TimelineChart({ view, timeline, durationNs, isStale, onMore }: Props): VNode {
   const { route } = view;
   const controls = useMemo(() => timelineControls(route, durationNs), [route, durationNs]);
   const { shown } = controls;
@@ -81,6 +82,7 @@ function TimelineChart({ view, timeline, durationNs, onMore }: Props): VNode {
     <section
       class="timeline"
       aria-label="Timeline"
+      aria-busy={isStale}
       onWheel={onWheel}
       style={{ "--plot": `${width}px`, "--height": `${height}px` }}
     >
@@ -143,7 +145,7 @@ export function Timeline(view: ViewProps): VNode | null {
     function: selected === refused ? null : selected,
     limit: THREAD_LIMITS[limitIndex],
   };
-  const { data, error } = useResult<ThreadTimeline>(view, "timeline", query, {
+  const { data, error, isStale } = useResult<ThreadTimeline>(view, "timeline", query, {
     keepsPrevious: true,
   });
   // A link may select a function that the run lacks. The tracks can do without it.
@@ -155,6 +157,12 @@ export function Timeline(view: ViewProps): VNode | null {
   // The view below reports a failure, which is the selection's.
   if (!data?.duration_ns) return null;
   return (
-    <TimelineChart view={view} timeline={data} durationNs={data.duration_ns} onMore={onMore} />
+    <TimelineChart
+      view={view}
+      timeline={data}
+      durationNs={data.duration_ns}
+      isStale={isStale}
+      onMore={onMore}
+    />
   );
 }

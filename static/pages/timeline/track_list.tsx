@@ -45,7 +45,10 @@ function TrackLabel({
       <span class="track-name">{row.name}</span>
       <span class="track-detail muted">{row.detail}</span>
       {share !== null && (
-        <span class="track-share" title={`In ${marked} and what it calls`}>
+        <span
+          class="track-share"
+          title={`In ${marked ?? "the selected function"} and what it calls`}
+        >
           <i class="marked-swatch" />
           {formatShare(share)}
         </span>
