@@ -211,6 +211,7 @@ char *compare_counts_text(const json_t *comparison)
 {
 	static const char *const classes[][2] = {
 		{"significant", "changed beyond noise"}, {"new", "new"}, {"vanished", "vanished"}};
+	bool is_comparable = json_array_size(json_object_get(comparison, "reasons")) == 0;
 	AUTO(buffer) struct buffer text = {0};
 
 	for (size_t i = 0; i < ARRAY_LENGTH(classes); i++) {
@@ -221,5 +222,5 @@ char *compare_counts_text(const json_t *comparison)
 			buffer_format(&text, "%s%lld %s", text.size ? ", " : "", count,
 				      classes[i][1]);
 	}
-	return text.size ? buffer_take(&text) : NULL;
+	return text.size && is_comparable ? buffer_take(&text) : NULL;
 }

@@ -12,5 +12,6 @@ struct text_table compare_table_functions(const json_t *comparison);
 /* "5 executions, 4008 samples" for "baseline" or "candidate". The caller frees it. */
 char *compare_run_size(const json_t *comparison, const char *side);
 
-/* Of functions: "2 changed beyond noise, 1 new", or NULL for none. The caller frees it. */
+/* Of functions: "2 changed beyond noise, 1 new", or NULL if there is nothing to tell. The caller
+ * frees it. */
 char *compare_counts_text(const json_t *comparison);

@@ -1,6 +1,7 @@
 #include "core/query/binaries.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "core/base/memory.h"
 
@@ -121,9 +122,9 @@ static struct code_evidence *compare_code(const struct profile *own, const struc
 			continue;
 
 		const struct blob *bytes = &other->code.items[twin].bytes;
+		size_t size = MIN(bytes->size, range->bytes.size);
 
-		if (bytes->size == range->bytes.size &&
-		    (!bytes->size || memcmp(bytes->bytes, range->bytes.bytes, bytes->size) == 0))
+		if (size == 0 || memcmp(bytes->bytes, range->bytes.bytes, size) == 0)
 			evidence[range->module].agrees = true;
 		else
 			evidence[range->module].conflicts = true;
@@ -151,6 +152,7 @@ struct counterpart *binaries_find_counterparts(const struct profile *const profi
 		bool is_same_code = !code[i].conflicts && (code[i].agrees || !code[i].has_code);
 
 		counterparts[i].module = modules[i];
+		counterparts[i].has_other_code = code[i].conflicts;
 		counterparts[i].is_same_build =
 			modules[i] != NO_INDEX && (*build || is_same_code) &&
 			text_equals(

@@ -5,8 +5,9 @@
 #include "core/query/sides.h"
 
 struct counterpart {
-	uint32_t module;    /* in the other run, or NO_INDEX */
-	bool is_same_build; /* by build id; without one, unless the code that both kept differs */
+	uint32_t module;     /* in the other run, or NO_INDEX */
+	bool is_same_build;  /* by build id; without one, by the code that both runs kept */
+	bool has_other_code; /* they differ at an address that both kept */
 };
 
 /* A counterpart for each module of one side. The caller frees them. */

@@ -38,7 +38,9 @@ static void set_counters(json_t *json, const struct trial *trial, const measure_
 	json_t *counters = json_array();
 
 	VECTOR_EACH(measure, measures) {
-		if (measure->kind != MEASURE_SAMPLES)
+		bool is_constant = measure->kind == MEASURE_ELAPSED && divisor == PER_SECOND;
+
+		if (measure->kind != MEASURE_SAMPLES && !is_constant)
 			json_array_append_new(
 				counters, counter_to_json(&model, measure, trial_is_fair(trial)));
 	}

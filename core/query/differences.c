@@ -186,7 +186,7 @@ static char *module_text(const struct listing *listing, enum side side, uint32_t
 }
 
 static void add_module(const struct listing *listing, const uint32_t modules[SIDE_COUNT],
-		       bool is_same_build)
+		       bool has_other_code)
 {
 	enum side side = modules[CANDIDATE] == NO_INDEX ? BASELINE : CANDIDATE;
 	const struct profile *profile = listing->profiles[side];
@@ -194,7 +194,9 @@ static void add_module(const struct listing *listing, const uint32_t modules[SID
 	char *before = module_text(listing, BASELINE, modules[BASELINE], modules[CANDIDATE]);
 	char *after = module_text(listing, CANDIDATE, modules[CANDIDATE], modules[BASELINE]);
 
-	if (!is_same_build && text_equals(before, after))
+	if (has_other_code &&
+	    !*profile_string(profile, profile->modules.items[modules[side]].build_id) &&
+	    text_equals(before, after))
 		text_replace(&after, text_format("%s, other code", before));
 	add_texts(listing, name, name, before, after);
 }
@@ -231,7 +233,7 @@ static void add_binaries(const struct listing *listing, const struct pairing *pa
 		modules[other_side(side)] = counterpart.module;
 		if (counterpart.module == NO_INDEX ? shares[i] >= LEAST_MODULE_SHARE
 						   : side == CANDIDATE)
-			add_module(listing, modules, counterpart.is_same_build);
+			add_module(listing, modules, counterpart.has_other_code);
 	}
 }
 

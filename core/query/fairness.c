@@ -1,5 +1,7 @@
 #include "core/query/fairness.h"
 
+#include <string.h>
+
 #include "core/query/executions.h"
 #include "core/query/units.h"
 
@@ -68,9 +70,12 @@ static void check_measure(struct trial *trial)
 	const struct scale *candidate = &trial->pairing->runs[CANDIDATE].scale;
 
 	for (enum side side = 0; side < SIDE_COUNT && measure->kind != MEASURE_SAMPLES; side++) {
+		const char *note = measure->sides[side].note ? measure->sides[side].note : "";
+
 		if (measure->sides[side].source == SOURCE_UNAVAILABLE)
-			ADD_SENTENCE(&trial->reasons, "The %s has no value for %s",
-				     side_names[side], measure->label);
+			ADD_SENTENCE(&trial->reasons, "The %s has no value for %s%s%.*s",
+				     side_names[side], measure->label, *note ? ". " : "",
+				     (int)strlen(note) - text_ends_with(note, "."), note);
 	}
 	if (measure->kind == MEASURE_SAMPLES && !pairing_has_one_metric(trial->pairing))
 		ADD_SENTENCE(&trial->reasons,

@@ -18,6 +18,9 @@ static const struct unit_ladder ladders[] = {
 
 static int decimals_for(double value)
 {
+	/* Costs for each unit of work can be tiny, and must not read as zero. */
+	if (fabs(value) < 0.0995)
+		return (int)fmin(12, 1 - floor(log10(fabs(value))));
 	if (fabs(value) >= 99.95)
 		return 0;
 	return fabs(value) >= 9.995 ? 1 : 2;

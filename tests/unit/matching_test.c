@@ -122,10 +122,14 @@ static void without_build_ids_the_code_tells_builds_apart(void **state UNUSED)
 	AUTO(profile) struct profile *baseline = run_of("app+0x1a40|-", 100);
 	AUTO(profile) struct profile *same = run_of("app+0x1a40|-", 100);
 	AUTO(profile) struct profile *rebuilt = run_of("app+0x1a40|-", 100);
+	AUTO(profile) struct profile *elsewhere = run_of("app+0x1a41|-", 100);
 
 	add_code(baseline, "abc");
 	add_code(same, "abc");
 	add_code(rebuilt, "abd");
+	add_code(elsewhere, "xyz");
+	elsewhere->code.items[0].address++;
+	assert_comparison(baseline, elsewhere, "differences", "[]");
 	assert_comparison(baseline, same, "", "{'row_count': 1, 'differences': [], 'notes': []}");
 
 	AUTO_JSON json_t *comparison = compare(baseline, rebuilt);
