@@ -1,6 +1,5 @@
 #include "core/query/matching.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "core/base/memory.h"
@@ -49,45 +48,6 @@ struct matcher {
 	struct matching result;
 };
 
-/* Rust's older symbols end in "::h" and sixteen hexadecimal digits, which other tools keep. */
-static size_t length_without_hash(const char *name, size_t length)
-{
-	const size_t digits = 16;
-	const size_t size = strlen("::h") + digits;
-
-	if (length > size && text_starts_with(name + length - size, "::h") &&
-	    strspn(name + length - digits, "0123456789abcdef") == digits)
-		return length - size;
-	return length;
-}
-
-static size_t length_without_clones(const char *name)
-{
-	static const char *const numbered[] = {".isra.",   ".part.",	   ".constprop.",
-					       ".cold.",   ".lto_priv.",   ".llvm.",
-					       ".__uniq.", ".specialized."};
-	const char *clone = strstr(name, " [clone .");
-	size_t length = clone ? (size_t)(clone - name) : strlen(name);
-
-	for (size_t at = 1; at < length; at++) {
-		if (name[at] != '.')
-			continue;
-		if (text_equals(name + at, ".cold") || text_equals(name + at, ".localalias"))
-			return at;
-		for (size_t i = 0; i < ARRAY_LENGTH(numbered); i++) {
-			if (text_starts_with(name + at, numbered[i]) &&
-			    isdigit((unsigned char)name[at + strlen(numbered[i])]))
-				return at;
-		}
-	}
-	return length;
-}
-
-size_t symbol_stem_length(const char *name)
-{
-	return length_without_hash(name, length_without_clones(name));
-}
-
 static uint32_t intern_stem(struct matcher *matcher, enum side side, const char *name)
 {
 	AUTO_FREE char *renamed =
@@ -126,7 +86,7 @@ static void set_identity(struct matcher *matcher, struct entry *entry)
 	const char *signature = profile_string(profile, function->signature);
 	const char *offset = strrchr(name, '+');
 
-	entry->is_clone = name[length_without_clones(name)] != '\0';
+	entry->is_clone = symbol_is_clone(name);
 	entry->key.name = intern_stem(matcher, entry->side, name);
 	entry->signature = *signature ? intern_stem(matcher, entry->side, signature) : NO_INDEX;
 	entry->key.signature = entry->signature;
@@ -375,20 +335,13 @@ static void settle_rest(struct matcher *matcher)
 	settle_by_key(matcher, mark_ambiguous);
 }
 
-/* Link-time optimisation numbers static functions of one name, to keep them apart. */
 static uint32_t intern_static_number(struct matcher *matcher, const char *name)
 {
-	static const char *const markers[] = {".lto_priv.", ".llvm.", ".__uniq."};
+	const char *digits = symbol_static_number(name);
 
-	for (size_t i = 0; i < ARRAY_LENGTH(markers); i++) {
-		const char *marker = strstr(name, markers[i]);
-		const char *digits = marker ? marker + strlen(markers[i]) : NULL;
-
-		if (digits)
-			return string_pool_intern_bytes(&matcher->texts, digits,
-							strspn(digits, "0123456789"));
-	}
-	return NO_INDEX;
+	return digits ? string_pool_intern_bytes(&matcher->texts, digits,
+						 strspn(digits, "0123456789"))
+		      : NO_INDEX;
 }
 
 /* Clones belong to one run and one module, and first look for an original in their own file. */

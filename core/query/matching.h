@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/query/binaries.h"
+#include "core/query/symbol_stem.h"
 
 /*
  * Functions with one number are the same: within a run, the parts and clones that a compiler made
@@ -18,6 +19,3 @@ struct matching {
 struct matching matching_find(const struct profile *const profiles[SIDE_COUNT]);
 void matching_deinit(struct matching *matching);
 DEFINE_AUTO_DEINIT(matching)
-
-/* The length of a name or a signature without suffixes such as ".isra.0" or " [clone .cold]". */
-size_t symbol_stem_length(const char *name);

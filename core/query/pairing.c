@@ -220,7 +220,7 @@ static uint32_t *choose_functions(const struct profile *profile, const uint32_t 
 	for (uint32_t i = 0; i < profile->functions.count; i++) {
 		const char *name = profile_string(profile, profile->functions.items[i].name);
 
-		if (functions[numbers[i]] == NO_INDEX || name[symbol_stem_length(name)] == '\0')
+		if (functions[numbers[i]] == NO_INDEX || !symbol_is_clone(name))
 			functions[numbers[i]] = i;
 	}
 	return functions;
