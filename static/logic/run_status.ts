@@ -50,6 +50,8 @@ export function runStatus(run: Run): Status {
     case "failed":
       return { label: "Failed", tone: "danger" };
     case "done":
+      // Only a viewed file can be like this: its recording goes on, or was killed.
+      if (!run.ending && run.elapsed_s) return { label: "Unfinished", tone: "warning" };
       return badEnding(run) ?? { label: "Done", tone: "good" };
   }
 }
