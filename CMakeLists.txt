@@ -33,7 +33,9 @@ function(add_layer name)
   target_link_libraries(perfboard_${name} PUBLIC perfboard_settings ${ARGN})
 endfunction()
 
-add_layer(core PkgConfig::jansson PkgConfig::libzstd Zydis::Zydis Threads::Threads m)
+add_layer(core PkgConfig::jansson PkgConfig::libzstd Zydis::Zydis Threads::Threads m
+  ${CMAKE_DL_LIBS})
+target_include_directories(perfboard_core SYSTEM PRIVATE ${capstone_INCLUDE})
 add_layer(store perfboard_core PkgConfig::sqlite3)
 add_layer(agent perfboard_core PkgConfig::libdw PkgConfig::libelf PkgConfig::liblzma PkgConfig::zlib
   Deflate::Deflate Iberty::Iberty)

@@ -20,5 +20,6 @@ import_library(Zydis::Zydis Zydis Zydis/Zydis.h)
 import_library(Deflate::Deflate deflate libdeflate.h)
 import_library(Iberty::Iberty iberty libiberty/demangle.h)
 
-# Only its header: the library is loaded when a task asks for it.
+# Only their headers: each library is loaded when it is needed.
 find_path(debuginfod_INCLUDE elfutils/debuginfod.h REQUIRED)
+find_path(capstone_INCLUDE capstone/capstone.h REQUIRED)

@@ -7,12 +7,13 @@ BUILD_PACKAGES=(
   nodejs:node npm:npm
   libdeflate-dev libdw-dev libelf-dev libiberty-dev libjansson-dev liblzma-dev libmicrohttpd-dev
   libsodium-dev libsqlite3-dev libzstd-dev libzydis-dev zlib1g-dev libdebuginfod-dev
+  libcapstone-dev
 )
 
 # perf and Chromium are below, since their packages differ between distributions.
 TEST_PACKAGES=(
   libcmocka-dev clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck
-  g++:g++ clang:clang lld:ld.lld dwz:dwz binutils:objcopy sqlite3:sqlite3 xz-utils:xz
+  g++:g++ clang:clang llvm:llvm-objdump lld:ld.lld dwz:dwz binutils:objcopy sqlite3:sqlite3 xz-utils:xz
   make:make python3:python3 default-jdk-headless:javac golang-go:go rustc:rustc
 )
 

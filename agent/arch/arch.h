@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "core/base/cursor.h"
+#include "core/disasm/architecture.h"
 
 #if defined(__x86_64__)
 /* Registers go by their DWARF numbers. */
@@ -25,6 +26,7 @@ struct registers {
 
 /* The e_machine of programs whose stacks can be unwound and whose code can be decoded. */
 extern const unsigned arch_elf_machine;
+extern const struct architecture *const arch_instruction_set;
 
 /* For perf_event_attr.sample_regs_user. */
 uint64_t arch_sampled_register_mask(void);

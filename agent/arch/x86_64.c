@@ -5,6 +5,7 @@
 #include "core/base/scope.h"
 
 const unsigned arch_elf_machine = EM_X86_64;
+const struct architecture *const arch_instruction_set = &architecture_x86_64;
 
 /* In the order of a sample, which is by perf's numbers. DWARF's are in the psABI, figure 3.36. */
 static const struct {

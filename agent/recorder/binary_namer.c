@@ -3,9 +3,10 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
-#include "agent/recorder/sampled_code.h"
+#include "agent/arch/arch.h"
 #include "core/base/memory.h"
 #include "core/base/path.h"
+#include "core/query/problems.h"
 
 struct binary_namer {
 	struct naming_context *context;
@@ -24,7 +25,12 @@ struct binary_namer {
 	struct map function_by_start;
 
 	struct sampled_code code;
+	struct code_notes notes;
+	bool is_describing; /* the code being named may have no samples, so its source is not kept
+			     */
 };
+
+static uint32_t described_frame_at(void *context, uint64_t elf_addr, const struct symbol *symbol);
 
 static struct file_owner owner_of(const struct naming_context *context,
 				  const struct new_module *description, const struct stat *file)
@@ -79,7 +85,14 @@ struct binary_namer *binary_namer_create(struct naming_context *context, uint32_
 	namer->symbolizer = open_symbolizer(namer, file);
 	namer->code =
 		(struct sampled_code){symbolizer_binary(namer->symbolizer), namer->profile, module};
-	namer->profile->modules.items[module].names = symbolizer_names(namer->symbolizer);
+
+	struct module *row = &namer->profile->modules.items[module];
+
+	row->names = symbolizer_names(namer->symbolizer);
+	if (namer->code.file->header.e_machine == arch_elf_machine)
+		row->arch = profile_intern(namer->profile, arch_instruction_set->name);
+	namer->notes = (struct code_notes){&namer->code, namer->symbolizer, described_frame_at,
+					   namer, module_is_system(namer->profile, row)};
 	return namer;
 }
 
@@ -87,6 +100,7 @@ void binary_namer_destroy(struct binary_namer *namer)
 {
 	if (!namer)
 		return;
+	code_notes_deinit(&namer->notes);
 	sampled_code_deinit(&namer->code);
 	map_deinit(&namer->file_by_dwarf_path);
 	map_deinit(&namer->function_by_dwarf_function);
@@ -106,6 +120,9 @@ static bool is_system_library(const char *path)
 
 static uint32_t file_of_path(struct binary_namer *namer, const char *path)
 {
+	if (namer->is_describing)
+		return frame_table_file(&namer->context->frames, path);
+
 	const struct wanted_source request = {
 		.path = path,
 		.binary_path = namer->path,
@@ -125,12 +142,13 @@ static const struct dwarf_functions *dwarf_functions(struct binary_namer *namer)
 
 static uint32_t file_row(struct binary_namer *namer, uint32_t dwarf_path)
 {
-	uint32_t file = map_get(&namer->file_by_dwarf_path, dwarf_path);
+	uint64_t key = map_pair_key(dwarf_path, namer->is_describing);
+	uint32_t file = map_get(&namer->file_by_dwarf_path, key);
 
 	if (file != NO_INDEX || dwarf_path == NO_INDEX)
 		return file;
 	file = file_of_path(namer, string_pool_get(&dwarf_functions(namer)->paths, dwarf_path));
-	map_put(&namer->file_by_dwarf_path, dwarf_path, file);
+	map_put(&namer->file_by_dwarf_path, key, file);
 	return file;
 }
 
@@ -178,7 +196,7 @@ static uint32_t function_of_entry(struct binary_namer *namer, uint32_t dwarf_fun
 		&dwarf_functions(namer)->functions.items[dwarf_function];
 	/* The C library defines __libc_malloc, and its users call that malloc. */
 	bool has_public_name = source->is_plain_c && symbol && symbol->name && symbol->unit == 0;
-	uint64_t key = map_pair_key(dwarf_function, has_public_name);
+	uint64_t key = map_pair_key(dwarf_function, 2U * namer->is_describing + has_public_name);
 	uint32_t row = map_get(&namer->function_by_dwarf_function, key);
 
 	if (row != NO_INDEX)
@@ -231,6 +249,15 @@ static uint32_t frame_at(struct binary_namer *namer, uint64_t elf_addr, const st
 	return frame;
 }
 
+static uint32_t described_frame_at(void *context, uint64_t elf_addr, const struct symbol *symbol)
+{
+	struct binary_namer *namer = context;
+
+	/* Split debug info is opened as it is needed. */
+	naming_context_act_for(namer->context, &namer->owner);
+	return frame_at(namer, elf_addr, symbol);
+}
+
 struct location binary_namer_locate(struct binary_namer *namer, const struct new_location *location)
 {
 	uint64_t credited = location->address - (location->kind == ADDRESS_RETURN);
@@ -241,8 +268,7 @@ struct location binary_namer_locate(struct binary_namer *namer, const struct new
 	/* Decoding is slow, and without lines only the assembly shows what it finds. */
 	bool has_lines = namer->profile->modules.items[namer->module].names == NAMES_DEBUG;
 
-	if (location->kind == ADDRESS_SKIDDED)
-		sampled_code_add(&namer->code, &function, credited);
+	sampled_code_add(&namer->code, &function, credited);
 	if (location->kind == ADDRESS_SKIDDED && has_lines)
 		credited -= sampled_code_skid(&namer->code, credited);
 	return (struct location){
@@ -257,4 +283,22 @@ struct location binary_namer_locate(struct binary_namer *namer, const struct new
 void binary_namer_count_sample(struct binary_namer *namer, uint64_t elf_addr)
 {
 	sampled_code_count(&namer->code, elf_addr);
+}
+
+void binary_namer_count_call(struct binary_namer *namer, uint64_t elf_addr, uint64_t sample,
+			     uint32_t weight)
+{
+	sampled_code_count_call(&namer->code, elf_addr, sample, weight);
+}
+
+void binary_namer_describe_code(struct binary_namer *namer, struct run_progress progress)
+{
+	struct stat status = {0};
+
+	/* A file that was overwritten no longer holds the code that ran. */
+	if (fstat(namer->code.file->fd, &status) != 0 || status.st_mtime != namer->built_at)
+		return;
+	namer->is_describing = true;
+	code_notes_update(&namer->notes, progress);
+	namer->is_describing = false;
 }

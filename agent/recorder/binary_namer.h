@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/binary/symbolizer.h"
+#include "agent/recorder/code_notes.h"
 #include "agent/recorder/harvest.h"
 #include "agent/recorder/naming_context.h"
 
@@ -17,3 +18,10 @@ struct location binary_namer_locate(struct binary_namer *namer,
 
 /* For each sample, with the address of its innermost location. */
 void binary_namer_count_sample(struct binary_namer *namer, uint64_t elf_addr);
+
+/* For the other locations of some samples, as in sampled_code_count_call(). */
+void binary_namer_count_call(struct binary_namer *namer, uint64_t elf_addr, uint64_t sample,
+			     uint32_t weight);
+
+/* Adds the code, lines and labels that the samples so far have earned. */
+void binary_namer_describe_code(struct binary_namer *namer, struct run_progress progress);

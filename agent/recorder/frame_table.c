@@ -1,12 +1,11 @@
 #include "agent/recorder/frame_table.h"
 
-uint32_t frame_table_file(struct frame_table *table, const char *path, bool *is_new)
+uint32_t frame_table_file(struct frame_table *table, const char *path)
 {
 	uint32_t name = profile_intern(table->profile, path);
 	uint32_t file = map_get(&table->file_by_path, name);
 
-	*is_new = file == NO_INDEX;
-	if (*is_new) {
+	if (file == NO_INDEX) {
 		file = (uint32_t)VECTOR_PUSH(&table->profile->files, (struct source_file){name});
 		map_put(&table->file_by_path, name, file);
 	}

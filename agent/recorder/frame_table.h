@@ -10,8 +10,7 @@ struct frame_table {
 	struct string_pool frame_keys;
 };
 
-/* Sets *is_new if the profile did not have the file. */
-uint32_t frame_table_file(struct frame_table *table, const char *path, bool *is_new);
+uint32_t frame_table_file(struct frame_table *table, const char *path);
 
 /* `unit` keeps apart functions that are alike in all else, such as static ones without lines. */
 uint32_t frame_table_function(struct frame_table *table, struct function function, uint32_t unit);

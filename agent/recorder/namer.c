@@ -10,12 +10,19 @@
 #include "core/base/memory.h"
 #include "core/base/path.h"
 
+enum {
+	/* After a run's first samples, the callers of only one in so many are counted. */
+	FIRST_SAMPLES = 256,
+	CALLER_STRIDE = 13,
+};
+
 struct namer {
 	struct profile *profile;
 	struct naming_context context;
 	struct kernel_symbols *kernel_symbols;
 	struct jit_namer *jit;
 	VECTOR(struct binary_namer *) binaries; /* by module; NULL where there is no ELF file */
+	uint64_t sample_count;
 };
 
 static enum map_policy map_policy_of(const struct task_spec *task)
@@ -61,6 +68,7 @@ void namer_destroy(struct namer *namer)
 	debuginfod_destroy(namer->context.debuginfod);
 	file_rights_deinit(&namer->context.rights);
 	frame_table_deinit(&namer->context.frames);
+	map_deinit(&namer->context.searched_files);
 	source_search_deinit(&namer->context.sources);
 	json_decref(namer->context.warnings);
 	free(namer);
@@ -139,6 +147,32 @@ static struct location locate(struct namer *namer, const struct new_location *lo
 	return locate_without_file(namer, location);
 }
 
+static void count_callers(struct namer *namer, uint32_t leaf, uint32_t weight)
+{
+	const struct profile *profile = namer->profile;
+
+	for (uint32_t stack = profile->stacks.items[leaf].parent; stack != NO_INDEX;
+	     stack = profile->stacks.items[stack].parent) {
+		const struct location *call =
+			&profile->locations.items[profile->stacks.items[stack].location];
+		struct binary_namer *binary = namer->binaries.items[call->module];
+
+		if (binary)
+			binary_namer_count_call(binary, call->credited_address, namer->sample_count,
+						weight);
+	}
+}
+
+static void describe_code(struct namer *namer, bool is_over)
+{
+	VECTOR_EACH(binary, &namer->binaries) {
+		if (*binary)
+			binary_namer_describe_code(
+				*binary, (struct run_progress){namer->sample_count, is_over});
+	}
+	naming_context_act_for(&namer->context, NULL);
+}
+
 static void count_sample(struct namer *namer, const struct sample *sample)
 {
 	const struct profile *profile = namer->profile;
@@ -148,6 +182,10 @@ static void count_sample(struct namer *namer, const struct sample *sample)
 
 	if (binary)
 		binary_namer_count_sample(binary, leaf->address);
+	if (++namer->sample_count <= FIRST_SAMPLES)
+		count_callers(namer, sample->stack, 1);
+	else if (namer->sample_count % CALLER_STRIDE == 0)
+		count_callers(namer, sample->stack, CALLER_STRIDE);
 }
 
 void namer_add(struct namer *namer, const struct harvest *harvest)
@@ -167,10 +205,11 @@ void namer_finish(struct namer *namer)
 {
 	jit_namer_finish(namer->jit);
 	debuginfod_finish(namer->context.debuginfod);
-	naming_context_act_for(&namer->context, NULL);
+	describe_code(namer, true);
 }
 
 void namer_restate(struct namer *namer, struct batch_encoder *encoder)
 {
+	describe_code(namer, false);
 	jit_namer_restate(namer->jit, encoder);
 }

@@ -25,7 +25,7 @@ void namer_add(struct namer *namer, const struct harvest *harvest);
 /* After the last harvest. It may wait some seconds for the perf map of a JVM. */
 void namer_finish(struct namer *namer);
 
-/* Before each batch: has it carry the rows that have got better names since they were sent. */
+/* Before each batch: adds the code that is due, and rows that have got better names since. */
 void namer_restate(struct namer *namer, struct batch_encoder *encoder);
 
 /* An array of what kept it from naming something. It stays the namer's. */

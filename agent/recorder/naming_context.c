@@ -26,11 +26,11 @@ uint32_t naming_context_file(struct naming_context *context, struct wanted_sourc
 			     const char *build_id)
 {
 	struct profile *profile = context->frames.profile;
-	bool is_new = false;
-	uint32_t file = frame_table_file(&context->frames, request.path, &is_new);
+	uint32_t file = frame_table_file(&context->frames, request.path);
 
-	if (!is_new)
+	if (map_get(&context->searched_files, file) != NO_INDEX)
 		return file;
+	map_put(&context->searched_files, file, 0);
 	request.is_confined = !file_rights_are_owners(&context->rights);
 
 	AUTO(found_source) struct found_source found =

@@ -10,6 +10,7 @@
 struct naming_context {
 	struct frame_table frames;
 	struct source_search sources;
+	struct map searched_files; /* rows of `files` whose text was looked for */
 	const struct debug_search *debug_search;
 	struct debuginfod *debuginfod; /* NULL unless the task allows it */
 	struct symbolizer *c_library;  /* opened ahead of need, until it is taken; or NULL */
@@ -21,7 +22,8 @@ struct naming_context {
 /* From now on files are opened as `owner`, which is borrowed, or as the recorder for NULL. */
 void naming_context_act_for(struct naming_context *context, const struct file_owner *owner);
 
-/* The row of a source file. Its text is kept when it is first named. `build_id` may be NULL. */
+/* The row of a source file. Its text is kept when it is first named here. `build_id` may be NULL.
+ */
 uint32_t naming_context_file(struct naming_context *context, struct wanted_source request,
 			     const char *build_id);
 

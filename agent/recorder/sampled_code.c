@@ -15,14 +15,15 @@ enum {
 	BYTES_PER_SAMPLE = 512,
 };
 
-void sampled_code_add(struct sampled_code *code, const struct symbol *function, uint64_t elf_addr)
+uint32_t sampled_code_add(struct sampled_code *code, const struct symbol *function,
+			  uint64_t elf_addr)
 {
 	uint64_t size = function->end - function->start;
 	uint32_t index = map_get(&code->function_by_start, function->start);
 
 	if (code->file->header.e_machine != arch_elf_machine || size == 0 ||
 	    size > FUNCTION_LIMIT_BYTES)
-		return;
+		return NO_INDEX;
 	if (index == NO_INDEX) {
 		index = (uint32_t)VECTOR_PUSH(
 			&code->functions,
@@ -31,6 +32,7 @@ void sampled_code_add(struct sampled_code *code, const struct symbol *function, 
 	}
 	if (elf_addr - function->start < code->functions.items[index].size)
 		map_put(&code->function_by_address, elf_addr, index);
+	return index;
 }
 
 static struct sampled_function *function_at(struct sampled_code *code, uint64_t elf_addr)
@@ -46,6 +48,7 @@ static void decode_function(const struct sampled_code *code, struct sampled_func
 
 	if (bytes)
 		function->skid_table = skid_table_create(
+			arch_instruction_set,
 			&(struct code_view){bytes, function->size, function->start});
 }
 
@@ -59,26 +62,42 @@ uint64_t sampled_code_skid(struct sampled_code *code, uint64_t elf_addr)
 						: 0;
 }
 
-void sampled_code_count(struct sampled_code *code, uint64_t elf_addr)
+void sampled_code_keep(struct sampled_code *code, struct sampled_function *function)
 {
-	struct sampled_function *function = function_at(code, elf_addr);
-
-	if (!function || function->is_kept)
-		return;
-	function->samples++;
-	function->is_kept = code->kept_bytes + function->size <= ALLOWANCE_BYTES ||
-			    function->size / BYTES_PER_SAMPLE < function->samples;
-
 	uint8_t *bytes = function->is_kept
-				 ? elf_file_copy_code(code->file, function->start, function->size)
-				 : NULL;
+				 ? NULL
+				 : elf_file_copy_code(code->file, function->start, function->size);
 
+	function->is_kept = true;
 	if (!bytes)
 		return;
 	code->kept_bytes += function->size;
 	VECTOR_PUSH(&code->profile->code, (struct code_range){code->module,
 							      function->start,
 							      {(char *)bytes, function->size}});
+}
+
+void sampled_code_count(struct sampled_code *code, uint64_t elf_addr)
+{
+	struct sampled_function *function = function_at(code, elf_addr);
+
+	if (!function)
+		return;
+	function->samples++;
+	if (code->kept_bytes + function->size <= ALLOWANCE_BYTES ||
+	    function->size / BYTES_PER_SAMPLE < function->samples)
+		sampled_code_keep(code, function);
+}
+
+void sampled_code_count_call(struct sampled_code *code, uint64_t elf_addr, uint64_t sample,
+			     uint32_t weight)
+{
+	struct sampled_function *function = function_at(code, elf_addr);
+
+	if (!function || function->last_sample == sample)
+		return;
+	function->last_sample = sample;
+	function->samples_below += weight;
 }
 
 void sampled_code_deinit(struct sampled_code *code)

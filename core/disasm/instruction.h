@@ -1,4 +1,4 @@
-/* Decoding x86-64 machine code, as far as the flow of control needs. */
+/* Machine code, as far as the flow of control needs. The functions here are for x86-64. */
 #pragma once
 
 #include <stdbool.h>
@@ -21,12 +21,20 @@ enum instruction_flow {
 	FLOW_TRAP,
 };
 
+/* Whether the next instruction can run after one of this kind. */
+static inline bool flow_goes_on(enum instruction_flow flow)
+{
+	return flow == FLOW_NEXT || flow == FLOW_BRANCH || flow == FLOW_CALL;
+}
+
 struct instruction {
 	uint8_t size;
 	enum instruction_flow flow;
 	uint64_t target;      /* of a direct jump, branch or call; else 0 */
 	uint64_t target_slot; /* where an indirect one reads its target, if that is fixed; else 0 */
 	bool is_repeated;     /* a string instruction, which an interrupt can stop halfway */
+	bool is_padding;      /* does nothing */
+	bool is_system_call;
 };
 
 /* Returns false if there is no valid instruction at `address`. */

@@ -4,10 +4,11 @@
  */
 #pragma once
 
-#include "core/disasm/instruction.h"
+#include "core/disasm/architecture.h"
 
 /*
  * For each byte of one whole function, how far to move a sample there: the size of the preceding
  * instruction, or zero. The caller frees the array.
  */
-uint8_t *skid_table_create(const struct code_view *function);
+uint8_t *skid_table_create(const struct architecture *architecture,
+			   const struct code_view *function);

@@ -1,7 +1,13 @@
 #include <Zydis/Zydis.h>
+#include <string.h>
 
-#include "core/base/scope.h"
-#include "core/disasm/instruction.h"
+#include "core/base/memory.h"
+#include "core/base/text.h"
+#include "core/disasm/architecture.h"
+
+enum {
+	TEXT_LIMIT_BYTES = 256
+};
 
 static enum instruction_flow flow_of(const ZydisDecodedInstruction *decoded)
 {
@@ -51,6 +57,8 @@ bool instruction_decode(const struct code_view *code, uint64_t address, struct i
 		.size = decoded.length,
 		.flow = flow_of(&decoded),
 		.is_repeated = decoded.attributes & repeats,
+		.is_padding = decoded.mnemonic == ZYDIS_MNEMONIC_NOP,
+		.is_system_call = decoded.mnemonic == ZYDIS_MNEMONIC_SYSCALL,
 	};
 	if (decoded.raw.imm[0].is_relative)
 		out->target = next + (uint64_t)decoded.raw.imm[0].value.s;
@@ -147,3 +155,103 @@ struct stack_effect instruction_stack_effect(const struct code_view *code, uint6
 		return (struct stack_effect){STACK_UNTOUCHED};
 	}
 }
+
+struct printer {
+	ZydisDecoder decoder;
+	ZydisFormatter formatter;
+	enum syntax syntax;
+};
+
+static void *printer_create(enum syntax syntax)
+{
+	static const struct {
+		ZydisFormatterProperty property;
+		ZyanUPointer value;
+	} settings[] = {
+		{ZYDIS_FORMATTER_PROP_HEX_UPPERCASE, ZYAN_FALSE},
+		{ZYDIS_FORMATTER_PROP_ADDR_PADDING_ABSOLUTE, ZYDIS_PADDING_DISABLED},
+		{ZYDIS_FORMATTER_PROP_DISP_PADDING, ZYDIS_PADDING_DISABLED},
+		{ZYDIS_FORMATTER_PROP_IMM_PADDING, ZYDIS_PADDING_DISABLED},
+		{ZYDIS_FORMATTER_PROP_FORCE_RELATIVE_RIPREL, ZYAN_TRUE},
+	};
+	struct printer *printer = NEW(struct printer);
+
+	printer->syntax = syntax;
+	ZydisDecoderInit(&printer->decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+	ZydisFormatterInit(&printer->formatter, syntax == SYNTAX_ATT ? ZYDIS_FORMATTER_STYLE_ATT
+								     : ZYDIS_FORMATTER_STYLE_INTEL);
+	for (size_t i = 0; i < ARRAY_LENGTH(settings); i++)
+		ZydisFormatterSetProperty(&printer->formatter, settings[i].property,
+					  settings[i].value);
+	ZydisFormatterSetProperty(&printer->formatter, ZYDIS_FORMATTER_PROP_FORCE_SIZE,
+				  syntax == SYNTAX_INTEL);
+	return printer;
+}
+
+/* Zydis writes jnbe and jz where compilers and objdump write ja and je. */
+static void append_usual_name(const char *name, struct buffer *out)
+{
+	static const char *const families[] = {"j", "set", "cmov"};
+	static const char *const conditions[] = {"z", "nz", "nb", "nbe", "nl", "nle"};
+	static const char *const usual[] = {"e", "ne", "ae", "a", "ge", "g"};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(families); i++) {
+		int index = text_starts_with(name, families[i])
+				    ? text_index(name + strlen(families[i]), conditions,
+						 ARRAY_LENGTH(conditions))
+				    : -1;
+
+		if (index >= 0) {
+			buffer_format(out, "%s%s", families[i], usual[index]);
+			return;
+		}
+	}
+	buffer_append_text(out, name);
+}
+
+static void print(void *state, const struct code_view *instruction, struct buffer *out)
+{
+	const struct printer *printer = state;
+	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT] = {0};
+	ZydisDecodedInstruction decoded = {0};
+	char text[TEXT_LIMIT_BYTES];
+
+	ZydisDecoderDecodeFull(&printer->decoder, instruction->bytes, instruction->size, &decoded,
+			       operands);
+	/* A long nop encodes a register too, which nobody writes. */
+	if (decoded.mnemonic == ZYDIS_MNEMONIC_NOP && decoded.operand_count_visible > 1)
+		decoded.operand_count_visible = 1;
+	if (ZYAN_FAILED(ZydisFormatterFormatInstruction(
+		    &printer->formatter, &decoded, operands, decoded.operand_count_visible, text,
+		    sizeof(text), instruction->address, NULL))) {
+		buffer_append_text(out, ZydisMnemonicGetString(decoded.mnemonic));
+		return;
+	}
+
+	const char *name = ZydisMnemonicGetString(decoded.mnemonic);
+	const char *name_at = strstr(text, name);
+	const char *rest = name_at ? name_at + strlen(name) : text;
+	enum instruction_flow flow = flow_of(&decoded);
+	bool is_indirect = (flow == FLOW_JUMP || flow == FLOW_CALL) &&
+			   operands[0].type != ZYDIS_OPERAND_TYPE_IMMEDIATE;
+
+	if (name_at) {
+		buffer_append(out, text, (size_t)(name_at - text));
+		append_usual_name(name, out);
+	}
+	/* AT&T marks an indirect target with a star, which some releases of Zydis leave out. */
+	if (printer->syntax == SYNTAX_ATT && is_indirect && !strchr(rest, '*') && strchr(rest, ' '))
+		buffer_format(out, " *%s", strchr(rest, ' ') + 1);
+	else
+		buffer_append_text(out, rest);
+}
+
+const struct architecture architecture_x86_64 = {
+	.name = "x86_64",
+	.unit_bytes = 1,
+	.has_syntaxes = true,
+	.decode = instruction_decode,
+	.printer_create = printer_create,
+	.printer_destroy = free,
+	.print = print,
+};

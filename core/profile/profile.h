@@ -62,6 +62,7 @@ struct module {
 	uint32_t build_id; /* string: hexadecimal, or "" */
 	uint32_t kind;	   /* enum module_kind */
 	uint32_t names;	   /* enum module_names */
+	uint32_t arch;	   /* string: of its code, as uname gives it; "" if none can be kept */
 };
 
 struct source_file {
@@ -132,11 +133,28 @@ struct stack {
 	uint32_t parent;
 };
 
-/* The machine code of a sampled function. */
+/* The machine code of a sampled function or of a caller, or of one part of it. */
 struct code_range {
 	uint32_t module;
 	uint64_t address;
 	struct blob bytes;
+};
+
+/*
+ * The innermost frame of the code from `address` to the next such row, or to the end of its range.
+ * A range has none of these, or has them from its start on and has labels too.
+ */
+struct code_line {
+	uint32_t module;
+	uint32_t frame;
+	uint64_t address;
+};
+
+/* The name of a range's start, or of an address outside it that it calls or jumps to. */
+struct code_label {
+	uint32_t module;
+	uint32_t name; /* string: "memcpy@plt", "parse.cold+0x1c" */
+	uint64_t address;
 };
 
 /* A thread. One that calls exec goes on as a new row. */
@@ -217,6 +235,8 @@ struct profile {
 	VECTOR(struct location) locations;
 	VECTOR(struct stack) stacks;
 	VECTOR(struct code_range) code;
+	VECTOR(struct code_line) code_lines;
+	VECTOR(struct code_label) code_labels;
 	VECTOR(struct execution) executions;
 	VECTOR(struct thread) threads;
 	VECTOR(struct label_set) label_sets;

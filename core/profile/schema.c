@@ -28,6 +28,7 @@ static const struct column module_columns[] = {
 	STRING(module, build_id),
 	COLUMN(module, kind, COLUMN_ENUM, MODULE_KIND_COUNT),
 	COLUMN(module, names, COLUMN_ENUM, NAMES_COUNT),
+	STRING(module, arch),
 };
 
 static const struct column file_columns[] = {
@@ -74,6 +75,18 @@ static const struct column code_columns[] = {
 	COLUMN(code_range, module, COLUMN_LINK, TABLE_MODULES),
 	COLUMN(code_range, address, COLUMN_I64),
 	COLUMN(code_range, bytes, COLUMN_BLOB),
+};
+
+static const struct column code_line_columns[] = {
+	COLUMN(code_line, module, COLUMN_LINK, TABLE_MODULES),
+	COLUMN(code_line, frame, COLUMN_LINK, TABLE_FRAMES, RISING),
+	COLUMN(code_line, address, COLUMN_I64, RISING),
+};
+
+static const struct column code_label_columns[] = {
+	COLUMN(code_label, module, COLUMN_LINK, TABLE_MODULES),
+	COLUMN(code_label, name, COLUMN_LINK, TABLE_STRINGS, RISING),
+	COLUMN(code_label, address, COLUMN_I64),
 };
 
 static const struct column execution_columns[] = {
@@ -139,6 +152,9 @@ const struct table profile_tables[TABLE_COUNT] = {
 	[TABLE_LOCATIONS] = TABLE("locations", locations, location, location_columns, false),
 	[TABLE_STACKS] = TABLE("stacks", stacks, stack, stack_columns, false),
 	[TABLE_CODE] = TABLE("code", code, code_range, code_columns, true),
+	[TABLE_CODE_LINES] = TABLE("code_lines", code_lines, code_line, code_line_columns, true),
+	[TABLE_CODE_LABELS] =
+		TABLE("code_labels", code_labels, code_label, code_label_columns, true),
 	[TABLE_EXECUTIONS] = TABLE("executions", executions, execution, execution_columns, false),
 	[TABLE_THREADS] = TABLE("threads", threads, thread, thread_columns, false),
 	[TABLE_LABEL_SETS] = TABLE("label_sets", label_sets, label_set, label_set_columns, false),

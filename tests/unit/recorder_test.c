@@ -171,8 +171,8 @@ static void skid_moves_back_only_where_the_instruction_before_is_known(void **st
 		0xc3,			      /* 17: ret */
 	};
 	static const uint8_t expected[sizeof(code)] = {[4] = 2, [7] = 3, [9] = 2, [17] = 2};
-	AUTO_FREE uint8_t *table =
-		skid_table_create(&(struct code_view){code, sizeof(code), 0x1000});
+	AUTO_FREE uint8_t *table = skid_table_create(
+		&architecture_x86_64, &(struct code_view){code, sizeof(code), 0x1000});
 
 	(void)state;
 	assert_memory_equal(table, expected, sizeof(code));
