@@ -25,6 +25,7 @@ struct command {
 extern const struct command serve_command;
 extern const struct command record_command;
 extern const struct command report_command;
+extern const struct command annotate_command;
 extern const struct command compare_command;
 extern const struct command view_command;
 extern const struct command export_command;

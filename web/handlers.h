@@ -26,6 +26,9 @@ handler api_change_run;
 handler api_get_run, api_run_output, api_run_summary, api_run_report, api_run_timeline,
 	api_run_source;
 
+/* api_assembly.c */
+handler api_run_assembly;
+
 /* api_compare.c */
 handler api_compare;
 

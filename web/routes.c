@@ -49,6 +49,7 @@ static const struct route routes[] = {
 	{"GET", API "runs/{run}/timeline", ACCESS_VIEWER, api_run_timeline},
 	{"GET", API "compare/tree", ACCESS_VIEWER, api_compare_tree},
 	{"GET", API "runs/{run}/source", ACCESS_VIEWER, api_run_source},
+	{"GET", API "runs/{run}/assembly", ACCESS_VIEWER, api_run_assembly},
 	{"GET", API "compare", ACCESS_VIEWER, api_compare},
 	{"GET", API "compare/source", ACCESS_VIEWER, api_compare_source},
 };

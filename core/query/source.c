@@ -8,7 +8,6 @@
 #include "core/query/rows.h"
 #include "core/query/source_text.h"
 
-/* Where less of a file's total than this is self, its hottest line is its costliest call. */
 #define MOSTLY_CALLS_SHARE 0.1
 
 const char *const source_status_names[SOURCE_TEXT_STATUS_COUNT] = {
@@ -23,9 +22,7 @@ void listing_deinit(struct listing *listing)
 	vector_deinit(&listing->files);
 }
 
-/* For each frame, whether it is in the function or was inlined into it. */
-static bool *frames_within(const struct weighing *weighing, uint32_t function,
-			   const uint32_t *numbers)
+bool *frames_within(const struct weighing *weighing, uint32_t function, const uint32_t *numbers)
 {
 	const struct profile *profile = weighing->profile;
 	bool *is_within = NEW_ARRAY(bool, profile->frames.count);
@@ -140,9 +137,14 @@ void listing_init(struct listing *listing, const struct weighing *weighing, uint
 	list_files(listing, weighing, is_within, profile->functions.items[function].file);
 }
 
+bool cost_is_mostly_calls(const struct cost *cost)
+{
+	return cost->self.value < MOSTLY_CALLS_SHARE * cost->total.value;
+}
+
 static json_t *hottest_line(const struct file_cost *file)
 {
-	bool by_total = file->cost.self.value < MOSTLY_CALLS_SHARE * file->cost.total.value;
+	bool by_total = cost_is_mostly_calls(&file->cost);
 	double highest = -INFINITY;
 	uint32_t hottest = 0;
 
@@ -158,7 +160,7 @@ static json_t *hottest_line(const struct file_cost *file)
 	return hottest ? json_integer(hottest) : json_null();
 }
 
-static void set_cost(json_t *json, const struct cost *cost)
+void cost_to_json(json_t *json, const struct cost *cost)
 {
 	json_set_quantity(json, "self", cost->self.value);
 	json_set_quantity(json, "total", cost->total.value);
@@ -182,14 +184,14 @@ static json_t *file_to_json(const struct profile *profile, const struct file_cos
 		json_t *line = json_object();
 
 		json_set_integer(line, "line", file->lines[i].line);
-		set_cost(line, &file->lines[i].cost);
+		cost_to_json(line, &file->lines[i].cost);
 		json_array_append_new(lines, line);
 	}
 	json_set_text(json, "path", file_path(profile, file->file));
 	json_set_text(json, "found_path", *found_path ? found_path : NULL);
 	json_set_text(json, "status", source_status_names[file_status(file)]);
 	json_set_text(json, "text", text);
-	set_cost(json, &file->cost);
+	cost_to_json(json, &file->cost);
 	json_object_set_new(json, "hottest_line", hottest_line(file));
 	json_object_set_new(json, "lines", lines);
 	return json;

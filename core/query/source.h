@@ -38,3 +38,12 @@ DEFINE_AUTO_DEINIT(listing)
 /* Why lines or text are missing, and what to do about it. */
 json_t *listing_problems_to_json(const struct profile *profile, const struct function *function,
 				 const struct listing *listing);
+
+/* For each frame, whether it is in the function or was inlined into it. The caller frees it. */
+bool *frames_within(const struct weighing *weighing, uint32_t function, const uint32_t *numbers);
+
+/* If so, the hottest place in such code is its costliest call. */
+bool cost_is_mostly_calls(const struct cost *cost);
+
+/* Sets "self" and "total". */
+void cost_to_json(json_t *json, const struct cost *cost);
