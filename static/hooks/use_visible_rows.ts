@@ -5,13 +5,14 @@ import { type RowRange, visibleRange } from "../logic/rows";
 export interface VisibleRows extends RowRange {
   /** For the element that scrolls. It starts with a sticky heading as high as a row. */
   scroller: RefObject<HTMLDivElement>;
-  /** Scrolls a row into view: just enough, or to the middle. */
-  reveal: (index: number, where: "nearest" | "middle") => void;
+  /** Scrolls a row into view: just enough, to the middle, or there unless a later one is in sight. */
+  reveal: (index: number, where: "nearest" | "middle" | "unless-in-sight") => void;
 }
 
 /** Tells which of `count` rows of one height are worth drawing. */
 export function useVisibleRows(count: number, rowHeight: number): VisibleRows {
   const scroller = useRef<HTMLDivElement>(null);
+  const hasRevealed = useRef(false);
   const [range, setRange] = useState<RowRange>({ start: 0, end: 0 });
 
   const measure = (): void => {
@@ -37,7 +38,10 @@ export function useVisibleRows(count: number, rowHeight: number): VisibleRows {
     const atTop = index * rowHeight;
     const atBottom = atTop - (element.clientHeight - 2 * rowHeight);
     const nearest = Math.min(Math.max(element.scrollTop, atBottom), atTop);
-    element.scrollTop = where === "middle" ? (atTop + atBottom) / 2 : nearest;
+    const isInSight = hasRevealed.current && Math.abs(nearest - element.scrollTop) <= rowHeight;
+    const isAway = where === "unless-in-sight" && !isInSight;
+    hasRevealed.current = true;
+    element.scrollTop = where === "middle" || isAway ? (atTop + atBottom) / 2 : nearest;
     measure();
   };
   return { scroller, reveal, start: Math.min(range.start, count), end: Math.min(range.end, count) };

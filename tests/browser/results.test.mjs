@@ -91,7 +91,7 @@ recordingTest("missing debug info says to build with -g", async (context) => {
   await openRun(context, { command: [program] });
   assert.match(await region(page, "Quality").innerText(), /debug info.* -g/s);
   await link(page, "main").click();
-  await page.getByText("This function has no source lines").waitFor();
+  await waitInSight(region(page, "Assembly").locator("tr[aria-current=true]"));
   assert.match(await page.getByRole("note").innerText(), /debug info.* -g/s);
 });
 
@@ -102,6 +102,8 @@ recordingTest(
     const { program, source } = build({ "gone.c": `int main() {\n\n${SPIN}\n}` });
     rmSync(source);
     await openRun(context, { command: [program] }, "source");
+    await region(page, "Assembly").waitFor();
+    await page.getByRole("radio", { name: "Source" }).click();
     await page.getByRole("heading", { name: "gone.c was not found" }).waitFor();
     assert.match(await page.getByRole("note").innerText(), /source directory/i);
     assert.match(await region(page, "Hot lines").getByRole("link").first().innerText(), /^Line 3/);

@@ -1,13 +1,47 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
+import type { Cost } from "../../api/assembly";
 import type { LineCost, Source, SourceFile } from "../../api/types";
 import { SpacerRow } from "../../components/spacer_row";
+import { navigate } from "../../hooks/use_route";
 import { useVisibleRows } from "../../hooks/use_visible_rows";
 import { formatShare, formatValue } from "../../logic/format";
 import { heat, rankLines } from "../../logic/hot_lines";
 import { SourceText, type Span, TAB_SIZE } from "../../logic/source_text";
 
-const LINE_HEIGHT = 20;
+export const LINE_HEIGHT = 20;
+
+/** A click that neither follows a link nor ends a selection of text. */
+export function isPlainClick(event: MouseEvent): boolean {
+  return !(event.target as Element).closest("a") && getSelection()?.isCollapsed !== false;
+}
+
+export function CostHeadings({ subject }: { subject: string }): VNode {
+  return (
+    <>
+      <span title={`With the functions that the ${subject} calls`}>Total</span>
+      <span title={`In the ${subject} itself`}>Self</span>
+      <span title="Self, as a share of all selected samples">Share</span>
+    </>
+  );
+}
+
+interface CostProps {
+  result: Pick<Source, "metric" | "total">;
+  cost: Cost | undefined;
+}
+
+export function CostCells({ result, cost }: CostProps): VNode {
+  const { self = 0, total = 0 } = cost ?? {};
+  const { unit } = result.metric;
+  return (
+    <>
+      <span class="muted">{total > 0 && formatValue(total, unit)}</span>
+      <span>{self > 0 && formatValue(self, unit)}</span>
+      <span class="line-share">{self > 0 && formatShare(self / result.total)}</span>
+    </>
+  );
+}
 
 interface LineProps {
   source: Source;
@@ -17,21 +51,23 @@ interface LineProps {
   hottest: number;
   href: string;
   isCurrent: boolean;
+  isLinked: boolean;
+  onPoint: (line: number) => void;
 }
 
-function CodeLine({ source, number, spans, cost, hottest, href, isCurrent }: LineProps): VNode {
-  const { self = 0, total = 0 } = cost ?? {};
-  const { unit } = source.metric;
+function CodeLine(props: LineProps): VNode {
+  const { source, number, spans, cost, hottest, href } = props;
   return (
     <tr
+      class={props.isLinked ? "is-linked" : undefined}
       aria-rowindex={number + 1}
-      aria-current={isCurrent}
-      style={{ "--level": heat(self, hottest) }}
+      aria-current={props.isCurrent}
+      style={{ "--level": heat(cost?.self ?? 0, hottest) }}
+      onClick={(event) => isPlainClick(event) && navigate(href, { replace: true })}
+      onMouseEnter={() => props.onPoint(number)}
     >
       <td class="gutter">
-        <span class="muted">{total > 0 && formatValue(total, unit)}</span>
-        <span>{self > 0 && formatValue(self, unit)}</span>
-        <span class="line-share">{self > 0 && formatShare(self / source.total)}</span>
+        <CostCells result={source} cost={cost} />
         <a href={href} tabIndex={-1}>
           {number}
         </a>
@@ -56,11 +92,13 @@ interface Props {
   file: SourceFile;
   /** The line to mark and scroll to. */
   current: number | null;
+  linked: number | null;
   lineHref: (line: number) => string;
+  onPoint: (line: number | null) => void;
 }
 
 /** One file with the cost of each line. Only the lines in sight are highlighted and drawn. */
-export function CodeListing({ source, file, current, lineHref }: Props): VNode {
+export function CodeListing({ source, file, current, linked, lineHref, onPoint }: Props): VNode {
   const text = useMemo(() => new SourceText(file.path, file.text ?? ""), [file.path, file.text]);
   const costs = useMemo(() => new Map(file.lines.map((cost) => [cost.line, cost])), [file]);
   const hottest = useMemo(() => rankLines(source.files)[0]?.self ?? 0, [source]);
@@ -68,7 +106,7 @@ export function CodeListing({ source, file, current, lineHref }: Props): VNode {
   const count = file.lines.reduce((last, { line }) => Math.max(last, line), text.lineCount);
   const { scroller, reveal, start, end } = useVisibleRows(count, LINE_HEIGHT);
 
-  useLayoutEffect(() => reveal((current ?? 1) - 1, "middle"), [file.path, current]);
+  useLayoutEffect(() => reveal((current ?? 1) - 1, "unless-in-sight"), [file.path, current]);
 
   const numbers = Array.from({ length: end - start }, (_, offset) => start + offset + 1);
   const sizes = { "--columns": text.columns, "--digits": Math.max(4, String(count).length) };
@@ -79,13 +117,12 @@ export function CodeListing({ source, file, current, lineHref }: Props): VNode {
         class="listing"
         aria-rowcount={count + 1}
         style={{ ...sizes, tabSize: String(TAB_SIZE) }}
+        onMouseLeave={() => onPoint(null)}
       >
         <thead>
           <tr>
             <th class="gutter">
-              <span title="With the functions that the line calls">Total</span>
-              <span title="In the line's own code">Self</span>
-              <span title="Self, as a share of the whole run">Share</span>
+              <CostHeadings subject="line" />
               <span>Line</span>
             </th>
             <th class="code">Code</th>
@@ -103,6 +140,8 @@ export function CodeListing({ source, file, current, lineHref }: Props): VNode {
               hottest={hottest}
               href={lineHref(number)}
               isCurrent={number === current}
+              isLinked={number === linked}
+              onPoint={onPoint}
             />
           ))}
           <SpacerRow height={(count - end) * LINE_HEIGHT} />

@@ -1,36 +1,18 @@
 import type { VNode } from "preact";
-import { useMemo, useRef } from "preact/hooks";
-import type { Source, SourceFile } from "../../api/types";
-import { Button } from "../../components/button";
-import { Tag } from "../../components/labels";
-import { LongName } from "../../components/long_name";
-import { Empty } from "../../components/states";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Assembly, Instruction } from "../../api/assembly";
+import type { Source } from "../../api/types";
 import { navigate } from "../../hooks/use_route";
 import { useShortcut } from "../../hooks/use_shortcut";
-import { formatValue } from "../../logic/format";
-import { choosePlace, isAt, rankLines, type SourcePlace, stepLine } from "../../logic/hot_lines";
-import { baseName } from "../../logic/names";
-import { amend, parseId, type Route } from "../../logic/route";
-import { CodeListing } from "./code_listing";
-import { FileList, HotLineList } from "./source_lists";
+import { framesAt, lineOfFrame, stepHot } from "../../logic/assembly";
+import { isAt, rankLines, stepLine } from "../../logic/hot_lines";
+import type { Route } from "../../logic/route";
+import { AssemblyPane } from "./assembly_pane";
+import { FileList, HotInstructionList, HotLineList, LoopList } from "./source_lists";
+import { SourcePane } from "./source_pane";
+import { lineAt, useCursor } from "./use_cursor";
 
-const ABSENCES: Partial<Record<SourceFile["status"], string>> = {
-  missing: "was not found",
-  ambiguous: "matches several files",
-  "too-large": "is too large to keep",
-};
-
-function Footnote({ source }: { source: Source }): VNode {
-  const unplaced = formatValue(source.self_without_line, source.metric.unit);
-  return (
-    <p class="footnote">
-      {source.skid_corrected
-        ? "Corrected for skid: a sample lands just after the slow instruction, so its cost goes to the one before."
-        : "Not corrected for skid: a line's cost may belong to the code that ran just before it."}
-      {source.self_without_line > 0 && ` ${unplaced} of this function has no line.`}
-    </p>
-  );
-}
+export type Panes = "source" | "both" | "assembly";
 
 /** While a run grows, its files keep the places in which they were first shown. */
 function useSteadyFiles(source: Source): Source {
@@ -42,62 +24,90 @@ function useSteadyFiles(source: Source): Source {
   }, [source]);
 }
 
-/** A function's files and hot lines, beside the code of one file. */
-export function SourceBrowser(props: { source: Source; route: Route }): VNode {
-  const { route } = props;
-  const source = useSteadyFiles(props.source);
-  const ranked = useMemo(() => rankLines(source.files), [source]);
-  const wanted = { file: parseId(route.params.file), line: parseId(route.params.line) };
-  // Fresh costs must not move the view to another line.
-  const place = useMemo(
-    () => choosePlace(source.files, wanted),
-    [wanted.file, wanted.line, route.params.metric],
-  );
-  const file = source.files[place.file] as SourceFile;
+interface Props {
+  source: Source;
+  /** Undefined if only the source is shown. */
+  assembly: Assembly | undefined;
+  panes: Panes;
+  route: Route;
+  functionHref: (functionId: number) => string;
+  /** Asks for the instructions around an address. */
+  onNeed: (address: string) => void;
+}
 
-  const placeHref = (to: SourcePlace): string => amend(route, { file: to.file, line: to.line });
-  const step = (direction: 1 | -1): void => {
+/** A function's source and assembly, which follow each other, and lists of their hot places. */
+export function SourceBrowser(props: Props): VNode {
+  const { assembly, panes, route, onNeed } = props;
+  const source = useSteadyFiles(props.source);
+  const showsSource = panes !== "assembly";
+  const ranked = useMemo(() => rankLines(source.files), [source]);
+  const cursor = useCursor(source, assembly, route, showsSource);
+  const { place, address, placeHref, addressHref } = cursor;
+  const [pointedLine, pointAtLine] = useState<number | null>(null);
+  const [pointed, pointAt] = useState<Instruction | null>(null);
+
+  const current = assembly?.instructions.find((item) => item.address === address);
+  const isPartial = assembly && assembly.instructions.length < assembly.instruction_count;
+  useEffect(() => {
+    if (isPartial && address && !current) onNeed(address);
+  }, [isPartial, address, current]);
+
+  const stepSource = (direction: 1 | -1): void => {
     // The view opens in the function's own file, and a hotter line may be in another.
-    const skipsHottest = wanted.line === null && ranked[0] && !isAt(ranked[0], place);
+    const skipsHottest = !cursor.isChosen && ranked[0] && !isAt(ranked[0], place);
     const next = skipsHottest ? ranked[0] : stepLine(ranked, place, direction);
     if (next) navigate(placeHref(next), { replace: true });
   };
+  const stepAssembly = (direction: 1 | -1): void => {
+    const next = stepHot(assembly?.hot ?? [], address, direction);
+    if (next) navigate(addressHref(next.address), { replace: true });
+  };
+  const step = showsSource ? stepSource : stepAssembly;
   useShortcut("n", () => step(1));
   useShortcut("p", () => step(-1));
+  useShortcut("N", () => stepAssembly(1));
+  useShortcut("P", () => stepAssembly(-1));
 
-  const isMoved = file.found_path !== null && !file.found_path.endsWith(file.path);
+  const linkedLine = showsSource
+    ? lineAt(source, { ...place, line: pointedLine ?? place.line })
+    : null;
+  const linkedFrames = useMemo(
+    () => (assembly ? framesAt(assembly, linkedLine) : new Set<null>()),
+    [assembly, linkedLine?.path, linkedLine?.line],
+  );
+  const shownPath = source.files[place.file]?.path ?? "";
+  const linked = assembly && pointed && lineOfFrame(assembly, pointed.frame, [shownPath]);
   const lists = { source, place, placeHref };
+  const codeLists = assembly && { assembly, address, addressHref };
   return (
-    <div class="source-browser">
-      <section class="card source-code" aria-label="Code">
-        <div class="toolbar">
-          <LongName name={file.path} title={file.found_path} />
-          {isMoved && <Tag text="moved" title={`Read from ${file.found_path}`} />}
-          {file.status === "newer" && <Tag text="changed since the build" />}
-          <span class="muted from-medium key-hint">
-            Hot lines <kbd>n</kbd> <kbd>p</kbd>
-          </span>
-          <Button look="icon" icon="down" label="Next hot line" onClick={() => step(1)} />
-          <Button look="icon" icon="up" label="Previous hot line" onClick={() => step(-1)} />
-        </div>
-        {file.text === null ? (
-          <Empty title={`${baseName(file.path)} ${ABSENCES[file.status] ?? "was not kept"}`}>
-            The cost of its lines is known all the same, and is listed under Hot lines.
-          </Empty>
-        ) : (
-          <CodeListing
-            key={place.file}
-            source={source}
-            file={file}
-            current={place.line}
-            lineHref={(line) => placeHref({ file: place.file, line })}
-          />
-        )}
-        <Footnote source={source} />
-      </section>
+    <div class={`source-browser shows-${panes}`}>
+      {showsSource && (
+        <SourcePane
+          {...lists}
+          linked={linked?.line ?? null}
+          offersFiles={panes === "both"}
+          onStep={stepSource}
+          onPoint={pointAtLine}
+        />
+      )}
+      {assembly && (
+        <AssemblyPane
+          {...{ assembly, route, current, linkedFrames }}
+          links={{ instruction: addressHref, function: props.functionHref }}
+          keys={showsSource ? ["N", "P"] : ["n", "p"]}
+          onStep={stepAssembly}
+          onPoint={pointAt}
+          onMove={(to) => {
+            onNeed(to);
+            navigate(addressHref(to));
+          }}
+        />
+      )}
       <aside class="source-lists">
-        {source.files.length > 1 && <FileList {...lists} />}
-        <HotLineList {...lists} ranked={ranked} />
+        {panes === "source" && source.files.length > 1 && <FileList {...lists} />}
+        {codeLists && <LoopList {...codeLists} />}
+        {showsSource && <HotLineList {...lists} ranked={ranked} />}
+        {!showsSource && codeLists && <HotInstructionList {...codeLists} />}
       </aside>
     </div>
   );

@@ -1,7 +1,10 @@
 import type { VNode } from "preact";
+import { useMemo } from "preact/hooks";
+import type { Assembly, CodePlace } from "../../api/assembly";
 import type { Source } from "../../api/types";
 import { Bar } from "../../components/labels";
 import { Panel } from "../../components/panel";
+import { hotLoops, inlineChain } from "../../logic/assembly";
 import { formatCount, formatValue } from "../../logic/format";
 import { type HotLine, isAt, type SourcePlace } from "../../logic/hot_lines";
 import { baseName, placeName } from "../../logic/names";
@@ -15,7 +18,7 @@ interface ListProps {
 }
 
 interface EntryProps {
-  source: Source;
+  source: Pick<Source, "metric" | "function">;
   label: string;
   title: string;
   value: number;
@@ -82,6 +85,63 @@ export function HotLineList(props: ListProps & { ranked: HotLine[] }): VNode {
             isCalls={line.self === 0}
             href={placeHref(line)}
             isCurrent={isAt(line, place)}
+          />
+        ))}
+      </ol>
+    </Panel>
+  );
+}
+
+interface CodeListProps {
+  assembly: Assembly;
+  address: string | undefined;
+  addressHref: (address: string) => string;
+}
+
+function placeLabel(assembly: Assembly, { address, frame }: CodePlace): string {
+  const [step] = inlineChain(assembly, frame);
+  return `${address.slice(2)} ${placeName(step?.path ?? null, step?.line ?? null)}`;
+}
+
+export function LoopList({ assembly, address, addressHref }: CodeListProps): VNode | null {
+  const loops = useMemo(() => hotLoops(assembly).slice(0, HOT_LINES_LISTED), [assembly]);
+  if (loops.length === 0) return null;
+  return (
+    <Panel title="Loops" aside="Total">
+      <ol class="place-list">
+        {loops.map((loop) => (
+          <Entry
+            key={loop.address}
+            source={assembly}
+            label={`${"· ".repeat(loop.depth - 1)}${placeLabel(assembly, loop)}`}
+            title={`Depth ${loop.depth}, ${formatCount(loop.instructions)} instructions`}
+            value={loop.total}
+            href={addressHref(loop.address)}
+            isCurrent={loop.address === address}
+          />
+        ))}
+      </ol>
+    </Panel>
+  );
+}
+
+export function HotInstructionList(props: CodeListProps): VNode | null {
+  const { assembly, address, addressHref } = props;
+  const first = assembly.instructions[0]?.index ?? 0;
+  if (assembly.hot.length === 0) return null;
+  return (
+    <Panel title="Hot instructions" aside="Self">
+      <ol class="place-list">
+        {assembly.hot.slice(0, HOT_LINES_LISTED).map((place) => (
+          <Entry
+            key={place.address}
+            source={assembly}
+            label={`${place.address.slice(2)} ${assembly.instructions[place.index - first]?.text ?? ""}`}
+            title={placeLabel(assembly, place)}
+            value={place.self || place.total}
+            isCalls={place.self === 0}
+            href={addressHref(place.address)}
+            isCurrent={place.address === address}
           />
         ))}
       </ol>

@@ -1,20 +1,48 @@
 import type { VNode } from "preact";
-import { useMemo, useRef } from "preact/hooks";
-import type { Report, Source } from "../../api/types";
+import { useMemo, useRef, useState } from "preact/hooks";
+import type { Assembly } from "../../api/assembly";
+import type { Problem, Report, Source } from "../../api/types";
 import { Button } from "../../components/button";
 import { InlinedTag, SourceTag } from "../../components/labels";
 import { LongName } from "../../components/long_name";
 import { Problems } from "../../components/notice";
+import { type Segment, Segments } from "../../components/segments";
 import { Empty, Loaded } from "../../components/states";
 import { useLogin } from "../../hooks/contexts";
+import { navigate } from "../../hooks/use_route";
 import { formatShare, formatValue } from "../../logic/format";
-import { href, parseId } from "../../logic/route";
+import { amend, href, parseId, parseRoute } from "../../logic/route";
 import { launchObstacle } from "../../logic/task_form";
+import { FunctionMenu } from "../run/function_menu";
 import { NoSamples } from "../run/no_samples";
 import { tabHref, useResult, type ViewProps } from "../run/view";
-import { SourceBrowser } from "./source_browser";
+import { type Panes, SourceBrowser } from "./source_browser";
 
-function FunctionHeader({ source }: { source: Source }): VNode {
+interface CodeProps {
+  source: Source;
+  view: ViewProps;
+}
+
+/** What the URL asks for, as far as there is source for it. */
+function choosePanes({ source, view }: CodeProps): Panes {
+  const { panes } = view.route.params;
+  if (source.files.length === 0) return "assembly";
+  if (panes === "source" || panes === "both" || panes === "assembly") return panes;
+  return source.files.some(({ text }) => text !== null) ? "both" : "assembly";
+}
+
+function PaneChoice(props: CodeProps): VNode {
+  const obstacle = props.source.files.length > 0 ? undefined : "This function has no source lines";
+  const segments: Segment<Panes>[] = [
+    { value: "source", label: "Source", obstacle },
+    { value: "both", label: "Both", obstacle },
+    { value: "assembly", label: "Assembly" },
+  ];
+  const choose = (panes: Panes): void => navigate(amend(props.view.route, { panes }));
+  return <Segments label="Show" segments={segments} value={choosePanes(props)} onChoose={choose} />;
+}
+
+function FunctionHeader({ source, view }: CodeProps): VNode {
   const row = source.function;
   const cost = (label: string, value: number): VNode => (
     <span>
@@ -27,12 +55,14 @@ function FunctionHeader({ source }: { source: Source }): VNode {
       <h2 style={{ width: `${row.function.length}ch` }}>
         <LongName name={row.function} title={row.signature} />
       </h2>
+      <FunctionMenu view={view} functionId={row.function_id} name={row.function} />
       {row.inlined && <InlinedTag />}
       <span class="muted">{row.module}</span>
       <div class="toolbar-end">
         {cost("Self", row.self)}
         {cost("Total", row.total)}
         <SourceTag metric={source.metric} />
+        <PaneChoice source={source} view={view} />
       </div>
     </header>
   );
@@ -48,31 +78,54 @@ function NoLines({ view }: { view: ViewProps }): VNode {
       )}
     </>
   );
-  return <Empty title="This function has no source lines" actions={actions} />;
+  return (
+    <Empty title="This function has neither source lines nor machine code" actions={actions} />
+  );
 }
 
-function FunctionSource({ id, view }: { id: number; view: ViewProps }): VNode {
-  const resource = useResult<Source>(view, "source", { function: id });
+function FunctionCode({ source, view }: CodeProps): VNode {
+  const { route } = view;
+  const { host, syntax, panes: wantedPanes } = route.params;
+  const panes = choosePanes({ source, view });
+  // A long function comes in parts. The part changes only when the cursor leaves it.
+  const [address, setAddress] = useState(route.params.address);
+  const query = { function: source.function.function_id, host, syntax, address };
+  const resource = useResult<Assembly>(view, "assembly", query, { keepsPrevious: true });
+  const functionHref = (id: number): string =>
+    amend(parseRoute(tabHref(view, "source", id)), { panes: wantedPanes, syntax });
+  const shared = { source, panes, route, functionHref, onNeed: setAddress };
+  const content = (assembly: Assembly | undefined): VNode => {
+    const isBare = source.files.length === 0 && assembly?.instructions.length === 0;
+    const isNew = ({ kind }: Problem): boolean => source.problems.every((old) => old.kind !== kind);
+    const problems = [...source.problems, ...(isBare ? assembly.problems.filter(isNew) : [])];
+    return (
+      <>
+        {problems.length > 0 && (
+          <div class="stack source-problems">
+            <Problems problems={problems} tone="warning" />
+          </div>
+        )}
+        {isBare ? <NoLines view={view} /> : <SourceBrowser {...shared} assembly={assembly} />}
+      </>
+    );
+  };
+  return panes === "source" ? content(undefined) : <Loaded resource={resource}>{content}</Loaded>;
+}
+
+function FunctionSource({ id, ...props }: { id: number; view: ViewProps }): VNode {
   // Links to a line must name the function, also where it was chosen by default.
   const route = useMemo(
-    () => ({ ...view.route, params: { ...view.route.params, function: String(id) } }),
-    [view.route, id],
+    () => ({ ...props.view.route, params: { ...props.view.route.params, function: String(id) } }),
+    [props.view.route, id],
   );
+  const view = { ...props.view, route };
+  const resource = useResult<Source>(view, "source", { function: id });
   return (
     <Loaded resource={resource}>
       {(source) => (
         <>
-          <FunctionHeader source={source} />
-          {source.problems.length > 0 && (
-            <div class="stack source-problems">
-              <Problems problems={source.problems} tone="warning" />
-            </div>
-          )}
-          {source.files.length > 0 ? (
-            <SourceBrowser key={id} source={source} route={route} />
-          ) : (
-            <NoLines view={view} />
-          )}
+          <FunctionHeader source={source} view={view} />
+          <FunctionCode key={id} source={source} view={view} />
         </>
       )}
     </Loaded>
