@@ -21,6 +21,8 @@ export interface TreeNode {
   inlined: boolean;
   self: number[];
   total: number[];
+  /** What siblings are ordered by: the most that this node or any below it weighs. */
+  weight: number;
 }
 
 export interface Tree {
@@ -118,6 +120,7 @@ function graft(nodes: Map<number, TreeNode>, answer: TreeAnswer): TreeNode[] {
       depth: parent ? parent.depth + 1 : 0,
       children: [],
       childCount: 0,
+      weight: 0,
       inlined: Boolean(answer.nodes.inlined[index]),
       self: self.map((column) => column[index] ?? 0),
       total: total.map((column) => column[index] ?? 0),
@@ -138,7 +141,11 @@ export function buildTree(answer: TreeAnswer, more: TreeAnswer[] = [], weigh = b
   if (!top) throw new Error("A tree came without its top node");
 
   for (const part of more) graft(nodes, part);
-  for (const node of nodes.values()) node.children.sort((a, b) => weigh(b) - weigh(a));
+  // Changes can cancel out in a caller, which must not hide them.
+  for (const node of [...nodes.values()].reverse()) {
+    node.children.sort((a, b) => b.weight - a.weight);
+    node.weight = Math.max(weigh(node), node.children[0]?.weight ?? 0);
+  }
   const { matched, samples } = columnsOf(answer);
   return {
     metric: answer.metric,

@@ -90,9 +90,9 @@ function weightOf(costs: number[]): number {
 /** Follows the first children down until the cost is a node's own, or scatters into trifles. */
 export function hotPathEnd(from: TreeNode): TreeNode | undefined {
   let end = from.children[0];
-  const least = LEAST_PATH_SHARE * weightOf(end?.total ?? []);
+  const least = LEAST_PATH_SHARE * (end?.weight ?? 0);
   for (let next = end?.children[0]; end && next; next = end.children[0]) {
-    if (weightOf(next.total) <= Math.max(least, weightOf(end.self))) break;
+    if (next.weight <= Math.max(least, weightOf(end.self))) break;
     end = next;
   }
   return end;

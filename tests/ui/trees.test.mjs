@@ -60,6 +60,12 @@ test("a differential tree opens on the largest change, not the largest cost", ()
   assert.deepEqual(sketch(tree, shown), ["main 100,94", "-gone 9,0", "-more 1,4", "-same 90,90"]);
 });
 
+test("changes that cancel out in their caller are still found", () => {
+  const stacks = { "loader init": [0, 1], "main old": [50, 0], "main new": [0, 49], main: [0, 1] };
+  const { cursor } = defaultOpening(buildTree(answerOf(stacks), [], byChange), false);
+  assert.equal(pathOf(cursor), pathTo("main old"));
+});
+
 test("parts fetched later fill in what was left out", () => {
   const first = answerOf(STACKS, { without: ["main a"] });
   const part = answerOf(STACKS, { without: ["idle", "main b", "main a y"] });

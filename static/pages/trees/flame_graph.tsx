@@ -15,6 +15,7 @@ import {
   spotOf,
 } from "../../logic/flame_layout";
 import { amend, parseId } from "../../logic/route";
+import { FlameMarks } from "./flame_marks";
 import { type Look, ROW_HEIGHT } from "./flame_paint";
 import { FlameTooltip } from "./flame_tooltip";
 import { functionId, menuItems, NODE_LIMIT, type Shown, type Subject } from "./subject";
@@ -59,13 +60,11 @@ export function FlameGraph(props: Props): VNode {
   const clicked = useRef<{ frame: Frame; hasZoomed: boolean } | null>(null);
 
   const current = findFrame(layout, cursor) ?? layout[root.depth]?.[0];
-  const { scroller, canvas, frameUnder, pointOf, rowsInSight, reveal } = useFlameCanvas({
-    ...look,
+  const { scroller, canvas, frameUnder, pointOf, rowsInSight, reveal } = useFlameCanvas(
     panes,
+    look,
     selected,
-    hovered: pointer?.spot ?? null,
-    cursor: usesKeys && current ? spotOf(current) : null,
-  });
+  );
 
   const moveTo = (frame: Frame | undefined): void => {
     if (!frame) return;
@@ -80,6 +79,9 @@ export function FlameGraph(props: Props): VNode {
     const fork = root.parent ? root.depth : forkRow(layout);
     const isFar = root.parent || fork > rowsInSight() * 0.6;
     reveal(isFar ? fork : 0, CALLERS_IN_SIGHT, rowsInSight());
+    const trunk = isFar && !root.parent ? layout[fork - 1] : undefined;
+    const start = trunk?.find((frame) => frame.width > 0.5);
+    setCursor(start ? spotOf(start) : null);
     setPointer(null);
   }, [root.key, shown.isInverted]);
   useLayoutEffect(() => moveTo(framesWhere(layout, isSought)[0]), [shown.search, shown.isInverted]);
@@ -195,6 +197,7 @@ export function FlameGraph(props: Props): VNode {
             onDblClick={onDblClick}
             onContextMenu={onContextMenu}
           />
+          {described && <FlameMarks panes={panes} spot={spotOf(described)} isCursor={!pointer} />}
         </div>
       </div>
       <div aria-live="polite">

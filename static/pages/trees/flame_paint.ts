@@ -1,6 +1,6 @@
 // Draws the rows of a flame graph that are in sight.
 import type { TreeNode } from "../../logic/call_tree";
-import { type Frame, fitName, type Layout, type Spot } from "../../logic/flame_layout";
+import { type Frame, fitName, type Layout } from "../../logic/flame_layout";
 
 export const ROW_HEIGHT = 18;
 /** Between graphs side by side; also in flames.css. */
@@ -20,8 +20,6 @@ export interface Scene extends Look {
   panes: Layout[];
   scrollTop: number;
   selected: number | null;
-  hovered: Spot | null;
-  cursor: Spot | null;
 }
 
 export function paneBounds(pane: number, count: number, whole: number): [x: number, width: number] {
@@ -112,24 +110,9 @@ function labelFrame(brush: Brush, scene: Scene, frame: Frame, pane: number, box:
   context.globalAlpha = 1;
 }
 
-function outlineOf(
-  scene: Scene,
-  { node, row, kind }: Frame,
-): [colour: string, width: number] | null {
-  const isAt = (spot: Spot | null): boolean => spot?.key === node.key && spot.row === row;
-  if (isAt(scene.cursor)) return ["text", 2];
-  if (kind === "call" && node.callee && node.callee.id === scene.selected) return ["selected", 2];
-  return isAt(scene.hovered) ? ["text", 1] : null;
-}
-
-function outline(
-  brush: Brush,
-  [x, y, width, height]: Box,
-  colour: string,
-  thickness: number,
-): void {
-  const line = Math.min(Math.round(thickness * brush.ratio), width);
-  brush.context.strokeStyle = brush.colour(colour);
+function outline(brush: Brush, [x, y, width, height]: Box): void {
+  const line = Math.min(Math.round(2 * brush.ratio), width);
+  brush.context.strokeStyle = brush.colour("selected");
   brush.context.lineWidth = line;
   brush.context.strokeRect(x + line / 2, y + line / 2, width - line, height - line);
 }
@@ -145,17 +128,17 @@ function paintRow(brush: Brush, scene: Scene, pane: number, row: number): void {
   for (const frame of scene.panes[pane]?.[row] ?? []) {
     const left = Math.round((start + frame.left * span) * ratio);
     const right = Math.round((start + (frame.left + frame.width) * span) * ratio);
-    const edge = outlineOf(scene, frame);
-    const isWanted = edge || (frame.kind === "call" && frame.node.callee?.matches);
+    const callee = frame.kind === "call" ? frame.node.callee : null;
+    const isSelected = callee?.id === scene.selected;
     // Of the frames within one pixel, only the first is drawn, and any that is looked for.
-    if (right <= painted && !isWanted) continue;
+    if (right <= painted && !isSelected && !callee?.matches) continue;
 
     const width = Math.max(1, right - left > 2 * gap ? right - left - gap : right - left);
     const box: Box = [Math.min(left, context.canvas.width - 1), y, width, height];
     painted = Math.max(right, left + 1);
     fillFrame(brush, scene, frame, box);
     labelFrame(brush, scene, frame, pane, box);
-    if (edge) outline(brush, box, ...edge);
+    if (isSelected) outline(brush, box);
   }
 }
 

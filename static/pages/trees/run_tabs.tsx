@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { Notice } from "../../components/notice";
 import { byTotal } from "../../logic/call_tree";
 import { NoSamples } from "../run/no_samples";
 import type { ViewProps } from "../run/view";
@@ -7,17 +8,34 @@ import { FlameView } from "./flame_view";
 import { runSubject } from "./subject";
 import { TreeView } from "./tree_view";
 
+function FlatNotice({ task }: ViewProps): VNode | null {
+  if (task.spec.call_stack !== "none") return null;
+  return (
+    <Notice tone="info" title="This run has no call stacks.">
+      To see who calls what, record it again with DWARF or frame-pointer stacks.
+    </Notice>
+  );
+}
+
 export function FlameTab(view: ViewProps): VNode {
-  return <FlameView subject={runSubject(view)} empty={<NoSamples run={view.run} />} />;
+  return (
+    <>
+      <FlatNotice {...view} />
+      <FlameView subject={runSubject(view)} empty={<NoSamples run={view.run} />} />
+    </>
+  );
 }
 
 export function TreeTab(view: ViewProps): VNode {
   return (
-    <TreeView
-      subject={runSubject(view)}
-      weigh={byTotal}
-      aside={(functionId) => <CallsPanel view={view} functionId={functionId} />}
-      empty={<NoSamples run={view.run} />}
-    />
+    <>
+      <FlatNotice {...view} />
+      <TreeView
+        subject={runSubject(view)}
+        weigh={byTotal}
+        aside={(functionId) => <CallsPanel view={view} functionId={functionId} />}
+        empty={<NoSamples run={view.run} />}
+      />
+    </>
   );
 }

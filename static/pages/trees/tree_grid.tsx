@@ -1,31 +1,22 @@
 // The rows of a call tree: drawn only where visible, and driven by the keyboard.
 import type { RefObject, VNode } from "preact";
 import { useId, useLayoutEffect, useState } from "preact/hooks";
-import { Icon } from "../../components/icon";
-import { LongName } from "../../components/long_name";
 import { isMenuKey, type Point, PopupMenu } from "../../components/popup_menu";
 import { SpacerRow } from "../../components/spacer_row";
 import { navigate } from "../../hooks/use_route";
 import { useVisibleRows } from "../../hooks/use_visible_rows";
 import { parseId } from "../../logic/route";
 import { moveCursor } from "../../logic/rows";
-import {
-  branchOf,
-  fitIndents,
-  hotPathEnd,
-  type Indents,
-  type TreeRow,
-} from "../../logic/tree_rows";
-import { NodeTags, nodeName, omittedName } from "./node_labels";
+import { branchOf, hotPathEnd, type TreeRow } from "../../logic/tree_rows";
 import { functionId, isInverted, menuItems, type Subject } from "./subject";
 import type { TreeColumn } from "./tree_columns";
+import { NameCell } from "./tree_name_cell";
 import { useIdleFocus } from "./use_idle_focus";
+import { useIndents } from "./use_indents";
 import type { TreeState } from "./use_tree_state";
 
 /** Also in trees.css. */
 const ROW_HEIGHT = 24;
-/** The part of the first column that indents may take. */
-const INDENT_SHARE = 0.4;
 
 interface Props {
   subject: Subject;
@@ -34,76 +25,10 @@ interface Props {
   table: RefObject<HTMLTableElement>;
 }
 
-/** Indents for the rows in sight, and how many those are, as the table is scrolled or resized. */
-function useIndents(scroller: RefObject<HTMLElement>, rows: TreeRow[]): [Indents, number] {
-  const [sight, setSight] = useState({ first: 0, count: 0, room: 0 });
-  useLayoutEffect(() => {
-    const element = scroller.current;
-    if (!element) return undefined;
-    const measure = (): void =>
-      setSight({
-        first: Math.floor(element.scrollTop / ROW_HEIGHT),
-        count: Math.ceil(element.clientHeight / ROW_HEIGHT),
-        room: (element.querySelector("th")?.offsetWidth ?? 0) * INDENT_SHARE,
-      });
-    const observer = new ResizeObserver(measure);
-    observer.observe(element);
-    element.addEventListener("scroll", measure, { passive: true });
-    return () => {
-      observer.disconnect();
-      element.removeEventListener("scroll", measure);
-    };
-  }, []);
-  const depths = rows.slice(sight.first, sight.first + sight.count).map((row) => row.depth);
-  return [fitIndents(depths, sight.room), sight.count];
-}
-
 function toggle(state: TreeState, { node, isOmitted }: TreeRow): void {
   const opens = isOmitted || !state.isOpen(node);
   if (opens) state.fetchChildren(node);
   state.setOpen([node], opens);
-}
-
-function NameCell(props: Props & { row: TreeRow; indents: Indents }): VNode {
-  const { subject, state, row, indents } = props;
-  const { node, isOmitted } = row;
-  const isOpen = state.isOpen(node);
-  return (
-    <td>
-      <span class="tree-name">
-        {indents.isSqueezed && (
-          <span class="tree-level" title="Depth">
-            {row.depth}
-          </span>
-        )}
-        <span class="tree-twist" style={{ marginLeft: `${indents.pixels(row.depth)}px` }}>
-          {!isOmitted && node.childCount > 0 && (
-            <button
-              type="button"
-              tabIndex={-1}
-              aria-label={isOpen ? "Collapse" : "Expand"}
-              onClick={() => toggle(state, row)}
-              onDblClick={(event) => event.stopPropagation()}
-            >
-              <Icon name="down" />
-            </button>
-          )}
-        </span>
-        {isOmitted ? (
-          <button type="button" class="tree-more" tabIndex={-1} onClick={() => toggle(state, row)}>
-            {omittedName(node, isInverted(subject))}
-          </button>
-        ) : (
-          <>
-            <span class="tree-function" style={{ width: `${nodeName(node).length}ch` }}>
-              <LongName name={nodeName(node)} title={node.callee?.signature} />
-            </span>
-            <NodeTags node={node} />
-          </>
-        )}
-      </span>
-    </td>
-  );
 }
 
 export function TreeGrid(props: Props): VNode {
@@ -111,7 +36,7 @@ export function TreeGrid(props: Props): VNode {
   const { rows, cursor, matches } = state;
   const id = useId();
   const { scroller, reveal, start, end } = useVisibleRows(rows.length, ROW_HEIGHT);
-  const [indents, rowsInSight] = useIndents(scroller, rows);
+  const [indents, rowsInSight] = useIndents(scroller, rows, ROW_HEIGHT);
   const [menuAt, setMenuAt] = useState<Point | null>(null);
   const selected = parseId(subject.route.params.function);
   const current = rows[cursor];
@@ -240,7 +165,13 @@ export function TreeGrid(props: Props): VNode {
               onDblClick={() => act(row)}
               onContextMenu={(event) => onContextMenu(event, row)}
             >
-              <NameCell {...props} row={row} indents={indents} />
+              <NameCell
+                row={row}
+                indents={indents}
+                isOpen={state.isOpen(row.node)}
+                isInverted={isInverted(subject)}
+                onToggle={() => toggle(state, row)}
+              />
               {columns.map((column) => (
                 <td key={column.label} class={column.class}>
                   {column.cell(row)}

@@ -3,8 +3,8 @@ import type { RefObject } from "preact";
 import { useContext, useLayoutEffect, useRef } from "preact/hooks";
 import type { Point } from "../../components/popup_menu";
 import { ThemeContext } from "../../hooks/use_theme";
-import { type Frame, findFrame, frameAt, spotOf } from "../../logic/flame_layout";
-import { paint, paneBounds, ROW_HEIGHT, type Scene } from "./flame_paint";
+import { type Frame, findFrame, frameAt, type Layout, spotOf } from "../../logic/flame_layout";
+import { type Look, paint, paneBounds, ROW_HEIGHT } from "./flame_paint";
 
 export interface FlameCanvas {
   scroller: RefObject<HTMLDivElement>;
@@ -17,16 +17,15 @@ export interface FlameCanvas {
   reveal: (row: number, above: number, below: number) => void;
 }
 
-export function useFlameCanvas(scene: Omit<Scene, "scrollTop">): FlameCanvas {
+export function useFlameCanvas(panes: Layout[], look: Look, selected: number | null): FlameCanvas {
   const scroller = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
-  const { panes } = scene;
-  useContext(ThemeContext);
+  const theme = useContext(ThemeContext);
 
   const draw = (): void => {
     if (!scroller.current || !canvas.current) return;
     const { clientWidth, clientHeight, scrollTop } = scroller.current;
-    paint(canvas.current, clientWidth, clientHeight, { ...scene, scrollTop });
+    paint(canvas.current, clientWidth, clientHeight, { ...look, panes, selected, scrollTop });
   };
 
   // An observer also reports when it starts: after layout, when a new theme's colours are in force.
@@ -41,7 +40,7 @@ export function useFlameCanvas(scene: Omit<Scene, "scrollTop">): FlameCanvas {
       controller.abort();
       observer.disconnect();
     };
-  });
+  }, [panes, look, selected, theme]);
 
   const bounds = (): DOMRect => canvas.current?.getBoundingClientRect() ?? new DOMRect();
   const scrollTop = (): number => scroller.current?.scrollTop ?? 0;
