@@ -56,6 +56,12 @@ static const char *align(struct line_diff *diff, const struct file_version versi
 		line_diff_append(diff, ROW_REMOVED, pin[BASELINE] - shared);
 		line_diff_append(diff, ROW_ADDED, pin[CANDIDATE] - shared);
 	}
+	/* A version without text is not known to end, so it keeps up with the other. */
+	for (enum side side = 0; side < SIDE_COUNT && has_both; side++) {
+		if (!texts[side] && counts[!side] > diff->line_counts[!side])
+			counts[side] = MAX(counts[side], diff->line_counts[side] + counts[!side] -
+								 diff->line_counts[!side]);
+	}
 	line_diff_extend(diff, ROW_UNKNOWN, counts);
 	return method;
 }

@@ -1,6 +1,6 @@
 // A comparison's values and changes, as the page words them.
 import type { ComparedCosts, Comparison, Scale, Side } from "../api/comparison";
-import { formatDifference, formatShare, formatValue } from "./format";
+import { formatChange, formatCount, formatDifference, formatShare, formatValue } from "./format";
 import { amend, href, type ParamChanges, type Params, type Route } from "./route";
 
 export type Cost = "self" | "total";
@@ -46,6 +46,12 @@ export function wordingOf(unit: string | null, scale: Scale): Wording {
     difference: (difference) => sign(difference) + size(difference),
     margin: (noise) => `± ${size(noise)}`,
   };
+}
+
+/** A change against the value before. From ten times on, a factor reads better than a percentage. */
+export function relativeChange(change: number, before: number): string {
+  const share = change / before;
+  return share >= 9 ? `×${formatCount(Math.round(share + 1))}` : formatChange(share);
 }
 
 export function scaleLabel(scale: Scale, workUnit: string | null): string {

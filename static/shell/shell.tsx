@@ -99,7 +99,7 @@ export function Shell({ route, onToggleTheme, onLogout }: Props): VNode {
         )}
       </header>
       {/* A new page starts afresh, scrolled to its top. A tab is not a new page. */}
-      <main key={route.path.slice(0, 2).join("/")} class="page">
+      <main key={route.path.slice(0, route.path[0] === "compare" ? 1 : 2).join("/")} class="page">
         {problem && !isExpired && <ProblemNotice tone="danger" problem={problem} />}
         <Loaded resource={form}>
           {({ options }) => (

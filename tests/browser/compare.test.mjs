@@ -103,12 +103,15 @@ recordingTest("the verdict, the table and the counters are the command's", async
   await field(page, "Metric").selectOption("elapsed");
   await page.getByText(compare(files, ["--metric", "elapsed", "--scale", "share"]).text).waitFor();
 
+  const asked = [];
+  page.on("request", (request) => request.url().includes("/compare?") && asked.push(request.url()));
   await page.getByRole("link", { name: "Counters and setup" }).click();
   const [elapsed] = expected.counters;
   await shows(region(page, "Counters"), formatTime(elapsed.baseline));
   assert.equal(await region(page, "Executions").getByRole("img").count(), 6);
   const binary = expected.differences.find(({ kind }) => kind === "binary");
   await shows(region(page, "Binaries"), binary.candidate ?? binary.baseline);
+  assert.deepEqual(asked, [], "another tab does not compare the runs again");
 });
 
 recordingTest(

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { load } from "./support/load.mjs";
 
-const { intervalPlaces, rowQuery, swapHref, wordingOf } = await load("differences");
+const { intervalPlaces, relativeChange, rowQuery, swapHref, wordingOf } = await load("differences");
 const { changedWords, markSpans } = await load("word_diff");
 const aligned = await load("aligned_source");
 const { parseRoute } = await load("route");
@@ -14,6 +14,7 @@ test("values keep their meaning on every scale", () => {
   assert.equal(wordingOf("ns", "share").difference(0.031), "+3.1 pt");
   assert.equal(wordingOf("ns", "work").margin(0.00412), "± 0.0041 ns");
   assert.equal(wordingOf("count", "work").difference(-0.002), "−0.002");
+  assert.deepEqual([relativeChange(1, 4), relativeChange(135, 1)], ["+25.0%", "×136"]);
 });
 
 test("an interval is drawn around zero, and never past the axis", () => {

@@ -138,6 +138,7 @@ static void without_text_lines_count_from_the_head_of_the_function(void **state 
 
 	sketch_add(before, "work||12", 3);
 	sketch_add(after, "work||2000000002", 4);
+	sketch_add(after, "work||2000000005", 1);
 	sketch_set_source(before, "app.c", SOURCE_TEXT_MISSING, "");
 	declare(before, "work", 10);
 	declare(after, "work", 2000000000);
@@ -146,7 +147,8 @@ static void without_text_lines_count_from_the_head_of_the_function(void **state 
 
 	assert_json(source, "files",
 		    "[{'aligned_by': 'number',"
-		    "  'lines': [{'baseline': 3000000, 'candidate': 4000000}]}]");
+		    "  'lines': [{'baseline': 3000000, 'candidate': 4000000}, {'baseline_line': "
+		    "15}]}]");
 	assert_json(source, "baseline.problems", "[{'kind': 'source-missing'}]");
 }
 

@@ -32,7 +32,7 @@ function Refusal({ pair, problem }: { pair: Pair; problem: Problem }): VNode {
 
 function Result(pair: Pair): VNode {
   const path = withQuery("compare", { ...compareQuery(pair.route), limit: FIRST_ROWS });
-  const resource = useResource<Comparison>(path, { keepsPrevious: true });
+  const resource = useResource<Comparison>(path, { keepsPrevious: true, takesTurns: true });
   const isFinding = useSwappedFunction(pair.route);
   const { metric } = pair.route.params;
   if (resource.error?.status === 400)

@@ -3,8 +3,8 @@ import type { VNode } from "preact";
 import type { ComparedCounter, Comparison, Difference, Scale } from "../../api/comparison";
 import { Tag } from "../../components/labels";
 import { Panel } from "../../components/panel";
-import { changeTone, SIDES, scaleLabel, wordingOf } from "../../logic/differences";
-import { capitalize, formatChange, UNKNOWN } from "../../logic/format";
+import { changeTone, relativeChange, SIDES, scaleLabel, wordingOf } from "../../logic/differences";
+import { capitalize, UNKNOWN } from "../../logic/format";
 import type { TabProps } from "./view";
 
 const KINDS: [Difference["kind"], title: string, same: string][] = [
@@ -35,7 +35,7 @@ function CounterRow({ counter, scale }: { counter: ComparedCounter; scale: Scale
       </td>
       <td class="numeric muted from-small">{noise !== null && wording.margin(noise)}</td>
       <td class="numeric muted from-small">
-        {change !== null && baseline ? formatChange(change / baseline) : ""}
+        {change !== null && baseline ? relativeChange(change, baseline) : ""}
       </td>
     </tr>
   );

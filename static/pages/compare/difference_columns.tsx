@@ -10,10 +10,11 @@ import {
   changeOf,
   changeTone,
   costOf,
+  relativeChange,
   type Wording,
   wordingOf,
 } from "../../logic/differences";
-import { capitalize, formatChange, UNKNOWN } from "../../logic/format";
+import { capitalize, UNKNOWN } from "../../logic/format";
 import { compareTabHref, ownSourceHref, type Pair } from "./view";
 
 export type DifferenceColumn = GridColumn<ComparedRow> & SortableColumn;
@@ -82,9 +83,9 @@ function changeColumn(answer: Comparison, cost: Cost, wording: Wording): Differe
         <Bar share={-change / largest} look="less" />
         <Bar share={change / largest} look="more" />
         <span class="change-size">{wording.difference(change)}</span>
-        <span class="muted">{noise !== null && wording.margin(noise)}</span>
+        <span class="muted">{noise ? wording.margin(noise) : ""}</span>
         <span class="muted">
-          {row.status === "both" && before > 0 && formatChange(change / before)}
+          {row.status === "both" && before > 0 && relativeChange(change, before)}
         </span>
       </span>
     );

@@ -71,7 +71,9 @@ function useRows(view: TabProps, cost: Cost): Resource<Comparison> & { showMore:
   const limit = more.asked === asked ? more.limit : FIRST_ROWS;
   const isAtHand =
     limit === FIRST_ROWS && wanted.sort === "-change" && !wanted.search && !wanted.only;
-  const own = useResource<Comparison>(isAtHand ? null : `${asked}&limit=${limit}`);
+  const own = useResource<Comparison>(isAtHand ? null : `${asked}&limit=${limit}`, {
+    takesTurns: true,
+  });
   const fresh = isAtHand ? view.comparison : own.data;
   const last = useRef(fresh);
   last.current = own.error ? own.data : (fresh ?? last.current);

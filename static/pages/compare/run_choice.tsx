@@ -18,6 +18,7 @@ import { canCompare, runTitle } from "../../logic/run_status";
 import type { Pair } from "./view";
 
 const TASKS_LISTED = 30;
+const TAGS_LISTED = 2;
 
 interface Props {
   side: Side;
@@ -37,6 +38,9 @@ function RunLink({
   return (
     <a href={link} onClick={link ? onClose : undefined}>
       <span title={run.name}>{runTitle(run)}</span>
+      {run.tags.slice(0, TAGS_LISTED).map((tag) => (
+        <Tag key={tag} text={tag} />
+      ))}
       {SIDES.map((each) => pair[each].id === run.id && <Tag key={each} text={each} />)}
       <span class="muted side-target">
         <LongName name={target} />
@@ -74,7 +78,7 @@ function RunList(list: ListProps): VNode {
       <input
         type="search"
         aria-label="Search tasks"
-        placeholder="Search by name, command or owner"
+        placeholder="Search by name, command, tag or owner"
         value={search}
         onInput={(event) => setSearch(event.currentTarget.value)}
       />

@@ -7,6 +7,7 @@ import { LongName } from "../../components/long_name";
 import { ProblemNotice } from "../../components/notice";
 import { Stat } from "../../components/panel";
 import { RunOutcome } from "../../components/run_progress";
+import { RemarksLine } from "../../components/run_remarks";
 import { wordingOf } from "../../logic/differences";
 import {
   capitalize,
@@ -49,6 +50,7 @@ function Side({
         <span class="muted from-medium">{formatDate(run.started_at ?? run.created_at)}</span>
         <RunBadge run={run} />
       </header>
+      <RemarksLine tags={run.tags} note={run.note} />
       {children}
     </section>
   );
@@ -65,7 +67,7 @@ export function PendingSide({ side, run }: SideProps): VNode {
 function conditions(summary: Summary): string {
   return joinFacts(
     summary.execution?.text && capitalize(summary.execution.text),
-    summary.recording?.range !== "all" && sampledText(summary.recording),
+    ["user", "kernel"].includes(summary.recording?.range ?? "") && sampledText(summary.recording),
     summary.ipc !== null && `IPC ${summary.ipc.toFixed(2)}`,
   );
 }
