@@ -10,7 +10,6 @@ const FUNCTIONS_PER_GROUP = 500;
 /** The heaviest nodes come first, so these hold a stack as far as it does not fork. */
 const CHAIN_NODES = 256;
 const CALLERS_PER_FORK = 500;
-const HIDDEN_ID = -1;
 
 export interface HotspotRow {
   /** Names the row in the URL's `open`. It starts with its parent's key. */
@@ -50,19 +49,27 @@ function note(parent: HotspotRow, name: string, self: number | null = null): Hot
   return { ...place, kind: "note", name, functionId: null, facts: {}, self, total: null };
 }
 
+/** `[hidden]` has an id for paths, but is no function. */
+function selectableId(facts: Partial<GroupRow> | undefined): number | null {
+  return facts?.function === "[hidden]" ? null : (facts?.function_id ?? null);
+}
+
+function pathId(row: HotspotRow): number {
+  return row.facts.function_id ?? -1;
+}
+
 function childrenOf({ nodes }: RunTree, node: number): number[] {
   return nodes.parent.flatMap((parent, child) => (parent === node ? [child] : []));
 }
 
 function callerRow(tree: RunTree, node: number, parent: HotspotRow): HotspotRow {
   const described = tree.functions[tree.nodes.function[node] ?? -1];
-  const id = described?.function_id ?? HIDDEN_ID;
   return {
-    key: `${parent.key}/${id}`,
+    key: `${parent.key}/${described?.function_id}`,
     depth: parent.depth + 1,
     kind: "caller",
     name: described?.function ?? "",
-    functionId: id === HIDDEN_ID ? null : id,
+    functionId: selectableId(described),
     facts: { ...described, inlined: tree.nodes.inlined[node] === 1 },
     self: tree.nodes.total[node] ?? 0,
     total: null,
@@ -94,7 +101,7 @@ function forkRows(
     const row = callerRow(tree, node, parent);
     const hasCallers = Boolean(omitted[node]) || tree.nodes.parent.includes(node);
     if (hasCallers) row.isOpen = layout.open.has(row.key);
-    const above = [...path, row.functionId ?? HIDDEN_ID];
+    const above = [...path, pathId(row)];
     return row.isOpen ? [row, ...stackRows(layout, row, within, above)] : [row];
   });
   const listed = childrenOf(tree, fork).reduce(
@@ -129,7 +136,7 @@ function stackRows(
   }
 
   const top = { ...parent, depth: chain.at(-1)?.depth ?? parent.depth };
-  const whole = [...path, ...chain.map((row) => row.functionId ?? HIDDEN_ID)];
+  const whole = [...path, ...chain.map(pathId)];
   const fork = tree.nodes.omitted[end]
     ? layout.ask<RunTree>(stacksQuestion(within, whole, { depth: 1, limit: CALLERS_PER_FORK }))
     : tree;
@@ -155,7 +162,7 @@ function reportRow(
     kind: grouping.isFunction ? "function" : "group",
     name: grouping.name(facts),
     detail: grouping.detail?.(facts, layout.isRepeated),
-    functionId: facts.function_id,
+    functionId: selectableId(facts),
     facts,
     self: facts.self,
     // Among the samples of a file or a module, a function's total would leave out its calls.
@@ -165,9 +172,7 @@ function reportRow(
 }
 
 function withStacks(layout: Layout, row: HotspotRow, within: string): HotspotRow[] {
-  return row.isOpen
-    ? [row, ...stackRows(layout, row, within, [row.functionId ?? HIDDEN_ID])]
-    : [row];
+  return row.isOpen ? [row, ...stackRows(layout, row, within, [pathId(row)])] : [row];
 }
 
 /** The functions whose own cost adds up to a group's. */

@@ -83,6 +83,12 @@ recordingTest("focus, hide, drop and folding agree with the command line", async
   const [mix, parse, descend] = ["::mix", "::parse", "::descend"].map((end) => endingIn(rows, end));
   await viewFiles(page, [file], "runs/1/functions");
 
+  // The keys work before anything is clicked.
+  await expectReport(page, file, []);
+  await page.keyboard.press("f");
+  await link(page, `Remove: Focus ${rows[0].function}`).click();
+  await expectReport(page, file, []);
+
   await select(page, parse);
   await button(cursorRow(page), "Function menu").click();
   await page.getByRole("menuitem", { name: "Focus on it" }).click();

@@ -117,6 +117,18 @@ test("a group opens into functions that add up to it, and their stacks stay with
   );
 });
 
+test("[hidden] opens like a function, but cannot be selected as one", () => {
+  const hidden = { ...row(0, 10), function: "[hidden]" };
+  const rows = list("function", [hidden], "function:0", ({ path }) => `path ${path}`);
+  assert.deepEqual(
+    rows.map(({ name, functionId }) => [name, functionId]),
+    [
+      ["[hidden]", null],
+      ["path 0", null],
+    ],
+  );
+});
+
 test("closing a row closes what is below it, and no row with a longer id", () => {
   const open = parseOpen("cpu:1 cpu:1/function:2 cpu:12");
   assert.equal(toggleOpen(open, "cpu:1"), "cpu:12");

@@ -13,7 +13,7 @@ import { navigate } from "../../hooks/use_route";
 import { type Grouping, groupingOf } from "../../logic/groupings";
 import { type HotspotRow, parentIndex } from "../../logic/hotspot_rows";
 import { amend, parseId } from "../../logic/route";
-import { FunctionPopup, functionActions } from "../run/function_menu";
+import { FunctionKeys, FunctionPopup, functionActions } from "../run/function_menu";
 import { NoSamples } from "../run/no_samples";
 import type { ViewProps } from "../run/view";
 import { CallsPanel } from "../trees/calls_panel";
@@ -52,6 +52,8 @@ function HotspotTable({ view, grouping, report, isStale }: Props): VNode {
   const [menu, setMenu] = useState<{ row: HotspotRow; at: Point } | null>(null);
   const [hidesCalls, setHidesCalls] = usePreference("perfboard.calls-closed");
   const columns = hotspotColumns(report, { view, grouping, actions });
+  const selected = parseId(route.params.function);
+  const atCursor = rows[cursor]?.functionId ?? null;
   const problem = actions.problem ?? groups.problem;
 
   const act = (row: HotspotRow): void => {
@@ -125,12 +127,7 @@ function HotspotTable({ view, grouping, report, isStale }: Props): VNode {
           )}
         </Grid>
       </div>
-      {!hidesCalls && (
-        <CallsAside
-          view={view}
-          functionId={parseId(route.params.function) ?? rows[cursor]?.functionId ?? null}
-        />
-      )}
+      {!hidesCalls && <CallsAside view={view} functionId={selected ?? atCursor} />}
       {menu && (
         <FunctionPopup
           view={view}
@@ -140,6 +137,7 @@ function HotspotTable({ view, grouping, report, isStale }: Props): VNode {
           onClose={() => setMenu(null)}
         />
       )}
+      {selected === null && <FunctionKeys view={view} functionId={atCursor} />}
       {fetches}
     </div>
   );

@@ -104,7 +104,7 @@ function FilterChip({ chip, route }: { chip: Chip; route: Route }): VNode {
 
 function ReshapeControls({ route }: { route: Route }): VNode {
   const { recursion = "", fold_inlined } = route.params;
-  const isFolded = fold_inlined === "true";
+  const isFolded = fold_inlined === "true" || fold_inlined === "1";
   const toggleFolding = (): void => change(route, { fold_inlined: isFolded ? null : "true" });
   const next = RECURSION[RECURSION.findIndex(({ value }) => value === recursion) + 1];
   useShortcut("i", toggleFolding);

@@ -5,6 +5,7 @@ import { Icon } from "../../components/icon";
 import { type Point, type PopupItem, PopupMenu } from "../../components/popup_menu";
 import { copyText } from "../../hooks/clipboard";
 import { navigate } from "../../hooks/use_route";
+import { useShortcut } from "../../hooks/use_shortcut";
 import { amend } from "../../logic/route";
 import { type FunctionFilter, filterFunction } from "../../logic/selection";
 import { tabHref, type ViewProps } from "./view";
@@ -51,9 +52,22 @@ export function functionActions(view: ViewProps, functionId: number): PopupItem[
   return [...places, ...filters];
 }
 
+function Shortcut({ press, act }: { press: string; act: () => void }): null {
+  useShortcut(press, act);
+  return null;
+}
+
+/** Makes the actions' keys work on a function wherever the focus is. It shows nothing. */
+export function FunctionKeys({ view, functionId }: Omit<MenuProps, "name">): VNode {
+  const actions = functionId === null ? [] : functionActions(view, functionId);
+  return (
+    <>{actions.map(({ key, choose }) => key && <Shortcut key={key} press={key} act={choose} />)}</>
+  );
+}
+
 interface MenuProps {
   view: ViewProps;
-  /** Null or -1 for `[hidden]`, which is no function. */
+  /** Null for `[hidden]`, which is no function. */
   functionId: number | null;
   name: string;
 }
@@ -65,7 +79,7 @@ interface PopupProps extends MenuProps {
 
 /** The menu alone, as for a right click. */
 export function FunctionPopup({ view, functionId, name, at, onClose }: PopupProps): VNode {
-  const actions = functionId === null || functionId < 0 ? [] : functionActions(view, functionId);
+  const actions = functionId === null ? [] : functionActions(view, functionId);
   const copy = { label: "Copy the name", startsGroup: true, choose: () => copyText(name) };
   return <PopupMenu subject={name} items={[...actions, copy]} at={at} onClose={onClose} />;
 }

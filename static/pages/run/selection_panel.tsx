@@ -6,13 +6,8 @@ import { useShortcut } from "../../hooks/use_shortcut";
 import { parseId } from "../../logic/route";
 import { Timeline } from "../timeline/timeline";
 import { FilterBar } from "./filter_bar";
-import { functionActions } from "./function_menu";
+import { FunctionKeys } from "./function_menu";
 import { useResult, type ViewProps } from "./view";
-
-function Shortcut({ press, act }: { press: string; act: () => void }): null {
-  useShortcut(press, act);
-  return null;
-}
 
 /** Stands above each view that explores a run: the filter bar, the timeline and their keys. */
 export function SelectionPanel(view: ViewProps): VNode {
@@ -26,7 +21,6 @@ export function SelectionPanel(view: ViewProps): VNode {
 
   const hasTimes = overview.data?.duration_ns !== null;
   const selected = parseId(route.params.function);
-  const actions = selected === null ? [] : functionActions(view, selected);
   return (
     <section class="card selection-panel" aria-label="Selection">
       <FilterBar route={route} overview={overview}>
@@ -47,7 +41,7 @@ export function SelectionPanel(view: ViewProps): VNode {
         )}
       </FilterBar>
       {!closed && hasTimes && <Timeline {...view} />}
-      {actions.map(({ key, choose }) => key && <Shortcut key={key} press={key} act={choose} />)}
+      <FunctionKeys view={view} functionId={selected} />
     </section>
   );
 }
