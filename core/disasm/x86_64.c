@@ -172,6 +172,7 @@ static void *printer_create(enum syntax syntax)
 		{ZYDIS_FORMATTER_PROP_ADDR_PADDING_ABSOLUTE, ZYDIS_PADDING_DISABLED},
 		{ZYDIS_FORMATTER_PROP_DISP_PADDING, ZYDIS_PADDING_DISABLED},
 		{ZYDIS_FORMATTER_PROP_IMM_PADDING, ZYDIS_PADDING_DISABLED},
+		{ZYDIS_FORMATTER_PROP_IMM_SIGNEDNESS, ZYDIS_SIGNEDNESS_UNSIGNED},
 		{ZYDIS_FORMATTER_PROP_FORCE_RELATIVE_RIPREL, ZYAN_TRUE},
 	};
 	struct printer *printer = NEW(struct printer);
@@ -209,6 +210,62 @@ static void append_usual_name(const char *name, struct buffer *out)
 	buffer_append_text(out, name);
 }
 
+static const char *integer_suffix(unsigned bits)
+{
+	return bits == 8 ? "b" : bits == 16 ? "w" : bits == 32 ? "l" : bits == 64 ? "q" : "";
+}
+
+static const char *x87_suffix(const ZydisDecodedOperand *memory)
+{
+	if (memory->element_type == ZYDIS_ELEMENT_TYPE_INT)
+		return memory->size == 16 ? "s" : memory->size == 32 ? "l" : "ll";
+	return memory->size == 32 ? "s" : memory->size == 64 ? "l" : memory->size == 80 ? "t" : "";
+}
+
+/* AT&T spells out the size of a memory operand where no register tells it. */
+static const char *size_suffix(const ZydisDecodedInstruction *decoded,
+			       const ZydisDecodedOperand *operands)
+{
+	ZydisInstructionCategory category = decoded->meta.category;
+	bool is_count = category == ZYDIS_CATEGORY_SHIFT || category == ZYDIS_CATEGORY_ROTATE;
+	bool converts_integer = strstr(ZydisMnemonicGetString(decoded->mnemonic), "si2s");
+	const ZydisDecodedOperand *memory = NULL;
+	bool has_register = false;
+
+	for (size_t i = 0; i < decoded->operand_count_visible; i++) {
+		if (operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY)
+			memory = &operands[i];
+		has_register |= operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER;
+	}
+	if (!memory || flow_of(decoded) != FLOW_NEXT || category == ZYDIS_CATEGORY_SETCC ||
+	    category == ZYDIS_CATEGORY_PUSH || category == ZYDIS_CATEGORY_POP)
+		return "";
+	if (category == ZYDIS_CATEGORY_X87_ALU)
+		return memory->element_type == ZYDIS_ELEMENT_TYPE_UINT ? "" : x87_suffix(memory);
+	if (converts_integer ||
+	    (decoded->meta.isa_ext == ZYDIS_ISA_EXT_BASE && (!has_register || is_count)))
+		return integer_suffix(memory->size);
+	return "";
+}
+
+/* As GNU as takes it, which Zydis's own does not always. */
+static void append_att_name(const ZydisDecodedInstruction *decoded,
+			    const ZydisDecodedOperand *operands, struct buffer *out)
+{
+	static const char *const intel[] = {"cbw", "cwde", "cdqe", "cwd", "cdq", "cqo"};
+	static const char *const att[] = {"cbtw", "cwtl", "cltq", "cwtd", "cltd", "cqto"};
+	const char *name = ZydisMnemonicGetString(decoded->mnemonic);
+	int renamed = text_index(name, intel, ARRAY_LENGTH(intel));
+
+	if (text_starts_with(name, "movzx") || text_starts_with(name, "movsx")) {
+		buffer_format(out, "%.4s%s%s", name, integer_suffix(operands[1].size),
+			      integer_suffix(operands[0].size));
+		return;
+	}
+	append_usual_name(renamed < 0 ? name : att[renamed], out);
+	buffer_append_text(out, size_suffix(decoded, operands));
+}
+
 static void print(void *state, const struct code_view *instruction, struct buffer *out)
 {
 	const struct printer *printer = state;
@@ -221,27 +278,31 @@ static void print(void *state, const struct code_view *instruction, struct buffe
 	/* A long nop encodes a register too, which nobody writes. */
 	if (decoded.mnemonic == ZYDIS_MNEMONIC_NOP && decoded.operand_count_visible > 1)
 		decoded.operand_count_visible = 1;
-	if (ZYAN_FAILED(ZydisFormatterFormatInstruction(
-		    &printer->formatter, &decoded, operands, decoded.operand_count_visible, text,
-		    sizeof(text), instruction->address, NULL))) {
-		buffer_append_text(out, ZydisMnemonicGetString(decoded.mnemonic));
+
+	const char *name = ZydisMnemonicGetString(decoded.mnemonic);
+	bool is_formatted = ZYAN_SUCCESS(ZydisFormatterFormatInstruction(
+		&printer->formatter, &decoded, operands, decoded.operand_count_visible, text,
+		sizeof(text), instruction->address, NULL));
+	const char *name_at = is_formatted ? strstr(text, name) : NULL;
+
+	if (!name_at) {
+		buffer_append_text(out, is_formatted ? text : name);
 		return;
 	}
 
-	const char *name = ZydisMnemonicGetString(decoded.mnemonic);
-	const char *name_at = strstr(text, name);
-	const char *rest = name_at ? name_at + strlen(name) : text;
+	const char *rest = strchrnul(name_at, ' ');
 	enum instruction_flow flow = flow_of(&decoded);
 	bool is_indirect = (flow == FLOW_JUMP || flow == FLOW_CALL) &&
 			   operands[0].type != ZYDIS_OPERAND_TYPE_IMMEDIATE;
 
-	if (name_at) {
-		buffer_append(out, text, (size_t)(name_at - text));
+	buffer_append(out, text, (size_t)(name_at - text));
+	if (printer->syntax == SYNTAX_ATT)
+		append_att_name(&decoded, operands, out);
+	else
 		append_usual_name(name, out);
-	}
 	/* AT&T marks an indirect target with a star, which some releases of Zydis leave out. */
-	if (printer->syntax == SYNTAX_ATT && is_indirect && !strchr(rest, '*') && strchr(rest, ' '))
-		buffer_format(out, " *%s", strchr(rest, ' ') + 1);
+	if (printer->syntax == SYNTAX_ATT && is_indirect && *rest && !strchr(rest, '*'))
+		buffer_format(out, " *%s", rest + 1);
 	else
 		buffer_append_text(out, rest);
 }

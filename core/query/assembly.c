@@ -193,7 +193,8 @@ static json_t *problems_to_json(const struct inquiry *inquiry)
 		explain_no_code(problems, listing, name);
 	else if (!has_notes)
 		problem_add(problems, "code-notes-not-kept", remedy_for_few_samples(profile),
-			    "With so few samples, %s were kept only where samples fell",
+			    "The run has %s only where samples fell, as it keeps the rest only "
+			    "for the hottest functions",
 			    has_lines ? "lines and the names of calls" : "the names of calls");
 	return problems;
 }

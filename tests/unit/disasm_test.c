@@ -32,6 +32,9 @@ static void x86_text_is_as_people_write_it(void **state UNUSED)
 	} cases[] = {
 		{"\x77\x02", "ja 0x1004", "ja 0x1004"},
 		{"\x0f\x94\xc0", "sete al", "sete %al"},
+		{"\x0f\xb6\x07", "movzx eax, byte ptr [rdi]", "movzbl (%rdi), %eax"},
+		{"\x48\xf7\x37", "div qword ptr [rdi]", "divq (%rdi)"},
+		{"\xf2\x0f\x10\x02", "movsd xmm0, qword ptr [rdx]", "movsd (%rdx), %xmm0"},
 		{"\xff\xe2", "jmp rdx", "jmp *%rdx"},
 		{"\x48\x8b\x47\x08", "mov rax, qword ptr [rdi+0x8]", "mov 0x8(%rdi), %rax"},
 		{"\xf0\x83\x07\x01", "lock add dword ptr [rdi], 0x1", "lock addl $0x1, (%rdi)"},
