@@ -1,6 +1,5 @@
 // Where a flame graph's frames lie. The top node is in row 0, and positions are parts of the width.
 import { lineage, omittedCost, type TreeNode } from "./call_tree";
-import { splitName } from "./names";
 
 const TRUNK_WIDTH = 0.85;
 
@@ -129,11 +128,15 @@ function withoutTemplateArguments(name: string): string {
 
 /** Shortens a name to `room` characters: by its template arguments, and then in the middle. */
 export function fitName(whole: string, room: number): string {
-  const name = whole.length > room && whole.includes("<") ? withoutTemplateArguments(whole) : whole;
-  if (name.length <= room) return name;
+  if (whole.length <= room) return whole;
   if (room < 5) return "";
-  const ownTail = splitName(name)[1].length;
-  const tail = ownTail > 0 && ownTail < room - 3 ? ownTail : Math.floor((room - 1) / 2);
+  const marked = whole.includes("<") ? withoutTemplateArguments(whole) : whole;
+  if (marked.length <= room) return marked;
+  const name = marked.replaceAll("<…>", "");
+  if (name.length <= room) return name;
+
+  const lastPart = /::[^:<>]+$/.exec(name)?.[0].length ?? room;
+  const tail = lastPart < room ? lastPart : Math.floor((room - 1) / 2);
   // A cut may fall between the halves of a character.
   return `${name.slice(0, room - 1 - tail)}…${name.slice(-tail)}`.replace(/\p{Surrogate}/gu, "");
 }

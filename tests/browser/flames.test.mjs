@@ -157,17 +157,27 @@ recordingTest("two graphs share a scale, and one shows what vanished", async ({ 
   assertNear(orange.width, widthOf(after.through("new_way")));
 });
 
-recordingTest("a live graph grows, and keeps its cursor", async ({ page, server }) => {
-  const admin = server.addUser("admin", "admin");
-  const task = await admin.post("tasks", {
-    command: ["sh", "-c", `while ${compile("call_paths.c")}; do :; done`],
-    duration_s: 60,
-  });
-  await logIn(page, server, "admin", `runs/${task.runs[0]}/flame`);
-  await waitForText(page.getByRole("list", { name: "Legend" }), "call_paths");
-  await search(page, "old_way");
-  await waitForText(tooltip(page), "old_way Total");
-  const first = await tooltip(page).innerText();
-  await eventually(async () => (await tooltip(page).innerText()) !== first, "fresh figures");
-  await waitForText(tooltip(page), "old_way Total");
-});
+recordingTest(
+  "a live graph and a live tree grow, and keep their cursor",
+  async ({ page, server }) => {
+    const admin = server.addUser("admin", "admin");
+    const task = await admin.post("tasks", {
+      command: ["sh", "-c", `while ${compile("call_paths.c")}; do :; done`],
+      duration_s: 180,
+    });
+    await logIn(page, server, "admin", `runs/${task.runs[0]}/flame`);
+    await waitForText(page.getByRole("list", { name: "Legend" }), "call_paths");
+    await search(page, "old_way");
+    await waitForText(tooltip(page), "old_way Total");
+    const first = await tooltip(page).innerText();
+    await eventually(async () => (await tooltip(page).innerText()) !== first, "fresh figures");
+    await waitForText(tooltip(page), "old_way Total");
+
+    await page.keyboard.press("t");
+    const row = page.getByRole("treegrid").getByRole("row", { selected: true });
+    await waitForText(row, "old_way");
+    const shown = await row.innerText();
+    await eventually(async () => (await row.innerText()) !== shown, "fresh figures");
+    await waitForText(row, "old_way");
+  },
+);

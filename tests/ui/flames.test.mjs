@@ -90,6 +90,7 @@ test("template arguments go first, and operators are not taken for them", () => 
   assert.equal(fitName(`stream${many}::operator<<`, 40), "stream<…>::operator<<");
   assert.equal(fitName(`box${many}::operator->`, 40), "box<…>::operator->");
   assert.equal(fitName(`<Vec${many} as Drop>::drop`, 40), "<Vec<…> as Drop>::drop");
+  assert.equal(fitName(`pipeline::merge${many}`, 9), "p…::merge");
   assert.equal(fitName("vector<int>::size", 17), "vector<int>::size");
   assert.equal(fitName("a<bcdefghij", 7), "a<b…hij");
 });

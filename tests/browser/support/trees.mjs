@@ -46,7 +46,7 @@ export async function waitForText(locator, part) {
     text = words((await locator.allInnerTexts()).join(" "));
     return text.includes(part);
   };
-  await eventually(probe, part, 20_000).catch(() => assert.fail(`"${text}" lacks "${part}"`));
+  await eventually(probe, part).catch(() => assert.fail(`"${text}" lacks "${part}"`));
 }
 
 export const settled = (page) =>
