@@ -2,6 +2,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "core/profile/arrange.h"
 #include "core/profile/chunk.h"
 #include "store/database.h"
 #include "store/run_file.h"
@@ -135,6 +136,7 @@ struct error *run_file_load(const char *path, struct profile **out)
 	TRY(load_chunks(database, profile));
 	TRY(database_execute(database, "COMMIT"));
 	TRY(profile_validate(profile));
+	profile_arrange(profile);
 	*out = TAKE(profile);
 	return NULL;
 }

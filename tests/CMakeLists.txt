@@ -21,6 +21,10 @@ endforeach()
 add_executable(unwind_compare bench/unwind_compare.c bench/sample_store.c)
 target_link_libraries(unwind_compare PRIVATE perfboard_agent)
 
+# Makes the runs of the viewer's benchmark.
+add_executable(large_run bench/large_run.c)
+target_link_libraries(large_run PRIVATE perfboard_store)
+
 # Each *.test.mjs is a node:test file that drives the real binary.
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.test.mjs)
 foreach(script IN LISTS scripts)

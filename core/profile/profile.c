@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/base/memory.h"
+#include "core/profile/arrange.h"
 #include "core/profile/schema.h"
 
 #define DAMAGED_REMEDY "Record the run again, or restore the file from a copy."
@@ -42,6 +43,7 @@ void profile_destroy(struct profile *profile)
 		table_truncate(&profile_tables[i], profile, 0);
 		vector_deinit(table_rows(&profile_tables[i], profile));
 	}
+	call_table_destroy(profile->call_table);
 	string_pool_deinit(&profile->strings);
 	json_decref(profile->facts);
 	free(profile);
@@ -98,6 +100,15 @@ static struct error *validate_inline_depth(const struct profile *profile)
 					    "The run is damaged: inlining is over %d levels deep",
 					    PROFILE_INLINE_DEPTH_LIMIT);
 	}
+
+	uint64_t calls = 0;
+
+	VECTOR_EACH(stack, &profile->stacks)
+		calls += depths[profile->locations.items[stack->location].frame];
+	if (calls > PROFILE_CALL_LIMIT)
+		return error_create(ERROR_TOO_LARGE, "Record a shorter run.",
+				    "The run's stacks have more than %u distinct frames",
+				    PROFILE_CALL_LIMIT);
 	return NULL;
 }
 
@@ -118,6 +129,9 @@ size_t profile_size_bytes(const struct profile *profile)
 
 	for (size_t i = 0; i < TABLE_COUNT; i++)
 		size += table_rows(&profile_tables[i], profile)->count * profile_tables[i].row_size;
+	if (profile->call_table)
+		size += profile->call_table->calls.count * sizeof(struct call) +
+			profile->stacks.count * sizeof(uint32_t);
 	VECTOR_EACH(string, &profile->strings.strings)
 		size += string->size;
 	VECTOR_EACH(source, &profile->sources)

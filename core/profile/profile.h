@@ -242,7 +242,12 @@ struct profile {
 	VECTOR(struct label_set) label_sets;
 	VECTOR(struct counter) counters;
 	VECTOR(struct sample) samples;
+
+	struct call_table *call_table; /* NULL until it is arranged; see arrange.h */
 };
+
+/* Frames of all stacks together, each stack counting only those of its own location. */
+#define PROFILE_CALL_LIMIT (1U << 28)
 
 /* The longest chain of inlined frames at one location. */
 #define PROFILE_INLINE_DEPTH_LIMIT 1024

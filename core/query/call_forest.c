@@ -1,9 +1,10 @@
 #include "core/query/call_forest.h"
 
 #include "core/base/memory.h"
+#include "core/profile/arrange.h"
 
 /* For each stack, 1 if it has samples or calls one that has, else 0. */
-static uint32_t *mark_used_stacks(const struct weighing *weighing, size_t *used_count)
+static uint32_t *mark_used_stacks(const struct weighing *weighing)
 {
 	const struct profile *profile = weighing->profile;
 	uint32_t *is_used = NEW_ARRAY(uint32_t, profile->stacks.count);
@@ -12,29 +13,29 @@ static uint32_t *mark_used_stacks(const struct weighing *weighing, size_t *used_
 		uint32_t parent = profile->stacks.items[i].parent;
 
 		is_used[i] |= weighing->stacks[i].samples > 0;
-		*used_count += is_used[i];
 		if (parent != NO_INDEX)
 			is_used[parent] |= is_used[i];
 	}
 	return is_used;
 }
 
-/* Adds `frame` below those that it was inlined into, and returns its node. */
-static uint32_t add_frames(struct call_forest *forest, const struct weighing *weighing,
-			   const uint32_t *numbers, uint32_t parent, uint32_t frame)
+/* Adds the frames of the stack's own location below `node`, and returns the innermost one's. */
+static uint32_t add_calls(struct call_forest *forest, const struct call_table *table,
+			  const uint32_t *numbers, uint32_t node, size_t stack)
 {
-	const struct frame *row = &weighing->profile->frames.items[frame];
+	for (size_t i = table->starts.items[stack]; i < table->starts.items[stack + 1]; i++) {
+		struct call call = table->calls.items[i];
 
-	/* No deeper than PROFILE_INLINE_DEPTH_LIMIT. */
-	if (row->caller != NO_INDEX)
-		parent = add_frames(forest, weighing, numbers, parent, row->caller);
-	return (uint32_t)VECTOR_PUSH(
-		forest, (struct call_node){
-				.function = numbers ? numbers[row->function] : row->function,
-				.parent = parent,
+		node = (uint32_t)VECTOR_PUSH(
+			forest,
+			(struct call_node){
+				.function = numbers ? numbers[call.function] : call.function,
+				.parent = node,
 				.first_child = NO_INDEX,
-				.is_inlined = weighing_is_inlined(weighing, frame),
+				.is_inlined = call.is_inlined,
 			});
+	}
+	return node;
 }
 
 static void link_children(struct call_forest *forest)
@@ -53,21 +54,20 @@ static void link_children(struct call_forest *forest)
 struct call_forest call_forest_create(const struct weighing *weighing, const uint32_t *numbers)
 {
 	const struct profile *profile = weighing->profile;
-	size_t used_count = 0;
-	AUTO_FREE uint32_t *nodes = mark_used_stacks(weighing, &used_count);
+	AUTO(call_table) struct call_table *owned = NULL;
+	const struct call_table *table = profile_call_table(profile, &owned);
+	AUTO_FREE uint32_t *nodes = mark_used_stacks(weighing);
 	struct call_forest forest = {0};
 
-	/* With room for inlined functions. What is not used costs no memory. */
-	VECTOR_RESERVE(&forest, 2 * used_count + 1);
-	VECTOR_PUSH(&forest, (struct call_node){0, 0, NO_INDEX, NO_INDEX, NO_INDEX, NO_INDEX});
+	VECTOR_RESERVE(&forest, table->calls.count + 1);
+	VECTOR_PUSH(&forest, (struct call_node){.parent = NO_INDEX, .first_child = NO_INDEX});
 	for (size_t i = 0; i < profile->stacks.count; i++) {
 		uint32_t parent = profile->stacks.items[i].parent;
 
 		if (!nodes[i])
 			continue;
-		nodes[i] =
-			add_frames(&forest, weighing, numbers,
-				   parent == NO_INDEX ? 0 : nodes[parent], stack_frame(profile, i));
+		nodes[i] = add_calls(&forest, table, numbers,
+				     parent == NO_INDEX ? 0 : nodes[parent], i);
 		forest.items[nodes[i]].self = weighing->stacks[i].value;
 		forest.items[nodes[i]].has_samples = weighing->stacks[i].samples > 0;
 	}

@@ -7,12 +7,12 @@
 struct call_node {
 	double self;
 	double total;
-	uint32_t function;
+	uint32_t function : 30;
+	bool has_samples : 1; /* of its own */
+	bool is_inlined : 1;
 	uint32_t parent; /* an earlier node; NO_INDEX for node 0 */
 	uint32_t first_child;
 	uint32_t next_sibling;
-	bool has_samples; /* of its own */
-	bool is_inlined;
 };
 
 /* Node 0 has no function, and stands for the whole selection. All others lead to samples. */

@@ -60,7 +60,8 @@ static void count_call(struct neighbours *neighbours, uint32_t function,
 static void visit(struct call_walk *walk, uint32_t node, bool is_entering)
 {
 	const struct call_node *callee = &walk->forest.items[node];
-	uint32_t caller = walk->forest.items[callee->parent].function;
+	uint32_t caller =
+		callee->parent ? (uint32_t)walk->forest.items[callee->parent].function : NO_INDEX;
 
 	if (callee->function == walk->function && caller != NO_INDEX)
 		count_call(&walk->neighbours[CALLERS], caller, callee, is_entering);

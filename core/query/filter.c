@@ -1,6 +1,7 @@
 #include "core/query/filter.h"
 
 #include "core/base/memory.h"
+#include "core/profile/arrange.h"
 
 enum {
 	/* Rows nest no deeper than there are groupings. */
@@ -9,23 +10,18 @@ enum {
 
 bool *stacks_holding(const struct profile *profile, const bool *functions)
 {
-	AUTO_FREE bool *frames = NEW_ARRAY(bool, profile->frames.count);
-	AUTO_FREE bool *locations = NEW_ARRAY(bool, profile->locations.count);
+	AUTO(call_table) struct call_table *owned = NULL;
+	const struct call_table *table = profile_call_table(profile, &owned);
 	bool *stacks = NEW_ARRAY(bool, profile->stacks.count);
 
-	for (size_t i = 0; i < profile->frames.count; i++) {
-		const struct frame *frame = &profile->frames.items[i];
-
-		frames[i] = functions[frame->function] ||
-			    (frame->caller != NO_INDEX && frames[frame->caller]);
-	}
-	for (size_t i = 0; i < profile->locations.count; i++)
-		locations[i] = frames[profile->locations.items[i].frame];
 	for (size_t i = 0; i < profile->stacks.count; i++) {
-		const struct stack *stack = &profile->stacks.items[i];
+		uint32_t parent = profile->stacks.items[i].parent;
+		bool holds = parent != NO_INDEX && stacks[parent];
 
-		stacks[i] = locations[stack->location] |
-			    (stack->parent != NO_INDEX && stacks[stack->parent]);
+		for (size_t call = table->starts.items[i]; call < table->starts.items[i + 1];
+		     call++)
+			holds |= functions[table->calls.items[call].function];
+		stacks[i] = holds;
 	}
 	return stacks;
 }
@@ -129,14 +125,14 @@ static struct error *read_dropped(struct filter *filter, const struct selection 
 static bool *stacks_ending_in(const struct filter *filter, const struct profile *profile,
 			      const bool *frames)
 {
+	AUTO(call_table) struct call_table *owned = NULL;
+	const struct call_table *table = profile_call_table(profile, &owned);
 	bool *stacks = NEW_ARRAY(bool, filter->run->stacks.count);
 
 	for (uint32_t i = 0; i < filter->run->stacks.count; i++) {
 		uint32_t stack = filter->reshaped ? filter->reshaped->stack_of_recorded[i] : i;
 
-		stacks[i] = stack != NO_INDEX &&
-			    frames[profile->locations.items[profile->stacks.items[stack].location]
-					   .frame];
+		stacks[i] = stack != NO_INDEX && frames[call_table_innermost(table, stack).frame];
 	}
 	return stacks;
 }

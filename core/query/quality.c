@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/memory.h"
+#include "core/profile/arrange.h"
 #include "core/query/executions.h"
 #include "core/query/problems.h"
 #include "core/query/units.h"
@@ -55,6 +56,8 @@ static void count_leaf(struct census *census, uint32_t frame, struct amount amou
 static struct census census_take(const struct weighing *weighing)
 {
 	const struct profile *profile = weighing->profile;
+	AUTO(call_table) struct call_table *owned = NULL;
+	const struct call_table *table = profile_call_table(profile, &owned);
 	AUTO_FREE bool *is_cut = NEW_ARRAY(bool, profile->stacks.count);
 	AUTO_FREE struct amount *leaves = NEW_ARRAY(struct amount, profile->frames.count);
 	struct census census = {
@@ -65,7 +68,7 @@ static struct census census_take(const struct weighing *weighing)
 
 	for (size_t i = 0; i < profile->stacks.count; i++) {
 		uint32_t parent = profile->stacks.items[i].parent;
-		uint32_t frame = stack_frame(profile, i);
+		uint32_t frame = call_table_innermost(table, i).frame;
 
 		if (parent == NO_INDEX)
 			is_cut[i] = frame_function(profile, frame)->flags & FUNCTION_MARKER;
@@ -73,7 +76,8 @@ static struct census census_take(const struct weighing *weighing)
 			is_cut[i] = is_cut[parent];
 		if (is_cut[i])
 			census.cut_samples += weighing->stacks[i].samples;
-		amount_add(&leaves[frame], weighing->stacks[i]);
+		if (weighing->stacks[i].samples)
+			amount_add(&leaves[frame], weighing->stacks[i]);
 	}
 	for (uint32_t i = 0; i < profile->frames.count; i++) {
 		if (leaves[i].samples)

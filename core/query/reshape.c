@@ -3,15 +3,14 @@
 #include <string.h>
 
 #include "core/base/memory.h"
+#include "core/profile/arrange.h"
 
 #define COPY_TABLE(table) copy_table((struct any_vector *)(table), sizeof(*(table)->items))
 
 struct builder {
-	const struct profile *run;
 	const struct reshaping *reshaping;
 	struct profile *profile;
 	uint32_t empty; /* a stack in focus that has no frame yet; [hidden], if it can stay so */
-	VECTOR(uint32_t) chain;
 	/* For each new stack, a bit for each function on it, so that few searches are in vain. */
 	VECTOR(uint64_t) function_bits;
 };
@@ -62,7 +61,7 @@ static void give_each_frame_a_location(struct profile *profile)
 
 static uint32_t function_of_stack(const struct profile *profile, uint32_t stack)
 {
-	return profile->frames.items[profile->stacks.items[stack].location].function;
+	return profile->call_table->calls.items[stack].function;
 }
 
 static uint64_t function_bit(uint32_t function)
@@ -89,10 +88,10 @@ static uint32_t earlier_call(const struct builder *builder, uint32_t stack, uint
 	return NO_INDEX;
 }
 
-static uint32_t add_call(struct builder *builder, uint32_t parent, uint32_t frame)
+static uint32_t add_call(struct builder *builder, uint32_t parent, struct call call)
 {
 	struct profile *profile = builder->profile;
-	uint32_t function = profile->frames.items[frame].function;
+	uint32_t function = call.function;
 	uint32_t earlier = earlier_call(builder, parent, function);
 
 	/* The inner call takes the outer one's place, as it is the one with the sampled line. */
@@ -103,45 +102,49 @@ static uint32_t add_call(struct builder *builder, uint32_t parent, uint32_t fram
 			&builder->function_bits,
 			function_bit(function) |
 				(parent == NO_INDEX ? 0 : builder->function_bits.items[parent]));
-	return (uint32_t)VECTOR_PUSH(&profile->stacks, (struct stack){frame, parent});
+	VECTOR_PUSH(&profile->call_table->starts, (uint32_t)profile->stacks.count);
+	VECTOR_PUSH(&profile->call_table->calls, call);
+	return (uint32_t)VECTOR_PUSH(&profile->stacks, (struct stack){call.frame, parent});
 }
 
-/* What `stack` becomes when the run's `frame` is added to it. */
-static uint32_t add_frame(struct builder *builder, uint32_t stack, uint32_t frame)
+/* What `stack` becomes when the run's `call` is added to it. */
+static uint32_t add_frame(struct builder *builder, uint32_t stack, struct call call)
 {
 	const struct reshaping *reshaping = builder->reshaping;
-	const struct frame *recorded = &builder->run->frames.items[frame];
-	bool starts_focus = stack == NO_INDEX && reshaping->focus[recorded->function];
+	bool starts_focus = stack == NO_INDEX && reshaping->focus[call.function];
 
 	if (stack == NO_INDEX && !starts_focus)
 		return NO_INDEX;
 	if (starts_focus)
 		stack = builder->empty;
-	if (reshaping->hidden && reshaping->hidden[recorded->function])
+	if (reshaping->hidden && reshaping->hidden[call.function])
 		return stack;
 	/* An inlined function in focus has no caller left to be folded into. */
-	if (reshaping->folds_inlined && recorded->caller != NO_INDEX && !starts_focus)
+	if (reshaping->folds_inlined && call.is_inlined && !starts_focus)
 		return stack;
-	return add_call(builder, stack == builder->empty ? NO_INDEX : stack, frame);
+	return add_call(builder, stack == builder->empty ? NO_INDEX : stack, call);
 }
 
-static uint32_t add_location(struct builder *builder, uint32_t stack, uint32_t location)
+/* What is not used costs no memory. */
+static void make_room_for_stacks(struct builder *builder, size_t count)
 {
-	const struct profile *run = builder->run;
+	struct profile *profile = builder->profile;
 
-	for (uint32_t frame = run->locations.items[location].frame; frame != NO_INDEX;
-	     frame = run->frames.items[frame].caller)
-		VECTOR_PUSH(&builder->chain, frame);
-	while (builder->chain.count)
-		stack = add_frame(builder, stack, builder->chain.items[--builder->chain.count]);
-	return stack;
+	*(struct any_vector *)&profile->stacks = (struct any_vector){0};
+	profile->call_table = NEW(struct call_table);
+	VECTOR_RESERVE(&profile->stacks, count);
+	VECTOR_RESERVE(&profile->call_table->calls, count);
+	VECTOR_RESERVE(&profile->call_table->starts, count + 1);
+	VECTOR_RESERVE(&builder->function_bits, count);
 }
 
 struct reshaped *reshaped_create(const struct profile *run, const struct reshaping *reshaping)
 {
 	struct reshaped *reshaped = NEW(struct reshaped);
 	struct profile *profile = &reshaped->profile;
-	struct builder builder = {run, reshaping, profile, NO_INDEX - 1};
+	struct builder builder = {reshaping, profile, NO_INDEX - 1};
+	AUTO(call_table) struct call_table *owned = NULL;
+	const struct call_table *table = profile_call_table(run, &owned);
 	uint32_t *stacks = NEW_ARRAY(uint32_t, run->stacks.count);
 
 	*reshaped = (struct reshaped){*run, stacks, reshaping->hidden};
@@ -149,21 +152,27 @@ struct reshaped *reshaped_create(const struct profile *run, const struct reshapi
 	if (reshaping->hidden)
 		add_hidden_function(profile);
 	give_each_frame_a_location(profile);
-	*(struct any_vector *)&profile->stacks = (struct any_vector){0};
-	VECTOR_RESERVE(&profile->stacks, run->stacks.count + 1);
+	make_room_for_stacks(&builder, table->calls.count + 1);
 	if (reshaping->hidden)
-		builder.empty = add_call(&builder, NO_INDEX, (uint32_t)run->frames.count);
+		builder.empty =
+			add_call(&builder, NO_INDEX,
+				 (struct call){(uint32_t)run->frames.count, run->functions.count});
 
 	uint32_t above_roots = reshaping->focus ? NO_INDEX : builder.empty;
 
 	for (size_t i = 0; i < run->stacks.count; i++) {
-		const struct stack *stack = &run->stacks.items[i];
+		uint32_t parent = run->stacks.items[i].parent;
+		uint32_t stack = parent == NO_INDEX ? above_roots : stacks[parent];
 
-		stacks[i] = add_location(
-			&builder, stack->parent == NO_INDEX ? above_roots : stacks[stack->parent],
-			stack->location);
+		for (size_t call = table->starts.items[i]; call < table->starts.items[i + 1];
+		     call++)
+			stack = add_frame(&builder, stack, table->calls.items[call]);
+		stacks[i] = stack;
 	}
-	vector_deinit(&builder.chain);
+	VECTOR_PUSH(&profile->call_table->starts, (uint32_t)profile->stacks.count);
+	/* Taking frames out keeps the order, but moving them up does not. */
+	if (table->order || reshaping->recursion != RECURSION_KEEP)
+		call_table_find_order(profile->call_table, profile);
 	vector_deinit(&builder.function_bits);
 	return reshaped;
 }
@@ -180,6 +189,7 @@ void reshaped_destroy(struct reshaped *reshaped)
 	vector_deinit(&reshaped->profile.frames);
 	vector_deinit(&reshaped->profile.locations);
 	vector_deinit(&reshaped->profile.stacks);
+	call_table_destroy(reshaped->profile.call_table);
 	free(reshaped->stack_of_recorded);
 	free(reshaped);
 }

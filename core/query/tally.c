@@ -1,100 +1,88 @@
 #include "core/query/tally.h"
 
 #include "core/base/memory.h"
+#include "core/profile/arrange.h"
 
-/* A stack, linked to the stacks that it calls. Those without samples are left out. */
-struct tree_node {
-	struct amount below; /* its own samples and its descendants' */
-	uint32_t frame; /* this and `parent` are copies, which spare the walk two cache misses */
-	uint32_t parent;
-	uint32_t first_child;
-	uint32_t next_sibling;
+/* A frame on the path from the root to the stack that the walk has come to. */
+struct open_frame {
+	struct amount below;
+	uint32_t stack;
+	uint32_t group; /* NO_INDEX unless it is the group's outermost, so recursion counts once */
 };
 
 struct walk {
-	const struct profile *profile;
+	const struct call_table *table;
 	const uint32_t *group_of_frame;
-	struct tree_node *nodes;
-	uint32_t *open_frames; /* for each group, its frames on the path from the root */
+	VECTOR(struct open_frame) path; /* starts with an entry above all roots */
+	bool *is_open;			/* for each group */
 	struct cost *costs;
 };
 
-/* Returns the first root. Children follow their parents, so one pass backwards sums them. */
-static uint32_t link_tree(const struct weighing *weighing, struct tree_node *nodes)
+static inline void leave_until(struct walk *walk, uint32_t stack)
 {
-	const struct profile *profile = weighing->profile;
-	uint32_t first_root = NO_INDEX;
+	struct open_frame *top = &VECTOR_LAST(&walk->path);
 
-	for (size_t i = 0; i < profile->stacks.count; i++)
-		nodes[i] = (struct tree_node){weighing->stacks[i], stack_frame(profile, i),
-					      profile->stacks.items[i].parent, NO_INDEX, NO_INDEX};
-	for (size_t i = profile->stacks.count; i-- > 0;) {
-		uint32_t parent = nodes[i].parent;
-		uint32_t *first = parent == NO_INDEX ? &first_root : &nodes[parent].first_child;
-
-		if (nodes[i].below.samples == 0)
+	for (; top->stack != stack; top--) {
+		amount_add(&top[-1].below, top->below);
+		if (top->group == NO_INDEX)
 			continue;
-		nodes[i].next_sibling = *first;
-		*first = (uint32_t)i;
-		if (parent != NO_INDEX)
-			amount_add(&nodes[parent].below, nodes[i].below);
+		amount_add(&walk->costs[top->group].total, top->below);
+		walk->is_open[top->group] = false;
 	}
-	return first_root;
+	walk->path.count = (size_t)(top + 1 - walk->path.items);
 }
 
-/* Only a group's outermost frame on a path adds to its total, so recursion counts once. */
-static void enter(struct walk *walk, uint32_t stack)
+static inline void fetch_ahead(const struct walk *walk, size_t call)
 {
-	for (uint32_t frame = walk->nodes[stack].frame; frame != NO_INDEX;
-	     frame = walk->profile->frames.items[frame].caller) {
-		uint32_t group = walk->group_of_frame[frame];
+	const struct call *calls = walk->table->calls.items;
 
-		if (group != NO_INDEX && walk->open_frames[group]++ == 0)
-			amount_add(&walk->costs[group].total, walk->nodes[stack].below);
-	}
+	if (call + LOOKAHEAD >= walk->table->calls.count)
+		return;
+
+	uint32_t group = walk->group_of_frame[calls[call + LOOKAHEAD / 2].frame];
+
+	__builtin_prefetch(&walk->group_of_frame[calls[call + LOOKAHEAD].frame]);
+	__builtin_prefetch(&walk->costs[group == NO_INDEX ? 0 : group], 1);
 }
 
-static void leave(struct walk *walk, uint32_t stack)
+static inline void enter(struct walk *walk, uint32_t stack, struct amount self)
 {
-	for (uint32_t frame = walk->nodes[stack].frame; frame != NO_INDEX;
-	     frame = walk->profile->frames.items[frame].caller) {
-		uint32_t group = walk->group_of_frame[frame];
+	const uint32_t *starts = walk->table->starts.items;
+	uint32_t group = NO_INDEX;
 
-		if (group != NO_INDEX)
-			walk->open_frames[group]--;
-	}
-}
+	for (size_t call = starts[stack]; call < starts[stack + 1]; call++) {
+		fetch_ahead(walk, call);
+		group = walk->group_of_frame[walk->table->calls.items[call].frame];
 
-/* The stack after `stack` in depth-first order, having left those that are done. */
-static uint32_t advance(struct walk *walk, uint32_t stack)
-{
-	if (walk->nodes[stack].first_child != NO_INDEX)
-		return walk->nodes[stack].first_child;
-	for (; stack != NO_INDEX; stack = walk->nodes[stack].parent) {
-		leave(walk, stack);
-		if (walk->nodes[stack].next_sibling != NO_INDEX)
-			return walk->nodes[stack].next_sibling;
+		bool is_outermost = group != NO_INDEX && !walk->is_open[group];
+
+		if (is_outermost)
+			walk->is_open[group] = true;
+		VECTOR_PUSH(&walk->path,
+			    (struct open_frame){{0}, stack, is_outermost ? group : NO_INDEX});
 	}
-	return NO_INDEX;
+	VECTOR_LAST(&walk->path).below = self;
+	if (group != NO_INDEX)
+		amount_add(&walk->costs[group].self, self);
 }
 
 struct cost *tally_frames(const struct weighing *weighing, const uint32_t *group_of_frame,
 			  size_t group_count)
 {
 	const struct profile *profile = weighing->profile;
-	AUTO_FREE struct tree_node *nodes = NEW_ARRAY(struct tree_node, profile->stacks.count);
-	AUTO_FREE uint32_t *open_frames = NEW_ARRAY(uint32_t, group_count);
-	struct cost *costs = NEW_ARRAY(struct cost, group_count);
-	struct walk walk = {profile, group_of_frame, nodes, open_frames, costs};
+	AUTO(call_table) struct call_table *owned = NULL;
+	AUTO_FREE bool *is_open = NEW_ARRAY(bool, group_count);
+	struct walk walk = {profile_call_table(profile, &owned), group_of_frame, .is_open = is_open,
+			    .costs = NEW_ARRAY(struct cost, group_count)};
 
-	for (uint32_t stack = link_tree(weighing, nodes); stack != NO_INDEX;
-	     stack = advance(&walk, stack))
-		enter(&walk, stack);
-	for (size_t i = 0; i < profile->stacks.count; i++) {
-		uint32_t group = group_of_frame[nodes[i].frame];
+	VECTOR_PUSH(&walk.path, (struct open_frame){.stack = NO_INDEX});
+	for (size_t place = 0; place < profile->stacks.count; place++) {
+		uint32_t stack = call_table_stack_at(walk.table, place);
 
-		if (group != NO_INDEX)
-			amount_add(&costs[group].self, weighing->stacks[i]);
+		leave_until(&walk, profile->stacks.items[stack].parent);
+		enter(&walk, stack, weighing->stacks[stack]);
 	}
-	return costs;
+	leave_until(&walk, NO_INDEX);
+	vector_deinit(&walk.path);
+	return walk.costs;
 }

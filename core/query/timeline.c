@@ -1,6 +1,7 @@
 #include "core/query/timeline.h"
 
 #include "core/base/memory.h"
+#include "core/profile/arrange.h"
 #include "core/query/weighing.h"
 
 enum {
@@ -79,18 +80,27 @@ static json_t *series_to_json(const struct time_axis *axis, const double *busy_n
 	return series;
 }
 
-static bool is_in_kernel(const struct profile *profile, const struct sample *sample)
+/* For each stack, whether it ends in the kernel. The caller frees it. */
+static bool *find_kernel_stacks(const struct profile *profile)
 {
-	uint32_t location = profile->stacks.items[sample->stack].location;
+	AUTO(call_table) struct call_table *owned = NULL;
+	const struct call_table *table = profile_call_table(profile, &owned);
+	AUTO_FREE bool *functions = NEW_ARRAY(bool, profile->functions.count);
+	bool *stacks = NEW_ARRAY(bool, profile->stacks.count);
 
-	return profile->modules.items[profile->locations.items[location].module].kind ==
-	       MODULE_KERNEL;
+	for (size_t i = 0; i < profile->functions.count; i++)
+		functions[i] = function_module(profile, &profile->functions.items[i])->kind ==
+			       MODULE_KERNEL;
+	for (size_t i = 0; i < profile->stacks.count; i++)
+		stacks[i] = functions[call_table_innermost(table, i).function];
+	return stacks;
 }
 
 json_t *timeline_to_json(const struct profile *profile)
 {
 	struct scale scale = scale_of_metric(profile, metric_find(profile, CPU_TIME_METRIC));
 	struct time_axis axis = axis_measure(profile, &scale);
+	AUTO_FREE bool *is_in_kernel = find_kernel_stacks(profile);
 	AUTO_FREE double *user_ns = NEW_ARRAY(double, axis.bucket_count);
 	AUTO_FREE double *kernel_ns = NEW_ARRAY(double, axis.bucket_count);
 	json_t *json = json_object();
@@ -101,7 +111,7 @@ json_t *timeline_to_json(const struct profile *profile)
 
 		double time_ns = axis.starts_ns[sample->execution] + (double)sample->time_ns;
 		size_t bucket = (size_t)(time_ns / axis.bucket_ns);
-		double *series = is_in_kernel(profile, sample) ? kernel_ns : user_ns;
+		double *series = is_in_kernel[sample->stack] ? kernel_ns : user_ns;
 
 		if (bucket >= axis.bucket_count)
 			bucket = axis.bucket_count - 1;

@@ -2,6 +2,7 @@
 
 #include "core/base/buffer.h"
 #include "core/base/memory.h"
+#include "core/profile/arrange.h"
 
 uint32_t metric_find(const struct profile *profile, const char *name)
 {
@@ -44,14 +45,32 @@ struct error *metric_unknown(const struct profile *profile, const char *name)
 	return error_with_field(error, "metric");
 }
 
+static inline void fetch_ahead(const struct weighing *weighing, const struct sample *sample)
+{
+	const struct filter *filter = &weighing->filter;
+	uint32_t stack = weighing_stack(weighing, &sample[LOOKAHEAD / 2]);
+
+	if (filter->stacks)
+		__builtin_prefetch(&filter->stacks[sample[LOOKAHEAD].stack]);
+	if (filter->reshaped)
+		__builtin_prefetch(&filter->reshaped->stack_of_recorded[sample[LOOKAHEAD].stack]);
+	if (stack != NO_INDEX)
+		__builtin_prefetch(&weighing->stacks[stack], 1);
+}
+
 static void add_up(struct weighing *weighing)
 {
 	/* A copy, which the compiler can keep in registers while sums are stored. */
 	const struct weighing fixed = *weighing;
+	size_t count = fixed.profile->samples.count;
 	struct amount total = {0};
 	double variance = 0;
 
-	VECTOR_EACH(sample, &fixed.profile->samples) {
+	for (size_t i = 0; i < count; i++) {
+		const struct sample *sample = &fixed.profile->samples.items[i];
+
+		if (i + LOOKAHEAD < count)
+			fetch_ahead(&fixed, sample);
 		if (!weighing_takes(&fixed, sample))
 			continue;
 

@@ -1,4 +1,5 @@
 /* What holds for every profile under every selection, checked against a naive model. */
+#include "core/profile/arrange.h"
 #include "core/query/compare_tree.h"
 #include "core/query/groupings.h"
 #include "tests/unit/naive.h"
@@ -24,6 +25,8 @@ static void for_examples(void (*check)(struct example *example))
 		VECTOR_EACH(sample, &example.profile->samples)
 			sample->cpu = (uint32_t)random_below(&example.seed, 3) - 1;
 		example.profile->threads.items[0].pid = 2;
+		if (i % 2)
+			profile_arrange(example.profile);
 		naive_selection_init(&example.naive, example.profile, &example.seed);
 		check(&example);
 		naive_selection_deinit(&example.naive);
