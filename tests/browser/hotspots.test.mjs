@@ -1,9 +1,20 @@
 // The hotspot table: its groupings, its rows' stacks, and the filters by function.
 import assert from "node:assert/strict";
 import { report } from "../e2e/support/perfboard.mjs";
-import { button, field, link, recordingTest, region, viewFiles } from "./support/browser.mjs";
+import { lineOf } from "../e2e/support/profiles.mjs";
+import {
+  button,
+  currentLine,
+  field,
+  link,
+  recordingTest,
+  region,
+  viewFiles,
+} from "./support/browser.mjs";
 import { costText, endingIn, expectReport, longNames, tableRows } from "./support/explore.mjs";
 import { formatTime, urlParam, waitForText } from "./support/trees.mjs";
+
+const CALL_LINE = lineOf("long_names.cpp", "mix(80 * scale)");
 
 const cursorRow = (page) => page.getByRole("row", { selected: true });
 const rowOf = (page, { function: name }) =>
@@ -22,6 +33,14 @@ recordingTest(
       const { rows, total } = await expectReport(page, file, ["--by", by]);
       if (by === "line") {
         await waitForText(tableRows(page).first(), `long_names.cpp:${rows[0].line}`);
+        // A line that the source would not open on by itself.
+        const call = rows.find(
+          (row) => row.function?.endsWith("::parse") && row.line === CALL_LINE,
+        );
+        const callRow = tableRows(page).filter({ hasText: `long_names.cpp:${call.line}` });
+        await link(callRow, call.function).click();
+        await waitForText(currentLine(page), "::mix(80 * scale)");
+        await page.goBack();
         continue;
       }
       await page.locator("th.col-function").getByText(by).waitFor();

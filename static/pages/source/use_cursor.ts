@@ -29,7 +29,9 @@ export function useCursor(
   showsSource: boolean,
 ): Cursor {
   const { params } = route;
-  const wanted = { file: parseId(params.file), line: parseId(params.line) };
+  // Other views know a file by its path, and not by its place in the list.
+  const byPath = source.files.findIndex(({ path }) => path === params.file);
+  const wanted = { file: byPath >= 0 ? byPath : parseId(params.file), line: parseId(params.line) };
   const known = useMemo(() => {
     const places = assembly ? [...assembly.hot, ...assembly.loops, ...assembly.instructions] : [];
     return new Map<string | undefined, CodePlace>(places.map((item) => [item.address, item]));
