@@ -139,7 +139,10 @@ static void append_destination(const json_t *assembly, const json_t *instruction
 
 	if (!name)
 		name = function_name(assembly, target);
-	if (!name && text_equals(json_get_text(instruction, "flow"), "call"))
+	/* An interrupt that struck at a call is not its target. */
+	if (!name && text_equals(json_get_text(instruction, "flow"), "call") &&
+	    !json_get_bool(item_at(assembly, "functions", json_object_get(callee, "function")),
+			   "kernel"))
 		name = function_name(assembly, callee);
 	if (name)
 		buffer_format(out, " <%s>", name);

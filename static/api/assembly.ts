@@ -10,6 +10,7 @@ export interface FunctionReference {
   function_id: number;
   function: string;
   signature: string | null;
+  kernel: boolean;
 }
 
 /** Its members are positions in `functions`, `files` and `frames`. */

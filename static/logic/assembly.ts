@@ -80,11 +80,12 @@ export function framesAt(assembly: Assembly, at: SourceLine | null): Set<number 
   return found;
 }
 
-/** The hottest instruction of a line, or else its first. */
+/** The costliest instruction of a line, or else its first. */
 export function instructionOfLine(assembly: Assembly, at: SourceLine): CodePlace | undefined {
   const frames = framesAt(assembly, at);
   const isThere = ({ frame }: CodePlace): boolean => frames.has(frame);
-  return assembly.hot.find(isThere) ?? assembly.instructions.find(isThere);
+  const [costliest] = assembly.hot.filter(isThere).sort((a, b) => b.total - a.total);
+  return costliest ?? assembly.instructions.find(isThere);
 }
 
 /** A frame's innermost line in one of `paths`, in the first of them if it has one there. */
@@ -133,12 +134,17 @@ export interface Destination {
   functionId: number | null;
 }
 
+/** What samples found a call to call, hottest first. An interrupt that struck there is not that. */
+export function calledFunctions(assembly: Assembly, call: Instruction): FunctionReference[] {
+  const found = call.callees.flatMap((callee) => assembly.functions[callee.function] ?? []);
+  return call.flow === "call" ? found.filter(({ kernel }) => !kernel) : [];
+}
+
 /** The function that a call or a jump leads to, by its target or else by what samples found. */
 export function destinationOf(assembly: Assembly, instruction: Instruction): Destination | null {
-  const { target, callees, flow } = instruction;
-  const sampled = flow === "call" ? callees[0]?.function : undefined;
+  const { target } = instruction;
   const known = assembly.functions[target?.function ?? -1];
-  const found = assembly.functions[sampled ?? -1];
+  const [found] = calledFunctions(assembly, instruction);
   // What runs below a call of a stub is more use than the stub.
   const linked = target?.name?.endsWith("@plt") ? (found ?? known) : (known ?? found);
   const name = target?.name ?? linked?.function;

@@ -120,7 +120,7 @@ export function AssemblyListing(props: ListingProps): VNode {
             <th class="loop-bars" aria-label="Loops" />
             <th class="arrows" aria-label="Jumps" />
             <th class="instruction">Instruction</th>
-            <th class="origin">Line</th>
+            <th class="origin">{assembly.files.length > 0 && "Line"}</th>
           </tr>
         </thead>
         <tbody>

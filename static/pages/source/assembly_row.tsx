@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import type { Assembly, Block, Instruction, Loop } from "../../api/assembly";
 import { LongName } from "../../components/long_name";
 import {
+  calledFunctions,
   destinationOf,
   type InlineStep,
   type InstructionRow,
@@ -61,9 +62,10 @@ interface TextProps {
 }
 
 function InstructionText({ assembly, instruction, links }: TextProps): VNode {
-  const { text, target, flow, callees } = instruction;
+  const { text, target, flow } = instruction;
   const [mnemonic, operands] = splitInstruction(text);
   const destination = destinationOf(assembly, instruction);
+  const others = target ? 0 : calledFunctions(assembly, instruction).length - 1;
   const isInside = target !== null && target.index !== null;
   const name = destination && <LongName name={destination.name} />;
   const calleeId = destination?.functionId ?? null;
@@ -85,7 +87,7 @@ function InstructionText({ assembly, instruction, links }: TextProps): VNode {
             {name}
           </a>
         )}
-        {flow === "call" && !target && callees.length > 1 && <span class="muted">and others</span>}
+        {others > 0 && <span class="muted other-callees">+{others}</span>}
       </div>
     </td>
   );
