@@ -30,11 +30,10 @@ static inline bool filter_takes(const struct filter *filter, const struct sample
 {
 	if (filter->takes_all)
 		return true;
-	/* Without branches, as the outcome for one sample says little about the next. */
-	return (sample->time_ns >= filter->from_ns) & (sample->time_ns < filter->to_ns) &
-	       (filter->execution == NO_INDEX || sample->execution == filter->execution) &
-	       (!filter->threads || filter->threads[thread_member(filter->run, sample)]) &
-	       (!filter->cpus || filter->cpus[cpu_member(sample)]) &
+	return sample->time_ns >= filter->from_ns && sample->time_ns < filter->to_ns &&
+	       (filter->execution == NO_INDEX || sample->execution == filter->execution) &&
+	       (!filter->threads || filter->threads[thread_member(filter->run, sample)]) &&
+	       (!filter->cpus || filter->cpus[cpu_member(sample)]) &&
 	       (!filter->stacks || filter->stacks[sample->stack]);
 }
 

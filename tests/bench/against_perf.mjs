@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { binary, compile, report, scratch } from "../e2e/support/perfboard.mjs";
+import { median } from "./figures.mjs";
 
 const timed = compile("timed.c");
 const folder = scratch();
@@ -54,14 +55,6 @@ function withPerf(command, hz) {
   rmSync(perfData);
   return { ...times, bytes };
 }
-
-export function quantile(values, share) {
-  const sorted = [...values].sort((a, b) => a - b);
-  const at = share * (sorted.length - 1);
-  return (sorted[Math.floor(at)] + sorted[Math.ceil(at)]) / 2;
-}
-
-export const median = (values) => quantile(values, 0.5);
 
 /** Runs the two in turn, with the order alternating. */
 function inPairs(count, runOurs, runPerf) {

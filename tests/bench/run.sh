@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds, and runs the recorder's benchmark: see docs/performance.md.
+# Installs what is missing, builds, and runs the benchmarks: see docs/performance.md.
 set -euo pipefail
 
 root=$(realpath "$(dirname "$(realpath "${BASH_SOURCE[0]}")")/../..")
@@ -9,4 +9,4 @@ source "$root/deploy/setup.sh"
 cd "$root"
 install_test_packages >&2
 build_preset "$root" test >&2
-PERFBOARD=$root/build-test/perfboard exec node tests/bench/recorder.mjs "$@"
+PERFBOARD=$root/build-test/perfboard exec node tests/bench/bench.mjs "$@"

@@ -1,7 +1,8 @@
-// The recorder's benchmark. It prints Markdown tables, and exits with 1 if a target is missed.
+// The benchmarks. They print Markdown tables, and exit with 1 if a target is missed.
 import { parseArgs } from "node:util";
 import { compile, record, report } from "../e2e/support/perfboard.mjs";
-import { againstPerf, median, quantile, slowdownAgainstPerf } from "./against_perf.mjs";
+import { againstPerf, slowdownAgainstPerf } from "./against_perf.mjs";
+import { digits, judged, MB, median, megabytes, quantile, seconds, table } from "./figures.mjs";
 import { watchMemory } from "./memory.mjs";
 import { againstLibdw } from "./unwinding.mjs";
 import { workloads } from "./workloads.mjs";
@@ -12,33 +13,17 @@ const { values, positionals } = parseArgs({
 });
 const pairs = Number(values.pairs ?? 5);
 const minutes = Number(values.minutes ?? 10);
-const chosen = workloads
-  .filter(({ name }) => name.includes(values.only ?? ""))
-  .map((workload) => ({ ...workload, command: workload.prepare() }));
+const chosen = () =>
+  workloads
+    .filter(({ name }) => name.includes(values.only ?? ""))
+    .map((workload) => ({ ...workload, command: workload.prepare() }));
 
-const MB = 1024 * 1024;
-const digits = (value) =>
-  value >= 100 ? value.toFixed(0) : value.toPrecision(value >= 10 ? 3 : 2);
-const seconds = (value) => (value < 1 ? `${digits(1000 * value)} ms` : `${digits(value)} s`);
-const megabytes = (value) => `${digits(value / MB)} MB`;
 const percent = (share) => `${(100 * share).toFixed(2)}%`;
-
-function judged(text, isMet) {
-  if (!isMet) process.exitCode = 1;
-  return isMet ? text : `${text} MISSED`;
-}
 
 const atLeast = (ratio, target) => judged(`${digits(ratio)}x`, ratio >= target);
 
-function table(title, header, rows) {
-  const line = (cells) => `| ${cells.join(" | ")} |`;
-  console.log(
-    [`${title}\n`, line(header), line(header.map(() => "---")), ...rows.map(line), ""].join("\n"),
-  );
-}
-
 function perf() {
-  const results = chosen.map((workload) => {
+  const results = chosen().map((workload) => {
     console.error(`${workload.name} against perf...`);
     return { ...workload, ...againstPerf(workload.command, workload.hz, pairs) };
   });
@@ -76,7 +61,7 @@ function perf() {
 
 /** The difference is small beside a program's own variation, so this takes more pairs. */
 function slowdown() {
-  const rows = chosen.map(({ name, command, hz }) => {
+  const rows = chosen().map(({ name, command, hz }) => {
     const ratios = slowdownAgainstPerf(command, hz, 3 * pairs);
     const quartiles = [0.25, 0.75].map((share) => quantile(ratios, share).toFixed(2));
     return [name, judged(median(ratios).toFixed(2), median(ratios) <= 1), quartiles.join(" to ")];
@@ -89,7 +74,7 @@ function slowdown() {
 }
 
 function unwinding() {
-  const rows = chosen
+  const rows = chosen()
     .filter(({ isBuild }) => !isBuild)
     .map(({ name, command }) => {
       const runs = Array.from({ length: pairs }, () => againstLibdw(command, 12000));
@@ -137,7 +122,7 @@ function threads() {
 
 async function memory() {
   const rows = [];
-  for (const { name, command, hz } of chosen) {
+  for (const { name, command, hz } of chosen()) {
     const peak = Math.max(...(await watchMemory(["--frequency", `${hz}`], command, 20)).readings);
     rows.push([name, judged(megabytes(peak), peak < 100 * MB)]);
   }
@@ -162,7 +147,9 @@ async function long() {
   );
 }
 
-const parts = { perf, slowdown, unwinding, threads, memory, long };
+const viewer = async () => (await import("./viewer.mjs")).viewer(pairs);
+
+const parts = { perf, slowdown, unwinding, threads, memory, long, viewer };
 for (const name of positionals.length ? positionals : Object.keys(parts)) {
   if (!parts[name])
     throw new Error(`There is no part "${name}". Choose among ${Object.keys(parts)}.`);
