@@ -357,6 +357,8 @@ void assembly_view_to_json(const struct assembly_view *view, json_t *json)
 	hand_over(&writer.frames, json, "frames");
 	hand_over(&writer.functions, json, "functions");
 	hand_over(&writer.files, json, "files");
+	if (!architecture)
+		return;
 	if (writer.printer)
 		architecture->printer_destroy(writer.printer);
 	else if (view->listing->parts.count)
