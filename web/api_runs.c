@@ -80,7 +80,8 @@ struct error *api_run_report(struct request *request, json_t **out)
 	struct report_request query = {.selection = read_selection(request),
 				       .by = request_parameter(request, "by"),
 				       .search = request_parameter(request, "search"),
-				       .sort = request_parameter(request, "sort")};
+				       .sort = request_parameter(request, "sort"),
+				       .brief = request_parameter(request, "brief")};
 	AUTO(profile_lease) struct profile_lease lease = {0};
 
 	TRY(read_count(request, "limit", &query.limit));

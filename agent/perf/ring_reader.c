@@ -56,8 +56,8 @@ static void prefetch_record(const struct ring_state *ring, uint64_t start, size_
 		return;
 	for (size_t offset = 0; offset < size && offset < PREFETCH_BYTES;
 	     offset += CACHE_LINE_BYTES)
-		__builtin_prefetch(ring->data + ((start + offset) & mask));
-	__builtin_prefetch(ring->data + ((start + size - 1) & mask));
+		prefetch(ring->data + ((start + offset) & mask));
+	prefetch(ring->data + ((start + size - 1) & mask));
 }
 
 /* Returns 0 if no whole record starts there. */

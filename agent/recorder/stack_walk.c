@@ -1,5 +1,6 @@
 #include "agent/recorder/stack_walk.h"
 
+#include "core/base/memory.h"
 #include "core/base/path.h"
 
 enum {
@@ -140,12 +141,12 @@ void stack_walker_prefetch(const struct stack_walker *walker, const struct sampl
 	const struct cursor *stack = &sample->stack;
 
 	for (size_t at = 0; at < sample->registers.left; at += CACHE_LINE_BYTES)
-		__builtin_prefetch(sample->registers.next + at);
+		prefetch(sample->registers.next + at);
 	for (size_t at = 0; at < stack->left && at < INNER_FRAMES_BYTES; at += CACHE_LINE_BYTES)
-		__builtin_prefetch(stack->next + at);
+		prefetch(stack->next + at);
 	VECTOR_EACH(slot, &walker->returns) {
 		if (slot->from_end <= stack->left)
-			__builtin_prefetch(stack->next + stack->left - slot->from_end);
+			prefetch(stack->next + stack->left - slot->from_end);
 	}
 }
 

@@ -84,7 +84,7 @@ static struct call_table *call_table_create(const struct profile *profile)
 		uint32_t frame = starts[i];
 
 		if (i + LOOKAHEAD < count)
-			__builtin_prefetch(&profile->frames.items[starts[i + LOOKAHEAD]]);
+			prefetch(&profile->frames.items[starts[i + LOOKAHEAD]]);
 		starts[i] = (uint32_t)table->calls.count;
 		add_calls(table, profile->frames.items, frame);
 	}

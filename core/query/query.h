@@ -15,6 +15,7 @@ struct report_request {
 	size_t limit;	/* the most rows to give; all by default */
 	const char *search;
 	const char *sort;
+	const char *brief; /* a switch: leaves out what describes the whole run */
 };
 
 /* An unknown metric or grouping is ERROR_INVALID. */

@@ -103,18 +103,22 @@ struct error *query_report(const struct profile *profile, const struct report_re
 	AUTO(weighing) struct weighing weighing = {0};
 	struct row_choice choice = {.search = request->search, .limit = request->limit};
 	size_t row_count = 0;
+	bool is_brief = false;
 
+	TRY(selection_read_switch(request->brief, "brief", &is_brief));
 	TRY(grouping_find(request->by, &choice.grouping));
 	TRY(row_choice_read_order(&choice, request->sort));
 	TRY(weighing_init(&weighing, profile, &request->selection));
 
 	json_t *rows = rows_to_json(&weighing, &choice, &row_count);
-	json_t *json = json_object();
+	json_t *json = weighing_to_json(&weighing);
 
-	set_overview(json, &weighing);
+	if (!is_brief) {
+		set_overview(json, &weighing);
+		json_object_set_new(json, "findings", json_array());
+	}
 	json_set_integer(json, "row_count", (int64_t)row_count);
 	json_object_set_new(json, "rows", rows);
-	json_object_set_new(json, "findings", json_array());
 	*out = json;
 	return NULL;
 }

@@ -281,12 +281,19 @@ json_t *rows_to_json(const struct weighing *weighing, const struct row_choice *c
 
 json_t *function_row_to_json(const struct weighing *weighing, uint32_t function)
 {
-	const struct row_choice choice = {BY_FUNCTION};
-	AUTO(listing) struct listing listing = listing_create(weighing, &choice);
-	const struct row *row = &listing.rows.items[function];
-	json_t *json = cost_to_json(&row->cost);
+	const struct profile *profile = weighing->profile;
+	AUTO_FREE uint32_t *groups = NEW_ARRAY(uint32_t, profile->frames.count);
+	bool has_own_code = false;
 
-	describe_function(json, weighing->profile, function);
-	json_set_bool(json, "inlined", !row->has_own_code);
+	for (uint32_t i = 0; i < profile->frames.count; i++) {
+		groups[i] = profile->frames.items[i].function == function ? 0 : NO_INDEX;
+		has_own_code |= groups[i] == 0 && !weighing_is_inlined(weighing, i);
+	}
+
+	AUTO_FREE struct cost *cost = tally_frames(weighing, groups, 1);
+	json_t *json = cost_to_json(cost);
+
+	describe_function(json, profile, function);
+	json_set_bool(json, "inlined", !has_own_code);
 	return json;
 }

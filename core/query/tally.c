@@ -41,8 +41,8 @@ static inline void fetch_ahead(const struct walk *walk, size_t call)
 
 	uint32_t group = walk->group_of_frame[calls[call + LOOKAHEAD / 2].frame];
 
-	__builtin_prefetch(&walk->group_of_frame[calls[call + LOOKAHEAD].frame]);
-	__builtin_prefetch(&walk->costs[group == NO_INDEX ? 0 : group], 1);
+	prefetch(&walk->group_of_frame[calls[call + LOOKAHEAD].frame]);
+	prefetch(&walk->costs[group == NO_INDEX ? 0 : group]);
 }
 
 static inline void enter(struct walk *walk, uint32_t stack, struct amount self)

@@ -19,7 +19,7 @@ struct busy_thread {
 struct tracks {
 	struct weighing weighing; /* of all threads */
 	bool *chosen_threads;	  /* NULL for all */
-	bool *marked_stacks;	  /* NULL for none */
+	bool *marked_stacks;	  /* as recorded; NULL for none */
 
 	VECTOR(struct busy_thread) threads; /* by member, and then those that get a track */
 	size_t busy_count;
@@ -45,6 +45,22 @@ static void tracks_deinit(struct tracks *tracks)
 }
 DEFINE_AUTO_DEINIT(tracks)
 
+static bool *mark_stacks(const struct weighing *weighing, const bool *functions)
+{
+	const struct filter *filter = &weighing->filter;
+	AUTO_FREE bool *marked = stacks_holding(weighing->profile, functions);
+
+	if (!filter->reshaped)
+		return TAKE(marked);
+
+	const uint32_t *stacks = filter->reshaped->stack_of_recorded;
+	bool *recorded = NEW_ARRAY(bool, filter->run->stacks.count);
+
+	for (size_t i = 0; i < filter->run->stacks.count; i++)
+		recorded[i] = stacks[i] != NO_INDEX && marked[stacks[i]];
+	return recorded;
+}
+
 static void weigh_threads(struct tracks *tracks)
 {
 	const struct weighing *weighing = &tracks->weighing;
@@ -58,6 +74,8 @@ static void weigh_threads(struct tracks *tracks)
 			amount_add(&tracks->threads.items[thread_member(profile, sample)].amount,
 				   (struct amount){scale_value(&weighing->scale, sample), 1});
 	}
+	VECTOR_EACH(thread, &tracks->threads)
+		amount_add(&tracks->weighing.total, thread->amount);
 	tracks->duration_ns = latest_ns < 0 || latest_ns == INT64_MAX ? -1 : latest_ns + 1;
 	VECTOR_EACH(execution, &profile->executions) {
 		if (tracks->duration_ns >= 0 && execution->elapsed_ns > tracks->duration_ns)
@@ -141,6 +159,8 @@ static void fill_buckets(struct tracks *tracks)
 		row_starts[i] = listed * tracks->bucket_count;
 	for (size_t i = 0; i < listed; i++)
 		row_starts[tracks->threads.items[i].member] = i * tracks->bucket_count;
+	if (tracks->bucket_count == 0)
+		return;
 	VECTOR_EACH(sample, &profile->samples) {
 		if (sample->time_ns < tracks->from_ns || sample->time_ns >= tracks->to_ns ||
 		    !weighing_takes(weighing, sample))
@@ -151,8 +171,7 @@ static void fill_buckets(struct tracks *tracks)
 			    (size_t)((sample->time_ns - tracks->from_ns) / tracks->bucket_ns);
 
 		tracks->values[at] += value;
-		if (tracks->marked_stacks &&
-		    tracks->marked_stacks[weighing_stack(weighing, sample)])
+		if (tracks->marked_stacks && tracks->marked_stacks[sample->stack])
 			tracks->marked[at] += value;
 	}
 	add_up_all(tracks, tracks->values);
@@ -263,13 +282,15 @@ struct error *query_timeline(const struct profile *profile, const struct timelin
 	struct selection of_all_threads = request->selection;
 
 	of_all_threads.threads = NULL;
+	/* Only these two look at what a stack has become. */
+	of_all_threads.keeps_stacks = !request->function && !of_all_threads.within;
 	TRY(check_limits(request));
 	TRY(selection_read_threads(&request->selection, profile, &tracks.chosen_threads));
 	TRY(selection_read_functions(&request->selection, profile, request->function, "function",
 				     &marked));
-	TRY(weighing_init(&tracks.weighing, profile, &of_all_threads));
+	TRY(weighing_init_unsummed(&tracks.weighing, profile, &of_all_threads));
 	if (marked)
-		tracks.marked_stacks = stacks_holding(tracks.weighing.profile, marked);
+		tracks.marked_stacks = mark_stacks(&tracks.weighing, marked);
 	weigh_threads(&tracks);
 
 	struct amount chosen =

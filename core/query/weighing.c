@@ -51,11 +51,11 @@ static inline void fetch_ahead(const struct weighing *weighing, const struct sam
 	uint32_t stack = weighing_stack(weighing, &sample[LOOKAHEAD / 2]);
 
 	if (filter->stacks)
-		__builtin_prefetch(&filter->stacks[sample[LOOKAHEAD].stack]);
+		prefetch(&filter->stacks[sample[LOOKAHEAD].stack]);
 	if (filter->reshaped)
-		__builtin_prefetch(&filter->reshaped->stack_of_recorded[sample[LOOKAHEAD].stack]);
+		prefetch(&filter->reshaped->stack_of_recorded[sample[LOOKAHEAD].stack]);
 	if (stack != NO_INDEX)
-		__builtin_prefetch(&weighing->stacks[stack], 1);
+		prefetch(&weighing->stacks[stack]);
 }
 
 static void add_up(struct weighing *weighing)
@@ -84,8 +84,8 @@ static void add_up(struct weighing *weighing)
 	weighing->variance = variance;
 }
 
-struct error *weighing_init(struct weighing *weighing, const struct profile *profile,
-			    const struct selection *selection)
+struct error *weighing_init_unsummed(struct weighing *weighing, const struct profile *profile,
+				     const struct selection *selection)
 {
 	bool is_named = selection->metric && *selection->metric;
 	uint32_t metric = is_named ? metric_find(profile, selection->metric) : 0;
@@ -96,6 +96,13 @@ struct error *weighing_init(struct weighing *weighing, const struct profile *pro
 		return metric_unknown(profile, selection->metric);
 	TRY(filter_init(&weighing->filter, profile, selection));
 	weighing->profile = filter->reshaped ? &filter->reshaped->profile : profile;
+	return NULL;
+}
+
+struct error *weighing_init(struct weighing *weighing, const struct profile *profile,
+			    const struct selection *selection)
+{
+	TRY(weighing_init_unsummed(weighing, profile, selection));
 	weighing->stacks = NEW_ARRAY(struct amount, weighing->profile->stacks.count);
 	add_up(weighing);
 	return NULL;

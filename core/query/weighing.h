@@ -58,6 +58,11 @@ struct weighing {
 /* A weighing may be moved. Needs deinit even if it fails. */
 struct error *weighing_init(struct weighing *weighing, const struct profile *profile,
 			    const struct selection *selection);
+
+/* The same without the sums, for a caller that goes through the samples itself. */
+struct error *weighing_init_unsummed(struct weighing *weighing, const struct profile *profile,
+				     const struct selection *selection);
+
 void weighing_deinit(struct weighing *weighing);
 DEFINE_AUTO_DEINIT(weighing)
 

@@ -48,6 +48,6 @@ export interface GroupRow
   within: string;
 }
 
-export interface GroupReport extends Omit<Report, "rows"> {
+export interface GroupReport extends Pick<Report, "metric" | "total" | "samples" | "row_count"> {
   rows: GroupRow[];
 }

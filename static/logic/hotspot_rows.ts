@@ -177,7 +177,7 @@ function withStacks(layout: Layout, row: HotspotRow, within: string): HotspotRow
 
 /** The functions whose own cost adds up to a group's. */
 function functionRows(layout: Layout, group: HotspotRow): HotspotRow[] {
-  const query = { by: "function", within: group.key, limit: FUNCTIONS_PER_GROUP };
+  const query = { by: "function", brief: "true", within: group.key, limit: FUNCTIONS_PER_GROUP };
   const report = layout.ask<GroupReport>({ result: "report", query });
   if (typeof report === "string") return [note(group, report)];
 

@@ -18,19 +18,19 @@ const THREADS = "threads=0,2,4,6,8,10,12,14";
 /** The requests that the page makes. Times grow with the run, so that the same share is taken. */
 function requests(size, path) {
   const range = `from_ns=${3e9 * size}&to_ns=${25e9 * size}`;
-  const table = "report?limit=1000";
+  const rows = "report?brief=true&limit=2000";
   return {
-    "table of a time range": `${table}&${range}`,
-    "table of 8 threads": `${table}&${THREADS}`,
-    "table by line": `${table}&by=line&${range}`,
-    "table, focused": `${table}&focus=0`,
-    "table, all filters": `${table}&${range}&${THREADS}&hide=1&drop=2&recursion=all`,
-    "flame graph of a time range": `tree?${range}`,
-    "flame graph, zoomed": `tree?path=${path}`,
-    "flame graph, inverted and searched": "tree?inverted=true&search=step_1",
-    "flame graph, recursion collapsed": "tree?recursion=all",
+    "table of a time range": `${rows}&${range}`,
+    "table of 8 threads": `${rows}&${THREADS}`,
+    "table by line": `${rows}&by=line&${range}`,
+    "table, focused": `${rows}&focus=0`,
+    "table, all filters": `${rows}&${range}&${THREADS}&hide=1&drop=2&recursion=all`,
+    "flame graph of a time range": `tree?limit=5000&${range}`,
+    "flame graph, zoomed": `tree?limit=5000&path=${path}`,
+    "flame graph, inverted and searched": "tree?limit=5000&inverted=true&search=step_1",
+    "flame graph, recursion collapsed": "tree?limit=5000&recursion=all",
     "timeline, zoomed": `timeline?${range}&function=1`,
-    "callers and callees": `calls?function=1&limit=100&${range}`,
+    "callers and callees": `calls?function=1&limit=200&${range}`,
     source: `source?function=1&${range}`,
   };
 }

@@ -51,8 +51,13 @@ static void quality_is_of_the_whole_run(void **state UNUSED)
 
 	AUTO_JSON json_t *report =
 		report_of(profile, (struct report_request){{.focus = "parse", .is_typed = true}});
+	AUTO_JSON json_t *brief =
+		report_of(profile, (struct report_request){{.focus = "parse", .is_typed = true},
+							   .brief = "true"});
 
 	assert_json(report, "quality.complete_stacks", "0.5");
+	assert_null(json_object_get(brief, "quality"));
+	assert_true(json_equal(json_at(brief, "rows"), json_at(report, "rows")));
 }
 
 static void bad_selections_name_their_field(void **state UNUSED)

@@ -31,7 +31,7 @@ export function rowLimitOf(params: Params): number {
 
 /** The heaviest rows, whatever the search and the order. */
 export function useHeaviest(view: ViewProps, grouping: Grouping): Result<GroupReport> {
-  const query = { by: grouping.by, limit: rowLimitOf(view.route.params) };
+  const query = { by: grouping.by, brief: "true", limit: rowLimitOf(view.route.params) };
   return useResult(view, "report", query, { keepsPrevious: true });
 }
 
@@ -53,7 +53,13 @@ export function useGroups(view: ViewProps, grouping: Grouping, heaviest: GroupRe
   const sortText = `${sort.isDescending ? "-" : ""}${sort.key}`;
   const needsServer =
     heaviest.row_count > heaviest.rows.length && (search !== "" || sortText !== USUAL_SORT);
-  const query = { by: grouping.by, limit: rowLimitOf(params), search, sort: sortText };
+  const query = {
+    by: grouping.by,
+    brief: "true",
+    limit: rowLimitOf(params),
+    search,
+    sort: sortText,
+  };
   const found = useResult<GroupReport>(view, "report", query, {
     keepsPrevious: true,
     skips: !needsServer,

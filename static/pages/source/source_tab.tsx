@@ -134,7 +134,7 @@ function FunctionSource({ id, ...props }: { id: number; view: ViewProps }): VNod
 
 /** Stays with the function that was the hottest at first, even if another overtakes it. */
 function HottestSource(view: ViewProps): VNode {
-  const report = useResult<Report>(view, "report", { limit: 1 });
+  const report = useResult<Pick<Report, "rows">>(view, "report", { brief: "true", limit: 1 });
   const hottest = useRef<number>();
   hottest.current ??= report.data?.rows[0]?.function_id;
   if (hottest.current !== undefined) return <FunctionSource id={hottest.current} view={view} />;
