@@ -8,6 +8,11 @@
 
 #define DAMAGED_REMEDY "Record the run again, or restore the file from a copy."
 
+enum {
+	/* So many rows stay in the cache while each of their columns is checked. */
+	BLOCK_ROWS = 4096
+};
+
 const char *const value_source_names[SOURCE_COUNT] = {
 	[SOURCE_MEASURED] = "measured",
 	[SOURCE_ESTIMATED] = "estimated",
@@ -69,16 +74,17 @@ static bool cell_is_valid(const struct column *column, const void *cell, size_t 
 }
 
 static struct error *validate_column(const struct profile *profile, const struct table *table,
-				     const struct column *column)
+				     const struct column *column, size_t first)
 {
 	const struct any_vector *rows = table_rows(table, profile);
+	size_t end = rows->count - first > BLOCK_ROWS ? first + BLOCK_ROWS : rows->count;
 	size_t bound = column->bound;
 
 	if (column->type == COLUMN_U32 || column->type == COLUMN_I64)
 		return NULL;
 	if (column->type == COLUMN_LINK || column->type == COLUMN_OPTIONAL_LINK)
 		bound = table_rows(&profile_tables[column->bound], profile)->count;
-	for (size_t row = 0; row < rows->count; row++) {
+	for (size_t row = first; row < end; row++) {
 		if (!cell_is_valid(column, table_cell(table, rows, row, column), row, bound))
 			return error_create(ERROR_CORRUPT, DAMAGED_REMEDY,
 					    "The run is damaged: %s.%s is invalid in row %zu",
@@ -117,8 +123,12 @@ struct error *profile_validate(const struct profile *profile)
 	for (size_t i = 0; i < TABLE_COUNT; i++) {
 		const struct table *table = &profile_tables[i];
 
-		for (size_t column = 0; column < table->column_count; column++)
-			TRY(validate_column(profile, table, &table->columns[column]));
+		for (size_t first = 0; first < table_rows(table, profile)->count;
+		     first += BLOCK_ROWS) {
+			for (size_t column = 0; column < table->column_count; column++)
+				TRY(validate_column(profile, table, &table->columns[column],
+						    first));
+		}
 	}
 	return validate_inline_depth(profile);
 }

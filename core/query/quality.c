@@ -22,12 +22,14 @@ struct census {
 	const struct weighing *weighing;
 	size_t cut_samples;
 	size_t unnamed_samples;
+	bool *is_system; /* by module */
 	struct amount *modules;
 	struct amount *own_files; /* leaves out the system's code */
 };
 
 static void census_deinit(struct census *census)
 {
+	free(census->is_system);
 	free(census->modules);
 	free(census->own_files);
 }
@@ -49,7 +51,7 @@ static void count_leaf(struct census *census, uint32_t frame, struct amount amou
 	if (function->flags & FUNCTION_UNNAMED)
 		census->unnamed_samples += amount.samples;
 	amount_add(&census->modules[function->module], amount);
-	if (file != NO_INDEX && !module_is_system(profile, function_module(profile, function)))
+	if (file != NO_INDEX && !census->is_system[function->module])
 		amount_add(&census->own_files[file], amount);
 }
 
@@ -62,10 +64,13 @@ static struct census census_take(const struct weighing *weighing)
 	AUTO_FREE struct amount *leaves = NEW_ARRAY(struct amount, profile->frames.count);
 	struct census census = {
 		.weighing = weighing,
+		.is_system = NEW_ARRAY(bool, profile->modules.count),
 		.modules = NEW_ARRAY(struct amount, profile->modules.count),
 		.own_files = NEW_ARRAY(struct amount, profile->files.count),
 	};
 
+	for (size_t i = 0; i < profile->modules.count; i++)
+		census.is_system[i] = module_is_system(profile, &profile->modules.items[i]);
 	for (size_t i = 0; i < profile->stacks.count; i++) {
 		uint32_t parent = profile->stacks.items[i].parent;
 		uint32_t frame = call_table_innermost(table, i).frame;

@@ -105,7 +105,11 @@ json_t *timeline_to_json(const struct profile *profile)
 	AUTO_FREE double *kernel_ns = NEW_ARRAY(double, axis.bucket_count);
 	json_t *json = json_object();
 
-	VECTOR_EACH(sample, &profile->samples) {
+	for (size_t i = 0; i < profile->samples.count; i++) {
+		const struct sample *sample = &profile->samples.items[i];
+
+		if (i + LOOKAHEAD < profile->samples.count)
+			prefetch(&is_in_kernel[sample[LOOKAHEAD].stack]);
 		if (!axis.bucket_count || !is_drawn(&scale, sample))
 			continue;
 
