@@ -33,4 +33,8 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${name} PROPERTIES
     ENVIRONMENT PERFBOARD=$<TARGET_FILE:perfboard>
     TIMEOUT 600)
+  # These hold a program's times, or the machine's load, against what is expected.
+  if(name MATCHES "^e2e/(record_|compare|server_targets)")
+    set_tests_properties(${name} PROPERTIES LABELS alone)
+  endif()
 endforeach()

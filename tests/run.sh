@@ -66,7 +66,19 @@ run_tests() {
     say "The recorder's tests are skipped, since this account may not use perf events."
     exclusion=(--exclude-regex '^e2e/record_')
   fi
-  ctest --preset "$preset" --tests-regex "$1" "${exclusion[@]}"
+  ctest --preset "$preset" "$@" "${exclusion[@]}"
+}
+
+# clang-tidy is the slowest step, so it gets the CPU time that the other tests leave unused.
+tidy_beside_tests() {
+  local log=$build/tidy.log linter
+
+  (chrt --idle --pid 0 "$BASHPID" || true; lint_tidy) >"$log" 2>&1 &
+  linter=$!
+  step "tests beside tidy" run_tests --label-exclude alone
+  step "the rest of tidy" wait "$linter"
+  cat "$log"
+  step "tests that run alone" run_tests --label-regex alone
 }
 
 # A failure does not stop the later steps, so one run shows everything that is wrong.
@@ -80,17 +92,18 @@ step() {
 }
 
 preset="test"
-all_linters=(format shell web tidy)
+quick_linters=(format shell web)
 linters=()
 patterns=()
 failed=()
+runs_everything=false
 
 for argument in "$@"; do
   case $argument in
   -h | --help) usage && exit ;;
   --sanitize) preset=sanitize ;;
   -*) usage >&2 && exit 2 ;;
-  lint) linters+=("${all_linters[@]}") ;;
+  lint) linters+=("${quick_linters[@]}" tidy) ;;
   format | tidy | shell | web) linters+=("$argument") ;;
   tests) patterns+=(.) ;;
   *) patterns+=("$argument") ;;
@@ -98,7 +111,10 @@ for argument in "$@"; do
 done
 if ((${#linters[@]} + ${#patterns[@]} == 0)); then
   patterns=(.)
-  [[ $preset == sanitize ]] || linters=("${all_linters[@]}")
+  if [[ $preset != sanitize ]]; then
+    linters=("${quick_linters[@]}")
+    runs_everything=true
+  fi
 fi
 
 cd "$root"
@@ -111,8 +127,10 @@ build_preset "$root" "$preset"
 for linter in "${linters[@]}"; do
   step "$linter" "lint_$linter"
 done
-if ((${#patterns[@]})); then
-  step tests run_tests "$(IFS='|' && echo "${patterns[*]}")"
+if $runs_everything; then
+  tidy_beside_tests
+elif ((${#patterns[@]})); then
+  step tests run_tests --tests-regex "$(IFS='|' && echo "${patterns[*]}")"
 fi
 ((${#failed[@]} == 0)) || fail "Failed: ${failed[*]}"
 say "Everything passed."
