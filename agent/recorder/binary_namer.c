@@ -6,7 +6,6 @@
 #include "agent/arch/arch.h"
 #include "core/base/memory.h"
 #include "core/base/path.h"
-#include "core/query/problems.h"
 
 struct binary_namer {
 	struct naming_context *context;
@@ -179,11 +178,12 @@ static uint32_t function_of_symbol(struct binary_namer *namer, const struct symb
 
 	function_name_deinit(&name);
 	function.flags = symbol->name ? 0 : FUNCTION_UNNAMED;
+	function.unit = symbol->unit;
 	if (declared.path) {
 		function.file = file_of_path(namer, declared.path);
 		function.line = declared.line;
 	}
-	row = frame_table_function(&namer->context->frames, function, symbol->unit);
+	row = frame_table_function(&namer->context->frames, function);
 	map_put(&namer->function_by_start, symbol->start, row);
 	return row;
 }
@@ -210,7 +210,7 @@ static uint32_t function_of_entry(struct binary_namer *namer, uint32_t dwarf_fun
 	function_name_deinit(&alias);
 	function.file = file_row(namer, source->file);
 	function.line = source->line;
-	row = frame_table_function(&namer->context->frames, function, 0);
+	row = frame_table_function(&namer->context->frames, function);
 	map_put(&namer->function_by_dwarf_function, key, row);
 	return row;
 }

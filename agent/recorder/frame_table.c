@@ -12,13 +12,10 @@ uint32_t frame_table_file(struct frame_table *table, const char *path)
 	return file;
 }
 
-uint32_t frame_table_function(struct frame_table *table, struct function function, uint32_t unit)
+uint32_t frame_table_function(struct frame_table *table, struct function function)
 {
-	const struct {
-		struct function function;
-		uint32_t unit;
-	} key = {function, unit};
-	uint32_t index = string_pool_intern_bytes(&table->function_keys, &key, sizeof(key));
+	uint32_t index =
+		string_pool_intern_bytes(&table->function_keys, &function, sizeof(function));
 
 	if (index == table->profile->functions.count)
 		VECTOR_PUSH(&table->profile->functions, function);

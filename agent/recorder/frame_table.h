@@ -12,8 +12,7 @@ struct frame_table {
 
 uint32_t frame_table_file(struct frame_table *table, const char *path);
 
-/* `unit` keeps apart functions that are alike in all else, such as static ones without lines. */
-uint32_t frame_table_function(struct frame_table *table, struct function function, uint32_t unit);
+uint32_t frame_table_function(struct frame_table *table, struct function function);
 
 uint32_t frame_table_frame(struct frame_table *table, struct frame frame);
 void frame_table_deinit(struct frame_table *table);

@@ -60,7 +60,7 @@ static uint32_t frame_of_text(struct jit_code *code, uint32_t module, const char
 		.line = name.path ? name.line : 0,
 	};
 
-	frame = frame_table_frame(frames, (struct frame){frame_table_function(frames, function, 0),
+	frame = frame_table_frame(frames, (struct frame){frame_table_function(frames, function),
 							 NO_INDEX, 0, NO_INDEX});
 	map_put(&code->frame_by_name, key, frame);
 	return frame;

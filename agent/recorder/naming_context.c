@@ -61,7 +61,7 @@ uint32_t naming_context_plain_frame(struct naming_context *context, uint32_t mod
 		.flags = flags,
 	};
 	struct frame frame = {
-		.function = frame_table_function(&context->frames, function, 0),
+		.function = frame_table_function(&context->frames, function),
 		.file = NO_INDEX,
 		.caller = NO_INDEX,
 	};

@@ -150,3 +150,17 @@ size_t profile_size_bytes(const struct profile *profile)
 		size += range->bytes.size;
 	return size;
 }
+
+bool module_is_system(const struct profile *profile, const struct module *module)
+{
+	static const char *const folders[] = {
+		"/usr/lib/",  "/usr/lib32/", "/usr/lib64/", "/usr/libexec/", "/usr/bin/",
+		"/usr/sbin/", "/lib/",	     "/lib64/",	    "/bin/",	     "/sbin/"};
+	const char *path = profile_string(profile, module->path);
+
+	for (size_t i = 0; i < ARRAY_LENGTH(folders); i++) {
+		if (text_starts_with(path, folders[i]))
+			return true;
+	}
+	return module->kind == MODULE_KERNEL || module->kind == MODULE_VDSO;
+}

@@ -99,6 +99,7 @@ struct function {
 	uint32_t file;	/* where it is declared, or NO_INDEX */
 	uint32_t line;	/* 0 if unknown */
 	uint32_t flags; /* enum function_flag */
+	uint32_t unit;	/* of a local symbol without debug info: its object file's number; else 0 */
 };
 
 /* A line in a function. If that function was inlined here, `caller` is the line that called it. */
@@ -276,3 +277,6 @@ size_t profile_size_bytes(const struct profile *profile);
 /* How enumerations are spelled in JSON. */
 extern const char *const value_source_names[SOURCE_COUNT];
 extern const char *const ending_names[ENDING_COUNT];
+
+/* Whether the code is the distribution's or the kernel's, which users do not build themselves. */
+bool module_is_system(const struct profile *profile, const struct module *module);

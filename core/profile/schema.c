@@ -49,6 +49,7 @@ static const struct column function_columns[] = {
 	COLUMN(function, file, COLUMN_OPTIONAL_LINK, TABLE_FILES),
 	COLUMN(function, line, COLUMN_U32),
 	COLUMN(function, flags, COLUMN_U32),
+	COLUMN(function, unit, COLUMN_U32),
 };
 
 static const struct column frame_columns[] = {

@@ -24,6 +24,7 @@ struct entry {
 		uint32_t name;
 		uint32_t signature;
 		uint32_t module;
+		uint32_t unit;	   /* only while clones are joined */
 		uint32_t place[3]; /* depends on the closeness being tried */
 	} key;
 	enum side side;
@@ -32,6 +33,7 @@ struct entry {
 	uint32_t path;	    /* these two are NO_INDEX if it has no file */
 	uint32_t file_name;
 	uint32_t line;
+	uint32_t unit;
 	uint64_t address; /* the lowest, to order namesakes that have no lines */
 	bool file_is_in_both;
 	bool is_clone;
@@ -138,6 +140,7 @@ static void add_entries(struct matcher *matcher, enum side side)
 			.file_name = path ? string_pool_intern(&matcher->texts, path_base(path))
 					  : NO_INDEX,
 			.line = profile->functions.items[i].line,
+			.unit = profile->functions.items[i].unit,
 			.address = addresses[i],
 		};
 
@@ -216,6 +219,13 @@ static bool has_twin_clones(struct matcher *matcher, const struct entry *entries
 	return seen.count < count;
 }
 
+static bool is_from_elsewhere(const struct entry *clone, const struct entry *original)
+{
+	if (clone->path != NO_INDEX)
+		return clone->path != original->path;
+	return clone->unit && original->unit && clone->unit != original->unit;
+}
+
 /* A clone joins its original, or the first clone, unless there are several that it could be of. */
 static void join_clones(struct matcher *matcher, struct entry *entries, size_t count)
 {
@@ -223,7 +233,7 @@ static void join_clones(struct matcher *matcher, struct entry *entries, size_t c
 	    (entries[0].path == NO_INDEX && has_twin_clones(matcher, entries, count)))
 		return;
 	for (size_t i = 1; i < count; i++) {
-		if (entries[i].path != NO_INDEX && entries[i].path != entries[0].path)
+		if (is_from_elsewhere(&entries[i], &entries[0]))
 			continue;
 		*number_of(matcher, &entries[i]) = *number_of(matcher, &entries[0]);
 		entries[i].is_settled = true;
@@ -352,6 +362,7 @@ static void join_all_clones(struct matcher *matcher, bool by_path)
 		uint32_t module = profile->functions.items[entry->function].module;
 
 		entry->key.place[0] = by_path ? entry->path : 0;
+		entry->key.unit = by_path ? entry->unit : 0;
 		entry->key.place[1] = module * SIDE_COUNT + entry->side;
 		entry->key.place[2] =
 			entry->is_clone ? intern_static_number(matcher, full_name(matcher, entry))

@@ -12,20 +12,6 @@
 	"It belongs to the system. To read it here, unpack its source package (apt-get source), "  \
 	"set \"Source directory\" (--source-dir) to that folder, and record again."
 
-bool module_is_system(const struct profile *profile, const struct module *module)
-{
-	static const char *const folders[] = {
-		"/usr/lib/",  "/usr/lib32/", "/usr/lib64/", "/usr/libexec/", "/usr/bin/",
-		"/usr/sbin/", "/lib/",	     "/lib64/",	    "/bin/",	     "/sbin/"};
-	const char *path = profile_string(profile, module->path);
-
-	for (size_t i = 0; i < ARRAY_LENGTH(folders); i++) {
-		if (text_starts_with(path, folders[i]))
-			return true;
-	}
-	return module->kind == MODULE_KERNEL || module->kind == MODULE_VDSO;
-}
-
 static void add_for_file_module(json_t *problems, const struct profile *profile,
 				const struct module *module, const char *aside)
 {

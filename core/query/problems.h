@@ -4,9 +4,6 @@
 #include "core/profile/problem.h"
 #include "core/profile/profile.h"
 
-/* Whether the code is the distribution's or the kernel's, which users do not build themselves. */
-bool module_is_system(const struct profile *profile, const struct module *module);
-
 /* Says why a module's code has no lines or no names, if so. `aside` tells its share. */
 void problem_add_for_module(json_t *problems, const struct profile *profile,
 			    const struct module *module, const char *aside);

@@ -50,6 +50,20 @@ static void copies_of_two_static_functions_stay_apart(void **state UNUSED)
 			  " {'baseline': 10000000, 'candidate': 10000000}]");
 }
 
+static void copies_join_only_within_their_object_file(void **state UNUSED)
+{
+	AUTO(profile) struct profile *run = run_of("step.constprop.0|-", 10);
+
+	sketch_add(run, "step.constprop.1|-", 25);
+	sketch_add(run, "step.constprop.2|-", 5);
+	run->functions.items[0].unit = 3;
+	run->functions.items[1].unit = 4;
+	run->functions.items[2].unit = 4;
+	assert_comparison(run, run, "rows",
+			  "[{'baseline': 30000000, 'candidate': 30000000},"
+			  " {'baseline': 10000000, 'candidate': 10000000}]");
+}
+
 static void namesakes_stay_apart(void **state UNUSED)
 {
 	AUTO(profile) struct profile *baseline = run_of("step|/old/a.c", 10);
@@ -268,6 +282,7 @@ int main(void)
 		cmocka_unit_test(compiler_suffixes_are_recognised),
 		cmocka_unit_test(clones_join_their_original),
 		cmocka_unit_test(copies_of_two_static_functions_stay_apart),
+		cmocka_unit_test(copies_join_only_within_their_object_file),
 		cmocka_unit_test(namesakes_stay_apart),
 		cmocka_unit_test(a_namesake_that_one_run_lacks_is_not_taken_for_the_other),
 		cmocka_unit_test(a_build_without_signatures_matches_one_with_them),
