@@ -2,6 +2,7 @@
 #include "core/query/compare_tree.h"
 
 #include "core/query/call_tree.h"
+#include "core/query/fairness.h"
 #include "core/query/report.h"
 
 static json_t *function_to_json(uint32_t number, const void *context)
@@ -26,6 +27,19 @@ static json_t *function_to_json(uint32_t number, const void *context)
 	return json;
 }
 
+/* The margin of the difference in all samples, on the tree's scale. NAN if they cannot be compared.
+ */
+static double total_noise(const struct pairing *pairing, const char *metric)
+{
+	AUTO_VECTOR measure_list measures = measures_collect(pairing);
+	AUTO(trial) struct trial trial = trial_of(pairing, measures_find(&measures, metric));
+	struct noise_model model = noise_model_of(pairing, pairing->divisor);
+	struct contrast contrast = noise_contrast_measure(&model, &measures.items[0]);
+
+	return trial_is_fair(&trial) && pairing_has_one_metric(pairing) ? contrast_margin(&contrast)
+									: NAN;
+}
+
 struct error *query_compare_tree(const struct profile *baseline, const struct profile *candidate,
 				 const struct compare_tree_request *request, json_t **out)
 {
@@ -42,6 +56,7 @@ struct error *query_compare_tree(const struct profile *baseline, const struct pr
 			 divisor_names[pairing.divisor]);
 	json_set_integer(*out, "baseline_samples", (int64_t)pairing.runs[BASELINE].total.samples);
 	json_set_integer(*out, "candidate_samples", (int64_t)pairing.runs[CANDIDATE].total.samples);
+	json_set_quantity(*out, "noise", total_noise(&pairing, request->pairing.selection.metric));
 	call_tree_set_json(*out, &tree, (const char *const[]){"baseline_", "candidate_"},
 			   function_to_json, &pairing);
 	return NULL;

@@ -38,6 +38,8 @@ export interface ComparedTree {
   scale: Scale;
   baseline_samples: number;
   candidate_samples: number;
+  /** Of the difference in all samples; null if the runs are not comparable. */
+  noise: number | null;
   baseline_matched: number | null;
   candidate_matched: number | null;
   root: number;

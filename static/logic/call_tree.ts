@@ -30,6 +30,8 @@ export interface Tree {
   wording: Wording;
   /** In a comparison, what one sample costs on each side. */
   sampleCosts: number[];
+  /** In a comparison, the noise of the change in the top node. */
+  noise: number;
   top: TreeNode;
   /** Where the first answer's `path` led. */
   root: TreeNode;
@@ -54,10 +56,15 @@ export const byChange: Weigh = (node) => Math.abs(changeOf(node.total));
 /** A graph has thousands of frames, so a laxer test would pass dozens by chance. */
 const STANDARD_ERRORS = 3;
 
-/** Whether sampling alone is unlikely to explain a change. Counts of samples are taken as Poisson. */
-export function isBeyondSampling({ sampleCosts }: Tree, costs: number[]): boolean {
+/**
+ * The top node has the runs' own noise, and so agrees with the verdict. A part of it has that part
+ * of the variance, or else its sampling error, with counts of samples taken as Poisson.
+ */
+export function isBeyondNoise({ sampleCosts, noise, top }: Tree, costs: number[]): boolean {
+  const share = Math.min(1, Math.abs(sum(costs) / sum(top.total)));
   const variance = sum(costs.map((cost, side) => Math.abs(cost * (sampleCosts[side] ?? 0))));
-  return Math.abs(changeOf(costs)) > STANDARD_ERRORS * Math.sqrt(variance);
+  const ofSampling = STANDARD_ERRORS * Math.sqrt(variance * (noise ? 1 - share : 1));
+  return Math.abs(changeOf(costs)) > Math.max(ofSampling, noise * Math.sqrt(share));
 }
 
 function scramble(value: number): number {
@@ -151,6 +158,7 @@ export function buildTree(answer: TreeAnswer, more: TreeAnswer[] = [], weigh = b
     metric: answer.metric,
     wording: wordingOf(answer.metric.unit, "scale" in answer ? answer.scale : "execution"),
     sampleCosts: samples.map((count, side) => (top.total[side] ?? 0) / (count || 1)),
+    noise: ("noise" in answer && answer.noise) || 0,
     top,
     root: listed[answer.root] ?? top,
     nodes,

@@ -1,11 +1,5 @@
 // Which colour a frame takes. Colours are named here; the themes give them in flames.css.
-import {
-  changeOf,
-  isBeyondSampling,
-  type Tree,
-  type TreeFunction,
-  type TreeNode,
-} from "./call_tree";
+import { changeOf, isBeyondNoise, type Tree, type TreeFunction, type TreeNode } from "./call_tree";
 import type { Layout } from "./flame_layout";
 
 const MODULE_COLOURS = 7;
@@ -48,7 +42,7 @@ export function moduleColour(callee: TreeFunction | null, colours: ModuleColours
 
 /** A change of self is held against the total too, so that a trifle stays pale in a wide frame. */
 export function changeColour(tree: Tree, node: TreeNode, cost: "self" | "total"): string {
-  if (!isBeyondSampling(tree, node[cost])) return "other";
+  if (!isBeyondNoise(tree, node[cost])) return "other";
   const change = changeOf(node[cost]) / Math.max(...node.total);
   const shade = CHANGE_STEPS.filter((step) => Math.abs(change) >= step).length;
   return shade === 0 ? "other" : `${change < 0 ? "better" : "worse"}-${shade}`;

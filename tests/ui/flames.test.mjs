@@ -115,6 +115,19 @@ test("a module keeps its colour, and no two share one", () => {
   assert.equal(new Set(crowded.values()).size, 7);
 });
 
+test("the runs' own noise decides the top node, and bears on its parts", () => {
+  const shades = (stacks, noise) => {
+    const tree = buildTree({ ...answerOf(stacks), noise });
+    return [tree.top, ...tree.top.children].map((node) => changeColour(tree, node, "total"));
+  };
+  const large = { f: [7500, 9000], g: [2500, 2500] };
+  assert.deepEqual(shades(large, null), ["worse-1", "worse-1", "other"]);
+  assert.deepEqual(shades(large, 2000), ["other", "other", "other"]);
+  const small = { f: [90, 105], g: [10, 10] };
+  assert.deepEqual(shades(small, null), ["other", "other", "other"]);
+  assert.deepEqual(shades(small, 5), ["worse-1", "worse-1", "other"]);
+});
+
 test("a change's shade follows its size and sign, unless sampling may explain it", () => {
   const shade = (stacks, cost = "total") => {
     const tree = buildTree(answerOf(stacks));

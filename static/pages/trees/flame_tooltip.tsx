@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Point } from "../../components/popup_menu";
 import {
   changeOf,
-  isBeyondSampling,
+  isBeyondNoise,
   omittedCost,
   type Tree,
   type TreeNode,
@@ -49,7 +49,7 @@ function cellsOf({ tree, root, frame }: Props, costs: number[]): string[] {
       ...costs.map(value),
       difference(change),
       relative,
-      change && !isBeyondSampling(tree, costs) ? "within sampling error" : "",
+      change && !isBeyondNoise(tree, costs) ? "within noise" : "",
     ];
   }
   const shareOf = (node: TreeNode): string => formatShare(first / (node.total[0] ?? 0));

@@ -33,7 +33,7 @@ import { TreeToolbar } from "./tree_toolbar";
 
 const USUAL_LIMIT = 5000;
 const MOUSE_HINT = "Click to zoom, double-click for source, right-click for more";
-const SUM_HINT = "Widths add up both runs. Grey is unchanged, or within sampling error";
+const SUM_HINT = "Widths add up both runs. Grey is unchanged, or within noise";
 
 interface Props {
   subject: Subject;

@@ -1,7 +1,7 @@
 // The figures beside each row of a call tree.
 import type { ComponentChildren, VNode } from "preact";
 import { Bar } from "../../components/labels";
-import { byChange, changeOf, heaviest, isBeyondSampling, type Tree } from "../../logic/call_tree";
+import { byChange, changeOf, heaviest, isBeyondNoise, type Tree } from "../../logic/call_tree";
 import { changeTone } from "../../logic/differences";
 import { formatChange, formatShare, formatValue, UNKNOWN } from "../../logic/format";
 import type { TreeRow } from "../../logic/tree_rows";
@@ -70,7 +70,7 @@ function runColumns({ top, metric }: Tree, isInverted: boolean): TreeColumn[] {
 function comparisonColumns(tree: Tree, isInverted: boolean): TreeColumn[] {
   const { nodes, top, wording } = tree;
   const toneOf = (costs: number[]): string =>
-    `tone-${changeTone(changeOf(costs), isBeyondSampling(tree, costs))}`;
+    `tone-${changeTone(changeOf(costs), isBeyondNoise(tree, costs))}`;
   const largest = byChange(heaviest(nodes.values(), byChange) ?? top);
   const sides = ["Baseline", "Candidate"].map(
     (label, side): TreeColumn => ({
@@ -82,7 +82,7 @@ function comparisonColumns(tree: Tree, isInverted: boolean): TreeColumn[] {
   );
   const difference: TreeColumn = {
     label: "Difference",
-    hint: "The candidate minus the baseline. Grey is within sampling error",
+    hint: "The candidate minus the baseline. Grey is within noise",
     class: "col-tree-change numeric",
     cell: ({ total }) => {
       const change = changeOf(total);
