@@ -39,9 +39,9 @@ static char *ratio_text(double baseline, double change)
 	return text_format("%+.*f%%", fabs(share) < 0.0995 ? 1 : 0, 100 * share);
 }
 
-static void add_value_columns(struct text_table *table)
+static void add_value_columns(struct text_table *table, const char *noise_title)
 {
-	static const char *const titles[] = {"Baseline", "Candidate", "Change", "Noise", "%"};
+	const char *const titles[] = {"Baseline", "Candidate", "Change", noise_title, "%"};
 
 	for (size_t i = 0; i < ARRAY_LENGTH(titles); i++)
 		text_table_add_column(table, titles[i], true);
@@ -106,6 +106,14 @@ static const char *title_for(const char *scale, const char *const titles[3])
 	return text_equals(scale, "work") ? titles[2] : titles[0];
 }
 
+static bool is_repeated(const json_t *comparison)
+{
+	const json_t *executions = json_object_get(comparison, "executions");
+
+	return json_get_integer(executions, "baseline") > 1 ||
+	       json_get_integer(executions, "candidate") > 1;
+}
+
 struct text_table compare_table_counters(const json_t *comparison)
 {
 	static const char *const titles[] = {"Counter", "Counter (per second)",
@@ -114,7 +122,7 @@ struct text_table compare_table_counters(const json_t *comparison)
 	const json_t *row;
 	size_t index;
 
-	add_value_columns(&table);
+	add_value_columns(&table, is_repeated(comparison) ? "Noise" : "Assumed noise");
 	text_table_add_column(&table, title_for(json_get_text(comparison, "counter_scale"), titles),
 			      false);
 	json_array_foreach(json_object_get(comparison, "counters"), index, row) {
@@ -182,7 +190,7 @@ struct text_table compare_table_functions(const json_t *comparison)
 	const json_t *row;
 	size_t index;
 
-	add_value_columns(&table);
+	add_value_columns(&table, "Noise");
 	text_table_add_column(&table, title_for(json_get_text(comparison, "scale"), titles), false);
 	text_table_add_column(&table, "Module", false);
 	text_table_add_column(&table, "Source", false);

@@ -10,6 +10,7 @@
 
 enum {
 	WIDTH_LIMIT = 60,
+	ALIGNED_LIMIT = 100, /* a wider cell overflows its column, and does not stretch it */
 	COLUMN_GAP = 2
 };
 
@@ -99,7 +100,7 @@ void text_table_print(const struct text_table *table)
 	for (size_t i = 0; i < table->cells.count; i++) {
 		int width = display_width(table->cells.items[i]);
 
-		if (width <= WIDTH_LIMIT && width > widths[i % column_count])
+		if (width <= ALIGNED_LIMIT && width > widths[i % column_count])
 			widths[i % column_count] = width;
 	}
 	for (size_t i = 0; i + column_count <= table->cells.count; i += column_count)

@@ -6,6 +6,10 @@
 
 #include "core/base/text.h"
 
+const struct quantity_unit quantity_amount_units[] = {
+	{"", 1}, {"k", 1e3}, {"M", 1e6}, {"G", 1e9}, {NULL, 0},
+};
+
 /* Input methods for East Asian scripts type U+FF01 to U+FF5E in place of ASCII. */
 static void fold_full_width(char *text)
 {

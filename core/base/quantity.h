@@ -14,3 +14,6 @@ struct quantity_unit {
  * things.
  */
 bool quantity_parse(const char *text, const struct quantity_unit *units, double *out);
+
+/* For counts of things: none, k, M or G. */
+extern const struct quantity_unit quantity_amount_units[];

@@ -27,14 +27,10 @@ static const struct quantity_unit size_units[] = {
 
 static const struct quantity_unit times_units[] = {{"", 1}, {"x", 1}, {"times", 1}, {NULL, 0}};
 
-static const struct quantity_unit amount_units[] = {
-	{"", 1}, {"k", 1e3}, {"M", 1e6}, {"G", 1e9}, {NULL, 0},
-};
-
 static const struct quantity_unit *const units_by_kind[OPTION_KIND_COUNT] = {
-	[OPTION_SECONDS] = time_units,	 [OPTION_HERTZ] = rate_units,
-	[OPTION_MEGABYTES] = size_units, [OPTION_TIMES] = times_units,
-	[OPTION_AMOUNT] = amount_units,
+	[OPTION_SECONDS] = time_units,		 [OPTION_HERTZ] = rate_units,
+	[OPTION_MEGABYTES] = size_units,	 [OPTION_TIMES] = times_units,
+	[OPTION_AMOUNT] = quantity_amount_units,
 };
 
 static void *member(const struct task_option *option, const struct task_spec *spec)

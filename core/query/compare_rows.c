@@ -39,7 +39,7 @@ enum order {
 struct table {
 	const struct pairing *pairing;
 	struct noise_model model;
-	bool has_noise;
+	bool has_noise[COST_KIND_COUNT];
 	struct function_cost *costs[SIDE_COUNT];
 	enum presence *presences;
 	enum order order;
@@ -97,9 +97,9 @@ static double value_of(const struct table *table, uint32_t number, enum side sid
 }
 
 /* Without a match there is no difference to speak of. */
-static bool has_noise(const struct table *table, uint32_t number)
+static bool has_noise(const struct table *table, uint32_t number, enum cost_kind kind)
 {
-	return table->has_noise && table->presences[number] != PRESENCE_UNMATCHED;
+	return table->has_noise[kind] && table->presences[number] != PRESENCE_UNMATCHED;
 }
 
 static bool is_in_class(const struct table *table, uint32_t number, enum row_class class)
@@ -108,11 +108,11 @@ static bool is_in_class(const struct table *table, uint32_t number, enum row_cla
 		return table->presences[number] ==
 		       (class == CLASS_NEW ? PRESENCE_NEW : PRESENCE_VANISHED);
 
+	enum cost_kind kind = class == CLASS_SIGNIFICANT ? COST_SELF : COST_TOTAL;
 	struct contrast contrast =
-		function_costs_contrast(&table->model, table->costs, number,
-					class == CLASS_SIGNIFICANT ? COST_SELF : COST_TOTAL);
+		function_costs_contrast(&table->model, table->costs, number, kind);
 
-	return has_noise(table, number) && contrast_is_significant(&contrast);
+	return has_noise(table, number, kind) && contrast_is_significant(&contrast);
 }
 
 /* `order` is one of those by text. */
@@ -184,7 +184,7 @@ static void set_costs(json_t *json, const struct table *table, uint32_t number, 
 	};
 	struct contrast contrast =
 		function_costs_contrast(&table->model, table->costs, number, kind);
-	double margin = has_noise(table, number) ? contrast_margin(&contrast) : NAN;
+	double margin = has_noise(table, number, kind) ? contrast_margin(&contrast) : NAN;
 
 	json_set_quantity(json, keys[kind][0], contrast.sides[BASELINE].value);
 	json_set_quantity(json, keys[kind][1], contrast.sides[CANDIDATE].value);
@@ -280,10 +280,12 @@ struct error *compare_rows_set(json_t *json, struct trial *trial,
 			       const struct compare_request *request)
 {
 	const struct pairing *pairing = trial->pairing;
+	bool is_fair = trial_is_fair(trial) && pairing_has_one_metric(pairing);
 	AUTO(table) struct table table = {
 		.pairing = pairing,
 		.model = noise_model_of(pairing, pairing->divisor),
-		.has_noise = trial_is_fair(trial) && pairing_has_one_metric(pairing),
+		.has_noise = {[COST_SELF] = is_fair,
+			      [COST_TOTAL] = is_fair && trial_has_like_totals(trial)},
 	};
 
 	TRY(read_choices(&table, request));

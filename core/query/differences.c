@@ -251,3 +251,20 @@ json_t *differences_to_json(const struct pairing *pairing)
 	add_binaries(&listing, pairing, BASELINE);
 	return listing.array;
 }
+
+bool runs_are_set_up_alike(const struct pairing *pairing)
+{
+	const struct profile *candidate = pairing->runs[CANDIDATE].profile;
+	AUTO_JSON json_t *differences = differences_to_json(pairing);
+
+	for (size_t i = 0; i < json_array_size(differences); i++) {
+		if (!text_equals(json_get_text(json_array_get(differences, i), "name"),
+				 "executions"))
+			return false;
+	}
+	VECTOR_EACH(module, &candidate->modules) {
+		if (module->kind == MODULE_FILE && !*profile_string(candidate, module->build_id))
+			return false;
+	}
+	return true;
+}

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/query/differences.h"
 #include "core/query/executions.h"
 #include "core/query/units.h"
 
@@ -320,6 +321,46 @@ static bool differs_in_waiting(const struct trial *trial)
 	       accounted / elapsed < 0.5;
 }
 
+static const char *call_stack_of(const struct trial *trial, enum side side)
+{
+	return json_get_text(fact(trial, side, "recording"), "call_stack");
+}
+
+bool trial_has_like_totals(const struct trial *trial)
+{
+	return text_equals(call_stack_of(trial, BASELINE), "none") ==
+	       text_equals(call_stack_of(trial, CANDIDATE), "none");
+}
+
+static void caution_about_stacks(struct trial *trial)
+{
+	const char *baseline = call_stack_of(trial, BASELINE);
+	const char *candidate = call_stack_of(trial, CANDIDATE);
+
+	if (!trial_has_like_totals(trial))
+		ADD_SENTENCE(&trial->notes,
+			     "The %s was recorded without call stacks, so only functions' self "
+			     "costs line up, not their totals, flame graphs or call trees",
+			     side_names[text_equals(candidate, "none")]);
+	else if (baseline && candidate && !text_equals(baseline, candidate))
+		ADD_SENTENCE(
+			&trial->notes,
+			"Call stacks came from %s in the baseline and %s in the candidate, "
+			"which alone may change functions' totals, flame graphs and call trees",
+			baseline, candidate);
+}
+
+/* Repeats cannot show how a machine changed between two recordings, but this can. */
+static void caution_about_one_build(struct trial *trial)
+{
+	if (fabs(contrast_difference(&trial->contrast)) > trial->margin &&
+	    was_launched(profile_of(trial, BASELINE)) && runs_are_set_up_alike(trial->pairing))
+		ADD_SENTENCE(&trial->notes,
+			     "The command and the sampled binaries are the same in both runs. "
+			     "Unless a script, an input or the environment changed, the difference "
+			     "is the machine's");
+}
+
 static void add_cautions(struct trial *trial)
 {
 	const struct pairing *pairing = trial->pairing;
@@ -339,6 +380,8 @@ static void add_cautions(struct trial *trial)
 		ADD_SENTENCE(&trial->notes,
 			     "CPU time does not explain the difference. It lies in waiting "
 			     "or in parallelism, which a busy machine also changes");
+	caution_about_stacks(trial);
+	caution_about_one_build(trial);
 	if (trial->measure->sides[BASELINE].source == SOURCE_SIMULATED)
 		ADD_SENTENCE(&trial->notes, "These values are simulated");
 }

@@ -25,5 +25,8 @@ static inline bool trial_is_fair(const struct trial *trial)
 	return trial->reasons.count == 0;
 }
 
+/* False if only one run has call stacks: a function's total then means two things. */
+bool trial_has_like_totals(const struct trial *trial);
+
 /* Whether a launched program was ended by Perfboard, and not by itself. */
 bool run_was_cut_short(const struct profile *profile);

@@ -20,12 +20,10 @@ static bool is_work_count(double count)
 
 struct error *work_count_parse(const char *text, const char *field, double *count)
 {
-	static const struct quantity_unit bare[] = {{"", 1}, {0}};
-
-	if (!text || (quantity_parse(text, bare, count) && is_work_count(*count)))
+	if (!text || (quantity_parse(text, quantity_amount_units, count) && is_work_count(*count)))
 		return NULL;
 	return error_with_field(error_create(ERROR_INVALID,
-					     "Give a number above zero, such as 25000.",
+					     "Give a number above zero, such as 25000 or 25k.",
 					     "\"%s\" is not a work count", text),
 				field);
 }

@@ -209,6 +209,60 @@ static void a_program_cut_short_needs_its_work_counted_afterwards(void **state U
 			     "{'change': 1}");
 }
 
+static void totals_are_not_judged_if_one_run_lacks_stacks(void **state UNUSED)
+{
+	AUTO(profile) struct profile *baseline = run_of("main > work", 1000);
+	AUTO(profile) struct profile *candidate = run_of("work", 1000);
+
+	sketch_set_fact(baseline, "recording", "{'call_stack': 'dwarf'}");
+	sketch_set_fact(candidate, "recording", "{'call_stack': 'none'}");
+
+	AUTO_JSON json_t *stackless = compare(baseline, candidate);
+
+	assert_json(stackless, "",
+		    "{'verdict': 'within-noise', 'counts': {'total_significant': 0}}");
+	assert_json(stackless, "rows.0", "{'function': 'work', 'total_noise': null}");
+	assert_json_contains(stackless, "notes.0",
+			     "The candidate was recorded without call stacks");
+	sketch_set_fact(candidate, "recording", "{'call_stack': 'fp'}");
+
+	AUTO_JSON json_t *otherwise = compare(baseline, candidate);
+
+	assert_json(otherwise, "counts.total_significant", "1");
+	assert_json_contains(otherwise, "notes.0", "dwarf in the baseline and fp in the candidate");
+}
+
+static void set_build(struct profile *profile, const char *build_id)
+{
+	VECTOR_EACH(module, &profile->modules)
+		module->build_id = string_pool_intern(&profile->strings, build_id);
+}
+
+static void a_difference_within_one_build_is_pointed_out(void **state UNUSED)
+{
+	AUTO(profile) struct profile *baseline = run_of("main", 1000);
+	AUTO(profile) struct profile *candidate = run_of("main", 2000);
+
+	assert_comparison(baseline, candidate, "notes", "[]");
+	set_build(baseline, "aa");
+	set_build(candidate, "bb");
+	assert_comparison(baseline, candidate, "notes", "[]");
+	set_build(candidate, "aa");
+	assert_comparison(baseline, baseline, "notes", "[]");
+
+	AUTO_JSON json_t *comparison = compare(baseline, candidate);
+
+	assert_json_contains(comparison, "notes.0", "binaries are the same in both runs");
+}
+
+static void work_counts_are_read_as_when_recording(void **state UNUSED)
+{
+	double count = 0;
+
+	assert_succeeds(work_count_parse(" 2.5k", "work", &count));
+	assert_true(count == 2500);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -223,6 +277,9 @@ int main(void)
 		cmocka_unit_test(windows_of_any_length_compare_per_second),
 		cmocka_unit_test(work_counts_decide_the_verdict),
 		cmocka_unit_test(a_program_cut_short_needs_its_work_counted_afterwards),
+		cmocka_unit_test(totals_are_not_judged_if_one_run_lacks_stacks),
+		cmocka_unit_test(a_difference_within_one_build_is_pointed_out),
+		cmocka_unit_test(work_counts_are_read_as_when_recording),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
