@@ -18,6 +18,7 @@ export interface ComparedRow extends ComparedCosts {
   signature: string | null;
   module: string | null;
   file: string | null;
+  line: number | null;
   noise: number | null;
   significant: boolean;
   total_noise: number | null;

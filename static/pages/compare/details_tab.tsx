@@ -5,6 +5,7 @@ import { Tag } from "../../components/labels";
 import { Panel } from "../../components/panel";
 import { changeTone, relativeChange, SIDES, scaleLabel, wordingOf } from "../../logic/differences";
 import { capitalize, UNKNOWN } from "../../logic/format";
+import { changedWords, markSpans } from "../../logic/word_diff";
 import type { TabProps } from "./view";
 
 const KINDS: [Difference["kind"], title: string, same: string][] = [
@@ -12,6 +13,10 @@ const KINDS: [Difference["kind"], title: string, same: string][] = [
   ["machine", "Machine", "The machine is the same."],
   ["binary", "Binaries", "The sampled binaries are the same."],
 ];
+
+const SHORT_TEXT = 24;
+/** Comparing words takes time in the square of the length. */
+const LONG_TEXT = 4000;
 
 function CounterRow({ counter, scale }: { counter: ComparedCounter; scale: Scale }): VNode {
   const { baseline, candidate, noise, source } = counter;
@@ -42,7 +47,7 @@ function CounterRow({ counter, scale }: { counter: ComparedCounter; scale: Scale
 }
 
 function Counters({ comparison }: { comparison: Comparison }): VNode {
-  const { counters, counter_scale, work } = comparison;
+  const { counters, counter_scale, executions, work } = comparison;
   const known = counters.filter(({ baseline, candidate }) => (baseline ?? candidate) !== null);
   const unknown = counters.filter((counter) => !known.includes(counter));
   return (
@@ -64,6 +69,12 @@ function Counters({ comparison }: { comparison: Comparison }): VNode {
           ))}
         </tbody>
       </table>
+      {known.some(({ noise }) => noise !== null) &&
+        executions.baseline + executions.candidate === SIDES.length && (
+          <p class="footnote">
+            Single runs do not show how much these vary, so their noise is assumed.
+          </p>
+        )}
       {unknown.length > 0 && (
         <p class="footnote" title={unknown[0]?.note ?? undefined}>
           Unavailable in both runs: {unknown.map(({ label }) => label).join(", ")}.
@@ -113,6 +124,26 @@ function Executions({ comparison: { measure } }: { comparison: Comparison }): VN
   );
 }
 
+/** In a long text, such as a command with one flag changed, the words that differ are marked. */
+function DifferingTexts({ row }: { row: Difference }): VNode {
+  const texts = [row.baseline ?? UNKNOWN, row.candidate ?? UNKNOWN] as const;
+  const isMarked = texts.every(({ length }) => length > SHORT_TEXT && length < LONG_TEXT);
+  const changes = isMarked ? changedWords(...texts) : [];
+  return (
+    <>
+      {texts.map((text, side) => (
+        <td key={side}>
+          <div>
+            {markSpans([{ text, kind: "" }], changes[side] ?? []).map((span, index) =>
+              span.isChanged ? <mark key={index}>{span.text}</mark> : span.text,
+            )}
+          </div>
+        </td>
+      ))}
+    </>
+  );
+}
+
 function Differences({ rows }: { rows: Difference[] }): VNode {
   return (
     <table class="compared-values is-text">
@@ -127,11 +158,7 @@ function Differences({ rows }: { rows: Difference[] }): VNode {
         {rows.map((row, index) => (
           <tr key={index}>
             <th scope="row">{row.label}</th>
-            {SIDES.map((side) => (
-              <td key={side}>
-                <div>{row[side] ?? UNKNOWN}</div>
-              </td>
-            ))}
+            <DifferingTexts row={row} />
           </tr>
         ))}
       </tbody>

@@ -34,19 +34,20 @@ const STATUS_HINTS: Record<Exclude<ComparedRow["status"], "both">, string> = {
   unmatched: "Names are missing that would tell whether the other run has it",
 };
 
-function nameColumn({ route }: Pair): DifferenceColumn {
+function nameColumn({ route }: Pair, hints: Map<ComparedRow, string>): DifferenceColumn {
   return {
     key: "name",
     label: "Function",
     class: "col-function",
-    cell: ({ id, status, ...row }) => (
+    cell: (row) => (
       <FunctionName
         name={row.function}
         signature={row.signature}
-        href={compareTabHref(route, "source", id)}
+        href={compareTabHref(route, "source", row.id)}
         tabIndex={-1}
       >
-        {status !== "both" && <Tag text={status} title={STATUS_HINTS[status]} />}
+        {hints.get(row) && <span class="namesake muted">{hints.get(row)}</span>}
+        {row.status !== "both" && <Tag text={row.status} title={STATUS_HINTS[row.status]} />}
       </FunctionName>
     ),
   };
@@ -101,10 +102,15 @@ function changeColumn(answer: Comparison, cost: Cost, wording: Wording): Differe
   };
 }
 
-export function differenceColumns(pair: Pair, answer: Comparison, cost: Cost): DifferenceColumn[] {
+export function differenceColumns(
+  pair: Pair,
+  answer: Comparison,
+  cost: Cost,
+  hints: Map<ComparedRow, string>,
+): DifferenceColumn[] {
   const wording = wordingOf(answer.metric.unit, answer.scale);
   return [
-    nameColumn(pair),
+    nameColumn(pair, hints),
     MODULE_COLUMN,
     sideColumn(pair, "baseline", cost, wording),
     sideColumn(pair, "candidate", cost, wording),

@@ -14,6 +14,7 @@ import { type Resource, useResource } from "../../hooks/use_resource";
 import { navigate } from "../../hooks/use_route";
 import { type Cost, rowQuery, SIDES } from "../../logic/differences";
 import { formatCount, metricLabel, plural } from "../../logic/format";
+import { namesakeHints } from "../../logic/namesakes";
 import { amend, parseId, type Route, withQuery } from "../../logic/route";
 import { parseSort } from "../../logic/rows";
 import { CostChoice, chosenCost } from "./cost_choice";
@@ -99,7 +100,8 @@ function DifferenceTable(view: TabProps): VNode {
   const table = useRef<HTMLTableElement>(null);
   const steering = useSteering(view, rows, { order: order.current, isStale: resource.isStale });
   const sort = parseSort(route.params.sort ?? "-change");
-  const columns = differenceColumns(pair, answer ?? comparison, cost);
+  const hints = useMemo(() => namesakeHints(rows ?? []), [rows]);
+  const columns = differenceColumns(pair, answer ?? comparison, cost, hints);
   const isCut = answer !== undefined && answer.rows.length < answer.row_count;
   return (
     <div class="card data-table difference-table" aria-busy={resource.isStale}>
