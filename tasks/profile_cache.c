@@ -7,6 +7,7 @@
 
 struct cache_entry {
 	int64_t run_id;
+	uint64_t serial;
 	struct profile *profile; /* both are NULL while it loads */
 	json_t *error;
 	size_t size_bytes;
@@ -21,6 +22,7 @@ struct profile_cache {
 
 	pthread_mutex_t lock; /* guards the list and its entries */
 	pthread_cond_t loaded;
+	uint64_t load_count;
 	struct cache_entry *entries; /* the most recently used first */
 };
 
@@ -95,6 +97,7 @@ static void load_entry(struct profile_cache *cache, struct cache_entry *entry)
 	AUTO_FREE char *path = data_folder_run_path(cache->data_folder, entry->run_id);
 	struct profile *profile = NULL;
 
+	entry->serial = ++cache->load_count;
 	pthread_mutex_unlock(&cache->lock);
 
 	AUTO(error) struct error *error = run_file_load(path, &profile);
@@ -127,7 +130,7 @@ struct error *profile_cache_acquire(struct profile_cache *cache, int64_t run_id,
 	while (!entry->profile && !entry->error)
 		pthread_cond_wait(&cache->loaded, &cache->lock);
 	if (entry->profile) {
-		*out = (struct profile_lease){entry->profile, cache, entry};
+		*out = (struct profile_lease){entry->profile, entry->serial, cache, entry};
 		return NULL;
 	}
 
@@ -155,8 +158,11 @@ void profile_cache_pin(struct profile_cache *cache, int64_t run_id, struct profi
 	LOCK_SCOPE(&cache->lock);
 	struct cache_entry *entry = NEW(struct cache_entry);
 
-	*entry = (struct cache_entry){
-		.run_id = run_id, .profile = profile, .reader_count = 1, .next = cache->entries};
+	*entry = (struct cache_entry){.run_id = run_id,
+				      .serial = ++cache->load_count,
+				      .profile = profile,
+				      .reader_count = 1,
+				      .next = cache->entries};
 	cache->entries = entry;
 }
 

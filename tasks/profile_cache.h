@@ -16,6 +16,7 @@ void profile_cache_destroy(struct profile_cache *cache);
 /* Keeps a profile alive and unchanged, whatever happens to its run meanwhile. */
 struct profile_lease {
 	const struct profile *profile;
+	uint64_t serial; /* no other profile of this cache ever has the same */
 	struct profile_cache *cache;
 	struct cache_entry *entry;
 };

@@ -67,5 +67,6 @@ struct error *api_compare(struct request *request, json_t **out)
 		.id = (uint32_t)id,
 	};
 
-	return query_compare(runs.baseline.profile, runs.candidate.profile, &query, out);
+	return last_comparison_query(&request->server->last_comparison, &runs.baseline,
+				     &runs.candidate, &query, out);
 }

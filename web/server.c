@@ -67,6 +67,7 @@ struct error *server_create(const char *address, struct server **out)
 	AUTO(server) struct server *server = NEW(struct server);
 
 	server->folder_lock_fd = -1;
+	last_comparison_init(&server->last_comparison);
 	gate_init(&server->password_gate, PASSWORDS_AT_ONCE, PASSWORDS_WAITING);
 	launch_policy_init(&server->policy);
 	/* Jansson seeds its hash tables on first use, which should not be from two threads. */
@@ -102,6 +103,7 @@ void server_destroy(struct server *server)
 	catalog_destroy(server->catalog);
 	listener_deinit(&server->listener);
 	launch_policy_deinit(&server->policy);
+	last_comparison_deinit(&server->last_comparison);
 	gate_deinit(&server->password_gate);
 	fd_close(&server->folder_lock_fd);
 	free(server->data_folder);

@@ -4,6 +4,7 @@
 #include "tasks/node_process.h"
 #include "tasks/scheduler.h"
 #include "web/gate.h"
+#include "web/last_comparison.h"
 #include "web/listener.h"
 
 struct server_settings {
@@ -20,6 +21,7 @@ struct server {
 	struct listener listener;
 	struct catalog *catalog;
 	struct profile_cache *cache;
+	struct last_comparison last_comparison;
 	struct launch_policy policy;
 	struct node_process local_node;
 	struct scheduler *scheduler;

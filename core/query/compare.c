@@ -1,9 +1,15 @@
 #include "core/query/compare.h"
 
+#include "core/base/memory.h"
 #include "core/query/compare_rows.h"
 #include "core/query/differences.h"
 #include "core/query/report.h"
 #include "core/query/verdict.h"
+
+struct comparison {
+	json_t *head; /* all but the rows */
+	struct compared_functions functions;
+};
 
 static json_t *sides_to_json(double baseline, double candidate)
 {
@@ -131,8 +137,8 @@ static json_t *details_to_json(const struct trial *trial, const measure_list *me
 	return json;
 }
 
-struct error *query_compare(const struct profile *baseline, const struct profile *candidate,
-			    const struct compare_request *request, json_t **out)
+struct error *comparison_create(const struct profile *baseline, const struct profile *candidate,
+				const struct compare_request *request, struct comparison **out)
 {
 	AUTO(pairing) struct pairing pairing = {0};
 
@@ -141,18 +147,43 @@ struct error *query_compare(const struct profile *baseline, const struct profile
 	AUTO_VECTOR measure_list measures = measures_collect(&pairing);
 	AUTO(trial) struct trial trial =
 		trial_of(&pairing, measures_find(&measures, request->pairing.selection.metric));
-	AUTO_JSON json_t *rows = json_object();
+	struct comparison *comparison = NEW(struct comparison);
 
-	TRY(compare_rows_set(rows, &trial, request));
-
-	json_t *json = json_object();
-
-	verdict_set(json, &trial);
+	comparison->functions = compared_functions_find(&trial);
+	comparison->head = json_object();
+	verdict_set(comparison->head, &trial);
 	if (request->has_gate)
-		json_object_set_new(json, "gate",
+		json_object_set_new(comparison->head, "gate",
 				    verdict_gate_to_json(&trial, request->fail_above_percent));
-	json_object_update_new(json, details_to_json(&trial, &measures));
-	json_object_update(json, rows);
-	*out = json;
+	json_object_update_new(comparison->head, details_to_json(&trial, &measures));
+	*out = comparison;
 	return NULL;
+}
+
+struct error *comparison_to_json(const struct comparison *comparison,
+				 const struct compare_request *request, json_t **out)
+{
+	AUTO_JSON json_t *json = json_deep_copy(comparison->head);
+
+	TRY(compare_rows_set(json, &comparison->functions, request));
+	*out = TAKE(json);
+	return NULL;
+}
+
+void comparison_destroy(struct comparison *comparison)
+{
+	if (!comparison)
+		return;
+	json_decref(comparison->head);
+	compared_functions_deinit(&comparison->functions);
+	free(comparison);
+}
+
+struct error *query_compare(const struct profile *baseline, const struct profile *candidate,
+			    const struct compare_request *request, json_t **out)
+{
+	AUTO(comparison) struct comparison *comparison = NULL;
+
+	TRY(comparison_create(baseline, candidate, request, &comparison));
+	return comparison_to_json(comparison, request, out);
 }

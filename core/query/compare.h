@@ -18,3 +18,16 @@ struct compare_request {
 /* Runs that cannot be compared are no error: the verdict says so, and why. */
 struct error *query_compare(const struct profile *baseline, const struct profile *candidate,
 			    const struct compare_request *request, json_t **out);
+
+/* The costly half of that, which no choice of rows changes. It does not borrow the runs. */
+struct comparison;
+
+/* Reads the request's pairing and gate. */
+struct error *comparison_create(const struct profile *baseline, const struct profile *candidate,
+				const struct compare_request *request, struct comparison **out);
+void comparison_destroy(struct comparison *comparison);
+DEFINE_AUTO_DESTROY(comparison)
+
+/* Reads the rest of the request. */
+struct error *comparison_to_json(const struct comparison *comparison,
+				 const struct compare_request *request, json_t **out);

@@ -1,12 +1,9 @@
-/* A comparison's table of functions. */
+/* Searching and sorting a comparison's table of functions. */
 #pragma once
 
 #include "core/query/compare.h"
-#include "core/query/fairness.h"
+#include "core/query/compared_functions.h"
 
-/*
- * Sets "row_count", "counts" and "rows", and adds to the trial's notes. An unknown `sort` or `only`
- * is ERROR_INVALID.
- */
-struct error *compare_rows_set(json_t *json, struct trial *trial,
+/* Sets "row_count", "counts" and "rows". An unknown `sort` or `only` is ERROR_INVALID. */
+struct error *compare_rows_set(json_t *json, const struct compared_functions *functions,
 			       const struct compare_request *request);

@@ -218,7 +218,7 @@ static json_t *half_to_json(const struct source_pair *pair, enum side side)
 	struct cost cost = cost_of_number(pairing, side, half->number);
 	json_t *json = json_object();
 
-	pairing_set_names(json, pairing, half->number);
+	paired_names_set(json, pairing_names(pairing, half->number));
 	json_set_text(json, "module",
 		      profile_string(profile, function_module(profile, half->function)->name));
 	json_set_text(json, "file", file_path(profile, half->function->file));

@@ -11,7 +11,7 @@ static json_t *function_to_json(uint32_t number, const void *context)
 	const struct pairing *pairing = context;
 	json_t *json = json_object();
 
-	pairing_set_names(json, pairing, number);
+	paired_names_set(json, pairing_names(pairing, number));
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		const struct profile *profile = pairing->runs[side].profile;
 		uint32_t id = pairing->functions[side][number];

@@ -255,15 +255,21 @@ json_t *differences_to_json(const struct pairing *pairing)
 bool runs_are_set_up_alike(const struct pairing *pairing)
 {
 	const struct profile *candidate = pairing->runs[CANDIDATE].profile;
+
+	for (size_t i = 0; i < candidate->modules.count; i++) {
+		const struct module *module = &candidate->modules.items[i];
+		struct counterpart other = pairing->matching.counterparts[CANDIDATE][i];
+
+		if (module->kind == MODULE_FILE && other.module != NO_INDEX &&
+		    !(other.is_same_build && *profile_string(candidate, module->build_id)))
+			return false;
+	}
+
 	AUTO_JSON json_t *differences = differences_to_json(pairing);
 
 	for (size_t i = 0; i < json_array_size(differences); i++) {
 		if (!text_equals(json_get_text(json_array_get(differences, i), "name"),
 				 "executions"))
-			return false;
-	}
-	VECTOR_EACH(module, &candidate->modules) {
-		if (module->kind == MODULE_FILE && !*profile_string(candidate, module->build_id))
 			return false;
 	}
 	return true;

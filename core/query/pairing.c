@@ -274,20 +274,30 @@ static json_t *stem_to_json(const char *name)
 	return json_text_bytes(name, symbol_stem_length(name));
 }
 
-void pairing_set_names(json_t *json, const struct pairing *pairing, uint32_t number)
+struct paired_names pairing_names(const struct pairing *pairing, uint32_t number)
 {
 	enum side side = pairing_naming_side(pairing, number);
 	const struct profile *profile = pairing->runs[side].profile;
 	const struct function *function =
 		&profile->functions.items[pairing->functions[side][number]];
-	const char *signature = profile_string(profile, function->signature);
 
-	json_set_integer(json, "id", number);
-	json_object_set_new(json, "function",
-			    stem_to_json(profile_string(profile, function->name)));
-	json_object_set_new(json, "signature", *signature ? stem_to_json(signature) : json_null());
-	json_set_text(json, "module",
-		      profile_string(profile, function_module(profile, function)->name));
-	json_set_text(json, "file", file_path(profile, function->file));
-	json_set_quantity(json, "line", function->line ? (double)function->line : NAN);
+	return (struct paired_names){
+		.id = number,
+		.line = function->line,
+		.function = profile_string(profile, function->name),
+		.signature = profile_string(profile, function->signature),
+		.module = profile_string(profile, function_module(profile, function)->name),
+		.file = file_path(profile, function->file),
+	};
+}
+
+void paired_names_set(json_t *json, struct paired_names names)
+{
+	json_set_integer(json, "id", names.id);
+	json_object_set_new(json, "function", stem_to_json(names.function));
+	json_object_set_new(json, "signature",
+			    *names.signature ? stem_to_json(names.signature) : json_null());
+	json_set_text(json, "module", names.module);
+	json_set_text(json, "file", names.file);
+	json_set_quantity(json, "line", names.line ? (double)names.line : NAN);
 }

@@ -85,8 +85,20 @@ static inline enum side pairing_naming_side(const struct pairing *pairing, uint3
 	return pairing->functions[CANDIDATE][number] == NO_INDEX ? BASELINE : CANDIDATE;
 }
 
+struct paired_names {
+	uint32_t id;
+	uint32_t line;
+	const char *function;
+	const char *signature; /* may be "" */
+	const char *module;
+	const char *file; /* may be NULL */
+};
+
+/* The texts are borrowed from a profile. */
+struct paired_names pairing_names(const struct pairing *pairing, uint32_t number);
+
 /* Sets "id", "function", "signature", "module", "file" and "line". */
-void pairing_set_names(json_t *json, const struct pairing *pairing, uint32_t number);
+void paired_names_set(json_t *json, struct paired_names names);
 
 /* Reads a work count as people type it. NULL leaves *count alone. Errors name `field`. */
 struct error *work_count_parse(const char *text, const char *field, double *count);

@@ -97,6 +97,26 @@ describe("repeated runs", { skip }, () => {
       assert.equal((await client.expect(400, "GET", `${pair}&${field}=x`)).field, field);
     }
   });
+
+  test("an answer does not depend on what was asked before", async (t) => {
+    const view = await startView([quick, slow]);
+    t.after(() => view.stop());
+    const client = await enterView(view.link);
+    const pair = "compare?baseline=1&candidate=2";
+    const asks = [
+      "scale=share",
+      "metric=elapsed",
+      "baseline_work=2",
+      "candidate_work=2",
+      "limit=1",
+    ];
+    const first = await client.get(pair);
+
+    for (const path of [...asks.map((ask) => `${pair}&${ask}`), "compare?baseline=2&candidate=1"]) {
+      assert.notDeepEqual(await client.get(path), first, path);
+      assert.deepEqual(await client.get(pair), first, path);
+    }
+  });
 });
 
 test("a program that only waits is judged by elapsed time", { skip }, () => {

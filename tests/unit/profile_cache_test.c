@@ -42,6 +42,12 @@ static void a_lease_outlives_growth_and_deletion(void **state)
 	profile_cache_forget(cache, 1);
 	assert_int_equal(count_samples(cache, 1), 2);
 
+	struct profile_lease grown = {0};
+
+	assert_succeeds(profile_cache_acquire(cache, 1, &grown));
+	assert_int_not_equal(grown.serial, lease.serial);
+	profile_lease_deinit(&grown);
+
 	assert_succeeds(data_folder_remove_run(data.folder, 1));
 	profile_cache_forget(cache, 1);
 	assert_int_equal(count_samples(cache, 1), 0);
