@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import { LongName } from "./long_name";
+import { LongName, nameWidth } from "./long_name";
 
 interface Props {
   name: string;
@@ -16,7 +16,7 @@ interface Props {
 export function FunctionName({ name, signature, href, children, ...link }: Props): VNode {
   return (
     <span class="function-name">
-      <a {...link} href={href} aria-label={name} style={{ width: `${name.length}ch` }}>
+      <a {...link} href={href} aria-label={name} style={nameWidth(name)}>
         <LongName name={name} title={signature} />
       </a>
       {children}

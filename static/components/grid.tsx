@@ -6,7 +6,7 @@ import { moveCursor } from "../logic/rows";
 import { isMenuKey, type Point } from "./popup_menu";
 import { SpacerRow } from "./spacer_row";
 
-const ROW_HEIGHT = 30;
+const ROW_HEIGHT = 26;
 
 export interface GridColumn<Row> {
   key: string;

@@ -31,6 +31,8 @@ interface Options<T> {
    * query even if it is cancelled, so a held key would otherwise pile up work on a large run.
    */
   takesTurns?: boolean;
+  /** Lets the other requests that one change causes go first. */
+  goesLast?: boolean;
 }
 
 interface Answer<T> {
@@ -87,6 +89,7 @@ export function useResource<T>(path: string | null, options: Options<T> = {}): R
       }
     };
     const follow = async (): Promise<void> => {
+      if (options.goesLast) await new Promise((resolve) => setTimeout(resolve));
       while (!signal.aborted) {
         const wait = await load();
         if (wait === null) return;

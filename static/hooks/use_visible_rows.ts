@@ -16,19 +16,21 @@ export function useVisibleRows(count: number, rowHeight: number): VisibleRows {
   const [range, setRange] = useState<RowRange>({ start: 0, end: 0 });
 
   const measure = (): void => {
-    const viewport = { top: scroller.current?.scrollTop ?? 0, height: innerHeight };
+    const { scrollTop = 0, clientHeight = 0 } = scroller.current ?? {};
+    const viewport = { top: scrollTop, height: Math.min(clientHeight, innerHeight) };
     const next = visibleRange(viewport, rowHeight, count);
     setRange((old) => (old.start === next.start && old.end === next.end ? old : next));
   };
 
   useLayoutEffect(() => {
     const element = scroller.current;
+    const observer = new ResizeObserver(measure);
     measure();
     element?.addEventListener("scroll", measure, { passive: true });
-    addEventListener("resize", measure);
+    if (element) observer.observe(element);
     return () => {
       element?.removeEventListener("scroll", measure);
-      removeEventListener("resize", measure);
+      observer.disconnect();
     };
   }, [count, rowHeight]);
 

@@ -112,31 +112,3 @@ export function forkRow(layout: Layout): number {
   const row = layout.findIndex((frames) => !isTrunk(frames));
   return row < 0 ? layout.length : row;
 }
-
-/** `a<b<c>>::d<e>` becomes `a<…>::d<…>`. Operators, and Rust's leading `<T as U>`, stay. */
-function withoutTemplateArguments(name: string): string {
-  let short = "";
-  let depth = 0;
-  for (const [part] of name.matchAll(/operator(?:<=>|<<=?|>>=?|[<>]=?|->)|->|\w+|./gsu)) {
-    const opens = part === "<" && (depth > 0 || /[\w\]]$/.test(short));
-    if (depth === 0) short += opens ? "<…>" : part;
-    if (opens) depth++;
-    else if (part === ">" && depth > 0) depth--;
-  }
-  return depth === 0 ? short : name;
-}
-
-/** Shortens a name to `room` characters: by its template arguments, and then in the middle. */
-export function fitName(whole: string, room: number): string {
-  if (whole.length <= room) return whole;
-  if (room < 5) return "";
-  const marked = whole.includes("<") ? withoutTemplateArguments(whole) : whole;
-  if (marked.length <= room) return marked;
-  const name = marked.replaceAll("<…>", "");
-  if (name.length <= room) return name;
-
-  const lastPart = /::[^:<>]+$/.exec(name)?.[0].length ?? room;
-  const tail = lastPart < room ? lastPart : Math.floor((room - 1) / 2);
-  // A cut may fall between the halves of a character.
-  return `${name.slice(0, room - 1 - tail)}…${name.slice(-tail)}`.replace(/\p{Surrogate}/gu, "");
-}

@@ -46,6 +46,7 @@ export const KEY_GROUPS: KeyGroup[] = [
       ["↑ ↓", "Move; also PgUp, PgDn, Home and End"],
       ["→ ←", "Open a row, or close it"],
       ["Enter", "Show the function's source"],
+      ["c", "Copy its name; also in a flame graph"],
       ["*", "In a call tree, open all below the row"],
       [">", "In a call tree, follow the heaviest path"],
       ["n p", "In a call tree, the next or previous match"],

@@ -57,7 +57,7 @@ export function visibleRange(
   rowHeight: number,
   count: number,
 ): RowRange {
-  const step = 16;
+  const step = 8;
   const span = Math.ceil(viewport.height / rowHeight / step + 3) * step;
   const wanted = (Math.floor(viewport.top / rowHeight / step) - 1) * step;
   const start = Math.max(0, Math.min(wanted, count - span));

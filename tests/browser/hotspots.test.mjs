@@ -96,6 +96,17 @@ recordingTest(
   },
 );
 
+recordingTest("an inlined function's callers are not called inlined", async ({ page }) => {
+  const file = longNames();
+  const mix = endingIn(report(file).rows, "::mix");
+  await viewFiles(page, [file], `runs/1/functions?function=${mix.function_id}`);
+  await waitForText(region(page, "Callers"), "::parse inlines it");
+  await region(page, "Callers")
+    .getByRole("link", { name: /::parse$/ })
+    .click();
+  await waitForText(region(page, "Callees"), "::mix inlined");
+});
+
 recordingTest("focus, hide, drop and folding agree with the command line", async ({ page }) => {
   const file = longNames();
   const { rows } = report(file);

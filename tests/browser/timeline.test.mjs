@@ -19,7 +19,7 @@ import {
   tableRows,
   track,
 } from "./support/explore.mjs";
-import { formatShare, formatTime, urlParam, waitForText } from "./support/trees.mjs";
+import { formatShare, formatTime, settled, urlParam, waitForText } from "./support/trees.mjs";
 
 const chips = (page) => page.getByRole("list", { name: "Filters" });
 const threadList = (page) => page.getByRole("listbox", { name: "Threads" });
@@ -142,6 +142,49 @@ recordingTest(
     await region(page, "Timeline").waitFor({ state: "detached" });
   },
 );
+
+recordingTest(
+  "the wheel zooms about the pointer and pans, and filters nothing",
+  async ({ page }) => {
+    const file = longNames();
+    const { api } = await viewFiles(page, [file], "runs/1/functions");
+    const { duration_ns } = await api.get("runs/1/timeline");
+    const { x, y, width } = await page.locator(".track-plot").first().boundingBox();
+    const turn = async (key, pixels, from, to) => {
+      await page.keyboard.down(key);
+      await changingUrl(page, () => page.mouse.wheel(0, pixels));
+      await page.keyboard.up(key);
+      const shown = urlParam(page, "window").split("-").map(Number);
+      const errors = [from, to].map((part, end) => Math.abs(shown[end] / duration_ns - part));
+      assert.ok(Math.max(...errors) < 0.02, `${shown} of ${duration_ns}`);
+      const { total } = report(file, ["--from", `${shown[0]}ns`, "--to", `${shown[1]}ns`]);
+      await waitForText(track(page, "All"), formatTime(total));
+      await settled(page);
+    };
+
+    await page.mouse.move(x + width / 4, y + 8);
+    await turn("Control", -200, 1 / 8, 5 / 8);
+    await turn("Shift", width / 2, 3 / 8, 7 / 8);
+    await expectReport(page, file, []);
+  },
+);
+
+recordingTest("a filter asks for the main view first, and for nothing twice", async ({ page }) => {
+  const file = longNames();
+  await viewFiles(page, [file], "runs/1/functions");
+  await expectReport(page, file, []);
+  await region(page, "Callers").waitFor();
+  const asked = [];
+  page.on("request", (request) => {
+    const [, result] = request.url().match(/runs\/1\/(\w+)\?.*fold_inlined/) ?? [];
+    if (result) asked.push(result);
+  });
+  await field(page, "Fold inlined").check();
+  await expectReport(page, file, ["--fold-inlined"]);
+  await eventually(() => asked.length >= 3, "three requests");
+  await settled(page);
+  assert.deepEqual([asked[0], ...asked.slice(1).sort()], ["report", "calls", "timeline"]);
+});
 
 recordingTest(
   "an empty selection and a broken link lead back",

@@ -4,8 +4,7 @@ import { load } from "./support/load.mjs";
 import { answerOf, pathTo } from "./support/trees.mjs";
 
 const { buildTree, follow, sum } = await load("call_tree");
-const { fitName, findFrame, forkRow, frameAt, layOut, moveFrame, spotOf } =
-  await load("flame_layout");
+const { findFrame, forkRow, frameAt, layOut, moveFrame, spotOf } = await load("flame_layout");
 const { assignColours, changeColour, moduleColour, modulesOf } = await load("flame_colours");
 
 const STACKS = { main: 10, "main b": 20, "main a": 10, "main a x": 30, "main a y": 10, idle: 20 };
@@ -74,25 +73,6 @@ test("a stack of 20,000 frames is laid out and walked", () => {
   const layout = layOut(buildTree(answerOf({ ["again ".repeat(20_000)]: 1 })).top, sum);
   assert.equal(layout.length, 20_001);
   assert.equal(moveFrame(layout, layout[0][0], "End", 1).row, 20_000);
-});
-
-test("names are shortened in the middle, and keep their last part", () => {
-  assert.equal(fitName("short", 5), "short");
-  assert.equal(fitName("abcdefghij", 7), "abc…hij");
-  assert.equal(fitName("abcdefghij", 2), "");
-  assert.equal(fitName("a_very_long_namespace::push_back", 18), "a_very…::push_back");
-  assert.equal(fitName("😀".repeat(8), 7), "😀…😀");
-});
-
-test("template arguments go first, and operators are not taken for them", () => {
-  const many = `<${"pair<a, b>, ".repeat(90)}decltype(x->y) >`;
-  assert.equal(fitName(`std::vector${many}::insert${many}`, 40), "std::vector<…>::insert<…>");
-  assert.equal(fitName(`stream${many}::operator<<`, 40), "stream<…>::operator<<");
-  assert.equal(fitName(`box${many}::operator->`, 40), "box<…>::operator->");
-  assert.equal(fitName(`<Vec${many} as Drop>::drop`, 40), "<Vec<…> as Drop>::drop");
-  assert.equal(fitName(`pipeline::merge${many}`, 9), "p…::merge");
-  assert.equal(fitName("vector<int>::size", 17), "vector<int>::size");
-  assert.equal(fitName("a<bcdefghij", 7), "a<b…hij");
 });
 
 test("a graph forks where no frame has most of the width", () => {

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { load } from "./support/load.mjs";
 
 const format = await load("format");
-const { splitName, placeName } = await load("names");
+const { listedName, placeName, shorten, splitName } = await load("names");
 const { plainOutput } = await load("output");
 
 test("times have three digits, and move up a unit where they would round to 1000", () => {
@@ -52,15 +52,45 @@ test("the stopwatch shows hours only when it needs them", () => {
 });
 
 test("a long name keeps its last part, and loses nothing", () => {
-  assert.deepEqual(splitName("main"), ["main", ""]);
+  assert.deepEqual(splitName("main"), ["main", "", ""]);
   assert.equal(splitName("std::vector<std::pair<int, long>>::push_back")[1], "::push_back");
-  assert.equal(splitName("std::swap<char, std::allocator<char> >")[1], "or<char> >");
+  assert.deepEqual(splitName("std::swap<char, std::allocator<char> >"), [
+    "std",
+    "::swap",
+    "<char, std::allocator<char> >",
+  ]);
+  assert.equal(splitName("a_function_template<std::string>")[1], "a_function_template");
   assert.equal(splitName("/usr/include/c++/12/bits/stl_algo.h")[1], "/stl_algo.h");
   for (const name of ["x".repeat(1000), "𝒇".repeat(40), `a${"𝒇".repeat(40)}b`]) {
     const parts = splitName(name);
     assert.equal(parts.join(""), name);
     assert.doesNotMatch(parts.join("|"), /\p{Surrogate}/u);
   }
+});
+
+test("names are shortened in the middle, and keep their last part", () => {
+  assert.equal(shorten("short", 5), "short");
+  assert.equal(shorten("abcdefghij", 7), "abc…hij");
+  assert.equal(shorten("abcdefghij", 2), "");
+  assert.equal(shorten("a_very_long_namespace::push_back", 18), "a_very…::push_back");
+  assert.equal(shorten("😀".repeat(8), 7), "😀…😀");
+});
+
+test("template arguments go first, and operators are not taken for them", () => {
+  const many = `<${"pair<a, b>, ".repeat(90)}decltype(x->y) >`;
+  assert.equal(shorten(`std::vector${many}::insert${many}`, 40), "std::vector<…>::insert<…>");
+  assert.equal(shorten(`stream${many}::operator<<`, 40), "stream<…>::operator<<");
+  assert.equal(shorten(`box${many}::operator->`, 40), "box<…>::operator->");
+  assert.equal(shorten(`<Vec${many} as Drop>::drop`, 40), "<Vec<…> as Drop>::drop");
+  assert.equal(shorten(`pipeline::merge${many}`, 9), "p…::merge");
+  assert.equal(shorten("vector<int>::size", 17), "vector<int>::size");
+  assert.equal(shorten("a<bcdefghij", 7), "a<b…hij");
+});
+
+test("inner template arguments go before outer ones, which tell instances apart", () => {
+  const map = `map<${"pair<a, b>, ".repeat(90)}c>`;
+  assert.equal(listedName(`ns::merge<${map}, 2, ${map} >`), "ns::merge<map<…>, 2, map<…> >");
+  assert.equal(listedName("vector<pair<a, b> >::size"), "vector<pair<a, b> >::size");
 });
 
 test("a place is named as far as it is known", () => {

@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import type { ComparedFile, ComparedSource } from "../../api/compared_source";
 import type { Comparison, Side } from "../../api/comparison";
 import { Tag } from "../../components/labels";
-import { LongName } from "../../components/long_name";
+import { LongName, nameWidth } from "../../components/long_name";
 import { Select } from "../../components/select";
 import { useResource } from "../../hooks/use_resource";
 import { navigate } from "../../hooks/use_route";
@@ -72,7 +72,7 @@ export function SourceHead(props: Props): VNode {
     <section class="source-head" aria-label={`In the ${side}`}>
       <div>
         {half ? (
-          <h2 style={{ width: `${half.function.length}ch` }}>
+          <h2 style={nameWidth(half.function)}>
             <LongName name={half.function} title={half.signature} />
           </h2>
         ) : (

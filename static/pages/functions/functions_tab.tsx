@@ -13,7 +13,7 @@ import { navigate } from "../../hooks/use_route";
 import { type Grouping, groupingOf } from "../../logic/groupings";
 import { type HotspotRow, parentIndex } from "../../logic/hotspot_rows";
 import { amend, parseId } from "../../logic/route";
-import { FunctionKeys, FunctionPopup, functionActions } from "../run/function_menu";
+import { copyAction, FunctionKeys, FunctionPopup, functionActions } from "../run/function_menu";
 import { NoSamples } from "../run/no_samples";
 import type { ViewProps } from "../run/view";
 import { CallsPanel } from "../trees/calls_panel";
@@ -30,18 +30,6 @@ interface Props {
   isStale: boolean;
 }
 
-function CallsAside({ view, functionId }: { view: ViewProps; functionId: number | null }): VNode {
-  return (
-    <aside class="card hotspot-calls">
-      {functionId === null ? (
-        <p class="muted">Open a row and select a function to see its callers and callees.</p>
-      ) : (
-        <CallsPanel view={view} functionId={functionId} />
-      )}
-    </aside>
-  );
-}
-
 function HotspotTable({ view, grouping, report, isStale }: Props): VNode {
   const { route } = view;
   const table = useRef<HTMLTableElement>(null);
@@ -54,6 +42,9 @@ function HotspotTable({ view, grouping, report, isStale }: Props): VNode {
   const columns = hotspotColumns(report, { view, grouping, actions });
   const selected = parseId(route.params.function);
   const atCursor = rows[cursor]?.functionId ?? null;
+  // On a group, the last function stays, so that the table keeps its width.
+  const described = useRef<number | null>(null);
+  described.current = selected ?? atCursor ?? described.current;
   const problem = actions.problem ?? groups.problem;
 
   const act = (row: HotspotRow): void => {
@@ -74,6 +65,7 @@ function HotspotTable({ view, grouping, report, isStale }: Props): VNode {
         return row.isOpen === false ? toggle : () => row.isOpen && moveTo(cursor + 1);
       if (key === "ArrowLeft") return row.isOpen ? toggle : () => moveTo(parentIndex(rows, cursor));
       if (key === " ") return row.isOpen === undefined ? null : toggle;
+      if (key === "c") return copyAction(row.name).choose;
       if (row.functionId === null) return key === "f" ? actions.isolator(row) : null;
       return functionActions(view, row.functionId).find((action) => action.key === key)?.choose;
     },
@@ -127,7 +119,11 @@ function HotspotTable({ view, grouping, report, isStale }: Props): VNode {
           )}
         </Grid>
       </div>
-      {!hidesCalls && <CallsAside view={view} functionId={selected ?? atCursor} />}
+      {!hidesCalls && described.current !== null && (
+        <aside class="card hotspot-calls">
+          <CallsPanel view={view} functionId={described.current} waits={isStale} />
+        </aside>
+      )}
       {menu && (
         <FunctionPopup
           view={view}

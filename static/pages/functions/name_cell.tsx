@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { FunctionName } from "../../components/function_name";
 import { Icon } from "../../components/icon";
 import { InlinedTag } from "../../components/labels";
-import { LongName } from "../../components/long_name";
+import { LongName, nameWidth } from "../../components/long_name";
 import type { Grouping } from "../../logic/groupings";
 import type { HotspotRow } from "../../logic/hotspot_rows";
 import { placeName } from "../../logic/names";
@@ -43,7 +43,7 @@ function RowName({ row, actions }: NameProps): VNode {
   if (row.kind === "note") return <span class="muted">{row.name}</span>;
   if (source === null) {
     return (
-      <span class="hotspot-group" style={{ width: `${row.name.length}ch` }}>
+      <span class="hotspot-group" style={nameWidth(row.name)}>
         <LongName name={row.name} />
       </span>
     );

@@ -4,7 +4,7 @@ import type { ThreadTimeline } from "../../api/explore";
 import { Button } from "../../components/button";
 import { Icon } from "../../components/icon";
 import { SourceTag } from "../../components/labels";
-import { LongName } from "../../components/long_name";
+import { LongName, nameWidth } from "../../components/long_name";
 import { Select } from "../../components/select";
 import type { Resource } from "../../hooks/use_resource";
 import { navigate } from "../../hooks/use_route";
@@ -85,7 +85,7 @@ function FilterChip({ chip, route }: { chip: Chip; route: Route }): VNode {
     <li class="chip" title={chip.title}>
       <span class="chip-kind">{chip.kind}</span>{" "}
       {chip.isFunction ? (
-        <span class="chip-name" style={{ width: `${chip.text.length}ch` }}>
+        <span class="chip-name" style={nameWidth(chip.text)}>
           <LongName name={chip.text} />
         </span>
       ) : (

@@ -52,6 +52,10 @@ export function functionActions(view: ViewProps, functionId: number): PopupItem[
   return [...places, ...filters];
 }
 
+export function copyAction(name: string): PopupItem {
+  return { label: "Copy the name", key: "c", startsGroup: true, choose: () => copyText(name) };
+}
+
 function Shortcut({ press, act }: { press: string; act: () => void }): null {
   useShortcut(press, act);
   return null;
@@ -80,8 +84,9 @@ interface PopupProps extends MenuProps {
 /** The menu alone, as for a right click. */
 export function FunctionPopup({ view, functionId, name, at, onClose }: PopupProps): VNode {
   const actions = functionId === null ? [] : functionActions(view, functionId);
-  const copy = { label: "Copy the name", startsGroup: true, choose: () => copyText(name) };
-  return <PopupMenu subject={name} items={[...actions, copy]} at={at} onClose={onClose} />;
+  return (
+    <PopupMenu subject={name} items={[...actions, copyAction(name)]} at={at} onClose={onClose} />
+  );
 }
 
 /** A small button that opens the menu. `tabIndex` is -1 in a table that has a cursor of its own. */

@@ -36,8 +36,8 @@ export function RunHeader({ run, task, onChanged }: Props): VNode {
               formatDate(run.started_at ?? run.created_at),
             )}
           </span>
+          {task.target !== run.name && <LongName name={task.target} />}
         </div>
-        {task.target !== run.name && <LongName name={task.target} />}
         <RemarksLine tags={run.tags} note={run.note} />
       </div>
       <div class="actions">

@@ -1,21 +1,19 @@
 import type { VNode } from "preact";
-import type { ThreadTimeline } from "../../api/explore";
 import { Icon } from "../../components/icon";
 import { usePreference } from "../../hooks/use_preference";
 import { useShortcut } from "../../hooks/use_shortcut";
 import { parseId } from "../../logic/route";
 import { Timeline } from "../timeline/timeline";
+import { useTimeline } from "../timeline/use_timeline";
 import { FilterBar } from "./filter_bar";
 import { FunctionKeys } from "./function_menu";
-import { useResult, type ViewProps } from "./view";
+import type { ViewProps } from "./view";
 
 /** Stands above each view that explores a run: the filter bar, the timeline and their keys. */
 export function SelectionPanel(view: ViewProps): VNode {
   const { route } = view;
-  // Only the selection's total and its names are wanted here.
-  const query = { buckets: 1, limit: 1 };
-  const overview = useResult<ThreadTimeline>(view, "timeline", query, { keepsPrevious: true });
   const [closed, setClosed] = usePreference("perfboard.timeline-closed");
+  const { tracks, overview, listMoreThreads } = useTimeline(view, !closed);
   const toggle = (): void => setClosed(closed ? null : "true");
   useShortcut("l", toggle);
 
@@ -40,7 +38,16 @@ export function SelectionPanel(view: ViewProps): VNode {
           </span>
         )}
       </FilterBar>
-      {!closed && hasTimes && <Timeline {...view} />}
+      {/* The view below reports a failure, which is the selection's. */}
+      {!closed && tracks.data?.duration_ns ? (
+        <Timeline
+          view={view}
+          timeline={tracks.data}
+          durationNs={tracks.data.duration_ns}
+          isStale={tracks.isStale}
+          onMore={listMoreThreads}
+        />
+      ) : null}
       <FunctionKeys view={view} functionId={selected} />
     </section>
   );

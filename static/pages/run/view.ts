@@ -30,6 +30,8 @@ interface ResultOptions {
   keepsPrevious?: boolean;
   /** Asks nothing for now. */
   skips?: boolean;
+  /** Lets the main view ask first. */
+  goesLast?: boolean;
 }
 
 /** One of a run's results for the selection, kept fresh until the run has ended. */
@@ -43,6 +45,7 @@ export function useResult<T>(
   const resource = useResource<T>(options.skips ? null : resultPath(view, result, more), {
     keepsPrevious: options.keepsPrevious,
     takesTurns: options.keepsPrevious,
+    goesLast: options.goesLast,
     version: isLive ? "partial" : "final",
     poll: () => (isLive ? LIVE_POLL_MS : null),
   });

@@ -4,7 +4,7 @@ import type { Assembly } from "../../api/assembly";
 import type { Problem, Report, Source } from "../../api/types";
 import { Button } from "../../components/button";
 import { InlinedTag, SourceTag } from "../../components/labels";
-import { LongName } from "../../components/long_name";
+import { LongName, nameWidth } from "../../components/long_name";
 import { Problems } from "../../components/notice";
 import { type Segment, Segments } from "../../components/segments";
 import { Empty, Loaded } from "../../components/states";
@@ -52,7 +52,7 @@ function FunctionHeader({ source, view }: CodeProps): VNode {
   );
   return (
     <header class="function-header">
-      <h2 style={{ width: `${row.function.length}ch` }}>
+      <h2 style={nameWidth(row.function)}>
         <LongName name={row.function} title={row.signature} />
       </h2>
       <FunctionMenu view={view} functionId={row.function_id} name={row.function} />

@@ -13,7 +13,6 @@ import { tabHref, type ViewProps } from "../run/view";
 /** Only the bars. Their labels are real links, which the chart lines up with row by row. */
 function barChart(
   rows: FunctionRow[],
-  total: number,
   color: Palette,
   open: (row: number) => void,
 ): ChartConfiguration<"bar"> {
@@ -35,7 +34,12 @@ function barChart(
       layout: { autoPadding: false },
       plugins: { tooltip: { enabled: false } },
       scales: {
-        x: { display: false, stacked: true, min: 0, max: total },
+        x: {
+          display: false,
+          stacked: true,
+          min: 0,
+          max: Math.max(...rows.map((row) => row.total)),
+        },
         y: { display: false, stacked: true },
       },
     },
@@ -82,11 +86,9 @@ export function TopFunctions({ summary, view }: { summary: Summary; view: ViewPr
           ))}
         </ol>
         <ChartCanvas
-          label="The top functions' shares of the run"
+          label="The top functions' costs"
           data={summary}
-          configure={(color) =>
-            barChart(rows, summary.total, color, (index) => navigate(sourceHref(index)))
-          }
+          configure={(color) => barChart(rows, color, (index) => navigate(sourceHref(index)))}
         />
       </div>
     </Panel>

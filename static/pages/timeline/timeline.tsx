@@ -1,14 +1,14 @@
 // Cost over time for each thread. A range and a choice of threads made here filter every view.
 import type { VNode } from "preact";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import type { ThreadTimeline } from "../../api/explore";
 import { Button } from "../../components/button";
 import { usePreference } from "../../hooks/use_preference";
 import { useWidth } from "../../hooks/use_width";
 import { parseId } from "../../logic/route";
-import { fractionAt, parseWindow, ticksOf } from "../../logic/time_range";
+import { fractionAt, ticksOf } from "../../logic/time_range";
 import { layTracks, type TrackOrder } from "../../logic/tracks";
-import { useResult, type ViewProps } from "../run/view";
+import type { ViewProps } from "../run/view";
 import { type Controls, timelineControls } from "./controls";
 import { HeightGrip } from "./height_grip";
 import { percent, RangeOverlay } from "./range_overlay";
@@ -18,7 +18,6 @@ import { type Hover, TrackTip } from "./track_tip";
 import { useRangeDrag } from "./use_range_drag";
 import { useWheelZoom } from "./use_wheel_zoom";
 
-const THREAD_LIMITS = [50, 250, 1000];
 const TICK_PIXELS = 90;
 
 /** Half a row is left in sight, to show that the list scrolls. */
@@ -56,7 +55,7 @@ interface Props {
   onMore: () => void;
 }
 
-function TimelineChart({ view, timeline, durationNs, isStale, onMore }: Props): VNode {
+export function Timeline({ view, timeline, durationNs, isStale, onMore }: Props): VNode {
   const { route } = view;
   const controls = useMemo(() => timelineControls(route, durationNs), [route, durationNs]);
   const { shown } = controls;
@@ -129,40 +128,5 @@ function TimelineChart({ view, timeline, durationNs, isStale, onMore }: Props): 
         />
       )}
     </section>
-  );
-}
-
-export function Timeline(view: ViewProps): VNode | null {
-  const { params } = view.route;
-  const [limitIndex, setLimitIndex] = useState(0);
-  const selected = parseId(params.function);
-  const [refused, setRefused] = useState<number | null>(null);
-  const zoomed = parseWindow(params.window);
-  // The tracks cover what is shown, of which the range is only a part.
-  const query = {
-    from_ns: zoomed?.from,
-    to_ns: zoomed?.to,
-    function: selected === refused ? null : selected,
-    limit: THREAD_LIMITS[limitIndex],
-  };
-  const { data, error, isStale } = useResult<ThreadTimeline>(view, "timeline", query, {
-    keepsPrevious: true,
-  });
-  // A link may select a function that the run lacks. The tracks can do without it.
-  useLayoutEffect(() => {
-    if (error?.problem.field === "function") setRefused(selected);
-  }, [error]);
-  const onMore = (): void => setLimitIndex(Math.min(limitIndex + 1, THREAD_LIMITS.length - 1));
-
-  // The view below reports a failure, which is the selection's.
-  if (!data?.duration_ns) return null;
-  return (
-    <TimelineChart
-      view={view}
-      timeline={data}
-      durationNs={data.duration_ns}
-      isStale={isStale}
-      onMore={onMore}
-    />
   );
 }

@@ -2,8 +2,9 @@
 import type { VNode } from "preact";
 import type { Call, Calls } from "../../api/tree_types";
 import { FunctionName } from "../../components/function_name";
-import { InlinedTag } from "../../components/labels";
+import { InlinedTag, Tag } from "../../components/labels";
 import { Loaded } from "../../components/states";
+import { useVisibleRows } from "../../hooks/use_visible_rows";
 import { formatCount, formatShare, formatValue, joinFacts } from "../../logic/format";
 import { placeName } from "../../logic/names";
 import { amend } from "../../logic/route";
@@ -13,6 +14,8 @@ import { KernelTag } from "./node_labels";
 import { CostCell } from "./tree_columns";
 
 const LIMIT = 200;
+/** Also in trees.css. */
+const ROW_HEIGHT = 24;
 
 interface ListProps {
   view: ViewProps;
@@ -21,9 +24,16 @@ interface ListProps {
   entries: Call[];
   count: number;
   none: string;
+  /** Marks an entry whose calls are all inlined. */
+  inlinedTag: VNode;
 }
 
-function CallList({ view, calls, label, entries, count, none }: ListProps): VNode {
+function CallList({ view, calls, label, entries, count, none, inlinedTag }: ListProps): VNode {
+  const { scroller, start, end } = useVisibleRows(entries.length, ROW_HEIGHT);
+  const undrawn = {
+    paddingTop: start * ROW_HEIGHT,
+    paddingBottom: (entries.length - end) * ROW_HEIGHT,
+  };
   const linkTo = ({ function_id }: Call): string =>
     amend(view.route, { function: function_id, path: null, search: null });
   return (
@@ -32,26 +42,28 @@ function CallList({ view, calls, label, entries, count, none }: ListProps): VNod
         {label} <span class="tag">{formatCount(count)}</span>
         {count > 0 && <span title="Shares are of the function's total">of its total</span>}
       </h3>
-      <ul>
-        {entries.map((call) => (
-          <li key={call.function_id}>
-            <FunctionName name={call.function} signature={call.signature} href={linkTo(call)}>
-              {call.inlined && <InlinedTag />}
-              {call.kernel && <KernelTag />}
-            </FunctionName>
-            <CostCell
-              cost={call.total}
-              whole={calls.function.total}
-              unit={calls.metric.unit}
-              look="soft"
-            />
-          </li>
-        ))}
-        {count === 0 && <li class="footnote">{none}</li>}
+      <div ref={scroller} class="scroller">
+        <ul style={undrawn}>
+          {entries.slice(start, end).map((call) => (
+            <li key={call.function_id}>
+              <FunctionName name={call.function} signature={call.signature} href={linkTo(call)}>
+                {call.inlined && inlinedTag}
+                {call.kernel && <KernelTag />}
+              </FunctionName>
+              <CostCell
+                cost={call.total}
+                whole={calls.function.total}
+                unit={calls.metric.unit}
+                look="soft"
+              />
+            </li>
+          ))}
+        </ul>
+        {count === 0 && <p class="footnote">{none}</p>}
         {count > entries.length && (
-          <li class="footnote">and {formatCount(count - entries.length)} smaller</li>
+          <p class="footnote">and {formatCount(count - entries.length)} smaller</p>
         )}
-      </ul>
+      </div>
     </section>
   );
 }
@@ -80,10 +92,17 @@ function Heading({ view, calls }: { view: ViewProps; calls: Calls }): VNode {
   );
 }
 
+interface Props {
+  view: ViewProps;
+  functionId: number;
+  /** The view beside it is loading, and may then put its cursor on another function. */
+  waits: boolean;
+}
+
 /** A click on a caller or a callee selects that one in the URL. */
-export function CallsPanel({ view, functionId }: { view: ViewProps; functionId: number }): VNode {
+export function CallsPanel({ view, functionId, waits }: Props): VNode {
   const more = { function: functionId, limit: LIMIT };
-  const resource = useResult<Calls>(view, "calls", more, { keepsPrevious: true });
+  const resource = useResult<Calls>(view, "calls", more, { keepsPrevious: true, skips: waits });
   return (
     <section class="calls" aria-label="Callers and callees" aria-busy={resource.isStale}>
       <Loaded resource={resource}>
@@ -97,6 +116,12 @@ export function CallsPanel({ view, functionId }: { view: ViewProps; functionId: 
               entries={calls.callers}
               count={calls.caller_count}
               none="No sample shows a caller."
+              inlinedTag={
+                <Tag
+                  text="inlines it"
+                  title="The compiler copied the selected function into this one"
+                />
+              }
             />
             <CallList
               view={view}
@@ -105,6 +130,7 @@ export function CallsPanel({ view, functionId }: { view: ViewProps; functionId: 
               entries={calls.callees}
               count={calls.callee_count}
               none="No sample shows it calling anything."
+              inlinedTag={<InlinedTag />}
             />
           </>
         )}

@@ -24,6 +24,8 @@ import { useIdleFocus } from "./use_idle_focus";
 
 /** How many callers stay above a zoom or a fork. The half row tells that there are more. */
 const CALLERS_IN_SIGHT = 3.5;
+/** Around a narrower frame there is nothing to read, so only a key scrolls to it. */
+const LEAST_SOUGHT_WIDTH = 0.01;
 
 export interface FlameHandle {
   focus: () => void;
@@ -84,7 +86,10 @@ export function FlameGraph(props: Props): VNode {
     setCursor(start ? spotOf(start) : null);
     setPointer(null);
   }, [root.key, shown.isInverted]);
-  useLayoutEffect(() => moveTo(framesWhere(layout, isSought)[0]), [shown.search, shown.isInverted]);
+  useLayoutEffect(() => {
+    const [widest] = framesWhere(layout, isSought);
+    if (widest && widest.width >= LEAST_SOUGHT_WIDTH) moveTo(widest);
+  }, [shown.search, shown.isInverted]);
   useIdleFocus(() => {
     scroller.current?.focus({ preventScroll: true });
     setUsesKeys(false);

@@ -7,9 +7,16 @@ function Swatch({ colour }: { colour: string }): VNode {
   return <i class={`is-${colour}`} style={{ backgroundColor: `var(--flame-${colour})` }} />;
 }
 
-function Entry({ colour, label, hint }: { colour: string; label: string; hint?: string }): VNode {
+interface EntryProps {
+  colour: string;
+  label: string;
+  hint?: string;
+  isModule?: boolean;
+}
+
+function Entry({ colour, label, hint, isModule }: EntryProps): VNode {
   return (
-    <li title={hint ?? label}>
+    <li class={isModule ? "is-module" : undefined} title={hint ?? label}>
       <Swatch colour={colour} />
       {label}
     </li>
@@ -23,7 +30,7 @@ function ModuleEntries({ layout, colours }: { layout: Layout; colours: ModuleCol
     <>
       {modules.map((module) => {
         const colour = colours.get(module);
-        return colour && <Entry key={module} colour={colour} label={module} />;
+        return colour && <Entry key={module} colour={colour} label={module} isModule />;
       })}
       {others.length > 0 && (
         <Entry colour="other" label={plural(others.length, "other")} hint={others.join("\n")} />
@@ -66,6 +73,7 @@ export function FlameLegend({ layout, colours, isSearching }: Props): VNode {
     <ul class="flame-legend" aria-label="Legend">
       {!colours && <ChangeEntry />}
       {colours && isSearching && <Entry colour="match" label="matches the search" />}
+      {colours && isSearching && <Entry colour="lead" label="leads to a match" />}
       {colours && !isSearching && <ModuleEntries layout={layout} colours={colours} />}
       {has(({ node }) => node.callee?.kernel) && (
         <Entry colour={colours && !isSearching ? "kernel" : "kernel-plain"} label="kernel" />

@@ -1,6 +1,7 @@
 // Draws the rows of a flame graph that are in sight.
 import type { TreeNode } from "../../logic/call_tree";
-import { type Frame, fitName, type Layout } from "../../logic/flame_layout";
+import type { Frame, Layout } from "../../logic/flame_layout";
+import { shorten } from "../../logic/names";
 
 export const ROW_HEIGHT = 18;
 /** Between graphs side by side; also in flames.css. */
@@ -102,7 +103,7 @@ function labelFrame(brush: Brush, scene: Scene, frame: Frame, pane: number, box:
   context.font = font;
   context.fillStyle = brush.colour(frame.kind === "call" ? "text" : "muted");
   // Other scripts are wider than the font's cell, and are squeezed to fit.
-  context.fillText(fitName(name, nameRoom), x + margin, middle, nameRoom * charWidth + 1);
+  context.fillText(shorten(name, nameRoom), x + margin, middle, nameRoom * charWidth + 1);
   if (!hasFigure) return;
   context.font = brush.font;
   context.globalAlpha = 0.8;

@@ -23,6 +23,7 @@ import {
 import { type Frame, type Layout, layOut } from "../../logic/flame_layout";
 import { formatShare } from "../../logic/format";
 import { parseId } from "../../logic/route";
+import { findMatches, type Matches } from "../../logic/tree_rows";
 import { FlameGraph, type FlameHandle } from "./flame_graph";
 import { FlameLegend } from "./flame_legend";
 import type { Look } from "./flame_paint";
@@ -45,10 +46,17 @@ interface Props {
   empty: VNode;
 }
 
-function lookOf({ subject, isSplit, change }: Props, tree: Tree, colours: ModuleColours): Look {
+function lookOf(
+  { subject, isSplit, change }: Props,
+  tree: Tree,
+  colours: ModuleColours,
+  matches?: Matches,
+): Look {
   const { value, difference } = tree.wording;
   const colourOf = (node: TreeNode): string => {
-    if (tree.matched && !node.callee?.matches) return "dim";
+    if (matches && !node.callee?.matches) {
+      return !change && matches.outermost.length > 0 && matches.leading.has(node) ? "lead" : "dim";
+    }
     if (change) return changeColour(tree, node, change);
     return tree.matched ? "match" : moduleColour(node.callee, colours);
   };
@@ -101,6 +109,7 @@ function Flames(props: Props & { answer: TreeAnswer; isStale: boolean }): VNode 
   const panes = useMemo(() => (isSplit ? sidePanes(root) : [layout]), [layout, isSplit]);
   const colours = useRef<ModuleColours>(new Map());
   colours.current = useMemo(() => assignColours(modulesOf(layout), colours.current), [layout]);
+  const matches = useMemo(() => (tree.matched ? findMatches(tree) : undefined), [tree]);
   const shown = useShown(subject, isStale);
   const graph = useRef<FlameHandle>(null);
 
@@ -117,7 +126,7 @@ function Flames(props: Props & { answer: TreeAnswer; isStale: boolean }): VNode 
         root={root}
         layout={layout}
         panes={panes}
-        look={lookOf(props, tree, colours.current)}
+        look={lookOf(props, tree, colours.current, matches)}
         shown={shown}
         handle={graph}
       />

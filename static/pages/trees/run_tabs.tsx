@@ -33,7 +33,7 @@ export function TreeTab(view: ViewProps): VNode {
       <TreeView
         subject={runSubject(view)}
         weigh={byTotal}
-        aside={(functionId) => <CallsPanel view={view} functionId={functionId} />}
+        aside={(id, isStale) => <CallsPanel view={view} functionId={id} waits={isStale} />}
         empty={<NoSamples run={view.run} />}
       />
     </>

@@ -2,14 +2,13 @@
 import { useRef } from "preact/hooks";
 import type { TreeAnswer } from "../../api/tree_types";
 import type { PopupItem } from "../../components/popup_menu";
-import { copyText } from "../../hooks/clipboard";
 import { type Resource, useResource } from "../../hooks/use_resource";
 import { navigate } from "../../hooks/use_route";
 import type { TreeFunction } from "../../logic/call_tree";
 import { type ParamChanges, type Route, withQuery } from "../../logic/route";
 import { isActive } from "../../logic/run_status";
 import { type CompareViewProps, compareTabHref } from "../compare/view";
-import { functionActions } from "../run/function_menu";
+import { copyAction, functionActions } from "../run/function_menu";
 import { LIVE_POLL_MS, resultPath, tabHref, type ViewProps } from "../run/view";
 
 /** The most nodes that the server gives at once. */
@@ -62,12 +61,7 @@ export function functionId(callee: Named | null | undefined): number | null {
 }
 
 export function menuItems(subject: Subject, callee: Named): PopupItem[] {
-  const copy = {
-    label: "Copy the name",
-    key: "c",
-    startsGroup: true,
-    choose: () => copyText(callee.function),
-  };
+  const copy = copyAction(callee.function);
   return [...(functionId(callee) === null ? [] : subject.actions(callee.id)), copy];
 }
 
@@ -93,6 +87,7 @@ export function useTreeAnswer(subject: Subject, more: ParamChanges): Resource<Tr
   const path = subject.treePath({ ...treeParams(subject), ...more });
   return useResource<TreeAnswer>(path, {
     keepsPrevious: true,
+    takesTurns: true,
     version: subject.isLive ? "partial" : "final",
     poll: () => (subject.isLive ? LIVE_POLL_MS : null),
   });

@@ -30,11 +30,11 @@ export function CostCell(props: {
   look: string;
 }): VNode {
   const { cost, whole, unit, look } = props;
+  const length = cost > 0 ? `max(2px, ${(100 * cost) / whole}%)` : "0px";
   return (
     <span class={cost ? "cost" : "cost muted"}>
       <span>{formatValue(cost, unit)}</span>
-      <span class="cost-share">
-        <Bar share={cost / whole} look={look} />
+      <span class={`cost-share is-${look}`} style={{ "--length": length }}>
         {formatShare(cost / whole)}
       </span>
     </span>

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { Icon } from "../../components/icon";
-import { LongName } from "../../components/long_name";
+import { LongName, nameWidth } from "../../components/long_name";
 import type { Indents, TreeRow } from "../../logic/tree_rows";
 import { NodeTags, nodeName, omittedName } from "./node_labels";
 
@@ -41,7 +41,7 @@ export function NameCell({ row, indents, isOpen, isInverted, onToggle }: Props):
           </button>
         ) : (
           <>
-            <span class="tree-function" style={{ width: `${nodeName(node).length}ch` }}>
+            <span class="tree-function" style={nameWidth(nodeName(node))}>
               <LongName name={nodeName(node)} title={node.callee?.signature} />
             </span>
             <NodeTags node={node} />

@@ -16,7 +16,7 @@ interface Props {
   subject: Subject;
   /** Orders siblings, and so chooses the path that opens first. */
   weigh: Weigh;
-  aside?: (functionId: number) => ComponentChildren;
+  aside?: (functionId: number, isStale: boolean) => ComponentChildren;
   empty: VNode;
 }
 
@@ -58,7 +58,7 @@ function TreeBody({ subject, weigh, aside, answer, isStale, table }: BodyProps):
           </p>
         )}
       </div>
-      {aside && <div class="tree-aside">{shown !== null && aside(shown)}</div>}
+      {aside && <div class="tree-aside">{shown !== null && aside(shown, isStale)}</div>}
     </div>
   );
 }
