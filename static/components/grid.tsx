@@ -1,6 +1,7 @@
 // A table of any length: drawn only where visible, and driven by the keyboard.
 import type { ComponentChildren, RefObject, VNode } from "preact";
 import { useId, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { takeKey } from "../hooks/use_shortcut";
 import { useVisibleRows } from "../hooks/use_visible_rows";
 import { moveCursor } from "../logic/rows";
 import { isMenuKey, type Point } from "./popup_menu";
@@ -81,13 +82,8 @@ export function Grid<Row>(props: Props<Row>): VNode {
         document.getElementById(`${id}-${cursor}`)?.getBoundingClientRect() ?? {};
       steering?.openMenu(row, { clientX: left + 2 * ROW_HEIGHT, clientY: bottom });
     };
-    if (!steering || event.ctrlKey || event.metaKey || event.altKey) return false;
-    const action = isMenuKey(event) ? openMenu : steering.keyAction(event.key, row);
-    if (!action) return false;
-    event.preventDefault();
-    event.stopPropagation();
-    action();
-    return true;
+    if (!steering) return false;
+    return takeKey(event, isMenuKey(event) ? openMenu : steering.keyAction(event.key, row));
   };
 
   const onKeyDown = (event: KeyboardEvent): void => {

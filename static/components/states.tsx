@@ -3,6 +3,7 @@ import type { ComponentChildren, VNode } from "preact";
 import type { Problem } from "../api/types";
 import { useHome } from "../hooks/contexts";
 import type { Resource } from "../hooks/use_resource";
+import { amend, parseRoute } from "../logic/route";
 import { Button } from "./button";
 import { ProblemNotice, Remedy } from "./notice";
 
@@ -27,10 +28,28 @@ export function Empty({ title, children, actions }: EmptyProps): VNode {
 }
 
 export function Failure({ problem, retry }: { problem: Problem; retry: () => void }): VNode {
+  const home = useHome();
+  const route = parseRoute(location.hash);
+  const { field } = problem;
+  // The server's remedy is for those who write requests, and asking again would not help.
+  if (field && route.path[0] === "runs" && route.params[field]) {
+    const without = (
+      <Button
+        look="primary"
+        label="Show the view without it"
+        href={amend(route, { [field]: null })}
+      />
+    );
+    return (
+      <Empty title={problem.message} actions={without}>
+        The link's <code>{field}</code> may be cut short, or be meant for another run.
+      </Empty>
+    );
+  }
   const actions = (
     <>
       <Button label="Try again" onClick={retry} />
-      <Button {...useHome()} />
+      <Button {...home} />
     </>
   );
   return (

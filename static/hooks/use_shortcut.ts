@@ -15,3 +15,15 @@ export function useShortcut(key: string, act: () => void): void {
     return () => document.removeEventListener("keydown", onKey);
   }, [key, act]);
 }
+
+/** Does a focused view's action for a key, unless a modifier is held, and tells whether it did. */
+export function takeKey(
+  event: KeyboardEvent,
+  action: (() => void) | null | undefined | false,
+): boolean {
+  if (!action || event.ctrlKey || event.metaKey || event.altKey) return false;
+  event.preventDefault();
+  event.stopPropagation();
+  action();
+  return true;
+}

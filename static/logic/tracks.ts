@@ -56,11 +56,19 @@ function peakOf(tracks: Track[]): number {
   return tracks.reduce((peak, track) => Math.max(peak, ...track.values), 0);
 }
 
+const UNSEEN_RIPPLE = 0.025;
+
 function bucketsPerBar({ metric, metrics, bucket_ns }: ThreadTimeline): number {
   const whole = metrics.find(({ name }) => name === metric.name);
   if (metric.name !== "cpu-time" || !whole?.samples) return 1;
   const periodNs = whole.total / whole.samples;
-  return Math.max(1, Math.round((SAMPLES_PER_BAR * periodNs) / bucket_ns));
+  const periods = bucket_ns / periodNs;
+  const least = Math.max(1, Math.round(SAMPLES_PER_BAR / periods));
+  // Bars of four and a half periods would make a comb of a steady load.
+  const ripple = (count: number): number =>
+    Math.abs(count * periods - Math.round(count * periods)) / (count * periods);
+  const counts = Array.from({ length: least + 1 }, (_, more) => least + more);
+  return counts.find((count) => ripple(count) < UNSEEN_RIPPLE) ?? least;
 }
 
 function inOrder<Thread extends Track>(threads: Thread[], order: TrackOrder): Thread[] {

@@ -4,6 +4,7 @@ import { compile, eventually, record, report } from "../e2e/support/perfboard.mj
 import { endless } from "../e2e/support/tasks.mjs";
 import {
   button,
+  currentLine,
   field,
   link,
   logIn,
@@ -196,11 +197,15 @@ recordingTest(
     await expectReport(page, file, []);
 
     await go("runs/1/functions?focus=99999&metric=none");
-    await button(page, "Try again").waitFor();
+    await link(page, "Show the view without it").waitFor();
     await waitForText(chips(page), "Focus #99999");
     await link(page, "Clear filters").click();
     await expectReport(page, file, []);
     await track(page, "indexer").waitFor();
+
+    await go("runs/1/source?panes=both&syntax=none&address=nowhere");
+    await link(page, "Show the view without it").click();
+    await currentLine(page).waitFor();
     expectRefusals(400);
   },
 );

@@ -1,6 +1,6 @@
 // The hotspot table, with the selected function's callers and callees beside it.
 import type { VNode } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import type { GroupReport } from "../../api/explore";
 import { Grid, type Steering } from "../../components/grid";
 import { Icon } from "../../components/icon";
@@ -8,6 +8,7 @@ import { ProblemNotice } from "../../components/notice";
 import type { Point } from "../../components/popup_menu";
 import { SortHeading } from "../../components/sort_heading";
 import { Empty, Loaded } from "../../components/states";
+import { useIdleFocus } from "../../hooks/use_idle_focus";
 import { usePreference } from "../../hooks/use_preference";
 import { navigate } from "../../hooks/use_route";
 import { type Grouping, groupingOf } from "../../logic/groupings";
@@ -43,8 +44,9 @@ function HotspotTable({ view, grouping, report, isStale }: Props): VNode {
   const selected = parseId(route.params.function);
   const atCursor = rows[cursor]?.functionId ?? null;
   // On a group, the last function stays, so that the table keeps its width.
-  const described = useRef<number | null>(null);
-  described.current = selected ?? atCursor ?? described.current;
+  const described = useMemo<{ id: number | null }>(() => ({ id: null }), [grouping]);
+  described.id = selected ?? atCursor ?? described.id;
+  useIdleFocus(() => table.current?.focus({ preventScroll: true }));
   const problem = actions.problem ?? groups.problem;
 
   const act = (row: HotspotRow): void => {
@@ -119,9 +121,9 @@ function HotspotTable({ view, grouping, report, isStale }: Props): VNode {
           )}
         </Grid>
       </div>
-      {!hidesCalls && described.current !== null && (
+      {!hidesCalls && described.id !== null && (
         <aside class="card hotspot-calls">
-          <CallsPanel view={view} functionId={described.current} waits={isStale} />
+          <CallsPanel view={view} functionId={described.id} waits={isStale} />
         </aside>
       )}
       {menu && (

@@ -88,7 +88,7 @@ function FunctionCode({ source, view }: CodeProps): VNode {
   const { host, syntax, panes: wantedPanes } = route.params;
   const panes = choosePanes({ source, view });
   // A long function comes in parts. The part changes only when the cursor leaves it.
-  const [address, setAddress] = useState(route.params.address);
+  const [address, setAddress] = useState(route.params.address?.match(/^0x[\da-f]{1,16}$/i)?.[0]);
   const query = { function: source.function.function_id, host, syntax, address };
   const resource = useResult<Assembly>(view, "assembly", query, { keepsPrevious: true });
   const functionHref = (id: number): string =>

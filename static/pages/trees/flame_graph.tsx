@@ -2,7 +2,9 @@
 import type { RefObject, VNode } from "preact";
 import { useImperativeHandle, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { isMenuKey, type Point, PopupMenu } from "../../components/popup_menu";
+import { useIdleFocus } from "../../hooks/use_idle_focus";
 import { navigate } from "../../hooks/use_route";
+import { takeKey } from "../../hooks/use_shortcut";
 import { pathOf, type Tree, type TreeNode } from "../../logic/call_tree";
 import {
   type Frame,
@@ -20,7 +22,6 @@ import { type Look, ROW_HEIGHT } from "./flame_paint";
 import { FlameTooltip } from "./flame_tooltip";
 import { functionId, menuItems, NODE_LIMIT, type Shown, type Subject } from "./subject";
 import { useFlameCanvas } from "./use_flame_canvas";
-import { useIdleFocus } from "./use_idle_focus";
 
 /** How many callers stay above a zoom or a fork. The half row tells that there are more. */
 const CALLERS_IN_SIGHT = 3.5;
@@ -134,14 +135,9 @@ export function FlameGraph(props: Props): VNode {
     return actions[event.key] ?? items.find(({ key }) => key === event.key)?.choose;
   };
   const onKeyDown = (event: KeyboardEvent): void => {
-    const isPlain = !event.ctrlKey && !event.metaKey && !event.altKey;
-    const action = isPlain && current && actionFor(event, current);
-    if (!action) return;
-    event.preventDefault();
-    event.stopPropagation();
+    if (!takeKey(event, current && actionFor(event, current))) return;
     setUsesKeys(true);
     setPointer(null);
-    action();
   };
 
   const onPointerMove = (event: PointerEvent): void => {

@@ -3,7 +3,9 @@ import type { RefObject, VNode } from "preact";
 import { useId, useLayoutEffect, useState } from "preact/hooks";
 import { isMenuKey, type Point, PopupMenu } from "../../components/popup_menu";
 import { SpacerRow } from "../../components/spacer_row";
+import { useIdleFocus } from "../../hooks/use_idle_focus";
 import { navigate } from "../../hooks/use_route";
+import { takeKey } from "../../hooks/use_shortcut";
 import { useVisibleRows } from "../../hooks/use_visible_rows";
 import { parseId } from "../../logic/route";
 import { moveCursor } from "../../logic/rows";
@@ -11,7 +13,6 @@ import { branchOf, hotPathEnd, type TreeRow } from "../../logic/tree_rows";
 import { functionId, isInverted, menuItems, type Subject } from "./subject";
 import type { TreeColumn } from "./tree_columns";
 import { NameCell } from "./tree_name_cell";
-import { useIdleFocus } from "./use_idle_focus";
 import { useIndents } from "./use_indents";
 import type { TreeState } from "./use_tree_state";
 
@@ -103,13 +104,9 @@ export function TreeGrid(props: Props): VNode {
     return actions[event.key] ?? items.find(({ key }) => key === event.key)?.choose;
   };
   const onKeyDown = (event: KeyboardEvent): void => {
-    const isPlain = !event.ctrlKey && !event.metaKey && !event.altKey;
-    const action = isPlain && current && actionFor(event, current);
-    if (!action) return;
-    event.preventDefault();
-    event.stopPropagation();
-    table.current?.focus({ preventScroll: true });
-    action();
+    if (takeKey(event, current && actionFor(event, current))) {
+      table.current?.focus({ preventScroll: true });
+    }
   };
   const onContextMenu = (event: MouseEvent, row: TreeRow): void => {
     if (row.isOmitted) return;
