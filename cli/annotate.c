@@ -69,10 +69,11 @@ static void print_other_choices(const json_t *rows)
 		const char *signature = json_get_text(row, "signature");
 		AUTO_FREE char *name =
 			text_printable(signature ? signature : json_get_text(row, "function"));
-		AUTO_FREE char *module = text_printable(json_get_text(row, "module"));
+		const char *file = json_get_text(row, "file");
+		AUTO_FREE char *place = text_printable(file ? file : json_get_text(row, "module"));
 
 		fprintf(stderr, "  '#%lld'  %s in %s\n",
-			(long long)json_get_integer(row, "function_id"), name, module);
+			(long long)json_get_integer(row, "function_id"), name, place);
 	}
 }
 
@@ -128,7 +129,8 @@ static struct error *annotate(const char *operand, const struct annotate_flags *
 	bool has_source = json_array_size(json_object_get(source, "files")) > 0;
 	bool shows_assembly = flags->assembly || flags->syntax || !has_source;
 
-	annotation_print(source, shows_assembly ? assembly : NULL, flags->whole);
+	annotation_print(source, shows_assembly ? assembly : NULL,
+			 flags->selection.execution ? 1 : profile->executions.count, flags->whole);
 	return NULL;
 }
 

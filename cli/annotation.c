@@ -278,13 +278,16 @@ static void print_assembly(const json_t *assembly, bool is_whole)
 	print_loops(assembly);
 }
 
-void annotation_print(const json_t *source, const json_t *assembly, bool is_whole)
+void annotation_print(const json_t *source, const json_t *assembly, size_t executions,
+		      bool is_whole)
 {
 	AUTO_JSON json_t *problems = json_copy(json_object_get(source, "problems"));
 	const json_t *file;
 	size_t index;
 
 	print_header(source);
+	if (executions > 1)
+		results_print_field("Repeats", "Costs add up %zu executions", executions);
 	json_array_foreach(json_object_get(source, "files"), index, file) {
 		if (is_whole || json_array_size(json_object_get(file, "lines")))
 			print_file(source, file, is_whole);
@@ -292,8 +295,5 @@ void annotation_print(const json_t *source, const json_t *assembly, bool is_whol
 	if (json_array_size(json_object_get(assembly, "instructions")))
 		print_assembly(assembly, is_whole);
 	json_array_extend(problems, json_object_get(assembly, "problems"));
-
-	AUTO_JSON json_t *result = json_pack("{s{sO}}", "quality", "problems", problems);
-
-	results_print_problems(result, "Warning");
+	results_print_problems(problems, "Warning");
 }

@@ -5,6 +5,8 @@
 
 /*
  * Prints the answers of query_source() and, unless it is NULL, query_assembly(). Problems go to
- * standard error. Unless `is_whole`, what is far from any cost is left out.
+ * standard error. `executions` is how many the costs add up. Unless `is_whole`, what is far from
+ * any cost is left out.
  */
-void annotation_print(const json_t *source, const json_t *assembly, bool is_whole);
+void annotation_print(const json_t *source, const json_t *assembly, size_t executions,
+		      bool is_whole);

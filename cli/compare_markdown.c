@@ -4,6 +4,7 @@
 
 #include "cli/compare_output.h"
 #include "cli/compare_tables.h"
+#include "cli/results.h"
 
 enum {
 	/* A comment holds 65,536 characters, and one C++ name can take thousands. */
@@ -122,7 +123,7 @@ static void print_run(const json_t *comparison, const char *side, const char *la
 		      const char *file)
 {
 	const json_t *summary = json_object_get(comparison, side);
-	const json_t *problems = json_object_get(json_object_get(summary, "quality"), "problems");
+	const json_t *problems = results_problems(summary);
 	AUTO_FREE char *size = compare_run_size(comparison, side);
 
 	printf("- %s: ", label);

@@ -31,6 +31,38 @@ static void print_table(struct text_table owned)
 	text_table_print(&table);
 }
 
+static bool has_item(const json_t *array, const json_t *item)
+{
+	for (size_t i = 0; i < json_array_size(array); i++) {
+		if (json_equal(json_array_get(array, i), item))
+			return true;
+	}
+	return false;
+}
+
+/* Prints the problems that `others` has too, or those that it lacks. */
+static void print_some(const json_t *problems, const json_t *others, bool are_shared,
+		       const char *prefix)
+{
+	AUTO_JSON json_t *chosen = json_array();
+
+	for (size_t i = 0; i < json_array_size(problems); i++) {
+		if (has_item(others, json_array_get(problems, i)) == are_shared)
+			json_array_append(chosen, json_array_get(problems, i));
+	}
+	results_print_problems(chosen, prefix);
+}
+
+static void print_problems(const json_t *comparison)
+{
+	const json_t *before = results_problems(json_object_get(comparison, "baseline"));
+	const json_t *after = results_problems(json_object_get(comparison, "candidate"));
+
+	print_some(before, after, true, "Warning (both)");
+	print_some(before, after, false, "Warning (baseline)");
+	print_some(after, before, false, "Warning (candidate)");
+}
+
 void compare_print_text(const json_t *comparison, const struct text_list *files)
 {
 	const json_t *gate = json_object_get(comparison, "gate");
@@ -49,6 +81,5 @@ void compare_print_text(const json_t *comparison, const struct text_list *files)
 	print_table(compare_table_counters(comparison));
 	print_table(compare_table_functions(comparison));
 	results_print_row_count(comparison);
-	results_print_problems(json_object_get(comparison, "baseline"), "Warning (baseline)");
-	results_print_problems(json_object_get(comparison, "candidate"), "Warning (candidate)");
+	print_problems(comparison);
 }

@@ -122,7 +122,12 @@ struct error *flags_parse(const struct usage *usage, int argc, char **argv,
 {
 	AUTO_VECTOR VECTOR(struct flag) flags = {0};
 	struct usage joined = *usage;
+	char *last = argv[argc - 1];
 
+	/* A script saved with CRLF ends its last word so. Another program's arguments stay as
+	 * given. */
+	if (!usage->operands_end_flags && text_ends_with(last, "\r"))
+		last[strlen(last) - 1] = '\0';
 	for (const struct flag *flag = usage->flags; flag->name; flag++)
 		VECTOR_PUSH(&flags, *flag);
 	for (const struct flag *flag = usage->more_flags; flag && flag->name; flag++)

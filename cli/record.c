@@ -108,7 +108,7 @@ static struct error *print_outcome(const struct recording_client *client, const 
 		return NULL;
 	TRY(run_file_load(path, &profile));
 	TRY(query_report(profile, &(struct report_request){.by = "module"}, &report));
-	results_print_problems(report, "Warning");
+	results_print_problems(results_problems(report), "Warning");
 	return NULL;
 }
 

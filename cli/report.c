@@ -96,7 +96,7 @@ static void print_header(const json_t *summary)
 				    "%s", target);
 	results_print_field("Ending", "%s",
 			    json_get_text(json_object_get(summary, "execution"), "text"));
-	repeats_print_header(summary);
+	repeats_print_header(summary, part != NULL);
 	results_print_field("Time", "%s", times);
 	print_sampling(summary);
 	print_quality(json_object_get(summary, "quality"));
@@ -246,7 +246,7 @@ static struct error *print_report(const struct profile *profile,
 	TRY(query_summary(profile, &(struct summary_request){request->selection}, &summary));
 	print_header(summary);
 	print_rows(report, request->by);
-	results_print_problems(report, "Warning");
+	results_print_problems(results_problems(report), "Warning");
 	return NULL;
 }
 

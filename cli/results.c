@@ -162,10 +162,13 @@ void results_print_row_count(const json_t *result)
 		printf("\n%zu of %zu rows; --limit 0 shows all.\n", shown, count);
 }
 
-void results_print_problems(const json_t *result, const char *prefix)
+json_t *results_problems(const json_t *result)
 {
-	const json_t *problems = json_object_get(json_object_get(result, "quality"), "problems");
+	return json_object_get(json_object_get(result, "quality"), "problems");
+}
 
+void results_print_problems(const json_t *problems, const char *prefix)
+{
 	/* Where both streams reach one screen, warnings come last and stay in sight. */
 	if (json_array_size(problems))
 		fflush(stdout);

@@ -47,5 +47,8 @@ const char *results_function_name(const json_t *row, const json_t *overloads);
 /* Says how many of a result's rows the limit left out, if any. */
 void results_print_row_count(const json_t *result);
 
-/* Prints the quality problems of a report or a summary to standard error, after `prefix`. */
-void results_print_problems(const json_t *result, const char *prefix);
+/* The quality problems of a report or a summary, borrowed. */
+json_t *results_problems(const json_t *result);
+
+/* Prints each to standard error, after `prefix`. */
+void results_print_problems(const json_t *problems, const char *prefix);

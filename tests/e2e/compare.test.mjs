@@ -63,6 +63,11 @@ describe("repeated runs", { skip }, () => {
     }
   });
 
+  test("a script saved with CRLF still names its file and its metric", () => {
+    assert.equal(statusOf("--fail-above", "5", quick, `${slow}\r`), 3);
+    assert.equal(statusOf(quick, slow, "--metric", "elapsed\r"), 0);
+  });
+
   test("Markdown keeps names as text and its tables whole", () => {
     const { status, stdout } = perfboard(["compare", "--markdown", "--fail-above=5", quick, slow]);
     const tables = stdout.split("\n\n").filter((block) => block.startsWith("|"));
@@ -93,6 +98,8 @@ describe("repeated runs", { skip }, () => {
     ];
 
     assert.deepEqual(essence(answer), essence(compare(...flags, quick, slow)));
+    const tree = await client.get("compare/tree?baseline=1&candidate=2");
+    assert.equal(tree.noise, (await client.get(pair)).measure.noise);
     for (const field of ["scale", "sort", "only", "metric", "baseline_work", "id"]) {
       assert.equal((await client.expect(400, "GET", `${pair}&${field}=x`)).field, field);
     }
