@@ -7,7 +7,7 @@ import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const root = resolve(dirname(fileURLToPath(import.meta.url)), "../../..");
-export const binary = process.env.PERFBOARD ?? join(root, "build/perfboard");
+export const binary = resolve(process.env.PERFBOARD ?? join(root, "build/perfboard"));
 
 const scratchRoot = realpathSync(mkdtempSync(join(tmpdir(), "perfboard-test-")));
 chmodSync(scratchRoot, 0o755);
