@@ -10,6 +10,7 @@ import {
   recordingTest,
   region,
   viewFiles,
+  waitInSight,
 } from "./support/browser.mjs";
 import { costText, endingIn, expectReport, longNames, tableRows } from "./support/explore.mjs";
 import { formatTime, urlParam, waitForText } from "./support/trees.mjs";
@@ -106,6 +107,26 @@ recordingTest("an inlined function's callers are not called inlined", async ({ p
     .click();
   await waitForText(region(page, "Callees"), "::mix inlined");
 });
+
+recordingTest(
+  "the selected function goes from view to view, and stays in sight",
+  async ({ page }) => {
+    const file = longNames();
+    const descend = endingIn(report(file).rows, "::descend");
+    await page.setViewportSize({ width: 1280, height: 1200 });
+    await viewFiles(page, [file], `runs/1/functions?function=${descend.function_id}`);
+    await expectReport(page, file, []);
+    await page.keyboard.press("t");
+    await waitForText(page.getByRole("treegrid").locator(".has-cursor"), "::descend");
+    await page.keyboard.press("g");
+    await page.getByRole("application", { name: "Flame graph" }).waitFor();
+    await page.keyboard.press("s");
+    await waitForText(currentLine(page), "BURN_MS(160");
+    await page.setViewportSize({ width: 1280, height: 640 });
+    await waitInSight(currentLine(page));
+    assert.equal(urlParam(page, "function"), String(descend.function_id));
+  },
+);
 
 recordingTest("focus, hide, drop and folding agree with the command line", async ({ page }) => {
   const file = longNames();

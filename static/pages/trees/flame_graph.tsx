@@ -25,8 +25,8 @@ import { useFlameCanvas } from "./use_flame_canvas";
 
 /** How many callers stay above a zoom or a fork. The half row tells that there are more. */
 const CALLERS_IN_SIGHT = 3.5;
-/** Around a narrower frame there is nothing to read, so only a key scrolls to it. */
-const LEAST_SOUGHT_WIDTH = 0.01;
+/** Around a narrower match there is nothing to read, so only a key scrolls to it. */
+const LEAST_MATCH_WIDTH = 0.01;
 
 export interface FlameHandle {
   focus: () => void;
@@ -89,7 +89,7 @@ export function FlameGraph(props: Props): VNode {
   }, [root.key, shown.isInverted]);
   useLayoutEffect(() => {
     const [widest] = framesWhere(layout, isSought);
-    if (widest && widest.width >= LEAST_SOUGHT_WIDTH) moveTo(widest);
+    if (widest && (!tree.matched || widest.width >= LEAST_MATCH_WIDTH)) moveTo(widest);
   }, [shown.search, shown.isInverted]);
   useIdleFocus(() => {
     scroller.current?.focus({ preventScroll: true });

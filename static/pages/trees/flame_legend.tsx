@@ -7,16 +7,9 @@ function Swatch({ colour }: { colour: string }): VNode {
   return <i class={`is-${colour}`} style={{ backgroundColor: `var(--flame-${colour})` }} />;
 }
 
-interface EntryProps {
-  colour: string;
-  label: string;
-  hint?: string;
-  isModule?: boolean;
-}
-
-function Entry({ colour, label, hint, isModule }: EntryProps): VNode {
+function Entry({ colour, label, hint }: { colour: string; label: string; hint?: string }): VNode {
   return (
-    <li class={isModule ? "is-module" : undefined} title={hint ?? label}>
+    <li title={hint ?? label}>
       <Swatch colour={colour} />
       {label}
     </li>
@@ -27,15 +20,17 @@ function ModuleEntries({ layout, colours }: { layout: Layout; colours: ModuleCol
   const modules = modulesOf(layout);
   const others = modules.filter((module) => !colours.has(module));
   return (
-    <>
-      {modules.map((module) => {
-        const colour = colours.get(module);
-        return colour && <Entry key={module} colour={colour} label={module} isModule />;
-      })}
-      {others.length > 0 && (
-        <Entry colour="other" label={plural(others.length, "other")} hint={others.join("\n")} />
-      )}
-    </>
+    <li class="flame-modules">
+      <ul>
+        {modules.map((module) => {
+          const colour = colours.get(module);
+          return colour && <Entry key={module} colour={colour} label={module} />;
+        })}
+        {others.length > 0 && (
+          <Entry colour="other" label={plural(others.length, "other")} hint={others.join("\n")} />
+        )}
+      </ul>
+    </li>
   );
 }
 

@@ -44,8 +44,6 @@ export function TreeGrid(props: Props): VNode {
   const callee = current?.isOmitted ? null : current?.node.callee;
 
   useLayoutEffect(() => reveal(cursor, "middle"), [state.jumps]);
-  // The timeline above takes its room only once it has loaded.
-  useLayoutEffect(() => reveal(cursor, "nearest"), [rowsInSight]);
   useIdleFocus(() => table.current?.focus({ preventScroll: true }));
 
   const moveTo = (index: number): void => {
