@@ -94,11 +94,14 @@ recordingTest("the verdict, the table and the counters are the command's", async
   await rowOf(page, "work").waitFor({ state: "detached" });
   await rowOf(page, "legacy").waitFor();
   await page.goBack();
+  await rowOf(page, "work").waitFor();
   await field(page, "Cost").selectOption("total");
   const main = expected.rows.find((row) => row.function === "main");
   await shows(rowOf(page, "main"), formatTime(main.candidate_total));
   await field(page, "Scale").selectOption("share");
-  await shows(rowOf(page, "main"), formatShare(main.candidate_total / expected.candidate_total));
+  // The share of main hardly changes, so its row may now be out of sight.
+  const work = expected.rows.find((row) => row.function === "work");
+  await shows(rowOf(page, "work"), formatShare(work.candidate_total / expected.candidate_total));
 
   await field(page, "Metric").selectOption("elapsed");
   await page.getByText(compare(files, ["--metric", "elapsed", "--scale", "share"]).text).waitFor();
