@@ -1,5 +1,5 @@
 // Tells apart functions that would read alike in a table.
-import { placeName } from "./names";
+import { listedName, placeName } from "./names";
 
 export interface Named {
   function: string;
@@ -8,16 +8,9 @@ export interface Named {
   line: number | null;
 }
 
-/** A difference this early in a name is in sight even when the name is cut short. */
-const VISIBLE_LENGTH = 24;
 const HINT_LENGTH = 16;
 
 const fullName = (row: Named): string => row.signature ?? row.function;
-
-function withoutArguments(name: string): string {
-  const start = name.indexOf("<");
-  return start < 0 ? name : name.slice(0, start) + name.slice(name.lastIndexOf(">") + 1);
-}
 
 function sharedLength(text: string, other = ""): number {
   let length = 0;
@@ -30,7 +23,6 @@ function hintOf(row: Named, neighbours: Named[]): string {
   if (neighbours.some((other) => fullName(other) === text)) return placeName(row.file, row.line);
 
   let start = Math.max(...neighbours.map((other) => sharedLength(text, fullName(other))));
-  if (start < Math.min(VISIBLE_LENGTH, row.function.length)) return "";
   if (text.length - row.function.length <= HINT_LENGTH && start >= row.function.length) {
     return text.slice(row.function.length);
   }
@@ -46,7 +38,7 @@ function hintOf(row: Named, neighbours: Named[]): string {
 export function namesakeHints<Row extends Named>(rows: Row[]): Map<Row, string> {
   const groups = new Map<string, Row[]>();
   for (const row of rows) {
-    const key = withoutArguments(row.function);
+    const key = listedName(row.function);
     const group = groups.get(key) ?? [];
     group.push(row);
     groups.set(key, group);

@@ -90,6 +90,10 @@ recordingTest("the verdict, the table and the counters are the command's", async
     assert.equal(await rowOf(page, name).locator(".tone-neutral").count(), row.significant ? 0 : 1);
   }
 
+  // Scrolling takes rows to be as high as the heading.
+  const { height } = await page.getByRole("row").first().boundingBox();
+  assert.equal((await rowOf(page, "work").boundingBox()).height, height);
+
   await field(page, "Search functions").fill("LEGACY");
   await rowOf(page, "work").waitFor({ state: "detached" });
   await rowOf(page, "legacy").waitFor();

@@ -22,7 +22,8 @@ test("static namesakes show their place, and overloads their parameters", () => 
 });
 
 test("instances of a template show where they differ, unless that is in sight", () => {
-  const merge = (shard) => ({ function: `merge<std::map<std::string, long>, ${shard}, Index>` });
-  assert.deepEqual(hintsOf(merge(12), merge(13)), ["…12, Index>", "…13, Index>"]);
+  const padding = "std::string, ".repeat(6);
+  const merge = (shard) => ({ function: `merge<Index<${padding}${shard}> >` });
+  assert.deepEqual(hintsOf(merge(12), merge(13)), ["…12> >", "…13> >"]);
   assert.deepEqual(hintsOf({ function: "sum<int>" }, { function: "sum<long>" }), ["", ""]);
 });
