@@ -97,6 +97,18 @@ recordingTest(
   },
 );
 
+recordingTest("the summary has the command line's figures", async ({ page }) => {
+  const file = longNames();
+  const { rows, total } = report(file);
+  await viewFiles(page, [file]);
+  await waitForText(page.locator(".stats"), `CPU time ${formatTime(total)}`);
+  for (const [index, row] of rows.slice(0, 4).entries()) {
+    const shown = region(page, "Top functions").getByRole("listitem").nth(index);
+    await waitForText(shown, costText(row.self, total));
+    await link(shown, row.function).waitFor();
+  }
+});
+
 recordingTest("an inlined function's callers are not called inlined", async ({ page }) => {
   const file = longNames();
   const mix = endingIn(report(file).rows, "::mix");

@@ -10,6 +10,7 @@ import {
 } from "../../logic/call_tree";
 import type { Frame } from "../../logic/flame_layout";
 import { formatChange, formatShare, joinFacts } from "../../logic/format";
+import { listedName } from "../../logic/names";
 import { NodeTags, nodeName, omittedName } from "./node_labels";
 
 const MARGIN = 8;
@@ -99,19 +100,22 @@ export function FlameTooltip(props: Props): VNode {
     style.top = `${Math.max(MARGIN, top)}px`;
   });
 
+  const whole = isOmitted
+    ? omittedName(node, props.isInverted)
+    : callee?.signature || nodeName(node);
+  const heading = listedName(whole);
   const place = callee?.file && (callee.line ? `${callee.file}:${callee.line}` : callee.file);
   return (
     <div ref={box} class="card flame-tooltip" role="tooltip">
       <p>
-        <code>
-          {isOmitted ? omittedName(node, props.isInverted) : callee?.signature || nodeName(node)}
-        </code>
+        <code>{heading}</code>
         {callee && <NodeTags node={node} />}
       </p>
       <Costs {...props} />
       <p class="footnote">
         {isOmitted ? "Left out at this zoom. Click for more." : joinFacts(callee?.module, place)}
       </p>
+      {heading !== whole && <code class="whole-name muted">{whole}</code>}
     </div>
   );
 }
