@@ -4,7 +4,7 @@
 #include "cli/annotation.h"
 #include "cli/commands.h"
 #include "cli/results.h"
-#include "core/query/assembly.h"
+#include "core/query/assembly/assembly.h"
 
 enum {
 	CHOICES_LISTED = 10

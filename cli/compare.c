@@ -1,4 +1,4 @@
-#include "core/query/compare.h"
+#include "core/query/compare/compare.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* A function's machine code. */
-#include "core/query/assembly.h"
+#include "core/query/assembly/assembly.h"
 #include "web/api_runs.h"
 #include "web/handlers.h"
 

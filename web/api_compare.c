@@ -1,6 +1,6 @@
 #include "web/api_compare.h"
 
-#include "core/query/compare.h"
+#include "core/query/compare/compare.h"
 #include "web/api_runs.h"
 #include "web/handlers.h"
 

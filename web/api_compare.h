@@ -1,7 +1,7 @@
 /* What the routes that compare two runs have in common. */
 #pragma once
 
-#include "core/query/pairing.h"
+#include "core/query/compare/pairing.h"
 #include "web/request.h"
 
 /* The runs that a request's `baseline` and `candidate` name, and how it wants them paired. */

@@ -1,4 +1,4 @@
-#include "core/query/compare_source.h"
+#include "core/query/compare/compare_source.h"
 #include "web/api_compare.h"
 #include "web/handlers.h"
 

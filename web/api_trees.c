@@ -1,5 +1,5 @@
 /* Call trees, and the callers and callees of a function. */
-#include "core/query/compare_tree.h"
+#include "core/query/compare/compare_tree.h"
 #include "web/api_compare.h"
 #include "web/api_runs.h"
 #include "web/handlers.h"

@@ -3,7 +3,7 @@
 
 #include <pthread.h>
 
-#include "core/query/compare.h"
+#include "core/query/compare/compare.h"
 #include "tasks/profile_cache.h"
 
 struct last_comparison {

@@ -1,11 +1,11 @@
 #include "core/query/report.h"
 
 #include "core/base/memory.h"
+#include "core/query/cpu_use.h"
 #include "core/query/executions.h"
 #include "core/query/figures.h"
 #include "core/query/quality.h"
 #include "core/query/rows.h"
-#include "core/query/timeline.h"
 
 enum {
 	TOP_FUNCTION_COUNT = 10
@@ -181,7 +181,7 @@ static json_t *summary_to_json(const struct weighing *weighing)
 	json_t *json = summary_head_to_json(weighing);
 
 	json_object_set_new(json, "top_functions", top_functions(weighing));
-	json_object_set_new(json, "timeline", timeline_to_json(weighing->filter.run));
+	json_object_set_new(json, "timeline", cpu_use_to_json(weighing->filter.run));
 	return json;
 }
 

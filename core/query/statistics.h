@@ -1,7 +1,7 @@
 /* Confidence intervals for the difference of two costs. docs/comparing.md gives the reasons. */
 #pragma once
 
-#include "core/query/matching.h"
+#include "core/query/compare/matching.h"
 
 /* Of every interval. At 95%, one pair of equal programs in twenty would be called different. */
 #define CONFIDENCE 0.97

@@ -1,7 +1,7 @@
 /* One figure across many runs, from their figures_digest(). */
 #pragma once
 
-#include "core/query/pairing.h"
+#include "core/query/compare/pairing.h"
 
 struct trend_run {
 	const json_t *digest; /* NULL if there is none */

@@ -1,4 +1,4 @@
-#include "core/query/assembly.h"
+#include "core/query/assembly/assembly.h"
 
 #include "core/base/memory.h"
 #include "tests/unit/sketch.h"

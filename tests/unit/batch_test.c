@@ -4,7 +4,7 @@
 #include <zstd.h>
 
 #include "core/base/memory.h"
-#include "core/query/compare.h"
+#include "core/query/compare/compare.h"
 #include "tests/unit/sketch.h"
 
 static struct error *apply_batch(const struct buffer *bytes, struct profile *profile)

@@ -1,5 +1,5 @@
-#include "core/query/compare.h"
-#include "core/query/compare_source.h"
+#include "core/query/compare/compare.h"
+#include "core/query/compare/compare_source.h"
 #include "tests/unit/sketch.h"
 
 #define RUNS                                                                                       \

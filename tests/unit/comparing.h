@@ -1,7 +1,7 @@
 /* Comparisons of sketches. */
 #pragma once
 
-#include "core/query/compare.h"
+#include "core/query/compare/compare.h"
 #include "tests/unit/sketch.h"
 
 static inline json_t *compare_as(const struct profile *baseline, const struct profile *candidate,

@@ -1,5 +1,5 @@
 /* Selections as people give them, the order of rows, and moving about in a tree. */
-#include "core/query/compare_tree.h"
+#include "core/query/compare/compare_tree.h"
 #include "tests/unit/sketch.h"
 
 static struct profile *small_run(void)

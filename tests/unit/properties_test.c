@@ -1,6 +1,6 @@
 /* What holds for every profile under every selection, checked against a naive model. */
 #include "core/profile/arrange.h"
-#include "core/query/compare_tree.h"
+#include "core/query/compare/compare_tree.h"
 #include "core/query/groupings.h"
 #include "tests/unit/naive.h"
 

@@ -1,0 +1,218 @@
+#include "core/query/compare/measure.h"
+
+#include "core/base/buffer.h"
+#include "core/base/memory.h"
+
+static const struct measure times[] = {
+	{MEASURE_ELAPSED, ELAPSED_MEASURE, "elapsed time"},
+	{MEASURE_USER_TIME, "user-time", "user time"},
+	{MEASURE_SYSTEM_TIME, "system-time", "system time"},
+};
+
+/* Also perf's names, and the spellings that people try first. */
+static const char *usual_name(const char *name)
+{
+	static const char *const aliases[][2] = {
+		{"elapsed-time", ELAPSED_MEASURE},  {"wall-time", ELAPSED_MEASURE},
+		{"duration_time", ELAPSED_MEASURE}, {"user", "user-time"},
+		{"user_time", "user-time"},	    {"system", "system-time"},
+		{"system_time", "system-time"},
+	};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(aliases); i++) {
+		if (text_equals(name, aliases[i][0]))
+			return aliases[i][1];
+	}
+	return name;
+}
+
+/* Negative if it is not known. */
+static int64_t time_of(const struct execution *execution, enum measure_kind kind)
+{
+	if (kind == MEASURE_ELAPSED)
+		return execution->elapsed_ns;
+	return kind == MEASURE_USER_TIME ? execution->user_ns : execution->system_ns;
+}
+
+static struct series sampled_series(const struct weighing *run, const double *execution_totals)
+{
+	struct batches batches = batches_of(run->profile);
+	struct series series = {
+		.known = batches.executions, .source = run->scale.source, .unit = run->scale.unit};
+
+	for (size_t i = 0; i < batches.executions; i++)
+		series.sums[batch_of(&batches, i)] += execution_totals[i];
+	return series;
+}
+
+static struct series time_series(const struct profile *profile, enum measure_kind kind)
+{
+	struct batches batches = batches_of(profile);
+	struct series series = {.unit = "ns"};
+
+	for (size_t i = 0; i < profile->executions.count; i++) {
+		int64_t time_ns = time_of(&profile->executions.items[i], kind);
+
+		series.sums[batch_of(&batches, i)] += (double)time_ns;
+		series.known += time_ns >= 0;
+	}
+	return series;
+}
+
+static void add_counter(struct series *series, const struct profile *profile,
+			const struct counter *counter)
+{
+	struct batches batches = batches_of(profile);
+
+	series->sums[batch_of(&batches, counter->execution)] += (double)counter->value;
+	series->unit = profile_string(profile, counter->unit);
+	if (series->known++ == 0 || counter->source > series->source) {
+		series->source = counter->source;
+		series->note = counter->note ? profile_string(profile, counter->note) : NULL;
+	}
+}
+
+static void add_counters(measure_list *measures, const struct pairing *pairing)
+{
+	struct string_pool names = {0};
+	AUTO(map) struct map places = {0};
+
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		const struct profile *profile = pairing->runs[side].profile;
+
+		VECTOR_EACH(counter, &profile->counters) {
+			const char *name = profile_string(profile, counter->name);
+			uint32_t key = string_pool_intern(&names, name);
+			uint32_t place = map_get(&places, key);
+
+			if (place == NO_INDEX) {
+				place = (uint32_t)VECTOR_PUSH(
+					measures, (struct measure){MEASURE_COUNTER, name, name});
+				map_put(&places, key, place);
+			}
+			add_counter(&measures->items[place].sides[side], profile, counter);
+		}
+	}
+	string_pool_deinit(&names);
+}
+
+measure_list measures_collect(const struct pairing *pairing)
+{
+	const char *name = pairing->runs[BASELINE].scale.name;
+	const char *label = text_equals(name, CPU_TIME_METRIC) ? "CPU time" : name;
+	measure_list measures = {0};
+
+	VECTOR_PUSH(&measures, (struct measure){MEASURE_SAMPLES, name, label});
+	for (size_t i = 0; i < ARRAY_LENGTH(times); i++)
+		VECTOR_PUSH(&measures, times[i]);
+	add_counters(&measures, pairing);
+
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		const struct weighing *run = &pairing->runs[side];
+
+		VECTOR_EACH(measure, &measures) {
+			struct series *series = &measure->sides[side];
+
+			if (measure->kind == MEASURE_SAMPLES)
+				*series = sampled_series(run, pairing->execution_totals[side]);
+			else if (measure->kind != MEASURE_COUNTER)
+				*series = time_series(run->profile, measure->kind);
+			if (series->known < batches_of(run->profile).executions)
+				series->source = SOURCE_UNAVAILABLE;
+		}
+	}
+	return measures;
+}
+
+const struct measure *measures_find(const measure_list *measures, const char *name)
+{
+	const char *const spellings[] = {name, usual_name(name)};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(spellings); i++) {
+		VECTOR_EACH(measure, measures) {
+			if (text_equals(measure->name, spellings[i]))
+				return measure;
+		}
+	}
+	return &measures->items[0];
+}
+
+static bool has_counter(const struct profile *profile, const char *name)
+{
+	VECTOR_EACH(counter, &profile->counters) {
+		if (text_equals(profile_string(profile, counter->name), name))
+			return true;
+	}
+	return false;
+}
+
+struct error *measure_check_name(const struct profile *const profiles[SIDE_COUNT], const char *name)
+{
+	const struct profile *profile = profiles[BASELINE];
+	AUTO(buffer) struct buffer choices = {0};
+
+	if (has_counter(profile, name) || has_counter(profiles[CANDIDATE], name))
+		return NULL;
+	VECTOR_EACH(metric, &profile->metrics)
+		buffer_format(&choices, "%s, ", profile_string(profile, metric->name));
+	for (size_t i = 0; i < ARRAY_LENGTH(times); i++) {
+		if (text_equals(usual_name(name), times[i].name))
+			return NULL;
+		buffer_format(&choices, "%s%s", i ? ", " : "", times[i].name);
+	}
+	VECTOR_EACH(counter, &profile->counters) {
+		if (counter->execution == 0 && counter->source != SOURCE_UNAVAILABLE &&
+		    metric_find(profile, profile_string(profile, counter->name)) == NO_INDEX)
+			buffer_format(&choices, ", %s", profile_string(profile, counter->name));
+	}
+
+	struct error *error =
+		error_create(ERROR_INVALID, NULL, "The runs have no metric \"%s\"", name);
+
+	return error_with_field(error_with_remedy(error, "Choose one of: %s.", choices.bytes),
+				"metric");
+}
+
+const char *measure_unit(const struct measure *measure)
+{
+	const char *unit = measure->sides[BASELINE].unit;
+
+	return unit ? unit : measure->sides[CANDIDATE].unit;
+}
+
+json_t *measure_values_to_json(const struct measure *measure, const struct pairing *pairing,
+			       enum side side, enum divisor divisor)
+{
+	const struct profile *profile = pairing->runs[side].profile;
+	AUTO_FREE double *values = NEW_ARRAY(double, profile->executions.count);
+	json_t *array = json_array();
+
+	if (measure->sides[side].source == SOURCE_UNAVAILABLE)
+		return array;
+	VECTOR_EACH(counter, &profile->counters) {
+		if (text_equals(profile_string(profile, counter->name), measure->name))
+			values[counter->execution] += (double)counter->value;
+	}
+	for (size_t i = 0; i < profile->executions.count; i++) {
+		if (measure->kind == MEASURE_SAMPLES)
+			values[i] = pairing->execution_totals[side][i];
+		else if (measure->kind != MEASURE_COUNTER)
+			values[i] = (double)time_of(&profile->executions.items[i], measure->kind);
+		json_array_append_new(
+			array,
+			json_quantity(values[i] / pairing_divisor(pairing, side, divisor, i)));
+	}
+	return array;
+}
+
+void measure_set_names(json_t *json, const struct measure *measure)
+{
+	const struct series *sides = measure->sides;
+	const struct series *weaker = &sides[sides[CANDIDATE].source > sides[BASELINE].source];
+
+	json_set_text(json, "name", measure->name);
+	json_set_text(json, "label", measure->label);
+	json_set_text(json, "unit", measure_unit(measure));
+	json_set_text(json, "source", value_source_names[weaker->source]);
+	json_set_text(json, "note", weaker->note);
+}

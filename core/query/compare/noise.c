@@ -1,0 +1,191 @@
+#include "core/query/compare/noise.h"
+
+#include "core/query/executions.h"
+
+/* Two recordings are made at different times, and no repeats within one show what that does. */
+#define LEAST_DRIFT 0.01
+
+/* A single time is given the error that it would have if it were sampled at about the default rate.
+ */
+#define ASSUMED_PERIOD_NS 1e6
+
+/* The kernel splits user from system time by its ticks, most often 250 a second. */
+#define TICK_NS 4e6
+
+/* The least deviation, as a share, that is assumed of a single time or count. */
+#define ASSUMED_DEVIATION 0.01
+
+bool run_is_window(const struct profile *profile)
+{
+	return profile_target(profile) != TARGET_LAUNCH &&
+	       execution_telling(profile).ending != ENDING_WHILE_DONE;
+}
+
+double run_length_ns(const struct profile *profile)
+{
+	double sum_ns = 0;
+
+	VECTOR_EACH(execution, &profile->executions)
+		sum_ns += (double)execution->elapsed_ns;
+	return sum_ns / fmax(1, (double)profile->executions.count);
+}
+
+static double length_gap(const struct pairing *pairing)
+{
+	const struct profile *baseline = pairing->runs[BASELINE].profile;
+	const struct profile *candidate = pairing->runs[CANDIDATE].profile;
+	double before = run_length_ns(baseline);
+	double after = run_length_ns(candidate);
+
+	if (!run_is_window(baseline) || !run_is_window(candidate))
+		return 0;
+	return fabs(after - before) / fmax(1, fmin(before, after));
+}
+
+struct noise_model noise_model_of(const struct pairing *pairing, enum divisor divisor)
+{
+	struct noise_model model = {
+		.pairing = pairing,
+		.divisor = divisor,
+		.dispersion = 1,
+		.length_gap = divisor == PER_EXECUTION ? length_gap(pairing) : 0,
+	};
+
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		const struct weighing *run = &pairing->runs[side];
+		const json_t *quality = json_object_get(run->profile->facts, "quality");
+		struct batches *batches = &model.batches[side];
+		double samples = (double)run->total.samples;
+
+		*batches = batches_of(run->profile);
+		batches->divisor_sum = pairing_divisor_sum(pairing, side, divisor);
+		for (size_t i = 0; i < batches->executions; i++)
+			batches->divisors[batch_of(batches, i)] +=
+				pairing_divisor(pairing, side, divisor, i);
+		if (run->total.value == 0)
+			continue;
+		model.steps[side] = fabs(run->total.value) / samples / batches->divisor_sum;
+		model.dispersion =
+			fmax(model.dispersion, run->variance * samples / pow(run->total.value, 2));
+		model.lost_share =
+			fmax(model.lost_share, json_get_number(quality, "lost_samples") / samples);
+	}
+	return model;
+}
+
+static size_t repeated_sides(const struct noise_model *model)
+{
+	return (size_t)(model->batches[BASELINE].count > 1) + (model->batches[CANDIDATE].count > 1);
+}
+
+const char *noise_source(const struct noise_model *model, const struct measure *measure)
+{
+	if (repeated_sides(model))
+		return repeated_sides(model) == SIDE_COUNT ? "repeats" : "one-side";
+	return measure->kind == MEASURE_SAMPLES ? "sampling" : "assumed";
+}
+
+/* The variance of a difference if samples were independent events. */
+static double counting_variance(const struct noise_model *model,
+				const struct sampled_cost costs[SIDE_COUNT])
+{
+	double as_seen = 0;
+	/* A run with fewer executions or a lower rate can miss what the other saw. */
+	double if_equal = (double)(costs[BASELINE].samples + costs[CANDIDATE].samples);
+
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		double samples = (double)costs[side].samples;
+		double step =
+			samples ? fabs(costs[side].estimate.value) / samples : model->steps[side];
+
+		as_seen += samples * step * step;
+		if_equal *= step;
+	}
+	return model->dispersion * fmax(as_seen, if_equal);
+}
+
+/* Samples come at a steady pace, so that their number is off by about one in each execution. */
+static double rounding_variance(const struct noise_model *model)
+{
+	double variance = 0;
+
+	for (enum side side = 0; side < SIDE_COUNT; side++)
+		variance += (double)model->batches[side].executions * pow(model->steps[side], 2);
+	return variance;
+}
+
+static double lesser_value(const struct contrast *contrast)
+{
+	return fmin(fabs(contrast->sides[BASELINE].value), fabs(contrast->sides[CANDIDATE].value));
+}
+
+/* `share` is the part of both runs' samples that these costs have. */
+static struct contrast contrast_samples(const struct noise_model *model,
+					const struct sampled_cost costs[SIDE_COUNT], double share)
+{
+	struct contrast contrast = {
+		.sides = {costs[BASELINE].estimate, costs[CANDIDATE].estimate},
+		.least_variance = counting_variance(model, costs),
+		.risk = (1 - CONFIDENCE) * share,
+	};
+
+	/* Where the total is fixed or its spread is seen, only its split is left to chance. */
+	if (model->divisor == PER_TOTAL || repeated_sides(model))
+		contrast.least_variance =
+			(1 - share) * contrast.least_variance + share * rounding_variance(model);
+	contrast.least_margin = LEAST_DRIFT * lesser_value(&contrast);
+	contrast.bias = (model->lost_share + model->length_gap) * lesser_value(&contrast);
+	return contrast;
+}
+
+struct contrast noise_contrast_function(const struct noise_model *model,
+					const struct sampled_cost costs[SIDE_COUNT])
+{
+	double share = 0;
+
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		double all = (double)model->pairing->runs[side].total.samples;
+
+		share += (double)costs[side].samples / fmax(1, all) / SIDE_COUNT;
+	}
+	return contrast_samples(model, costs, share);
+}
+
+/* The least variance of one run's value of a time or a counter. */
+static double unsampled_variance(const struct noise_model *model, const struct measure *measure,
+				 enum side side, double value)
+{
+	const struct batches *batches = &model->batches[side];
+	bool is_ticked = measure->kind == MEASURE_USER_TIME || measure->kind == MEASURE_SYSTEM_TIME;
+	double grain = (is_ticked ? TICK_NS : 1) / batches->divisor_sum;
+
+	if (repeated_sides(model))
+		return (double)batches->executions * grain * grain;
+	if (!is_ticked && text_equals(measure_unit(measure), "ns"))
+		grain = ASSUMED_PERIOD_NS / batches->divisor_sum;
+	return fmax(fabs(value) * grain, pow(ASSUMED_DEVIATION * value, 2));
+}
+
+struct contrast noise_contrast_measure(const struct noise_model *model,
+				       const struct measure *measure)
+{
+	struct contrast contrast = {.risk = 1 - CONFIDENCE};
+	struct sampled_cost costs[SIDE_COUNT];
+
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		const struct batches *batches = &model->batches[side];
+		struct estimate estimate = estimate_of(measure->sides[side].sums, batches);
+
+		costs[side] =
+			(struct sampled_cost){estimate, model->pairing->runs[side].total.samples};
+		contrast.least_variance += unsampled_variance(model, measure, side, estimate.value);
+		contrast.sides[side] = estimate;
+		if (measure->sides[side].source == SOURCE_UNAVAILABLE)
+			contrast.sides[side].value = NAN;
+	}
+	if (measure->kind == MEASURE_SAMPLES)
+		return contrast_samples(model, costs, 1);
+	contrast.least_margin = LEAST_DRIFT * lesser_value(&contrast);
+	contrast.bias = model->length_gap * lesser_value(&contrast);
+	return contrast;
+}
