@@ -48,13 +48,17 @@ static void renumber_samples(struct profile *profile, const uint32_t *places)
 		sample->stack = places[sample->stack];
 }
 
-void call_table_find_order(struct call_table *table, const struct profile *profile)
+uint32_t *profile_depth_first_order(const struct profile *profile)
 {
-	AUTO_FREE uint32_t *places = place_stacks(profile);
+	if (profile->call_table && profile->call_table->is_depth_first)
+		return NULL;
 
-	table->order = NEW_ARRAY(uint32_t, profile->stacks.count);
+	AUTO_FREE uint32_t *places = place_stacks(profile);
+	uint32_t *order = NEW_ARRAY(uint32_t, profile->stacks.count);
+
 	for (uint32_t i = 0; i < profile->stacks.count; i++)
-		table->order[places[i]] = i;
+		order[places[i]] = i;
+	return order;
 }
 
 /* No deeper than PROFILE_INLINE_DEPTH_LIMIT. */
@@ -98,7 +102,6 @@ void call_table_destroy(struct call_table *table)
 		return;
 	vector_deinit(&table->calls);
 	vector_deinit(&table->starts);
-	free(table->order);
 	free(table);
 }
 
@@ -108,7 +111,6 @@ const struct call_table *profile_call_table(const struct profile *profile,
 	if (profile->call_table)
 		return profile->call_table;
 	*owned = call_table_create(profile);
-	call_table_find_order(*owned, profile);
 	return *owned;
 }
 
@@ -120,4 +122,5 @@ void profile_arrange(struct profile *profile)
 	renumber_samples(profile, places);
 	call_table_destroy(profile->call_table);
 	profile->call_table = call_table_create(profile);
+	profile->call_table->is_depth_first = true;
 }

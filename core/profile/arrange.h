@@ -19,21 +19,13 @@ struct call {
 struct call_table {
 	VECTOR(struct call) calls;
 	VECTOR(uint32_t) starts; /* for each stack, and then the end of the last */
-	uint32_t *order;	 /* the stacks depth first; NULL if they are numbered so */
+	bool is_depth_first;	 /* whether the stacks are numbered so */
 };
-
-static inline uint32_t call_table_stack_at(const struct call_table *table, size_t place)
-{
-	return table->order ? table->order[place] : (uint32_t)place;
-}
 
 static inline struct call call_table_innermost(const struct call_table *table, size_t stack)
 {
 	return table->calls.items[table->starts.items[stack + 1] - 1];
 }
-
-/* Fills in `order`. */
-void call_table_find_order(struct call_table *table, const struct profile *profile);
 
 void call_table_destroy(struct call_table *table);
 DEFINE_AUTO_DESTROY(call_table)
@@ -41,6 +33,9 @@ DEFINE_AUTO_DESTROY(call_table)
 /* The profile's own table. If it has none, one is made and also left in *owned. */
 const struct call_table *profile_call_table(const struct profile *profile,
 					    struct call_table **owned);
+
+/* The stacks depth first, or NULL if they are numbered so. The caller frees it. */
+uint32_t *profile_depth_first_order(const struct profile *profile);
 
 /* Numbers the stacks depth first, and gives the profile its table. It must not grow afterwards. */
 void profile_arrange(struct profile *profile);

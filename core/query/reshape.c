@@ -7,12 +7,20 @@
 
 #define COPY_TABLE(table) copy_table((struct any_vector *)(table), sizeof(*(table)->items))
 
+struct open_call {
+	uint32_t stack;
+	uint32_t function;
+};
+
 struct builder {
 	const struct reshaping *reshaping;
 	struct profile *profile;
 	uint32_t empty; /* a stack in focus that has no frame yet; [hidden], if it can stay so */
-	/* For each new stack, a bit for each function on it, so that few searches are in vain. */
-	VECTOR(uint64_t) function_bits;
+
+	/* The recorded path to the stack at hand, so that few searches for recursion are in vain.
+	 */
+	VECTOR(struct open_call) path;
+	uint32_t *open_calls; /* by function; NULL unless all recursion is collapsed */
 };
 
 /* Makes a borrowed table the profile's own, with room for one more row. */
@@ -64,11 +72,6 @@ static uint32_t function_of_stack(const struct profile *profile, uint32_t stack)
 	return profile->call_table->calls.items[stack].function;
 }
 
-static uint64_t function_bit(uint32_t function)
-{
-	return 1ULL << (function * 0x9e3779b1U >> 26);
-}
-
 /* The call of `function` on `stack` that a further one would be collapsed into, or NO_INDEX. */
 static uint32_t earlier_call(const struct builder *builder, uint32_t stack, uint32_t function)
 {
@@ -79,13 +82,11 @@ static uint32_t earlier_call(const struct builder *builder, uint32_t stack, uint
 		return NO_INDEX;
 	if (recursion == RECURSION_DIRECT)
 		return function_of_stack(profile, stack) == function ? stack : NO_INDEX;
-	while (stack != NO_INDEX &&
-	       (builder->function_bits.items[stack] & function_bit(function))) {
-		if (function_of_stack(profile, stack) == function)
-			return stack;
+	if (builder->open_calls[function] == 0)
+		return NO_INDEX;
+	while (stack != NO_INDEX && function_of_stack(profile, stack) != function)
 		stack = profile->stacks.items[stack].parent;
-	}
-	return NO_INDEX;
+	return stack;
 }
 
 static uint32_t add_call(struct builder *builder, uint32_t parent, struct call call)
@@ -97,11 +98,6 @@ static uint32_t add_call(struct builder *builder, uint32_t parent, struct call c
 	/* The inner call takes the outer one's place, as it is the one with the sampled line. */
 	if (earlier != NO_INDEX)
 		parent = profile->stacks.items[earlier].parent;
-	if (builder->reshaping->recursion == RECURSION_ALL)
-		VECTOR_PUSH(
-			&builder->function_bits,
-			function_bit(function) |
-				(parent == NO_INDEX ? 0 : builder->function_bits.items[parent]));
 	VECTOR_PUSH(&profile->call_table->starts, (uint32_t)profile->stacks.count);
 	VECTOR_PUSH(&profile->call_table->calls, call);
 	return (uint32_t)VECTOR_PUSH(&profile->stacks, (struct stack){call.frame, parent});
@@ -125,6 +121,28 @@ static uint32_t add_frame(struct builder *builder, uint32_t stack, struct call c
 	return add_call(builder, stack == builder->empty ? NO_INDEX : stack, call);
 }
 
+/* What `stack` becomes when the frames of the run's stack `recorded` are added to it. */
+static uint32_t add_frames(struct builder *builder, uint32_t stack, const struct call_table *table,
+			   uint32_t recorded)
+{
+	for (size_t i = table->starts.items[recorded]; i < table->starts.items[recorded + 1]; i++) {
+		struct call call = table->calls.items[i];
+
+		stack = add_frame(builder, stack, call);
+		if (!builder->open_calls)
+			continue;
+		builder->open_calls[call.function]++;
+		VECTOR_PUSH(&builder->path, (struct open_call){recorded, call.function});
+	}
+	return stack;
+}
+
+static void return_to(struct builder *builder, uint32_t recorded)
+{
+	while (builder->path.count && VECTOR_LAST(&builder->path).stack != recorded)
+		builder->open_calls[builder->path.items[--builder->path.count].function]--;
+}
+
 /* What is not used costs no memory. */
 static void make_room_for_stacks(struct builder *builder, size_t count)
 {
@@ -135,16 +153,19 @@ static void make_room_for_stacks(struct builder *builder, size_t count)
 	VECTOR_RESERVE(&profile->stacks, count);
 	VECTOR_RESERVE(&profile->call_table->calls, count);
 	VECTOR_RESERVE(&profile->call_table->starts, count + 1);
-	VECTOR_RESERVE(&builder->function_bits, count);
 }
 
 struct reshaped *reshaped_create(const struct profile *run, const struct reshaping *reshaping)
 {
 	struct reshaped *reshaped = NEW(struct reshaped);
 	struct profile *profile = &reshaped->profile;
-	struct builder builder = {reshaping, profile, NO_INDEX - 1};
+	AUTO_FREE uint32_t *open_calls = reshaping->recursion == RECURSION_ALL
+						 ? NEW_ARRAY(uint32_t, run->functions.count)
+						 : NULL;
+	struct builder builder = {reshaping, profile, NO_INDEX - 1, .open_calls = open_calls};
 	AUTO(call_table) struct call_table *owned = NULL;
 	const struct call_table *table = profile_call_table(run, &owned);
+	AUTO_FREE uint32_t *order = profile_depth_first_order(run);
 	uint32_t *stacks = NEW_ARRAY(uint32_t, run->stacks.count);
 
 	*reshaped = (struct reshaped){*run, stacks, reshaping->hidden};
@@ -160,20 +181,18 @@ struct reshaped *reshaped_create(const struct profile *run, const struct reshapi
 
 	uint32_t above_roots = reshaping->focus ? NO_INDEX : builder.empty;
 
-	for (size_t i = 0; i < run->stacks.count; i++) {
+	for (uint32_t place = 0; place < run->stacks.count; place++) {
+		uint32_t i = order ? order[place] : place;
 		uint32_t parent = run->stacks.items[i].parent;
-		uint32_t stack = parent == NO_INDEX ? above_roots : stacks[parent];
 
-		for (size_t call = table->starts.items[i]; call < table->starts.items[i + 1];
-		     call++)
-			stack = add_frame(&builder, stack, table->calls.items[call]);
-		stacks[i] = stack;
+		return_to(&builder, parent);
+		stacks[i] = add_frames(&builder, parent == NO_INDEX ? above_roots : stacks[parent],
+				       table, i);
 	}
 	VECTOR_PUSH(&profile->call_table->starts, (uint32_t)profile->stacks.count);
 	/* Taking frames out keeps the order, but moving them up does not. */
-	if (table->order || reshaping->recursion != RECURSION_KEEP)
-		call_table_find_order(profile->call_table, profile);
-	vector_deinit(&builder.function_bits);
+	profile->call_table->is_depth_first = reshaping->recursion == RECURSION_KEEP;
+	vector_deinit(&builder.path);
 	return reshaped;
 }
 

@@ -71,13 +71,14 @@ struct cost *tally_frames(const struct weighing *weighing, const uint32_t *group
 {
 	const struct profile *profile = weighing->profile;
 	AUTO(call_table) struct call_table *owned = NULL;
+	AUTO_FREE uint32_t *order = profile_depth_first_order(profile);
 	AUTO_FREE bool *is_open = NEW_ARRAY(bool, group_count);
 	struct walk walk = {profile_call_table(profile, &owned), group_of_frame, .is_open = is_open,
 			    .costs = NEW_ARRAY(struct cost, group_count)};
 
 	VECTOR_PUSH(&walk.path, (struct open_frame){.stack = NO_INDEX});
-	for (size_t place = 0; place < profile->stacks.count; place++) {
-		uint32_t stack = call_table_stack_at(walk.table, place);
+	for (uint32_t place = 0; place < profile->stacks.count; place++) {
+		uint32_t stack = order ? order[place] : place;
 
 		leave_until(&walk, profile->stacks.items[stack].parent);
 		enter(&walk, stack, weighing->stacks[stack]);
