@@ -7,7 +7,7 @@
 #include "core/profile/profile.h"
 
 /* How many rows ahead a loop asks for the memory that a row links to, so that misses overlap. */
-#define LOOKAHEAD 32
+#define LOOKAHEAD 64
 
 struct call {
 	uint32_t frame;

@@ -80,7 +80,7 @@ static uint32_t earlier_call(const struct builder *builder, uint32_t stack, uint
 
 	if (recursion == RECURSION_KEEP || stack == NO_INDEX)
 		return NO_INDEX;
-	if (recursion == RECURSION_DIRECT)
+	if (!builder->open_calls)
 		return function_of_stack(profile, stack) == function ? stack : NO_INDEX;
 	if (builder->open_calls[function] == 0)
 		return NO_INDEX;
@@ -107,7 +107,8 @@ static uint32_t add_call(struct builder *builder, uint32_t parent, struct call c
 static uint32_t add_frame(struct builder *builder, uint32_t stack, struct call call)
 {
 	const struct reshaping *reshaping = builder->reshaping;
-	bool starts_focus = stack == NO_INDEX && reshaping->focus[call.function];
+	bool starts_focus =
+		stack == NO_INDEX && reshaping->focus && reshaping->focus[call.function];
 
 	if (stack == NO_INDEX && !starts_focus)
 		return NO_INDEX;

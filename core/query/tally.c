@@ -13,6 +13,8 @@ struct open_frame {
 struct walk {
 	const struct call_table *table;
 	const uint32_t *group_of_frame;
+	const bool
+		*has_groups; /* by function; it is far smaller, and spares most lookups if few do */
 	VECTOR(struct open_frame) path; /* starts with an entry above all roots */
 	bool *is_open;			/* for each group */
 	struct cost *costs;
@@ -32,6 +34,11 @@ static inline void leave_until(struct walk *walk, uint32_t stack)
 	walk->path.count = (size_t)(top + 1 - walk->path.items);
 }
 
+static inline uint32_t group_of(const struct walk *walk, struct call call)
+{
+	return walk->has_groups[call.function] ? walk->group_of_frame[call.frame] : NO_INDEX;
+}
+
 static inline void fetch_ahead(const struct walk *walk, size_t call)
 {
 	const struct call *calls = walk->table->calls.items;
@@ -39,10 +46,12 @@ static inline void fetch_ahead(const struct walk *walk, size_t call)
 	if (call + LOOKAHEAD >= walk->table->calls.count)
 		return;
 
-	uint32_t group = walk->group_of_frame[calls[call + LOOKAHEAD / 2].frame];
+	uint32_t group = group_of(walk, calls[call + LOOKAHEAD / 2]);
 
-	prefetch(&walk->group_of_frame[calls[call + LOOKAHEAD].frame]);
-	prefetch(&walk->costs[group == NO_INDEX ? 0 : group]);
+	if (walk->has_groups[calls[call + LOOKAHEAD].function])
+		prefetch(&walk->group_of_frame[calls[call + LOOKAHEAD].frame]);
+	if (group != NO_INDEX)
+		prefetch(&walk->costs[group]);
 }
 
 static inline void enter(struct walk *walk, uint32_t stack, struct amount self)
@@ -52,7 +61,7 @@ static inline void enter(struct walk *walk, uint32_t stack, struct amount self)
 
 	for (size_t call = starts[stack]; call < starts[stack + 1]; call++) {
 		fetch_ahead(walk, call);
-		group = walk->group_of_frame[walk->table->calls.items[call].frame];
+		group = group_of(walk, walk->table->calls.items[call]);
 
 		bool is_outermost = group != NO_INDEX && !walk->is_open[group];
 
@@ -66,15 +75,25 @@ static inline void enter(struct walk *walk, uint32_t stack, struct amount self)
 		amount_add(&walk->costs[group].self, self);
 }
 
+static bool *find_grouped_functions(const struct profile *profile, const uint32_t *group_of_frame)
+{
+	bool *has_groups = NEW_ARRAY(bool, profile->functions.count);
+
+	for (size_t i = 0; i < profile->frames.count; i++)
+		has_groups[profile->frames.items[i].function] |= group_of_frame[i] != NO_INDEX;
+	return has_groups;
+}
+
 struct cost *tally_frames(const struct weighing *weighing, const uint32_t *group_of_frame,
 			  size_t group_count)
 {
 	const struct profile *profile = weighing->profile;
 	AUTO(call_table) struct call_table *owned = NULL;
 	AUTO_FREE uint32_t *order = profile_depth_first_order(profile);
+	AUTO_FREE bool *has_groups = find_grouped_functions(profile, group_of_frame);
 	AUTO_FREE bool *is_open = NEW_ARRAY(bool, group_count);
-	struct walk walk = {profile_call_table(profile, &owned), group_of_frame, .is_open = is_open,
-			    .costs = NEW_ARRAY(struct cost, group_count)};
+	struct walk walk = {profile_call_table(profile, &owned), group_of_frame, has_groups,
+			    .is_open = is_open, .costs = NEW_ARRAY(struct cost, group_count)};
 
 	VECTOR_PUSH(&walk.path, (struct open_frame){.stack = NO_INDEX});
 	for (uint32_t place = 0; place < profile->stacks.count; place++) {

@@ -14,6 +14,7 @@ static struct cost *tally_stacks(const struct weighing *weighing, const uint32_t
 	AUTO_FREE uint32_t *identity = NEW_ARRAY(uint32_t, group_count + 1);
 	struct weighing regrouped = *weighing;
 
+	VECTOR_PUSH(&groups->functions, (struct function){0});
 	for (uint32_t i = 0; i <= group_count; i++) {
 		bool is_inner = outer && i < group_count;
 
