@@ -39,15 +39,12 @@ static uint32_t intern_name(struct name_tree *tree, const char *name)
 	return string_pool_intern(&tree->names, safe);
 }
 
-/* Adds a location's frames, outermost first, under `node`. Returns the innermost one's node. */
-static uint32_t add_frames(struct name_tree *tree, const struct profile *profile, uint32_t node,
-			   uint32_t frame)
+/* Adds the frames of a stack's own location under `node`. Returns the innermost one's node. */
+static uint32_t add_frames(struct name_tree *tree, const struct call_table *table, uint32_t node,
+			   size_t stack)
 {
-	for (; frame != NO_INDEX; frame = profile->frames.items[frame].caller)
-		VECTOR_PUSH(&tree->path,
-			    tree->name_of_function[profile->frames.items[frame].function]);
-	while (tree->path.count) {
-		uint32_t name = tree->path.items[--tree->path.count];
+	for (size_t i = table->starts.items[stack]; i < table->starts.items[stack + 1]; i++) {
+		uint32_t name = tree->name_of_function[table->calls.items[i].function];
 		uint32_t child = group_number(&tree->by_parent_and_name, map_pair_key(node, name));
 
 		if (child == tree->nodes.count)
@@ -74,6 +71,8 @@ static void write_line(struct name_tree *tree, uint32_t leaf, FILE *stream)
 void folded_write(const struct weighing *weighing, FILE *stream)
 {
 	const struct profile *profile = weighing->profile;
+	AUTO(call_table) struct call_table *owned = NULL;
+	const struct call_table *table = profile_call_table(profile, &owned);
 	AUTO_FREE uint32_t *node_of_stack = NEW_ARRAY(uint32_t, profile->stacks.count);
 	AUTO(name_tree) struct name_tree tree = {0};
 
@@ -86,7 +85,7 @@ void folded_write(const struct weighing *weighing, FILE *stream)
 		uint32_t parent = profile->stacks.items[i].parent;
 		uint32_t caller = parent == NO_INDEX ? NO_INDEX : node_of_stack[parent];
 
-		node_of_stack[i] = add_frames(&tree, profile, caller, stack_frame(profile, i));
+		node_of_stack[i] = add_frames(&tree, table, caller, i);
 		amount_add(&tree.nodes.items[node_of_stack[i]].self, weighing->stacks[i]);
 	}
 	for (uint32_t i = 0; i < tree.nodes.count && !ferror(stream); i++) {

@@ -39,6 +39,7 @@ static void add_hidden_function(struct profile *profile)
 	COPY_TABLE(&profile->strings.strings);
 	COPY_TABLE(&profile->modules);
 	COPY_TABLE(&profile->functions);
+	COPY_TABLE(&profile->frames);
 
 	uint32_t name = (uint32_t)VECTOR_PUSH(&profile->strings.strings,
 					      (struct blob){HIDDEN_NAME, sizeof(HIDDEN_NAME) - 1});
@@ -51,20 +52,7 @@ static void add_hidden_function(struct profile *profile)
 								    .file = NO_INDEX,
 								    .flags = FUNCTION_MARKER});
 
-	VECTOR_PUSH(&profile->frames, (struct frame){.function = function, .file = NO_INDEX});
-}
-
-static void give_each_frame_a_location(struct profile *profile)
-{
-	*(struct any_vector *)&profile->locations = (struct any_vector){0};
-	VECTOR_RESERVE(&profile->locations, profile->frames.count);
-	for (uint32_t i = 0; i < profile->frames.count; i++) {
-		struct frame *frame = &profile->frames.items[i];
-
-		frame->caller = NO_INDEX;
-		VECTOR_PUSH(&profile->locations,
-			    (struct location){profile->functions.items[frame->function].module, i});
-	}
+	VECTOR_PUSH(&profile->frames, (struct frame){function, NO_INDEX, 0, NO_INDEX});
 }
 
 static uint32_t function_of_stack(const struct profile *profile, uint32_t stack)
@@ -100,7 +88,7 @@ static uint32_t add_call(struct builder *builder, uint32_t parent, struct call c
 		parent = profile->stacks.items[earlier].parent;
 	VECTOR_PUSH(&profile->call_table->starts, (uint32_t)profile->stacks.count);
 	VECTOR_PUSH(&profile->call_table->calls, call);
-	return (uint32_t)VECTOR_PUSH(&profile->stacks, (struct stack){call.frame, parent});
+	return (uint32_t)VECTOR_PUSH(&profile->stacks, (struct stack){NO_INDEX, parent});
 }
 
 /* What `stack` becomes when the run's `call` is added to it. */
@@ -170,10 +158,8 @@ struct reshaped *reshaped_create(const struct profile *run, const struct reshapi
 	uint32_t *stacks = NEW_ARRAY(uint32_t, run->stacks.count);
 
 	*reshaped = (struct reshaped){*run, stacks, reshaping->hidden};
-	COPY_TABLE(&profile->frames);
 	if (reshaping->hidden)
 		add_hidden_function(profile);
-	give_each_frame_a_location(profile);
 	make_room_for_stacks(&builder, table->calls.count + 1);
 	if (reshaping->hidden)
 		builder.empty =
@@ -205,9 +191,8 @@ void reshaped_destroy(struct reshaped *reshaped)
 		vector_deinit(&reshaped->profile.strings.strings);
 		vector_deinit(&reshaped->profile.modules);
 		vector_deinit(&reshaped->profile.functions);
+		vector_deinit(&reshaped->profile.frames);
 	}
-	vector_deinit(&reshaped->profile.frames);
-	vector_deinit(&reshaped->profile.locations);
 	vector_deinit(&reshaped->profile.stacks);
 	call_table_destroy(reshaped->profile.call_table);
 	free(reshaped->stack_of_recorded);

@@ -22,9 +22,9 @@ struct reshaping {
 };
 
 /*
- * `profile` borrows most tables from the run. Its frames have the run's indexes, but none has a
- * caller: each is a stack of its own, at a location that has no address. Several stacks may be
- * alike. The samples are the run's, so their stacks must go through `stack_of_recorded`.
+ * `profile` borrows most tables from the run. Its stacks have no locations: each is one frame,
+ * which the call table gives. Several stacks may be alike. The samples are the run's, so their
+ * stacks must go through `stack_of_recorded`.
  */
 struct reshaped {
 	struct profile profile;

@@ -42,7 +42,7 @@ static void weigh_frames(struct listing *listing, const struct weighing *weighin
 		listing->rows.items[i].cost = costs[i];
 	for (uint32_t i = 0; i < groups->member_count; i++)
 		listing->rows.items[groups->of_member[i]].has_own_code |=
-			!weighing_is_inlined(weighing, i);
+			listing->profile->frames.items[i].caller == NO_INDEX;
 }
 
 static void weigh_samples(struct listing *listing, const struct weighing *weighing)
@@ -287,7 +287,7 @@ json_t *function_row_to_json(const struct weighing *weighing, uint32_t function)
 
 	for (uint32_t i = 0; i < profile->frames.count; i++) {
 		groups[i] = profile->frames.items[i].function == function ? 0 : NO_INDEX;
-		has_own_code |= groups[i] == 0 && !weighing_is_inlined(weighing, i);
+		has_own_code |= groups[i] == 0 && profile->frames.items[i].caller == NO_INDEX;
 	}
 
 	AUTO_FREE struct cost *cost = tally_frames(weighing, groups, 1);

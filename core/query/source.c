@@ -29,11 +29,10 @@ bool *frames_within(const struct weighing *weighing, uint32_t function, const ui
 
 	for (uint32_t i = 0; i < profile->frames.count; i++) {
 		const struct frame *frame = &profile->frames.items[i];
-		uint32_t caller = weighing_inlined_into(weighing, i);
 
 		is_within[i] = frame->function == function ||
 			       (numbers && numbers[frame->function] == numbers[function]) ||
-			       (caller != NO_INDEX && is_within[caller]);
+			       (frame->caller != NO_INDEX && is_within[frame->caller]);
 	}
 	return is_within;
 }

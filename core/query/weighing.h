@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "core/profile/arrange.h"
 #include "core/query/filter.h"
 #include "core/query/query.h"
 
@@ -47,7 +48,8 @@ static inline double scale_value(const struct scale *scale, const struct sample 
 }
 
 struct weighing {
-	const struct profile *profile; /* the run, or what the selection has made of it */
+	const struct profile
+		*profile; /* the run, or what the selection made of it: see reshape.h */
 	struct filter filter;
 	struct scale scale;
 	struct amount total;
@@ -80,22 +82,11 @@ static inline uint32_t weighing_stack(const struct weighing *weighing, const str
 	return reshaped ? reshaped->stack_of_recorded[sample->stack] : sample->stack;
 }
 
-/* The frame that `frame` was inlined into, which reshaping may have cut it loose from. */
-static inline uint32_t weighing_inlined_into(const struct weighing *weighing, uint32_t frame)
-{
-	const struct profile *run = weighing->filter.run;
-
-	return frame < run->frames.count ? run->frames.items[frame].caller : NO_INDEX;
-}
-
-static inline bool weighing_is_inlined(const struct weighing *weighing, uint32_t frame)
-{
-	return weighing_inlined_into(weighing, frame) != NO_INDEX;
-}
-
 /* The innermost frame of a stack's own location. */
 static inline uint32_t stack_frame(const struct profile *profile, size_t stack)
 {
+	if (profile->call_table)
+		return call_table_innermost(profile->call_table, stack).frame;
 	return profile->locations.items[profile->stacks.items[stack].location].frame;
 }
 

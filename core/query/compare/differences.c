@@ -209,8 +209,7 @@ static double *module_shares(const struct weighing *run)
 
 	for (size_t i = 0; i < profile->stacks.count; i++) {
 		if (run->stacks[i].samples)
-			shares[profile->locations.items[profile->stacks.items[i].location]
-				       .module] +=
+			shares[frame_function(profile, stack_frame(profile, i))->module] +=
 				(double)run->stacks[i].samples / (double)run->total.samples;
 	}
 	return shares;

@@ -95,19 +95,21 @@ static bool may_be_inlined(const struct survey *survey, uint32_t number)
 static uint32_t *find_bearers(const struct survey *survey, const uint32_t *numbers)
 {
 	const struct profile *profile = survey->profile;
+	AUTO(call_table) struct call_table *owned = NULL;
+	const struct call_table *table = profile_call_table(profile, &owned);
 	uint32_t *bearers = NEW_ARRAY(uint32_t, profile->stacks.count);
 
 	for (size_t i = 0; i < profile->stacks.count; i++) {
 		uint32_t parent = profile->stacks.items[i].parent;
-		uint32_t frame = stack_frame(profile, i);
 
-		while (frame != NO_INDEX && is_lone(survey, numbers[frame]) &&
-		       may_be_inlined(survey, numbers[frame]))
-			frame = profile->frames.items[frame].caller;
-		if (frame != NO_INDEX)
-			bearers[i] = numbers[frame];
-		else
-			bearers[i] = parent == NO_INDEX ? NO_INDEX : bearers[parent];
+		bearers[i] = parent == NO_INDEX ? NO_INDEX : bearers[parent];
+		for (size_t call = table->starts.items[i]; call < table->starts.items[i + 1];
+		     call++) {
+			uint32_t number = numbers[table->calls.items[call].frame];
+
+			if (!is_lone(survey, number) || !may_be_inlined(survey, number))
+				bearers[i] = number;
+		}
 	}
 	return bearers;
 }
