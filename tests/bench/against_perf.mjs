@@ -94,3 +94,19 @@ export function slowdownAgainstPerf(command, hz, pairs) {
     (run) => run.ours / run.perf,
   );
 }
+
+/** For each pair, the shares of its time that a spinning program loses to each profiler. */
+export function interruptionsAgainstPerf(stackBytes, pairs) {
+  const command = [compile("interrupted.c"), `${stackBytes}`];
+  const under =
+    ([program, ...flags]) =>
+    () => {
+      const printed = execFileSync(program, [...flags, ...command], {
+        encoding: "utf8",
+        stdio: "pipe",
+      });
+      rmSync(perfData, { force: true });
+      return Number.parseFloat(printed);
+    };
+  return inPairs(pairs, under(ourRecord(10000)), under(perfRecord(10000)));
+}

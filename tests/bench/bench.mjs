@@ -1,7 +1,7 @@
 // The benchmarks. They print Markdown tables, and exit with 1 if a target is missed.
 import { parseArgs } from "node:util";
 import { compile, record, report } from "../e2e/support/perfboard.mjs";
-import { againstPerf, slowdownAgainstPerf } from "./against_perf.mjs";
+import { againstPerf, interruptionsAgainstPerf, slowdownAgainstPerf } from "./against_perf.mjs";
 import { digits, judged, MB, median, megabytes, quantile, seconds, table } from "./figures.mjs";
 import { watchMemory } from "./memory.mjs";
 import { againstLibdw } from "./unwinding.mjs";
@@ -69,6 +69,26 @@ function slowdown() {
   table(
     "The program's elapsed time under Perfboard, over that under perf",
     ["workload", "median", "middle half"],
+    rows,
+  );
+}
+
+/** What sampling itself costs a program, free of the noise in how fast the program runs. */
+function interruptions() {
+  const rows = [0, 14000].map((bytes) => {
+    const runs = interruptionsAgainstPerf(bytes, 3 * pairs);
+    const of = (figure) => median(runs.map(figure));
+    const slowdown = of(({ ours, perf }) => (1 - perf) / (1 - ours));
+    return [
+      bytes,
+      percent(of((run) => run.ours)),
+      percent(of((run) => run.perf)),
+      judged(slowdown.toFixed(2), slowdown <= 1),
+    ];
+  });
+  table(
+    "The time that a spinning program loses at 10 kHz",
+    ["more bytes of stack", "Perfboard", "perf", "slowdown against perf"],
     rows,
   );
 }
@@ -149,7 +169,7 @@ async function long() {
 
 const viewer = async () => (await import("./viewer.mjs")).viewer(pairs);
 
-const parts = { perf, slowdown, unwinding, threads, memory, long, viewer };
+const parts = { perf, slowdown, interruptions, unwinding, threads, memory, long, viewer };
 for (const name of positionals.length ? positionals : Object.keys(parts)) {
   if (!parts[name])
     throw new Error(`There is no part "${name}". Choose among ${Object.keys(parts)}.`);
