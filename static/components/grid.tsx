@@ -4,8 +4,8 @@ import { useId, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks"
 import { takeKey } from "../hooks/use_shortcut";
 import { useVisibleRows } from "../hooks/use_visible_rows";
 import { moveCursor } from "../logic/rows";
+import { CursorTable } from "./cursor_table";
 import { isMenuKey, type Point } from "./popup_menu";
-import { SpacerRow } from "./spacer_row";
 
 const ROW_HEIGHT = 26;
 
@@ -47,10 +47,10 @@ interface Props<Row> {
 
 export function Grid<Row>(props: Props<Row>): VNode {
   const { label, table, rows, columns, identify, isInitial, isPicked, steering, onAct } = props;
-  const id = useId();
   const isFirstOrder = useRef(true);
   const lastCursor = useRef(0);
   const [chosen, setChosen] = useState<Row>();
+  const id = useId();
   const { scroller, reveal, start, end } = useVisibleRows(rows.length, ROW_HEIGHT);
   const ownCursor = useMemo(
     () => Math.max(0, chosen ? rows.map(identify).indexOf(identify(chosen)) : 0),
@@ -118,43 +118,38 @@ export function Grid<Row>(props: Props<Row>): VNode {
 
   return (
     <div ref={scroller} class="scroller">
-      <table
-        ref={table}
-        // biome-ignore lint/a11y/noNoninteractiveElementToInteractiveRole: ARIA allows it, and a grid has a cursor
+      <CursorTable
+        id={id}
+        tableRef={table}
         role="grid"
-        tabIndex={0}
-        aria-label={label}
-        aria-rowcount={rows.length + 1}
-        aria-multiselectable={Boolean(isPicked)}
-        aria-activedescendant={cursor >= start && cursor < end ? `${id}-${cursor}` : undefined}
+        label={label}
+        isMultiselectable={Boolean(isPicked)}
+        headings={props.headings}
+        rows={rows}
+        rowHeight={ROW_HEIGHT}
+        start={start}
+        end={end}
+        cursor={cursor}
         onKeyDown={onKeyDown}
       >
-        <thead>
-          <tr aria-rowindex={1}>{props.headings}</tr>
-        </thead>
-        <tbody>
-          <SpacerRow height={start * ROW_HEIGHT} />
-          {rows.slice(start, end).map((row, offset) => (
-            <tr
-              key={identify(row)}
-              id={`${id}-${start + offset}`}
-              class={start + offset === cursor ? "has-cursor" : undefined}
-              aria-rowindex={start + offset + 2}
-              aria-selected={isPicked ? isPicked(row) : start + offset === cursor}
-              onClick={() => onClick(row)}
-              onContextMenu={steering && ((event) => onContextMenu(event, row))}
-              onDblClick={isPicked ? undefined : () => onAct(row)}
-            >
-              {columns.map((column) => (
-                <td key={column.key} class={column.class}>
-                  {column.cell(row)}
-                </td>
-              ))}
-            </tr>
-          ))}
-          <SpacerRow height={(rows.length - end) * ROW_HEIGHT} />
-        </tbody>
-      </table>
+        {(row, index, place) => (
+          <tr
+            key={identify(row)}
+            {...place}
+            class={index === cursor ? "has-cursor" : undefined}
+            aria-selected={isPicked ? isPicked(row) : index === cursor}
+            onClick={() => onClick(row)}
+            onContextMenu={steering && ((event) => onContextMenu(event, row))}
+            onDblClick={isPicked ? undefined : () => onAct(row)}
+          >
+            {columns.map((column) => (
+              <td key={column.key} class={column.class}>
+                {column.cell(row)}
+              </td>
+            ))}
+          </tr>
+        )}
+      </CursorTable>
       {props.children}
     </div>
   );

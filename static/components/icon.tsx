@@ -1,6 +1,8 @@
 import type { VNode } from "preact";
 
 const CIRCLE = "M14.25 8a6.25 6.25 0 1 1-12.5 0 6.25 6.25 0 0 1 12.5 0";
+const STRAIGHT_RAYS = "M8 1.5v1M8 13.5v1M1.5 8h1M13.5 8h1";
+const SLANTED_RAYS = "M3.4 3.4l.7.7M11.9 11.9l.7.7M3.4 12.6l.7-.7M11.9 4.1l.7-.7";
 
 const PATHS = {
   again: "M13.3 9.5A5.5 5.5 0 1 1 12.5 4.8M13 1.8v3.4H9.6",
@@ -23,7 +25,7 @@ const PATHS = {
   plus: "M8 3v10M3 8h10",
   search: "M11.5 7a4.5 4.5 0 1 1-9 0 4.5 4.5 0 0 1 9 0M10.3 10.3L14 14",
   stop: `${CIRCLE}M6.2 6.2h3.6v3.6H6.2zM7.4 7.4h1.2v1.2H7.4z`,
-  sun: "M10.6 8a2.6 2.6 0 1 1-5.2 0 2.6 2.6 0 0 1 5.2 0M8 1.5v1M8 13.5v1M1.5 8h1M13.5 8h1M3.4 3.4l.7.7M11.9 11.9l.7.7M3.4 12.6l.7-.7M11.9 4.1l.7-.7",
+  sun: `M10.6 8a2.6 2.6 0 1 1-5.2 0 2.6 2.6 0 0 1 5.2 0${STRAIGHT_RAYS}${SLANTED_RAYS}`,
   swap: "M2.5 5h11M11 2.5L13.5 5 11 7.5M13.5 11h-11M5 8.5L2.5 11 5 13.5",
   trash: "M2.5 4.5h11M6 4.5v-2h4v2M4 4.5l.6 9h6.8l.6-9",
   up: "M4 10l4-4 4 4",

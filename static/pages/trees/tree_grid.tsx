@@ -1,8 +1,8 @@
 // The rows of a call tree: drawn only where visible, and driven by the keyboard.
 import type { RefObject, VNode } from "preact";
 import { useId, useLayoutEffect, useState } from "preact/hooks";
+import { CursorTable } from "../../components/cursor_table";
 import { isMenuKey, type Point, PopupMenu } from "../../components/popup_menu";
-import { SpacerRow } from "../../components/spacer_row";
 import { useIdleFocus } from "../../hooks/use_idle_focus";
 import { navigate } from "../../hooks/use_route";
 import { takeKey } from "../../hooks/use_shortcut";
@@ -120,63 +120,61 @@ export function TreeGrid(props: Props): VNode {
     ]
       .filter(Boolean)
       .join(" ");
+  const headings = (
+    <>
+      <th>{isInverted(subject) ? "Function, then its callers" : "Function"}</th>
+      {columns.map((column) => (
+        <th key={column.label} class={column.class} title={column.hint}>
+          {column.label}
+        </th>
+      ))}
+    </>
+  );
 
   return (
     <div ref={scroller} class="scroller">
-      <table
-        ref={table}
-        // biome-ignore lint/a11y/noNoninteractiveElementToInteractiveRole: ARIA allows it, and a tree has a cursor
+      <CursorTable
+        id={id}
+        tableRef={table}
         role="treegrid"
-        tabIndex={0}
-        aria-label="Call tree"
-        aria-rowcount={rows.length + 1}
-        aria-activedescendant={cursor >= start && cursor < end ? `${id}-${cursor}` : undefined}
+        label="Call tree"
+        headings={headings}
+        rows={rows}
+        rowHeight={ROW_HEIGHT}
+        start={start}
+        end={end}
+        cursor={cursor}
         onKeyDown={onKeyDown}
       >
-        <thead>
-          <tr aria-rowindex={1}>
-            <th>{isInverted(subject) ? "Function, then its callers" : "Function"}</th>
+        {(row, _index, place) => (
+          <tr
+            key={row.id}
+            {...place}
+            class={classOf(row)}
+            aria-level={row.depth}
+            aria-expanded={
+              !row.isOmitted && row.node.childCount ? state.isOpen(row.node) : undefined
+            }
+            aria-selected={row === current}
+            onClick={() => state.moveTo(row)}
+            onDblClick={() => act(row)}
+            onContextMenu={(event) => onContextMenu(event, row)}
+          >
+            <NameCell
+              row={row}
+              indents={indents}
+              isOpen={state.isOpen(row.node)}
+              isInverted={isInverted(subject)}
+              onToggle={() => toggle(state, row)}
+            />
             {columns.map((column) => (
-              <th key={column.label} class={column.class} title={column.hint}>
-                {column.label}
-              </th>
+              <td key={column.label} class={column.class}>
+                {column.cell(row)}
+              </td>
             ))}
           </tr>
-        </thead>
-        <tbody>
-          <SpacerRow height={start * ROW_HEIGHT} />
-          {rows.slice(start, end).map((row, offset) => (
-            <tr
-              key={row.id}
-              id={`${id}-${start + offset}`}
-              class={classOf(row)}
-              aria-rowindex={start + offset + 2}
-              aria-level={row.depth}
-              aria-expanded={
-                !row.isOmitted && row.node.childCount ? state.isOpen(row.node) : undefined
-              }
-              aria-selected={row === current}
-              onClick={() => state.moveTo(row)}
-              onDblClick={() => act(row)}
-              onContextMenu={(event) => onContextMenu(event, row)}
-            >
-              <NameCell
-                row={row}
-                indents={indents}
-                isOpen={state.isOpen(row.node)}
-                isInverted={isInverted(subject)}
-                onToggle={() => toggle(state, row)}
-              />
-              {columns.map((column) => (
-                <td key={column.label} class={column.class}>
-                  {column.cell(row)}
-                </td>
-              ))}
-            </tr>
-          ))}
-          <SpacerRow height={(rows.length - end) * ROW_HEIGHT} />
-        </tbody>
-      </table>
+        )}
+      </CursorTable>
       {menuAt && callee && (
         <PopupMenu
           subject={callee.function}
