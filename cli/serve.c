@@ -5,6 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/data_flag.h"
+#include "cli/limit_flags.h"
 #include "cli/serving.h"
 #include "core/base/quantity.h"
 
@@ -79,6 +80,8 @@ static struct error *run_serve(int argc, char **argv, int *status)
 		.max_running = DEFAULT_MAX_RUNNING,
 		.max_queued = DEFAULT_MAX_QUEUED,
 	};
+	AUTO(limit_flags) struct limit_flags limits = {0};
+	AUTO(text_list) struct text_list node_arguments = {0};
 	const char *data = NULL;
 	const char *max_running = NULL;
 	const char *max_queued = NULL;
@@ -94,6 +97,7 @@ static struct error *run_serve(int argc, char **argv, int *status)
 		 &max_running},
 		{"max-queued", 0, "N", "How many may wait for their turn. Default: 1000.",
 		 &max_queued},
+		limit_flag_program_dirs(&limits),
 		{0},
 	};
 	const struct usage usage = {
@@ -114,6 +118,8 @@ static struct error *run_serve(int argc, char **argv, int *status)
 	TRY(parse_count(&usage, "--max-running", max_running, &settings.max_running));
 	TRY(parse_count(&usage, "--max-queued", max_queued, &settings.max_queued));
 	TRY(data_flag_folder(data, &folder));
+	TRY(limit_flags_for_local_node(&limits, NULL, &node_arguments));
+	settings.node_arguments = &node_arguments;
 	settings.data_folder = folder;
 	return serve(&settings);
 }

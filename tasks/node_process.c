@@ -31,12 +31,16 @@ static void init_attributes(posix_spawnattr_t *attributes)
 }
 
 /* Returns an errno value, or zero. */
-static int spawn(int channel_fd, pid_t *pid)
+static int spawn(int channel_fd, struct node_process *process)
 {
-	char *argv[] = {"perfboard", NODE_SUBCOMMAND, NULL};
+	AUTO(text_list) struct text_list argv = {0};
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
 
+	text_list_add(&argv, "perfboard");
+	text_list_add(&argv, NODE_SUBCOMMAND);
+	for (size_t i = 0; process->arguments && i < process->arguments->count; i++)
+		text_list_add(&argv, process->arguments->items[i]);
 	init_attributes(&attributes);
 	posix_spawn_file_actions_init(&actions);
 	posix_spawn_file_actions_adddup2(&actions, channel_fd, NODE_CHANNEL_FD);
@@ -44,7 +48,8 @@ static int spawn(int channel_fd, pid_t *pid)
 	posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
 
 	/* This path is the running version even after an upgrade has replaced the file. */
-	int code = posix_spawn(pid, "/proc/self/exe", &actions, &attributes, argv, environ);
+	int code = posix_spawn(&process->pid, "/proc/self/exe", &actions, &attributes, argv.items,
+			       environ);
 
 	posix_spawn_file_actions_destroy(&actions);
 	posix_spawnattr_destroy(&attributes);
@@ -60,7 +65,7 @@ static struct error *start_process(void *context, int *fd)
 
 	AUTO_FD int ours = fds[0];
 	AUTO_FD int theirs = fds[1];
-	int code = spawn(theirs, &process->pid);
+	int code = spawn(theirs, process);
 
 	if (code != 0)
 		return error_from_errno(code,

@@ -6,6 +6,7 @@
 #include "tasks/node_link.h"
 
 struct node_process {
+	const struct text_list *arguments; /* for NODE_SUBCOMMAND, borrowed; or NULL */
 	pid_t pid;
 };
 

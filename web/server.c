@@ -59,6 +59,7 @@ static struct error *start_scheduler(struct server *server, const struct server_
 		.max_queued = settings->max_queued,
 	};
 
+	server->local_node.arguments = settings->node_arguments;
 	return scheduler_create(&local, &server->scheduler);
 }
 

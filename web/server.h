@@ -12,6 +12,7 @@ struct server_settings {
 	const char *address; /* for listener_open() */
 	int64_t max_running;
 	int64_t max_queued;
+	const struct text_list *node_arguments; /* the built-in node's limits; may be NULL */
 };
 
 /* No member changes while requests are served, and each can be used from any thread. */

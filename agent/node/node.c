@@ -22,6 +22,7 @@ struct worker {
 };
 
 struct node {
+	const struct node_limits *limits;
 	struct channel *server;
 	int signals;
 	bool is_stopping;
@@ -176,9 +177,13 @@ static void wait_for_events(struct node *node)
 	poll(waits.items, waits.count, clock_timeout_ms(wake_ns));
 }
 
-void node_serve(int channel_fd)
+void node_serve(int channel_fd, const struct node_limits *limits)
 {
-	struct node node = {.server = channel_create(channel_fd), .signals = signals_open()};
+	struct node node = {
+		.limits = limits,
+		.server = channel_create(channel_fd),
+		.signals = signals_open(),
+	};
 
 	while (!node.is_stopping || node.workers.count) {
 		wait_for_events(&node);
