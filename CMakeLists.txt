@@ -39,6 +39,7 @@ target_include_directories(perfboard_core SYSTEM PRIVATE ${capstone_INCLUDE})
 add_layer(store perfboard_core PkgConfig::sqlite3)
 add_layer(agent perfboard_core PkgConfig::libdw PkgConfig::libelf PkgConfig::liblzma PkgConfig::zlib
   Deflate::Deflate Iberty::Iberty)
+target_include_directories(perfboard_agent SYSTEM PRIVATE ${curl_INCLUDE})
 embed_examples(perfboard_agent)
 add_layer(tasks perfboard_store)
 add_layer(web perfboard_tasks PkgConfig::libmicrohttpd PkgConfig::libsodium)

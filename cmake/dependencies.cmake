@@ -23,3 +23,4 @@ import_library(Iberty::Iberty iberty libiberty/demangle.h)
 # Only their headers: each library is loaded when it is needed.
 find_path(debuginfod_INCLUDE elfutils/debuginfod.h REQUIRED)
 find_path(capstone_INCLUDE capstone/capstone.h REQUIRED)
+find_path(curl_INCLUDE curl/curl.h REQUIRED)

@@ -8,6 +8,7 @@ BUILD_PACKAGES=(
   libdeflate-dev libdw-dev libelf-dev libiberty-dev libjansson-dev liblzma-dev libmicrohttpd-dev
   libsodium-dev libsqlite3-dev libzstd-dev libzydis-dev zlib1g-dev libdebuginfod-dev
   libcapstone-dev
+  libcurl4-gnutls-dev
 )
 
 # perf and Chromium are below, since their packages differ between distributions.
