@@ -110,17 +110,11 @@ char *catalog_fold_case(const struct catalog *catalog, const char *text)
 	return folded;
 }
 
-struct error *catalog_get_node_name(struct catalog *catalog, int64_t id, char **out)
+bool id_list_has(const struct id_list *list, int64_t id)
 {
-	LOCK_SCOPE(&catalog->lock);
-	AUTO(statement) sqlite3_stmt *statement = NULL;
-	struct error *error = NULL;
-
-	TRY(database_prepare(catalog->database, "SELECT name FROM nodes WHERE id = ?",
-			     SQL_VALUES(sql_integer(id)), &statement));
-	if (statement_next(statement, &error))
-		*out = text_copy(statement_text(statement, 0));
-	else if (!error)
-		error = error_create(ERROR_NOT_FOUND, NULL, "There is no node %lld", (long long)id);
-	return error;
+	VECTOR_EACH(item, list) {
+		if (*item == id)
+			return true;
+	}
+	return false;
 }

@@ -4,12 +4,22 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "core/base/error.h"
+#include "core/base/vector.h"
 
 /* The server's own machine. */
 #define LOCAL_NODE_ID 1
+
+struct id_list {
+	int64_t *items;
+	size_t count;
+	size_t capacity;
+};
+
+bool id_list_has(const struct id_list *list, int64_t id);
 
 enum catalog_mode {
 	CATALOG_EXISTING,
@@ -26,6 +36,3 @@ DEFINE_AUTO_DESTROY(catalog)
 
 /* A random number that was drawn when the catalog was made. It is no secret. */
 struct error *catalog_get_identity(struct catalog *catalog, int64_t *out);
-
-/* The caller frees *out. Fails with ERROR_NOT_FOUND. */
-struct error *catalog_get_node_name(struct catalog *catalog, int64_t id, char **out);

@@ -26,5 +26,7 @@ static inline const char *statement_text(sqlite3_stmt *statement, int column)
 
 /* For the tasks' file, which holds the lock and a transaction while it calls them. */
 struct task;
-struct error *runs_insert(sqlite3 *database, int64_t task_id, int64_t node_id, int64_t user_id);
+struct placement;
+struct error *runs_insert(sqlite3 *database, int64_t task_id, const struct placement *placement,
+			  int64_t user_id);
 struct error *runs_select_of_task(sqlite3 *database, struct task *task);

@@ -7,7 +7,8 @@
 #define SELECT_RUNS                                                                                \
 	"SELECT id, task_id, number, user_id, created_at, state, started_at, finished_at,"         \
 	" has_data, ifnull(elapsed_s, -1), ifnull(samples, -1), ending, exit_status, error,"       \
-	" ifnull(finished_executions, -1), work_count, work_unit, tags, note"                      \
+	" ifnull(finished_executions, -1), work_count, work_unit, tags, note,"                     \
+	" round, node_id, (SELECT name FROM nodes WHERE nodes.id = node_id), due_at, is_stopping"  \
 	" FROM runs "
 
 const char *const run_state_names[RUN_STATE_COUNT] = {"queued", "running", "done", "stopped",
@@ -16,10 +17,23 @@ const char *const run_state_names[RUN_STATE_COUNT] = {"queued", "running", "done
 void run_deinit(struct run *run)
 {
 	json_decref(run->status.error);
+	free(run->node_name);
 	free(run->remarks.note);
 	free(run->remarks.work_unit);
 	text_list_deinit(&run->remarks.tags);
 	*run = (struct run){0};
+}
+
+void run_list_deinit(struct run_list *list)
+{
+	VECTOR_EACH(run, &list->runs)
+		run_deinit(run);
+	vector_deinit(&list->runs);
+}
+
+void placement_deinit(struct placement *placement)
+{
+	vector_deinit(&placement->nodes);
 }
 
 void run_output_deinit(struct run_output *output)
@@ -66,25 +80,30 @@ static struct run read_run(sqlite3_stmt *row)
 		.remarks.work_unit = text_copy(statement_text(row, 16)),
 		.remarks.tags = read_tags(statement_text(row, 17)),
 		.remarks.note = text_copy(statement_text(row, 18)),
+		.round = sqlite3_column_int64(row, 19),
+		.node_id = sqlite3_column_int64(row, 20),
+		.node_name = text_copy(statement_text(row, 21)),
+		.due_at = sqlite3_column_int64(row, 22),
+		.status.is_stopping = sqlite3_column_int(row, 23) != 0,
 	};
 }
 
 /* Leaves out->id zero if there is no such run. */
-static struct error *select_run(struct catalog *catalog, const char *sql, int64_t key,
-				struct run *out)
+static struct error *select_run(struct catalog *catalog, const char *sql,
+				const struct sql_value *values, struct run *out)
 {
 	LOCK_SCOPE(&catalog->lock);
 	AUTO(statement) sqlite3_stmt *statement = NULL;
 	struct error *error = NULL;
 
-	TRY(database_prepare(catalog->database, sql, SQL_VALUES(sql_integer(key)), &statement));
+	TRY(database_prepare(catalog->database, sql, values, &statement));
 	*out = statement_next(statement, &error) ? read_run(statement) : (struct run){0};
 	return error;
 }
 
 struct error *catalog_get_run(struct catalog *catalog, int64_t id, struct run *out)
 {
-	TRY(select_run(catalog, SELECT_RUNS "WHERE id = ?", id, out));
+	TRY(select_run(catalog, SELECT_RUNS "WHERE id = ?", SQL_VALUES(sql_integer(id)), out));
 	if (!out->id)
 		return error_create(ERROR_NOT_FOUND, "Its task may have been deleted.",
 				    "There is no run %lld", (long long)id);
@@ -94,8 +113,9 @@ struct error *catalog_get_run(struct catalog *catalog, int64_t id, struct run *o
 struct error *catalog_next_queued_run(struct catalog *catalog, int64_t node_id, struct run *out)
 {
 	return select_run(catalog,
-			  SELECT_RUNS "WHERE state = 'queued' AND node_id = ? ORDER BY id LIMIT 1",
-			  node_id, out);
+			  SELECT_RUNS "WHERE state = 'queued' AND node_id = ?"
+				      " ORDER BY max(due_at, ?), id LIMIT 1",
+			  SQL_VALUES(sql_integer(node_id), sql_integer(clock_unix_ms())), out);
 }
 
 struct error *catalog_count_queued_runs(struct catalog *catalog, int64_t node_id, int64_t *out)
@@ -120,38 +140,66 @@ struct error *runs_select_of_task(sqlite3 *database, struct task *task)
 	return error;
 }
 
-struct error *runs_insert(sqlite3 *database, int64_t task_id, int64_t node_id, int64_t user_id)
+struct error *runs_insert(sqlite3 *database, int64_t task_id, const struct placement *placement,
+			  int64_t user_id)
 {
-	return database_run(
-		database,
-		"INSERT INTO runs (task_id, number, node_id, user_id, created_at, state)"
-		" SELECT ?1, ifnull(max(number), 0) + 1, ?2, ?3, ?4, 'queued'"
-		" FROM runs WHERE task_id = ?1",
-		SQL_VALUES(sql_integer(task_id), sql_integer(node_id), sql_integer(user_id),
-			   sql_integer(clock_unix_ms())));
+	int64_t round = 0;
+
+	TRY(database_query_integer(
+		database, "SELECT round FROM runs WHERE task_id = ? ORDER BY id DESC LIMIT 1",
+		SQL_VALUES(sql_integer(task_id)), &round));
+	VECTOR_EACH(node_id, &placement->nodes) {
+		TRY(database_run(database,
+				 "INSERT INTO runs (task_id, number, round, node_id, user_id, "
+				 "created_at, due_at, state)"
+				 " SELECT ?1, ifnull(max(number), 0) + 1, ?2, nullif(?3, 0), ?4, "
+				 "?5, ?6, 'queued'"
+				 " FROM runs WHERE task_id = ?1",
+				 SQL_VALUES(sql_integer(task_id), sql_integer(round + 1),
+					    sql_integer(*node_id), sql_integer(user_id),
+					    sql_integer(clock_unix_ms()),
+					    sql_integer(placement->due_at))));
+	}
+	return NULL;
 }
 
-struct error *catalog_add_run(struct catalog *catalog, int64_t task_id, int64_t node_id,
-			      int64_t user_id)
+struct error *catalog_add_runs(struct catalog *catalog, int64_t task_id,
+			       const struct placement *placement, int64_t user_id)
 {
 	LOCK_SCOPE(&catalog->lock);
 
-	return runs_insert(catalog->database, task_id, node_id, user_id);
+	TRY(database_execute(catalog->database, "BEGIN IMMEDIATE"));
+	return database_conclude(catalog->database,
+				 runs_insert(catalog->database, task_id, placement, user_id));
 }
 
-struct error *catalog_fail_running_runs(struct catalog *catalog, int64_t node_id,
-					const struct error *reason)
+struct error *catalog_list_running_runs(struct catalog *catalog, struct run_list *out)
+{
+	LOCK_SCOPE(&catalog->lock);
+	AUTO(statement) sqlite3_stmt *statement = NULL;
+	struct error *error = NULL;
+
+	TRY(database_prepare(catalog->database, SELECT_RUNS "WHERE state = 'running'", NULL,
+			     &statement));
+	while (statement_next(statement, &error))
+		VECTOR_PUSH(&out->runs, read_run(statement));
+	return error;
+}
+
+struct error *catalog_fail_runs(struct catalog *catalog, int64_t node_id, enum run_state state,
+				const struct error *reason)
 {
 	LOCK_SCOPE(&catalog->lock);
 	AUTO_JSON json_t *json = error_to_json(reason);
 	AUTO_FREE char *text = json_dumps(json, JSON_COMPACT);
 
 	/* When it ended, and how much it had gathered by then, are not known. */
-	return database_run(catalog->database,
-			    "UPDATE runs SET state = 'failed', error = ?, elapsed_s = NULL,"
-			    " samples = NULL, finished_executions = NULL"
-			    " WHERE state = 'running' AND node_id = ?",
-			    SQL_VALUES(sql_text(text), sql_integer(node_id)));
+	return database_run(
+		catalog->database,
+		"UPDATE runs SET state = 'failed', error = ?, elapsed_s = NULL,"
+		" samples = NULL, finished_executions = NULL"
+		" WHERE state = ? AND node_id = ?",
+		SQL_VALUES(sql_text(text), sql_text(run_state_names[state]), sql_integer(node_id)));
 }
 
 static struct error *update_run(sqlite3 *database, const struct run *run,
@@ -160,18 +208,19 @@ static struct error *update_run(sqlite3 *database, const struct run *run,
 	const struct run_status *status = &run->status;
 	AUTO_FREE char *error = status->error ? json_dumps(status->error, JSON_COMPACT) : NULL;
 
-	TRY(database_run(
-		database,
-		"UPDATE runs SET state = ?, started_at = nullif(?, 0),"
-		" finished_at = nullif(?, 0), has_data = ?, elapsed_s = nullif(?, -1),"
-		" samples = nullif(?, -1), ending = ?, exit_status = ?, error = ?,"
-		" finished_executions = nullif(?, -1) WHERE id = ?",
-		SQL_VALUES(sql_text(run_state_names[status->state]),
-			   sql_integer(status->started_at), sql_integer(status->finished_at),
-			   sql_integer(status->has_data), sql_real(status->elapsed_s),
-			   sql_integer(status->samples), sql_text(ending_names[status->ending]),
-			   sql_integer(status->exit_status), sql_text(error),
-			   sql_integer(status->finished_executions), sql_integer(run->id))));
+	TRY(database_run(database,
+			 "UPDATE runs SET state = ?, started_at = nullif(?, 0),"
+			 " finished_at = nullif(?, 0), has_data = ?, elapsed_s = nullif(?, -1),"
+			 " samples = nullif(?, -1), ending = ?, exit_status = ?, error = ?,"
+			 " finished_executions = nullif(?, -1), is_stopping = ? WHERE id = ?",
+			 SQL_VALUES(sql_text(run_state_names[status->state]),
+				    sql_integer(status->started_at),
+				    sql_integer(status->finished_at), sql_integer(status->has_data),
+				    sql_real(status->elapsed_s), sql_integer(status->samples),
+				    sql_text(ending_names[status->ending]),
+				    sql_integer(status->exit_status), sql_text(error),
+				    sql_integer(status->finished_executions),
+				    sql_integer(status->is_stopping), sql_integer(run->id))));
 	if (!output)
 		return NULL;
 	return database_run(database, "INSERT OR REPLACE INTO run_outputs VALUES (?, ?, ?, ?)",

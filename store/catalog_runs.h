@@ -22,6 +22,7 @@ struct run_status {
 	const char *phase;	     /* a constant while it is running, else NULL; never stored */
 	int64_t started_at;	     /* 0 if it has not */
 	int64_t finished_at;	     /* 0 if it has not */
+	bool is_stopping;	     /* a user, or the server, has asked it to end */
 	bool has_data;		     /* its run file exists */
 	double elapsed_s;	     /* -1 if unknown */
 	int64_t samples;	     /* -1 if unknown */
@@ -44,8 +45,12 @@ struct run {
 	int64_t id;
 	int64_t task_id;
 	int64_t number;	 /* its place among the task's runs, from 1 */
+	int64_t round;	 /* runs that were asked for together share it; from 1 */
+	int64_t node_id; /* 0 for an upload */
+	char *node_name; /* NULL for an upload */
 	int64_t user_id; /* who asked for it, and whose OS account it runs as */
 	int64_t created_at;
+	int64_t due_at; /* it waits in the queue until then; may be 0 */
 	struct run_status status;
 	struct run_remarks remarks;
 };
@@ -53,20 +58,47 @@ struct run {
 void run_deinit(struct run *run);
 DEFINE_AUTO_DEINIT(run)
 
-/* Queues another run of a task. */
-struct error *catalog_add_run(struct catalog *catalog, int64_t task_id, int64_t node_id,
-			      int64_t user_id);
+static inline bool run_has_ended(const struct run *run)
+{
+	return run->status.state != RUN_QUEUED && run->status.state != RUN_RUNNING;
+}
+
+struct run_list {
+	VECTOR(struct run) runs;
+};
+
+void run_list_deinit(struct run_list *list);
+DEFINE_AUTO_DEINIT(run_list)
+
+/* Where and when a round of runs is to start: one on each node. */
+struct placement {
+	struct id_list nodes;
+	int64_t due_at; /* 0 for at once */
+};
+
+void placement_deinit(struct placement *placement);
+DEFINE_AUTO_DEINIT(placement)
+
+/* Queues another round of a task. */
+struct error *catalog_add_runs(struct catalog *catalog, int64_t task_id,
+			       const struct placement *placement, int64_t user_id);
 
 /* Fails with ERROR_NOT_FOUND. */
 struct error *catalog_get_run(struct catalog *catalog, int64_t id, struct run *out);
 
-/* The run that has waited longest for a node. Leaves out->id zero if there is none. */
+/*
+ * The run that has waited longest for a node, or else the one that is due soonest. Leaves out->id
+ * zero if there is none.
+ */
 struct error *catalog_next_queued_run(struct catalog *catalog, int64_t node_id, struct run *out);
 struct error *catalog_count_queued_runs(struct catalog *catalog, int64_t node_id, int64_t *out);
 
-/* Fails, for `reason`, every run of a node that is marked as running. */
-struct error *catalog_fail_running_runs(struct catalog *catalog, int64_t node_id,
-					const struct error *reason);
+/* Those that are marked as running, on any node. */
+struct error *catalog_list_running_runs(struct catalog *catalog, struct run_list *out);
+
+/* Fails, for `reason`, every run of a node that is in that state. */
+struct error *catalog_fail_runs(struct catalog *catalog, int64_t node_id, enum run_state state,
+				const struct error *reason);
 
 /* The first `head_bytes` that a program printed, and then the latest. */
 struct run_output {

@@ -12,8 +12,20 @@ static const char *const migrations[] = {
 	"CREATE TABLE settings (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;"
 	"INSERT INTO settings VALUES ('identity', random());"
 
-	"CREATE TABLE nodes (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE);"
-	"INSERT INTO nodes VALUES (1, 'local');"
+	/* Without `has_name`, the name is a stand-in until the agent joins. `about` is JSON. */
+	"CREATE TABLE nodes ("
+	" id INTEGER PRIMARY KEY AUTOINCREMENT,"
+	" name TEXT NOT NULL,"
+	" folded_name TEXT NOT NULL UNIQUE,"
+	" has_name INTEGER NOT NULL DEFAULT 1,"
+	" secret_hash TEXT UNIQUE,"
+	" token_hash TEXT UNIQUE,"
+	" token_expires_at INTEGER,"
+	" token_is_used INTEGER NOT NULL DEFAULT 0,"
+	" is_revoked INTEGER NOT NULL DEFAULT 0,"
+	" last_seen_at INTEGER,"
+	" about TEXT);"
+	"INSERT INTO nodes (id, name, folded_name) VALUES (1, 'local', 'local');"
 
 	"CREATE TABLE users ("
 	" id INTEGER PRIMARY KEY AUTOINCREMENT,"
@@ -54,13 +66,23 @@ static const char *const migrations[] = {
 	" search_text TEXT NOT NULL,"
 	" spec TEXT NOT NULL);"
 
+	/* Where a task runs. */
+	"CREATE TABLE task_nodes ("
+	" task_id INTEGER NOT NULL REFERENCES tasks ON DELETE CASCADE,"
+	" node_id INTEGER NOT NULL REFERENCES nodes ON DELETE CASCADE,"
+	" PRIMARY KEY (task_id, node_id)) WITHOUT ROWID;"
+	"CREATE INDEX task_nodes_by_node ON task_nodes (node_id);"
+
 	"CREATE TABLE runs ("
 	" id INTEGER PRIMARY KEY AUTOINCREMENT,"
 	" task_id INTEGER NOT NULL REFERENCES tasks ON DELETE CASCADE,"
 	" number INTEGER NOT NULL,"
-	" node_id INTEGER NOT NULL REFERENCES nodes,"
+	" round INTEGER NOT NULL DEFAULT 1,"
+	" node_id INTEGER REFERENCES nodes," /* NULL for an upload */
 	" user_id INTEGER NOT NULL REFERENCES users,"
 	" created_at INTEGER NOT NULL,"
+	" due_at INTEGER NOT NULL DEFAULT 0,"
+	" is_stopping INTEGER NOT NULL DEFAULT 0,"
 	" state TEXT NOT NULL,"
 	" started_at INTEGER,"
 	" finished_at INTEGER,"
@@ -78,6 +100,7 @@ static const char *const migrations[] = {
 	" search_text TEXT,"
 	" note TEXT);"
 	"CREATE INDEX runs_by_task ON runs (task_id);"
+	"CREATE INDEX runs_by_node ON runs (node_id);"
 	"CREATE INDEX runs_by_state ON runs (state, node_id);"
 
 	/* A few figures of each run that has ended, as JSON, so that a trend opens no run file. */

@@ -14,18 +14,33 @@
 	"  (SELECT 1 FROM json_each(?1) WHERE instr(tasks.search_text, value) = 0 AND NOT EXISTS"  \
 	"   (SELECT 1 FROM runs WHERE task_id = tasks.id AND instr(runs.search_text, value))))"    \
 	" AND (?2 IS NULL OR ?2 ="                                                                 \
-	"  (SELECT state FROM runs WHERE task_id = tasks.id ORDER BY runs.id DESC LIMIT 1))"       \
-	" AND (?3 IS NULL OR folded_name = ?3)"
+	"  (SELECT state FROM runs WHERE task_id = tasks.id"                                       \
+	"   ORDER BY state = 'running' DESC, state = 'queued' DESC, runs.id DESC LIMIT 1))"        \
+	" AND (?3 IS NULL OR folded_name = ?3)"                                                    \
+	" AND (NOT ?4 OR tasks.id IN (SELECT task_id FROM task_nodes WHERE node_id = ?4))"
 
 void task_deinit(struct task *task)
 {
 	free(task->owner_name);
 	free(task->name);
 	task_spec_deinit(&task->spec);
+	vector_deinit(&task->nodes);
+	text_list_deinit(&task->node_names);
 	VECTOR_EACH(run, &task->runs)
 		run_deinit(run);
 	vector_deinit(&task->runs);
 	*task = (struct task){0};
+}
+
+enum run_state task_state(const struct task *task)
+{
+	enum run_state state = VECTOR_LAST(&task->runs).status.state;
+
+	VECTOR_EACH(run, &task->runs) {
+		if (!run_has_ended(run) && state != RUN_RUNNING)
+			state = run->status.state;
+	}
+	return state;
 }
 
 void task_page_deinit(struct task_page *page)
@@ -36,7 +51,8 @@ void task_page_deinit(struct task_page *page)
 }
 
 static struct error *insert_task(struct catalog *catalog, const struct task_spec *spec,
-				 const struct user *owner, int64_t node_id, int64_t *id)
+				 const struct user *owner, const struct placement *placement,
+				 int64_t *id)
 {
 	AUTO_JSON json_t *json = task_spec_to_json(spec, SPEC_WHOLE);
 	AUTO_FREE char *spec_text = json_dumps(json, JSON_COMPACT);
@@ -51,16 +67,38 @@ static struct error *insert_task(struct catalog *catalog, const struct task_spec
 			 SQL_VALUES(sql_integer(owner->id), sql_integer(clock_unix_ms()),
 				    sql_text(name), sql_text(folded), sql_text(spec_text))));
 	*id = sqlite3_last_insert_rowid(catalog->database);
-	return runs_insert(catalog->database, *id, node_id, owner->id);
+	VECTOR_EACH(node_id, &placement->nodes) {
+		TRY(database_run(catalog->database, "INSERT INTO task_nodes SELECT ?1, ?2 WHERE ?2",
+				 SQL_VALUES(sql_integer(*id), sql_integer(*node_id))));
+	}
+	return runs_insert(catalog->database, *id, placement, owner->id);
 }
 
 struct error *catalog_add_task(struct catalog *catalog, const struct task_spec *spec,
-			       const struct user *owner, int64_t node_id, int64_t *id)
+			       const struct user *owner, const struct placement *placement,
+			       int64_t *id)
 {
 	LOCK_SCOPE(&catalog->lock);
 
 	TRY(database_execute(catalog->database, "BEGIN IMMEDIATE"));
-	return database_conclude(catalog->database, insert_task(catalog, spec, owner, node_id, id));
+	return database_conclude(catalog->database,
+				 insert_task(catalog, spec, owner, placement, id));
+}
+
+static struct error *select_nodes(sqlite3 *database, struct task *task)
+{
+	AUTO(statement) sqlite3_stmt *statement = NULL;
+	struct error *error = NULL;
+
+	TRY(database_prepare(database,
+			     "SELECT id, name FROM task_nodes JOIN nodes ON id = node_id WHERE "
+			     "task_id = ? ORDER BY node_id",
+			     SQL_VALUES(sql_integer(task->id)), &statement));
+	while (statement_next(statement, &error)) {
+		VECTOR_PUSH(&task->nodes, sqlite3_column_int64(statement, 0));
+		text_list_add(&task->node_names, statement_text(statement, 1));
+	}
+	return error;
 }
 
 static struct error *read_task(sqlite3_stmt *row, struct task *task)
@@ -74,6 +112,7 @@ static struct error *read_task(sqlite3_stmt *row, struct task *task)
 	task->name = text_copy(statement_text(row, 4));
 	/* One spec that can no longer be read must not hide the list, or block its own deletion. */
 	error_destroy(task_spec_from_json(spec, &task->spec));
+	TRY(select_nodes(sqlite3_db_handle(row), task));
 	TRY(runs_select_of_task(sqlite3_db_handle(row), task));
 	if (!task->runs.count)
 		return error_create(ERROR_CORRUPT, "Restore the catalog from a copy.",
@@ -127,15 +166,16 @@ struct error *catalog_list_tasks(struct catalog *catalog, const struct task_filt
 	AUTO(statement) sqlite3_stmt *statement = NULL;
 	struct error *error = NULL;
 
-	TRY(database_query_integer(
-		catalog->database, "SELECT count(*)" FROM_TASKS WHERE_FILTER,
-		SQL_VALUES(sql_text(words), sql_text(filter->state), sql_text(owner)),
-		&out->total));
+	TRY(database_query_integer(catalog->database, "SELECT count(*)" FROM_TASKS WHERE_FILTER,
+				   SQL_VALUES(sql_text(words), sql_text(filter->state),
+					      sql_text(owner), sql_integer(filter->node_id)),
+				   &out->total));
 	TRY(database_prepare(catalog->database,
 			     TASK_COLUMNS FROM_TASKS WHERE_FILTER
-			     " ORDER BY tasks.id DESC LIMIT ?4 OFFSET ?5",
+			     " ORDER BY tasks.id DESC LIMIT ?5 OFFSET ?6",
 			     SQL_VALUES(sql_text(words), sql_text(filter->state), sql_text(owner),
-					sql_integer(filter->limit), sql_integer(filter->offset)),
+					sql_integer(filter->node_id), sql_integer(filter->limit),
+					sql_integer(filter->offset)),
 			     &statement));
 	while (statement_next(statement, &error)) {
 		VECTOR_PUSH(&out->tasks, (struct task){0});

@@ -12,15 +12,21 @@ struct task {
 	int64_t created_at;
 	char *name;
 	struct task_spec spec;
-	VECTOR(struct run) runs; /* oldest first; never empty */
+	struct id_list nodes;	     /* where it runs; none for uploads */
+	struct text_list node_names; /* in the same order */
+	VECTOR(struct run) runs;     /* oldest first; never empty */
 };
 
 void task_deinit(struct task *task);
 DEFINE_AUTO_DEINIT(task)
 
-/* Stores a task and queues its first run. */
+/* Running or queued while any of its runs is; else that of the latest. */
+enum run_state task_state(const struct task *task);
+
+/* Stores a task and queues its first round. A node of zero makes a run without a node. */
 struct error *catalog_add_task(struct catalog *catalog, const struct task_spec *spec,
-			       const struct user *owner, int64_t node_id, int64_t *id);
+			       const struct user *owner, const struct placement *placement,
+			       int64_t *id);
 
 /* Fails with ERROR_NOT_FOUND. */
 struct error *catalog_get_task(struct catalog *catalog, int64_t id, struct task *out);
@@ -31,8 +37,9 @@ struct error *catalog_remove_task(struct catalog *catalog, int64_t id);
 /* A NULL member lets every task through. */
 struct task_filter {
 	const char *search; /* words of the name, target, owner, notes or tags, in any case */
-	const char *state;  /* of the latest run */
+	const char *state;  /* as task_state() gives it */
 	const char *owner;  /* a user's name */
+	int64_t node_id;    /* or 0 */
 	int64_t offset;
 	int64_t limit;
 };

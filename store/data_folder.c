@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
@@ -113,6 +114,18 @@ char *data_folder_run_path(const char *folder, int64_t run_id)
 	AUTO_FREE char *name = text_format("runs/%" PRId64 ".perfboard", run_id);
 
 	return path_join(folder, name);
+}
+
+struct error *data_folder_create_draft(const char *folder, char **path, int *fd)
+{
+	AUTO_FREE char *pattern = path_join(folder, "runs/XXXXXX.new");
+
+	*fd = mkostemps(pattern, (int)strlen(".new"), O_CLOEXEC);
+	if (*fd < 0)
+		return error_from_errno(errno, "Check the server's disk.", "Cannot write to %s",
+					folder);
+	*path = TAKE(pattern);
+	return NULL;
 }
 
 struct error *data_folder_remove_run(const char *folder, int64_t run_id)

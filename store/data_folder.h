@@ -20,5 +20,8 @@ struct error *data_folder_claim(const char *folder, int *lock_fd);
 char *data_folder_catalog_path(const char *folder);
 char *data_folder_run_path(const char *folder, int64_t run_id);
 
+/* Creates an empty file beside the runs. The caller removes it, or else the next server does. */
+struct error *data_folder_create_draft(const char *folder, char **path, int *fd);
+
 /* Removes a run's file, if it has one. */
 struct error *data_folder_remove_run(const char *folder, int64_t run_id);

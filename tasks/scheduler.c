@@ -241,7 +241,7 @@ struct error *scheduler_create(const struct scheduler_settings *settings, struct
 		ERROR_FAILED, "What was recorded until then is kept. Run the task again for more.",
 		"The run was interrupted: the server went down while it was running");
 
-	TRY(catalog_fail_running_runs(settings->catalog, settings->node_id, interruption));
+	TRY(catalog_fail_runs(settings->catalog, settings->node_id, RUN_RUNNING, interruption));
 
 	struct scheduler *scheduler = NEW(struct scheduler);
 	const struct node_listener listener = {scheduler, on_report, on_lost, on_tick};

@@ -38,11 +38,15 @@ struct error *scheduler_ask(struct scheduler *scheduler, const struct user *user
 
 bool scheduler_is_connected(struct scheduler *scheduler);
 
-/* These have the node check the task, as `user`, and then queue a run as that user. */
+/*
+ * These have each node check the task, as `user`, and then queue a run on each as that user. With
+ * no nodes in `placement`, a new task goes to the default node, and an old one to its own nodes.
+ */
 struct error *scheduler_submit(struct scheduler *scheduler, const struct user *user,
-			       const struct task_spec *spec, int64_t *task_id);
+			       const struct task_spec *spec, const struct placement *placement,
+			       int64_t *task_id);
 struct error *scheduler_run_again(struct scheduler *scheduler, const struct user *user,
-				  const struct task *task);
+				  const struct task *task, const struct placement *placement);
 
 /* Cancels a queued run, or tells a running one to end. A task that has ended is left as it is. */
 struct error *scheduler_stop(struct scheduler *scheduler, int64_t task_id);

@@ -54,7 +54,8 @@ bool scheduler_is_connected(struct scheduler *scheduler)
 }
 
 struct error *scheduler_submit(struct scheduler *scheduler, const struct user *user,
-			       const struct task_spec *spec, int64_t *task_id)
+			       const struct task_spec *spec, const struct placement *placement,
+			       int64_t *task_id)
 {
 	const struct scheduler_settings *settings = &scheduler->settings;
 
@@ -63,13 +64,15 @@ struct error *scheduler_submit(struct scheduler *scheduler, const struct user *u
 	LOCK_SCOPE(&scheduler->lock);
 
 	TRY(check_room(settings));
-	TRY(catalog_add_task(settings->catalog, spec, user, settings->node_id, task_id));
+	TRY(catalog_add_task(settings->catalog, spec, user,
+			     &(struct placement){{&(int64_t){LOCAL_NODE_ID}, 1}, placement->due_at},
+			     task_id));
 	scheduler_advance(scheduler);
 	return NULL;
 }
 
 struct error *scheduler_run_again(struct scheduler *scheduler, const struct user *user,
-				  const struct task *task)
+				  const struct task *task, const struct placement *placement)
 {
 	const struct scheduler_settings *settings = &scheduler->settings;
 	AUTO(task) struct task current = {0};
@@ -86,7 +89,9 @@ struct error *scheduler_run_again(struct scheduler *scheduler, const struct user
 		return error_create(ERROR_CONFLICT, "Wait for it to finish, or stop it.",
 				    "The task is already %s", run_state_names[state]);
 	TRY(check_room(settings));
-	TRY(catalog_add_run(settings->catalog, task->id, settings->node_id, user->id));
+	TRY(catalog_add_runs(settings->catalog, task->id,
+			     &(struct placement){{&(int64_t){LOCAL_NODE_ID}, 1}, placement->due_at},
+			     user->id));
 	scheduler_advance(scheduler);
 	return NULL;
 }

@@ -1,15 +1,16 @@
 /* The machines that tasks run on: their state, their processes and what they can measure. */
 #include "core/profile/node_protocol.h"
+#include "store/catalog_nodes.h"
 #include "web/handlers.h"
 
 struct error *api_list_nodes(struct request *request, json_t **out)
 {
 	struct server *server = request->server;
-	AUTO_FREE char *name = NULL;
+	AUTO(node) struct node node = {0};
 
-	TRY(catalog_get_node_name(server->catalog, LOCAL_NODE_ID, &name));
+	TRY(catalog_get_node(server->catalog, LOCAL_NODE_ID, &node));
 	*out = json_pack("{s:[{s:i, s:o, s:s}]}", "nodes", "id", LOCAL_NODE_ID, "name",
-			 json_text(name), "state",
+			 json_text(node.name), "state",
 			 scheduler_is_connected(server->scheduler) ? "online" : "offline");
 	return NULL;
 }

@@ -1,7 +1,10 @@
 /* Creating, listing and managing tasks. */
+#include <inttypes.h>
+
 #include "core/profile/node_protocol.h"
 #include "core/profile/task_options.h"
 #include "web/handlers.h"
+#include "web/node_choice.h"
 #include "web/task_json.h"
 
 enum {
@@ -30,6 +33,7 @@ static struct error *read_filter(const struct request *request, struct task_filt
 				     "Choose one of: queued, running, done, stopped, failed.",
 				     "There is no state \"%.80s\"", filter->state),
 			"state");
+	TRY(request_node(request, &filter->node_id));
 	TRY(request_number(request, "offset", INT64_MAX, &filter->offset));
 	return request_number(request, "limit", MAX_PAGE_SIZE, &filter->limit);
 }
@@ -60,13 +64,16 @@ static struct error *describe_task(const struct request *request, int64_t id, js
 	return NULL;
 }
 
-static struct error *submit(const struct request *request, const json_t *fields, json_t **out)
+static struct error *submit(struct request *request, json_t *fields, json_t **out)
 {
 	AUTO(task_spec) struct task_spec spec = {0};
+	AUTO(placement) struct placement placement = {0};
 	int64_t id = 0;
 
+	TRY(nodes_from_json(request->server->catalog, fields, &placement.nodes));
 	TRY(task_spec_from_json(fields, &spec));
-	TRY(scheduler_submit(request->server->scheduler, &request->user, &spec, &id));
+	TRY(scheduler_submit(request->server->scheduler, &request->user, &spec, &placement, &id));
+	request_set_subject(request, "task %" PRId64, id);
 	return describe_task(request, id, out);
 }
 
@@ -110,7 +117,8 @@ struct error *api_stop_task(struct request *request, json_t **out)
 
 struct error *api_run_task(struct request *request, json_t **out)
 {
-	TRY(scheduler_run_again(request->server->scheduler, &request->user, &request->task));
+	TRY(scheduler_run_again(request->server->scheduler, &request->user, &request->task,
+				&(struct placement){0}));
 	return describe_task(request, request->task.id, out);
 }
 

@@ -25,6 +25,7 @@ struct exchange {
 	struct route_match match; /* without a route, it is for the web UI */
 	struct error *refusal;
 	size_t received_bytes;
+	size_t dropped_bytes;
 };
 
 static struct error *admit(struct exchange *exchange)
@@ -35,14 +36,6 @@ static struct error *admit(struct exchange *exchange)
 	return routes_cover(request->path) ? routes_admit(request, &exchange->match) : NULL;
 }
 
-static void check_body_size(struct exchange *exchange, uint64_t size)
-{
-	if (!exchange->refusal && size > BODY_LIMIT_BYTES)
-		exchange->refusal = error_create(ERROR_TOO_LARGE, "Send less.",
-						 "The request's body is larger than %u bytes",
-						 BODY_LIMIT_BYTES);
-}
-
 static bool receive_headers(struct exchange *exchange)
 {
 	const char *length = request_header(&exchange->request, "Content-Length");
@@ -50,7 +43,11 @@ static bool receive_headers(struct exchange *exchange)
 	bool awaits_consent = request_header(&exchange->request, "Expect") != NULL;
 
 	exchange->refusal = admit(exchange);
-	check_body_size(exchange, announced_bytes);
+	if (!exchange->refusal)
+		exchange->refusal =
+			body_check_size(&exchange->request, exchange->match.body, announced_bytes);
+	if (!exchange->refusal)
+		exchange->refusal = body_begin(&exchange->request, exchange->match.body);
 	if (exchange->refusal && (awaits_consent || announced_bytes > DRAIN_LIMIT_BYTES))
 		return respond_with_error(&exchange->request, exchange->refusal);
 	return true;
@@ -59,10 +56,14 @@ static bool receive_headers(struct exchange *exchange)
 static bool receive_body(struct exchange *exchange, const char *bytes, size_t size)
 {
 	exchange->received_bytes += size;
-	check_body_size(exchange, exchange->received_bytes);
+	if (!exchange->refusal)
+		exchange->refusal = body_check_size(&exchange->request, exchange->match.body,
+						    exchange->received_bytes);
 	if (!exchange->refusal && exchange->match.route)
-		buffer_append(&exchange->request.body, bytes, size);
-	return exchange->received_bytes <= DRAIN_LIMIT_BYTES;
+		exchange->refusal = body_append(&exchange->request, bytes, size);
+	if (exchange->refusal)
+		exchange->dropped_bytes += size;
+	return exchange->dropped_bytes <= DRAIN_LIMIT_BYTES;
 }
 
 static bool answer(struct exchange *exchange)
@@ -82,7 +83,10 @@ static bool answer(struct exchange *exchange)
 
 	MHD_set_connection_option(request->connection, MHD_CONNECTION_OPTION_TIMEOUT,
 				  (unsigned)IDLE_TIMEOUT_S);
-	return error ? respond_with_error(request, error) : respond_with_json(request, json);
+	if (error)
+		return respond_with_error(request, error);
+	return request->download.content_type ? respond_with_download(request)
+					      : respond_with_json(request, json);
 }
 
 /* Called once for the headers, then for each piece of the body, and then with no more. */

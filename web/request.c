@@ -13,6 +13,36 @@ void request_deinit(struct request *request)
 	user_deinit(&request->user);
 	task_deinit(&request->task);
 	text_replace(&request->cookie_to_set, NULL);
+	text_replace(&request->subject, NULL);
+	download_deinit(&request->download);
+	if (!request->upload_path)
+		return;
+	fd_close(&request->upload_fd);
+	unlink(request->upload_path);
+	text_replace(&request->upload_path, NULL);
+}
+
+void request_set_subject(struct request *request, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	text_replace(&request->subject, text_vformat(format, arguments));
+	va_end(arguments);
+}
+
+void request_reply_with_file(struct request *request, int fd, const char *content_type,
+			     const char *file_name)
+{
+	request->download =
+		(struct download){content_type, text_copy(file_name), .is_file = true, .fd = fd};
+}
+
+void request_reply_with_bytes(struct request *request, struct buffer *bytes,
+			      const char *content_type, const char *file_name)
+{
+	request->download = (struct download){content_type, text_copy(file_name), .bytes = *bytes};
+	*bytes = (struct buffer){0};
 }
 
 const char *request_header(const struct request *request, const char *name)

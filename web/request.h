@@ -1,9 +1,8 @@
 /* One HTTP request, as the guards and the handlers see it. Text that is returned is borrowed. */
 #pragma once
 
+#include "web/download.h"
 #include "web/server.h"
-
-#define BODY_LIMIT_BYTES (1U << 20)
 
 struct request {
 	struct server *server;
@@ -11,17 +10,33 @@ struct request {
 	const char *method; /* HEAD reads as GET */
 	const char *path;   /* decoded */
 	struct buffer body;
+	char *upload_path; /* of the body, on a route that takes a file; removed after the answer */
+	int upload_fd;	   /* open while there is an `upload_path` */
 
 	/* Filled in before the handler is called. */
 	struct user user;	    /* all zeros on a route that needs no login */
 	const char *session_secret; /* NULL unless the caller came with a session cookie */
+	int64_t id;		    /* the path's {id}, {task} or {run} */
+	int64_t node_id;	    /* the path's {node}, or the node whose agent is asking */
 	struct task task;	    /* the one that the path names, or that of its run */
 	struct run *run;	    /* the one that the path names, within `task` */
 
-	char *cookie_to_set; /* a handler's Set-Cookie header */
+	/* Set by the handler. */
+	char *cookie_to_set; /* a Set-Cookie header */
+	char *subject;	     /* what the route's action was done to */
+	struct download download;
 };
 
 void request_deinit(struct request *request);
+
+/* Says, for the audit log, what the request acts on. A task or run in the path is the default. */
+void request_set_subject(struct request *request, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* These answer with a download, and take over `fd` or `bytes`. See struct download. */
+void request_reply_with_file(struct request *request, int fd, const char *content_type,
+			     const char *file_name);
+void request_reply_with_bytes(struct request *request, struct buffer *bytes,
+			      const char *content_type, const char *file_name);
 
 /* These return NULL for one that is absent. A parameter that is blank counts as absent. */
 const char *request_header(const struct request *request, const char *name);

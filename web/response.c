@@ -73,6 +73,13 @@ bool respond_with_json(const struct request *request, const json_t *json)
 	return send_json(request, MHD_HTTP_OK, json);
 }
 
+bool respond_with_download(struct request *request)
+{
+	struct MHD_Response *response = download_to_response(&request->download);
+
+	return response && send_response(request, MHD_HTTP_OK, response);
+}
+
 bool respond_with_error(const struct request *request, const struct error *error)
 {
 	AUTO_JSON json_t *json = error_to_json(error);

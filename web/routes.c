@@ -1,5 +1,6 @@
 #include "web/routes.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "web/guard.h"
@@ -8,12 +9,16 @@
 #define API "/api/v1/"
 #define TASK_ID "{task}"
 #define RUN_ID "{run}"
+#define NODE_ID "{node}"
 
 struct route {
 	const char *method;
-	const char *path; /* with at most one id, whose task or run is loaded for the handler */
+	const char
+		*path; /* its {task} or {run} is loaded for the handler; {id} and {node} are read */
 	enum access access;
 	handler *handle;
+	const char *action; /* its name in the audit log; NULL to leave it out */
+	enum body_kind body;
 };
 
 static handler api_list_routes;
@@ -32,15 +37,15 @@ static const struct route routes[] = {
 	{"GET", API "nodes", ACCESS_VIEWER, api_list_nodes},
 	{"GET", API "processes", ACCESS_MEMBER, api_list_processes},
 	{"GET", API "tasks", ACCESS_VIEWER, api_list_tasks},
-	{"POST", API "tasks", ACCESS_MEMBER, api_create_task},
+	{"POST", API "tasks", ACCESS_MEMBER, api_create_task, "task.create"},
 	{"GET", API "tasks/{task}", ACCESS_VIEWER, api_get_task},
 	{"GET", API "tasks/{task}/trend", ACCESS_VIEWER, api_task_trend},
-	{"POST", API "tasks/{task}/stop", ACCESS_OWNER, api_stop_task},
-	{"POST", API "tasks/{task}/run", ACCESS_OWNER, api_run_task},
-	{"DELETE", API "tasks/{task}", ACCESS_OWNER, api_delete_task},
-	{"POST", API "examples", ACCESS_MEMBER, api_queue_examples},
+	{"POST", API "tasks/{task}/stop", ACCESS_OWNER, api_stop_task, "task.stop"},
+	{"POST", API "tasks/{task}/run", ACCESS_OWNER, api_run_task, "task.run"},
+	{"DELETE", API "tasks/{task}", ACCESS_OWNER, api_delete_task, "task.delete"},
+	{"POST", API "examples", ACCESS_MEMBER, api_queue_examples, "task.create"},
 	{"GET", API "runs/{run}", ACCESS_VIEWER, api_get_run},
-	{"PATCH", API "runs/{run}", ACCESS_OWNER, api_change_run},
+	{"PATCH", API "runs/{run}", ACCESS_OWNER, api_change_run, "run.change"},
 	{"GET", API "runs/{run}/output", ACCESS_OWNER, api_run_output},
 	{"GET", API "runs/{run}/summary", ACCESS_VIEWER, api_run_summary},
 	{"GET", API "runs/{run}/report", ACCESS_VIEWER, api_run_report},
@@ -85,8 +90,13 @@ static struct error *api_list_routes(struct request *request, json_t **out)
 	return NULL;
 }
 
+struct path_ids {
+	int64_t id;
+	int64_t node_id;
+};
+
 /* A trailing slash is allowed. */
-static bool path_matches(const char *pattern, const char *path, int64_t *id)
+static bool path_matches(const char *pattern, const char *path, struct path_ids *ids)
 {
 	size_t fixed = strcspn(pattern, "{");
 
@@ -99,16 +109,18 @@ static bool path_matches(const char *pattern, const char *path, int64_t *id)
 	size_t length = strcspn(path, "/");
 	AUTO_FREE char *segment = text_format("%.*s", (int)length, path);
 
-	return parse_whole_number(segment, id) &&
-	       path_matches(strchr(pattern, '}') + 1, path + length, id);
+	return parse_whole_number(segment, text_starts_with(pattern + fixed, NODE_ID)
+						   ? &ids->node_id
+						   : &ids->id) &&
+	       path_matches(strchr(pattern, '}') + 1, path + length, ids);
 }
 
 bool routes_cover(const char *path)
 {
-	int64_t id = 0;
+	struct path_ids ids = {0};
 
 	for (size_t i = 0; i < ARRAY_LENGTH(routes); i++) {
-		if (path_matches(routes[i].path, path, &id))
+		if (path_matches(routes[i].path, path, &ids))
 			return true;
 	}
 	return text_equals(path, "/api") || text_starts_with(path, "/api/");
@@ -117,10 +129,14 @@ bool routes_cover(const char *path)
 struct error *routes_admit(struct request *request, struct route_match *out)
 {
 	for (const struct route *route = routes; route < routes + ARRAY_LENGTH(routes); route++) {
+		struct path_ids ids = {0};
+
 		if (text_equals(route->method, request->method) &&
 		    is_offered(request->server, route) &&
-		    path_matches(route->path, request->path, &out->id)) {
-			out->route = route;
+		    path_matches(route->path, request->path, &ids)) {
+			*out = (struct route_match){route, route->body};
+			request->id = ids.id;
+			request->node_id = ids.node_id;
 			return guard_access(request, route->access);
 		}
 	}
@@ -148,9 +164,12 @@ struct error *routes_answer(struct request *request, const struct route_match *m
 	const struct route *route = match->route;
 
 	if (strstr(route->path, TASK_ID))
-		TRY(catalog_get_task(request->server->catalog, match->id, &request->task));
+		TRY(catalog_get_task(request->server->catalog, request->id, &request->task));
 	if (strstr(route->path, RUN_ID))
-		TRY(load_run(request, match->id));
+		TRY(load_run(request, request->id));
+	if (request->task.id)
+		request_set_subject(request, "%s %" PRId64 " (%s)", request->run ? "run" : "task",
+				    request->id, request->task.name);
 	if (route->access == ACCESS_OWNER)
 		TRY(guard_ownership(request));
 	TRY(route->handle(request, out));

@@ -1,15 +1,15 @@
 /* The API: one table of routes, each with who may use it. */
 #pragma once
 
-#include "web/request.h"
+#include "web/body.h"
 
 /* Whether a path is the API's to answer, be it with an error. */
 bool routes_cover(const char *path);
 
-/* The route that a request was let in to, and the id in its path. */
+/* The route that a request was let in to. */
 struct route_match {
 	const struct route *route;
-	int64_t id;
+	enum body_kind body;
 };
 
 /* Finds the route and checks the caller. It needs only the headers. */

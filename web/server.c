@@ -9,6 +9,7 @@
 #include "web/secret.h"
 
 #define CACHE_BUDGET_BYTES (512U << 20)
+#define UPLOAD_LIMIT_BYTES (1U << 30)
 
 enum {
 	PASSWORDS_AT_ONCE = 2,
@@ -68,6 +69,7 @@ struct error *server_create(const char *address, struct server **out)
 	AUTO(server) struct server *server = NEW(struct server);
 
 	server->folder_lock_fd = -1;
+	server->upload_limit_bytes = UPLOAD_LIMIT_BYTES;
 	last_comparison_init(&server->last_comparison);
 	gate_init(&server->password_gate, PASSWORDS_AT_ONCE, PASSWORDS_WAITING);
 	launch_policy_init(&server->policy);

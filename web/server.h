@@ -27,6 +27,7 @@ struct server {
 	struct node_process local_node;
 	struct scheduler *scheduler;
 	struct gate password_gate;
+	uint64_t upload_limit_bytes;
 	char *cookie_name;
 	char *setup_token; /* of the first-admin link; NULL if there was an admin at the start */
 	struct MHD_Daemon *daemon;

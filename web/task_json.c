@@ -37,6 +37,22 @@ static void add_status(json_t *json, const struct run_status *status)
 	json_object_set(json, "error", status->error ? status->error : json_null());
 }
 
+static json_t *node_reference(int64_t id, const char *name)
+{
+	return id ? json_pack("{s:I, s:o}", "id", (json_int_t)id, "name", json_text(name))
+		  : json_null();
+}
+
+static json_t *task_nodes(const struct task *task)
+{
+	json_t *nodes = json_array();
+
+	for (size_t i = 0; i < task->nodes.count; i++)
+		json_array_append_new(
+			nodes, node_reference(task->nodes.items[i], task->node_names.items[i]));
+	return nodes;
+}
+
 json_t *run_to_json(const struct request *request, const struct task *task, struct run *run)
 {
 	json_t *json = json_object();
@@ -46,7 +62,10 @@ json_t *run_to_json(const struct request *request, const struct task *task, stru
 	json_set_integer(json, "task", task->id);
 	json_set_text(json, "name", task->name);
 	json_set_integer(json, "number", run->number);
+	json_set_integer(json, "round", run->round);
+	json_object_set_new(json, "node", node_reference(run->node_id, run->node_name));
 	json_set_integer(json, "created_at", run->created_at);
+	json_object_set_new(json, "due_at", integer_if(run->due_at, run->due_at));
 	json_set_bool(json, "can_manage", user_can_manage(&request->user, task));
 	json_object_set_new(json, "duration_s",
 			    quantity_if(task->spec.duration_s > 0, task->spec.duration_s));
@@ -73,7 +92,7 @@ static void add_runs(json_t *json, const struct request *request, struct task *t
 
 	json_t *latest = json_array_get(history, json_array_size(history) - 1);
 
-	json_object_set(json, "state", json_object_get(latest, "state"));
+	json_set_text(json, "state", run_state_names[task_state(task)]);
 	json_object_set_new(json, "runs", ids);
 	json_object_set(json, "latest_run", latest);
 	if (detail == TASK_WITH_HISTORY)
@@ -109,6 +128,7 @@ json_t *task_to_json(const struct request *request, struct task *task, enum task
 	json_set_text(json, "owner", task->owner_name);
 	json_set_integer(json, "created_at", task->created_at);
 	json_set_bool(json, "can_manage", can_manage);
+	json_object_set_new(json, "nodes", task_nodes(task));
 	add_runs(json, request, task, detail);
 	json_object_set_new(json, "tags", task_tags(task));
 	json_object_set_new(

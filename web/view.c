@@ -56,10 +56,11 @@ static struct error *add_file(struct server *server, const struct user *owner,
 {
 	AUTO(task_spec) struct task_spec spec = {0};
 	struct run run = {.status = read_status(file->profile)};
+	const struct placement nowhere = {.nodes = {&(int64_t){0}, 1}};
 
 	read_spec(file, &spec);
 	spec.name = text_copy(file->name);
-	TRY(catalog_add_task(server->catalog, &spec, owner, LOCAL_NODE_ID, &run.id));
+	TRY(catalog_add_task(server->catalog, &spec, owner, &nowhere, &run.id));
 	TRY(catalog_update_run(server->catalog, &run, NULL));
 	profile_cache_pin(server->cache, run.id, TAKE(file->profile));
 	server->viewed_count++;

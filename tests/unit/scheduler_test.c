@@ -50,8 +50,9 @@ static int set_up(void **state)
 	task_spec_init(&spec);
 	text_list_add(&spec.command, "app");
 	while (id < 2)
-		assert_succeeds(catalog_add_task(stage->data.catalog, &spec, &stage->data.admin,
-						 LOCAL_NODE_ID, &id));
+		assert_succeeds(
+			catalog_add_task(stage->data.catalog, &spec, &stage->data.admin,
+					 &(struct placement){{&(int64_t){LOCAL_NODE_ID}, 1}}, &id));
 
 	const struct scheduler_settings settings = {
 		.catalog = stage->data.catalog,

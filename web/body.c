@@ -1,0 +1,51 @@
+#include "web/body.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+#include "core/base/file.h"
+#include "store/data_folder.h"
+
+#define JSON_LIMIT_BYTES (1U << 20)
+
+static uint64_t limit_of(const struct server *server, enum body_kind kind)
+{
+	switch (kind) {
+	case BODY_FILE:
+		return server->upload_limit_bytes;
+	case BODY_MESSAGE:
+		return MESSAGE_HEADER_LIMIT_BYTES;
+	case BODY_MESSAGES:
+		return MESSAGE_HEADER_LIMIT_BYTES + MESSAGE_PAYLOAD_LIMIT_BYTES;
+	default:
+		return JSON_LIMIT_BYTES;
+	}
+}
+
+struct error *body_check_size(const struct request *request, enum body_kind kind, uint64_t size)
+{
+	uint64_t limit = limit_of(request->server, kind);
+
+	if (size <= limit)
+		return NULL;
+	return error_create(ERROR_TOO_LARGE, "Send less.",
+			    "The request's body is larger than %" PRIu64 " bytes", limit);
+}
+
+struct error *body_begin(struct request *request, enum body_kind kind)
+{
+	if (kind != BODY_FILE)
+		return NULL;
+	return data_folder_create_draft(request->server->data_folder, &request->upload_path,
+					&request->upload_fd);
+}
+
+struct error *body_append(struct request *request, const void *bytes, size_t size)
+{
+	if (!request->upload_path)
+		buffer_append(&request->body, bytes, size);
+	else if (!file_write_all(request->upload_fd, bytes, size))
+		return error_from_errno(errno, "Ask an admin to free some space on the server.",
+					"Cannot store the upload");
+	return NULL;
+}
