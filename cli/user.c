@@ -19,10 +19,11 @@ struct user_flags {
 	const char *password_stdin;
 };
 
-static struct error *apply_role(const struct user_flags *flags, struct user *user)
+static struct error *apply_role(const struct user_flags *flags, struct user_change *user)
 {
 	int role = text_index(flags->role, role_names, ROLE_COUNT);
 
+	user->sets_role = role >= 0;
 	if (role >= 0)
 		user->role = (enum role)role;
 	else if (flags->role)
@@ -37,13 +38,13 @@ static struct error *no_such_account(const char *name)
 			    "This machine has no account \"%s\"", name);
 }
 
-static struct error *apply_service_accounts(const struct user_flags *flags, struct user *user)
+static struct error *apply_service_accounts(const struct user_flags *flags,
+					    struct account_change *user)
 {
 	AUTO_FREE char *copy = text_copy(flags->service_accounts);
 	char *rest = copy;
 
-	if (copy)
-		text_list_deinit(&user->service_accounts);
+	user->sets_service_accounts = copy != NULL;
 	while (rest) {
 		AUTO_FREE char *name = text_trim(strsep(&rest, ","));
 		const struct passwd *account = name[0] ? getpwnam(name) : NULL;
@@ -56,7 +57,7 @@ static struct error *apply_service_accounts(const struct user_flags *flags, stru
 	return NULL;
 }
 
-static struct error *apply_os_account(const struct user_flags *flags, struct user *user)
+static struct error *apply_os_account(const struct user_flags *flags, struct account_change *user)
 {
 	if (!flags->os_account && !flags->no_os_account)
 		return NULL;
@@ -65,18 +66,18 @@ static struct error *apply_os_account(const struct user_flags *flags, struct use
 
 	if (flags->os_account && !account)
 		return no_such_account(flags->os_account);
-	user->uses_server_account = false;
+	user->sets_os_account = true;
 	text_replace(&user->os_account, account ? text_copy(account->pw_name) : NULL);
 	return NULL;
 }
 
-static struct error *apply_password(const struct user_flags *flags, struct user *user)
+static struct error *apply_password(const struct user_flags *flags, struct user_change *user)
 {
 	AUTO_FREE char *password = NULL;
 
 	TRY(flags->password_stdin ? password_read_stdin(&password) : password_prompt(&password));
 	/* Whoever can write the catalog decides for themselves, as root does with passwd. */
-	TRY(user_set_password(user, password, 1));
+	TRY(password_hash_new(password, 1, &user->password_hash));
 	if (strlen(password) < PASSWORD_MIN_CHARACTERS)
 		fputs("Warning: so short a password is easy to guess.\n", stderr);
 	return NULL;
@@ -84,50 +85,62 @@ static struct error *apply_password(const struct user_flags *flags, struct user 
 
 static const char *describe_os_account(const struct user *user)
 {
-	if (user->uses_server_account && user->role == ROLE_ADMIN)
+	if (user_account_on(user, LOCAL_NODE_ID)->uses_server_account && user->role == ROLE_ADMIN)
 		return "(the server's)";
-	return user->os_account ? user->os_account : "(none)";
+	return user_account_on(user, LOCAL_NODE_ID)->os_account
+		       ? user_account_on(user, LOCAL_NODE_ID)->os_account
+		       : "(none)";
 }
 
 static char *describe_service_accounts(const struct user *user)
 {
 	struct buffer text = {0};
 
-	VECTOR_EACH(name, &user->service_accounts)
+	VECTOR_EACH(name, &user_account_on(user, LOCAL_NODE_ID)->service_accounts)
 		buffer_format(&text, "%s%s", text.size ? "," : "", *name);
 	return text.size ? buffer_take(&text) : text_copy("(none)");
 }
 
 static void print_outcome(const char *verb, const struct user *user)
 {
-	bool has_account =
-		user->os_account || (user->uses_server_account && user->role == ROLE_ADMIN);
+	bool has_account = user_account_on(user, LOCAL_NODE_ID)->os_account ||
+			   (user_account_on(user, LOCAL_NODE_ID)->uses_server_account &&
+			    user->role == ROLE_ADMIN);
 
 	fprintf(stderr, "%s %s: role %s, OS account %s.\n", verb, user->name,
 		role_names[user->role], describe_os_account(user));
-	VECTOR_EACH(name, &user->service_accounts)
+	VECTOR_EACH(name, &user_account_on(user, LOCAL_NODE_ID)->service_accounts)
 		fprintf(stderr, "As a member they may attach to the processes of %s.\n", *name);
 	if (user->role != ROLE_VIEWER && !has_account)
 		fputs("They cannot start programs until `perfboard user set` gives them an "
 		      "--os-account.\n",
 		      stderr);
-	if (user->role == ROLE_MEMBER && text_equals(user->os_account, "root"))
+	if (user->role == ROLE_MEMBER &&
+	    text_equals(user_account_on(user, LOCAL_NODE_ID)->os_account, "root"))
 		fputs("Warning: their programs run as root, which gives them the whole machine.\n",
 		      stderr);
 }
 
-static struct error *add_user(const struct user_flags *flags, const char *name)
+static struct error *read_change(const struct user_flags *flags, struct user_change *change)
+{
+	VECTOR_PUSH(&change->accounts, (struct account_change){.node_id = LOCAL_NODE_ID});
+	TRY(apply_role(flags, change));
+	TRY(apply_os_account(flags, change->accounts.items));
+	return apply_service_accounts(flags, change->accounts.items);
+}
+
+static struct error *add_user(const struct user_flags *flags, const char *typed)
 {
 	AUTO(catalog) struct catalog *catalog = NULL;
+	AUTO(user_change) struct user_change change = {0};
 	AUTO(user) struct user user = {0};
+	AUTO_FREE char *name = NULL;
 
-	TRY(user_set_name(&user, name));
-	TRY(apply_role(flags, &user));
-	TRY(apply_os_account(flags, &user));
-	TRY(apply_service_accounts(flags, &user));
+	TRY(user_name_read(typed, &name));
+	TRY(read_change(flags, &change));
 	TRY(data_flag_open_catalog(flags->data, CATALOG_CREATE, &catalog));
-	TRY(apply_password(flags, &user));
-	TRY(catalog_add_user(catalog, &user, USER_ALWAYS));
+	TRY(apply_password(flags, &change));
+	TRY(catalog_add_user(catalog, name, &change, USER_ALWAYS, &user));
 	print_outcome("Added", &user);
 	return NULL;
 }
@@ -135,16 +148,16 @@ static struct error *add_user(const struct user_flags *flags, const char *name)
 static struct error *set_user(const struct user_flags *flags, const char *name)
 {
 	AUTO(catalog) struct catalog *catalog = NULL;
+	AUTO(user_change) struct user_change change = {0};
+	AUTO(user) struct user before = {0};
 	AUTO(user) struct user user = {0};
 
 	TRY(data_flag_open_catalog(flags->data, CATALOG_EXISTING, &catalog));
-	TRY(catalog_find_user(catalog, name, &user));
-	TRY(apply_role(flags, &user));
-	TRY(apply_os_account(flags, &user));
-	TRY(apply_service_accounts(flags, &user));
+	TRY(catalog_find_user(catalog, name, &before));
+	TRY(read_change(flags, &change));
 	if (flags->password || flags->password_stdin)
-		TRY(apply_password(flags, &user));
-	TRY(catalog_update_user(catalog, &user));
+		TRY(apply_password(flags, &change));
+	TRY(catalog_change_user(catalog, before.id, &change, &user));
 	print_outcome("Changed", &user);
 	return NULL;
 }

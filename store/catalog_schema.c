@@ -32,30 +32,48 @@ static const char *const migrations[] = {
 	" name TEXT NOT NULL,"
 	" folded_name TEXT NOT NULL UNIQUE,"
 	" role TEXT NOT NULL,"
+	" is_disabled INTEGER NOT NULL DEFAULT 0,"
 	" password_hash TEXT NOT NULL,"
-	" created_at INTEGER NOT NULL);"
+	" created_at INTEGER NOT NULL,"
+	" last_login_at INTEGER);"
 
-	/* A NULL name stands for whichever account runs the server. */
-	"CREATE TABLE os_accounts ("
+	/* A NULL node stands for all other joined nodes. `service_accounts` has a name a line. */
+	"CREATE TABLE node_accounts ("
 	" user_id INTEGER NOT NULL REFERENCES users ON DELETE CASCADE,"
-	" node_id INTEGER NOT NULL REFERENCES nodes ON DELETE CASCADE,"
-	" name TEXT,"
-	" PRIMARY KEY (user_id, node_id)) WITHOUT ROWID;"
+	" node_id INTEGER REFERENCES nodes ON DELETE CASCADE,"
+	" os_account TEXT,"
+	" uses_server_account INTEGER NOT NULL DEFAULT 0,"
+	" service_accounts TEXT NOT NULL DEFAULT '');"
+	"CREATE UNIQUE INDEX node_accounts_by_user ON node_accounts (user_id, ifnull(node_id, 0));"
 
-	/* OS accounts whose processes a user may list and attach to, besides their own. */
-	"CREATE TABLE service_accounts ("
-	" user_id INTEGER NOT NULL REFERENCES users ON DELETE CASCADE,"
-	" node_id INTEGER NOT NULL REFERENCES nodes ON DELETE CASCADE,"
-	" name TEXT NOT NULL,"
-	" PRIMARY KEY (user_id, node_id, name)) WITHOUT ROWID;"
-
+	/* An invitation has no user yet, but `terms`: the role and OS accounts, as JSON. */
 	"CREATE TABLE credentials ("
 	" id INTEGER PRIMARY KEY AUTOINCREMENT,"
 	" kind TEXT NOT NULL,"
 	" secret_hash TEXT NOT NULL UNIQUE,"
-	" user_id INTEGER NOT NULL REFERENCES users ON DELETE CASCADE,"
+	" user_id INTEGER REFERENCES users ON DELETE CASCADE,"
+	" creator_id INTEGER REFERENCES users ON DELETE CASCADE,"
+	" name TEXT,"
+	" terms TEXT,"
 	" created_at INTEGER NOT NULL,"
-	" expires_at INTEGER);"
+	" expires_at INTEGER,"
+	" last_used_at INTEGER,"
+	" last_address TEXT);"
+	"CREATE INDEX credentials_by_user ON credentials (user_id, kind);"
+
+	/* It names users by text, since it outlives them. */
+	"CREATE TABLE audit_log ("
+	" id INTEGER PRIMARY KEY AUTOINCREMENT,"
+	" at INTEGER NOT NULL,"
+	" user_name TEXT,"
+	" via TEXT,"
+	" address TEXT,"
+	" action TEXT NOT NULL,"
+	" subject TEXT,"
+	" refusal TEXT,"
+	" search_text TEXT NOT NULL);"
+	"CREATE INDEX audit_log_by_action ON audit_log (action);"
+	"CREATE INDEX audit_log_refusals ON audit_log (user_name) WHERE refusal IS NOT NULL;"
 
 	/* The spec is last because it can be long, and a search reads every row. */
 	"CREATE TABLE tasks ("

@@ -22,9 +22,11 @@ void launch_policy_deinit(struct launch_policy *policy)
 
 const char *launch_policy_account(const struct launch_policy *policy, const struct user *user)
 {
-	if (user->uses_server_account && user->role == ROLE_ADMIN)
+	const struct node_account *account = user_account_on(user, LOCAL_NODE_ID);
+
+	if (account->uses_server_account && user->role == ROLE_ADMIN)
 		return policy->server_account;
-	return user->os_account;
+	return account->os_account;
 }
 
 /* Gives `error` the command that maps the user to an account that will do. */
@@ -75,5 +77,5 @@ struct error *launch_policy_check_target(const struct user *user, const struct t
 json_t *launch_policy_access(const struct user *user)
 {
 	return json_pack("{s:b, s:o}", "everything", user->role == ROLE_ADMIN, "accounts",
-			 json_text_list(&user->service_accounts));
+			 json_text_list(&user_account_on(user, LOCAL_NODE_ID)->service_accounts));
 }

@@ -14,7 +14,7 @@ enum {
 	NAME_LIMIT_CHARACTERS = 64
 };
 
-struct error *user_set_name(struct user *user, const char *typed)
+struct error *user_name_read(const char *typed, char **out)
 {
 	AUTO_FREE char *name = text_trim(typed ? typed : "");
 	AUTO_FREE char *printable = text_printable(name);
@@ -26,7 +26,7 @@ struct error *user_set_name(struct user *user, const char *typed)
 				     "A user's name must be 1 to %d printable characters",
 				     NAME_LIMIT_CHARACTERS),
 			"name");
-	text_replace(&user->name, TAKE(name));
+	text_replace(out, TAKE(name));
 	return NULL;
 }
 
@@ -60,12 +60,12 @@ static struct error *check_new_password(const char *password, size_t fewest_char
 	return NULL;
 }
 
-struct error *user_set_password(struct user *user, const char *password, size_t fewest_characters)
+struct error *password_hash_new(const char *password, size_t fewest_characters, char **out)
 {
 	if (!password)
 		password = "";
 	TRY(error_with_field(check_new_password(password, fewest_characters), "password"));
-	return hash_password(password, &user->password_hash);
+	return hash_password(password, out);
 }
 
 struct error *account_check_password(struct catalog *catalog, const char *name,

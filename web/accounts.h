@@ -8,13 +8,14 @@
 
 #define PASSWORD_MIN_CHARACTERS 8
 
-/* These check what was typed, which may be NULL, and put it in the user. Errors name the field. */
-struct error *user_set_name(struct user *user, const char *typed);
-struct error *user_set_password(struct user *user, const char *password, size_t fewest_characters);
+/* These check what was typed, which may be NULL, and put the result in *out. Errors name the field.
+ */
+struct error *user_name_read(const char *typed, char **out);
+struct error *password_hash_new(const char *password, size_t fewest_characters, char **out);
 
 /*
  * Fails with ERROR_UNAUTHENTICATED, in the same words and time whether the name or the password is
- * wrong. Like user_set_password(), it takes 64 MiB and a tenth of a second or so.
+ * wrong. Like password_hash_new(), it takes 64 MiB and a tenth of a second or so.
  */
 struct error *account_check_password(struct catalog *catalog, const char *name,
 				     const char *password, struct user *out);

@@ -58,10 +58,13 @@ static struct error *check_login(struct request *request, const char *name, cons
 static struct error *add_first_admin(struct request *request, const char *name,
 				     const char *password)
 {
-	request->user.role = ROLE_ADMIN;
-	TRY(user_set_name(&request->user, name));
-	TRY(user_set_password(&request->user, password, PASSWORD_MIN_CHARACTERS));
-	return catalog_add_user(request->server->catalog, &request->user, USER_IF_NO_ADMIN);
+	AUTO(user_change) struct user_change start = {.sets_role = true, .role = ROLE_ADMIN};
+	AUTO_FREE char *trimmed = NULL;
+
+	TRY(user_name_read(name, &trimmed));
+	TRY(password_hash_new(password, PASSWORD_MIN_CHARACTERS, &start.password_hash));
+	return catalog_add_user(request->server->catalog, trimmed, &start, USER_IF_NO_ADMIN,
+				&request->user);
 }
 
 static struct error *start_session(struct request *request, password_step *step, json_t **out)

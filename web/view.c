@@ -71,13 +71,13 @@ struct error *server_start_view(const char *address, struct viewed_files *files,
 				struct server **out)
 {
 	AUTO(server) struct server *server = NULL;
-	AUTO(user) struct user viewer = {.role = ROLE_VIEWER, .password_hash = text_copy("")};
+	AUTO(user) struct user viewer = {0};
 
 	TRY(server_create(address, &server));
 	TRY(catalog_open(NULL, CATALOG_IN_MEMORY, &server->catalog));
 	server->cache = profile_cache_create(NULL, SIZE_MAX);
-	viewer.name = text_copy(server->policy.server_account);
-	TRY(catalog_add_user(server->catalog, &viewer, USER_ALWAYS));
+	TRY(catalog_add_user(server->catalog, server->policy.server_account,
+			     &(struct user_change){0}, USER_ALWAYS, &viewer));
 	VECTOR_EACH(file, &files->files)
 		TRY(add_file(server, &viewer, file));
 	TRY(http_start(server));

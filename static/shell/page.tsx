@@ -6,6 +6,7 @@ import { useLogin } from "../hooks/contexts";
 import { useResource } from "../hooks/use_resource";
 import { navigate } from "../hooks/use_route";
 import { compareHref, href, parseId, type Route, runHref } from "../logic/route";
+import { AdminPage } from "../pages/admin/admin_page";
 import { ComparePage } from "../pages/compare/compare_page";
 import { NewTaskPage } from "../pages/new_task/new_task_page";
 import { NodePage } from "../pages/nodes/node_page";
@@ -44,6 +45,8 @@ export function Page({ route }: { route: Route }): VNode {
       return id === null ? <NotFound /> : <RunPage id={id} route={route} />;
     case "nodes":
       return item === undefined ? <NodesPage /> : <NodePage id={item} />;
+    case "admin":
+      return <AdminPage route={route} />;
     case "compare":
       return <ComparePage route={route} />;
     default:

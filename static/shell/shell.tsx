@@ -33,13 +33,14 @@ function NewTaskMenu({ options }: { options: TaskOption[] }): VNode {
 }
 
 function Sections(): VNode {
-  const { viewedRuns } = useLogin();
+  const { user, viewedRuns } = useLogin();
   return (
     <nav aria-label="Main">
       {viewedRuns === 0 && (
         <>
           <a href={href("tasks")}>Tasks</a>
           <a href={href("nodes")}>Nodes</a>
+          {user.role === "admin" && <a href={href("admin")}>Admin</a>}
         </>
       )}
       {viewedRuns > 1 && (

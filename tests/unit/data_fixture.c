@@ -11,17 +11,14 @@ struct data_fixture data_fixture_create(void)
 {
 	AUTO(profile) struct profile *profile = sketch_create();
 	AUTO(batch_encoder) struct batch_encoder encoder = {0};
-	struct data_fixture fixture = {
-		.folder = text_copy(P_tmpdir "/perfboard-unit-XXXXXX"),
-		.admin = {.name = text_copy("admin"),
-			  .role = ROLE_ADMIN,
-			  .password_hash = text_copy("")},
-	};
+	const struct user_change as_admin = {.sets_role = true, .role = ROLE_ADMIN};
+	struct data_fixture fixture = {.folder = text_copy(P_tmpdir "/perfboard-unit-XXXXXX")};
 
 	assert_non_null(mkdtemp(fixture.folder));
 	assert_succeeds(data_folder_claim(fixture.folder, &fixture.lock_fd));
 	assert_succeeds(catalog_open(fixture.folder, CATALOG_CREATE, &fixture.catalog));
-	assert_succeeds(catalog_add_user(fixture.catalog, &fixture.admin, USER_ALWAYS));
+	assert_succeeds(
+		catalog_add_user(fixture.catalog, "admin", &as_admin, USER_ALWAYS, &fixture.admin));
 	for (size_t i = 0; i < ARRAY_LENGTH(fixture.batches); i++) {
 		sketch_add(profile, "main", 1);
 		batch_encode(&encoder, profile, &fixture.batches[i]);
