@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/buffer.h"
-#include "core/profile/profile.h"
+#include "core/profile/run_cost.h"
 #include "store/database.h"
 
 #define RUN_FORMAT_VERSION 1
@@ -10,6 +10,10 @@
 
 /* Reads and validates a whole run. The caller owns *out. Any thread may call it. */
 struct error *run_file_load(const char *path, struct profile **out);
+
+/* The same, but a run that would take more memory is ERROR_TOO_LARGE. Zero is no limit. */
+struct error *run_file_load_within(const char *path, uint64_t memory_limit_bytes,
+				   struct profile **out);
 
 /* Whether the file is a run, of any version. */
 bool run_file_is_run(const char *path);
@@ -31,7 +35,13 @@ struct run_writer;
 struct error *run_writer_create(const char *path, enum run_durability durability,
 				struct run_writer **out);
 
-/* Commits a batch. One that was stored before is ignored; a gap in the numbers is an error. */
+/* From now on, refuses a batch after which the run could not be loaded within this limit. */
+void run_writer_limit_memory(struct run_writer *writer, uint64_t limit_bytes);
+
+/*
+ * Commits a batch. One that was stored before is ignored; a gap in the numbers is an error. So is a
+ * batch that claims more than run_cost.h allows, and the file then stays as it was.
+ */
 struct error *run_writer_append(struct run_writer *writer, const struct buffer *batch_bytes);
 
 /* Whether the file exists yet. */

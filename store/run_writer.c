@@ -20,6 +20,7 @@ struct run_writer {
 	enum run_durability durability;
 	sqlite3 *database;
 	uint64_t batch_count;
+	struct run_cost cost;
 };
 
 static struct error *check_replaceable(const char *path)
@@ -147,6 +148,18 @@ static struct error *store_chunk(sqlite3 *database, uint64_t number, const struc
 				       sql_blob(chunk->data.next, chunk->data.left)));
 }
 
+static struct error *check_stored_facts(sqlite3 *database)
+{
+	int64_t count = 0;
+	int64_t size_bytes = 0;
+
+	TRY(database_query_integer(database, "SELECT count(*) FROM facts", NULL, &count));
+	TRY(database_query_integer(database,
+				   "SELECT sum(length(CAST(name || value AS BLOB))) FROM facts",
+				   NULL, &size_bytes));
+	return run_cost_check_facts((size_t)count, (size_t)size_bytes);
+}
+
 static struct error *store_batch(sqlite3 *database, const struct batch *batch)
 {
 	const char *name;
@@ -156,14 +169,21 @@ static struct error *store_batch(sqlite3 *database, const struct batch *batch)
 		TRY(store_schema(database));
 	json_object_foreach(batch->facts, name, value)
 		TRY(store_fact(database, name, value));
+	TRY(check_stored_facts(database));
 	VECTOR_EACH(chunk, &batch->chunks)
 		TRY(store_chunk(database, batch->number, chunk));
 	return NULL;
 }
 
+void run_writer_limit_memory(struct run_writer *writer, uint64_t limit_bytes)
+{
+	writer->cost.limit_bytes = limit_bytes;
+}
+
 struct error *run_writer_append(struct run_writer *writer, const struct buffer *batch_bytes)
 {
 	AUTO(batch) struct batch batch = {0};
+	struct run_cost cost = writer->cost;
 
 	TRY(batch_parse(batch_bytes, &batch));
 	if (batch.number < writer->batch_count)
@@ -172,11 +192,15 @@ struct error *run_writer_append(struct run_writer *writer, const struct buffer *
 		return error_create(ERROR_CONFLICT, "Send the batches in order.",
 				    "Batch %llu of the run is missing",
 				    (unsigned long long)writer->batch_count);
+	VECTOR_EACH(chunk, &batch.chunks)
+		TRY(run_cost_add(&cost, chunk));
+	TRY(run_cost_check(&cost));
 	if (!writer->database)
 		TRY(connect_writer(writer));
 	TRY(check_still_there(writer));
 	TRY(database_execute(writer->database, "BEGIN IMMEDIATE"));
 	TRY(database_conclude(writer->database, store_batch(writer->database, &batch)));
+	writer->cost = cost;
 	writer->batch_count++;
 	return writer->draft_path ? publish_draft(writer) : NULL;
 }

@@ -19,6 +19,7 @@ struct cache_entry {
 struct profile_cache {
 	char *data_folder;
 	size_t budget_bytes;
+	uint64_t run_limit_bytes;
 
 	pthread_mutex_t lock; /* guards the list and its entries */
 	pthread_cond_t loaded;
@@ -35,6 +36,16 @@ struct profile_cache *profile_cache_create(const char *data_folder, size_t budge
 	pthread_mutex_init(&cache->lock, NULL);
 	pthread_cond_init(&cache->loaded, NULL);
 	return cache;
+}
+
+void profile_cache_set_run_limit(struct profile_cache *cache, uint64_t limit_bytes)
+{
+	cache->run_limit_bytes = limit_bytes;
+}
+
+uint64_t profile_cache_run_limit(const struct profile_cache *cache)
+{
+	return cache->run_limit_bytes;
 }
 
 static void remove_entry(struct cache_entry **place)
@@ -100,7 +111,8 @@ static void load_entry(struct profile_cache *cache, struct cache_entry *entry)
 	entry->serial = ++cache->load_count;
 	pthread_mutex_unlock(&cache->lock);
 
-	AUTO(error) struct error *error = run_file_load(path, &profile);
+	AUTO(error) struct error *error =
+		run_file_load_within(path, cache->run_limit_bytes, &profile);
 	size_t size_bytes = error ? 0 : profile_size_bytes(profile);
 
 	pthread_mutex_lock(&cache->lock);

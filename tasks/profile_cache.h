@@ -10,6 +10,10 @@ struct profile_cache;
 
 struct profile_cache *profile_cache_create(const char *data_folder, size_t budget_bytes);
 
+/* The most memory that one run may take, or zero. It is set before any is loaded or written. */
+void profile_cache_set_run_limit(struct profile_cache *cache, uint64_t limit_bytes);
+uint64_t profile_cache_run_limit(const struct profile_cache *cache);
+
 /* Every lease must have been released. */
 void profile_cache_destroy(struct profile_cache *cache);
 

@@ -9,7 +9,8 @@ struct error *run_figures_store(struct catalog *catalog, struct profile_cache *c
 	AUTO(profile_lease) struct profile_lease lease = {0};
 	AUTO(error) struct error *error = profile_cache_acquire(cache, run_id, &lease);
 
-	if (error && error->kind != ERROR_NOT_FOUND && error->kind != ERROR_CORRUPT)
+	if (error && error->kind != ERROR_NOT_FOUND && error->kind != ERROR_CORRUPT &&
+	    error->kind != ERROR_TOO_LARGE)
 		return TAKE(error);
 
 	AUTO_JSON json_t *digest = error ? json_pack("{s:o}", "error", error_to_json(error))

@@ -1,7 +1,10 @@
 #include "core/profile/batch.h"
 
+#include "core/profile/run_cost.h"
+
 /* Far enough below CHUNK_LIMIT_BYTES to leave room for the largest single row. */
 #define CHUNK_TARGET_BYTES (16U << 20)
+#define SAME_VERSION_REMEDY "Run the same version of Perfboard everywhere."
 
 struct error *batch_parse(const struct buffer *bytes, struct batch *out)
 {
@@ -11,10 +14,15 @@ struct error *batch_parse(const struct buffer *bytes, struct batch *out)
 
 	struct cursor facts = cursor_sized(&cursor);
 
+	TRY(run_cost_check_facts(0, facts.left));
 	out->facts = json_loadb((const char *)facts.next, facts.left, 0, NULL);
+	TRY(run_cost_check_facts(json_object_size(out->facts), facts.left));
 	while (cursor.left) {
 		struct chunk chunk = {0};
 
+		if (out->chunks.count == BATCH_CHUNK_LIMIT)
+			return error_create(ERROR_TOO_LARGE, SAME_VERSION_REMEDY,
+					    "A batch has more than %d chunks", BATCH_CHUNK_LIMIT);
 		chunk.table_name = cursor_sized(&cursor);
 		chunk.first_row = cursor_uleb(&cursor);
 		chunk.row_count = cursor_uleb(&cursor);
@@ -22,7 +30,7 @@ struct error *batch_parse(const struct buffer *bytes, struct batch *out)
 		VECTOR_PUSH(&out->chunks, chunk);
 	}
 	if (cursor.failed || !json_is_object(out->facts))
-		return error_create(ERROR_CORRUPT, "Run the same version of Perfboard everywhere.",
+		return error_create(ERROR_CORRUPT, SAME_VERSION_REMEDY,
 				    "A batch of samples is malformed");
 	return NULL;
 }

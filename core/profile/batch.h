@@ -6,6 +6,9 @@
 
 #include "core/profile/chunk.h"
 
+/* Enough for 64 GiB of rows. */
+#define BATCH_CHUNK_LIMIT 4096
+
 /* A parsed batch. The chunks borrow the bytes that it was parsed from. */
 struct batch {
 	uint64_t number; /* counted from zero */

@@ -114,13 +114,32 @@ static struct error *damaged(const struct table *table, const char *fault)
 			    "The run is damaged: a chunk of %s %s", table->name, fault);
 }
 
-static struct error *decompress(const struct chunk *chunk, const struct table *table,
-				struct buffer *raw)
+const struct table *chunk_table(const struct chunk *chunk)
+{
+	for (size_t i = 0; i < TABLE_COUNT; i++) {
+		if (cursor_equals(&chunk->table_name, profile_tables[i].name))
+			return &profile_tables[i];
+	}
+	return NULL;
+}
+
+struct error *chunk_measure(const struct chunk *chunk, uint64_t rows_before, size_t *unpacked_bytes)
 {
 	unsigned long long size = ZSTD_getFrameContentSize(chunk->data.next, chunk->data.left);
 
 	if (size > CHUNK_LIMIT_BYTES)
-		return damaged(table, "has no valid size");
+		return damaged(chunk_table(chunk), "has no valid size");
+	/* Each cell takes a byte at least. */
+	if (chunk->row_count == 0 || chunk->row_count > size || chunk->first_row > rows_before ||
+	    chunk->first_row + chunk->row_count >= NO_INDEX)
+		return damaged(chunk_table(chunk), "has rows out of range");
+	*unpacked_bytes = size;
+	return NULL;
+}
+
+static struct error *decompress(const struct chunk *chunk, const struct table *table, size_t size,
+				struct buffer *raw)
+{
 	if (ZSTD_decompress(buffer_reserve(raw, size), size, chunk->data.next, chunk->data.left) !=
 	    size)
 		return damaged(table, "cannot be decompressed");
@@ -182,12 +201,10 @@ static struct error *apply_to_table(const struct chunk *chunk, const struct tabl
 {
 	AUTO(buffer) struct buffer raw = {0};
 	struct any_vector *rows = table_rows(table, profile);
+	size_t size = 0;
 
-	TRY(decompress(chunk, table, &raw));
-	/* Each cell takes a byte at least, which bounds the memory that a chunk can claim. */
-	if (chunk->row_count == 0 || chunk->row_count > raw.size ||
-	    chunk->first_row > rows->count || chunk->first_row + chunk->row_count >= NO_INDEX)
-		return damaged(table, "has rows out of range");
+	TRY(chunk_measure(chunk, rows->count, &size));
+	TRY(decompress(chunk, table, size, &raw));
 	table_truncate(table, profile, chunk->first_row);
 	any_vector_resize(rows, chunk->first_row + chunk->row_count, table->row_size);
 
@@ -206,9 +223,7 @@ static struct error *apply_to_table(const struct chunk *chunk, const struct tabl
 
 struct error *chunk_apply(const struct chunk *chunk, struct profile *profile)
 {
-	for (size_t i = 0; i < TABLE_COUNT; i++) {
-		if (cursor_equals(&chunk->table_name, profile_tables[i].name))
-			return apply_to_table(chunk, &profile_tables[i], profile);
-	}
-	return NULL;
+	const struct table *table = chunk_table(chunk);
+
+	return table ? apply_to_table(chunk, table, profile) : NULL;
 }

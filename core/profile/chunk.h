@@ -21,8 +21,16 @@ struct chunk {
 void chunk_encode(const struct profile *profile, const struct table *table, size_t first,
 		  size_t count, struct buffer *out);
 
+/* NULL for a table that this version does not know. */
+const struct table *chunk_table(const struct chunk *chunk);
+
+/* Checks the header of a known table's chunk, and gives its size without unpacking it. */
+struct error *chunk_measure(const struct chunk *chunk, uint64_t rows_before,
+			    size_t *unpacked_bytes);
+
 /*
  * Puts a chunk's rows into the profile. Unknown tables and columns are skipped, and columns that
  * it lacks are left empty. Links are not checked: call profile_validate() after the last chunk.
+ * It allocates whatever the chunk claims, so pass untrusted ones through run_cost.h first.
  */
 struct error *chunk_apply(const struct chunk *chunk, struct profile *profile);

@@ -10,7 +10,9 @@
 
 enum {
 	/* So many rows stay in the cache while each of their columns is checked. */
-	BLOCK_ROWS = 4096
+	BLOCK_ROWS = 4096,
+	/* About how much more memory parsed JSON takes than its text. */
+	JSON_EXPANSION = 16
 };
 
 const char *const value_source_names[SOURCE_COUNT] = {
@@ -85,7 +87,13 @@ static struct error *validate_column(const struct profile *profile, const struct
 	if (column->type == COLUMN_LINK || column->type == COLUMN_OPTIONAL_LINK)
 		bound = table_rows(&profile_tables[column->bound], profile)->count;
 	for (size_t row = first; row < end; row++) {
-		if (!cell_is_valid(column, table_cell(table, rows, row, column), row, bound))
+		const void *cell = table_cell(table, rows, row, column);
+
+		if (column->type == COLUMN_BLOB && ((const struct blob *)cell)->size > bound)
+			return error_create(ERROR_TOO_LARGE, DAMAGED_REMEDY,
+					    "One of the run's %s is over the limit of %zu MiB",
+					    table->name, bound >> 20);
+		if (!cell_is_valid(column, cell, row, bound))
 			return error_create(ERROR_CORRUPT, DAMAGED_REMEDY,
 					    "The run is damaged: %s.%s is invalid in row %zu",
 					    table->name, column->name, row);
@@ -93,28 +101,72 @@ static struct error *validate_column(const struct profile *profile, const struct
 	return NULL;
 }
 
-static struct error *validate_inline_depth(const struct profile *profile)
+/* For each frame, how many it stands for with those that it is inlined into. */
+static uint32_t *inline_depths(const struct profile *profile)
 {
-	AUTO_FREE uint32_t *depths = NEW_ARRAY(uint32_t, profile->frames.count);
+	uint32_t *depths = NEW_ARRAY(uint32_t, profile->frames.count);
 
 	for (size_t i = 0; i < profile->frames.count; i++) {
 		uint32_t caller = profile->frames.items[i].caller;
 
 		depths[i] = caller == NO_INDEX ? 1 : depths[caller] + 1;
-		if (depths[i] > PROFILE_INLINE_DEPTH_LIMIT)
-			return error_create(ERROR_CORRUPT, DAMAGED_REMEDY,
-					    "The run is damaged: inlining is over %d levels deep",
-					    PROFILE_INLINE_DEPTH_LIMIT);
 	}
+	return depths;
+}
 
+uint64_t profile_count_calls(const struct profile *profile)
+{
+	AUTO_FREE uint32_t *depths = inline_depths(profile);
 	uint64_t calls = 0;
 
 	VECTOR_EACH(stack, &profile->stacks)
 		calls += depths[profile->locations.items[stack->location].frame];
+	return calls;
+}
+
+static struct error *too_deep(const char *what, int limit)
+{
+	return error_create(ERROR_CORRUPT, DAMAGED_REMEDY,
+			    "The run is damaged: %s is over %d levels deep", what, limit);
+}
+
+static struct error *validate_stack_depths(const struct profile *profile)
+{
+	AUTO_FREE uint32_t *own_depths = inline_depths(profile);
+	AUTO_FREE uint32_t *depths = NEW_ARRAY(uint32_t, profile->stacks.count);
+	uint64_t calls = 0;
+
+	for (size_t i = 0; i < profile->frames.count; i++) {
+		if (own_depths[i] > PROFILE_INLINE_DEPTH_LIMIT)
+			return too_deep("inlining", PROFILE_INLINE_DEPTH_LIMIT);
+	}
+	for (size_t i = 0; i < profile->stacks.count; i++) {
+		const struct stack *stack = &profile->stacks.items[i];
+		uint32_t own_depth = own_depths[profile->locations.items[stack->location].frame];
+
+		calls += own_depth;
+		depths[i] = own_depth + (stack->parent == NO_INDEX ? 0 : depths[stack->parent]);
+		if (depths[i] > PROFILE_STACK_DEPTH_LIMIT)
+			return too_deep("a stack", PROFILE_STACK_DEPTH_LIMIT);
+	}
 	if (calls > PROFILE_CALL_LIMIT)
 		return error_create(ERROR_TOO_LARGE, "Record a shorter run.",
 				    "The run's stacks have more than %u distinct frames",
 				    PROFILE_CALL_LIMIT);
+	return NULL;
+}
+
+static struct error *validate_label_sets(const struct profile *profile)
+{
+	AUTO_FREE uint32_t *sizes = NEW_ARRAY(uint32_t, profile->label_sets.count);
+
+	for (size_t i = 0; i < profile->label_sets.count; i++) {
+		uint32_t rest = profile->label_sets.items[i].rest;
+
+		sizes[i] = rest == NO_INDEX ? 1 : sizes[rest] + 1;
+		if (sizes[i] > PROFILE_LABEL_LIMIT)
+			return too_deep("a set of labels", PROFILE_LABEL_LIMIT);
+	}
 	return NULL;
 }
 
@@ -130,12 +182,13 @@ struct error *profile_validate(const struct profile *profile)
 						    first));
 		}
 	}
-	return validate_inline_depth(profile);
+	TRY(validate_label_sets(profile));
+	return validate_stack_depths(profile);
 }
 
 size_t profile_size_bytes(const struct profile *profile)
 {
-	size_t size = sizeof(*profile);
+	size_t size = sizeof(*profile) + JSON_EXPANSION * json_dumpb(profile->facts, NULL, 0, 0);
 
 	for (size_t i = 0; i < TABLE_COUNT; i++)
 		size += table_rows(&profile_tables[i], profile)->count * profile_tables[i].row_size;

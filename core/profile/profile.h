@@ -253,6 +253,16 @@ struct profile {
 /* The longest chain of inlined frames at one location. */
 #define PROFILE_INLINE_DEPTH_LIMIT 1024
 
+/* The most frames in one stack, inlined ones included. The recorder stops at 8192 calls. */
+#define PROFILE_STACK_DEPTH_LIMIT 65536
+
+/* The most labels in one set. */
+#define PROFILE_LABEL_LIMIT 256
+
+/* One name or path; and one source text or range of code. */
+#define PROFILE_STRING_LIMIT_BYTES (1U << 20)
+#define PROFILE_BLOB_LIMIT_BYTES (16U << 20)
+
 struct profile *profile_create(void);
 void profile_destroy(struct profile *profile);
 DEFINE_AUTO_DESTROY(profile)
@@ -270,6 +280,9 @@ static inline uint32_t profile_intern(struct profile *profile, const char *text)
 
 /* Checks every index and enumeration, so that readers need not. */
 struct error *profile_validate(const struct profile *profile);
+
+/* The frames of all stacks of a valid profile, as PROFILE_CALL_LIMIT counts them. */
+uint64_t profile_count_calls(const struct profile *profile);
 
 /* About how much memory the profile holds. */
 size_t profile_size_bytes(const struct profile *profile);

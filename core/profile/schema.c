@@ -11,7 +11,7 @@
 #define RISING .is_rising = true
 
 static const struct column string_columns[] = {
-	{.name = "text", .type = COLUMN_BLOB},
+	{.name = "text", .type = COLUMN_BLOB, .bound = PROFILE_STRING_LIMIT_BYTES},
 };
 
 static const struct column metric_columns[] = {
@@ -39,7 +39,7 @@ static const struct column source_columns[] = {
 	COLUMN(source_text, file, COLUMN_LINK, TABLE_FILES),
 	STRING(source_text, found_path),
 	COLUMN(source_text, status, COLUMN_ENUM, SOURCE_TEXT_STATUS_COUNT),
-	COLUMN(source_text, text, COLUMN_BLOB),
+	COLUMN(source_text, text, COLUMN_BLOB, PROFILE_BLOB_LIMIT_BYTES),
 };
 
 static const struct column function_columns[] = {
@@ -75,7 +75,7 @@ static const struct column stack_columns[] = {
 static const struct column code_columns[] = {
 	COLUMN(code_range, module, COLUMN_LINK, TABLE_MODULES),
 	COLUMN(code_range, address, COLUMN_I64),
-	COLUMN(code_range, bytes, COLUMN_BLOB),
+	COLUMN(code_range, bytes, COLUMN_BLOB, PROFILE_BLOB_LIMIT_BYTES),
 };
 
 static const struct column code_line_columns[] = {

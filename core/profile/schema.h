@@ -35,7 +35,7 @@ enum column_type {
 	COLUMN_CHAIN,	      /* an earlier row of the same table, or NO_INDEX */
 	COLUMN_I64,	      /* 64 bits, signed or not */
 	COLUMN_REAL,	      /* a finite double */
-	COLUMN_BLOB,
+	COLUMN_BLOB,	      /* of at most `bound` bytes */
 };
 
 struct column {
