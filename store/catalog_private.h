@@ -30,3 +30,7 @@ struct placement;
 struct error *runs_insert(sqlite3 *database, int64_t task_id, const struct placement *placement,
 			  int64_t user_id);
 struct error *runs_select_of_task(sqlite3 *database, struct task *task);
+
+/* With the lock held. The id of the project `name`, made for `user_id` if need be; 0 for NULL. */
+struct error *projects_ensure(struct catalog *catalog, const char *name, int64_t user_id,
+			      int64_t *id);

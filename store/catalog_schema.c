@@ -75,14 +75,23 @@ static const char *const migrations[] = {
 	"CREATE INDEX audit_log_by_action ON audit_log (action);"
 	"CREATE INDEX audit_log_refusals ON audit_log (user_name) WHERE refusal IS NOT NULL;"
 
+	"CREATE TABLE projects ("
+	" id INTEGER PRIMARY KEY AUTOINCREMENT,"
+	" name TEXT NOT NULL,"
+	" folded_name TEXT NOT NULL UNIQUE,"
+	" owner_id INTEGER REFERENCES users ON DELETE SET NULL,"
+	" created_at INTEGER NOT NULL);"
+
 	/* The spec is last because it can be long, and a search reads every row. */
 	"CREATE TABLE tasks ("
 	" id INTEGER PRIMARY KEY AUTOINCREMENT,"
 	" owner_id INTEGER NOT NULL REFERENCES users,"
 	" created_at INTEGER NOT NULL,"
+	" project_id INTEGER REFERENCES projects ON DELETE SET NULL,"
 	" name TEXT NOT NULL,"
 	" search_text TEXT NOT NULL,"
 	" spec TEXT NOT NULL);"
+	"CREATE INDEX tasks_by_project ON tasks (project_id);"
 
 	/* Where a task runs. */
 	"CREATE TABLE task_nodes ("

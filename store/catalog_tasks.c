@@ -4,8 +4,11 @@
 
 #include "core/base/clock.h"
 #include "store/catalog_private.h"
+#include "store/catalog_projects.h"
 
-#define TASK_COLUMNS "SELECT tasks.id, owner_id, users.name, tasks.created_at, tasks.name, spec"
+#define TASK_COLUMNS                                                                               \
+	"SELECT tasks.id, owner_id, users.name, tasks.created_at, tasks.name, spec,"               \
+	" (SELECT name FROM projects WHERE id = project_id)"
 #define FROM_TASKS " FROM tasks JOIN users ON users.id = owner_id"
 
 /* instr() has no wildcards, so whatever is searched for is plain text. */
@@ -17,12 +20,15 @@
 	"  (SELECT state FROM runs WHERE task_id = tasks.id"                                       \
 	"   ORDER BY state = 'running' DESC, state = 'queued' DESC, runs.id DESC LIMIT 1))"        \
 	" AND (?3 IS NULL OR folded_name = ?3)"                                                    \
-	" AND (NOT ?4 OR tasks.id IN (SELECT task_id FROM task_nodes WHERE node_id = ?4))"
+	" AND (NOT ?4 OR tasks.id IN (SELECT task_id FROM task_nodes WHERE node_id = ?4))"         \
+	" AND (?5 IS NULL OR (?5 = '" NO_PROJECT "' AND project_id IS NULL)"                       \
+	"  OR project_id = (SELECT id FROM projects WHERE projects.folded_name = ?5))"
 
 void task_deinit(struct task *task)
 {
 	free(task->owner_name);
 	free(task->name);
+	free(task->project_name);
 	task_spec_deinit(&task->spec);
 	vector_deinit(&task->nodes);
 	text_list_deinit(&task->node_names);
@@ -110,6 +116,7 @@ static struct error *read_task(sqlite3_stmt *row, struct task *task)
 	task->owner_name = text_copy(statement_text(row, 2));
 	task->created_at = sqlite3_column_int64(row, 3);
 	task->name = text_copy(statement_text(row, 4));
+	task->project_name = text_copy(statement_text(row, 6));
 	/* One spec that can no longer be read must not hide the list, or block its own deletion. */
 	error_destroy(task_spec_from_json(spec, &task->spec));
 	TRY(select_nodes(sqlite3_db_handle(row), task));
@@ -162,20 +169,23 @@ struct error *catalog_list_tasks(struct catalog *catalog, const struct task_filt
 {
 	AUTO_FREE char *words = filter->search ? search_words(catalog, filter->search) : NULL;
 	AUTO_FREE char *owner = filter->owner ? catalog_fold_case(catalog, filter->owner) : NULL;
+	AUTO_FREE char *project =
+		filter->project ? catalog_fold_case(catalog, filter->project) : NULL;
 	LOCK_SCOPE(&catalog->lock);
 	AUTO(statement) sqlite3_stmt *statement = NULL;
 	struct error *error = NULL;
 
 	TRY(database_query_integer(catalog->database, "SELECT count(*)" FROM_TASKS WHERE_FILTER,
 				   SQL_VALUES(sql_text(words), sql_text(filter->state),
-					      sql_text(owner), sql_integer(filter->node_id)),
+					      sql_text(owner), sql_integer(filter->node_id),
+					      sql_text(project)),
 				   &out->total));
 	TRY(database_prepare(catalog->database,
 			     TASK_COLUMNS FROM_TASKS WHERE_FILTER
-			     " ORDER BY tasks.id DESC LIMIT ?5 OFFSET ?6",
+			     " ORDER BY tasks.id DESC LIMIT ?6 OFFSET ?7",
 			     SQL_VALUES(sql_text(words), sql_text(filter->state), sql_text(owner),
-					sql_integer(filter->node_id), sql_integer(filter->limit),
-					sql_integer(filter->offset)),
+					sql_integer(filter->node_id), sql_text(project),
+					sql_integer(filter->limit), sql_integer(filter->offset)),
 			     &statement));
 	while (statement_next(statement, &error)) {
 		VECTOR_PUSH(&out->tasks, (struct task){0});

@@ -11,6 +11,7 @@ struct task {
 	char *owner_name;
 	int64_t created_at;
 	char *name;
+	char *project_name; /* or NULL */
 	struct task_spec spec;
 	struct id_list nodes;	     /* where it runs; none for uploads */
 	struct text_list node_names; /* in the same order */
@@ -36,10 +37,11 @@ struct error *catalog_remove_task(struct catalog *catalog, int64_t id);
 
 /* A NULL member lets every task through. */
 struct task_filter {
-	const char *search; /* words of the name, target, owner, notes or tags, in any case */
-	const char *state;  /* as task_state() gives it */
-	const char *owner;  /* a user's name */
-	int64_t node_id;    /* or 0 */
+	const char *search;  /* words of the name, target, owner, notes or tags, in any case */
+	const char *state;   /* as task_state() gives it */
+	const char *owner;   /* a user's name */
+	int64_t node_id;     /* or 0 */
+	const char *project; /* a project's name, or NO_PROJECT */
 	int64_t offset;
 	int64_t limit;
 };

@@ -3,6 +3,7 @@
 
 #include "core/profile/node_protocol.h"
 #include "core/profile/task_options.h"
+#include "web/api_projects.h"
 #include "web/handlers.h"
 #include "web/node_choice.h"
 #include "web/task_json.h"
@@ -25,6 +26,7 @@ static struct error *read_filter(const struct request *request, struct task_filt
 		.search = request_parameter(request, "search"),
 		.state = request_parameter(request, "state"),
 		.owner = request_parameter(request, "owner"),
+		.project = request_parameter(request, "project"),
 		.limit = DEFAULT_PAGE_SIZE,
 	};
 	if (filter->state && text_index(filter->state, run_state_names, RUN_STATE_COUNT) < 0)
@@ -68,12 +70,18 @@ static struct error *submit(struct request *request, json_t *fields, json_t **ou
 {
 	AUTO(task_spec) struct task_spec spec = {0};
 	AUTO(placement) struct placement placement = {0};
+	AUTO_FREE char *project = NULL;
 	int64_t id = 0;
 
+	TRY(project_name_from_json(request, json_object_get(fields, "project"), &project));
+	json_object_del(fields, "project");
 	TRY(nodes_from_json(request->server->catalog, fields, &placement.nodes));
 	TRY(task_spec_from_json(fields, &spec));
 	TRY(scheduler_submit(request->server->scheduler, &request->user, &spec, &placement, &id));
 	request_set_subject(request, "task %" PRId64, id);
+	if (project)
+		TRY(catalog_set_task_project(request->server->catalog, id, project,
+					     request->user.id));
 	return describe_task(request, id, out);
 }
 

@@ -126,6 +126,7 @@ json_t *task_to_json(const struct request *request, struct task *task, enum task
 	json_set_text(json, "name", task->name);
 	json_set_text(json, "target", target);
 	json_set_text(json, "owner", task->owner_name);
+	json_set_text(json, "project", task->project_name);
 	json_set_integer(json, "created_at", task->created_at);
 	json_set_bool(json, "can_manage", can_manage);
 	json_object_set_new(json, "nodes", task_nodes(task));
