@@ -42,7 +42,8 @@ add_layer(agent perfboard_core PkgConfig::libdw PkgConfig::libelf PkgConfig::lib
 target_include_directories(perfboard_agent SYSTEM PRIVATE ${curl_INCLUDE})
 embed_examples(perfboard_agent)
 add_layer(tasks perfboard_store)
-add_layer(web perfboard_tasks PkgConfig::libmicrohttpd PkgConfig::libsodium)
+add_layer(web perfboard_tasks PkgConfig::libmicrohttpd PkgConfig::gnutls PkgConfig::libsodium
+  Deflate::Deflate)
 embed_web_ui(perfboard_web)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)

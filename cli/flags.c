@@ -4,8 +4,13 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/config_file.h"
 #include "core/base/buffer.h"
+#include "core/base/memory.h"
 #include "core/base/path.h"
+
+#define CONFIG_HELP                                                                                \
+	"A file of `name = value` lines, named as these options are. The command line wins."
 
 enum {
 	HELP_COLUMN = 26,
@@ -63,7 +68,16 @@ static int flag_code(const struct usage *usage, const struct flag *flag)
 	return flag->letter ? flag->letter : FIRST_LONG_CODE + (int)(flag - usage->flags);
 }
 
-static struct error *store_flag(const struct usage *usage, int code, const char *word)
+void flag_store(const struct flag *flag, const char *value)
+{
+	if (flag->values)
+		text_list_add(flag->values, value);
+	else
+		*flag->value = value;
+}
+
+static struct error *store_flag(const struct usage *usage, int code, const char *word,
+				bool *is_given)
 {
 	if (code == 'h') {
 		print_help(usage);
@@ -74,10 +88,8 @@ static struct error *store_flag(const struct usage *usage, int code, const char 
 	for (const struct flag *flag = usage->flags; flag->name; flag++) {
 		if (flag_code(usage, flag) != code)
 			continue;
-		if (flag->values)
-			text_list_add(flag->values, flag->placeholder ? optarg : "");
-		else
-			*flag->value = flag->placeholder ? optarg : "";
+		flag_store(flag, flag->placeholder ? optarg : "");
+		is_given[flag - usage->flags] = true;
 		return NULL;
 	}
 	if (optopt > 0 && optopt < FIRST_LONG_CODE)
@@ -86,7 +98,7 @@ static struct error *store_flag(const struct usage *usage, int code, const char 
 }
 
 static struct error *parse_arguments(const struct usage *usage, int argc, char **argv,
-				     struct text_list *operands)
+				     bool *is_given, struct text_list *operands)
 {
 	AUTO_VECTOR VECTOR(struct option) options = {0};
 	AUTO(buffer) struct buffer letters = {0};
@@ -106,7 +118,7 @@ static struct error *parse_arguments(const struct usage *usage, int argc, char *
 	optind = 0;
 	for (int code;
 	     (code = getopt_long(argc, argv, letters.bytes, options.items, NULL)) != -1;) {
-		TRY(store_flag(usage, code, argv[optind - 1]));
+		TRY(store_flag(usage, code, argv[optind - 1], is_given));
 		/* In `--while -- ls -l`, the dashes end the flags although they were read as a
 		 * value. */
 		if (usage->operands_end_flags && text_equals(optarg, "--"))
@@ -122,6 +134,7 @@ struct error *flags_parse(const struct usage *usage, int argc, char **argv,
 {
 	AUTO_VECTOR VECTOR(struct flag) flags = {0};
 	struct usage joined = *usage;
+	const char *config = NULL;
 	char *last = argv[argc - 1];
 
 	/* A script saved with CRLF ends its last word so. Another program's arguments stay as
@@ -132,9 +145,22 @@ struct error *flags_parse(const struct usage *usage, int argc, char **argv,
 		VECTOR_PUSH(&flags, *flag);
 	for (const struct flag *flag = usage->more_flags; flag && flag->name; flag++)
 		VECTOR_PUSH(&flags, *flag);
+	if (usage->config_texts)
+		VECTOR_PUSH(&flags, (struct flag){"config", 0, "FILE", CONFIG_HELP, &config});
 	VECTOR_PUSH(&flags, (struct flag){0});
 	joined.flags = flags.items;
-	return parse_arguments(&joined, argc, argv, operands);
+
+	AUTO_FREE bool *is_given = NEW_ARRAY(bool, flags.count);
+
+	TRY(parse_arguments(&joined, argc, argv, is_given, operands));
+	if (!config)
+		return NULL;
+
+	AUTO_FREE char *path = flag_path(config);
+
+	/* One file cannot name another. */
+	flags.items[flags.count - 2].name = NULL;
+	return config_file_apply(path, flags.items, is_given, usage->config_texts);
 }
 
 char *flag_path(const char *value)

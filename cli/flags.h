@@ -20,6 +20,9 @@ struct usage {
 	const struct flag *flags;      /* ends in a NULL name */
 	const struct flag *more_flags; /* the same, or NULL; listed after them */
 	bool operands_end_flags;       /* what follows the first operand is another program's */
+	/* Unless NULL, there is also --config FILE, and this list owns the values from that file.
+	 */
+	struct text_list *config_texts;
 };
 
 /*
@@ -28,6 +31,9 @@ struct usage {
  */
 struct error *flags_parse(const struct usage *usage, int argc, char **argv,
 			  struct text_list *operands);
+
+/* Gives a flag a value, which must outlive its use. */
+void flag_store(const struct flag *flag, const char *value);
 
 /* An ERROR_INVALID whose remedy is the synopsis. */
 struct error *usage_error(const struct usage *usage, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -1,12 +1,14 @@
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "cli/commands.h"
 #include "cli/data_flag.h"
 #include "cli/limit_flags.h"
+#include "cli/service_manager.h"
 #include "cli/serving.h"
+#include "cli/site_flags.h"
+#include "cli/welcome.h"
 #include "core/base/quantity.h"
 
 enum {
@@ -32,43 +34,19 @@ static struct error *parse_count(const struct usage *usage, const char *flag, co
 	return NULL;
 }
 
-static void print_welcome(const struct server *server)
-{
-	AUTO_FREE char *url = serving_url(server);
-	AUTO_FREE char *folder = text_printable(server->data_folder);
-
-	printf("Perfboard " PERFBOARD_VERSION " is serving at %s\n", url);
-	printf("Its data is in %s. Ctrl-C stops it.\n", folder);
-	serving_print_tunnel(server, stdout);
-	if (server->setup_token)
-		printf("\nOpen this one-time link to create the admin:\n  %s#/setup?token=%s\n",
-		       url, server->setup_token);
-	fflush(stdout);
-}
-
-static void warn_if_shared(const char *folder)
-{
-	AUTO_FREE char *printable = text_printable(folder);
-	struct stat status;
-
-	if (stat(folder, &status) == 0 && (status.st_mode & S_IWOTH))
-		fprintf(stderr,
-			"Warning: anyone on this machine can write to %s, and so take the server "
-			"over. Give --data a folder of its own.\n",
-			printable);
-}
-
 static struct error *serve(const struct server_settings *settings)
 {
 	AUTO(server) struct server *server = NULL;
+	AUTO_FREE char *manager = service_manager_take_socket();
 	sigset_t endings;
 	int received = 0;
 
 	serving_take_over_signals(&endings);
 	TRY(server_start(settings, &server));
-	warn_if_shared(server->data_folder);
-	print_welcome(server);
+	welcome_print(server);
+	service_manager_notify(manager, "READY=1");
 	sigwait(&endings, &received);
+	service_manager_notify(manager, "STOPPING=1");
 	fputs("Stopping. Running tasks are ended, and their data is kept.\n", stderr);
 	return NULL;
 }
@@ -76,20 +54,18 @@ static struct error *serve(const struct server_settings *settings)
 static struct error *run_serve(int argc, char **argv, int *status)
 {
 	struct server_settings settings = {
-		.address = "127.0.0.1:7373",
 		.max_running = DEFAULT_MAX_RUNNING,
 		.max_queued = DEFAULT_MAX_QUEUED,
 	};
 	AUTO(limit_flags) struct limit_flags limits = {0};
 	AUTO(text_list) struct text_list node_arguments = {0};
+	AUTO(site_flags) struct site_flags site = {0};
+	AUTO(text_list) struct text_list config_texts = {0};
 	const char *data = NULL;
 	const char *max_running = NULL;
 	const char *max_queued = NULL;
 	const struct flag flags[] = {
 		data_flag(&data),
-		{"listen", 0, "HOST:PORT",
-		 "A loopback address. Port 0 picks a free one. Default: 127.0.0.1:7373.",
-		 &settings.address},
 		{"max-running", 0, "N",
 		 "How many tasks may run at once. They disturb each other's figures, so the "
 		 "default "
@@ -105,21 +81,29 @@ static struct error *run_serve(int argc, char **argv, int *status)
 		.description =
 			"Serves the dashboard and the API, and prints the link to open. Until\n"
 			"there is an admin, that link creates one.",
-		.flags = flags,
+		.examples = "  perfboard serve --listen 0.0.0.0:7373 --tls\n"
+			    "  perfboard serve --behind-proxy --public-url "
+			    "https://tools.example.com/perfboard/",
+		.flags = site.table,
+		.more_flags = flags,
+		.config_texts = &config_texts,
 	};
 	AUTO(text_list) struct text_list operands = {0};
 	AUTO_FREE char *folder = NULL;
 
 	(void)status;
+	site_flags_init(&site);
 	TRY(flags_parse(&usage, argc, argv, &operands));
 	if (operands.count)
 		return usage_error(&usage, "serve takes only options, not \"%s\"",
 				   operands.items[0]);
 	TRY(parse_count(&usage, "--max-running", max_running, &settings.max_running));
 	TRY(parse_count(&usage, "--max-queued", max_queued, &settings.max_queued));
+	TRY(site_flags_finish(&site, &usage));
 	TRY(data_flag_folder(data, &folder));
 	TRY(limit_flags_for_local_node(&limits, NULL, &node_arguments));
 	settings.node_arguments = &node_arguments;
+	settings.site = site.settings;
 	settings.data_folder = folder;
 	return serve(&settings);
 }

@@ -2,11 +2,6 @@
 
 #include "core/base/words.h"
 
-char *serving_url(const struct server *server)
-{
-	return text_format("http://%s:%u/", server->listener.host, server->listener.port);
-}
-
 bool serving_is_over_ssh(void)
 {
 	const char *connection = getenv("SSH_CONNECTION");
@@ -18,7 +13,7 @@ bool serving_is_over_ssh(void)
 void serving_print_tunnel(const struct server *server, FILE *stream)
 {
 	const char *ssh_connection = getenv("SSH_CONNECTION");
-	const struct listener *listener = &server->listener;
+	const struct listener *listener = &server->site.listener;
 	const char *login = getenv("SUDO_USER");
 	AUTO(text_list) struct text_list parts = {0};
 	AUTO(text_list) struct text_list command = {0};

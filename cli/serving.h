@@ -6,9 +6,6 @@
 
 #include "web/server.h"
 
-/* With its final slash. The caller frees it. */
-char *serving_url(const struct server *server);
-
 bool serving_is_over_ssh(void);
 
 /* Over SSH, prints the command that forwards the port. */

@@ -16,7 +16,7 @@ enum {
 
 static struct error *create_link(struct server *server, char **out)
 {
-	AUTO_FREE char *url = serving_url(server);
+	AUTO_FREE char *url = site_url(&server->site);
 	AUTO_FREE char *secret = NULL;
 
 	TRY(view_issue_link(server, &secret));

@@ -2,7 +2,7 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 
-foreach(package jansson libzstd sqlite3 libdw libelf liblzma zlib libmicrohttpd libsodium)
+foreach(package jansson libzstd sqlite3 libdw libelf liblzma zlib libmicrohttpd gnutls libsodium)
   pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
 

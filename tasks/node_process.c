@@ -51,6 +51,8 @@ static int spawn(int channel_fd, struct node_process *process)
 	int code = posix_spawn(&process->pid, "/proc/self/exe", &actions, &attributes, argv.items,
 			       environ);
 
+	if (code == 0 && process->open_files.rlim_cur)
+		prlimit(process->pid, RLIMIT_NOFILE, &process->open_files, NULL);
 	posix_spawn_file_actions_destroy(&actions);
 	posix_spawnattr_destroy(&attributes);
 	return code;

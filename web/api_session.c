@@ -1,5 +1,6 @@
 /* Health, logging in and out, and the first admin. */
 #include "web/accounts.h"
+#include "web/arrival.h"
 #include "web/guard.h"
 #include "web/handlers.h"
 
@@ -32,13 +33,6 @@ static json_t *session_to_json(const struct request *request, const char *sessio
 	if (request->server->viewed_count)
 		json_set_integer(session, "viewed_runs", (int64_t)request->server->viewed_count);
 	return session;
-}
-
-static void set_cookie(struct request *request, const char *value, long long lifetime_s)
-{
-	text_replace(&request->cookie_to_set,
-		     text_format("%s=%s; Path=/; Max-Age=%lld; HttpOnly; SameSite=Strict",
-				 request->server->cookie_name, value, lifetime_s));
 }
 
 /* These two fill in request->user from {"name", "password"}. */
@@ -85,7 +79,7 @@ static struct error *start_session(struct request *request, password_step *step,
 	gate_leave(&server->password_gate);
 	TRY(error);
 	TRY(credential_issue(server->catalog, CREDENTIAL_SESSION, request->user.id, &secret));
-	set_cookie(request, secret, SESSION_LIFETIME_S);
+	request_set_session_cookie(request, secret, SESSION_LIFETIME_S);
 	*out = session_to_json(request, secret);
 	return NULL;
 }
@@ -122,6 +116,6 @@ struct error *api_logout(struct request *request, json_t **out)
 	if (!request->session_secret)
 		return NULL;
 	TRY(credential_revoke(request->server->catalog, request->session_secret));
-	set_cookie(request, "", 0);
+	request_set_session_cookie(request, "", 0);
 	return NULL;
 }

@@ -4,42 +4,12 @@
 #include <strings.h>
 
 #include "web/accounts.h"
+#include "web/arrival.h"
 #include "web/secret.h"
 
 #define LOGIN_REMEDY                                                                               \
 	"Log in, or send `Authorization: Bearer TOKEN` with a token from `perfboard token "        \
 	"create USER`."
-
-/* Any port will do: a tunnel may have another one at its far end. */
-static bool host_is(const char *header, const char *name)
-{
-	size_t length = strlen(name);
-	int64_t port = 0;
-
-	if (strncasecmp(header, name, length) != 0)
-		return false;
-	return !header[length] ||
-	       (header[length] == ':' && parse_whole_number(header + length + 1, &port));
-}
-
-struct error *guard_host(const struct request *request)
-{
-	const char *const ours[] = {"localhost", "127.0.0.1", "[::1]",
-				    request->server->listener.host};
-	const char *host = request_header(request, "Host");
-
-	/* Browsers always send one. */
-	if (!host)
-		return NULL;
-	for (size_t i = 0; i < ARRAY_LENGTH(ours); i++) {
-		if (host_is(host, ours[i]))
-			return NULL;
-	}
-	return error_create(ERROR_FORBIDDEN,
-			    "Open it as localhost or 127.0.0.1; from another machine, through "
-			    "`ssh -L`.",
-			    "This server does not answer to the name \"%.100s\"", host);
-}
 
 static const char *bearer_token(const struct request *request)
 {
@@ -111,13 +81,7 @@ char *session_csrf_token(const char *session_secret)
 /* SameSite is not enough: to a browser, every port of localhost is the same site. */
 static struct error *check_not_forged(const struct request *request)
 {
-	const char *origin = request_header(request, "Origin");
-	const char *host = request_header(request, "Host");
-	const char *origin_host = origin ? strstr(origin, "://") : NULL;
-
-	if (origin && (!origin_host || !host || strcasecmp(origin_host + strlen("://"), host) != 0))
-		return error_create(ERROR_FORBIDDEN, "Use Perfboard's own pages.",
-				    "The request comes from another site, \"%.100s\"", origin);
+	TRY(arrival_check_origin(request));
 	if (!request->session_secret)
 		return NULL;
 

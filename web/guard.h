@@ -16,9 +16,6 @@ enum access {
 	ACCESS_COUNT
 };
 
-/* Refuses a Host that is not ours, which is how a page on a rebound DNS name would come. */
-struct error *guard_host(const struct request *request);
-
 /* Finds out who is asking, and checks their role and that no other site is making them ask. */
 struct error *guard_access(struct request *request, enum access access);
 

@@ -3,12 +3,21 @@
 #include <microhttpd.h>
 
 #include "core/base/memory.h"
-#include "web/guard.h"
+#include "web/arrival.h"
+#include "web/plain_http.h"
 #include "web/response.h"
 #include "web/routes.h"
 
+/* TLS 1.2 and later, and only with forward secrecy and authenticated encryption. */
+#define TLS_PRIORITIES                                                                             \
+	"NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2:-KX-ALL:+ECDHE-ECDSA:+ECDHE-RSA:-CIPHER-ALL:"  \
+	"+AES-128-GCM:+AES-256-GCM:+CHACHA20-POLY1305:-SIGN-RSA-SHA1:-SIGN-ECDSA-SHA1"
+
 enum {
-	CONNECTION_LIMIT = 512,
+	CONNECTION_LIMIT = 2048,
+	/* A socket each, and at times a file. */
+	FILES_PER_CONNECTION = 2,
+	AGENT_SOCKET_CONNECTIONS = 64,
 	IDLE_TIMEOUT_S = 30,
 	/* For the headers. Every other server on localhost adds its cookies to ours. */
 	CONNECTION_MEMORY_BYTES = 64 * 1024,
@@ -32,7 +41,7 @@ static struct error *admit(struct exchange *exchange)
 {
 	struct request *request = &exchange->request;
 
-	TRY(guard_host(request));
+	TRY(arrival_read(request));
 	return routes_cover(request->path) ? routes_admit(request, &exchange->match) : NULL;
 }
 
@@ -145,21 +154,92 @@ static size_t unescape(void *unused, struct MHD_Connection *connection, char *te
 	return size;
 }
 
-struct error *http_start(struct server *server)
+static void on_connection(void *context, struct MHD_Connection *connection, void **state,
+			  enum MHD_ConnectionNotificationCode event)
+{
+	const union MHD_ConnectionInfo *info =
+		MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD);
+
+	(void)state;
+	if (event == MHD_CONNECTION_NOTIFY_STARTED && info)
+		plain_http_turn_away(context, info->connect_fd);
+}
+
+unsigned http_make_room_for_connections(void)
+{
+	const rlim_t wanted = (rlim_t)CONNECTION_LIMIT * FILES_PER_CONNECTION;
+	struct rlimit files = {0};
+
+	getrlimit(RLIMIT_NOFILE, &files);
+	if (files.rlim_cur < wanted) {
+		files.rlim_cur = files.rlim_max < wanted ? files.rlim_max : wanted;
+		setrlimit(RLIMIT_NOFILE, &files);
+	}
+
+	/* Where they are scarce, a quarter is left for the catalog, run files and uploads. */
+	rlim_t sockets = files.rlim_cur - files.rlim_cur / 4;
+
+	return sockets < CONNECTION_LIMIT ? (unsigned)sockets : CONNECTION_LIMIT;
+}
+
+static struct MHD_Daemon *start_daemon(struct server *server, int *fd, unsigned flags,
+				       unsigned connection_limit, const struct MHD_OptionItem *more)
 {
 	const struct MHD_OptionItem numbers[] = {
-		{MHD_OPTION_LISTEN_SOCKET, fd_take(&server->listener.fd)},
-		{MHD_OPTION_CONNECTION_LIMIT, CONNECTION_LIMIT},
+		{MHD_OPTION_LISTEN_SOCKET, fd_take(fd)},
+		{MHD_OPTION_CONNECTION_LIMIT, connection_limit},
 		{MHD_OPTION_CONNECTION_TIMEOUT, IDLE_TIMEOUT_S},
 		{MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY_BYTES},
 		{MHD_OPTION_END},
 	};
 
-	server->daemon = MHD_start_daemon(
-		MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL,
-		NULL, on_request, server, MHD_OPTION_ARRAY, numbers, MHD_OPTION_NOTIFY_COMPLETED,
-		on_completed, NULL, MHD_OPTION_UNESCAPE_CALLBACK, unescape, NULL, MHD_OPTION_END);
-	if (!server->daemon)
+	return MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD |
+					MHD_USE_ITC | flags,
+				0, NULL, NULL, on_request, server, MHD_OPTION_ARRAY, numbers,
+				MHD_OPTION_ARRAY, more, MHD_OPTION_NOTIFY_COMPLETED, on_completed,
+				NULL, MHD_OPTION_UNESCAPE_CALLBACK, unescape, NULL, MHD_OPTION_END);
+}
+
+static struct MHD_Daemon *start_plain_daemon(struct server *server, int *fd,
+					     unsigned connection_limit)
+{
+	return start_daemon(server, fd, 0, connection_limit,
+			    &(struct MHD_OptionItem){MHD_OPTION_END});
+}
+
+static struct MHD_Daemon *start_tls_daemon(struct server *server)
+{
+	struct site *site = &server->site;
+	/* So that one machine cannot shut all others out. */
+	unsigned per_address = site->is_behind_proxy ? 0 : server->connection_limit / 2;
+	const struct MHD_OptionItem options[] = {
+		{MHD_OPTION_HTTPS_MEM_CERT, 0, site->certificate.chain_pem},
+		{MHD_OPTION_HTTPS_MEM_KEY, 0, site->certificate.key_pem},
+		{MHD_OPTION_HTTPS_PRIORITIES, 0, TLS_PRIORITIES},
+		{MHD_OPTION_PER_IP_CONNECTION_LIMIT, per_address},
+		{MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)on_connection, site},
+		{MHD_OPTION_END},
+	};
+
+	return start_daemon(server, &site->listener.fd, MHD_USE_TLS, server->connection_limit,
+			    options);
+}
+
+struct error *http_start(struct server *server)
+{
+	struct site *site = &server->site;
+
+	if (site->has_tls && MHD_is_feature_supported(MHD_FEATURE_TLS) != MHD_YES)
+		return error_create(ERROR_UNSUPPORTED,
+				    "Put a proxy in front, and use --behind-proxy.",
+				    "This machine's libmicrohttpd was built without TLS");
+	server->daemon = site->has_tls ? start_tls_daemon(server)
+				       : start_plain_daemon(server, &site->listener.fd,
+							    server->connection_limit);
+	if (site->agent_socket.path)
+		server->agent_daemon = start_plain_daemon(server, &site->agent_socket.fd,
+							  AGENT_SOCKET_CONNECTIONS);
+	if (!server->daemon || (site->agent_socket.path && !server->agent_daemon))
 		return error_create(ERROR_FAILED,
 				    "Raise the limits on open files and processes (ulimit).",
 				    "Cannot start the HTTP server");
@@ -170,4 +250,6 @@ void http_stop(struct server *server)
 {
 	if (server->daemon)
 		MHD_stop_daemon(TAKE(server->daemon));
+	if (server->agent_daemon)
+		MHD_stop_daemon(TAKE(server->agent_daemon));
 }

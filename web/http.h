@@ -3,7 +3,13 @@
 
 #include "web/server.h"
 
-/* Takes over the listener's socket. */
+/* Enough for 50 agents and 100 browsers. */
+#define TEAM_CONNECTIONS (50 * 3 + 100 * 6)
+
+/* Raises the limit on open files as far as is needed and allowed. Returns how many then fit. */
+unsigned http_make_room_for_connections(void);
+
+/* Takes over the site's sockets. */
 struct error *http_start(struct server *server);
 
 /* Waits for the handlers that are at work. It may be called if the start failed or never came. */

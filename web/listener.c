@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <netdb.h>
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -22,8 +23,8 @@ union socket_address {
 static char *split_address(const char *typed, unsigned *port)
 {
 	AUTO_FREE char *cleaned = path_from_input(typed);
-	const char *start =
-		cleaned + (text_starts_with(cleaned, "http://") ? strlen("http://") : 0);
+	const char *separator = strstr(cleaned, "://");
+	const char *start = separator ? separator + strlen("://") : cleaned;
 	const char *colon = strrchr(start, ':');
 	const char *digits = colon ? colon + 1 : start;
 	size_t host_size = colon ? (size_t)(colon - start) : 0;
@@ -58,24 +59,36 @@ static struct error *resolve(const char *host, unsigned port, union socket_addre
 	return NULL;
 }
 
-static struct error *check_loopback(const union socket_address *address, const char *host,
-				    unsigned port)
+static bool is_loopback(const union socket_address *address)
 {
-	if (address->any.sa_family == AF_INET
-		    ? ntohl(address->v4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET
-		    : IN6_IS_ADDR_LOOPBACK(&address->v6.sin6_addr))
-		return NULL;
+	if (address->any.sa_family == AF_INET)
+		return ntohl(address->v4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+	return IN6_IS_ADDR_LOOPBACK(&address->v6.sin6_addr);
+}
 
+static bool is_wildcard(const union socket_address *address)
+{
+	if (address->any.sa_family == AF_INET)
+		return address->v4.sin_addr.s_addr == htonl(INADDR_ANY);
+	return IN6_IS_ADDR_UNSPECIFIED(&address->v6.sin6_addr);
+}
+
+static struct error *unencrypted(const char *host, unsigned port)
+{
 	struct error *error = error_create(
 		ERROR_INVALID, NULL,
 		"%s is not a loopback address, and passwords would cross the network unencrypted",
 		host);
 	unsigned shown = port ? port : 7373;
 
-	return error_with_remedy(error,
-				 "Listen on 127.0.0.1:%u, and reach it from your own machine "
-				 "with:\n  ssh -L %u:127.0.0.1:%u USER@THIS-MACHINE",
-				 shown, shown, shown);
+	return error_with_remedy(
+		error,
+		"Give `perfboard serve` --tls for a generated certificate, --tls-cert and "
+		"--tls-key "
+		"for your own, or --behind-proxy if a proxy provides HTTPS.\n"
+		"Or listen on 127.0.0.1:%u, and reach it from your own machine with:\n"
+		"  ssh -L %u:127.0.0.1:%u USER@THIS-MACHINE",
+		shown, shown, shown);
 }
 
 static struct error *bind_failure(int code, const char *host, unsigned port)
@@ -87,6 +100,12 @@ static struct error *bind_failure(int code, const char *host, unsigned port)
 					 "Another program, perhaps another Perfboard, has that "
 					 "port. Stop it, or take any free port with --listen %s:0.",
 					 host);
+	if (code == EACCES)
+		return error_with_remedy(
+			error,
+			"A port below 1024 needs root or CAP_NET_BIND_SERVICE. Take "
+			"another, such as --listen %s:7373.",
+			host);
 	return error_with_remedy(error, "Try an address such as --listen 127.0.0.1:7373.");
 }
 
@@ -108,7 +127,7 @@ static int bind_socket(union socket_address *address)
 	return fd_take(&fd);
 }
 
-struct error *listener_open(const char *address, struct listener *out)
+struct error *listener_open(const char *address, bool is_encrypted, struct listener *out)
 {
 	union socket_address resolved = {0};
 	unsigned port = 0;
@@ -118,7 +137,10 @@ struct error *listener_open(const char *address, struct listener *out)
 		return error_create(ERROR_INVALID, ADDRESS_REMEDY,
 				    "\"%s\" does not end in a port from 0 to 65535", address);
 	TRY(resolve(host, port, &resolved));
-	TRY(check_loopback(&resolved, host, port));
+	out->is_loopback = is_loopback(&resolved);
+	out->is_wildcard = is_wildcard(&resolved);
+	if (!out->is_loopback && !is_encrypted)
+		return unencrypted(host, port);
 	out->host = strchr(host, ':') ? text_format("[%s]", host) : TAKE(host);
 	out->fd = bind_socket(&resolved);
 	if (out->fd < 0)
@@ -126,6 +148,13 @@ struct error *listener_open(const char *address, struct listener *out)
 	out->port = ntohs(resolved.any.sa_family == AF_INET ? resolved.v4.sin_port
 							    : resolved.v6.sin6_port);
 	return NULL;
+}
+
+void listener_defer_accepts(const struct listener *listener)
+{
+	const int patience_s = 5;
+
+	setsockopt(listener->fd, IPPROTO_TCP, TCP_DEFER_ACCEPT, &patience_s, sizeof(patience_s));
 }
 
 void listener_deinit(struct listener *listener)

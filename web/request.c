@@ -9,6 +9,8 @@
 
 void request_deinit(struct request *request)
 {
+	free(request->arrival.client_address);
+	base_url_deinit(&request->arrival.url);
 	buffer_deinit(&request->body);
 	user_deinit(&request->user);
 	task_deinit(&request->task);

@@ -4,11 +4,19 @@
 #include "web/download.h"
 #include "web/server.h"
 
+/* Where a request comes from and was sent to; see arrival.h. */
+struct arrival {
+	char *client_address;
+	bool is_on_agent_socket;
+	struct base_url url; /* of the server, as this client knows it */
+};
+
 struct request {
 	struct server *server;
 	struct MHD_Connection *connection;
 	const char *method; /* HEAD reads as GET */
-	const char *path;   /* decoded */
+	const char *path;   /* decoded, and without any sub-path */
+	struct arrival arrival;
 	struct buffer body;
 	char *upload_path; /* of the body, on a route that takes a file; removed after the answer */
 	int upload_fd;	   /* open while there is an `upload_path` */

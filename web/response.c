@@ -3,11 +3,7 @@
 #include <microhttpd.h>
 #include <string.h>
 
-#include "core/base/embedded.h"
 #include "tasks/log.h"
-#include "web/secret.h"
-
-extern const struct embedded_file web_assets[];
 
 static const char *const security_headers[][2] = {
 	{"Content-Security-Policy",
@@ -19,13 +15,7 @@ static const char *const security_headers[][2] = {
 	{"Referrer-Policy", "same-origin"},
 	{"Cross-Origin-Opener-Policy", "same-origin"},
 	{"Cross-Origin-Resource-Policy", "same-origin"},
-};
-
-static const char *const content_types[][2] = {
-	{".html", "text/html; charset=utf-8"},
-	{".js", "text/javascript; charset=utf-8"},
-	{".css", "text/css; charset=utf-8"},
-	{".svg", "image/svg+xml"},
+	{"Permissions-Policy", "camera=(), microphone=(), geolocation=(), payment=(), usb=()"},
 };
 
 static const unsigned error_statuses[ERROR_KIND_COUNT] = {
@@ -90,48 +80,80 @@ bool respond_with_error(const struct request *request, const struct error *error
 	return send_json(request, status, json);
 }
 
-static const char *content_type(const char *name)
+static struct MHD_Response *asset_content(const struct request *request, const struct asset *asset)
 {
-	for (size_t i = 0; i < ARRAY_LENGTH(content_types); i++) {
-		if (text_ends_with(name, content_types[i][0]))
-			return content_types[i][1];
-	}
-	return "application/octet-stream";
+	const char *encodings = request_header(request, "Accept-Encoding");
+	const struct buffer *packed = &asset->gzipped;
+
+	if (!packed->size || !encodings || !strstr(encodings, "gzip"))
+		return MHD_create_response_from_buffer(embedded_file_size(asset->file),
+						       (void *)asset->file->start,
+						       MHD_RESPMEM_PERSISTENT);
+
+	struct MHD_Response *response = MHD_create_response_from_buffer(packed->size, packed->bytes,
+									MHD_RESPMEM_PERSISTENT);
+
+	if (response)
+		MHD_add_response_header(response, "Content-Encoding", "gzip");
+	return response;
 }
 
-static bool send_asset(const struct request *request, const struct embedded_file *asset)
+/* Consumes the response. Unless it is kept for good, a browser asks each time, so upgrades show. */
+static bool send_cacheable(const struct request *request, struct MHD_Response *response,
+			   const char *content_type, const char *version)
 {
-	AUTO_FREE char *digest = digest_bytes("etag", asset->start, embedded_file_size(asset));
-	AUTO_FREE char *etag = text_format("\"%.32s\"", digest);
+	AUTO_FREE char *etag = text_format("W/\"%s\"", version);
 	const char *cached = request_header(request, "If-None-Match");
-	/* The library leaves the body out of a 304. */
-	struct MHD_Response *response = MHD_create_response_from_buffer(
-		embedded_file_size(asset), (void *)asset->start, MHD_RESPMEM_PERSISTENT);
+	bool is_for_good = text_equals(request_parameter(request, "v"), version);
 
 	if (!response)
 		return false;
-	MHD_add_response_header(response, "Content-Type", content_type(asset->name));
+	MHD_add_response_header(response, "Content-Type", content_type);
 	MHD_add_response_header(response, "ETag", etag);
-	/* The browser asks each time, so an upgrade shows at once. */
-	MHD_add_response_header(response, "Cache-Control", "no-cache");
-	return send_response(request,
-			     cached && strstr(cached, etag) ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK,
-			     response);
+	MHD_add_response_header(response, "Vary", "Accept-Encoding");
+	MHD_add_response_header(response, "Cache-Control",
+				is_for_good ? "max-age=31536000, immutable" : "no-cache");
+	/* The library leaves the body out of a 304. */
+	return send_response(
+		request, cached && strstr(cached, version) ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK,
+		response);
+}
+
+static bool send_page(const struct request *request, const struct asset *asset)
+{
+	AUTO_FREE char *page =
+		assets_link_page(&request->server->assets, asset, request->arrival.url.path);
+	AUTO_FREE char *version = asset_version(page, strlen(page));
+
+	return send_cacheable(
+		request, MHD_create_response_from_buffer(strlen(page), page, MHD_RESPMEM_MUST_COPY),
+		asset->content_type, version);
+}
+
+static bool send_not_found(const struct request *request)
+{
+	const char *home = request->arrival.url.path;
+	AUTO(error) struct error *error =
+		error_create(ERROR_NOT_FOUND, NULL, "There is nothing at %.200s", request->path);
+
+	error_with_remedy(error, "The dashboard is at %s, and the API under %sapi/v1.%s", home,
+			  home,
+			  request->server->site.is_behind_proxy && !home[1]
+				  ? " Under a sub-path, the server needs --public-url."
+				  : "");
+	return respond_with_error(request, error);
 }
 
 bool respond_with_asset(const struct request *request)
 {
 	const char *name = request->path + (request->path[0] == '/');
+	const struct asset *asset =
+		assets_find(&request->server->assets, name[0] ? name : "index.html");
 
-	for (const struct embedded_file *asset = web_assets; asset->name; asset++) {
-		if (text_equals(request->method, "GET") &&
-		    text_equals(asset->name, name[0] ? name : "index.html"))
-			return send_asset(request, asset);
-	}
-
-	AUTO(error) struct error *error =
-		error_create(ERROR_NOT_FOUND, "The dashboard is at /, and the API under /api/v1.",
-			     "There is nothing at %.200s", request->path);
-
-	return respond_with_error(request, error);
+	if (!asset || !text_equals(request->method, "GET"))
+		return send_not_found(request);
+	if (text_ends_with(asset->file->name, ".html"))
+		return send_page(request, asset);
+	return send_cacheable(request, asset_content(request, asset), asset->content_type,
+			      asset->version);
 }

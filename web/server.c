@@ -64,7 +64,7 @@ static struct error *start_scheduler(struct server *server, const struct server_
 	return scheduler_create(&local, &server->scheduler);
 }
 
-struct error *server_create(const char *address, struct server **out)
+struct error *server_create(const struct site_settings *site, struct server **out)
 {
 	AUTO(server) struct server *server = NEW(struct server);
 
@@ -72,11 +72,14 @@ struct error *server_create(const char *address, struct server **out)
 	server->upload_limit_bytes = UPLOAD_LIMIT_BYTES;
 	last_comparison_init(&server->last_comparison);
 	gate_init(&server->password_gate, PASSWORDS_AT_ONCE, PASSWORDS_WAITING);
+	getrlimit(RLIMIT_NOFILE, &server->local_node.open_files);
+	server->connection_limit = http_make_room_for_connections();
 	launch_policy_init(&server->policy);
 	/* Jansson seeds its hash tables on first use, which should not be from two threads. */
 	json_object_seed(0);
 	TRY(secrets_init());
-	TRY(listener_open(address, &server->listener));
+	assets_init(&server->assets);
+	TRY(site_open(site, &server->site));
 	*out = TAKE(server);
 	return NULL;
 }
@@ -85,8 +88,10 @@ struct error *server_start(const struct server_settings *settings, struct server
 {
 	AUTO(server) struct server *server = NULL;
 
-	TRY(server_create(settings->address, &server));
+	TRY(server_create(&settings->site, &server));
 	TRY(open_data(server, settings->data_folder));
+	TRY(site_certify(&server->site, server->data_folder));
+	server->certificate_pin = site_pin(&server->site);
 	TRY(prepare_logins(server));
 	TRY(start_scheduler(server, settings));
 	TRY(http_start(server));
@@ -104,7 +109,8 @@ void server_destroy(struct server *server)
 	scheduler_destroy(server->scheduler);
 	profile_cache_destroy(server->cache);
 	catalog_destroy(server->catalog);
-	listener_deinit(&server->listener);
+	site_deinit(&server->site);
+	assets_deinit(&server->assets);
 	launch_policy_deinit(&server->policy);
 	last_comparison_deinit(&server->last_comparison);
 	gate_deinit(&server->password_gate);

@@ -3,13 +3,14 @@
 
 #include "tasks/node_process.h"
 #include "tasks/scheduler.h"
+#include "web/assets.h"
 #include "web/gate.h"
 #include "web/last_comparison.h"
-#include "web/listener.h"
+#include "web/site.h"
 
 struct server_settings {
 	const char *data_folder;
-	const char *address; /* for listener_open() */
+	struct site_settings site;
 	int64_t max_running;
 	int64_t max_queued;
 	const struct text_list *node_arguments; /* the built-in node's limits; may be NULL */
@@ -19,7 +20,9 @@ struct server_settings {
 struct server {
 	char *data_folder;
 	int folder_lock_fd;
-	struct listener listener;
+	struct site site;
+	const char *certificate_pin; /* see site_pin() */
+	struct assets assets;
 	struct catalog *catalog;
 	struct profile_cache *cache;
 	struct last_comparison last_comparison;
@@ -30,14 +33,16 @@ struct server {
 	uint64_t upload_limit_bytes;
 	char *cookie_name;
 	char *setup_token; /* of the first-admin link; NULL if there was an admin at the start */
+	unsigned connection_limit;
 	struct MHD_Daemon *daemon;
+	struct MHD_Daemon *agent_daemon;
 
 	/* Of files, in a view; see view.h. That has no data folder, scheduler or cookie. */
 	size_t viewed_count;
 };
 
 /* A server that listens, but has no data and does not answer yet. */
-struct error *server_create(const char *address, struct server **out);
+struct error *server_create(const struct site_settings *site, struct server **out);
 
 /* Starts serving on other threads, which inherit the caller's signal mask. */
 struct error *server_start(const struct server_settings *settings, struct server **out);

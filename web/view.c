@@ -73,7 +73,7 @@ struct error *server_start_view(const char *address, struct viewed_files *files,
 	AUTO(server) struct server *server = NULL;
 	AUTO(user) struct user viewer = {0};
 
-	TRY(server_create(address, &server));
+	TRY(server_create(&(struct site_settings){.address = address}, &server));
 	TRY(catalog_open(NULL, CATALOG_IN_MEMORY, &server->catalog));
 	server->cache = profile_cache_create(NULL, SIZE_MAX);
 	TRY(catalog_add_user(server->catalog, server->policy.server_account,

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { request as httpRequest } from "node:http";
+import { request as httpsRequest } from "node:https";
 import { join } from "node:path";
 import { binary, eventually, output, scratch } from "./perfboard.mjs";
 
@@ -14,7 +15,10 @@ process.on("exit", () => {
   for (const child of children) child.kill("SIGKILL");
 });
 
-/** Calls a server's API with fixed headers. Paths that do not start with "/" are under /api/v1. */
+/**
+ * Calls a server's API with fixed headers. Paths that do not start with "/" are under /api/v1. `url`
+ * may have a sub-path, and any certificate will do.
+ */
 export class Client {
   constructor(url, headers = {}) {
     this.url = url;
@@ -27,8 +31,11 @@ export class Client {
     const headers = Object.fromEntries(
       Object.entries({ ...this.headers, ...extraHeaders }).filter(([, value]) => value !== null),
     );
-    const fullPath = path.startsWith("/") ? path : `/api/v1/${path}`;
-    const sent = httpRequest(this.url, { method, path: fullPath, headers, agent: false });
+    const subPath = new URL(this.url).pathname.replace(/\/$/, "");
+    const fullPath = subPath + (path.startsWith("/") ? path : `/api/v1/${path}`);
+    const send = this.url.startsWith("https:") ? httpsRequest : httpRequest;
+    const options = { method, path: fullPath, headers, agent: false, rejectUnauthorized: false };
+    const sent = send(this.url, options);
     sent.end(isRaw ? body : JSON.stringify(body));
     const [response] = await once(sent, "response");
     const text = Buffer.concat(await response.toArray()).toString();
@@ -101,11 +108,14 @@ export async function startServer(options = {}) {
   }
 
   // The welcome is written in one piece.
-  const [url] = await eventually(() => {
+  const [, publicUrl] = await eventually(() => {
     assert.ok(children.has(child), `the server exited: ${printed.stderr}`);
-    return printed.stdout.match(/http:\/\/\S+:\d+(?=\/\n)/);
+    return printed.stdout.match(/serving at (\S+)\/\n/);
   }, "the server to start");
-  const [setupLink, setupToken] = printed.stdout.match(/http:\S+token=(\w+)/) ?? [];
+  const listened = printed.stdout.match(/listens on (\S+)\./)?.[1].replace("0.0.0.0", "127.0.0.1");
+  const pin = printed.stdout.match(/Pin: (\S+)/)?.[1];
+  const url = listened ? `${pin ? "https" : "http"}://${listened}` : publicUrl;
+  const [setupLink, setupToken] = printed.stdout.match(/https?:\S+token=(\w+)/) ?? [];
   const command = (words, input) => output([...words, "--data", data], { ...rest, input });
   const anonymous = new Client(url);
   const tokenClient = (name) => {
@@ -114,7 +124,10 @@ export async function startServer(options = {}) {
   };
 
   return {
+    /** Where it listens, which need not be its public URL. */
     url,
+    /** Of its certificate, if it speaks TLS. */
+    pin,
     setupLink,
     setupToken,
     data,

@@ -1,0 +1,11 @@
+/* A subcommand's flags, read from a file of `name = value` lines. */
+#pragma once
+
+#include "cli/flags.h"
+
+/*
+ * Stores the file's values as flags_parse() would, except for each flags[i] with is_given[i].
+ * `texts` owns them. A relative value of a FILE, DIR or PATH is relative to the file's folder.
+ */
+struct error *config_file_apply(const char *path, const struct flag *flags, const bool *is_given,
+				struct text_list *texts);
