@@ -1,5 +1,6 @@
 // The JSON of docs/api.md. Dates are Unix milliseconds; a value that is not known is null.
 
+import type { NodeName } from "./nodes";
 import type { Repeats, Work } from "./run_types";
 
 export interface Problem {
@@ -55,7 +56,12 @@ export interface Run {
   finished_at: number | null;
   can_manage: boolean;
   has_data: boolean;
-  phase: "starting" | "delay" | "recording" | "finishing" | null;
+  phase: "starting" | "delay" | "recording" | "finishing" | "unreachable" | null;
+  /** Null for an upload. */
+  node: NodeName | null;
+  /** Runs that were asked for together share it. */
+  round: number;
+  due_at: number | null;
   elapsed_s: number | null;
   duration_s: number | null;
   samples: number | null;
@@ -84,6 +90,9 @@ export interface Task {
   state: RunState;
   runs: number[];
   latest_run: Run;
+  /** Its latest round: a run on each node. */
+  latest_runs: Run[];
+  nodes: NodeName[];
   /** Of all its runs. */
   tags: string[];
   spec: Spec;
@@ -129,16 +138,6 @@ export interface Process {
 export interface ProcessList {
   processes: Process[];
   can_sample_system: boolean;
-}
-
-export interface Node {
-  id: number | string;
-  name: string;
-  state: string;
-}
-
-export interface NodeList {
-  nodes: Node[];
 }
 
 export interface Check {

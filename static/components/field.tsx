@@ -4,6 +4,8 @@ import type { Problem } from "../api/types";
 import { sentence } from "../logic/format";
 import { Remedy } from "./notice";
 
+const FIRST_INPUT = "input:not([type=radio], [type=checkbox], [type=search])";
+
 /** The attributes that tie a control to its label and its remarks. */
 export interface ControlProps {
   id: string;
@@ -43,7 +45,7 @@ export function useFormFocus(problem: Problem | undefined): RefObject<HTMLFormEl
   const form = useRef<HTMLFormElement>(null);
   useEffect(() => {
     if (!form.current?.contains(document.activeElement)) {
-      form.current?.querySelector<HTMLElement>("input:not([type=radio])")?.focus();
+      form.current?.querySelector<HTMLElement>(FIRST_INPUT)?.focus();
     }
   }, []);
   useEffect(() => {

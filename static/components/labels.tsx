@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { Metric, Run } from "../api/types";
-import { runStatus } from "../logic/run_status";
+import { runStatus, type Status } from "../logic/run_status";
 
 export function Tag({ text, title }: { text: string; title?: string }): VNode {
   return (
@@ -19,9 +19,12 @@ export function SourceTag({ metric }: { metric: Metric }): VNode | null {
   return metric.source === "measured" ? null : <Tag text={metric.source} />;
 }
 
-export function RunBadge({ run }: { run: Run }): VNode {
-  const { label, tone } = runStatus(run);
+export function Badge({ label, tone }: Status): VNode {
   return <span class={`badge tone-${tone}`}>{label}</span>;
+}
+
+export function RunBadge({ run }: { run: Run }): VNode {
+  return <Badge {...runStatus(run)} />;
 }
 
 /** A share as the length of a bar. The number itself stands beside it. */

@@ -1,6 +1,13 @@
 import type { VNode } from "preact";
 import type { Run } from "../api/types";
-import { isActive, outcomeText, phaseText, progressShare, progressText } from "../logic/run_status";
+import {
+  isActive,
+  isHeldUp,
+  outcomeText,
+  phaseText,
+  progressShare,
+  progressText,
+} from "../logic/run_status";
 
 /** How far a queued or running run has come. */
 export function RunProgress({ run }: { run: Run }): VNode {
@@ -12,7 +19,9 @@ export function RunProgress({ run }: { run: Run }): VNode {
         <span class="muted">{progressText(run)}</span>
       </div>
       {/* Only a new element forgets its value, and so shows that the share is not known. */}
-      <progress key={share === null} aria-label="Progress" value={share ?? undefined} />
+      {!isHeldUp(run) && (
+        <progress key={share === null} aria-label="Progress" value={share ?? undefined} />
+      )}
     </div>
   );
 }

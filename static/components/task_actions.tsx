@@ -3,8 +3,8 @@ import { useState } from "preact/hooks";
 import type { Task } from "../api/types";
 import { useLogin } from "../hooks/contexts";
 import { useAction } from "../hooks/use_action";
+import { isTaskActive } from "../logic/rounds";
 import { href } from "../logic/route";
-import { isActive } from "../logic/run_status";
 import { stopText, targetOf } from "../logic/targets";
 import { launchObstacle } from "../logic/task_form";
 import { Button } from "./button";
@@ -27,8 +27,8 @@ export function TaskActions({ task, look, onStopped, onQueued, onDeleted }: Prop
   const [isConfirmingDelete, setConfirmingDelete] = useState(false);
   const [isConfirmingRun, setConfirmingRun] = useState(false);
   const canLaunch = launchObstacle(user) === null;
-  const canStop = task.can_manage && isActive(task.latest_run);
-  const canChange = task.can_manage && !isActive(task.latest_run);
+  const canStop = task.can_manage && isTaskActive(task);
+  const canChange = task.can_manage && !isTaskActive(task);
 
   const stop = async (): Promise<void> => {
     await api(`tasks/${task.id}/stop`, { method: "POST" });

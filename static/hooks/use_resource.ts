@@ -1,11 +1,12 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { type ApiError, asApiError } from "../api/client";
 import type { Run } from "../api/types";
-import { isActive } from "../logic/run_status";
+import { isActive, isHeldUp } from "../logic/run_status";
 import { useLogin } from "./contexts";
 
 const RETRY_MS = 3000;
 const HIDDEN_POLL_MS = 10_000;
+const HELD_UP_POLL_MS = 2000;
 export const PROGRESS_POLL_MS = 400;
 
 export interface Resource<T> {
@@ -110,9 +111,16 @@ export function useResource<T>(path: string | null, options: Options<T> = {}): R
   };
 }
 
+/** How soon to ask about these runs again, or null once all have ended. */
+export function pollDelay(runs: Run[]): number | null {
+  const active = runs.filter(isActive);
+  if (active.length === 0) return null;
+  return active.every((run) => isHeldUp(run)) ? HELD_UP_POLL_MS : PROGRESS_POLL_MS;
+}
+
 /** A run, followed until it ends. */
 export function useRun(id: number): Resource<Run> {
   return useResource<Run>(`runs/${id}`, {
-    poll: (run) => (isActive(run) ? PROGRESS_POLL_MS : null),
+    poll: (run) => pollDelay([run]),
   });
 }

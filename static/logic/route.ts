@@ -48,6 +48,9 @@ export function parseId(text: string | undefined): number | null {
   return text !== undefined && /^\d{1,15}$/.test(text) ? Number(text) : null;
 }
 
-/** Stands for the id of the server's own machine, which is the first node. */
+/** In a link, stands for the id of the server's own machine. */
 export const LOCAL_NODE = "local";
-export const LOCAL_NODE_HREF = href(`nodes/${LOCAL_NODE}`);
+
+export function nodeHref(node: number): string {
+  return href(`nodes/${node}`);
+}

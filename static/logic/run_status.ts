@@ -1,5 +1,5 @@
 import type { Ending, Execution, Run, TargetKind } from "../api/types";
-import { formatClock, formatTime, joinFacts, NS_PER_S, plural } from "./format";
+import { formatClock, formatDate, formatTime, joinFacts, NS_PER_S, plural } from "./format";
 
 export type Tone = "neutral" | "active" | "good" | "warning" | "danger";
 
@@ -29,6 +29,28 @@ export function isActive(run: Run): boolean {
   return run.state === "queued" || run.state === "running";
 }
 
+/** Whether a run waits for its due time. */
+export function isScheduled(run: Run, now: number = Date.now()): boolean {
+  return (
+    run.state === "queued" && run.due_at !== null && run.due_at > Math.max(now, run.created_at)
+  );
+}
+
+/** Whether a running run's node has gone offline. It may well be recording still. */
+export function isUnreachable(run: Run): boolean {
+  return run.state === "running" && run.phase === "unreachable";
+}
+
+/** Whether a run is due, but cannot start since its node is offline. */
+export function awaitsNode(run: Run): boolean {
+  return run.state === "queued" && run.phase === "unreachable" && !isScheduled(run);
+}
+
+/** Whether nothing will happen to a run for a while. */
+export function isHeldUp(run: Run): boolean {
+  return isScheduled(run) || isUnreachable(run) || awaitsNode(run);
+}
+
 /** How a program that ended badly is labelled, or null if it did not. */
 export function badEnding({ ending, status }: Pick<Run, "ending" | "status">): Status | null {
   if (ending === "signalled") {
@@ -42,8 +64,10 @@ export function badEnding({ ending, status }: Pick<Run, "ending" | "status">): S
 export function runStatus(run: Run): Status {
   switch (run.state) {
     case "queued":
-      return { label: "Queued", tone: "neutral" };
+      if (isScheduled(run)) return { label: "Scheduled", tone: "neutral" };
+      return { label: "Queued", tone: awaitsNode(run) ? "warning" : "neutral" };
     case "running":
+      if (isUnreachable(run)) return { label: "Unreachable", tone: "warning" };
       return { label: "Running", tone: "active" };
     case "stopped":
       return { label: "Stopped", tone: "neutral" };
@@ -57,7 +81,10 @@ export function runStatus(run: Run): Status {
 }
 
 export function phaseText(run: Run): string {
+  if (isScheduled(run)) return `Due ${formatDate(run.due_at ?? 0)}`;
+  if (awaitsNode(run)) return `Waiting for ${run.node?.name}, which is offline`;
   if (run.state === "queued") return "Waiting for its turn";
+  if (run.phase === "unreachable") return `No word from ${run.node?.name}`;
   const isCounted = run.repeat > 1 && (run.phase === "recording" || run.phase === "delay");
   const number = Math.min(run.repeat, (run.finished_executions ?? 0) + 1);
   return PHASES[run.phase ?? "starting"] + (isCounted ? `, ${number} of ${run.repeat}` : "");
@@ -86,6 +113,10 @@ export function progressText(run: Run): string {
 /** A run's name, with its number once its task has been run again. */
 export function runTitle(run: Run): string {
   return run.number > 1 ? `${run.name} (run ${run.number})` : run.name;
+}
+
+export function runTitleOnNode(run: Run): string {
+  return run.node ? `${runTitle(run)} on ${run.node.name}` : runTitle(run);
 }
 
 /** A comparison waits for a run that has not ended yet. */

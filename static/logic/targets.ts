@@ -25,6 +25,11 @@ export function targetOf(spec: Spec): Target {
   return { kind: isSystem ? "system" : "launch", by: "pids" };
 }
 
+/** Process ids mean something on one node only, so on several a target goes by name. */
+export function targetOn(target: Target, nodeCount: number): Target {
+  return nodeCount > 1 && target.by === "pids" ? { ...target, by: "process_name" } : target;
+}
+
 /** Whether a task starts a program: its target, or a command beside that. */
 export function startsProgram(kind: TargetKind, spec: Spec): boolean {
   return kind === "launch" || isGiven(spec.while_command);

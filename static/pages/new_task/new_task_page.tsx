@@ -1,6 +1,5 @@
 import type { VNode } from "preact";
 import type { Task, TaskPage } from "../../api/types";
-import { DoctorNotices } from "../../components/doctor_notices";
 import { Notice } from "../../components/notice";
 import { Select } from "../../components/select";
 import { Empty, Loaded } from "../../components/states";
@@ -41,11 +40,18 @@ function StartFrom({ route, current }: { route: Route; current: Task | undefined
         value={route.params.from ?? ""}
         choices={[{ value: "", label: "The defaults" }, ...choices]}
         onChoose={(from) =>
-          navigate(amend(route, { from, enable: null, repeat: null }), { replace: true })
+          navigate(amend(route, { from, enable: null, repeat: null, node: null }), {
+            replace: true,
+          })
         }
       />
     </div>
   );
+}
+
+function askedNodes({ params }: Route): number[] | undefined {
+  const id = parseId(params.node);
+  return id === null ? undefined : [id];
 }
 
 function CopiedForm({ task, route }: { task: Task; route: Route }): VNode {
@@ -62,7 +68,11 @@ function CopiedForm({ task, route }: { task: Task; route: Route }): VNode {
   const target = targetOf(task.spec);
   const hidden = hiddenVariables(task.spec);
   return (
-    <TaskForm initial={valuesFromSpec(options, spec)} initialTarget={target}>
+    <TaskForm
+      initial={valuesFromSpec(options, spec)}
+      initialTarget={target}
+      initialNodes={task.nodes?.map(({ id }) => id)}
+    >
       {target.kind === "attach" && target.by === "pids" && (
         <Notice tone="info" title="The process ids were copied.">
           A process that has restarted since has another id. To follow it, attach by name.
@@ -101,6 +111,7 @@ export function NewTaskPage({ route }: { route: Route }): VNode {
         <TaskForm
           key={analysis?.value}
           initialTarget={targetOf({})}
+          initialNodes={askedNodes(route)}
           initial={{ ...initialValues(options), analysis: analysis?.value ?? "" }}
         />
       ) : (
@@ -108,7 +119,6 @@ export function NewTaskPage({ route }: { route: Route }): VNode {
           {(task) => <CopiedForm key={task.id} task={task} route={route} />}
         </Loaded>
       )}
-      <DoctorNotices />
     </div>
   );
 }

@@ -4,9 +4,11 @@ import type { Process, ProcessList } from "../../api/types";
 import { Button } from "../../components/button";
 import { Grid, type GridColumn } from "../../components/grid";
 import { Icon } from "../../components/icon";
+import { NodeSelect } from "../../components/node_select";
 import { ProblemNotice } from "../../components/notice";
 import { SearchInput } from "../../components/search_box";
 import { Empty, Loading } from "../../components/states";
+import type { NodeChoice } from "../../hooks/use_node_choice";
 import type { Resource } from "../../hooks/use_resource";
 import {
   formatBytes,
@@ -23,7 +25,7 @@ import {
   searchProcesses,
   togglePick,
 } from "../../logic/processes";
-import { LOCAL_NODE_HREF } from "../../logic/route";
+import { nodeHref } from "../../logic/route";
 import type { AttachField } from "../../logic/targets";
 
 interface Column extends GridColumn<Process> {
@@ -87,7 +89,7 @@ function columnsFor(processes: Process[]): Column[] {
   );
 }
 
-function NoProcess({ by, search }: { by: AttachField; search: string }): VNode {
+function NoProcess({ by, search, node }: { by: AttachField; search: string; node: number }): VNode {
   if (search.trim()) {
     return (
       <Empty title="No process matches">
@@ -102,13 +104,15 @@ function NoProcess({ by, search }: { by: AttachField; search: string }): VNode {
   return (
     <Empty title={`No process${places[by] ?? ""}`}>
       The list has only the processes that you may attach to.{" "}
-      <a href={LOCAL_NODE_HREF}>See what you can measure</a>
+      <a href={nodeHref(node)}>See what you can measure</a>
     </Empty>
   );
 }
 
 interface Props {
   list: Resource<ProcessList>;
+  /** The list is of its shown node. */
+  choice: NodeChoice;
   by: AttachField;
   /** The text of the field that the picks go to. */
   value: string;
@@ -116,7 +120,7 @@ interface Props {
 }
 
 /** The running processes, busiest first. It holds still until it is refreshed. */
-export function ProcessPicker({ list, by, value, onChange }: Props): VNode {
+export function ProcessPicker({ list, choice, by, value, onChange }: Props): VNode {
   const { data, error, reload } = list;
   const [search, setSearch] = useState("");
   const table = useRef<HTMLTableElement>(null);
@@ -136,6 +140,12 @@ export function ProcessPicker({ list, by, value, onChange }: Props): VNode {
           onChange={setSearch}
           onLeave={() => table.current?.focus()}
         />
+        <NodeSelect
+          label="Processes on"
+          nodes={choice.chosen}
+          value={choice.shown?.id}
+          onChoose={choice.show}
+        />
         <span class="toolbar-end muted">
           {joinFacts(
             picked > 0 && `${formatCount(picked)} picked`,
@@ -145,8 +155,9 @@ export function ProcessPicker({ list, by, value, onChange }: Props): VNode {
         </span>
       </div>
       {error && <ProblemNotice tone="warning" problem={error.problem} />}
-      {!data && !error && <Loading />}
-      {data && (
+      {!choice.shown && <Empty title="Tick a node to see its processes" />}
+      {choice.shown && !data && !error && <Loading />}
+      {choice.shown && data && (
         <Grid
           label="Processes"
           table={table}
@@ -163,7 +174,7 @@ export function ProcessPicker({ list, by, value, onChange }: Props): VNode {
           isPicked={isPicked}
           onAct={(row) => onChange(togglePick(by, value, row))}
         >
-          {rows.length === 0 && <NoProcess by={by} search={search} />}
+          {rows.length === 0 && <NoProcess by={by} search={search} node={choice.shown.id} />}
         </Grid>
       )}
     </div>

@@ -1,12 +1,16 @@
 import type { VNode } from "preact";
+import type { Node } from "../../api/nodes";
 import type { TargetKind } from "../../api/types";
 import { Notice } from "../../components/notice";
 import { type Segment, Segments } from "../../components/segments";
 import { useLogin } from "../../hooks/contexts";
-import { LOCAL_NODE_HREF } from "../../logic/route";
+import { nodeNames } from "../../logic/nodes";
+import { nodeHref } from "../../logic/route";
 import type { AttachField, Target } from "../../logic/targets";
 
 const ADMINS_ONLY = "Only admins can sample the whole system, CPUs or a cgroup.";
+
+const ONE_NODE_ONLY = "A process id means something on one node only.";
 
 const WAYS: Segment<AttachField>[] = [
   { value: "pids", label: "Process id" },
@@ -15,28 +19,30 @@ const WAYS: Segment<AttachField>[] = [
   { value: "unit", label: "Systemd unit" },
 ];
 
-function SystemNotice({ isAdmin, isAble }: { isAdmin: boolean; isAble: boolean }): VNode | null {
+function SystemNotice({ isAdmin, unable }: { isAdmin: boolean; unable: Node[] }): VNode | null {
   if (!isAdmin)
     return (
       <Notice tone="warning" title={ADMINS_ONLY}>
         Choose another target.
       </Notice>
     );
-  if (isAble) return null;
+  if (!unable[0]) return null;
   return (
-    <Notice tone="warning" title="This node cannot sample the whole system.">
-      <a href={LOCAL_NODE_HREF}>See what it needs</a>
+    <Notice tone="warning" title={`${nodeNames(unable)} cannot sample the whole system.`}>
+      <a href={nodeHref(unable[0].id)}>See what {unable[0].name} needs</a>
     </Notice>
   );
 }
 
 interface Props {
   target: Target;
-  canSampleSystem: boolean;
+  nodeCount: number;
+  /** The chosen nodes that cannot sample the whole system. */
+  unable: Node[];
   onChoose: (target: Target) => void;
 }
 
-export function TargetChoice({ target, canSampleSystem, onChoose }: Props): VNode {
+export function TargetChoice({ target, nodeCount, unable, onChoose }: Props): VNode {
   const isAdmin = useLogin().user.role === "admin";
   const kinds: Segment<TargetKind>[] = [
     { value: "launch", label: "Launch a program" },
@@ -47,6 +53,10 @@ export function TargetChoice({ target, canSampleSystem, onChoose }: Props): VNod
       obstacle: isAdmin ? undefined : ADMINS_ONLY,
     },
   ];
+  const hasSeveral = nodeCount > 1;
+  const ways = WAYS.map((way) =>
+    way.value === "pids" && hasSeveral ? { ...way, obstacle: ONE_NODE_ONLY } : way,
+  );
   return (
     <>
       <Segments
@@ -58,12 +68,12 @@ export function TargetChoice({ target, canSampleSystem, onChoose }: Props): VNod
       {target.kind === "attach" && (
         <Segments
           label="Attach by"
-          segments={WAYS}
+          segments={ways}
           value={target.by}
           onChoose={(by) => onChoose({ ...target, by })}
         />
       )}
-      {target.kind === "system" && <SystemNotice isAdmin={isAdmin} isAble={canSampleSystem} />}
+      {target.kind === "system" && <SystemNotice isAdmin={isAdmin} unable={unable} />}
     </>
   );
 }

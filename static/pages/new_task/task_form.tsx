@@ -1,18 +1,30 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { ApiError } from "../../api/client";
+import type { Node } from "../../api/nodes";
 import type { Problem, ProcessList, Task, TaskOption } from "../../api/types";
 import { Button } from "../../components/button";
 import { useFormFocus } from "../../components/field";
 import { ProblemNotice } from "../../components/notice";
 import { useLogin, useTaskOptions } from "../../hooks/contexts";
 import { useAction } from "../../hooks/use_action";
+import type { NodeChoice } from "../../hooks/use_node_choice";
 import { useResource } from "../../hooks/use_resource";
 import { navigate } from "../../hooks/use_route";
+import { accountsOn, listNames, nodeNames } from "../../logic/nodes";
 import { pickedTitle } from "../../logic/processes";
-import { href, runHref } from "../../logic/route";
-import { optionsFor, startsProgram, type Target, targetOf, taskRequest } from "../../logic/targets";
+import { href, runHref, withQuery } from "../../logic/route";
+import {
+  optionsFor,
+  startsProgram,
+  type Target,
+  targetOf,
+  targetOn,
+  taskRequest,
+} from "../../logic/targets";
 import { type FormValues, hasAdvancedValues } from "../../logic/task_form";
+import { NodeField } from "./node_field";
+import { OnNodes } from "./on_nodes";
 import { OptionField } from "./option_field";
 import { ProcessPicker } from "./process_picker";
 import { TargetChoice } from "./target_choice";
@@ -23,15 +35,23 @@ const NOTHING_PICKED: Problem = {
   remedy: "Pick a process from the list, or type here.",
 };
 
-function Consequence({ target, values }: { target: Target; values: FormValues }): VNode {
-  const account = <code>{useLogin().user.os_account}</code>;
+const NO_NODE: Problem = {
+  kind: "invalid",
+  message: "No node is ticked",
+  remedy: "Tick where the task is to run.",
+  field: "nodes",
+};
+
+function Consequence(props: { target: Target; values: FormValues; nodes: Node[] }): VNode {
+  const { target, values, nodes } = props;
+  const accounts = accountsOn(nodes);
   const program = target.kind === "launch" ? "program" : "command";
   return (
     <span class="muted">
       {target.kind === "attach" && "The processes go on running afterwards. "}
-      {startsProgram(target.kind, values) && (
+      {startsProgram(target.kind, values) && accounts.length > 0 && (
         <>
-          The {program} runs on this server as {account}.
+          The {program} runs on {nodeNames(nodes)} as <code>{listNames(accounts)}</code>.
         </>
       )}
     </span>
@@ -41,21 +61,30 @@ function Consequence({ target, values }: { target: Target; values: FormValues })
 interface Props {
   initial: FormValues;
   initialTarget: Target;
+  /** The nodes' ids. Without any, the form has those that were chosen last. */
+  initialNodes?: number[];
   /** Notices to show above the buttons. */
   children?: ComponentChildren;
 }
 
-export function TaskForm({ initial, initialTarget, children }: Props): VNode {
+function Form({ choice, ...props }: Props & { choice: NodeChoice }): VNode {
+  const { initial, initialTarget, children } = props;
   const { api } = useLogin();
   const known = useTaskOptions();
   const [values, setValues] = useState(initial);
-  const [target, setTarget] = useState(initialTarget);
+  const [wanted, setTarget] = useState(initialTarget);
+  const { chosen, shown } = choice;
+  const target = targetOn(wanted, chosen.length);
   const options = optionsFor(known, target, values).filter(({ field }) => field !== "analysis");
-  const list = useResource<ProcessList>(target.kind === "launch" ? null : "processes");
+  const list = useResource<ProcessList>(
+    target.kind === "launch" || !shown ? null : withQuery("processes", { node: shown.id }),
+    { version: shown?.state },
+  );
   const { isBusy, problem, perform, dismiss } = useAction();
   const form = useFormFocus(problem);
   const more = useRef<HTMLDetailsElement>(null);
   const faulty = options.find(({ field }) => field === problem?.field);
+  const isNodeFaulty = choice.isNeeded && ["node", "nodes"].includes(problem?.field ?? "");
 
   // Neither an error nor a copied setting may hide in the fold.
   useLayoutEffect(() => {
@@ -64,7 +93,9 @@ export function TaskForm({ initial, initialTarget, children }: Props): VNode {
   }, [problem]);
 
   const create = async (): Promise<void> => {
+    if (chosen.length === 0) throw new ApiError(400, NO_NODE);
     const body = taskRequest(known, target, values);
+    body.nodes = chosen.map(({ id }) => id);
     // The server would take a task without a target for a launch, and ask for a program.
     if (targetOf(body).kind !== target.kind) {
       throw new ApiError(400, { ...NOTHING_PICKED, field: target.by });
@@ -83,8 +114,14 @@ export function TaskForm({ initial, initialTarget, children }: Props): VNode {
     setValues((old) => ({ ...old, [field]: value }));
     if (field === problem?.field) dismiss();
   };
-  const retarget = (chosen: Target): void => {
-    setTarget(chosen);
+  const retarget = (next: Target): void => {
+    setTarget(next);
+    dismiss();
+  };
+  // On another machine, the same ids would be other processes.
+  const moveTo = (ids: number[]): void => {
+    choice.choose(ids);
+    setValues((old) => ({ ...old, pids: "" }));
     dismiss();
   };
 
@@ -100,18 +137,23 @@ export function TaskForm({ initial, initialTarget, children }: Props): VNode {
 
   const advanced = options.filter((option) => option.advanced);
   const attachBy = options.find(({ field }) => field === target.by);
+  const unable = chosen.filter((node) =>
+    node === shown && list.data
+      ? !list.data.can_sample_system
+      : node.limits?.allows_system === false,
+  );
   return (
     <form ref={form} class="card task-form" onSubmit={onSubmit}>
-      <TargetChoice
-        target={target}
-        canSampleSystem={list.data?.can_sample_system ?? true}
-        onChoose={retarget}
-      />
+      {choice.isNeeded && (
+        <NodeField choice={choice} problem={isNodeFaulty ? problem : undefined} onChoose={moveTo} />
+      )}
+      <TargetChoice target={target} nodeCount={chosen.length} unable={unable} onChoose={retarget} />
       {attachBy && (
         <>
           {renderField(attachBy)}
           <ProcessPicker
             list={list}
+            choice={choice}
             by={target.by}
             value={values[target.by] ?? ""}
             onChange={(value) => change(target.by, value)}
@@ -128,13 +170,19 @@ export function TaskForm({ initial, initialTarget, children }: Props): VNode {
       </details>
       <footer class="stack">
         {children}
-        {problem && !faulty && <ProblemNotice tone="danger" problem={problem} />}
+        {problem && !faulty && !isNodeFaulty && <ProblemNotice tone="danger" problem={problem} />}
         <div class="actions">
           <Button look="primary" icon="play" label="Start" disabled={isBusy} />
           <Button label="Cancel" href={href("tasks")} />
-          <Consequence target={target} values={values} />
+          <Consequence target={target} values={values} nodes={chosen} />
         </div>
       </footer>
     </form>
+  );
+}
+
+export function TaskForm(props: Props): VNode {
+  return (
+    <OnNodes asked={props.initialNodes}>{(choice) => <Form {...props} choice={choice} />}</OnNodes>
   );
 }

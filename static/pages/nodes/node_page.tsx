@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
-import type { Check, Doctor, Node, NodeList } from "../../api/types";
+import type { Node, NodeList } from "../../api/nodes";
+import type { Check, Doctor } from "../../api/types";
 import { Button } from "../../components/button";
 import { Command, Problems, Remedy } from "../../components/notice";
 import { Facts, Panel } from "../../components/panel";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Node, NodeList } from "../../api/types";
+import type { Node, NodeList } from "../../api/nodes";
 import { Loaded } from "../../components/states";
 import { useResource } from "../../hooks/use_resource";
 import { useTitle } from "../../hooks/use_route";

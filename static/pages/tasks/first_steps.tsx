@@ -1,62 +1,86 @@
 import type { VNode } from "preact";
+import type { Node } from "../../api/nodes";
 import type { Task } from "../../api/types";
 import { Button } from "../../components/button";
 import { DoctorNotices } from "../../components/doctor_notices";
+import { NoUsableNode } from "../../components/no_nodes";
+import { NodeSelect } from "../../components/node_select";
 import { Notice, ProblemNotice } from "../../components/notice";
+import { Loaded } from "../../components/states";
 import { useLogin } from "../../hooks/contexts";
 import { useAction } from "../../hooks/use_action";
+import { useNodeChoice } from "../../hooks/use_node_choice";
+import { useNodes } from "../../hooks/use_nodes";
 import { navigate } from "../../hooks/use_route";
-import { compareHref, href } from "../../logic/route";
+import { nodeObstacle } from "../../logic/nodes";
+import { compareHref, href, withQuery } from "../../logic/route";
 import { launchObstacle } from "../../logic/task_form";
 
-/** The dashboard before its first task. */
-export function FirstSteps(): VNode {
-  const { api, user } = useLogin();
+function Starts({ nodes }: { nodes: Node[] }): VNode {
+  const { api } = useLogin();
   const { isBusy, problem, perform } = useAction();
-  const obstacle = launchObstacle(user);
+  const { offered, shown, choose } = useNodeChoice(nodes);
+  const node = shown ?? offered[0];
 
   // The comparison follows both runs until they end.
   const runExamples = async (): Promise<void> => {
-    const { tasks } = await api<{ tasks: [Task, Task] }>("examples", { method: "POST" });
+    const path = withQuery("examples", { node: node?.id });
+    const { tasks } = await api<{ tasks: [Task, Task] }>(path, { method: "POST" });
     navigate(compareHref(tasks[0].latest_run.id, tasks[1].latest_run.id));
   };
 
   return (
+    <>
+      <NodeSelect label="Run on" nodes={offered} value={node?.id} onChoose={(id) => choose([id])} />
+      <div class="pair">
+        <section class="card">
+          <h2>See it work</h2>
+          <p>
+            Two small programs add up the same large matrix, one by columns and one by rows. Profile
+            both and see what the order costs.
+          </p>
+          <Button
+            look="primary"
+            icon="play"
+            label="Run the two examples"
+            disabled={isBusy}
+            onClick={() => perform(runExamples)}
+          />
+        </section>
+        <section class="card">
+          <h2>Profile your own program</h2>
+          <p>
+            All it takes is the program's path on {node?.name}. Build it with <code>-g</code> to see
+            the cost of each source line.
+          </p>
+          <Button icon="plus" label="Choose a program" href={href("tasks/new")} />
+        </section>
+      </div>
+      {problem && <ProblemNotice tone="danger" problem={problem} />}
+      {node && <DoctorNotices node={node} onlyIfBlocked />}
+    </>
+  );
+}
+
+function StartsOnNodes(): VNode {
+  return (
+    <Loaded resource={useNodes()}>
+      {({ nodes }) => {
+        const usable = nodes.filter((node) => nodeObstacle(node) === null);
+        return usable.length > 0 ? <Starts nodes={usable} /> : <NoUsableNode nodes={nodes} />;
+      }}
+    </Loaded>
+  );
+}
+
+/** The dashboard before its first task. */
+export function FirstSteps(): VNode {
+  const obstacle = launchObstacle(useLogin().user);
+  return (
     <div class="first-steps">
       <h1>No tasks yet</h1>
       <p class="muted">A task runs a program and shows where its time goes, down to the line.</p>
-      {obstacle ? (
-        <Notice tone="info">{obstacle}</Notice>
-      ) : (
-        <>
-          <div class="pair">
-            <section class="card">
-              <h2>See it work</h2>
-              <p>
-                Two small programs add up the same large matrix, one by columns and one by rows.
-                Profile both and see what the order costs.
-              </p>
-              <Button
-                look="primary"
-                icon="play"
-                label="Run the two examples"
-                disabled={isBusy}
-                onClick={() => perform(runExamples)}
-              />
-            </section>
-            <section class="card">
-              <h2>Profile your own program</h2>
-              <p>
-                All it takes is the program's path on this server. Build it with <code>-g</code> to
-                see the cost of each source line.
-              </p>
-              <Button icon="plus" label="Choose a program" href={href("tasks/new")} />
-            </section>
-          </div>
-          {problem && <ProblemNotice tone="danger" problem={problem} />}
-          <DoctorNotices onlyIfBlocked />
-        </>
-      )}
+      {obstacle ? <Notice tone="info">{obstacle}</Notice> : <StartsOnNodes />}
     </div>
   );
 }

@@ -1,23 +1,30 @@
 import type { VNode } from "preact";
 import type { Task } from "../../api/types";
-import { RunBadge, Tag } from "../../components/labels";
+import { Badge, Tag } from "../../components/labels";
 import { LongName } from "../../components/long_name";
 import { RunOutcome } from "../../components/run_progress";
 import { RemarksLine } from "../../components/run_remarks";
 import { TaskActions } from "../../components/task_actions";
 import { formatDate, plural } from "../../logic/format";
+import { latestRound, leadingRun, roundStatus, roundText } from "../../logic/rounds";
 import { runHref } from "../../logic/route";
 import { canCompare } from "../../logic/run_status";
+import { TaskNodes } from "./task_nodes";
 
 interface Handlers {
   picks: number[];
+  hasNodeColumn: boolean;
+  /** The node that the list is filtered by. Its runs stand for their tasks. */
+  node: number | null;
   onPick: (run: number) => void;
   onChanged: () => void;
   onDeleted: (task: Task) => void;
 }
 
-function TaskRow({ task, picks, onPick, onChanged, onDeleted }: Handlers & { task: Task }): VNode {
-  const run = task.latest_run;
+function TaskRow({ task, ...props }: Handlers & { task: Task }): VNode {
+  const { picks, onPick, onChanged, onDeleted } = props;
+  const round = latestRound(task);
+  const run = leadingRun(task, props.node);
   const isPicked = picks.includes(run.id);
   return (
     <tr class={isPicked ? "is-picked" : undefined}>
@@ -44,11 +51,16 @@ function TaskRow({ task, picks, onPick, onChanged, onDeleted }: Handlers & { tas
         <div class="muted">{task.target !== task.name && <LongName name={task.target} />}</div>
         <RemarksLine tags={task.tags} note={run.note} />
       </td>
+      {props.hasNodeColumn && (
+        <td class="col-nodes from-medium">
+          <TaskNodes round={round} />
+        </td>
+      )}
       <td class="col-state">
-        <RunBadge run={run} />
+        <Badge {...roundStatus(round)} />
       </td>
       <td class="col-outcome from-medium">
-        <RunOutcome run={run} />
+        {round.length > 1 ? roundText(round) : <RunOutcome run={run} />}
       </td>
       <td class="col-owner from-wide">{task.owner}</td>
       <td class="col-date from-wide">{formatDate(run.started_at ?? run.created_at)}</td>
@@ -76,6 +88,7 @@ export function TaskTable({ tasks, ...handlers }: Handlers & { tasks: Task[] }):
             <span class="for-readers">Compare</span>
           </th>
           <th>Task</th>
+          {handlers.hasNodeColumn && <th class="col-nodes from-medium">Nodes</th>}
           <th class="col-state">State</th>
           <th class="col-outcome from-medium">Latest run</th>
           <th class="col-owner from-wide">Owner</th>

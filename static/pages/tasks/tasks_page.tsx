@@ -1,16 +1,18 @@
 import type { VNode } from "preact";
+import type { Node, NodeList } from "../../api/nodes";
 import type { Task, TaskPage } from "../../api/types";
 import { Button } from "../../components/button";
 import { SearchBox } from "../../components/search_box";
 import { Select } from "../../components/select";
 import { Empty, Loaded } from "../../components/states";
 import { useLogin } from "../../hooks/contexts";
-import { PROGRESS_POLL_MS, useResource } from "../../hooks/use_resource";
+import { pollDelay, useResource } from "../../hooks/use_resource";
 import { navigate, useTitle } from "../../hooks/use_route";
 import { parsePicks, togglePick } from "../../logic/differences";
 import { capitalize, formatCount } from "../../logic/format";
+import { sortNodes } from "../../logic/nodes";
+import { latestRound } from "../../logic/rounds";
 import { amend, href, parseId, type Route, withQuery } from "../../logic/route";
-import { isActive } from "../../logic/run_status";
 import { FirstSteps } from "./first_steps";
 import { PickBar } from "./pick_bar";
 import { TaskTable } from "./task_table";
@@ -19,9 +21,9 @@ const PAGE_SIZE = 50;
 const IDLE_POLL_MS = 5000;
 const STATES = ["queued", "running", "done", "stopped", "failed"];
 
-function Filters({ route, tasks }: { route: Route; tasks: Task[] }): VNode {
+function Filters({ route, tasks, nodes }: { route: Route; tasks: Task[]; nodes: Node[] }): VNode {
   const { user } = useLogin();
-  const { state = "", owner = "" } = route.params;
+  const { state = "", owner = "", node = "" } = route.params;
   const owners = new Set([user.name, owner, ...tasks.map((task) => task.owner)].filter(Boolean));
   const filter = (name: string, value: string): void =>
     navigate(amend(route, { [name]: value, page: null }));
@@ -44,6 +46,17 @@ function Filters({ route, tasks }: { route: Route; tasks: Task[] }): VNode {
         choices={["", ...owners].map((value) => ({ value, label: value || "Any owner" }))}
         onChoose={(value) => filter("owner", value)}
       />
+      {(nodes.length > 1 || node) && (
+        <Select
+          aria-label="Node"
+          value={node}
+          choices={[
+            { value: "", label: "Any node" },
+            ...sortNodes(nodes).map(({ id, name }) => ({ value: String(id), label: name })),
+          ]}
+          onChoose={(value) => filter("node", value)}
+        />
+      )}
     </>
   );
 }
@@ -63,15 +76,17 @@ function Pager({ route, page, total }: { route: Route; page: number; total: numb
 }
 
 export function TasksPage({ route }: { route: Route }): VNode {
-  const { search, state, owner, pick } = route.params;
+  const { search, state, owner, node, pick } = route.params;
   const page = parseId(route.params.page) || 1;
   const picks = parsePicks(pick);
-  const query = { search: search?.trim(), state, owner, offset: (page - 1) * PAGE_SIZE };
+  const query = { search: search?.trim(), state, owner, node, offset: (page - 1) * PAGE_SIZE };
   const list = useResource<TaskPage>(withQuery("tasks", { ...query, limit: PAGE_SIZE }), {
     keepsPrevious: true,
-    poll: ({ tasks }) =>
-      tasks.some((task) => isActive(task.latest_run)) ? PROGRESS_POLL_MS : IDLE_POLL_MS,
+    poll: ({ tasks }) => pollDelay(tasks.flatMap(latestRound)) ?? IDLE_POLL_MS,
   });
+  const nodes = (useResource<NodeList>("nodes").data?.nodes ?? []).filter(
+    ({ state }) => state !== "waiting",
+  );
   useTitle("Tasks");
 
   const setPicks = (runs: number[]): void =>
@@ -81,7 +96,7 @@ export function TasksPage({ route }: { route: Route }): VNode {
     list.reload();
   };
 
-  const isFiltered = Boolean(search || state || owner) || page > 1;
+  const isFiltered = Boolean(search || state || owner || node) || page > 1;
   if (list.data?.total === 0 && !isFiltered && !list.isStale) return <FirstSteps />;
   return (
     <Loaded resource={list}>
@@ -92,13 +107,15 @@ export function TasksPage({ route }: { route: Route }): VNode {
           </header>
           <div class="card task-list">
             <div class="toolbar">
-              <Filters route={route} tasks={tasks} />
+              <Filters route={route} tasks={tasks} nodes={nodes} />
               <PickBar picks={picks} onClear={() => setPicks([])} />
             </div>
             {tasks.length > 0 ? (
               <TaskTable
                 tasks={tasks}
                 picks={picks}
+                hasNodeColumn={nodes.length > 1}
+                node={parseId(node)}
                 onPick={(run) => setPicks(togglePick(picks, run))}
                 onChanged={list.reload}
                 onDeleted={onDeleted}

@@ -1,0 +1,97 @@
+// Nodes in words, and the choice among them.
+import type { Node, NodeName } from "../api/nodes";
+import type { Machine } from "../api/types";
+import { formatBytes, formatCount, formatDate, joinFacts, plural } from "./format";
+import { searchBy } from "./rows";
+import type { Status } from "./run_status";
+
+const NAMES_LISTED = 3;
+
+export const NODE_STATES: Record<Node["state"], Status> = {
+  online: { label: "Online", tone: "good" },
+  offline: { label: "Offline", tone: "warning" },
+  waiting: { label: "Not joined", tone: "neutral" },
+  revoked: { label: "Revoked", tone: "danger" },
+};
+
+/** "a", "a and b", "a, b and c", or "a, b and 5 more". */
+export function listNames(names: string[]): string {
+  const isCut = names.length > NAMES_LISTED;
+  const first = names.slice(0, isCut ? NAMES_LISTED - 1 : -1);
+  const last = isCut ? `${formatCount(names.length - first.length)} more` : (names.at(-1) ?? "");
+  return first.length > 0 ? `${first.join(", ")} and ${last}` : last;
+}
+
+export function nodeNames(nodes: NodeName[]): string {
+  return listNames(nodes.map(({ name }) => name));
+}
+
+/** Empty unless the node has been seen and is gone. */
+export function lastSeenText({ state, last_seen_at }: Node): string {
+  return state !== "online" && last_seen_at ? `Seen ${formatDate(last_seen_at)}` : "";
+}
+
+export function machineSize(machine: Machine | null): string {
+  return joinFacts(
+    machine?.cpus ? plural(machine.cpus, "CPU") : null,
+    machine?.memory_bytes ? formatBytes(machine.memory_bytes) : null,
+    machine?.arch,
+  );
+}
+
+export function queueText({ running, queued }: Node): string {
+  return joinFacts(
+    running > 0 && `${formatCount(running)} running`,
+    queued > 0 && `${formatCount(queued)} queued`,
+  );
+}
+
+/** Why the user cannot start a task on a node just now, or null if they can. */
+export function nodeObstacle(node: Node): string | null {
+  if (node.state === "online") return node.refusal?.message ?? null;
+  return joinFacts(NODE_STATES[node.state].label, lastSeenText(node));
+}
+
+/** The different OS accounts that the user has on these nodes. */
+export function accountsOn(nodes: Node[]): string[] {
+  return [...new Set(nodes.flatMap(({ account }) => account ?? []))];
+}
+
+export function searchNodes(nodes: Node[], search: string): Node[] {
+  return searchBy(nodes, search, ({ name, state, version, account, machine }) => [
+    name,
+    NODE_STATES[state].label,
+    version,
+    account,
+    machine?.hostname ?? null,
+    machine?.cpu_model ?? null,
+    machine?.arch ?? null,
+    machine?.os ?? null,
+    machine?.kernel ?? null,
+  ]);
+}
+
+/** The built-in node, then by name with "web-2" before "web-10"; revoked nodes last. */
+export function sortNodes(nodes: Node[]): Node[] {
+  const rank = (node: Node): number => (node.is_built_in ? 0 : node.state === "revoked" ? 2 : 1);
+  const names = new Intl.Collator(undefined, { numeric: true });
+  return [...nodes].sort((a, b) => rank(a) - rank(b) || names.compare(a.name, b.name));
+}
+
+/** Whether a node has joined, and so may take tasks now or later. */
+export function isJoined({ state }: Node): boolean {
+  return state === "online" || state === "offline";
+}
+
+/**
+ * The nodes that a form starts with. Those that were `asked` for stay even if they cannot be used,
+ * since a copied task must not move to another machine unnoticed.
+ */
+export function firstChoice(nodes: Node[], asked: number[], remembered: number[]): number[] {
+  if (asked.length > 0) return asked.filter((id) => nodes.some((node) => node.id === id));
+  const usable = sortNodes(nodes).filter((node) => nodeObstacle(node) === null);
+  const kept = usable.filter(({ id }) => remembered.includes(id));
+  const joined = nodes.filter(isJoined);
+  const fallback = joined.length === 1 ? joined : usable.slice(0, 1);
+  return (kept.length > 0 ? kept : fallback).map(({ id }) => id);
+}
