@@ -36,7 +36,7 @@ endfunction()
 add_layer(core PkgConfig::jansson PkgConfig::libzstd Zydis::Zydis Threads::Threads m
   ${CMAKE_DL_LIBS})
 target_include_directories(perfboard_core SYSTEM PRIVATE ${capstone_INCLUDE})
-add_layer(store perfboard_core PkgConfig::sqlite3)
+add_layer(store perfboard_core PkgConfig::sqlite3 PkgConfig::libsodium)
 add_layer(agent perfboard_core PkgConfig::libdw PkgConfig::libelf PkgConfig::liblzma PkgConfig::zlib
   Deflate::Deflate Iberty::Iberty)
 target_include_directories(perfboard_agent SYSTEM PRIVATE ${curl_INCLUDE})

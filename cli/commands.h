@@ -32,4 +32,6 @@ extern const struct command export_command;
 extern const struct command doctor_command;
 extern const struct command user_command;
 extern const struct command token_command;
+extern const struct command backup_command;
+extern const struct command restore_command;
 extern const struct command local_node_command;

@@ -15,6 +15,7 @@ struct config_reader {
 	const struct flag *flags;
 	const bool *is_given;
 	struct text_list *texts;
+	bool skips_others; /* than `flags` */
 };
 
 /* A `#` inside a word or inside quotes starts no comment. */
@@ -123,7 +124,7 @@ static struct error *apply_line(const struct config_reader *reader, const char *
 	const struct flag *flag = find_flag(reader->flags, name);
 
 	if (!flag)
-		return unknown_setting(reader->flags, name);
+		return reader->skips_others ? NULL : unknown_setting(reader->flags, name);
 	if (!has_value && flag->placeholder)
 		return error_with_remedy(
 			error_create(ERROR_INVALID, NULL, "%s needs a value", flag->name),
@@ -132,10 +133,9 @@ static struct error *apply_line(const struct config_reader *reader, const char *
 	return apply_setting(reader, flag, value);
 }
 
-struct error *config_file_apply(const char *path, const struct flag *flags, const bool *is_given,
-				struct text_list *texts)
+static struct error *apply_file(const struct config_reader *reader)
 {
-	const struct config_reader reader = {path, flags, is_given, texts};
+	const char *path = reader->path;
 	AUTO(buffer) struct buffer content = {0};
 	unsigned number = 1;
 
@@ -145,7 +145,7 @@ struct error *config_file_apply(const char *path, const struct flag *flags, cons
 		return error_create(ERROR_INVALID, "Save it as UTF-8.", "%s is not UTF-8 text",
 				    path);
 	for (char *rest = content.bytes, *line; (line = strsep(&rest, "\n")); number++) {
-		struct error *error = apply_line(&reader, line);
+		struct error *error = apply_line(reader, line);
 
 		if (error) {
 			text_replace(&error->message,
@@ -154,4 +154,22 @@ struct error *config_file_apply(const char *path, const struct flag *flags, cons
 		}
 	}
 	return NULL;
+}
+
+struct error *config_file_apply(const char *path, const struct flag *flags, const bool *is_given,
+				struct text_list *texts)
+{
+	return apply_file(&(struct config_reader){path, flags, is_given, texts});
+}
+
+char *config_file_peek(const char *path, struct flag flag)
+{
+	AUTO(text_list) struct text_list texts = {0};
+	const char *value = NULL;
+	const bool is_given = false;
+
+	flag.value = &value;
+	error_destroy(apply_file(&(struct config_reader){path, (struct flag[]){flag, {0}},
+							 &is_given, &texts, .skips_others = true}));
+	return text_copy(value);
 }

@@ -9,3 +9,6 @@
  */
 struct error *config_file_apply(const char *path, const struct flag *flags, const bool *is_given,
 				struct text_list *texts);
+
+/* One flag's value in another command's file, or NULL if none can be read. The caller frees it. */
+char *config_file_peek(const char *path, struct flag flag);

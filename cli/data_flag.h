@@ -6,9 +6,18 @@
 
 struct flag data_flag(const char **value);
 
-/* The folder that the flag's value names; the default for NULL. The caller frees *out. */
+/* For a server: the folder that the value names, or this account's own. The caller frees *out. */
 struct error *data_flag_folder(const char *value, char **out);
 
-/* Opens that folder's catalog, ready for work on passwords and tokens. */
+/* For work on a server's data: the same, but a packaged server's folder comes first. */
+struct error *data_flag_find(const char *value, char **out);
+
+/*
+ * Readies this process for work in the folder. Root becomes the folder's owner, for good, so that
+ * it leaves no file that the server cannot use, and trusts nothing that the server wrote.
+ */
+struct error *data_flag_become_owner(const char *folder);
+
+/* Both of those; and then opens the catalog, ready for work on passwords and tokens. */
 struct error *data_flag_open_catalog(const char *value, enum catalog_mode mode,
 				     struct catalog **out);

@@ -28,6 +28,7 @@ static struct error *open_file(const char *folder, enum catalog_mode mode, sqlit
 
 	if (mode == CATALOG_CREATE) {
 		TRY(data_folder_create(folder));
+		TRY(data_folder_check_not_restoring(folder));
 		TRY(create_private_file(path));
 	}
 	if (access(path, R_OK | W_OK) != 0)
@@ -55,7 +56,8 @@ struct error *catalog_open(const char *folder, enum catalog_mode mode, struct ca
 		TRY(open_file(folder, mode, &catalog->database));
 	/* A deleted task's environment must not linger in free pages. */
 	TRY(database_execute(catalog->database, "PRAGMA secure_delete = ON"));
-	TRY(catalog_migrate(catalog->database));
+	if (mode != CATALOG_AS_IT_IS)
+		TRY(catalog_migrate(catalog->database));
 	*out = TAKE(catalog);
 	return NULL;
 }

@@ -23,6 +23,7 @@ bool id_list_has(const struct id_list *list, int64_t id);
 
 enum catalog_mode {
 	CATALOG_EXISTING,
+	CATALOG_AS_IT_IS, /* an existing one, whose schema is neither checked nor changed */
 	CATALOG_CREATE,	  /* makes the data folder and the catalog if they are missing */
 	CATALOG_IN_MEMORY /* a new one that needs no folder, and is gone when it is closed */
 };

@@ -15,6 +15,9 @@ struct catalog {
 
 struct error *catalog_migrate(sqlite3 *database);
 
+/* Fails unless it is an undamaged catalog that this version can use. Messages call it `name`. */
+struct error *catalog_verify(sqlite3 *database, const char *name);
+
 /* Valid UTF-8 in lower case, for matching in any script. The caller frees it. */
 char *catalog_fold_case(const struct catalog *catalog, const char *text);
 

@@ -142,9 +142,8 @@ static const char *const migrations[] = {
 	" bytes BLOB NOT NULL);",
 };
 
-static struct error *read_version(sqlite3 *database, int64_t *version)
+static struct error *read_version(sqlite3 *database, const char *path, int64_t *version)
 {
-	const char *path = sqlite3_db_filename(database, "main");
 	int64_t application = 0;
 	int64_t table_count = 0;
 
@@ -168,7 +167,7 @@ static struct error *apply_migrations(sqlite3 *database)
 {
 	int64_t version = 0;
 
-	TRY(read_version(database, &version));
+	TRY(read_version(database, sqlite3_db_filename(database, "main"), &version));
 	for (size_t next = (size_t)version; next < ARRAY_LENGTH(migrations); next++) {
 		AUTO_FREE char *stamp =
 			text_format("PRAGMA application_id = %d; PRAGMA user_version = %zu",
@@ -184,4 +183,19 @@ struct error *catalog_migrate(sqlite3 *database)
 {
 	TRY(database_execute(database, "BEGIN IMMEDIATE"));
 	return database_conclude(database, apply_migrations(database));
+}
+
+struct error *catalog_verify(sqlite3 *database, const char *name)
+{
+	AUTO(statement) sqlite3_stmt *check = NULL;
+	int64_t version = 0;
+	AUTO(error) struct error *error = read_version(database, name, &version);
+
+	if (!error)
+		error = database_prepare(database, "PRAGMA integrity_check(1)", NULL, &check);
+	if (!error && statement_next(check, &error) && text_equals(statement_text(check, 0), "ok"))
+		return NULL;
+	if (error && error->kind != ERROR_CORRUPT)
+		return TAKE(error);
+	return error_create(ERROR_CORRUPT, "Go back to an earlier backup.", "%s is damaged", name);
 }

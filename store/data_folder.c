@@ -14,6 +14,9 @@
 
 #define OTHER_FOLDER_REMEDY "Give --data a folder that this account can write to."
 
+const char *const data_folder_key_names[] = {TLS_NAME "/key.pem", TLS_NAME "/certificate.pem",
+					     NULL};
+
 struct error *data_folder_default(char **out)
 {
 	const char *data_home = getenv("XDG_DATA_HOME");
@@ -72,7 +75,7 @@ static struct error *remove_drafts(const char *runs_folder)
 	return NULL;
 }
 
-static struct error *lock_folder(const char *folder, int *lock_fd)
+struct error *data_folder_lock(const char *folder, int *lock_fd)
 {
 	AUTO_FREE char *path = path_join(folder, "server.lock");
 	AUTO_FD int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
@@ -94,24 +97,35 @@ static struct error *lock_folder(const char *folder, int *lock_fd)
 
 struct error *data_folder_claim(const char *folder, int *lock_fd)
 {
-	AUTO_FREE char *runs_folder = path_join(folder, "runs");
+	AUTO_FREE char *runs_folder = path_join(folder, RUNS_NAME);
 	AUTO_FD int fd = -1;
 
-	TRY(lock_folder(folder, &fd));
+	TRY(data_folder_lock(folder, &fd));
 	TRY(file_make_directories(runs_folder, 0700));
 	TRY(remove_drafts(runs_folder));
 	*lock_fd = fd_take(&fd);
 	return NULL;
 }
 
+struct error *data_folder_check_not_restoring(const char *folder)
+{
+	AUTO_FREE char *restoring = path_join(folder, RESTORE_NAME);
+	AUTO_FREE char *catalog = data_folder_catalog_path(folder);
+
+	if (access(restoring, F_OK) != 0 || access(catalog, F_OK) == 0)
+		return NULL;
+	return error_create(ERROR_CONFLICT, "Run `perfboard restore --replace` again.",
+			    "A restore into %s was interrupted", folder);
+}
+
 char *data_folder_catalog_path(const char *folder)
 {
-	return path_join(folder, "catalog.db");
+	return path_join(folder, CATALOG_NAME);
 }
 
 char *data_folder_run_path(const char *folder, int64_t run_id)
 {
-	AUTO_FREE char *name = text_format("runs/%" PRId64 ".perfboard", run_id);
+	AUTO_FREE char *name = text_format(RUNS_NAME "/%" PRId64 ".perfboard", run_id);
 
 	return path_join(folder, name);
 }

@@ -5,6 +5,14 @@
 
 #include "core/base/error.h"
 
+#define CATALOG_NAME "catalog.db"
+#define RUNS_NAME "runs"
+#define TLS_NAME "tls"
+#define RESTORE_NAME "restoring" /* a checked backup, while it is moved into place */
+
+/* The files of a generated TLS key and its certificate. Ends in NULL. */
+extern const char *const data_folder_key_names[];
+
 /* $XDG_DATA_HOME/perfboard, or ~/.local/share/perfboard. */
 struct error *data_folder_default(char **out);
 
@@ -17,6 +25,13 @@ struct error *data_folder_create(const char *folder);
  */
 struct error *data_folder_claim(const char *folder, int *lock_fd);
 
+/* The claim alone, which changes nothing in the folder but its lock file. */
+struct error *data_folder_lock(const char *folder, int *lock_fd);
+
+/* Fails if a restore was interrupted while the folder had no catalog. */
+struct error *data_folder_check_not_restoring(const char *folder);
+
+/* For a `folder` of NULL, these are relative. */
 char *data_folder_catalog_path(const char *folder);
 char *data_folder_run_path(const char *folder, int64_t run_id);
 

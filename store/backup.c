@@ -1,0 +1,143 @@
+#include "store/backup.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/mman.h>
+
+#include "core/base/clock.h"
+#include "core/base/file.h"
+#include "core/base/json.h"
+#include "core/base/path.h"
+#include "store/catalog_audit.h"
+#include "store/catalog_private.h"
+#include "store/data_folder.h"
+#include "store/snapshot.h"
+
+struct backup {
+	const char *folder;
+	struct archive *archive;
+	struct backup_summary *summary;
+	sqlite3 *live_catalog;
+	sqlite3 *saved_catalog;
+};
+
+void backup_summary_deinit(struct backup_summary *summary)
+{
+	text_replace(&summary->aside, NULL);
+	text_list_deinit(&summary->warnings);
+}
+
+static struct error *add_label(const struct backup *backup)
+{
+	AUTO_JSON json_t *label =
+		json_pack("{si ss sI}", "format", BACKUP_FORMAT_VERSION, "version",
+			  PERFBOARD_VERSION, "created_at", (json_int_t)backup->summary->created_at);
+	AUTO_FD int fd = memfd_create(BACKUP_LABEL_NAME, MFD_CLOEXEC);
+
+	if (fd < 0 || json_dumpfd(label, fd, 0) != 0)
+		return error_from_errno(errno, NULL, "Cannot make the backup's label");
+	return archive_add(backup->archive, BACKUP_LABEL_NAME, fd);
+}
+
+/* A file that is not there is left out. */
+static struct error *add_as_it_is(const struct backup *backup, const char *name)
+{
+	AUTO_FREE char *path = path_join(backup->folder, name);
+	AUTO_FD int fd = file_open_regular(path);
+
+	if (fd >= 0)
+		return archive_add(backup->archive, name, fd);
+	if (access(path, F_OK) != 0)
+		return NULL;
+	return error_create(ERROR_FAILED, "Give it to the server's account.", "Cannot read %s",
+			    path);
+}
+
+/* The server deletes a run from its catalog first, so a file without a row there was not lost. */
+static struct error *account_for_missing_run(const struct backup *backup, int64_t id)
+{
+	int64_t is_listed = 0;
+	int64_t task_id = 0;
+
+	TRY(database_query_integer(backup->live_catalog, "SELECT 1 FROM runs WHERE id = ?",
+				   SQL_VALUES(sql_integer(id)), &is_listed));
+	if (is_listed) {
+		text_list_adopt(&backup->summary->warnings,
+				text_format("The file of run %" PRId64
+					    " is missing, so the backup lacks it too.",
+					    id));
+		return NULL;
+	}
+	TRY(database_query_integer(backup->saved_catalog, "SELECT task_id FROM runs WHERE id = ?",
+				   SQL_VALUES(sql_integer(id)), &task_id));
+	TRY(database_run(backup->saved_catalog, "DELETE FROM runs WHERE id = ?",
+			 SQL_VALUES(sql_integer(id))));
+	return database_run(backup->saved_catalog,
+			    "DELETE FROM tasks WHERE id = ?1"
+			    " AND NOT EXISTS (SELECT 1 FROM runs WHERE task_id = ?1)",
+			    SQL_VALUES(sql_integer(task_id)));
+}
+
+/* Through a snapshot, so that a slow reader of the archive never holds up the run's writer. */
+static struct error *add_run(const struct backup *backup, int64_t id)
+{
+	AUTO_FREE char *name = data_folder_run_path(NULL, id);
+	AUTO_FREE char *path = data_folder_run_path(backup->folder, id);
+	AUTO(snapshot) struct snapshot snapshot = {0};
+	AUTO(error) struct error *error = snapshot_take(path, backup->folder, &snapshot);
+
+	if (error && access(path, F_OK) != 0 && errno == ENOENT)
+		return account_for_missing_run(backup, id);
+	if (error && error->kind != ERROR_CORRUPT)
+		return TAKE(error);
+	backup->summary->run_count++;
+	if (!error)
+		return archive_add(backup->archive, name, snapshot.fd);
+	text_list_adopt(&backup->summary->warnings,
+			text_format("%s. It is saved as it is.", error->message));
+	return add_as_it_is(backup, name);
+}
+
+/* One query a run, since the table may lose rows in between. */
+static struct error *add_runs(const struct backup *backup)
+{
+	for (int64_t id = 0;;) {
+		TRY(database_query_integer(
+			backup->saved_catalog,
+			"SELECT id FROM runs WHERE id > ? AND has_data ORDER BY id LIMIT 1",
+			SQL_VALUES(sql_integer(id)), &id));
+		if (!id)
+			return NULL;
+		TRY(add_run(backup, id));
+	}
+}
+
+struct error *backup_write(const char *folder, struct archive *archive, struct backup_summary *out)
+{
+	AUTO_FREE char *path = data_folder_catalog_path(folder);
+	AUTO(catalog) struct catalog *live = NULL;
+	AUTO(snapshot) struct snapshot saved = {0};
+
+	/* The server may be older than this program. */
+	TRY(catalog_open(folder, CATALOG_AS_IT_IS, &live));
+	TRY(snapshot_take(path, folder, &saved));
+	out->created_at = clock_unix_ms();
+	TRY(catalog_verify(saved.database, path));
+
+	const struct backup backup = {folder, archive, out, live->database, saved.database};
+
+	TRY(add_label(&backup));
+	TRY(add_runs(&backup));
+	for (const char *const *name = data_folder_key_names; *name; name++)
+		TRY(add_as_it_is(&backup, *name));
+	TRY(archive_add(archive, CATALOG_NAME, saved.fd));
+	TRY(archive_finish(archive));
+
+	AUTO(error) struct error *error =
+		catalog_audit_shell(live, "backup.create", "%s", archive->name);
+
+	if (error)
+		text_list_adopt(&out->warnings, text_format("The audit log lacks this backup. %s.",
+							    error->message));
+	return NULL;
+}
