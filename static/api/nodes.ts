@@ -8,7 +8,8 @@ export interface NodeName {
 
 /** What a node's own configuration allows. The server cannot widen it. */
 export interface NodeLimits {
-  accounts: string[];
+  /** Null for the built-in node, which has no list. */
+  accounts: string[] | null;
   allows_system: boolean;
   program_dirs: string[];
 }

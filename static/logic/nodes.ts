@@ -1,9 +1,11 @@
 // Nodes in words, and the choice among them.
+import type { Difference } from "../api/comparison";
 import type { Node, NodeName } from "../api/nodes";
 import type { Machine } from "../api/types";
 import { formatBytes, formatCount, formatDate, joinFacts, plural } from "./format";
 import { searchBy } from "./rows";
 import type { Status } from "./run_status";
+import type { Fact } from "./summary_facts";
 
 const NAMES_LISTED = 3;
 
@@ -44,6 +46,63 @@ export function queueText({ running, queued }: Node): string {
     running > 0 && `${formatCount(running)} running`,
     queued > 0 && `${formatCount(queued)} queued`,
   );
+}
+
+/** "47 online · 3 offline". */
+export function statesText(nodes: Node[]): string {
+  const parts = Object.entries(NODE_STATES).map(([state, { label }]) => {
+    const count = nodes.filter((node) => node.state === state).length;
+    return count > 0 && `${formatCount(count)} ${label.toLowerCase()}`;
+  });
+  return joinFacts(...parts);
+}
+
+/** What code a node can sample, and then how. Empty until its agent has said. */
+export function abilitiesOf({ can_sample, can_sample_kernel, has_pmu, limits }: Node): string[] {
+  if (can_sample == null) return [];
+  if (!can_sample) return ["Nothing yet"];
+  return [
+    can_sample_kernel ? "User and kernel code" : "User code only",
+    has_pmu ? "PMU" : "No PMU",
+    ...(limits?.allows_system ? ["system-wide"] : []),
+  ];
+}
+
+function allowedAccounts({ agent_account, limits }: Node): string {
+  if (agent_account && agent_account !== "root")
+    return `Only ${agent_account}, as the agent is not root`;
+  return limits?.accounts ? limits.accounts.join(", ") || "None" : "Any";
+}
+
+/** What a node's own settings allow. */
+export function limitFacts(node: Node): Fact[] {
+  if (!node.limits) return [];
+  return [
+    ["Accounts", allowedAccounts(node)],
+    ["System-wide", node.limits.allows_system ? "Allowed, for admins" : "Not allowed"],
+    ["Programs", node.limits.program_dirs.map((folder) => `under ${folder}`).join(", ") || "Any"],
+  ];
+}
+
+/** How the machines of two compared runs differ, or "" if they are one and the same. */
+export function machinesText(
+  baseline: NodeName | null,
+  candidate: NodeName | null,
+  differences: Difference[],
+): string {
+  const machine = differences.filter(({ kind }) => kind === "machine");
+  const traits = machine
+    .filter(({ name }) => name !== "hostname")
+    .map(({ label }) => label.replace(/^.(?=[a-z])/, (letter) => letter.toLowerCase()))
+    .join(", ");
+  const host = machine.find(({ name }) => name === "hostname");
+  const hasTwoNodes = baseline && candidate && baseline.id !== candidate.id;
+  const names = hasTwoNodes ? [baseline.name, candidate.name] : [host?.baseline, host?.candidate];
+  if (!names[0] || !names[1]) return traits && `The runs' machines differ in ${traits}.`;
+  const lead = `The runs are from different ${hasTwoNodes ? "nodes" : "machines"}, ${names.join(" and ")}`;
+  return traits
+    ? `${lead}, which differ in ${traits}.`
+    : `${lead}. These look alike, but their load may differ.`;
 }
 
 /** Why the user cannot start a task on a node just now, or null if they can. */

@@ -1,4 +1,5 @@
 // A round is the runs that were asked for together: one on each of a task's nodes.
+import type { NodeName } from "../api/nodes";
 import type { Run, Task } from "../api/types";
 import { formatCount, joinFacts } from "./format";
 import { isActive, runStatus, type Status, type Tone } from "./run_status";
@@ -16,6 +17,12 @@ export function roundOf(run: Run, task: Task): Run[] {
     ({ id, node, round }) => node && round === run.round && id !== run.id,
   );
   return [run, ...others].sort((a, b) => a.id - b.id);
+}
+
+/** The nodes that a task has run on. It must come with its history. */
+export function nodesOfRuns(task: Task): NodeName[] {
+  const nodes = (task.history ?? []).flatMap(({ node }) => node ?? []);
+  return [...new Map(nodes.map((node) => [node.id, node])).values()].sort((a, b) => a.id - b.id);
 }
 
 /** The run that stands for a round: that of the `node`, or else the first with anything to show. */

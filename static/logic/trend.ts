@@ -1,4 +1,5 @@
 // A task's runs over time, in words.
+import type { NodeName } from "../api/nodes";
 import type { Trend, TrendPoint } from "../api/run_types";
 import {
   formatChange,
@@ -29,14 +30,20 @@ export function formatSpread(value: number | null, spread: number | null, unit: 
   return value === null || spread === null ? text : `${text} ± ${formatValue(spread, unit)}`;
 }
 
-/** For each point, the nearest earlier one that has a value. */
+/** For each point, the nearest earlier one of the same node that has a value. */
 export function previousPoints(points: TrendPoint[]): (TrendPoint | undefined)[] {
-  let latest: TrendPoint | undefined;
+  const latest = new Map<number | undefined, TrendPoint>();
   return points.map((point) => {
-    const previous = latest;
-    if (point.value !== null) latest = point;
+    const previous = latest.get(point.run.node?.id);
+    if (point.value !== null) latest.set(point.run.node?.id, point);
     return previous;
   });
+}
+
+/** The nodes of a trend's runs, each of which gets a line. Null stands for uploads. */
+export function trendNodes(points: TrendPoint[]): (NodeName | null)[] {
+  const nodes = new Map(points.map(({ run }) => [run.node?.id ?? 0, run.node ?? null]));
+  return [...nodes].sort(([a], [b]) => a - b).map(([, node]) => node);
 }
 
 export function changeText(point: TrendPoint, previous: TrendPoint | undefined): string {
@@ -65,7 +72,11 @@ export function pointLines({ metric, points }: Trend, index: number): string[] {
     (executions ?? 0) > 1 && `mean of ${plural(executions ?? 0, "execution")}`,
   );
   return [
-    joinFacts(`Run ${formatCount(run.number)}`, formatDate(run.started_at ?? run.created_at)),
+    joinFacts(
+      `Run ${formatCount(run.number)}`,
+      run.node?.name,
+      formatDate(run.started_at ?? run.created_at),
+    ),
     value === null ? (reason ?? runStatus(run).label) : figure,
     change && `${change} from run ${previous?.run.number}`,
     ...noteLines(run.tags.join(", ")),

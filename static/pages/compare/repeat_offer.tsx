@@ -2,7 +2,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Comparison } from "../../api/comparison";
-import type { Task } from "../../api/types";
+import type { Run, Task } from "../../api/types";
 import { Button } from "../../components/button";
 import { Dialog } from "../../components/dialog";
 import { Notice, ProblemNotice } from "../../components/notice";
@@ -44,17 +44,21 @@ function RepeatDialog({ pair, comparison, onClose }: Props & { onClose: () => vo
     );
   }
 
-  const repeat = async ({ spec }: Task): Promise<number> => {
-    const body = { ...spec, repeat: Math.max(REPEATS, Number(spec.repeat ?? 1)) };
+  const repeat = async ({ spec }: Task, { node }: Run): Promise<number> => {
+    const body = { ...spec, node: node?.id, repeat: Math.max(REPEATS, Number(spec.repeat ?? 1)) };
     return (await api<Task>("tasks", { method: "POST", body })).latest_run.id;
   };
   const start = async (): Promise<void> =>
-    navigate(compareHref(await repeat(baseline), await repeat(candidate)));
-  const form = (task: Task): string => href("tasks/new", { from: task.id, repeat: REPEATS });
+    navigate(
+      compareHref(await repeat(baseline, pair.baseline), await repeat(candidate, pair.candidate)),
+    );
+  const form = ({ task, node }: Run): string =>
+    href("tasks/new", { from: task, node: node?.id, repeat: REPEATS });
 
   // Another user's task would act with this user's rights, so it goes through the form.
   const isOwn = [baseline, candidate].every(({ owner }) => owner === user.name);
   const isRebuilt =
+    pair.baseline.node?.id === pair.candidate.node?.id &&
     programOf(baseline) === programOf(candidate) &&
     comparison.differences.some(({ kind }) => kind === "binary");
   const confirm = (
@@ -65,12 +69,13 @@ function RepeatDialog({ pair, comparison, onClose }: Props & { onClose: () => vo
       <p>
         {REPEATS} executions of each show how much a run varies by itself. The programs run as they
         are now. To change the settings first, open the form of{" "}
-        <a href={form(baseline)}>the baseline</a> or <a href={form(candidate)}>the candidate</a>.
+        <a href={form(pair.baseline)}>the baseline</a> or{" "}
+        <a href={form(pair.candidate)}>the candidate</a>.
       </p>
       <Facts
         facts={[
-          ["Baseline", baseline.target],
-          ["Candidate", candidate.target],
+          ["Baseline", `${baseline.target} on ${pair.baseline.node?.name}`],
+          ["Candidate", `${candidate.target} on ${pair.candidate.node?.name}`],
         ]}
       />
       {isRebuilt && (
@@ -86,7 +91,8 @@ function RepeatDialog({ pair, comparison, onClose }: Props & { onClose: () => vo
 export function RepeatOffer(props: Props): VNode | null {
   const { user, viewedRuns } = useLogin();
   const [isOpen, setOpen] = useState(false);
-  if (viewedRuns > 0)
+  const hasUpload = [props.pair.baseline, props.pair.candidate].some(({ node }) => node === null);
+  if (viewedRuns > 0 || hasUpload)
     return (
       <>
         To measure the noise, record with <code>--repeat {REPEATS}</code>.

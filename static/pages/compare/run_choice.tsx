@@ -8,11 +8,13 @@ import { Dialog } from "../../components/dialog";
 import { Icon } from "../../components/icon";
 import { RunBadge, Tag } from "../../components/labels";
 import { LongName } from "../../components/long_name";
+import { NodeTag } from "../../components/node_runs";
 import { Loaded } from "../../components/states";
 import { useLogin } from "../../hooks/contexts";
 import { useResource } from "../../hooks/use_resource";
 import { replaceRunHref, SIDES } from "../../logic/differences";
 import { formatCount, formatDate, plural } from "../../logic/format";
+import { latestRound } from "../../logic/rounds";
 import { runHref, withQuery } from "../../logic/route";
 import { canCompare, runTitle } from "../../logic/run_status";
 import type { Pair } from "./view";
@@ -38,6 +40,7 @@ function RunLink({
   return (
     <a href={link} onClick={link ? onClose : undefined}>
       <span title={run.name}>{runTitle(run)}</span>
+      <NodeTag run={run} />
       {run.tags.slice(0, TAGS_LISTED).map((tag) => (
         <Tag key={tag} text={tag} />
       ))}
@@ -53,10 +56,10 @@ function RunLink({
 
 function TaskRuns({ task, ...list }: ListProps & { task: Task }): VNode {
   const [isOpen, setOpen] = useState(SIDES.some((side) => list.pair[side].task === task.id));
-  const earlier = task.runs.length - 1;
+  const earlier = task.runs.length - latestRound(task).length;
   const history = useResource<Task>(isOpen && earlier > 0 ? `tasks/${task.id}` : null).data
     ?.history;
-  const runs = [...(history ?? [task.latest_run])].sort((a, b) => b.id - a.id);
+  const runs = [...(history ?? latestRound(task))].sort((a, b) => b.id - a.id);
   return (
     <li>
       {runs.map((run) => (
@@ -126,6 +129,7 @@ export function RunChoice({ side, pair }: Props): VNode {
         onClick={() => setOpen(true)}
       >
         {name}
+        <NodeTag run={run} />
         <Icon name="down" />
       </button>
       {isOpen && (

@@ -4,6 +4,7 @@ import type { Comparison, Side as SideName } from "../../api/comparison";
 import type { Run, Summary } from "../../api/types";
 import { RunBadge, Tag } from "../../components/labels";
 import { LongName } from "../../components/long_name";
+import { NodeTag } from "../../components/node_runs";
 import { ProblemNotice } from "../../components/notice";
 import { Stat } from "../../components/panel";
 import { RunOutcome } from "../../components/run_progress";
@@ -44,6 +45,7 @@ function Side({
             {runTitle(run)}
           </a>
         </h2>
+        <NodeTag run={run} />
         <span class="muted side-target">
           {target && target !== run.name && <LongName name={target} />}
         </span>

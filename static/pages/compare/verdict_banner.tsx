@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import type { Comparison, Verdict } from "../../api/comparison";
 import { intervalPlaces, isFair } from "../../logic/differences";
 import { capitalize, formatChange, sentence } from "../../logic/format";
+import { MachineRemark } from "./machine_remark";
 import { RepeatOffer } from "./repeat_offer";
 import type { TabProps } from "./view";
 
@@ -51,6 +52,7 @@ export function VerdictBanner({
             <RepeatOffer pair={pair} comparison={comparison} />
           )}
         </p>
+        <MachineRemark pair={pair} comparison={comparison} />
         {remarks.length > 0 && (
           <ul>
             {remarks.map((remark) => (

@@ -8,6 +8,7 @@ import { PROGRESS_POLL_MS, useResource } from "../../hooks/use_resource";
 import { navigate } from "../../hooks/use_route";
 import { parsePicks, togglePick } from "../../logic/differences";
 import { formatCount, joinFacts } from "../../logic/format";
+import { nodesOfRuns } from "../../logic/rounds";
 import { amend, href, parseId, runHref, withQuery } from "../../logic/route";
 import { isActive } from "../../logic/run_status";
 import { figureLabel } from "../../logic/trend";
@@ -16,8 +17,34 @@ import { TrendChart } from "./trend_chart";
 import type { ViewProps } from "./view";
 
 const PAGE_SIZE = 200;
+const ALL_NODES = "all";
+/** With more nodes than this, the trend starts with the open run's alone. */
+const LINES_AT_FIRST = 6;
 
-function TrendChoices({ trend, view: { route } }: { trend: Trend; view: ViewProps }): VNode {
+/** The node whose runs are shown, as in the URL. */
+function chosenNode({ run, task, route }: ViewProps): string {
+  const isCrowded = nodesOfRuns(task).length > LINES_AT_FIRST;
+  return route.params.node ?? String((isCrowded && run.node?.id) || ALL_NODES);
+}
+
+function NodeFilter(view: ViewProps): VNode | null {
+  const nodes = nodesOfRuns(view.task);
+  if (nodes.length < 2) return null;
+  return (
+    <Select
+      aria-label="Node"
+      value={chosenNode(view)}
+      choices={[
+        { value: ALL_NODES, label: "All nodes" },
+        ...nodes.map(({ id, name }) => ({ value: String(id), label: name })),
+      ]}
+      onChoose={(node) => navigate(amend(view.route, { node, page: null }))}
+    />
+  );
+}
+
+function TrendChoices({ trend, view }: { trend: Trend; view: ViewProps }): VNode {
+  const { route } = view;
   const work = trend.points.some(({ run }) => run.work);
   const scales = [
     { value: "execution", label: "per execution" },
@@ -27,6 +54,7 @@ function TrendChoices({ trend, view: { route } }: { trend: Trend; view: ViewProp
   const names = new Set([...trend.metrics.map(({ name }) => name), trend.metric.name]);
   return (
     <div class="actions">
+      <NodeFilter {...view} />
       <Select
         aria-label="Figure"
         value={trend.metric.name}
@@ -72,7 +100,7 @@ function History({ trend, page, view }: { trend: Trend; page: number; view: View
 
   return (
     <div class="stack">
-      {trend.total > 1 && (
+      {view.task.runs.length > 1 && (
         <Panel title="Trend" aside={<TrendChoices trend={trend} view={view} />}>
           <TrendChart trend={trend} marked={picks.length ? picks : [run.id]} onChoose={onChoose} />
           <div class="trend-footer">
@@ -119,7 +147,9 @@ function History({ trend, page, view }: { trend: Trend; page: number; view: View
 export function HistoryTab(view: ViewProps): VNode {
   const { task, route } = view;
   const page = parseId(route.params.page) || 1;
+  const node = chosenNode(view);
   const query = {
+    node: node === ALL_NODES ? null : node,
     metric: route.params.figure,
     scale: route.params.scale,
     offset: (page - 1) * PAGE_SIZE,

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import type { Trend, TrendPoint } from "../../api/run_types";
 import type { Run } from "../../api/types";
 import { RunBadge, Tag } from "../../components/labels";
+import { NodeTag } from "../../components/node_runs";
 import { RunOutcome } from "../../components/run_progress";
 import { NoteLine, RemarksButton, TagLinks } from "../../components/run_remarks";
 import { formatDate, UNKNOWN } from "../../logic/format";
@@ -44,6 +45,7 @@ function HistoryRow({ point, previous, ...props }: RowProps): VNode {
       <td>
         <div class="task-name">
           <a href={runHref(run.id)}>Run {run.number}</a>
+          <NodeTag run={run} />
           {isShown && <Tag text="this run" />}
           <TagLinks tags={run.tags} />
         </div>

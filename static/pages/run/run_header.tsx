@@ -8,7 +8,8 @@ import { TaskActions } from "../../components/task_actions";
 import { useLogin } from "../../hooks/contexts";
 import { navigate } from "../../hooks/use_route";
 import { formatDate, joinFacts } from "../../logic/format";
-import { href, runHref } from "../../logic/route";
+import { leadingRun } from "../../logic/rounds";
+import { href, nodeHref, runHref } from "../../logic/route";
 import { executionsText, isActive } from "../../logic/run_status";
 
 interface Props {
@@ -26,6 +27,11 @@ export function RunHeader({ run, task, onChanged }: Props): VNode {
         <div>
           <h1 title={run.name}>{run.name}</h1>
           <RunBadge run={run} />
+          {run.node && !viewedRuns && (
+            <a class="run-node" href={nodeHref(run.node.id)} title={run.node.name}>
+              on {run.node.name}
+            </a>
+          )}
           <span class="muted">
             {joinFacts(
               runs > 1 && `Run ${run.number} of ${runs}`,
@@ -49,7 +55,7 @@ export function RunHeader({ run, task, onChanged }: Props): VNode {
           task={task}
           look="plain"
           onStopped={onChanged}
-          onQueued={(queued) => navigate(runHref(queued.latest_run.id))}
+          onQueued={(queued) => navigate(runHref(leadingRun(queued, run.node?.id).id))}
           onDeleted={() => navigate(href("tasks"), { replace: true })}
         />
       </div>

@@ -2,10 +2,11 @@ import type { FunctionComponent, VNode } from "preact";
 import type { Run, Task } from "../../api/types";
 import { Loaded, NotFound } from "../../components/states";
 import { useLogin } from "../../hooks/contexts";
-import { PROGRESS_POLL_MS, useResource, useRun } from "../../hooks/use_resource";
+import { pollDelay, useResource, useRun } from "../../hooks/use_resource";
 import { useTitle } from "../../hooks/use_route";
+import { latestRound } from "../../logic/rounds";
 import type { Route } from "../../logic/route";
-import { isActive, runTitle } from "../../logic/run_status";
+import { isActive, isUnreachable, runTitle } from "../../logic/run_status";
 import { FunctionsTab } from "../functions/functions_tab";
 import { SourceTab } from "../source/source_tab";
 import { SummaryTab } from "../summary/summary_tab";
@@ -13,8 +14,10 @@ import { FlameTab, TreeTab } from "../trees/run_tabs";
 import { HistoryTab } from "./history_tab";
 import { LiveBar } from "./live_bar";
 import { NoResult } from "./no_result";
+import { RoundBar } from "./round_bar";
 import { RunHeader } from "./run_header";
 import { SelectionPanel } from "./selection_panel";
+import { UnreachableNotice } from "./unreachable_notice";
 import { tabHref, type ViewProps } from "./view";
 
 interface Tab {
@@ -67,7 +70,11 @@ function RunTabs(view: ViewProps): VNode {
           </a>
         ))}
       </nav>
-      {current.needsResult && hasResult && isActive(run) && <LiveBar {...view} />}
+      {isUnreachable(run) ? (
+        <UnreachableNotice {...view} />
+      ) : (
+        current.needsResult && hasResult && isActive(run) && <LiveBar {...view} />
+      )}
       {current.isFiltered && hasResult && <SelectionPanel {...view} />}
       {current.needsResult && !hasResult ? <NoResult {...view} /> : <current.View {...view} />}
     </>
@@ -85,7 +92,10 @@ function RunView({
 }): VNode {
   const task = useResource<Task>(`tasks/${run.task}`, {
     version: run.state,
-    poll: ({ latest_run }) => (isActive(latest_run) ? 2 * PROGRESS_POLL_MS : null),
+    poll: (data) => {
+      const delay = pollDelay(latestRound(data));
+      return delay && 2 * delay;
+    },
   });
   const reload = (): void => {
     task.reload();
@@ -96,6 +106,7 @@ function RunView({
       {(data) => (
         <>
           <RunHeader run={run} task={data} onChanged={reload} />
+          <RoundBar run={run} task={data} tab={route.path[2]} />
           <RunTabs run={run} task={data} route={route} onChanged={reload} />
         </>
       )}

@@ -1,15 +1,18 @@
 import type { Chart, ChartConfiguration, Plugin, PointElement } from "chart.js";
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
+import type { NodeName } from "../../api/nodes";
 import type { Trend, TrendPoint } from "../../api/run_types";
-import { ChartCanvas, type Palette } from "../../components/chart";
+import { ChartCanvas, Legend, type Palette } from "../../components/chart";
 import { formatValue } from "../../logic/format";
 import { isActive } from "../../logic/run_status";
-import { pointLines } from "../../logic/trend";
+import { pointLines, trendNodes } from "../../logic/trend";
 
 const WHISKER_PX = 4;
 /** With more points than this, full-sized dots would run together. */
 const CROWD = 80;
+
+const LINE_COLOURS = ["accent", "good", "kernel", "warning", "better", "muted"];
 
 interface Datum {
   x: number;
@@ -28,29 +31,39 @@ interface Props {
 const intervals: Plugin<"line"> = {
   id: "intervals",
   beforeDatasetsDraw(chart: Chart<"line">) {
-    const { ctx, scales } = chart;
-    const [dataset] = chart.data.datasets;
-    const dots = chart.getDatasetMeta(0).data as PointElement[];
-    ctx.save();
-    ctx.strokeStyle = String(dataset?.borderColor);
-    ctx.beginPath();
-    ((dataset?.data ?? []) as Datum[]).forEach(({ y, noise }, index) => {
-      const x = dots[index]?.x;
-      if (y === null || !noise || x === undefined || !scales.y) return;
-      const { top, bottom } = chart.chartArea;
-      const low = Math.min(bottom, scales.y.getPixelForValue(y - noise));
-      const high = Math.max(top, scales.y.getPixelForValue(y + noise));
-      ctx.moveTo(x, low);
-      ctx.lineTo(x, high);
-      for (const end of [low, high]) {
-        ctx.moveTo(x - WHISKER_PX, end);
-        ctx.lineTo(x + WHISKER_PX, end);
-      }
+    chart.data.datasets.forEach((_, line) => {
+      drawIntervals(chart, line);
     });
-    ctx.stroke();
-    ctx.restore();
   },
 };
+
+function drawIntervals(chart: Chart<"line">, line: number): void {
+  const { ctx, scales } = chart;
+  const dataset = chart.data.datasets[line];
+  const dots = chart.getDatasetMeta(line).data as PointElement[];
+  ctx.save();
+  ctx.strokeStyle = String(dataset?.borderColor);
+  ctx.beginPath();
+  ((dataset?.data ?? []) as Datum[]).forEach(({ y, noise }, index) => {
+    const x = dots[index]?.x;
+    if (y === null || !noise || x === undefined || !scales.y) return;
+    const { top, bottom } = chart.chartArea;
+    const low = Math.min(bottom, scales.y.getPixelForValue(y - noise));
+    const high = Math.max(top, scales.y.getPixelForValue(y + noise));
+    ctx.moveTo(x, low);
+    ctx.lineTo(x, high);
+    for (const end of [low, high]) {
+      ctx.moveTo(x - WHISKER_PX, end);
+      ctx.lineTo(x + WHISKER_PX, end);
+    }
+  });
+  ctx.stroke();
+  ctx.restore();
+}
+
+function lineColour(line: number): string {
+  return LINE_COLOURS[line % LINE_COLOURS.length] ?? "accent";
+}
 
 function trendChart(
   { trend, marked, onChoose }: Props,
@@ -64,11 +77,14 @@ function trendChart(
     ...points.map(({ value, noise }) => (value ?? 0) + Math.min(noise ?? 0, value ?? 0)),
   );
   const ticks = { color: color("muted"), font: { size: 11 } };
-  const values: Datum[] = points.map(({ run, value, noise }) => ({
-    x: run.number,
-    y: value,
-    noise,
-  }));
+  // Every line has a place for every point, so that an index means the same in all.
+  const valuesOn = (node: NodeName | null): Datum[] =>
+    points.map(({ run, value, noise }) => ({
+      x: run.number,
+      y: run.node?.id === node?.id ? value : null,
+      noise,
+    }));
+  const nodes = trendNodes(points);
   const crosses: Datum[] = points.map(({ run, value }) => ({
     x: run.number,
     y: value === null && !isActive(run) ? 1 : null,
@@ -79,17 +95,19 @@ function trendChart(
     plugins: [intervals],
     data: {
       datasets: [
-        {
-          data: values as { x: number; y: number }[],
+        ...nodes.map((node, line) => ({
+          data: valuesOn(node) as { x: number; y: number }[],
           spanGaps: true,
-          borderColor: color("user"),
+          borderColor: color(nodes.length > 1 ? lineColour(line) : "user"),
           borderWidth: 1.5,
-          pointBackgroundColor: points.map((point) => color(isMarked(point) ? "heat" : "accent")),
+          pointBackgroundColor: points.map((point) =>
+            color(isMarked(point) ? "heat" : lineColour(line)),
+          ),
           pointBorderWidth: 0,
           pointRadius: points.map((point) => (isMarked(point) ? 5.5 : radius)),
           pointHoverRadius: 6,
-          clip: false,
-        },
+          clip: false as const,
+        })),
         // Along the top edge, where they cannot be read as fast.
         {
           data: crosses as { x: number; y: number }[],
@@ -168,13 +186,19 @@ export function TrendChart(props: Props): VNode {
   latest.current = props;
   const onChoose: Props["onChoose"] = (point, isPick) => latest.current.onChoose(point, isPick);
   const version = JSON.stringify([props.trend, props.marked]);
+  const nodes = trendNodes(props.trend.points);
   return (
-    <div class="trend-chart">
-      <ChartCanvas
-        label="Trend across the runs"
-        data={version}
-        configure={(color) => trendChart({ ...props, onChoose }, color)}
-      />
-    </div>
+    <>
+      {nodes.length > 1 && (
+        <Legend entries={nodes.map((node, line) => [lineColour(line), node?.name ?? "Uploads"])} />
+      )}
+      <div class="trend-chart">
+        <ChartCanvas
+          label="Trend across the runs"
+          data={version}
+          configure={(color) => trendChart({ ...props, onChoose }, color)}
+        />
+      </div>
+    </>
   );
 }
