@@ -1,10 +1,9 @@
 #include "cli/limit_flags.h"
 
-#include <grp.h>
-#include <pwd.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "agent/process/account_list.h"
 #include "core/base/path.h"
 
 /* A way to write a list. */
@@ -54,11 +53,6 @@ struct flag limit_flag_program_dirs(struct limit_flags *given)
 	};
 }
 
-static bool account_exists(const char *entry)
-{
-	return entry[0] == '@' ? getgrnam(entry + 1) != NULL : getpwnam(entry) != NULL;
-}
-
 static bool folder_exists(const char *entry)
 {
 	AUTO_FREE char *path = flag_path(entry);
@@ -92,7 +86,7 @@ static void split(const struct list_syntax *syntax, const struct text_list *give
 
 static struct error *read_accounts(const struct text_list *given, struct text_list *accounts)
 {
-	split(&(struct list_syntax){", \t", account_exists}, given, accounts);
+	split(&(struct list_syntax){", \t", account_entry_exists}, given, accounts);
 	VECTOR_EACH(entry, accounts) {
 		if (text_equals(*entry, "@") || strpbrk(*entry, "*%:/;"))
 			return error_create(ERROR_INVALID,
@@ -106,6 +100,11 @@ static struct error *read_accounts(const struct text_list *given, struct text_li
 static struct error *read_folders(const struct text_list *given, struct text_list *folders)
 {
 	split(&(struct list_syntax){",: ", folder_exists}, given, folders);
+	/* An unset variable in a script must not lift the limit. */
+	if (given->count && !folders->count)
+		return error_create(ERROR_INVALID,
+				    "Name a folder, or leave the setting out to allow any program.",
+				    "program-dirs is empty");
 	VECTOR_EACH(folder, folders) {
 		text_replace(folder, flag_path(*folder));
 		if ((*folder)[0] != '/' || strchr(*folder, '*'))

@@ -44,3 +44,23 @@ void doctor_examine(const struct account *account, const struct process_access *
 	json_object_set_new(result, "problems", list_problems(checks));
 	json_object_set_new(result, "checks", checks);
 }
+
+void doctor_add_limits(const struct job *job, const struct error *refusal, json_t *result)
+{
+	json_t *checks = json_object_get(result, "checks");
+
+	if (job->program_dirs) {
+		AUTO(error) struct error *limit =
+			program_dirs_refusal(job->program_dirs, "Not every program can be started");
+
+		check_limited(checks, "Programs", limit->remedy, NULL, "%s", limit->message);
+	}
+	if (!refusal)
+		return;
+	check_unavailable(checks, "Your account", refusal->remedy, NULL, "%s", refusal->message);
+	json_set_bool(result, "can_sample", false);
+	json_object_set_new(result, "problems",
+			    json_pack("[{s:s, s:o, s:o, s:n}]", "kind", "account-not-allowed",
+				      "message", json_text(refusal->message), "remedy",
+				      json_text(refusal->remedy), "command"));
+}

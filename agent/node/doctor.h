@@ -1,7 +1,7 @@
 /* What this machine and account can measure, and the command for each thing that they cannot. */
 #pragma once
 
-#include "agent/process/process_access.h"
+#include "agent/process/launch_plan.h"
 
 /*
  * Fills in the result of NODE_DOCTOR. It tries things with this process's rights, and forks, so
@@ -9,3 +9,7 @@
  */
 void doctor_examine(const struct account *account, const struct process_access *access,
 		    json_t *result);
+
+/* Then adds what a node's limits mean for the job's user. `refusal` is that of their account, or
+ * NULL. */
+void doctor_add_limits(const struct job *job, const struct error *refusal, json_t *result);

@@ -75,7 +75,23 @@ static json_t *describe_task(const char *folder, size_t index)
 			 "range", "user");
 }
 
-struct error *examples_unpack(const struct account *account, json_t *result)
+/* No exception is made for them: the account could put any program in their place. */
+static struct error *check_allowed(const char *folder, const struct program_dirs *allowed)
+{
+	AUTO_FREE char *real = realpath(folder, NULL);
+
+	if (!allowed || (real && program_dirs_hold(allowed, real)))
+		return NULL;
+
+	AUTO_FREE char *what = text_format("The examples would be started from %s", folder);
+
+	return error_with_remedy(program_dirs_refusal(allowed, what),
+				 "Profile a program there instead. The folders come from %s.",
+				 allowed->setting);
+}
+
+struct error *examples_unpack(const struct account *account, const struct program_dirs *allowed,
+			      json_t *result)
 {
 	AUTO_FREE char *folder = choose_folder(account);
 
@@ -83,6 +99,7 @@ struct error *examples_unpack(const struct account *account, json_t *result)
 		return error_create(
 			ERROR_FAILED, "Give the account a home folder that it can write to.",
 			"The account %s has no folder to run the examples from", account->name);
+	TRY(check_allowed(folder, allowed));
 	for (const struct embedded_file *file = example_files; file->name; file++)
 		TRY(unpack_file(folder, file));
 

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "agent/process/account.h"
 #include "core/base/json.h"
 
 /* All zeros is the strictest: as root it acts as nobody, and otherwise only as itself. */
@@ -11,7 +12,7 @@ struct node_limits {
 	/* The server's own node has no list of accounts: that server has its rights anyway. */
 	bool is_built_in;
 
-	struct text_list accounts;     /* names and @groups */
+	struct text_list accounts;     /* as in account_list.h */
 	bool allows_system;	       /* every process, and the system, CPUs and cgroups */
 	struct text_list program_dirs; /* absolute; none allows any program */
 	char *config_path;	       /* the file of settings that refusals name, or NULL */
@@ -19,6 +20,13 @@ struct node_limits {
 
 void node_limits_deinit(struct node_limits *limits);
 DEFINE_AUTO_DEINIT(node_limits)
+
+/* Refuses an account, found by account_lookup(), that the node does not act as. */
+struct error *node_limits_check_account(const struct node_limits *limits,
+					const struct account *account);
+
+/* Where a setting is made, such as "`accounts` in the agent's /etc/x.conf". The caller frees it. */
+char *node_limits_name_setting(const struct node_limits *limits, const char *name);
 
 /* {"accounts", "allows_system", "program_dirs"}; "accounts" is null where there is no list. */
 json_t *node_limits_to_json(const struct node_limits *limits);

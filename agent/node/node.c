@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <sys/wait.h>
 
+#include "agent/node/errand.h"
 #include "agent/node/questions.h"
 #include "agent/process/signals.h"
 #include "agent/supervisor/supervisor.h"
@@ -50,23 +51,24 @@ static void conclude_with_error(struct node *node, struct worker *worker, struct
 	relay(node, worker, header, NULL);
 }
 
-static struct error *start_run(const json_t *order, struct child *supervisor)
+static struct error *start_run(const struct node *node, const json_t *order,
+			       struct child *supervisor)
 {
-	AUTO(task_spec) struct task_spec spec = {0};
-	AUTO(account) struct account account = {0};
-	AUTO(process_access) struct process_access access = {0};
+	AUTO(errand) struct errand errand = {0};
 
-	TRY(task_spec_from_json(json_object_get(order, "task"), &spec));
-	TRY(account_lookup(json_get_text(order, "account"), &account));
-	process_access_init(&access, json_object_get(order, "access"), &account);
-	return supervisor_start(supervisor, &(struct job){&spec, &account, &access});
+	TRY(errand_init(&errand, order, node->limits));
+	TRY(node_limits_check_account(node->limits, &errand.account));
+	TRY(errand_read_task(&errand, order));
+	return supervisor_start(supervisor, &errand.job);
 }
 
 static void start_worker(struct node *node, const struct message *message)
 {
+	const struct question question = {message, node->limits};
 	struct worker worker = {.is_run = message_is(message, NODE_START)};
-	struct error *error = worker.is_run ? start_run(message->header, &worker.child)
-					    : child_start(&worker.child, question_answer, message);
+	struct error *error = worker.is_run
+				      ? start_run(node, message->header, &worker.child)
+				      : child_start(&worker.child, question_answer, &question);
 
 	worker.id = json_get_integer(message->header, worker.is_run ? "run" : "id");
 	/* A little before the server gives up, so that it hears why. */
@@ -185,6 +187,8 @@ void node_serve(int channel_fd, const struct node_limits *limits)
 		.signals = signals_open(),
 	};
 
+	/* As /proc/self/cwd, a task could enter the folder that we were started in. */
+	node.is_stopping = chdir("/") != 0;
 	while (!node.is_stopping || node.workers.count) {
 		wait_for_events(&node);
 		handle_server(&node);

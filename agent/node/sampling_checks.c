@@ -192,7 +192,11 @@ static void check_others(json_t *checks, const struct trial *trial,
 	static const char works[] = "Any account's processes can be sampled";
 	AUTO_FREE char *grant = user_set_command(access, "--service-accounts ACCOUNT");
 
-	if (!access->is_everything)
+	if (access->fence && access->is_admin)
+		check_limited(
+			checks, CHECK_OTHERS, access->fence_remedy, NULL,
+			"This node allows only the processes of the accounts that it acts as");
+	else if (!access->is_everything)
 		check_limited(checks, CHECK_OTHERS,
 			      "An admin can grant accounts with this command.", grant,
 			      "Members attach only to the service accounts granted to them, and "
@@ -224,7 +228,10 @@ static void check_system(json_t *checks, const struct trial *trial,
 {
 	AUTO_FREE char *promote = user_set_command(access, "--role admin");
 
-	if (access->is_everything)
+	if (access->fence)
+		check_unavailable(checks, CHECK_SYSTEM, access->system_remedy, NULL,
+				  "This node does not allow it");
+	else if (access->is_everything)
 		check_outcome(checks, CHECK_SYSTEM, open_on_all_cpus(trial),
 			      "Whatever runs on a CPU can be sampled");
 	else

@@ -2,7 +2,10 @@
 
 #include <errno.h>
 #include <grp.h>
+#include <linux/keyctl.h>
 #include <pwd.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 
 #include "core/base/text.h"
 
@@ -58,16 +61,30 @@ struct error *account_lookup(const char *name, struct account *out)
 	return NULL;
 }
 
+void account_read_groups(const char *name, gid_t gid, struct number_list *groups)
+{
+	int count = 1;
+
+	do
+		VECTOR_RESIZE(groups, (size_t)count);
+	while (getgrouplist(name, gid, groups->items, &count) < 0 && (size_t)count > groups->count);
+	groups->count = (size_t)count;
+}
+
 struct error *account_assume(const struct account *account)
 {
 	if (account->uid == geteuid())
 		return NULL;
+	/* Whoever holds a login's keyring can use its keys, whatever their account. */
+	syscall(SYS_keyctl, KEYCTL_JOIN_SESSION_KEYRING, NULL);
 	if (initgroups(account->name, account->gid) != 0 ||
 	    setresgid(account->gid, account->gid, account->gid) != 0 ||
 	    setresuid(account->uid, account->uid, account->uid) != 0)
 		return error_from_errno(errno,
 					"Start Perfboard as root, with CAP_SETUID and CAP_SETGID.",
 					"Cannot act as %s", account->name);
+	/* Whatever fs.suid_dumpable says: our memory may hold other users' tasks. */
+	prctl(PR_SET_DUMPABLE, 0);
 	return NULL;
 }
 

@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include "core/base/error.h"
+#include "core/base/number_list.h"
 
 struct account {
 	char *name;
@@ -19,6 +20,9 @@ void account_current(struct account *out);
 
 /* Fails for an account that does not exist, or that this process cannot become. */
 struct error *account_lookup(const char *name, struct account *out);
+
+/* Fills an empty list with the groups that a login gives, `gid` among them. */
+void account_read_groups(const char *name, gid_t gid, struct number_list *groups);
 
 /* Becomes the account, with its groups, for good. Call it before starting threads. */
 struct error *account_assume(const struct account *account);

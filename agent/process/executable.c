@@ -73,6 +73,18 @@ static char *first_line(const char *path)
 	return memory_copy(start, strcspn(start, "\n"));
 }
 
+char *executable_interpreter(const char *path)
+{
+	AUTO_FREE char *line = first_line(path);
+
+	if (!text_starts_with(line, "#!"))
+		return NULL;
+
+	const char *name = line + 2 + strspn(line + 2, " \t");
+
+	return memory_copy(name, strcspn(name, " \t"));
+}
+
 static const char *exec_remedy(const char *path, int code)
 {
 	AUTO_FREE char *line = first_line(path);

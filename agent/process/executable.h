@@ -8,6 +8,9 @@
 /* Checks with this process's rights; `account_name` is only for the message. */
 struct error *executable_check(const char *path, const char *account_name);
 
+/* The program on a script's #! line, or NULL for any other file. The caller frees it. */
+char *executable_interpreter(const char *path);
+
 /* Explains an errno of execve(). */
 struct error *executable_error(const char *path, int code);
 

@@ -12,6 +12,13 @@ enum {
 	STATUS_LIMIT_BYTES = 1 << 20
 };
 
+char *process_read_status(uint32_t id)
+{
+	AUTO_FREE char *path = text_format("/proc/%u/status", id);
+
+	return file_read_setting(path);
+}
+
 const char *status_field(const char *status, const char *name)
 {
 	AUTO_FREE char *label = text_format("\n%s:", name);

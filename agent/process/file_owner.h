@@ -14,6 +14,9 @@ struct file_owner {
 	struct number_list groups;
 };
 
+/* The text of /proc/ID/status, or NULL if that is gone. The caller frees it. */
+char *process_read_status(uint32_t id);
+
 /* The text of a /proc/PID/status from just after "`name`:" on, or "" if it has no such line. */
 const char *status_field(const char *status, const char *name);
 

@@ -130,6 +130,17 @@ static struct error *find_program(struct launch_plan *plan, const struct job *jo
 	return executable_check(plan->program, job->account->name);
 }
 
+struct error *launch_plan_check_program(struct launch_plan *plan, const struct job *job)
+{
+	if (!job->program_dirs || !plan->program)
+		return NULL;
+	TRY(error_with_field(program_dirs_check(job->program_dirs, &plan->program),
+			     job_command_field(job)));
+	return error_with_field(
+		program_dirs_check_environment(job->program_dirs, &job->spec->environment),
+		"environment");
+}
+
 struct error *launch_plan_init(struct launch_plan *plan, const struct job *job)
 {
 	const struct task_spec *spec = job->spec;
@@ -142,6 +153,7 @@ struct error *launch_plan_init(struct launch_plan *plan, const struct job *job)
 	TRY(check_directory(job, spec->working_dir, "working_dir"));
 	if (plan->argv.count)
 		TRY(error_with_field(find_program(plan, job), job_command_field(job)));
+	TRY(launch_plan_check_program(plan, job));
 	TRY(check_directory(job, spec->source_dir, "source_dir"));
 	TRY(check_directory(job, spec->symbol_dir, "symbol_dir"));
 	if (!plan->working_dir && !job->is_in_terminal)

@@ -3,6 +3,7 @@
 
 #include "agent/process/account.h"
 #include "agent/process/process_access.h"
+#include "agent/process/program_dirs.h"
 #include "core/profile/task_spec.h"
 
 /* A task, and for whom it runs. All of it is borrowed. */
@@ -17,6 +18,8 @@ struct job {
 	 * for its output.
 	 */
 	bool is_in_terminal;
+
+	const struct program_dirs *program_dirs; /* NULL allows any program */
 };
 
 /* The field that holds what the task launches. */
@@ -34,6 +37,10 @@ struct launch_plan {
 
 /* Checks every path with this process's rights, so become the job's account first. */
 struct error *launch_plan_init(struct launch_plan *plan, const struct job *job);
+
+/* Holds the program against the job's program_dirs. The plan has done so once already. */
+struct error *launch_plan_check_program(struct launch_plan *plan, const struct job *job);
+
 void launch_plan_deinit(struct launch_plan *plan);
 DEFINE_AUTO_DEINIT(launch_plan)
 

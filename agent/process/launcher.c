@@ -39,6 +39,8 @@ static void detach(int output_fd)
 	dup2(nothing, STDIN_FILENO);
 	dup2(output_fd, STDOUT_FILENO);
 	dup2(output_fd, STDERR_FILENO);
+	/* What a service was given so that it can sample is not for its programs. */
+	prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0);
 	/* A signal that the server ignores would stay ignored across exec. */
 	for (int number = 1; number < NSIG; number++)
 		signal(number, SIG_DFL);
@@ -82,6 +84,8 @@ static struct error *become_program(const struct job *job, struct channel *chann
 	post_plan(channel, &plan);
 	if (!channel_receive(channel, -1, &go))
 		return NULL;
+	/* The recorder may have taken minutes to start. */
+	TRY(launch_plan_check_program(&plan, job));
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
 	execve(plan.program, plan.argv.items, plan.environment.items);

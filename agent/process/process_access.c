@@ -3,14 +3,23 @@
 #include <pwd.h>
 #include <sys/stat.h>
 
+#include "agent/process/account_list.h"
+#include "agent/process/file_owner.h"
 #include "agent/process/process_snapshot.h"
+#include "core/base/memory.h"
+
+enum {
+	/* The real, the effective and the saved one. */
+	USER_ID_COUNT = 3
+};
 
 void process_access_init(struct process_access *access, const json_t *json,
 			 const struct account *own)
 {
 	const json_t *names = json_object_get(json, "accounts");
 
-	*access = (struct process_access){.is_everything = json_get_bool(json, "everything")};
+	*access = (struct process_access){.is_admin = json_get_bool(json, "everything")};
+	access->is_everything = access->is_admin;
 	access->user = json_get_text(json, "user");
 	VECTOR_PUSH(&access->uids, own->uid);
 	for (size_t i = 0; i < json_array_size(names); i++) {
@@ -22,9 +31,52 @@ void process_access_init(struct process_access *access, const json_t *json,
 	}
 }
 
+void process_access_fence(struct process_access *access, const struct text_list *accounts,
+			  char *fence_remedy, char *system_remedy)
+{
+	access->is_everything = false;
+	access->fence = accounts;
+	access->fence_remedy = fence_remedy;
+	access->system_remedy = system_remedy;
+	access->is_inside_by_uid = NEW(struct map);
+}
+
 void process_access_deinit(struct process_access *access)
 {
 	vector_deinit(&access->uids);
+	free(access->fence_remedy);
+	free(access->system_remedy);
+	if (access->is_inside_by_uid)
+		map_deinit(access->is_inside_by_uid);
+	free(access->is_inside_by_uid);
+}
+
+static bool is_inside_fence(const struct process_access *access, uid_t uid)
+{
+	if (geteuid() != 0)
+		return uid == geteuid();
+	/* Each look-up may go to a directory server. */
+	if (map_get(access->is_inside_by_uid, uid) == NO_INDEX)
+		map_put(access->is_inside_by_uid, uid, account_list_has_uid(access->fence, uid));
+	return map_get(access->is_inside_by_uid, uid);
+}
+
+/* Every id counts, since a process can go back to any of them. */
+bool process_access_fences_off(const struct process_access *access, pid_t pid, uid_t *uid)
+{
+	if (!access->fence)
+		return false;
+
+	AUTO_FREE char *status = process_read_status((uint32_t)pid);
+	char *next = (char *)status_field(status, "Uid");
+
+	/* A process that is gone has no ids, which reads as root's. */
+	for (int i = 0; i < USER_ID_COUNT; i++) {
+		*uid = (uid_t)strtoul(next, &next, 10);
+		if (!is_inside_fence(access, *uid))
+			return true;
+	}
+	return false;
 }
 
 /* A main thread that has exited has no memory left to inspect, so the newest thread is asked. */
@@ -48,10 +100,12 @@ bool process_access_allows(const struct process_access *access, pid_t pid)
 	AUTO_FREE char *file = text_format("/proc/%d/maps", pid);
 	struct stat owner;
 	struct stat inspector;
+	uid_t outsider = 0;
 
-	if (stat(folder, &owner) != 0 || stat(file, &inspector) != 0)
+	if (stat(folder, &owner) != 0 || stat(file, &inspector) != 0 ||
+	    process_access_fences_off(access, pid, &outsider))
 		return false;
-	if (access->is_everything)
+	if (access->is_everything || access->is_admin)
 		return true;
 	/*
 	 * The files in the folder go to root once the owner may not inspect the process. That also

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "agent/process/file_owner.h"
 #include "agent/process/process_list.h"
 #include "core/base/file.h"
 #include "core/base/path.h"
@@ -121,11 +122,15 @@ static char *join_suggestions(const struct text_list *list)
 	return buffer_take(&text);
 }
 
-static const char *widening_advice(const struct process_access *access)
+static char *widening_advice(const struct process_access *access)
 {
+	if (access->fence && access->is_admin)
+		return text_format(" This node shows only some accounts' processes. %s",
+				   access->fence_remedy);
 	if (geteuid() != 0)
-		return " Other accounts' processes need Perfboard to run as root.";
-	return access->is_everything ? "" : " For another account's, ask an admin for a grant.";
+		return text_copy(" Other accounts' processes need Perfboard to run as root.");
+	return text_copy(
+		access->is_everything ? "" : " For another account's, ask an admin for a grant.");
 }
 
 /* It speaks only of what is in the list, and so tells nothing of others' processes. */
@@ -134,7 +139,7 @@ static struct error *nothing_found(const struct naming *naming, const char *want
 				   const struct process_access *access)
 {
 	AUTO(text_list) struct text_list similar = {0};
-	const char *advice = widening_advice(access);
+	AUTO_FREE char *advice = widening_advice(access);
 	struct error *error =
 		error_create(ERROR_INVALID, NULL, "There is no running %s \"%s\"%s", naming->noun,
 			     wanted, advice[0] ? " that you may attach to" : "");
@@ -193,11 +198,10 @@ static struct error *find_named(const struct naming *naming, const char *wanted,
 /* The process that a thread belongs to. Any other id is returned as it is. */
 static pid_t process_of_thread(pid_t id)
 {
-	AUTO_FREE char *path = text_format("/proc/%d/status", id);
-	AUTO_FREE char *status = file_read_setting(path);
-	const char *line = status ? strstr(status, "\nTgid:") : NULL;
+	AUTO_FREE char *status = process_read_status((uint32_t)id);
+	const char *field = status_field(status, "Tgid");
 
-	return line ? (pid_t)strtol(line + strlen("\nTgid:"), NULL, 10) : id;
+	return field[0] ? (pid_t)strtol(field, NULL, 10) : id;
 }
 
 static struct error *no_such_process(pid_t pid)
@@ -215,6 +219,22 @@ static bool proc_hides_others(void)
 	return error || strstr(buffer_text(&mounts), "hidepid=");
 }
 
+/* NULL unless it is the node's fence that keeps out a process which the user could have. */
+static struct error *fenced_off(pid_t pid, uid_t owner, const struct process_access *access)
+{
+	uid_t outsider = 0;
+
+	if ((!access->is_admin && !number_list_has(&access->uids, owner)) ||
+	    !process_access_fences_off(access, pid, &outsider))
+		return NULL;
+
+	AUTO_FREE char *name = process_owner_name(outsider);
+
+	return error_create(ERROR_FORBIDDEN, access->fence_remedy,
+			    "Process %d runs as %s, whose processes this node does not allow", pid,
+			    name);
+}
+
 /* The owner is all that it tells, and only where /proc shows that to every account. */
 static struct error *not_permitted(pid_t pid, const struct process_access *access)
 {
@@ -223,6 +243,7 @@ static struct error *not_permitted(pid_t pid, const struct process_access *acces
 
 	if (stat(path, &folder) != 0 || (!access->is_everything && proc_hides_others()))
 		return no_such_process(pid);
+	TRY(fenced_off(pid, folder.st_uid, access));
 
 	AUTO_FREE char *owner = process_owner_name(folder.st_uid);
 	bool is_own = access->uids.count && folder.st_uid == access->uids.items[0];
@@ -230,7 +251,7 @@ static struct error *not_permitted(pid_t pid, const struct process_access *acces
 
 	if (geteuid() != 0)
 		remedy = "Run Perfboard as root, with sudo.";
-	else if (access->is_everything)
+	else if (access->is_everything || access->is_admin)
 		return error_create(
 			ERROR_FORBIDDEN,
 			"Give Perfboard CAP_SYS_PTRACE, and run it outside any container.",

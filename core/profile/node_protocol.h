@@ -7,6 +7,7 @@
  * Every question and NODE_START may also have "access", {"user", "everything", "accounts"}: whose
  * processes the user may list and attach to, besides the account's own. Only with "everything" may
  * they sample the system, CPUs or a cgroup.
+ * A node's own limits (agent/node/limits.h) narrow all of that, whatever a message says.
  * When the channel closes, the node ends its programs and exits.
  */
 #pragma once
@@ -25,7 +26,7 @@
  * What can be measured? The result is
  * {"machine": as the run file's fact, "account", "can_sample", "can_sample_kernel", "has_pmu",
  *  "problems": [{"kind", "message", "remedy", "command"}],
- *  "checks": [{"name", "status", "detail", "remedy", "command"}]}; see docs/api.md.
+ *  "checks": [{"name", "status", "detail", "remedy", "command"}], "limits"}; see docs/api.md.
  */
 #define NODE_DOCTOR "doctor"
 

@@ -22,7 +22,10 @@ static struct error *check_without_access(const char *task)
 	account_current(&account);
 	json_set_text(question.header, "account", account.name);
 	json_object_set_new(question.header, "task", json_loads(task, 0, NULL));
-	assert_succeeds(child_start(&child, question_answer, &question));
+	assert_succeeds(child_start(
+		&child, question_answer,
+		&(struct question){&question, &(struct node_limits){.is_built_in = true,
+								    .allows_system = true}}));
 	assert_true(channel_receive(child.channel, REPLY_TIMEOUT_MS, &reply));
 	channel_destroy(child.channel);
 	waitpid(child.pid, NULL, 0);
