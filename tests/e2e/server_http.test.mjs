@@ -37,6 +37,19 @@ test("the UI is served under a strict policy, and revalidated by ETag", async ()
   }
 });
 
+test("the page links to files that a browser can keep for good", async () => {
+  const [script] = (await anonymous.request("GET", "/")).text.match(/app\.js\?v=\w+/);
+  const caching = async (path) => (await anonymous.request("GET", path)).headers["cache-control"];
+  assert.match(await caching(`/${script}`), /immutable/);
+  for (const path of ["/", "/app.js", "/app.js?v=older"]) {
+    assert.equal(await caching(path), "no-cache");
+  }
+
+  const packed = await fetch(`${server.url}/${script}`);
+  assert.equal(packed.headers.get("content-encoding"), "gzip");
+  assert.equal(await packed.text(), (await anonymous.request("GET", "/app.js")).text);
+});
+
 test("a path that names nothing is 404", async () => {
   for (const path of ["/catalog.db", "/../catalog.db", "/app.js%00.html", "/%ff"]) {
     await anonymous.expect(404, "GET", path);
