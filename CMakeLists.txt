@@ -38,7 +38,7 @@ add_layer(core PkgConfig::jansson PkgConfig::libzstd Zydis::Zydis Threads::Threa
 target_include_directories(perfboard_core SYSTEM PRIVATE ${capstone_INCLUDE})
 add_layer(store perfboard_core PkgConfig::sqlite3 PkgConfig::libsodium)
 add_layer(agent perfboard_core PkgConfig::libdw PkgConfig::libelf PkgConfig::liblzma PkgConfig::zlib
-  Deflate::Deflate Iberty::Iberty)
+  Deflate::Deflate Iberty::Iberty PkgConfig::libsodium)
 target_include_directories(perfboard_agent SYSTEM PRIVATE ${curl_INCLUDE})
 embed_examples(perfboard_agent)
 add_layer(tasks perfboard_store)

@@ -8,6 +8,7 @@ enum exit_status {
 	EXIT_STATUS_FAILURE = 1,
 	EXIT_STATUS_USAGE = 2,
 	EXIT_STATUS_REGRESSION = 3,
+	EXIT_STATUS_REFUSED = 4, /* the server will not have this agent */
 };
 
 struct command {
@@ -15,14 +16,15 @@ struct command {
 	const char *summary; /* NULL keeps it out of --help */
 
 	/*
-	 * `argv` starts with the subcommand's name. main() prints an error, and exits with 2 for
-	 * ERROR_INVALID and 1 for any other kind. Without one it exits with *status, which starts
-	 * at 0.
+	 * `argv` starts with the subcommand's name. main() exits with *status, which starts at 0.
+	 * It prints an error, and then exits with 2 for ERROR_INVALID and 1 for any other kind,
+	 * unless *status is EXIT_STATUS_REFUSED.
 	 */
 	struct error *(*run)(int argc, char **argv, int *status);
 };
 
 extern const struct command serve_command;
+extern const struct command agent_command;
 extern const struct command record_command;
 extern const struct command report_command;
 extern const struct command annotate_command;

@@ -6,13 +6,9 @@
 #include "core/base/text.h"
 
 static const struct command *const commands[] = {
-	&serve_command,	     &record_command,
-	&report_command,     &annotate_command,
-	&compare_command,    &view_command,
-	&export_command,     &doctor_command,
-	&user_command,	     &token_command,
-	&backup_command,     &restore_command,
-	&local_node_command, NULL,
+	&serve_command,	  &agent_command,  &record_command,  &report_command,	  &annotate_command,
+	&compare_command, &view_command,   &export_command,  &doctor_command,	  &user_command,
+	&token_command,	  &backup_command, &restore_command, &local_node_command, NULL,
 };
 
 static void print_help(FILE *stream)
@@ -83,5 +79,7 @@ int main(int argc, char **argv)
 	if (!error)
 		return status;
 	print_error(error);
+	if (status == EXIT_STATUS_REFUSED)
+		return status;
 	return error->kind == ERROR_INVALID ? EXIT_STATUS_USAGE : EXIT_STATUS_FAILURE;
 }

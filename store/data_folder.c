@@ -1,6 +1,5 @@
 #include "store/data_folder.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -35,17 +34,7 @@ struct error *data_folder_default(char **out)
 
 static struct error *list_folder(const char *folder, struct text_list *names)
 {
-	DIR *directory = opendir(folder);
-
-	if (!directory)
-		return error_from_errno(errno, OTHER_FOLDER_REMEDY, "Cannot open the folder %s",
-					folder);
-	for (const struct dirent *entry; (entry = readdir(directory));) {
-		if (!text_equals(entry->d_name, ".") && !text_equals(entry->d_name, ".."))
-			text_list_add(names, entry->d_name);
-	}
-	closedir(directory);
-	return NULL;
+	return error_with_remedy(file_list_directory(folder, names), OTHER_FOLDER_REMEDY);
 }
 
 struct error *data_folder_create(const char *folder)

@@ -8,7 +8,6 @@
 #define CURL_FUNCTIONS(EACH)                                                                       \
 	EACH(global_init)                                                                          \
 	EACH(easy_init)                                                                            \
-	EACH(easy_reset)                                                                           \
 	EACH(easy_cleanup)                                                                         \
 	EACH(easy_setopt)                                                                          \
 	EACH(easy_getinfo)                                                                         \

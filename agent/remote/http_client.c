@@ -2,26 +2,22 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <string.h>
 #include <sys/param.h>
 
+#include "agent/remote/http_connection.h"
 #include "agent/remote/http_failure.h"
 #include "core/base/clock.h"
 #include "core/base/file.h"
 #include "core/base/memory.h"
 
 #define ANSWER_LIMIT_BYTES ((size_t)256 << 20)
-#define SET(client, option, value) (client)->curl.easy_setopt((client)->easy, option, value)
-#define GET(client, item, out) (client)->curl.easy_getinfo((client)->easy, item, out)
+#define SET(transfer, option, value)                                                               \
+	(transfer)->client->curl.easy_setopt((transfer)->easy, option, value)
+#define GET(transfer, item, out) (transfer)->client->curl.easy_getinfo((transfer)->easy, item, out)
 
 enum {
-	CONNECT_LIMIT_S = 10,
 	DEFAULT_SILENCE_LIMIT_S = 60,
-	KEEPALIVE_S = 5,
-	UNACKNOWLEDGED_LIMIT_MS = 20000,
-	UNSENT_LIMIT_BYTES = 64 * 1024,
 	WAKE_MS = 1000
 };
 
@@ -29,32 +25,25 @@ struct http_client {
 	struct curl_library curl;
 	struct endpoint endpoint;
 	CURLM *multi;
-	CURL *easy;
 };
 
-struct transfer {
+struct http_transfer {
 	struct http_client *client;
-	const struct http_request *request;
+	CURL *easy;
 	struct curl_slist *headers;
 	struct file_range file;
-	const struct buffer *bytes;
-	struct buffer json_text;
+	struct buffer bytes;
 	int64_t position; /* in the body */
-	int64_t moved_ns;
+	int download_fd;
 	struct buffer answer;
-	struct error *error; /* why a callback gave up */
+
+	int64_t moved_ns;
+	int64_t silence_limit_ns;
+	bool has_ended;
+	CURLcode code;
+	struct error *error; /* why it did not start, or a callback gave up */
 	char detail[CURL_ERROR_SIZE];
 };
-
-static void transfer_deinit(struct transfer *transfer)
-{
-	transfer->client->curl.easy_reset(transfer->client->easy);
-	transfer->client->curl.slist_free_all(transfer->headers);
-	buffer_deinit(&transfer->json_text);
-	buffer_deinit(&transfer->answer);
-	error_destroy(transfer->error);
-}
-DEFINE_AUTO_DEINIT(transfer)
 
 void http_response_deinit(struct http_response *response)
 {
@@ -69,8 +58,7 @@ struct error *http_client_create(const struct endpoint *endpoint, struct http_cl
 	client->endpoint = (struct endpoint){text_copy(endpoint->url), text_copy(endpoint->pin),
 					     text_copy(endpoint->ca_file)};
 	client->multi = client->curl.multi_init();
-	client->easy = client->curl.easy_init();
-	if (!client->multi || !client->easy)
+	if (!client->multi)
 		return error_create(ERROR_FAILED, RAISE_OPEN_FILES_REMEDY, "libcurl cannot start");
 	*out = TAKE(client);
 	return NULL;
@@ -80,8 +68,6 @@ void http_client_destroy(struct http_client *client)
 {
 	if (!client)
 		return;
-	if (client->easy)
-		client->curl.easy_cleanup(client->easy);
 	if (client->multi)
 		client->curl.multi_cleanup(client->multi);
 	endpoint_deinit(&client->endpoint);
@@ -90,7 +76,7 @@ void http_client_destroy(struct http_client *client)
 
 static size_t read_body(char *room, size_t unit, size_t count, void *context)
 {
-	struct transfer *transfer = context;
+	struct http_transfer *transfer = context;
 	const struct file_range *file = &transfer->file;
 	int64_t file_left = file->size - transfer->position;
 	ssize_t got = 0;
@@ -105,8 +91,8 @@ static size_t read_body(char *room, size_t unit, size_t count, void *context)
 			return CURL_READFUNC_ABORT;
 		}
 	} else {
-		got = (ssize_t)MIN(unit * count, transfer->bytes->size - (size_t)-file_left);
-		memcpy(room, buffer_text(transfer->bytes) - file_left, (size_t)got);
+		got = (ssize_t)MIN(unit * count, transfer->bytes.size - (size_t)-file_left);
+		memcpy(room, buffer_text(&transfer->bytes) - file_left, (size_t)got);
 	}
 	transfer->position += got;
 	transfer->moved_ns = clock_monotonic_ns();
@@ -116,29 +102,28 @@ static size_t read_body(char *room, size_t unit, size_t count, void *context)
 /* libcurl starts over when a connection that it kept turns out to be dead. */
 static int seek_body(void *context, curl_off_t offset, int origin)
 {
-	struct transfer *transfer = context;
+	struct http_transfer *transfer = context;
 
 	transfer->position = offset;
 	return origin == SEEK_SET ? CURL_SEEKFUNC_OK : CURL_SEEKFUNC_CANTSEEK;
 }
 
-static int status_of(const struct http_client *client)
+static int status_of(const struct http_transfer *transfer)
 {
 	long status = 0;
 
-	GET(client, CURLINFO_RESPONSE_CODE, &status);
+	GET(transfer, CURLINFO_RESPONSE_CODE, &status);
 	return (int)status;
 }
 
 static size_t write_answer(const char *bytes, size_t unit, size_t count, void *context)
 {
-	struct transfer *transfer = context;
-	const int *download_fd = transfer->request->download_fd;
+	struct http_transfer *transfer = context;
 	size_t size = unit * count;
 
 	transfer->moved_ns = clock_monotonic_ns();
-	if (download_fd && status_of(transfer->client) == 200) {
-		if (!file_write_all(*download_fd, bytes, size))
+	if (transfer->download_fd >= 0 && status_of(transfer) == 200) {
+		if (!file_write_all(transfer->download_fd, bytes, size))
 			transfer->error = error_from_errno(errno, "Check that the disk has room.",
 							   "Cannot store the download");
 	} else if (transfer->answer.size + size > ANSWER_LIMIT_BYTES) {
@@ -151,73 +136,12 @@ static size_t write_answer(const char *bytes, size_t unit, size_t count, void *c
 	return transfer->error ? 0 : size;
 }
 
-/*
- * The kernel gives up on a peer that acknowledges nothing. It also queues little, so that on a slow
- * link a body is taken from us as it leaves, and its last megabytes do not look like silence.
- */
-static int tune_socket(void *context, curl_socket_t fd, curlsocktype purpose)
-{
-	(void)context;
-	(void)purpose;
-	setsockopt(fd, IPPROTO_TCP, TCP_USER_TIMEOUT, &(int){UNACKNOWLEDGED_LIMIT_MS}, sizeof(int));
-	setsockopt(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){UNSENT_LIMIT_BYTES}, sizeof(int));
-	return CURL_SOCKOPT_OK;
-}
-
-static void set_connection(const struct http_client *client, const char *path)
-{
-	const struct endpoint *endpoint = &client->endpoint;
-	const char *socket_path = endpoint_socket_path(endpoint);
-	AUTO_FREE char *url =
-		text_format("%sapi/v1/%s", socket_path ? "http://localhost/" : endpoint->url, path);
-
-	SET(client, CURLOPT_URL, url);
-	SET(client, CURLOPT_UNIX_SOCKET_PATH, socket_path);
-	if (endpoint_is_local(endpoint))
-		SET(client, CURLOPT_PROXY, "");
-	SET(client, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
-	SET(client, CURLOPT_USERAGENT, "perfboard/" PERFBOARD_VERSION);
-	SET(client, CURLOPT_NOSIGNAL, 1L);
-	SET(client, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_LIMIT_S);
-	SET(client, CURLOPT_SOCKOPTFUNCTION, tune_socket);
-	SET(client, CURLOPT_TCP_KEEPALIVE, socket_path ? 0L : 1L);
-	SET(client, CURLOPT_TCP_KEEPIDLE, (long)KEEPALIVE_S);
-	SET(client, CURLOPT_TCP_KEEPINTVL, (long)KEEPALIVE_S);
-#if CURL_AT_LEAST_VERSION(7, 87, 0)
-	/* Otherwise cancelling waits for a name server that does not answer. */
-	SET(client, CURLOPT_QUICK_EXIT, 1L);
-#endif
-}
-
-static struct error *set_trust(const struct http_client *client)
-{
-	const struct endpoint *endpoint = &client->endpoint;
-	const char *ca_file = endpoint->ca_file ? endpoint->ca_file : getenv("SSL_CERT_FILE");
-
-	SET(client, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
-	if (ca_file && ca_file[0]) {
-		SET(client, CURLOPT_CAINFO, ca_file);
-		SET(client, CURLOPT_CAPATH, NULL);
-	}
-	if (!endpoint->pin)
-		return NULL;
-	if (SET(client, CURLOPT_PINNEDPUBLICKEY, endpoint->pin) != CURLE_OK)
-		return error_create(ERROR_UNSUPPORTED, "Use --ca-file in its place.",
-				    "This libcurl cannot check a pin");
-	/* The key alone says who the server is, under whatever name it is reached. */
-	if (!endpoint->ca_file) {
-		SET(client, CURLOPT_SSL_VERIFYPEER, 0L);
-		SET(client, CURLOPT_SSL_VERIFYHOST, 0L);
-	}
-	return NULL;
-}
-
-static void add_header(struct transfer *transfer, const char *line)
+static void add_header(struct http_transfer *transfer, const char *line)
 {
 	transfer->headers = transfer->client->curl.slist_append(transfer->headers, line);
 }
 
-static struct error *set_bearer(struct transfer *transfer, const char *bearer)
+static struct error *set_bearer(struct http_transfer *transfer, const char *bearer)
 {
 	if (!bearer)
 		return NULL;
@@ -233,92 +157,126 @@ static struct error *set_bearer(struct transfer *transfer, const char *bearer)
 	return NULL;
 }
 
-static void set_body(struct transfer *transfer)
+static void set_body(struct http_transfer *transfer, const struct http_request *request)
 {
-	const struct http_client *client = transfer->client;
-	const struct http_request *request = transfer->request;
 	AUTO_FREE char *json = request->json ? json_dumps(request->json, JSON_COMPACT) : NULL;
 
-	SET(client, CURLOPT_CUSTOMREQUEST, request->method);
+	SET(transfer, CURLOPT_CUSTOMREQUEST, request->method);
 	if (!json && !request->file && !request->bytes && !text_equals(request->method, "POST"))
 		return;
 	if (json)
-		buffer_append_text(&transfer->json_text, json);
+		buffer_append_text(&transfer->bytes, json);
+	if (request->bytes)
+		buffer_append(&transfer->bytes, request->bytes->bytes, request->bytes->size);
 	if (request->file)
 		transfer->file = *request->file;
-	transfer->bytes = request->bytes ? request->bytes : &transfer->json_text;
 	add_header(transfer, json ? "Content-Type: application/json"
 				  : "Content-Type: application/octet-stream");
-	SET(client, CURLOPT_POST, 1L);
-	SET(client, CURLOPT_POSTFIELDSIZE_LARGE,
-	    (curl_off_t)(transfer->file.size + (int64_t)transfer->bytes->size));
-	SET(client, CURLOPT_READFUNCTION, read_body);
-	SET(client, CURLOPT_READDATA, transfer);
-	SET(client, CURLOPT_SEEKFUNCTION, seek_body);
-	SET(client, CURLOPT_SEEKDATA, transfer);
+	SET(transfer, CURLOPT_POST, 1L);
+	SET(transfer, CURLOPT_POSTFIELDSIZE_LARGE,
+	    (curl_off_t)(transfer->file.size + (int64_t)transfer->bytes.size));
+	SET(transfer, CURLOPT_READFUNCTION, read_body);
+	SET(transfer, CURLOPT_READDATA, transfer);
+	SET(transfer, CURLOPT_SEEKFUNCTION, seek_body);
+	SET(transfer, CURLOPT_SEEKDATA, transfer);
 }
 
-static CURLcode wait_for_end(struct transfer *transfer)
+static struct error *begin(struct http_transfer *transfer, const struct http_request *request)
 {
 	const struct http_client *client = transfer->client;
-	const struct http_request *request = transfer->request;
+
+	if (!transfer->easy)
+		return error_create(ERROR_BUSY, NULL, "libcurl cannot start a request");
+	TRY(http_connection_configure(&client->curl, transfer->easy, &client->endpoint,
+				      request->path));
+	TRY(set_bearer(transfer, request->bearer));
+	set_body(transfer, request);
+	SET(transfer, CURLOPT_HTTPHEADER, transfer->headers);
+	SET(transfer, CURLOPT_WRITEFUNCTION, write_answer);
+	SET(transfer, CURLOPT_WRITEDATA, transfer);
+	SET(transfer, CURLOPT_ERRORBUFFER, transfer->detail);
+	SET(transfer, CURLOPT_PRIVATE, transfer);
+	client->curl.multi_add_handle(client->multi, transfer->easy);
+	return NULL;
+}
+
+struct http_transfer *http_transfer_create(struct http_client *client,
+					   const struct http_request *request)
+{
+	struct http_transfer *transfer = NEW(struct http_transfer);
 	int limit_s = request->silence_limit_s ? request->silence_limit_s : DEFAULT_SILENCE_LIMIT_S;
-	struct curl_waitfd cancel = {request->cancel_fd ? *request->cancel_fd : -1,
-				     CURL_WAIT_POLLIN};
+
+	transfer->client = client;
+	transfer->easy = client->curl.easy_init();
+	transfer->download_fd = request->download_fd ? *request->download_fd : -1;
+	transfer->moved_ns = clock_monotonic_ns();
+	transfer->silence_limit_ns = limit_s * NS_PER_S;
+	/* What it has unless libcurl ends it. */
+	transfer->code = CURLE_OPERATION_TIMEDOUT;
+	transfer->error = begin(transfer, request);
+	return transfer;
+}
+
+void http_transfer_destroy(struct http_transfer *transfer)
+{
+	if (!transfer)
+		return;
+
+	const struct curl_library *curl = &transfer->client->curl;
+
+	curl->multi_remove_handle(transfer->client->multi, transfer->easy);
+	curl->easy_cleanup(transfer->easy);
+	curl->slist_free_all(transfer->headers);
+	buffer_deinit(&transfer->bytes);
+	buffer_deinit(&transfer->answer);
+	error_destroy(transfer->error);
+	free(transfer);
+}
+
+static void advance_transfers(const struct http_client *client)
+{
 	int count = 0;
 
-	transfer->moved_ns = clock_monotonic_ns();
-	while (client->curl.multi_perform(client->multi, &count) == CURLM_OK && count) {
-		if (clock_monotonic_ns() - transfer->moved_ns > limit_s * NS_PER_S)
-			return CURLE_OPERATION_TIMEDOUT;
-		client->curl.multi_wait(client->multi, &cancel, 1, WAKE_MS, NULL);
-		if (cancel.revents) {
-			transfer->error =
-				error_create(ERROR_BUSY, NULL, "The request was cancelled");
-			return CURLE_ABORTED_BY_CALLBACK;
-		}
+	client->curl.multi_perform(client->multi, &count);
+	for (const CURLMsg *end; (end = client->curl.multi_info_read(client->multi, &count));) {
+		struct http_transfer *transfer = NULL;
+
+		client->curl.easy_getinfo(end->easy_handle, CURLINFO_PRIVATE, &transfer);
+		transfer->has_ended = true;
+		transfer->code = end->data.result;
 	}
-
-	const CURLMsg *end = client->curl.multi_info_read(client->multi, &count);
-
-	return end ? end->data.result : CURLE_FAILED_INIT;
 }
 
-static struct error *perform(struct transfer *transfer)
+void http_client_wait(struct http_client *client, struct pollfd *others, size_t count,
+		      int timeout_ms)
 {
-	const struct http_client *client = transfer->client;
-	long os_code = 0;
+	AUTO_FREE struct curl_waitfd *waits = NEW_ARRAY(struct curl_waitfd, count);
 
-	SET(client, CURLOPT_HTTPHEADER, transfer->headers);
-	SET(client, CURLOPT_WRITEFUNCTION, write_answer);
-	SET(client, CURLOPT_WRITEDATA, transfer);
-	SET(client, CURLOPT_ERRORBUFFER, transfer->detail);
-	client->curl.multi_add_handle(client->multi, client->easy);
-
-	CURLcode code = wait_for_end(transfer);
-
-	client->curl.multi_remove_handle(client->multi, client->easy);
-	if (transfer->error)
-		return TAKE(transfer->error);
-	/* A refusal can come, and the connection close, while the body is still being sent. */
-	if (code == CURLE_OK || status_of(client) >= 400)
-		return NULL;
-	GET(client, CURLINFO_OS_ERRNO, &os_code);
-	return http_failure_of_transfer(&client->endpoint, code,
-					transfer->detail[0] ? transfer->detail
-							    : client->curl.easy_strerror(code),
-					(int)os_code);
+	for (size_t i = 0; i < count; i++) {
+		waits[i].fd = others[i].fd;
+		waits[i].events = (short)((others[i].events & POLLIN ? CURL_WAIT_POLLIN : 0) |
+					  (others[i].events & POLLOUT ? CURL_WAIT_POLLOUT : 0));
+	}
+	client->curl.multi_wait(client->multi, waits, (unsigned)count, MIN(timeout_ms, WAKE_MS),
+				NULL);
+	poll(others, count, 0);
+	advance_transfers(client);
 }
 
-static struct error *read_answer(const struct transfer *transfer, struct http_response *out)
+bool http_transfer_has_ended(const struct http_transfer *transfer)
 {
-	const struct http_client *client = transfer->client;
+	return transfer->has_ended || transfer->error ||
+	       clock_monotonic_ns() - transfer->moved_ns > transfer->silence_limit_ns;
+}
+
+static struct error *read_answer(const struct http_transfer *transfer, struct http_response *out)
+{
 	AUTO_JSON json_t *json =
 		json_loadb(buffer_text(&transfer->answer), transfer->answer.size, 0, NULL);
 	const char *location = NULL;
 
-	out->status = status_of(client);
-	if (out->status == 200 && (json || transfer->request->download_fd)) {
+	out->status = status_of(transfer);
+	if (out->status == 200 && (json || transfer->download_fd >= 0)) {
 		out->json = TAKE(json);
 		return NULL;
 	}
@@ -326,22 +284,42 @@ static struct error *read_answer(const struct transfer *transfer, struct http_re
 		out->json = TAKE(json);
 		return error_from_json(out->json);
 	}
-	GET(client, CURLINFO_REDIRECT_URL, &location);
-	return http_failure_of_answer(&client->endpoint, out->status, location);
+	GET(transfer, CURLINFO_REDIRECT_URL, &location);
+	return http_failure_of_answer(&transfer->client->endpoint, out->status, location);
+}
+
+struct error *http_transfer_finish(struct http_transfer *ended, struct http_response *out)
+{
+	AUTO(http_transfer) struct http_transfer *transfer = ended;
+	const struct http_client *client = transfer->client;
+	long os_code = 0;
+
+	*out = (struct http_response){0};
+	if (transfer->error)
+		return TAKE(transfer->error);
+	/* A refusal can come, and the connection close, while the body is still being sent. */
+	if (transfer->code == CURLE_OK || status_of(transfer) >= 400)
+		return read_answer(transfer, out);
+	GET(transfer, CURLINFO_OS_ERRNO, &os_code);
+	return http_failure_of_transfer(
+		&client->endpoint, transfer->code,
+		transfer->detail[0] ? transfer->detail : client->curl.easy_strerror(transfer->code),
+		(int)os_code);
 }
 
 struct error *http_client_send(struct http_client *client, const struct http_request *request,
 			       struct http_response *out)
 {
-	AUTO(transfer) struct transfer transfer = {.client = client, .request = request};
+	struct http_transfer *transfer = http_transfer_create(client, request);
+	struct pollfd cancel = {request->cancel_fd ? *request->cancel_fd : -1, POLLIN, 0};
 
-	*out = (struct http_response){0};
-	set_connection(client, request->path);
-	TRY(set_trust(client));
-	TRY(set_bearer(&transfer, request->bearer));
-	set_body(&transfer);
-	TRY(perform(&transfer));
-	return read_answer(&transfer, out);
+	while (!http_transfer_has_ended(transfer)) {
+		http_client_wait(client, &cancel, 1, WAKE_MS);
+		if (cancel.revents && !http_transfer_has_ended(transfer))
+			transfer->error =
+				error_create(ERROR_BUSY, NULL, "The request was cancelled");
+	}
+	return http_transfer_finish(transfer, out);
 }
 
 char *http_escape(const char *text)

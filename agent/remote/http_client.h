@@ -1,9 +1,11 @@
 /*
- * Requests to a Perfboard server's API. A client keeps its connection, and serves one thread at a
+ * Requests to a Perfboard server's API. A client keeps its connections, and serves one thread at a
  * time. It follows no redirect. https_proxy, all_proxy and no_proxy apply, except to a server on
  * this machine. The caller ignores SIGPIPE.
  */
 #pragma once
+
+#include <poll.h>
 
 #include "agent/remote/endpoint.h"
 #include "core/base/buffer.h"
@@ -52,6 +54,24 @@ DEFINE_AUTO_DESTROY(http_client)
  */
 struct error *http_client_send(struct http_client *client, const struct http_request *request,
 			       struct http_response *out);
+
+/* A request under way, for a caller that makes several at once. It must not outlive its client. */
+struct http_transfer;
+
+/* It borrows only the request's descriptors, and ignores `cancel_fd`: destroying it cancels it. */
+struct http_transfer *http_transfer_create(struct http_client *client,
+					   const struct http_request *request);
+void http_transfer_destroy(struct http_transfer *transfer);
+DEFINE_AUTO_DESTROY(http_transfer)
+
+/* Like poll() on one or more `others`, while the client's transfers go on. It may return early. */
+void http_client_wait(struct http_client *client, struct pollfd *others, size_t count,
+		      int timeout_ms);
+
+bool http_transfer_has_ended(const struct http_transfer *transfer);
+
+/* Consumes a transfer that has ended, and gives what http_client_send() would. */
+struct error *http_transfer_finish(struct http_transfer *ended, struct http_response *out);
 
 /* Text as one part of a path, or one value of a query. The caller frees it. */
 char *http_escape(const char *text);

@@ -63,17 +63,22 @@ struct error *channel_socket_pair(int fds[2])
 	return NULL;
 }
 
-void channel_post(struct channel *channel, json_t *header, const struct buffer *payload)
+void message_encode(const json_t *header, const struct buffer *payload, struct buffer *out)
 {
 	AUTO_FREE char *text = json_dumps(header, JSON_COMPACT);
 	size_t payload_size = payload ? payload->size : 0;
 	uint32_t sizes[2] = {htole32((uint32_t)strlen(text)), htole32((uint32_t)payload_size)};
 
-	json_decref(header);
-	buffer_append(&channel->output, sizes, sizeof(sizes));
-	buffer_append_text(&channel->output, text);
+	buffer_append(out, sizes, sizeof(sizes));
+	buffer_append_text(out, text);
 	if (payload)
-		buffer_append(&channel->output, payload->bytes, payload_size);
+		buffer_append(out, payload->bytes, payload_size);
+}
+
+void channel_post(struct channel *channel, json_t *header, const struct buffer *payload)
+{
+	message_encode(header, payload, &channel->output);
+	json_decref(header);
 	channel_flush(channel);
 }
 

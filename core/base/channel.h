@@ -26,6 +26,9 @@ bool message_is(const struct message *message, const char *type);
 void message_deinit(struct message *message);
 DEFINE_AUTO_DEINIT(message)
 
+/* Appends a message as it is on the wire. `payload` may be NULL. */
+void message_encode(const json_t *header, const struct buffer *payload, struct buffer *out);
+
 struct channel;
 
 /* Takes over `fd`. */

@@ -1,5 +1,6 @@
 #include "core/base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -84,6 +85,21 @@ bool file_write_all(int fd, const void *bytes, size_t size)
 		done += (size_t)written;
 	}
 	return true;
+}
+
+struct error *file_list_directory(const char *path, struct text_list *names)
+{
+	DIR *directory = opendir(path);
+
+	if (!directory)
+		return error_from_errno(errno, "Choose a folder that this account can write to.",
+					"Cannot open the folder %s", path);
+	for (const struct dirent *entry; (entry = readdir(directory));) {
+		if (!text_equals(entry->d_name, ".") && !text_equals(entry->d_name, ".."))
+			text_list_add(names, entry->d_name);
+	}
+	closedir(directory);
+	return NULL;
 }
 
 struct error *file_make_directories(const char *path, mode_t mode)

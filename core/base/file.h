@@ -7,6 +7,7 @@
 
 #include "core/base/buffer.h"
 #include "core/base/error.h"
+#include "core/base/text.h"
 
 /* Appends everything up to the end of `fd`. Fails with ERROR_TOO_LARGE past `limit` bytes. */
 struct error *file_read_fd(int fd, const char *name, size_t limit, struct buffer *out);
@@ -21,6 +22,9 @@ int file_open_regular(const char *path);
 
 /* Returns false, with errno set, unless every byte was written. */
 bool file_write_all(int fd, const void *bytes, size_t size);
+
+/* Appends the names in a directory, without "." and "..". */
+struct error *file_list_directory(const char *path, struct text_list *names);
 
 /* Creates a directory and any missing parents. */
 struct error *file_make_directories(const char *path, mode_t mode);

@@ -1,0 +1,117 @@
+#include <signal.h>
+
+#include "agent/remote/bridge.h"
+#include "agent/remote/journal.h"
+#include "agent/remote/state_folder.h"
+#include "cli/commands.h"
+#include "cli/limit_flags.h"
+
+struct agent_options {
+	struct identity_request identity;
+	const char *state;
+	const char *join_only;
+};
+
+static struct error *find_state_folder(const char *given, char **out)
+{
+	if (!given)
+		return state_folder_default(out);
+	if (!given[0])
+		return error_create(ERROR_INVALID, "Give a folder, or leave the option out.",
+				    "--state is empty");
+	*out = flag_path(given);
+	return NULL;
+}
+
+static struct error *finish_joining(const struct identity *identity)
+{
+	journal_say("This machine is the node %s of %s. Start its agent, as with `sudo systemctl "
+		    "enable --now perfboard-agent`.",
+		    identity->name, identity->server.url);
+	return NULL;
+}
+
+static struct error *work(const struct agent_options *options, const struct node_limits *limits)
+{
+	AUTO_FREE char *folder = NULL;
+	AUTO_FD int lock_fd = -1;
+	AUTO(forked_node) struct forked_node node = {0};
+	AUTO(identity) struct identity identity = {0};
+
+	TRY(find_state_folder(options->state, &folder));
+	TRY(state_folder_claim(folder, &lock_fd));
+	if (!options->join_only)
+		TRY(forked_node_start(&node, limits));
+	/* A write that fails should be an error to report, not the end of the agent. */
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	TRY(identity_establish(folder, &options->identity, &identity));
+	if (options->join_only)
+		return finish_joining(&identity);
+	limit_flags_warn(limits);
+	return bridge_run(folder, &identity, &node);
+}
+
+static struct error *run_agent(int argc, char **argv, int *status)
+{
+	struct agent_options options = {0};
+	AUTO(limit_flags) struct limit_flags given_limits = {0};
+	AUTO(text_list) struct text_list config_texts = {0};
+	const struct flag flags[] = {
+		{"server", 0, "URL",
+		 "The dashboard's address, or unix:PATH for the server's --agent-socket.",
+		 &options.identity.server},
+		{"token", 0, "TOKEN", "The one-time token that joins this machine.",
+		 &options.identity.token},
+		{"pin", 0, "PIN", "Trust only the certificate with this key: sha256//...",
+		 &options.identity.pin},
+		{"ca-file", 0, "FILE", "Trust these authorities, in place of the system's.",
+		 &options.identity.ca_file},
+		{"name", 0, "NAME",
+		 "The name to join under, unless the admin chose one. Default: the host's.",
+		 &options.identity.name},
+		{"state", 0, "DIR",
+		 "Where it keeps its identity and undelivered runs. Default: "
+		 "/var/lib/perfboard-agent for root, else ~/.local/state/perfboard-agent.",
+		 &options.state},
+		{"join-only", 0, NULL, "Join and exit, for a service to do the rest.",
+		 &options.join_only},
+		limit_flag_accounts(&given_limits),
+		limit_flag_allow_system(&given_limits),
+		limit_flag_program_dirs(&given_limits),
+		{0},
+	};
+	const struct usage usage = {
+		.synopsis = "agent [--server URL --token TOKEN] [OPTIONS]",
+		.description = "Makes this machine a node of a server, and runs its tasks. It "
+			       "dials out, and\n"
+			       "opens no port. The server's Nodes page gives the command that "
+			       "joins it; later\n"
+			       "starts need no --server, --token or --pin.\n\n"
+			       "Exit status 4 means that the server refuses it, and a restart will "
+			       "not help.",
+		.examples = "  sudo perfboard agent --server https://perf.example.com:7373 --token "
+			    "TOKEN \\\n"
+			    "      --pin sha256//PIN --accounts @developers\n"
+			    "  sudo perfboard agent --config /etc/perfboard/agent.conf",
+		.flags = flags,
+		.config_texts = &config_texts,
+	};
+	AUTO(text_list) struct text_list operands = {0};
+	AUTO(node_limits) struct node_limits limits = {0};
+
+	TRY(flags_parse(&usage, argc, argv, &operands));
+	if (operands.count)
+		return usage_error(&usage, "agent takes only options, not \"%s\"",
+				   operands.items[0]);
+	TRY(limit_flags_read(&given_limits, NULL, &limits));
+	options.identity.may_wait = !options.join_only;
+
+	struct error *error = work(&options, &limits);
+
+	if (error && error->kind == ERROR_UNAUTHENTICATED)
+		*status = EXIT_STATUS_REFUSED;
+	return error;
+}
+
+const struct command agent_command = {"agent", "Make this machine a node of a server", run_agent};
