@@ -36,4 +36,5 @@ extern const struct command user_command;
 extern const struct command token_command;
 extern const struct command backup_command;
 extern const struct command restore_command;
+extern const struct command node_command;
 extern const struct command local_node_command;

@@ -64,15 +64,18 @@ static struct error *run_serve(int argc, char **argv, int *status)
 	const char *data = NULL;
 	const char *max_running = NULL;
 	const char *max_queued = NULL;
+	const char *no_local_node = NULL;
 	const struct flag flags[] = {
 		data_flag(&data),
 		{"max-running", 0, "N",
-		 "How many tasks may run at once. They disturb each other's figures, so the "
-		 "default "
-		 "is 1.",
+		 "How many tasks may run at once on each node. They disturb each other's figures, "
+		 "so the default is 1.",
 		 &max_running},
 		{"max-queued", 0, "N", "How many may wait for their turn. Default: 1000.",
 		 &max_queued},
+		{"no-local-node", 0, NULL,
+		 "Run no tasks in the server itself, only on nodes that have joined.",
+		 &no_local_node},
 		limit_flag_program_dirs(&limits),
 		{0},
 	};
@@ -104,6 +107,7 @@ static struct error *run_serve(int argc, char **argv, int *status)
 	TRY(limit_flags_for_local_node(&limits, NULL, &node_arguments));
 	settings.node_arguments = &node_arguments;
 	settings.site = site.settings;
+	settings.lacks_local_node = no_local_node != NULL;
 	settings.data_folder = folder;
 	return serve(&settings);
 }

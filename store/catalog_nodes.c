@@ -4,9 +4,12 @@
 
 #include "core/base/clock.h"
 #include "store/catalog_private.h"
+#include "store/catalog_runs.h"
 
 #define SELECT_NODES                                                                               \
-	"SELECT id, name, secret_hash IS NOT NULL, is_revoked, last_seen_at, about FROM nodes "
+	"SELECT id, name, secret_hash IS NOT NULL, is_revoked, last_seen_at, about,"               \
+	" (SELECT count(*) FROM runs WHERE state = 'running' AND node_id = nodes.id),"             \
+	" (SELECT count(*) FROM runs WHERE state = 'queued' AND node_id = nodes.id) FROM nodes "
 #define LIST_REMEDY "The Nodes page lists them, and so does `perfboard node list` on the server."
 
 void node_deinit(struct node *node)
@@ -35,6 +38,8 @@ static struct node read_node(sqlite3_stmt *row)
 		.is_revoked = sqlite3_column_int(row, 3) != 0,
 		.last_seen_at = sqlite3_column_int64(row, 4),
 		.about = about ? json_loads(about, 0, NULL) : NULL,
+		.running_count = sqlite3_column_int64(row, 6),
+		.queued_count = sqlite3_column_int64(row, 7),
 	};
 }
 
@@ -205,7 +210,14 @@ struct error *catalog_join_node(struct catalog *catalog, int64_t id, const char 
 				 join_node(catalog, id, secret_hash, wished_name));
 }
 
-struct error *catalog_revoke_node(struct catalog *catalog, int64_t id)
+struct error *node_revoked_error(void)
+{
+	return error_create(ERROR_FAILED,
+			    "What had arrived is kept. Start the task on another node.",
+			    "The run's node was revoked");
+}
+
+static struct error *forget_secrets(struct catalog *catalog, int64_t id)
 {
 	LOCK_SCOPE(&catalog->lock);
 
@@ -213,6 +225,14 @@ struct error *catalog_revoke_node(struct catalog *catalog, int64_t id)
 			    "UPDATE nodes SET is_revoked = 1, secret_hash = NULL, token_hash = NULL"
 			    " WHERE id = ?",
 			    SQL_VALUES(sql_integer(id)));
+}
+
+struct error *catalog_revoke_node(struct catalog *catalog, int64_t id)
+{
+	AUTO(error) struct error *reason = node_revoked_error();
+
+	TRY(forget_secrets(catalog, id));
+	return catalog_fail_runs(catalog, id, RUN_QUEUED, reason);
 }
 
 struct error *catalog_find_node_by_token(struct catalog *catalog, const char *hash, int64_t *id)

@@ -13,7 +13,9 @@ struct node {
 	bool has_joined; /* it has a secret, or is the built-in one */
 	bool is_revoked;
 	int64_t last_seen_at; /* 0 for never. It lags while the node is online */
-	json_t *about;	      /* what its agent last said of itself, or NULL */
+	int64_t running_count;
+	int64_t queued_count;
+	json_t *about; /* what its agent last said of itself, or NULL */
 };
 
 void node_deinit(struct node *node);
@@ -54,7 +56,10 @@ struct error *catalog_invite_node(struct catalog *catalog, int64_t id, const cha
 struct error *catalog_join_node(struct catalog *catalog, int64_t id, const char *secret_hash,
 				const char *wished_name);
 
-/* Forgets its secret and its join token. */
+/* Why the unfinished runs of a revoked node fail. */
+struct error *node_revoked_error(void);
+
+/* Forgets its secret and its join token, and fails its queued runs. */
 struct error *catalog_revoke_node(struct catalog *catalog, int64_t id);
 
 /* These set *id to zero if there is none. A join token is found until it expires, used or not. */

@@ -118,14 +118,28 @@ struct error *catalog_next_queued_run(struct catalog *catalog, int64_t node_id, 
 			  SQL_VALUES(sql_integer(node_id), sql_integer(clock_unix_ms())), out);
 }
 
-struct error *catalog_count_queued_runs(struct catalog *catalog, int64_t node_id, int64_t *out)
+struct error *catalog_claim_run(struct catalog *catalog, struct run *run, bool *is_claimed)
 {
 	LOCK_SCOPE(&catalog->lock);
 
-	return database_query_integer(
-		catalog->database,
-		"SELECT count(*) FROM runs WHERE state = 'queued' AND node_id = ?",
-		SQL_VALUES(sql_integer(node_id)), out);
+	run->status.state = RUN_RUNNING;
+	run->status.started_at = clock_unix_ms();
+	TRY(database_run(catalog->database,
+			 "UPDATE runs SET state = 'running', started_at = ? WHERE id = ? AND state "
+			 "= 'queued'",
+			 SQL_VALUES(sql_integer(run->status.started_at), sql_integer(run->id))));
+	*is_claimed = sqlite3_changes(catalog->database) > 0;
+	return NULL;
+}
+
+struct error *catalog_withdraw_runs(struct catalog *catalog, int64_t task_id)
+{
+	LOCK_SCOPE(&catalog->lock);
+
+	return database_run(catalog->database,
+			    "UPDATE runs SET state = 'stopped', finished_at = ? WHERE task_id = ? "
+			    "AND state = 'queued'",
+			    SQL_VALUES(sql_integer(clock_unix_ms()), sql_integer(task_id)));
 }
 
 struct error *runs_select_of_task(sqlite3 *database, struct task *task)

@@ -91,7 +91,12 @@ struct error *catalog_get_run(struct catalog *catalog, int64_t id, struct run *o
  * zero if there is none.
  */
 struct error *catalog_next_queued_run(struct catalog *catalog, int64_t node_id, struct run *out);
-struct error *catalog_count_queued_runs(struct catalog *catalog, int64_t node_id, int64_t *out);
+
+/* Marks a queued run as running from now, unless it was stopped or deleted meanwhile. */
+struct error *catalog_claim_run(struct catalog *catalog, struct run *run, bool *is_claimed);
+
+/* Marks a task's queued runs as stopped. */
+struct error *catalog_withdraw_runs(struct catalog *catalog, int64_t task_id);
 
 /* Those that are marked as running, on any node. */
 struct error *catalog_list_running_runs(struct catalog *catalog, struct run_list *out);

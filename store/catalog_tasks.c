@@ -142,10 +142,18 @@ struct error *catalog_get_task(struct catalog *catalog, int64_t id, struct task 
 			    (long long)id);
 }
 
-struct error *catalog_remove_task(struct catalog *catalog, int64_t id)
+struct error *catalog_remove_task(struct catalog *catalog, int64_t id, struct id_list *run_ids)
 {
+	AUTO(task) struct task task = {.id = id};
 	LOCK_SCOPE(&catalog->lock);
 
+	TRY(runs_select_of_task(catalog->database, &task));
+	VECTOR_EACH(run, &task.runs) {
+		if (run->status.state == RUN_RUNNING)
+			return error_create(ERROR_CONFLICT, "Stop it first.",
+					    "The task is running, so it cannot be deleted");
+		VECTOR_PUSH(run_ids, run->id);
+	}
 	return database_run(catalog->database, "DELETE FROM tasks WHERE id = ?",
 			    SQL_VALUES(sql_integer(id)));
 }

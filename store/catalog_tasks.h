@@ -32,8 +32,11 @@ struct error *catalog_add_task(struct catalog *catalog, const struct task_spec *
 /* Fails with ERROR_NOT_FOUND. */
 struct error *catalog_get_task(struct catalog *catalog, int64_t id, struct task *out);
 
-/* Removes a task with its runs and their output, but not their files. */
-struct error *catalog_remove_task(struct catalog *catalog, int64_t id);
+/*
+ * Removes a task with its runs and their output, and lists those runs, whose files are left. Fails
+ * with ERROR_CONFLICT while one is running.
+ */
+struct error *catalog_remove_task(struct catalog *catalog, int64_t id, struct id_list *run_ids);
 
 /* A NULL member lets every task through. */
 struct task_filter {

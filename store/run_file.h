@@ -21,6 +21,9 @@ bool run_file_is_run(const char *path);
 /* Opens a run file as untrusted input, and checks that it is one. For use within store/. */
 struct error *run_file_connect(const char *path, sqlite3 **out);
 
+/* Adds what a whole run file costs. For use within store/. */
+struct error *run_file_measure(const char *path, struct run_cost *cost);
+
 enum run_durability {
 	RUN_SURVIVES_KILL,	/* leaves writing back to the kernel, so commits never wait */
 	RUN_SURVIVES_POWER_LOSS /* each commit waits for the disk */
@@ -33,6 +36,10 @@ struct run_writer;
  * batch, so a recording that cannot start loses nothing. A file that is no run is never replaced.
  */
 struct error *run_writer_create(const char *path, enum run_durability durability,
+				struct run_writer **out);
+
+/* Goes on with a run that an earlier writer began. */
+struct error *run_writer_resume(const char *path, enum run_durability durability,
 				struct run_writer **out);
 
 /* From now on, refuses a batch after which the run could not be loaded within this limit. */

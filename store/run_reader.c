@@ -225,6 +225,18 @@ bool run_file_is_run(const char *path)
 	return !error || error->kind == ERROR_UNSUPPORTED;
 }
 
+struct error *run_file_measure(const char *path, struct run_cost *cost)
+{
+	AUTO(database) sqlite3 *database = NULL;
+
+	TRY(run_file_connect(path, &database));
+
+	struct reading reading = {path, database};
+
+	TRY(reading_begin(&reading));
+	return visit_chunks(&reading, add_cost, cost);
+}
+
 struct error *run_file_load_within(const char *path, uint64_t memory_limit_bytes,
 				   struct profile **out)
 {

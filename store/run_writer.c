@@ -91,6 +91,24 @@ static struct error *connect_writer(struct run_writer *writer)
 	return NULL;
 }
 
+struct error *run_writer_resume(const char *path, enum run_durability durability,
+				struct run_writer **out)
+{
+	AUTO(run_writer) struct run_writer *writer = NEW(struct run_writer);
+	int64_t batch_count = 0;
+
+	writer->path = text_copy(path);
+	writer->durability = durability;
+	TRY(run_file_measure(path, &writer->cost));
+	TRY(connect_writer(writer));
+	TRY(database_query_integer(writer->database,
+				   "SELECT value FROM facts WHERE name = 'batches'", NULL,
+				   &batch_count));
+	writer->batch_count = (uint64_t)batch_count;
+	*out = TAKE(writer);
+	return NULL;
+}
+
 static struct error *publish_draft(struct run_writer *writer)
 {
 	AUTO_FREE char *stale_journal = text_format("%s-journal", writer->path);
@@ -162,6 +180,7 @@ static struct error *check_stored_facts(sqlite3 *database)
 
 static struct error *store_batch(sqlite3 *database, const struct batch *batch)
 {
+	AUTO_JSON json_t *batch_count = json_integer((json_int_t)batch->number + 1);
 	const char *name;
 	json_t *value;
 
@@ -169,6 +188,7 @@ static struct error *store_batch(sqlite3 *database, const struct batch *batch)
 		TRY(store_schema(database));
 	json_object_foreach(batch->facts, name, value)
 		TRY(store_fact(database, name, value));
+	TRY(store_fact(database, "batches", batch_count));
 	TRY(check_stored_facts(database));
 	VECTOR_EACH(chunk, &batch->chunks)
 		TRY(store_chunk(database, batch->number, chunk));

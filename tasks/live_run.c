@@ -1,10 +1,14 @@
 #include "tasks/live_run.h"
 
+#include <sys/stat.h>
+
 #include "core/base/clock.h"
 #include "core/base/memory.h"
 #include "core/profile/node_protocol.h"
+#include "store/data_folder.h"
 
 #define OUTPUT_LIMIT_BYTES (4U << 20)
+#define BYTES_PER_MB (1024.0 * 1024.0)
 
 static const char *const phases[] = {"starting", "delay", "recording", "finishing"};
 
@@ -14,9 +18,7 @@ struct live_run *live_run_create(struct run *run)
 
 	live->run = *run;
 	*run = (struct run){0};
-	live->run.status.state = RUN_RUNNING;
 	live->run.status.phase = phases[0];
-	live->run.status.started_at = clock_unix_ms();
 	return live;
 }
 
@@ -27,12 +29,56 @@ void live_run_destroy(struct live_run *live)
 	run_writer_destroy(live->writer);
 	run_output_deinit(&live->output);
 	run_deinit(&live->run);
+	free(live->path);
 	free(live);
 }
 
 bool live_run_has_ended(const struct live_run *live)
 {
 	return live->run.status.state != RUN_RUNNING;
+}
+
+int64_t live_run_stamp(const struct live_run *live)
+{
+	return live->run.status.started_at;
+}
+
+json_t *live_run_order(const struct live_run *live, const char *type)
+{
+	json_t *order = message_header(type);
+
+	json_set_integer(order, "run", live->run.id);
+	json_set_integer(order, "stamp", live_run_stamp(live));
+	return order;
+}
+
+struct error *live_run_open(struct live_run *live, const char *data_folder,
+			    const struct task_spec *spec, uint64_t memory_limit_bytes)
+{
+	if (live->writer)
+		return NULL;
+	text_replace(&live->path, data_folder_run_path(data_folder, live->run.id));
+	/* A node stops at the task's limit, and then sends what is left. This is for one that lies.
+	 */
+	live->size_limit_bytes =
+		2 * spec->size_limit_mb * BYTES_PER_MB + MESSAGE_PAYLOAD_LIMIT_BYTES;
+	if (live->is_resumed && access(live->path, F_OK) == 0)
+		TRY(run_writer_resume(live->path, RUN_SURVIVES_POWER_LOSS, &live->writer));
+	else
+		TRY(run_writer_create(live->path, RUN_SURVIVES_POWER_LOSS, &live->writer));
+	run_writer_limit_memory(live->writer, memory_limit_bytes);
+	live->run.status.has_data = run_writer_has_batches(live->writer);
+	return NULL;
+}
+
+struct error *live_run_append(struct live_run *live, const struct buffer *batch)
+{
+	struct stat status;
+
+	if (stat(live->path, &status) == 0 && (double)status.st_size > live->size_limit_bytes)
+		return error_create(ERROR_TOO_LARGE, "Check the node's agent.",
+				    "The node sent far more than the task's size limit");
+	return run_writer_append(live->writer, batch);
 }
 
 static void apply_counts(struct run_status *status, const json_t *header)
@@ -75,20 +121,25 @@ static void apply_output(struct live_run *live, struct message *report)
 	live->has_unsaved_changes = true;
 }
 
+/* The node's counts may cover more than reached the run file. */
+static void forget_counts(struct run_status *status)
+{
+	status->elapsed_s = -1;
+	status->samples = -1;
+	status->finished_executions = -1;
+}
+
 static void end_run(struct live_run *live)
 {
 	struct run_status *status = &live->run.status;
-	bool stopped_early = live->was_told_to_stop && status->ending == ENDING_NONE;
+	bool stopped_early = status->is_stopping && status->ending == ENDING_NONE;
 
 	status->phase = NULL;
 	status->finished_at = clock_unix_ms();
 	status->state = status->ending == ENDING_STOPPED || stopped_early ? RUN_STOPPED : RUN_DONE;
 	if (status->error) {
-		/* The node's counts may cover more than reached the run file. */
 		status->state = RUN_FAILED;
-		status->elapsed_s = -1;
-		status->samples = -1;
-		status->finished_executions = -1;
+		forget_counts(status);
 	}
 	run_writer_destroy(TAKE(live->writer));
 }
@@ -128,5 +179,11 @@ void live_run_set_failure(struct live_run *live, const struct error *reason)
 void live_run_abandon(struct live_run *live, const struct error *reason)
 {
 	live_run_set_failure(live, reason);
+	end_run(live);
+}
+
+void live_run_give_up(struct live_run *live)
+{
+	forget_counts(&live->run.status);
 	end_run(live);
 }

@@ -8,17 +8,11 @@
 #include "core/base/memory.h"
 #include "core/profile/node_protocol.h"
 #include "tasks/log.h"
+#include "tasks/questions.h"
 
 enum {
 	TICK_MS = 1000,
 	RECONNECT_INTERVAL_S = 1
-};
-
-/* On the stack of the thread that asks. */
-struct question {
-	int64_t id;
-	json_t *reply;
-	struct question *next;
 };
 
 struct node_link {
@@ -30,8 +24,7 @@ struct node_link {
 	pthread_mutex_t lock; /* guards the rest, and the channel's sending side */
 	pthread_cond_t changed;
 	struct channel *channel; /* NULL while disconnected; only the link's thread sets it */
-	struct question *questions;
-	int64_t last_question_id;
+	struct questions questions;
 	bool is_closing;
 };
 
@@ -52,13 +45,9 @@ static void post(struct node_link *link, json_t *header)
 /* The header moves to the thread that asked, so that no JSON is shared between the two. */
 static void accept_reply(struct node_link *link, struct message *reply)
 {
-	int64_t id = json_get_integer(reply->header, "id");
 	LOCK_SCOPE(&link->lock);
 
-	for (struct question *question = link->questions; question; question = question->next) {
-		if (question->id == id && !question->reply)
-			question->reply = TAKE(reply->header);
-	}
+	questions_answer(&link->questions, TAKE(reply->header));
 	pthread_cond_broadcast(&link->changed);
 }
 
@@ -114,10 +103,7 @@ static void fail_questions(struct node_link *link, const struct error *reason)
 {
 	LOCK_SCOPE(&link->lock);
 
-	for (struct question *question = link->questions; question; question = question->next) {
-		if (!question->reply)
-			question->reply = json_pack("{s:o}", "error", error_to_json(reason));
-	}
+	questions_fail(&link->questions, reason);
 	pthread_cond_broadcast(&link->changed);
 }
 
@@ -217,45 +203,18 @@ void node_link_send(struct node_link *link, json_t *order)
 		json_decref(order);
 }
 
-/* Returns NULL if no reply came in time. */
-static json_t *await_reply(struct node_link *link, json_t *header)
+struct error *node_link_ask(struct node_link *link, json_t *message, json_t **result)
 {
 	int64_t deadline_ns = clock_monotonic_ns() + NODE_REPLY_TIMEOUT_S * NS_PER_S;
+	struct question question;
 	LOCK_SCOPE(&link->lock);
 
-	while (!link->channel) {
-		if (!wait_for_change(link, deadline_ns))
-			return NULL;
-	}
-
-	struct question question = {.id = ++link->last_question_id, .next = link->questions};
-	struct question **place = &link->questions;
-
-	link->questions = &question;
-	json_set_integer(header, "id", question.id);
-	post(link, json_incref(header));
+	while (!link->channel && wait_for_change(link, deadline_ns))
+		continue;
+	questions_add(&link->questions, &question, message);
+	if (link->channel)
+		post(link, TAKE(question.unsent));
 	while (!question.reply && wait_for_change(link, deadline_ns))
 		continue;
-	while (*place != &question)
-		place = &(*place)->next;
-	*place = question.next;
-	return question.reply;
-}
-
-struct error *node_link_ask(struct node_link *link, json_t *question, json_t **result)
-{
-	AUTO_JSON json_t *reply = await_reply(link, question);
-	const json_t *error = json_object_get(reply, "error");
-	json_t *answer = json_object_get(reply, "result");
-
-	json_decref(question);
-	if (!reply)
-		return error_create(ERROR_BUSY,
-				    "Try again. The machine may be overloaded, or a path may be on "
-				    "a disk that does not answer.",
-				    "The node did not answer within %d s", NODE_REPLY_TIMEOUT_S);
-	if (json_is_object(error))
-		return error_from_json(error);
-	*result = json_is_object(answer) ? json_incref(answer) : json_object();
-	return NULL;
+	return questions_conclude(&link->questions, &question, result);
 }

@@ -46,4 +46,4 @@ bool node_link_is_connected(struct node_link *link);
 void node_link_send(struct node_link *link, json_t *order);
 
 /* Consumes a question and waits for its result, for at most NODE_REPLY_TIMEOUT_S. */
-struct error *node_link_ask(struct node_link *link, json_t *question, json_t **result);
+struct error *node_link_ask(struct node_link *link, json_t *message, json_t **result);

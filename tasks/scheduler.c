@@ -1,287 +1,246 @@
+/* The scheduler's life, and its nodes. */
 #include "core/base/memory.h"
 #include "core/profile/node_protocol.h"
-#include "store/data_folder.h"
+#include "tasks/agent_link.h"
 #include "tasks/log.h"
-#include "tasks/run_figures.h"
+#include "tasks/node_about.h"
 #include "tasks/scheduler_private.h"
 
 enum {
-	SAVE_INTERVAL_S = 5,
-	RETRY_INTERVAL_S = 5,
-	DRAIN_TIMEOUT_S = 30,
-	/* Loading a larger run would hold up the node's reports. A trend does it when it must. */
-	FIGURES_SAMPLE_LIMIT = 2000000
+	DRAIN_TIMEOUT_S = 30
 };
 
-struct live_run *scheduler_find_live(struct scheduler *scheduler, int64_t run_id)
+struct node_queue *scheduler_queue(struct scheduler *scheduler, int64_t node_id)
 {
-	VECTOR_EACH(live, &scheduler->live_runs) {
-		if ((*live)->run.id == run_id)
-			return *live;
+	LOCK_SCOPE(&scheduler->lock);
+
+	VECTOR_EACH(queue, &scheduler->queues) {
+		if ((*queue)->node_id == node_id)
+			return *queue;
 	}
-	return NULL;
+	VECTOR_PUSH(&scheduler->queues, node_queue_create(&scheduler->settings, node_id));
+	VECTOR_LAST(&scheduler->queues)->is_draining = scheduler->is_draining;
+	return VECTOR_LAST(&scheduler->queues);
 }
 
-void scheduler_stop_live(struct scheduler *scheduler, struct live_run *live)
+/* Returns NULL past the last. */
+static struct node_queue *queue_at(struct scheduler *scheduler, size_t index)
 {
-	if (live->was_told_to_stop || live_run_has_ended(live))
-		return;
+	LOCK_SCOPE(&scheduler->lock);
 
-	json_t *order = message_header(NODE_STOP);
-
-	live->was_told_to_stop = true;
-	json_set_integer(order, "run", live->run.id);
-	node_link_send(scheduler->link, order);
+	return index < scheduler->queues.count ? scheduler->queues.items[index] : NULL;
 }
 
-struct error *scheduler_compose(const struct scheduler *scheduler, const char *type,
-				const struct user *user, const struct task_spec *spec, json_t **out)
+bool scheduler_has_local_node(const struct scheduler *scheduler)
 {
-	const struct launch_policy *policy = scheduler->settings.policy;
-
-	TRY(launch_policy_check(policy, user));
-	if (spec)
-		TRY(launch_policy_check_target(user, spec));
-	*out = message_header(type);
-	json_object_set_new(*out, "access", launch_policy_access(user));
-	json_set_text(json_object_get(*out, "access"), "user", user->name);
-	json_set_text(*out, "account", launch_policy_account(policy, user));
-	if (spec)
-		json_object_set_new(*out, "task", task_spec_to_json(spec, SPEC_WHOLE));
-	return NULL;
+	return scheduler->settings.local_transport.connect != NULL;
 }
 
-/* The user's rights are read afresh: they may have changed while the run was queued. */
-static struct error *prepare_start(struct scheduler *scheduler, struct live_run *live,
-				   json_t **order)
+struct error *scheduler_default_node(struct scheduler *scheduler, int64_t *id)
 {
-	const struct scheduler_settings *settings = &scheduler->settings;
-	AUTO_FREE char *path = data_folder_run_path(settings->data_folder, live->run.id);
-	AUTO(user) struct user user = {0};
-	AUTO(task) struct task task = {0};
+	AUTO(node_list) struct node_list list = {0};
+	size_t joined_count = 0;
 
-	TRY(catalog_get_user(settings->catalog, live->run.user_id, &user));
-	TRY(catalog_get_task(settings->catalog, live->run.task_id, &task));
-	TRY(run_writer_create(path, RUN_SURVIVES_POWER_LOSS, &live->writer));
-	TRY(scheduler_compose(scheduler, NODE_START, &user, &task.spec, order));
-	json_set_integer(*order, "run", live->run.id);
-	return NULL;
-}
-
-/* A run that cannot start fails. An error means that it is still queued. */
-static struct error *start_run(struct scheduler *scheduler, struct run *queued)
-{
-	AUTO(live_run) struct live_run *live = live_run_create(queued);
-	AUTO_JSON json_t *order = NULL;
-	AUTO(error) struct error *refusal = prepare_start(scheduler, live, &order);
-
-	if (refusal)
-		live_run_abandon(live, refusal);
-	TRY(catalog_update_run(scheduler->settings.catalog, &live->run, NULL));
-	if (refusal)
+	*id = LOCAL_NODE_ID;
+	if (scheduler_has_local_node(scheduler))
 		return NULL;
-	node_link_send(scheduler->link, TAKE(order));
-	VECTOR_PUSH(&scheduler->live_runs, TAKE(live));
-	return NULL;
-}
-
-static struct error *start_queued_runs(struct scheduler *scheduler)
-{
-	const struct scheduler_settings *settings = &scheduler->settings;
-
-	while ((int64_t)scheduler->live_runs.count < settings->max_running &&
-	       !scheduler->is_draining && node_link_is_connected(scheduler->link)) {
-		AUTO(run) struct run queued = {0};
-
-		TRY(catalog_next_queued_run(settings->catalog, settings->node_id, &queued));
-		if (!queued.id)
-			break;
-		TRY(start_run(scheduler, &queued));
-	}
-	return NULL;
-}
-
-static struct error *record_ended_runs(struct scheduler *scheduler)
-{
-	for (size_t i = scheduler->live_runs.count; i-- > 0;) {
-		struct live_run *live = scheduler->live_runs.items[i];
-
-		if (!live_run_has_ended(live))
+	TRY(catalog_list_nodes(scheduler->settings.catalog, &list));
+	VECTOR_EACH(node, &list.nodes) {
+		if (node->id == LOCAL_NODE_ID || !node->has_joined)
 			continue;
-		TRY(catalog_update_run(scheduler->settings.catalog, &live->run, &live->output));
-		live_run_destroy(live);
-		scheduler->live_runs.items[i] = VECTOR_LAST(&scheduler->live_runs);
-		scheduler->live_runs.count--;
+		*id = node->id;
+		joined_count++;
+	}
+	if (!joined_count)
+		return error_create(ERROR_CONFLICT, "An admin can add one on the Nodes page.",
+				    "The server has no node to run tasks on");
+	if (joined_count == 1)
+		return NULL;
+	return error_with_field(error_create(ERROR_INVALID, "Name one of those on the Nodes page.",
+					     "The server has %zu nodes, and none is chosen",
+					     joined_count),
+				"node");
+}
+
+static bool claim_description(struct node_queue *queue)
+{
+	LOCK_SCOPE(&queue->lock);
+
+	if (queue->is_described)
+		return false;
+	queue->is_described = true;
+	return true;
+}
+
+/* An agent introduces itself. The built-in node is asked when somebody first wants to know. */
+static struct error *describe_local_node(struct node_queue *queue, struct node *node)
+{
+	const char *account = queue->settings->policy->server_account;
+	json_t *question = json_pack("{s:s, s:o, s:{s:b}}", "type", NODE_DOCTOR, "account",
+				     json_text(account), "access", "everything", true);
+	AUTO_JSON json_t *doctor = NULL;
+
+	TRY(node_link_ask(queue->link, question, &doctor));
+	json_set_text(doctor, "version", PERFBOARD_VERSION);
+	json_decref(node->about);
+	node->about = node_about_read(doctor);
+	return catalog_note_node(queue->settings->catalog, node->id, clock_unix_ms(), node->about);
+}
+
+bool scheduler_refresh_node(struct scheduler *scheduler, struct node *node)
+{
+	struct node_queue *queue = scheduler_queue(scheduler, node->id);
+
+	if (queue->link && (claim_description(queue) || !node->about))
+		log_and_destroy(describe_local_node(queue, node));
+
+	LOCK_SCOPE(&queue->lock);
+	bool is_online = node->has_joined && node_queue_is_online(queue);
+
+	if (queue->agent.seen_at)
+		node->last_seen_at = queue->agent.seen_at;
+	else if (is_online)
+		node->last_seen_at = clock_unix_ms();
+	return is_online;
+}
+
+struct error *scheduler_revoke_node(struct scheduler *scheduler, int64_t node_id)
+{
+	struct node_queue *queue = scheduler_queue(scheduler, node_id);
+	LOCK_SCOPE(&queue->lock);
+
+	TRY(catalog_revoke_node(scheduler->settings.catalog, node_id));
+	agent_link_shut_out(queue);
+	return NULL;
+}
+
+static bool wait_for_next_tick(struct scheduler *scheduler)
+{
+	int64_t deadline_ns = clock_monotonic_ns() + NS_PER_S;
+	LOCK_SCOPE(&scheduler->lock);
+
+	while (!scheduler->is_draining &&
+	       condition_wait_until(&scheduler->changed, &scheduler->lock, deadline_ns))
+		continue;
+	return !scheduler->is_draining;
+}
+
+/* The built-in node's link has a thread of its own. This one serves all the others. */
+static void *tick_joined_nodes(void *argument)
+{
+	struct scheduler *scheduler = argument;
+
+	while (wait_for_next_tick(scheduler)) {
+		struct node_queue *queue;
+
+		for (size_t i = 0; (queue = queue_at(scheduler, i)); i++) {
+			LOCK_SCOPE(&queue->lock);
+
+			if (queue->node_id != LOCAL_NODE_ID)
+				agent_link_tick(queue);
+		}
 	}
 	return NULL;
 }
 
-void scheduler_advance(struct scheduler *scheduler)
+static struct error *start_local_node(struct scheduler *scheduler)
 {
-	bool was_connected = node_link_is_connected(scheduler->link);
-	struct error *error = record_ended_runs(scheduler);
+	struct catalog *catalog = scheduler->settings.catalog;
+	AUTO(error) struct error *interruption = error_create(
+		ERROR_FAILED, "What was recorded until then is kept. Run the task again for more.",
+		"The run was interrupted: the server went down while it was running");
+	AUTO(error) struct error *absence = error_create(
+		ERROR_FAILED, "Start the task on another node.",
+		"The server's built-in node was turned off before the run could start");
 
-	if (!error)
-		error = start_queued_runs(scheduler);
-	/* While the catalog cannot be written, as on a full disk, ended runs wait in memory. */
-	if (error)
-		scheduler->next_retry_ns = clock_monotonic_ns() + RETRY_INTERVAL_S * NS_PER_S;
-	else if (was_connected)
-		scheduler->next_retry_ns = 0;
-	else
-		scheduler->next_retry_ns = clock_monotonic_ns();
-	log_and_destroy(error);
-	pthread_cond_broadcast(&scheduler->run_ended);
+	TRY(catalog_fail_runs(catalog, LOCAL_NODE_ID, RUN_RUNNING, interruption));
+	if (!scheduler_has_local_node(scheduler))
+		return catalog_fail_runs(catalog, LOCAL_NODE_ID, RUN_QUEUED, absence);
+	return node_queue_connect(scheduler_queue(scheduler, LOCAL_NODE_ID));
 }
 
-static void save_if_due(struct scheduler *scheduler, struct live_run *live)
+static struct error *start_joined_nodes(struct scheduler *scheduler)
 {
-	if (!live->has_unsaved_changes || clock_monotonic_ns() < live->next_save_ns)
-		return;
-	live->has_unsaved_changes = false;
-	live->next_save_ns = clock_monotonic_ns() + SAVE_INTERVAL_S * NS_PER_S;
-	log_and_destroy(catalog_update_run(scheduler->settings.catalog, &live->run, &live->output));
-}
+	AUTO(run_list) struct run_list running = {0};
 
-/* With the lock held, which it lets go of while it writes. */
-static void store_batch(struct scheduler *scheduler, struct live_run *live,
-			const struct buffer *batch)
-{
-	if (live->run.status.error)
-		return;
-	pthread_mutex_unlock(&scheduler->lock);
+	TRY(catalog_list_running_runs(scheduler->settings.catalog, &running));
+	VECTOR_EACH(run, &running.runs) {
+		if (!run->node_id || run->node_id == LOCAL_NODE_ID)
+			continue;
 
-	AUTO(error) struct error *error = run_writer_append(live->writer, batch);
+		struct node_queue *queue = scheduler_queue(scheduler, run->node_id);
+		LOCK_SCOPE(&queue->lock);
 
-	profile_cache_forget(scheduler->settings.cache, live->run.id);
-	pthread_mutex_lock(&scheduler->lock);
-	if (error) {
-		log_error(error);
-		live_run_set_failure(live, error);
-		scheduler_stop_live(scheduler, live);
-	} else if (!live->run.status.has_data) {
-		live->run.status.has_data = true;
-		live->has_unsaved_changes = true;
-		live->next_save_ns = 0;
-		save_if_due(scheduler, live);
+		node_queue_resume(queue, run);
 	}
-}
 
-/* With the lock held, which it lets go of while it reads the run. */
-static void store_figures(struct scheduler *scheduler, const struct live_run *live,
-			  const json_t *finished)
-{
-	const struct scheduler_settings *settings = &scheduler->settings;
+	int code = pthread_create(&scheduler->clock_thread, NULL, tick_joined_nodes, scheduler);
 
-	if (!live->run.status.has_data ||
-	    json_get_integer(finished, "samples") > FIGURES_SAMPLE_LIMIT)
-		return;
-	pthread_mutex_unlock(&scheduler->lock);
-	log_and_destroy(run_figures_store(settings->catalog, settings->cache, live->run.id));
-	/* Nobody may ever open it, so it is not worth the memory. */
-	profile_cache_forget(settings->cache, live->run.id);
-	pthread_mutex_lock(&scheduler->lock);
-}
-
-static void on_report(void *context, struct message *report)
-{
-	struct scheduler *scheduler = context;
-	LOCK_SCOPE(&scheduler->lock);
-	struct live_run *live =
-		scheduler_find_live(scheduler, json_get_integer(report->header, "run"));
-
-	if (!live || live_run_has_ended(live))
-		return;
-	if (message_is(report, NODE_FINISHED))
-		store_figures(scheduler, live, report->header);
-	if (message_is(report, NODE_BATCH))
-		store_batch(scheduler, live, &report->payload);
-	else
-		live_run_apply(live, report);
-	if (live_run_has_ended(live))
-		scheduler_advance(scheduler);
-}
-
-static void on_lost(void *context, const struct error *reason)
-{
-	struct scheduler *scheduler = context;
-	LOCK_SCOPE(&scheduler->lock);
-
-	VECTOR_EACH(live, &scheduler->live_runs) {
-		if (!live_run_has_ended(*live))
-			live_run_abandon(*live, reason);
-	}
-	scheduler_advance(scheduler);
-}
-
-static void on_tick(void *context)
-{
-	struct scheduler *scheduler = context;
-	LOCK_SCOPE(&scheduler->lock);
-
-	VECTOR_EACH(live, &scheduler->live_runs)
-		save_if_due(scheduler, *live);
-	if (scheduler->next_retry_ns && clock_monotonic_ns() >= scheduler->next_retry_ns)
-		scheduler_advance(scheduler);
-}
-
-static void release(struct scheduler *scheduler)
-{
-	VECTOR_EACH(live, &scheduler->live_runs)
-		live_run_destroy(*live);
-	vector_deinit(&scheduler->live_runs);
-	pthread_cond_destroy(&scheduler->run_ended);
-	pthread_mutex_destroy(&scheduler->lock);
-	free(scheduler);
+	if (code)
+		return error_from_errno(code, "Raise the limit on processes (ulimit -u).",
+					"Cannot start the scheduler");
+	scheduler->has_clock_thread = true;
+	return NULL;
 }
 
 struct error *scheduler_create(const struct scheduler_settings *settings, struct scheduler **out)
 {
-	AUTO(error) struct error *interruption = error_create(
-		ERROR_FAILED, "What was recorded until then is kept. Run the task again for more.",
-		"The run was interrupted: the server went down while it was running");
-
-	TRY(catalog_fail_runs(settings->catalog, settings->node_id, RUN_RUNNING, interruption));
-
 	struct scheduler *scheduler = NEW(struct scheduler);
-	const struct node_listener listener = {scheduler, on_report, on_lost, on_tick};
 
 	scheduler->settings = *settings;
-	scheduler->next_retry_ns = clock_monotonic_ns();
+	pthread_mutex_init(&scheduler->tasks_lock, NULL);
 	pthread_mutex_init(&scheduler->lock, NULL);
-	pthread_cond_init(&scheduler->run_ended, NULL);
+	pthread_cond_init(&scheduler->changed, NULL);
 
-	struct error *error = node_link_create(&settings->transport, &listener, &scheduler->link);
+	struct error *error = start_joined_nodes(scheduler);
 
+	if (!error)
+		error = start_local_node(scheduler);
 	if (error)
-		release(scheduler);
+		scheduler_destroy(scheduler);
 	else
 		*out = scheduler;
 	return error;
 }
 
-static bool has_running_run(const struct scheduler *scheduler)
+static bool has_running_run(const struct node_queue *queue)
 {
-	VECTOR_EACH(live, &scheduler->live_runs) {
+	VECTOR_EACH(live, &queue->live_runs) {
 		if (!live_run_has_ended(*live))
 			return true;
 	}
 	return false;
 }
 
-void scheduler_drain(struct scheduler *scheduler)
+static void drain_queue(struct node_queue *queue)
 {
 	int64_t deadline_ns = clock_monotonic_ns() + DRAIN_TIMEOUT_S * NS_PER_S;
-	LOCK_SCOPE(&scheduler->lock);
+	LOCK_SCOPE(&queue->lock);
 
-	if (scheduler->is_draining)
+	if (queue->is_draining)
 		return;
-	scheduler->is_draining = true;
-	VECTOR_EACH(live, &scheduler->live_runs)
-		scheduler_stop_live(scheduler, *live);
-	while (has_running_run(scheduler) &&
-	       condition_wait_until(&scheduler->run_ended, &scheduler->lock, deadline_ns))
+	queue->is_draining = true;
+	if (!queue->link) {
+		agent_link_drain(queue);
+		return;
+	}
+	VECTOR_EACH(live, &queue->live_runs)
+		node_queue_stop(queue, *live);
+	while (has_running_run(queue) &&
+	       condition_wait_until(&queue->changed, &queue->lock, deadline_ns))
 		continue;
+}
+
+void scheduler_drain(struct scheduler *scheduler)
+{
+	struct node_queue *queue;
+
+	pthread_mutex_lock(&scheduler->lock);
+	scheduler->is_draining = true;
+	pthread_cond_broadcast(&scheduler->changed);
+	pthread_mutex_unlock(&scheduler->lock);
+	for (size_t i = 0; (queue = queue_at(scheduler, i)); i++)
+		drain_queue(queue);
 }
 
 void scheduler_destroy(struct scheduler *scheduler)
@@ -289,6 +248,13 @@ void scheduler_destroy(struct scheduler *scheduler)
 	if (!scheduler)
 		return;
 	scheduler_drain(scheduler);
-	node_link_destroy(scheduler->link);
-	release(scheduler);
+	if (scheduler->has_clock_thread)
+		pthread_join(scheduler->clock_thread, NULL);
+	VECTOR_EACH(queue, &scheduler->queues)
+		node_queue_destroy(*queue);
+	vector_deinit(&scheduler->queues);
+	pthread_cond_destroy(&scheduler->changed);
+	pthread_mutex_destroy(&scheduler->lock);
+	pthread_mutex_destroy(&scheduler->tasks_lock);
+	free(scheduler);
 }

@@ -17,7 +17,7 @@ struct error *api_run_output(struct request *request, json_t **out)
 {
 	AUTO(run_output) struct run_output output = {0};
 
-	TRY(scheduler_get_output(request->server->scheduler, request->run->id, &output));
+	TRY(scheduler_get_output(request->server->scheduler, request->run, &output));
 
 	const char *bytes = buffer_text(&output.bytes);
 	int64_t dropped_bytes = output.total_bytes - (int64_t)output.bytes.size;

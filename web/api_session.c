@@ -25,7 +25,8 @@ static json_t *session_to_json(const struct request *request, const char *sessio
 	json_set_integer(json, "id", user->id);
 	json_set_text(json, "name", user->name);
 	json_set_text(json, "role", role_names[user->role]);
-	json_set_text(json, "os_account", launch_policy_account(&request->server->policy, user));
+	json_set_text(json, "os_account",
+		      launch_policy_account(&request->server->policy, user, LOCAL_NODE_ID));
 
 	json_t *session =
 		json_pack("{s:o, s:o}", "user", json, "csrf_token", json_text(csrf_token));

@@ -10,7 +10,8 @@
 
 enum {
 	DEFAULT_PAGE_SIZE = 100,
-	MAX_PAGE_SIZE = 1000
+	MAX_PAGE_SIZE = 1000,
+	EXAMPLE_LIMIT = 20
 };
 
 struct error *api_task_options(struct request *request, json_t **out)
@@ -97,13 +98,21 @@ struct error *api_queue_examples(struct request *request, json_t **out)
 {
 	AUTO_JSON json_t *examples = NULL;
 	AUTO_JSON json_t *tasks = json_array();
+	int64_t node_id = 0;
 	size_t index;
 	json_t *fields;
 
-	TRY(scheduler_ask(request->server->scheduler, &request->user, NODE_EXAMPLES, &examples));
+	TRY(request_node_or_default(request, &node_id));
+	TRY(scheduler_ask(request->server->scheduler, &request->user, node_id, NODE_EXAMPLES,
+			  &examples));
 	json_array_foreach(json_object_get(examples, "tasks"), index, fields) {
 		json_t *task = NULL;
 
+		if (index == EXAMPLE_LIMIT || !json_is_object(fields))
+			break;
+		/* The node's answer must not place work on another node. */
+		json_object_del(fields, "nodes");
+		json_set_integer(fields, "node", node_id);
 		TRY(submit(request, fields, &task));
 		json_array_append_new(tasks, task);
 	}
@@ -119,7 +128,12 @@ struct error *api_get_task(struct request *request, json_t **out)
 
 struct error *api_stop_task(struct request *request, json_t **out)
 {
-	TRY(scheduler_stop(request->server->scheduler, request->task.id));
+	AUTO_JSON json_t *body = NULL;
+
+	if (request->body.size)
+		TRY(request_json(request, &body));
+	TRY(scheduler_stop(request->server->scheduler, request->task.id,
+			   json_get_bool(body, "give_up") ? STOP_AND_GIVE_UP : STOP_AND_WAIT));
 	return describe_task(request, request->task.id, out);
 }
 

@@ -5,6 +5,7 @@
 
 #include "web/accounts.h"
 #include "web/arrival.h"
+#include "web/node_access.h"
 #include "web/secret.h"
 
 #define LOGIN_REMEDY                                                                               \
@@ -118,6 +119,12 @@ struct error *guard_access(struct request *request, enum access access)
 		TRY(check_setup_link(request));
 	} else if (access == ACCESS_VIEW_LINK) {
 		TRY(identify_in_view(request, CREDENTIAL_LINK));
+	} else if (access == ACCESS_JOIN_TOKEN) {
+		TRY(node_identify_by_token(request->server->catalog, bearer_token(request),
+					   &request->node_id));
+	} else if (access == ACCESS_NODE) {
+		TRY(node_identify_by_secret(request->server->catalog, bearer_token(request),
+					    &request->node_id));
 	} else if (access != ACCESS_ANYONE) {
 		TRY(request->server->viewed_count ? identify_in_view(request, CREDENTIAL_TOKEN)
 						  : identify(request));

@@ -9,6 +9,8 @@ enum access {
 	ACCESS_ANYONE,
 	ACCESS_SETUP_LINK, /* the bearer of the first-admin link, while there is no admin */
 	ACCESS_VIEW_LINK,  /* the bearer of a link of `perfboard view`, which this uses up */
+	ACCESS_JOIN_TOKEN, /* the bearer of a node's join token */
+	ACCESS_NODE,	   /* an agent, with its node's secret */
 	ACCESS_VIEWER,
 	ACCESS_MEMBER,
 	ACCESS_OWNER, /* a member who owns the task in the path, or an admin */

@@ -10,7 +10,13 @@ typedef struct error *handler(struct request *request, json_t **out);
 handler api_health, api_login, api_setup, api_open_view, api_session, api_logout;
 
 /* api_nodes.c */
-handler api_list_nodes, api_list_processes, api_doctor;
+handler api_list_nodes, api_get_node, api_list_processes, api_doctor;
+
+/* api_node_admin.c */
+handler api_add_node, api_invite_node, api_rename_node, api_revoke_node, api_delete_node;
+
+/* api_agent.c */
+handler api_agent_join, api_agent_poll, api_agent_reply, api_agent_deliver;
 
 /* api_tasks.c */
 handler api_task_options, api_list_tasks, api_create_task, api_get_task, api_stop_task,

@@ -71,3 +71,10 @@ struct error *request_node(const struct request *request, int64_t *id)
 
 	return typed ? find_node(request->server->catalog, typed, "node", id) : NULL;
 }
+
+struct error *request_node_or_default(const struct request *request, int64_t *id)
+{
+	if (request_parameter(request, "node"))
+		return request_node(request, id);
+	return scheduler_default_node(request->server->scheduler, id);
+}

@@ -11,3 +11,6 @@ struct error *nodes_from_json(struct catalog *catalog, json_t *body, struct id_l
 
 /* The `node` parameter. Leaves *id alone if it is absent. */
 struct error *request_node(const struct request *request, int64_t *id);
+
+/* The same, or else the scheduler's default node. */
+struct error *request_node_or_default(const struct request *request, int64_t *id);

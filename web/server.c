@@ -49,19 +49,19 @@ static struct error *prepare_logins(struct server *server)
 
 static struct error *start_scheduler(struct server *server, const struct server_settings *settings)
 {
-	const struct scheduler_settings local = {
+	struct scheduler_settings queues = {
 		.catalog = server->catalog,
 		.cache = server->cache,
 		.data_folder = server->data_folder,
 		.policy = &server->policy,
-		.node_id = LOCAL_NODE_ID,
-		.transport = node_process_transport(&server->local_node),
 		.max_running = settings->max_running,
 		.max_queued = settings->max_queued,
 	};
 
 	server->local_node.arguments = settings->node_arguments;
-	return scheduler_create(&local, &server->scheduler);
+	if (!settings->lacks_local_node)
+		queues.local_transport = node_process_transport(&server->local_node);
+	return scheduler_create(&queues, &server->scheduler);
 }
 
 struct error *server_create(const struct site_settings *site, struct server **out)

@@ -13,6 +13,7 @@ struct server_settings {
 	struct site_settings site;
 	int64_t max_running;
 	int64_t max_queued;
+	bool lacks_local_node;
 	const struct text_list *node_arguments; /* the built-in node's limits; may be NULL */
 };
 

@@ -119,33 +119,41 @@ struct pollfd channel_pollfd(const struct channel *channel)
 	return (struct pollfd){.fd = channel->fd, .events = has_output ? POLLIN | POLLOUT : POLLIN};
 }
 
+enum message_reading message_read(struct cursor *cursor, struct message *out)
+{
+	struct cursor rest = *cursor;
+	uint32_t header_size = le32toh(cursor_u32(&rest));
+	uint32_t payload_size = le32toh(cursor_u32(&rest));
+
+	if (header_size > MESSAGE_HEADER_LIMIT_BYTES || payload_size > MESSAGE_PAYLOAD_LIMIT_BYTES)
+		return MESSAGE_MALFORMED;
+
+	const char *header_text = cursor_bytes(&rest, header_size);
+	const char *payload = cursor_bytes(&rest, payload_size);
+
+	if (rest.failed)
+		return MESSAGE_CUT;
+
+	AUTO_JSON json_t *header = json_loadb(header_text, header_size, 0, NULL);
+
+	if (!json_get_text(header, "type"))
+		return MESSAGE_MALFORMED;
+	*out = (struct message){.header = TAKE(header)};
+	buffer_append(&out->payload, payload, payload_size);
+	*cursor = rest;
+	return MESSAGE_WHOLE;
+}
+
 static bool take_buffered(struct channel *channel, struct message *out)
 {
 	struct cursor cursor = cursor_over(buffer_text(&channel->input) + channel->input_taken,
 					   channel->input.size - channel->input_taken);
-	uint32_t header_size = le32toh(cursor_u32(&cursor));
-	uint32_t payload_size = le32toh(cursor_u32(&cursor));
+	enum message_reading reading = message_read(&cursor, out);
 
-	if (header_size > MESSAGE_HEADER_LIMIT_BYTES ||
-	    payload_size > MESSAGE_PAYLOAD_LIMIT_BYTES) {
-		channel->is_closed = true;
-		return false;
-	}
-
-	const char *header = cursor_bytes(&cursor, header_size);
-	const char *payload = cursor_bytes(&cursor, payload_size);
-
-	if (cursor.failed)
-		return false;
-	*out = (struct message){.header = json_loadb(header, header_size, 0, NULL)};
-	if (!json_get_text(out->header, "type")) {
-		message_deinit(out);
-		channel->is_closed = true;
-		return false;
-	}
-	buffer_append(&out->payload, payload, payload_size);
 	channel->input_taken = channel->input.size - cursor.left;
-	return true;
+	if (reading == MESSAGE_MALFORMED)
+		channel->is_closed = true;
+	return reading == MESSAGE_WHOLE;
 }
 
 /* Returns false if nothing was there to read. */

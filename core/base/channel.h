@@ -10,6 +10,7 @@
 #include <stdbool.h>
 
 #include "core/base/buffer.h"
+#include "core/base/cursor.h"
 #include "core/base/json.h"
 
 #define MESSAGE_HEADER_LIMIT_BYTES (8U << 20)
@@ -28,6 +29,15 @@ DEFINE_AUTO_DEINIT(message)
 
 /* Appends a message as it is on the wire. `payload` may be NULL. */
 void message_encode(const json_t *header, const struct buffer *payload, struct buffer *out);
+
+enum message_reading {
+	MESSAGE_WHOLE,
+	MESSAGE_CUT,
+	MESSAGE_MALFORMED
+};
+
+/* Reads one message as it is on the wire. Only a whole one sets *out and moves the cursor. */
+enum message_reading message_read(struct cursor *cursor, struct message *out);
 
 struct channel;
 

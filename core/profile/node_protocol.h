@@ -45,6 +45,10 @@
 /* {"run"}: end the program and keep the data. */
 #define NODE_STOP "stop"
 
+/* Orders for an agent itself; see docs/agent-protocol.md. */
+#define AGENT_FORGET "forget"
+#define AGENT_INTRODUCE "introduce"
+
 /*
  * Reports about a run. {"run", "phase", "elapsed_s", "samples", "finished_executions",
  * "execution_elapsed_s"}, a few times a second. The phase is "delay", "recording" or "finishing".

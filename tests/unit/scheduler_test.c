@@ -59,8 +59,7 @@ static int set_up(void **state)
 		.cache = stage->cache,
 		.data_folder = stage->data.folder,
 		.policy = &stage->policy,
-		.node_id = LOCAL_NODE_ID,
-		.transport = {stage, connect_once, hang_up},
+		.local_transport = {stage, connect_once, hang_up},
 		.max_running = 1,
 	};
 
@@ -155,7 +154,7 @@ static void a_stop_before_the_program_starts_is_a_stop(void **state)
 	struct stage *stage = *state;
 
 	expect_order(stage, NODE_START, 1);
-	assert_succeeds(scheduler_stop(stage->scheduler, 1));
+	assert_succeeds(scheduler_stop(stage->scheduler, 1, STOP_AND_WAIT));
 	expect_order(stage, NODE_STOP, 1);
 	send_finished(stage, 1, "none");
 	expect_order(stage, NODE_START, 2);
@@ -168,7 +167,7 @@ static void a_program_that_beats_the_stop_is_done(void **state)
 
 	expect_order(stage, NODE_START, 1);
 	send_batch(stage, 1, &stage->data.batches[0]);
-	assert_succeeds(scheduler_stop(stage->scheduler, 1));
+	assert_succeeds(scheduler_stop(stage->scheduler, 1, STOP_AND_WAIT));
 	expect_order(stage, NODE_STOP, 1);
 	send_finished(stage, 1, "exited");
 	expect_order(stage, NODE_START, 2);
