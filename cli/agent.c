@@ -57,6 +57,7 @@ static struct error *run_agent(int argc, char **argv, int *status)
 	struct agent_options options = {0};
 	AUTO(limit_flags) struct limit_flags given_limits = {0};
 	AUTO(text_list) struct text_list config_texts = {0};
+	const char *config_path = NULL;
 	const struct flag flags[] = {
 		{"server", 0, "URL",
 		 "The dashboard's address, or unix:PATH for the server's --agent-socket.",
@@ -96,6 +97,7 @@ static struct error *run_agent(int argc, char **argv, int *status)
 			    "  sudo perfboard agent --config /etc/perfboard/agent.conf",
 		.flags = flags,
 		.config_texts = &config_texts,
+		.config_path = &config_path,
 	};
 	AUTO(text_list) struct text_list operands = {0};
 	AUTO(node_limits) struct node_limits limits = {0};
@@ -104,7 +106,7 @@ static struct error *run_agent(int argc, char **argv, int *status)
 	if (operands.count)
 		return usage_error(&usage, "agent takes only options, not \"%s\"",
 				   operands.items[0]);
-	TRY(limit_flags_read(&given_limits, NULL, &limits));
+	TRY(limit_flags_read(&given_limits, config_path, &limits));
 	options.identity.may_wait = !options.join_only;
 
 	struct error *error = work(&options, &limits);

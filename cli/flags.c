@@ -153,6 +153,8 @@ struct error *flags_parse(const struct usage *usage, int argc, char **argv,
 	AUTO_FREE bool *is_given = NEW_ARRAY(bool, flags.count);
 
 	TRY(parse_arguments(&joined, argc, argv, is_given, operands));
+	if (usage->config_path)
+		*usage->config_path = config;
 	if (!config)
 		return NULL;
 

@@ -23,6 +23,7 @@ struct usage {
 	/* Unless NULL, there is also --config FILE, and this list owns the values from that file.
 	 */
 	struct text_list *config_texts;
+	const char **config_path; /* unless NULL, it gets the value of --config */
 };
 
 /*

@@ -98,7 +98,9 @@ static void go_offline(struct node_queue *queue, const char *why)
 
 static struct error *await_orders(struct node_queue *queue, const json_t *poll, json_t *orders)
 {
-	int64_t deadline_ns = clock_monotonic_ns() + POLL_WAIT_S * NS_PER_S;
+	/* An agent that introduces itself is waiting to hear that it is connected. */
+	int wait_s = json_object_get(poll, "about") ? 0 : POLL_WAIT_S;
+	int64_t deadline_ns = clock_monotonic_ns() + wait_s * NS_PER_S;
 	int64_t poll_count = ++queue->agent.poll_count;
 
 	/* This also wakes the poll before, which the agent has given up. */

@@ -23,6 +23,11 @@ export function stateFolder({ uid, gid = uid } = {}) {
   return state;
 }
 
+/** Gives a user an OS account on every joined node. Even the first admin needs that. */
+export function allowOnNodes(server, user, account = ownAccount) {
+  server.command(["user", "set", user, "--os-account", account, "--joined-nodes"]);
+}
+
 /** The flags with which a machine joins `server`, from the answer to `POST nodes`. */
 export function joinFlags(server, { token }) {
   return ["--server", server.url, "--token", token, ...(server.pin ? ["--pin", server.pin] : [])];
@@ -81,6 +86,7 @@ export function spawnAgent(flags, options = {}) {
  * Adds a node as the client `admin`, starts its agent, and waits until it is online. `name` names
  * the node, and `flags` are its limits; the rest is as for spawnAgent(). The result is that of
  * spawnAgent() with the node's `id` and `name`, and restart(), which gives another such result.
+ * Users need an OS account there: see allowOnNodes().
  */
 export async function startAgent(server, admin, options = {}) {
   const { name, flags = ["--accounts", ownAccount, "--allow-system"], ...rest } = options;
