@@ -3,6 +3,7 @@
 #include "agent/remote/bridge.h"
 #include "agent/remote/journal.h"
 #include "agent/remote/state_folder.h"
+#include "cli/agent_config.h"
 #include "cli/commands.h"
 #include "cli/limit_flags.h"
 
@@ -23,12 +24,42 @@ static struct error *find_state_folder(const char *given, char **out)
 	return NULL;
 }
 
-static struct error *finish_joining(const struct identity *identity)
+/* The file that the service will read its limits from, or NULL if that is not known. */
+static const char *service_config(const struct agent_options *options,
+				  const struct node_limits *limits)
 {
-	journal_say("This machine is the node %s of %s. Start its agent, as with `sudo systemctl "
-		    "enable --now perfboard-agent`.",
+	bool is_packaged =
+		!options->state && geteuid() == 0 && access(PACKAGED_AGENT_CONFIG, F_OK) == 0;
+
+	if (limits->config_path)
+		return limits->config_path;
+	return is_packaged ? PACKAGED_AGENT_CONFIG : NULL;
+}
+
+static struct error *finish_joining(const struct agent_options *options,
+				    const struct node_limits *limits,
+				    const struct identity *identity)
+{
+	const char *config = service_config(options, limits);
+
+	if (config)
+		TRY(agent_config_store_limits(config, limits));
+	else if (limits->accounts.count || limits->program_dirs.count || limits->allows_system)
+		journal_say("The limits are not kept, since there is no --config to keep them in. "
+			    "Give them to the agent when it starts.");
+	journal_say("This machine is the node %s of %s, once its agent is started or restarted, as "
+		    "with `sudo systemctl restart perfboard-agent`.",
 		    identity->name, identity->server.url);
 	return NULL;
+}
+
+/* An agent reads its identity only as it starts, so one that is running is not in a join's way. */
+static struct error *claim_state(const struct agent_options *options, const char *folder,
+				 int *lock_fd)
+{
+	AUTO(error) struct error *error = state_folder_claim(folder, lock_fd);
+
+	return error && error->kind == ERROR_CONFLICT && options->join_only ? NULL : TAKE(error);
 }
 
 static struct error *work(const struct agent_options *options, const struct node_limits *limits)
@@ -39,7 +70,7 @@ static struct error *work(const struct agent_options *options, const struct node
 	AUTO(identity) struct identity identity = {0};
 
 	TRY(find_state_folder(options->state, &folder));
-	TRY(state_folder_claim(folder, &lock_fd));
+	TRY(claim_state(options, folder, &lock_fd));
 	if (!options->join_only)
 		TRY(forked_node_start(&node, limits));
 	/* A write that fails should be an error to report, not the end of the agent. */
@@ -47,7 +78,7 @@ static struct error *work(const struct agent_options *options, const struct node
 	signal(SIGXFSZ, SIG_IGN);
 	TRY(identity_establish(folder, &options->identity, &identity));
 	if (options->join_only)
-		return finish_joining(&identity);
+		return finish_joining(options, limits, &identity);
 	limit_flags_warn(limits);
 	return bridge_run(folder, &identity, &node);
 }
@@ -75,7 +106,9 @@ static struct error *run_agent(int argc, char **argv, int *status)
 		 "Where it keeps its identity and undelivered runs. Default: "
 		 "/var/lib/perfboard-agent for root, else ~/.local/state/perfboard-agent.",
 		 &options.state},
-		{"join-only", 0, NULL, "Join and exit, for a service to do the rest.",
+		{"join-only", 0, NULL,
+		 "Join and exit, for a service to do the rest. Limits are written to --config, or "
+		 "to the package's agent.conf.",
 		 &options.join_only},
 		limit_flag_accounts(&given_limits),
 		limit_flag_allow_system(&given_limits),

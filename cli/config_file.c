@@ -1,8 +1,12 @@
 #include "cli/config_file.h"
 
 #include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 #include "core/base/file.h"
 #include "core/base/memory.h"
@@ -172,4 +176,74 @@ char *config_file_peek(const char *path, struct flag flag)
 	error_destroy(apply_file(&(struct config_reader){path, (struct flag[]){flag, {0}},
 							 &is_given, &texts, .skips_others = true}));
 	return text_copy(value);
+}
+
+/* `prefix` is "#" for a commented example, and empty for a setting. */
+static bool line_sets(const char *raw_line, const char *prefix, const char *name)
+{
+	AUTO_FREE char *line = text_trim(raw_line);
+
+	if (!text_starts_with(line, prefix))
+		return false;
+
+	const char *rest = line + strlen(prefix);
+	AUTO_FREE char *spaced = memory_copy(rest, strcspn(rest, "=#"));
+	AUTO_FREE char *typed = text_trim(spaced);
+
+	return find_flag((struct flag[]){{name}, {0}}, typed) != NULL;
+}
+
+static size_t find_line(const struct text_list *lines, const char *prefix, const char *name)
+{
+	size_t index = 0;
+
+	while (index < lines->count && !line_sets(lines->items[index], prefix, name))
+		index++;
+	return index;
+}
+
+static struct error *replace_file(const char *given_path, const struct buffer *content)
+{
+	AUTO_FREE char *path = realpath(given_path, NULL);
+	AUTO_FREE char *draft = text_format("%s.XXXXXX", path ? path : given_path);
+	AUTO_FD int fd = mkostemp(draft, O_CLOEXEC);
+	struct stat older;
+
+	if (fd >= 0 && path && stat(path, &older) == 0 &&
+	    fchown(fd, older.st_uid, older.st_gid) == 0 &&
+	    fchmod(fd, older.st_mode & ACCESSPERMS) == 0 &&
+	    file_write_all(fd, content->bytes, content->size) && fsync(fd) == 0 &&
+	    rename(draft, path) == 0)
+		return NULL;
+
+	int code = errno;
+
+	unlink(draft);
+	return error_from_errno(code, "Make the change by hand.", "Cannot change %s", given_path);
+}
+
+struct error *config_file_set(const char *path, const char *name, const char *value)
+{
+	AUTO(buffer) struct buffer older = {0};
+	AUTO(buffer) struct buffer newer = {0};
+	AUTO(text_list) struct text_list lines = {0};
+
+	if (strpbrk(value, "#\n\r"))
+		return error_create(ERROR_INVALID, "Make the change by hand.",
+				    "%s in %s cannot hold a # or a line break", name, path);
+	TRY(file_read(path, CONFIG_LIMIT_BYTES, &older));
+	for (char *rest = older.bytes; rest && rest[0];)
+		text_list_add(&lines, strsep(&rest, "\n"));
+
+	size_t place = find_line(&lines, "", name);
+
+	if (place == lines.count)
+		place = find_line(&lines, "#", name);
+	for (size_t i = 0; i <= lines.count; i++) {
+		if (i == place)
+			buffer_format(&newer, "%s = %s\n", name, value);
+		else if (i < lines.count && !line_sets(lines.items[i], "", name))
+			buffer_format(&newer, "%s\n", lines.items[i]);
+	}
+	return replace_file(path, &newer);
 }

@@ -12,3 +12,9 @@ struct error *config_file_apply(const char *path, const struct flag *flags, cons
 
 /* One flag's value in another command's file, or NULL if none can be read. The caller frees it. */
 char *config_file_peek(const char *path, struct flag flag);
+
+/*
+ * Gives a setting of an existing file this one value, in place of its line or else of its
+ * commented example. The file is replaced whole or not at all.
+ */
+struct error *config_file_set(const char *path, const char *name, const char *value);

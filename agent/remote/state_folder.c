@@ -89,11 +89,10 @@ static struct error *in_use(const char *folder, int lock_fd)
 			error_create(ERROR_CONFLICT, NULL, "The service %s is already using %s",
 				     service, folder),
 			"To join it anew, or to give it another address or pin:\n"
-			"  sudo systemctl stop %s\n"
 			"  run this command again, with --join-only\n"
-			"  sudo systemctl start %s\n"
+			"  sudo systemctl restart %s\n"
 			"For a second agent on this machine, give --state another folder.",
-			service, service);
+			service);
 	return error_create(
 		ERROR_CONFLICT,
 		"Stop it first; the service stops with `sudo systemctl stop perfboard-agent`. "
