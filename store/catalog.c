@@ -112,6 +112,22 @@ char *catalog_fold_case(const struct catalog *catalog, const char *text)
 	return folded;
 }
 
+json_t *id_list_to_json(const struct id_list *list)
+{
+	json_t *array = json_array();
+
+	VECTOR_EACH(id, list)
+		json_array_append_new(array, json_integer(*id));
+	return array;
+}
+
+char *id_list_to_json_text(const struct id_list *list)
+{
+	AUTO_JSON json_t *array = id_list_to_json(list);
+
+	return json_dumps(array, JSON_COMPACT);
+}
+
 bool id_list_has(const struct id_list *list, int64_t id)
 {
 	VECTOR_EACH(item, list) {

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "core/base/error.h"
+#include "core/base/json.h"
 #include "core/base/vector.h"
 
 /* The server's own machine. */
@@ -20,6 +20,10 @@ struct id_list {
 };
 
 bool id_list_has(const struct id_list *list, int64_t id);
+
+/* As a JSON array, and as the text of one, which the caller frees. */
+json_t *id_list_to_json(const struct id_list *list);
+char *id_list_to_json_text(const struct id_list *list);
 
 enum catalog_mode {
 	CATALOG_EXISTING,

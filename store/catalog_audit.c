@@ -29,7 +29,7 @@ static const char *or_empty(const char *text)
 	return text ? text : "";
 }
 
-static struct error *insert_entry(struct catalog *catalog, const struct audit_entry *entry)
+struct error *audit_insert(struct catalog *catalog, const struct audit_entry *entry)
 {
 	AUTO_FREE char *via = shorten(entry->via);
 	AUTO_FREE char *subject = shorten(entry->subject);
@@ -61,7 +61,7 @@ struct error *catalog_add_audit(struct catalog *catalog, const struct audit_entr
 	LOCK_SCOPE(&catalog->lock);
 
 	TRY(database_execute(catalog->database, "BEGIN IMMEDIATE"));
-	return database_conclude(catalog->database, insert_entry(catalog, entry));
+	return database_conclude(catalog->database, audit_insert(catalog, entry));
 }
 
 static char *describe_shell(void)

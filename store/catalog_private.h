@@ -37,3 +37,13 @@ struct error *runs_select_of_task(sqlite3 *database, struct task *task);
 /* With the lock held. The id of the project `name`, made for `user_id` if need be; 0 for NULL. */
 struct error *projects_ensure(struct catalog *catalog, const char *name, int64_t user_id,
 			      int64_t *id);
+
+/* With the lock held. They are for changes that are one transaction with others. */
+struct audit_entry;
+struct error *audit_insert(struct catalog *catalog, const struct audit_entry *entry);
+struct error *runs_delete(sqlite3 *database, int64_t run_id, int64_t task_id, bool *took_task);
+
+/* Conditions on a row of `runs`. */
+#define RUN_HAS_ENDED "state NOT IN ('queued', 'running')"
+#define TASK_HAS_TURNS_TO_COME                                                                     \
+	"task_id IN (SELECT task_id FROM schedules WHERE next_at OR is_paused)"

@@ -8,7 +8,8 @@
 	"SELECT id, task_id, number, user_id, created_at, state, started_at, finished_at,"         \
 	" has_data, ifnull(elapsed_s, -1), ifnull(samples, -1), ending, exit_status, error,"       \
 	" ifnull(finished_executions, -1), work_count, work_unit, tags, note,"                     \
-	" round, node_id, (SELECT name FROM nodes WHERE nodes.id = node_id), due_at, is_stopping"  \
+	" round, node_id, (SELECT name FROM nodes WHERE nodes.id = node_id), due_at, is_stopping," \
+	" is_pinned, ifnull(size_bytes, -1)"                                                       \
 	" FROM runs "
 
 const char *const run_state_names[RUN_STATE_COUNT] = {"queued", "running", "done", "stopped",
@@ -85,6 +86,8 @@ static struct run read_run(sqlite3_stmt *row)
 		.node_name = text_copy(statement_text(row, 21)),
 		.due_at = sqlite3_column_int64(row, 22),
 		.status.is_stopping = sqlite3_column_int(row, 23) != 0,
+		.is_pinned = sqlite3_column_int(row, 24) != 0,
+		.size_bytes = sqlite3_column_int64(row, 25),
 	};
 }
 

@@ -50,7 +50,9 @@ struct run {
 	char *node_name; /* NULL for an upload */
 	int64_t user_id; /* who asked for it, and whose OS account it runs as */
 	int64_t created_at;
-	int64_t due_at; /* it waits in the queue until then; may be 0 */
+	int64_t due_at;	    /* it waits in the queue until then; may be 0 */
+	bool is_pinned;	    /* retention spares it */
+	int64_t size_bytes; /* of its file; -1 until that is measured, once it has ended */
 	struct run_status status;
 	struct run_remarks remarks;
 };

@@ -120,6 +120,8 @@ static const char *const migrations[] = {
 	" exit_status INTEGER,"
 	" error TEXT,"
 	" finished_executions INTEGER,"
+	" is_pinned INTEGER NOT NULL DEFAULT 0,"
+	" size_bytes INTEGER," /* of its file; NULL until that is measured, once it has ended */
 	/* What users add. `tags` is a JSON array, and `search_text` holds them and the note. */
 	" work_count REAL,"
 	" work_unit TEXT,"
@@ -129,6 +131,36 @@ static const char *const migrations[] = {
 	"CREATE INDEX runs_by_task ON runs (task_id);"
 	"CREATE INDEX runs_by_node ON runs (node_id);"
 	"CREATE INDEX runs_by_state ON runs (state, node_id);"
+	"CREATE INDEX runs_unmeasured ON runs (id) WHERE size_bytes IS NULL AND has_data;"
+
+	/* A schedule acts as its task's owner. `next_at` is 0 while it is paused, or once it is
+	   over. */
+	"CREATE TABLE schedules ("
+	" task_id INTEGER PRIMARY KEY REFERENCES tasks ON DELETE CASCADE,"
+	" kind TEXT NOT NULL,"
+	" at INTEGER NOT NULL,"
+	" time_of_day_s INTEGER NOT NULL,"
+	" every_minutes INTEGER NOT NULL,"
+	" time_zone TEXT NOT NULL,"
+	" is_paused INTEGER NOT NULL,"
+	" next_at INTEGER NOT NULL,"
+	" last_due_at INTEGER NOT NULL,"
+	" last_at INTEGER NOT NULL,"
+	" last_round INTEGER NOT NULL,"
+	" last_reason TEXT);"
+
+	/* `node_ids` is a JSON array. A node that is gone stays in it, so that none takes its
+	   place. */
+	"CREATE TABLE templates ("
+	" id INTEGER PRIMARY KEY AUTOINCREMENT,"
+	" name TEXT NOT NULL,"
+	" folded_name TEXT NOT NULL UNIQUE,"
+	" owner_id INTEGER NOT NULL REFERENCES users,"
+	" changed_at INTEGER NOT NULL,"
+	" changed_by TEXT NOT NULL,"
+	" project_id INTEGER REFERENCES projects ON DELETE SET NULL,"
+	" node_ids TEXT NOT NULL,"
+	" spec TEXT NOT NULL);"
 
 	/* A few figures of each run that has ended, as JSON, so that a trend opens no run file. */
 	"CREATE TABLE run_figures ("

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 
 #include "core/base/file.h"
 #include "core/base/path.h"
@@ -140,4 +141,48 @@ struct error *data_folder_remove_run(const char *folder, int64_t run_id)
 	if (unlink(path) != 0 && errno != ENOENT)
 		return error_from_errno(errno, "Remove it by hand.", "Cannot remove %s", path);
 	return NULL;
+}
+
+static int64_t size_of(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 ? status.st_size : 0;
+}
+
+int64_t data_folder_run_size(const char *folder, int64_t run_id)
+{
+	AUTO_FREE char *path = data_folder_run_path(folder, run_id);
+
+	return size_of(path);
+}
+
+struct error *data_folder_list_runs(const char *folder, struct id_list *out)
+{
+	AUTO_FREE char *runs_folder = path_join(folder, RUNS_NAME);
+	AUTO(text_list) struct text_list names = {0};
+
+	TRY(list_folder(runs_folder, &names));
+	VECTOR_EACH(name, &names) {
+		char *rest = NULL;
+		int64_t id = strtoll(*name, &rest, 10);
+
+		if (id > 0 &&
+		    (text_equals(rest, ".perfboard") || text_equals(rest, ".perfboard-journal")))
+			VECTOR_PUSH(out, id);
+	}
+	return NULL;
+}
+
+struct folder_space data_folder_space(const char *folder)
+{
+	AUTO_FREE char *catalog = data_folder_catalog_path(folder);
+	struct folder_space space = {.catalog_bytes = size_of(catalog)};
+	struct statvfs disk;
+
+	if (statvfs(folder, &disk) == 0) {
+		space.free_bytes = (int64_t)(disk.f_bavail * disk.f_frsize);
+		space.disk_bytes = (int64_t)(disk.f_blocks * disk.f_frsize);
+	}
+	return space;
 }

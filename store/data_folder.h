@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "core/base/error.h"
+#include "store/catalog.h"
 
 #define CATALOG_NAME "catalog.db"
 #define RUNS_NAME "runs"
@@ -40,3 +40,17 @@ struct error *data_folder_create_draft(const char *folder, char **path, int *fd)
 
 /* Removes a run's file, if it has one. */
 struct error *data_folder_remove_run(const char *folder, int64_t run_id);
+
+/* The size of a run's file, or zero if it has none. */
+int64_t data_folder_run_size(const char *folder, int64_t run_id);
+
+/* Appends the ids of the runs that have a file or a journal there. */
+struct error *data_folder_list_runs(const char *folder, struct id_list *out);
+
+struct folder_space {
+	int64_t catalog_bytes;
+	int64_t free_bytes; /* for an account that is not root */
+	int64_t disk_bytes; /* zero if the file system does not say */
+};
+
+struct folder_space data_folder_space(const char *folder);

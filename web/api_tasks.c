@@ -7,6 +7,7 @@
 #include "web/handlers.h"
 #include "web/node_choice.h"
 #include "web/task_json.h"
+#include "web/template_use.h"
 
 enum {
 	DEFAULT_PAGE_SIZE = 100,
@@ -57,16 +58,6 @@ struct error *api_list_tasks(struct request *request, json_t **out)
 	return NULL;
 }
 
-/* Reads a task afresh, after a change to it. */
-static struct error *describe_task(const struct request *request, int64_t id, json_t **out)
-{
-	AUTO(task) struct task task = {0};
-
-	TRY(catalog_get_task(request->server->catalog, id, &task));
-	*out = task_to_json(request, &task, TASK_WITH_HISTORY);
-	return NULL;
-}
-
 static struct error *submit(struct request *request, json_t *fields, json_t **out)
 {
 	AUTO(task_spec) struct task_spec spec = {0};
@@ -74,6 +65,7 @@ static struct error *submit(struct request *request, json_t *fields, json_t **ou
 	AUTO_FREE char *project = NULL;
 	int64_t id = 0;
 
+	TRY(template_fill_in(request, fields));
 	TRY(project_name_from_json(request, json_object_get(fields, "project"), &project));
 	json_object_del(fields, "project");
 	TRY(nodes_from_json(request->server->catalog, fields, &placement.nodes));

@@ -133,16 +133,35 @@ struct error *guard_access(struct request *request, enum access access)
 	return text_equals(request->method, "GET") ? NULL : check_not_forged(request);
 }
 
+bool user_manages(const struct user *user, int64_t owner_id)
+{
+	return user->role == ROLE_ADMIN || (user->role == ROLE_MEMBER && user->id == owner_id);
+}
+
 bool user_can_manage(const struct user *user, const struct task *task)
 {
-	return user->role == ROLE_ADMIN ||
-	       (user->role == ROLE_MEMBER && user->id == task->owner_id);
+	return user_manages(user, task->owner_id);
+}
+
+static struct error *check_owner(const struct user *user, const char *noun, int64_t owner_id,
+				 const char *owner_name)
+{
+	if (user_manages(user, owner_id))
+		return NULL;
+	return error_create(ERROR_FORBIDDEN, "Ask them or an admin.",
+			    "This is for the %s's owner, %s", noun,
+			    owner_name ? owner_name : "who has been deleted");
 }
 
 struct error *guard_ownership(const struct request *request)
 {
-	if (user_can_manage(&request->user, &request->task))
-		return NULL;
-	return error_create(ERROR_FORBIDDEN, "Ask them or an admin.",
-			    "This is for the task's owner, %s", request->task.owner_name);
+	const struct user *user = &request->user;
+	const struct project *project = &request->project;
+	const struct task_template *saved = &request->saved_template;
+
+	if (project->id)
+		return check_owner(user, "project", project->owner_id, project->owner_name);
+	if (saved->id)
+		return check_owner(user, "template", saved->owner_id, saved->owner_name);
+	return check_owner(user, "task", request->task.owner_id, request->task.owner_name);
 }

@@ -13,7 +13,7 @@ enum access {
 	ACCESS_NODE,	   /* an agent, with its node's secret */
 	ACCESS_VIEWER,
 	ACCESS_MEMBER,
-	ACCESS_OWNER, /* a member who owns the task in the path, or an admin */
+	ACCESS_OWNER, /* a member who owns what the path names, or an admin */
 	ACCESS_ADMIN,
 	ACCESS_COUNT
 };
@@ -21,9 +21,10 @@ enum access {
 /* Finds out who is asking, and checks their role and that no other site is making them ask. */
 struct error *guard_access(struct request *request, enum access access);
 
-/* The rest of ACCESS_OWNER, once request->task is known. */
+/* The rest of ACCESS_OWNER, once what the path names is loaded. */
 struct error *guard_ownership(const struct request *request);
 
+bool user_manages(const struct user *user, int64_t owner_id);
 bool user_can_manage(const struct user *user, const struct task *task);
 
 /* What a session must send as X-CSRF-Token. The caller frees it. */

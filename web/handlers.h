@@ -22,6 +22,18 @@ handler api_agent_join, api_agent_poll, api_agent_reply, api_agent_deliver;
 handler api_task_options, api_list_tasks, api_create_task, api_get_task, api_stop_task,
 	api_run_task, api_delete_task, api_queue_examples;
 
+/* api_projects.c */
+handler api_list_projects, api_create_project, api_rename_project, api_delete_project,
+	api_move_task;
+
+/* api_templates.c */
+handler api_list_templates, api_get_template, api_create_template, api_change_template,
+	api_delete_template;
+
+/* api_storage.c */
+handler api_get_storage, api_preview_retention, api_set_retention, api_pin_run, api_unpin_run,
+	api_delete_run;
+
 /* api_trend.c */
 handler api_task_trend;
 

@@ -14,6 +14,8 @@ void request_deinit(struct request *request)
 	buffer_deinit(&request->body);
 	user_deinit(&request->user);
 	task_deinit(&request->task);
+	project_deinit(&request->project);
+	task_template_deinit(&request->saved_template);
 	text_replace(&request->cookie_to_set, NULL);
 	text_replace(&request->subject, NULL);
 	download_deinit(&request->download);

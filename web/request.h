@@ -1,6 +1,8 @@
 /* One HTTP request, as the guards and the handlers see it. Text that is returned is borrowed. */
 #pragma once
 
+#include "store/catalog_projects.h"
+#include "store/catalog_templates.h"
 #include "web/download.h"
 #include "web/server.h"
 
@@ -28,6 +30,8 @@ struct request {
 	int64_t node_id;	    /* the path's {node}, or the node whose agent is asking */
 	struct task task;	    /* the one that the path names, or that of its run */
 	struct run *run;	    /* the one that the path names, within `task` */
+	struct project project;	    /* the path's {project} */
+	struct task_template saved_template; /* the path's {template} */
 
 	/* Set by the handler. */
 	char *cookie_to_set; /* a Set-Cookie header */

@@ -9,6 +9,8 @@
 #define API "/api/v1/"
 #define TASK_ID "{task}"
 #define RUN_ID "{run}"
+#define PROJECT_ID "{project}"
+#define TEMPLATE_ID "{template}"
 #define NODE_ID "{node}"
 
 struct route {
@@ -54,6 +56,23 @@ static const struct route routes[] = {
 	{"POST", API "tasks/{task}/run", ACCESS_OWNER, api_run_task, "task.run"},
 	{"DELETE", API "tasks/{task}", ACCESS_OWNER, api_delete_task, "task.delete"},
 	{"POST", API "examples", ACCESS_MEMBER, api_queue_examples, "task.create"},
+	{"PATCH", API "tasks/{task}", ACCESS_OWNER, api_move_task, "task.move"},
+	{"GET", API "projects", ACCESS_VIEWER, api_list_projects},
+	{"POST", API "projects", ACCESS_MEMBER, api_create_project, "project.create"},
+	{"PATCH", API "projects/{project}", ACCESS_OWNER, api_rename_project, "project.rename"},
+	{"DELETE", API "projects/{project}", ACCESS_OWNER, api_delete_project, "project.delete"},
+	{"GET", API "templates", ACCESS_VIEWER, api_list_templates},
+	{"POST", API "templates", ACCESS_MEMBER, api_create_template, "template.create"},
+	{"GET", API "templates/{template}", ACCESS_VIEWER, api_get_template},
+	{"PATCH", API "templates/{template}", ACCESS_OWNER, api_change_template, "template.change"},
+	{"DELETE", API "templates/{template}", ACCESS_OWNER, api_delete_template,
+	 "template.delete"},
+	{"GET", API "storage", ACCESS_VIEWER, api_get_storage},
+	{"GET", API "storage/preview", ACCESS_ADMIN, api_preview_retention},
+	{"PATCH", API "storage/retention", ACCESS_ADMIN, api_set_retention, "retention.change"},
+	{"POST", API "runs/{run}/pin", ACCESS_OWNER, api_pin_run, "run.pin"},
+	{"POST", API "runs/{run}/unpin", ACCESS_OWNER, api_unpin_run, "run.unpin"},
+	{"DELETE", API "runs/{run}", ACCESS_OWNER, api_delete_run, "run.delete"},
 	{"GET", API "runs/{run}", ACCESS_VIEWER, api_get_run},
 	{"PATCH", API "runs/{run}", ACCESS_OWNER, api_change_run, "run.change"},
 	{"GET", API "runs/{run}/output", ACCESS_OWNER, api_run_output},
@@ -77,6 +96,7 @@ static bool is_offered(const struct server *server, const struct route *route)
 	if (!server->viewed_count)
 		return true;
 	return text_equals(route->method, "GET") && !text_starts_with(route->path, API "nodes") &&
+	       !text_starts_with(route->path, API "storage") &&
 	       (route->access == ACCESS_ANYONE || route->access == ACCESS_VIEWER);
 }
 
@@ -170,6 +190,23 @@ static struct error *load_run(struct request *request, int64_t id)
 	return request->run ? NULL : error_create(ERROR_NOT_FOUND, NULL, "The run was deleted");
 }
 
+static struct error *load_project(struct request *request)
+{
+	TRY(catalog_get_project(request->server->catalog, request->id, &request->project));
+	request_set_subject(request, "project %" PRId64 " (%s)", request->id,
+			    request->project.name);
+	return NULL;
+}
+
+static struct error *load_template(struct request *request)
+{
+	struct task_template *saved = &request->saved_template;
+
+	TRY(catalog_get_template(request->server->catalog, request->id, saved));
+	request_set_subject(request, "template %" PRId64 " (%s)", request->id, saved->name);
+	return NULL;
+}
+
 struct error *routes_answer(struct request *request, const struct route_match *match, json_t **out)
 {
 	const struct route *route = match->route;
@@ -178,6 +215,10 @@ struct error *routes_answer(struct request *request, const struct route_match *m
 		TRY(catalog_get_task(request->server->catalog, request->id, &request->task));
 	if (strstr(route->path, RUN_ID))
 		TRY(load_run(request, request->id));
+	if (strstr(route->path, PROJECT_ID))
+		TRY(load_project(request));
+	if (strstr(route->path, TEMPLATE_ID))
+		TRY(load_template(request));
 	if (request->task.id)
 		request_set_subject(request, "%s %" PRId64 " (%s)", request->run ? "run" : "task",
 				    request->id, request->task.name);

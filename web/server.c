@@ -94,6 +94,8 @@ struct error *server_start(const struct server_settings *settings, struct server
 	server->certificate_pin = site_pin(&server->site);
 	TRY(prepare_logins(server));
 	TRY(start_scheduler(server, settings));
+	TRY(housekeeper_create(server->catalog, server->cache, server->data_folder,
+			       &server->housekeeper));
 	TRY(http_start(server));
 	*out = TAKE(server);
 	return NULL;
@@ -106,6 +108,7 @@ void server_destroy(struct server *server)
 	if (server->scheduler)
 		scheduler_drain(server->scheduler);
 	http_stop(server);
+	housekeeper_destroy(server->housekeeper);
 	scheduler_destroy(server->scheduler);
 	profile_cache_destroy(server->cache);
 	catalog_destroy(server->catalog);

@@ -1,6 +1,7 @@
 /* A whole server: its data, its queue, the local node and HTTP. */
 #pragma once
 
+#include "tasks/housekeeper.h"
 #include "tasks/node_process.h"
 #include "tasks/scheduler.h"
 #include "web/assets.h"
@@ -30,6 +31,7 @@ struct server {
 	struct launch_policy policy;
 	struct node_process local_node;
 	struct scheduler *scheduler;
+	struct housekeeper *housekeeper;
 	struct gate password_gate;
 	uint64_t upload_limit_bytes;
 	char *cookie_name;

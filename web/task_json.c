@@ -55,6 +55,7 @@ static json_t *task_nodes(const struct task *task)
 
 json_t *run_to_json(const struct request *request, const struct task *task, struct run *run)
 {
+	const struct housekeeper *keeper = request->server->housekeeper;
 	json_t *json = json_object();
 
 	scheduler_refresh_run(request->server->scheduler, run);
@@ -71,6 +72,9 @@ json_t *run_to_json(const struct request *request, const struct task *task, stru
 			    quantity_if(task->spec.duration_s > 0, task->spec.duration_s));
 	json_set_quantity(json, "repeat", task->spec.repeat);
 	add_status(json, &run->status);
+	json_set_bool(json, "is_pinned", run->is_pinned);
+	json_object_set_new(json, "size_bytes",
+			    keeper ? json_integer(housekeeper_run_size(keeper, run)) : json_null());
 	json_set_text(json, "note", run->remarks.note);
 	json_object_set_new(json, "tags", json_text_list(&run->remarks.tags));
 	json_object_set_new(json, "work",
@@ -136,4 +140,13 @@ json_t *task_to_json(const struct request *request, struct task *task, enum task
 		json, "spec",
 		task_spec_to_json(&task->spec, can_manage ? SPEC_WHOLE : SPEC_WITHOUT_SECRETS));
 	return json;
+}
+
+struct error *describe_task(const struct request *request, int64_t id, json_t **out)
+{
+	AUTO(task) struct task task = {0};
+
+	TRY(catalog_get_task(request->server->catalog, id, &task));
+	*out = task_to_json(request, &task, TASK_WITH_HISTORY);
+	return NULL;
 }

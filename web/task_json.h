@@ -13,3 +13,6 @@ enum task_detail {
 
 json_t *task_to_json(const struct request *request, struct task *task, enum task_detail detail);
 json_t *run_to_json(const struct request *request, const struct task *task, struct run *run);
+
+/* Reads a task afresh, after a change to it. */
+struct error *describe_task(const struct request *request, int64_t id, json_t **out);

@@ -10,6 +10,12 @@ const struct quantity_unit quantity_amount_units[] = {
 	{"", 1}, {"k", 1e3}, {"M", 1e6}, {"G", 1e9}, {NULL, 0},
 };
 
+const struct quantity_unit quantity_megabyte_units[] = {
+	{"", 1},	{"k", 1.0 / 1024}, {"kB", 1.0 / 1024}, {"KiB", 1.0 / 1024}, {"M", 1},
+	{"MB", 1},	{"MiB", 1},	   {"G", 1024},	       {"GB", 1024},	    {"GiB", 1024},
+	{"T", 1 << 20}, {"TB", 1 << 20},   {"TiB", 1 << 20},   {NULL, 0},
+};
+
 /* Input methods for East Asian scripts type U+FF01 to U+FF5E in place of ASCII. */
 static void fold_full_width(char *text)
 {

@@ -17,3 +17,6 @@ bool quantity_parse(const char *text, const struct quantity_unit *units, double 
 
 /* For counts of things: none, k, M or G. */
 extern const struct quantity_unit quantity_amount_units[];
+
+/* For sizes, which come out in megabytes of 2^20 bytes. */
+extern const struct quantity_unit quantity_megabyte_units[];

@@ -19,17 +19,13 @@ static const struct quantity_unit rate_units[] = {
 	{"", 1}, {"Hz", 1}, {"k", 1000}, {"kHz", 1000}, {NULL, 0},
 };
 
-static const struct quantity_unit size_units[] = {
-	{"", 1},      {"k", 1.0 / 1024}, {"kB", 1.0 / 1024}, {"KiB", 1.0 / 1024},
-	{"M", 1},     {"MB", 1},	 {"MiB", 1},	     {"G", 1024},
-	{"GB", 1024}, {"GiB", 1024},	 {NULL, 0},
-};
-
 static const struct quantity_unit times_units[] = {{"", 1}, {"x", 1}, {"times", 1}, {NULL, 0}};
 
 static const struct quantity_unit *const units_by_kind[OPTION_KIND_COUNT] = {
-	[OPTION_SECONDS] = time_units,		 [OPTION_HERTZ] = rate_units,
-	[OPTION_MEGABYTES] = size_units,	 [OPTION_TIMES] = times_units,
+	[OPTION_SECONDS] = time_units,
+	[OPTION_HERTZ] = rate_units,
+	[OPTION_MEGABYTES] = quantity_megabyte_units,
+	[OPTION_TIMES] = times_units,
 	[OPTION_AMOUNT] = quantity_amount_units,
 };
 
