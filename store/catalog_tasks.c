@@ -8,7 +8,8 @@
 
 #define TASK_COLUMNS                                                                               \
 	"SELECT tasks.id, owner_id, users.name, tasks.created_at, tasks.name, spec,"               \
-	" (SELECT name FROM projects WHERE id = project_id)"
+	" (SELECT name FROM projects WHERE id = project_id),"                                      \
+	" tasks.id IN (SELECT task_id FROM schedules)"
 #define FROM_TASKS " FROM tasks JOIN users ON users.id = owner_id"
 
 /* instr() has no wildcards, so whatever is searched for is plain text. */
@@ -117,6 +118,7 @@ static struct error *read_task(sqlite3_stmt *row, struct task *task)
 	task->created_at = sqlite3_column_int64(row, 3);
 	task->name = text_copy(statement_text(row, 4));
 	task->project_name = text_copy(statement_text(row, 6));
+	task->has_schedule = sqlite3_column_int(row, 7) != 0;
 	/* One spec that can no longer be read must not hide the list, or block its own deletion. */
 	error_destroy(task_spec_from_json(spec, &task->spec));
 	TRY(select_nodes(sqlite3_db_handle(row), task));

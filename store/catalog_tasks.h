@@ -12,6 +12,7 @@ struct task {
 	int64_t created_at;
 	char *name;
 	char *project_name; /* or NULL */
+	bool has_schedule;
 	struct task_spec spec;
 	struct id_list nodes;	     /* where it runs; none for uploads */
 	struct text_list node_names; /* in the same order */

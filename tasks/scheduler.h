@@ -70,6 +70,13 @@ struct error *scheduler_submit(struct scheduler *scheduler, const struct user *u
 struct error *scheduler_run_again(struct scheduler *scheduler, const struct user *user,
 				  const struct task *task, const struct placement *placement);
 
+/* The same without asking the nodes: what they would refuse fails as it starts. */
+struct error *scheduler_queue_round(struct scheduler *scheduler, const struct user *user,
+				    int64_t task_id, const struct placement *placement);
+
+/* To be called when the catalog's queued runs of these nodes may be due sooner than before. */
+void scheduler_advance_nodes(struct scheduler *scheduler, const struct id_list *node_ids);
+
 enum stop_manner {
 	STOP_AND_WAIT,
 	STOP_AND_GIVE_UP /* a run whose node is offline ends at once, with what has arrived */

@@ -129,7 +129,7 @@ static struct error *check_room(struct scheduler *scheduler, const struct id_lis
 	return NULL;
 }
 
-static void advance_nodes(struct scheduler *scheduler, const struct id_list *node_ids)
+void scheduler_advance_nodes(struct scheduler *scheduler, const struct id_list *node_ids)
 {
 	VECTOR_EACH(id, node_ids) {
 		struct node_queue *queue = scheduler_queue(scheduler, *id);
@@ -162,7 +162,7 @@ struct error *scheduler_submit(struct scheduler *scheduler, const struct user *u
 	}
 	TRY(check_on_nodes(scheduler, user, &chosen.nodes, spec));
 	TRY(add_task(scheduler, user, spec, &chosen, task_id));
-	advance_nodes(scheduler, &chosen.nodes);
+	scheduler_advance_nodes(scheduler, &chosen.nodes);
 	return NULL;
 }
 
@@ -192,6 +192,14 @@ static struct error *add_round(struct scheduler *scheduler, const struct user *u
 	return catalog_add_runs(catalog, task_id, placement, user->id);
 }
 
+struct error *scheduler_queue_round(struct scheduler *scheduler, const struct user *user,
+				    int64_t task_id, const struct placement *placement)
+{
+	TRY(add_round(scheduler, user, task_id, placement));
+	scheduler_advance_nodes(scheduler, &placement->nodes);
+	return NULL;
+}
+
 struct error *scheduler_run_again(struct scheduler *scheduler, const struct user *user,
 				  const struct task *task, const struct placement *placement)
 {
@@ -202,9 +210,7 @@ struct error *scheduler_run_again(struct scheduler *scheduler, const struct user
 		return error_create(ERROR_CONFLICT, "Start a new task instead.",
 				    "This task has no node to run on");
 	TRY(check_on_nodes(scheduler, user, &chosen.nodes, &task->spec));
-	TRY(add_round(scheduler, user, task->id, &chosen));
-	advance_nodes(scheduler, &chosen.nodes);
-	return NULL;
+	return scheduler_queue_round(scheduler, user, task->id, &chosen);
 }
 
 static void stop_run(struct scheduler *scheduler, const struct run *run, enum stop_manner manner)

@@ -4,6 +4,7 @@
 #include "core/profile/node_protocol.h"
 #include "core/profile/task_options.h"
 #include "web/api_projects.h"
+#include "web/api_schedules.h"
 #include "web/handlers.h"
 #include "web/node_choice.h"
 #include "web/task_json.h"
@@ -58,32 +59,40 @@ struct error *api_list_tasks(struct request *request, json_t **out)
 	return NULL;
 }
 
-static struct error *submit(struct request *request, json_t *fields, json_t **out)
+static struct error *submit(struct request *request, json_t *fields, int64_t due_at, int64_t *id)
 {
 	AUTO(task_spec) struct task_spec spec = {0};
-	AUTO(placement) struct placement placement = {0};
-	AUTO_FREE char *project = NULL;
-	int64_t id = 0;
+	AUTO(placement) struct placement placement = {.due_at = due_at};
 
-	TRY(template_fill_in(request, fields));
-	TRY(project_name_from_json(request, json_object_get(fields, "project"), &project));
-	json_object_del(fields, "project");
 	TRY(nodes_from_json(request->server->catalog, fields, &placement.nodes));
 	TRY(task_spec_from_json(fields, &spec));
-	TRY(scheduler_submit(request->server->scheduler, &request->user, &spec, &placement, &id));
-	request_set_subject(request, "task %" PRId64, id);
-	if (project)
-		TRY(catalog_set_task_project(request->server->catalog, id, project,
-					     request->user.id));
-	return describe_task(request, id, out);
+	TRY(scheduler_submit(request->server->scheduler, &request->user, &spec, &placement, id));
+	request_set_subject(request, "task %" PRId64, *id);
+	return NULL;
 }
 
 struct error *api_create_task(struct request *request, json_t **out)
 {
+	struct server *server = request->server;
 	AUTO_JSON json_t *body = NULL;
+	AUTO_FREE char *project = NULL;
+	AUTO(schedule) struct schedule schedule = {0};
+	int64_t id = 0;
 
 	TRY(request_json(request, &body));
-	return submit(request, body, out);
+	TRY(template_fill_in(request, body));
+	TRY(project_name_from_json(request, json_object_get(body, "project"), &project));
+	json_object_del(body, "project");
+	TRY(schedule_from_task_fields(body, &schedule));
+	TRY(submit(request, body, schedule.next_at, &id));
+	schedule.task_id = id;
+	if (schedule.next_at) {
+		audit_timing(request, &schedule.timing);
+		TRY(timekeeper_adopt(server->timekeeper, &schedule));
+	}
+	if (project)
+		TRY(catalog_set_task_project(server->catalog, id, project, request->user.id));
+	return describe_task(request, id, out);
 }
 
 struct error *api_queue_examples(struct request *request, json_t **out)
@@ -99,13 +108,15 @@ struct error *api_queue_examples(struct request *request, json_t **out)
 			  &examples));
 	json_array_foreach(json_object_get(examples, "tasks"), index, fields) {
 		json_t *task = NULL;
+		int64_t id = 0;
 
 		if (index == EXAMPLE_LIMIT || !json_is_object(fields))
 			break;
 		/* The node's answer must not place work on another node. */
 		json_object_del(fields, "nodes");
 		json_set_integer(fields, "node", node_id);
-		TRY(submit(request, fields, &task));
+		TRY(submit(request, fields, 0, &id));
+		TRY(describe_task(request, id, &task));
 		json_array_append_new(tasks, task);
 	}
 	*out = json_pack("{s:O}", "tasks", tasks);
@@ -124,6 +135,9 @@ struct error *api_stop_task(struct request *request, json_t **out)
 
 	if (request->body.size)
 		TRY(request_json(request, &body));
+	/* Whoever stops a task that has yet to start does not want its schedule to start it. */
+	if (task_awaits_turn(&request->task))
+		TRY(timekeeper_set_paused(request->server->timekeeper, &request->task, true));
 	TRY(scheduler_stop(request->server->scheduler, request->task.id,
 			   json_get_bool(body, "give_up") ? STOP_AND_GIVE_UP : STOP_AND_WAIT));
 	return describe_task(request, request->task.id, out);
@@ -131,8 +145,12 @@ struct error *api_stop_task(struct request *request, json_t **out)
 
 struct error *api_run_task(struct request *request, json_t **out)
 {
-	TRY(scheduler_run_again(request->server->scheduler, &request->user, &request->task,
-				&(struct placement){0}));
+	if (task_awaits_turn(&request->task))
+		TRY(timekeeper_run_early(request->server->timekeeper, &request->user,
+					 &request->task));
+	else
+		TRY(scheduler_run_again(request->server->scheduler, &request->user, &request->task,
+					&(struct placement){0}));
 	return describe_task(request, request->task.id, out);
 }
 

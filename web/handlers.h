@@ -30,6 +30,10 @@ handler api_list_projects, api_create_project, api_rename_project, api_delete_pr
 handler api_list_templates, api_get_template, api_create_template, api_change_template,
 	api_delete_template;
 
+/* api_schedules.c */
+handler api_list_schedules, api_add_schedule, api_change_schedule, api_pause_schedule,
+	api_resume_schedule, api_remove_schedule;
+
 /* api_storage.c */
 handler api_get_storage, api_preview_retention, api_set_retention, api_pin_run, api_unpin_run,
 	api_delete_run;

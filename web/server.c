@@ -64,6 +64,16 @@ static struct error *start_scheduler(struct server *server, const struct server_
 	return scheduler_create(&queues, &server->scheduler);
 }
 
+static struct error *start_routine(struct server *server, const struct server_settings *settings)
+{
+	const struct turn_context turns = {server->catalog, server->scheduler, &server->policy,
+					   settings->max_queued};
+
+	TRY(timekeeper_create(&turns, &server->timekeeper));
+	return housekeeper_create(server->catalog, server->cache, server->data_folder,
+				  &server->housekeeper);
+}
+
 struct error *server_create(const struct site_settings *site, struct server **out)
 {
 	AUTO(server) struct server *server = NEW(struct server);
@@ -94,8 +104,7 @@ struct error *server_start(const struct server_settings *settings, struct server
 	server->certificate_pin = site_pin(&server->site);
 	TRY(prepare_logins(server));
 	TRY(start_scheduler(server, settings));
-	TRY(housekeeper_create(server->catalog, server->cache, server->data_folder,
-			       &server->housekeeper));
+	TRY(start_routine(server, settings));
 	TRY(http_start(server));
 	*out = TAKE(server);
 	return NULL;
@@ -108,6 +117,7 @@ void server_destroy(struct server *server)
 	if (server->scheduler)
 		scheduler_drain(server->scheduler);
 	http_stop(server);
+	timekeeper_destroy(server->timekeeper);
 	housekeeper_destroy(server->housekeeper);
 	scheduler_destroy(server->scheduler);
 	profile_cache_destroy(server->cache);

@@ -4,6 +4,7 @@
 #include "tasks/housekeeper.h"
 #include "tasks/node_process.h"
 #include "tasks/scheduler.h"
+#include "tasks/timekeeper.h"
 #include "web/assets.h"
 #include "web/gate.h"
 #include "web/last_comparison.h"
@@ -31,6 +32,7 @@ struct server {
 	struct launch_policy policy;
 	struct node_process local_node;
 	struct scheduler *scheduler;
+	struct timekeeper *timekeeper;
 	struct housekeeper *housekeeper;
 	struct gate password_gate;
 	uint64_t upload_limit_bytes;

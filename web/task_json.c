@@ -1,5 +1,6 @@
 #include "web/task_json.h"
 
+#include "web/api_schedules.h"
 #include "web/guard.h"
 
 static json_t *integer_if(bool is_known, int64_t value)
@@ -135,6 +136,7 @@ json_t *task_to_json(const struct request *request, struct task *task, enum task
 	json_set_bool(json, "can_manage", can_manage);
 	json_object_set_new(json, "nodes", task_nodes(task));
 	add_runs(json, request, task, detail);
+	json_object_set_new(json, "schedule", task_schedule_to_json(request, task));
 	json_object_set_new(json, "tags", task_tags(task));
 	json_object_set_new(
 		json, "spec",

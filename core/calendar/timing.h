@@ -33,12 +33,21 @@ struct error *timing_next(const struct timing *timing, int64_t now, int64_t *out
 /* For a clock that was set back before an interval's first turn: keeps the beat, but starts now. */
 void timing_rewind(struct timing *timing, int64_t now);
 
+/* When an interval that is new or changed has its first turn, unless "at" says. */
+enum interval_start {
+	INTERVAL_STARTS_AT_ONCE,
+	INTERVAL_STARTS_LATER /* by one interval */
+};
+
 /*
  * Applies the API fields that are given to a timing, which is all zeros if it is new. Errors name
- * the field at fault. An interval that is new or changed starts one interval after `now`, unless
- * "at" is given.
+ * the field at fault. A turn that is meant for now comes just after `now`.
  */
-struct error *timing_apply_json(struct timing *timing, const json_t *fields, int64_t now);
+struct error *timing_apply_json(struct timing *timing, const json_t *fields, int64_t now,
+				enum interval_start start);
+
+/* In a few words. The caller frees it. */
+char *timing_describe(const struct timing *timing);
 
 /* {"kind", "at", "time", "every_minutes", "time_zone"}; null where the kind has no use for one. */
 json_t *timing_to_json(const struct timing *timing);

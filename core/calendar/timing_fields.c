@@ -120,7 +120,8 @@ static struct error *set_time_of_day(struct timing *timing, const json_t *value)
 		       "Give one from 00:00 to 23:59, such as 03:00.");
 }
 
-static struct error *set_interval(struct timing *timing, const json_t *value, int64_t now)
+static struct error *set_interval(struct timing *timing, const json_t *value, int64_t now,
+				  enum interval_start start)
 {
 	double minutes = json_number_value(value);
 
@@ -132,13 +133,16 @@ static struct error *set_interval(struct timing *timing, const json_t *value, in
 			       "An interval is a whole number of minutes, from 1 to 31 days' worth",
 			       "Give one such as 30, or 6h.");
 	if (timing->every_minutes != (int64_t)minutes)
-		timing->at = now + (int64_t)minutes * MS_PER_MINUTE;
+		timing->at =
+			now +
+			(start == INTERVAL_STARTS_LATER ? (int64_t)minutes * MS_PER_MINUTE : 1);
 	timing->every_minutes = (int64_t)minutes;
 	return NULL;
 }
 
+/* `old_at` is sent back by those who change something else, and may have passed by now. */
 static struct error *set_at(struct timing *timing, const json_t *value,
-			    const struct time_zone *zone, int64_t now)
+			    const struct time_zone *zone, int64_t now, int64_t old_at)
 {
 	int64_t at = json_integer_value(value);
 
@@ -147,17 +151,24 @@ static struct error *set_at(struct timing *timing, const json_t *value,
 		return invalid("at", "The schedule needs a date with a time of day", DATE_REMEDY);
 	if (at > now + HORIZON_MS)
 		return invalid("at", "That time is more than ten years away", DATE_REMEDY);
-	/* An interval that started in the past only takes its beat from then. */
-	if (at <= 0 || (timing->kind == TIMING_ONCE && at < now - PAST_GRACE_MS))
-		return error_with_remedy(invalid("at", "That time has passed", NULL),
-					 "Give a later one. A date is read in %s, and a number as "
-					 "Unix milliseconds.",
-					 timing->time_zone);
-	timing->at = timing->kind == TIMING_ONCE && at <= now ? now + 1 : at;
-	return NULL;
+	timing->at = at;
+	if (at > now || (old_at && at == old_at))
+		return NULL;
+	if (at >= now - PAST_GRACE_MS) {
+		timing->at = now + 1;
+		return NULL;
+	}
+	/* An interval that started in the past takes its beat from then. */
+	if (timing->kind == TIMING_INTERVAL && at >= now - HORIZON_MS)
+		return NULL;
+	return error_with_remedy(
+		invalid("at", "That time has passed", NULL),
+		"Give a later one. A date is read in %s, and a number as Unix milliseconds.",
+		timing->time_zone);
 }
 
-struct error *timing_apply_json(struct timing *timing, const json_t *fields, int64_t now)
+struct error *timing_apply_json(struct timing *timing, const json_t *fields, int64_t now,
+				enum interval_start start)
 {
 	AUTO(time_zone) struct time_zone *zone = NULL;
 	enum timing_kind kind = TIMING_ONCE;
@@ -167,6 +178,7 @@ struct error *timing_apply_json(struct timing *timing, const json_t *fields, int
 	TRY(check_fields_fit(fields, kind));
 
 	bool is_fresh = !timing->time_zone || kind != timing->kind;
+	int64_t old_at = is_fresh ? 0 : timing->at;
 
 	if (is_fresh)
 		*timing = (struct timing){.kind = kind, .time_zone = timing->time_zone};
@@ -174,8 +186,8 @@ struct error *timing_apply_json(struct timing *timing, const json_t *fields, int
 	if (kind == TIMING_DAILY && (is_fresh || given(fields, "time")))
 		TRY(set_time_of_day(timing, given(fields, "time")));
 	if (kind == TIMING_INTERVAL && (is_fresh || given(fields, "every_minutes")))
-		TRY(set_interval(timing, given(fields, "every_minutes"), now));
+		TRY(set_interval(timing, given(fields, "every_minutes"), now, start));
 	if (given(fields, "at") || (kind == TIMING_ONCE && is_fresh))
-		TRY(set_at(timing, given(fields, "at"), zone, now));
+		TRY(set_at(timing, given(fields, "at"), zone, now, old_at));
 	return NULL;
 }
