@@ -9,7 +9,8 @@
 #define SELECT_NODES                                                                               \
 	"SELECT id, name, secret_hash IS NOT NULL, is_revoked, last_seen_at, about,"               \
 	" (SELECT count(*) FROM runs WHERE state = 'running' AND node_id = nodes.id),"             \
-	" (SELECT count(*) FROM runs WHERE state = 'queued' AND node_id = nodes.id) FROM nodes "
+	" (SELECT count(*) FROM runs WHERE state = 'queued' AND node_id = nodes.id),"              \
+	" iif(token_hash IS NULL OR token_is_used, 0, token_expires_at) FROM nodes "
 #define LIST_REMEDY "The Nodes page lists them, and so does `perfboard node list` on the server."
 
 void node_deinit(struct node *node)
@@ -40,6 +41,7 @@ static struct node read_node(sqlite3_stmt *row)
 		.about = about ? json_loads(about, 0, NULL) : NULL,
 		.running_count = sqlite3_column_int64(row, 6),
 		.queued_count = sqlite3_column_int64(row, 7),
+		.token_expires_at = sqlite3_column_int64(row, 8),
 	};
 }
 

@@ -12,7 +12,8 @@ struct node {
 	char *name;
 	bool has_joined; /* it has a secret, or is the built-in one */
 	bool is_revoked;
-	int64_t last_seen_at; /* 0 for never. It lags while the node is online */
+	int64_t last_seen_at;	  /* 0 for never. It lags while the node is online */
+	int64_t token_expires_at; /* of a join token that has not been used, else 0 */
 	int64_t running_count;
 	int64_t queued_count;
 	json_t *about; /* what its agent last said of itself, or NULL */

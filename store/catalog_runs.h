@@ -19,7 +19,7 @@ extern const char *const run_state_names[RUN_STATE_COUNT];
 /* What changes in the life of a run. */
 struct run_status {
 	enum run_state state;
-	const char *phase;	     /* a constant while it is running, else NULL; never stored */
+	const char *phase;	     /* a constant until it ends, or NULL; never stored */
 	int64_t started_at;	     /* 0 if it has not */
 	int64_t finished_at;	     /* 0 if it has not */
 	bool is_stopping;	     /* a user, or the server, has asked it to end */

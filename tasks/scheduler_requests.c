@@ -261,19 +261,24 @@ struct error *scheduler_delete(struct scheduler *scheduler, int64_t task_id)
 
 void scheduler_refresh_run(struct scheduler *scheduler, struct run *run)
 {
-	if (run->status.state != RUN_RUNNING)
+	if (run_has_ended(run))
 		return;
 
 	struct node_queue *queue = scheduler_queue(scheduler, run->node_id);
 	LOCK_SCOPE(&queue->lock);
 	const struct live_run *live = node_queue_find(queue, run->id);
+	bool is_unreachable = !queue->link && !node_queue_is_online(queue);
 	struct run ended = {0};
 
+	if (run->status.state == RUN_QUEUED) {
+		run->status.phase = is_unreachable ? "unreachable" : NULL;
+		return;
+	}
 	if (live) {
 		json_decref(run->status.error);
 		run->status = live->run.status;
 		run->status.error = json_deep_copy(live->run.status.error);
-		if (run->status.phase && !queue->link && !node_queue_is_online(queue))
+		if (run->status.phase && is_unreachable)
 			run->status.phase = "unreachable";
 		return;
 	}

@@ -38,6 +38,9 @@ json_t *node_to_json(const struct request *request, struct node *node)
 	json_set_bool(json, "is_built_in", node->id == LOCAL_NODE_ID);
 	json_object_set_new(json, "last_seen_at",
 			    node->last_seen_at ? json_integer(node->last_seen_at) : json_null());
+	json_object_set_new(json, "token_expires_at",
+			    node->token_expires_at ? json_integer(node->token_expires_at)
+						   : json_null());
 	add_about(json, node->about);
 	json_set_integer(json, "running", node->running_count);
 	json_set_integer(json, "queued", node->queued_count);

@@ -31,7 +31,8 @@ static void add_status(json_t *json, const struct run_status *status)
 		json, "finished_executions",
 		integer_if(status->finished_executions >= 0, status->finished_executions));
 	json_object_set_new(json, "execution_elapsed_s",
-			    quantity_if(status->phase, status->execution_elapsed_s));
+			    quantity_if(status->phase && status->state == RUN_RUNNING,
+					status->execution_elapsed_s));
 	json_set_text(json, "ending",
 		      status->ending == ENDING_NONE ? NULL : ending_names[status->ending]);
 	json_object_set_new(json, "status", integer_if(has_status, status->exit_status));
@@ -88,11 +89,17 @@ static void add_runs(json_t *json, const struct request *request, struct task *t
 {
 	AUTO_JSON json_t *history = json_array();
 	json_t *ids = json_array();
+	json_t *round = json_array();
 
 	VECTOR_EACH(run, &task->runs) {
+		bool is_in_latest_round = run->round == VECTOR_LAST(&task->runs).round;
+
 		json_array_append_new(ids, json_integer(run->id));
-		if (detail == TASK_WITH_HISTORY || run == &VECTOR_LAST(&task->runs))
+		if (detail == TASK_WITH_HISTORY || is_in_latest_round)
 			json_array_append_new(history, run_to_json(request, task, run));
+		if (is_in_latest_round)
+			json_array_append(round,
+					  json_array_get(history, json_array_size(history) - 1));
 	}
 
 	json_t *latest = json_array_get(history, json_array_size(history) - 1);
@@ -100,6 +107,7 @@ static void add_runs(json_t *json, const struct request *request, struct task *t
 	json_set_text(json, "state", run_state_names[task_state(task)]);
 	json_object_set_new(json, "runs", ids);
 	json_object_set(json, "latest_run", latest);
+	json_object_set_new(json, "latest_runs", round);
 	if (detail == TASK_WITH_HISTORY)
 		json_object_set(json, "history", history);
 }

@@ -19,6 +19,8 @@ export interface Node extends NodeName {
   state: "online" | "offline" | "waiting" | "revoked";
   is_built_in: boolean;
   last_seen_at: number | null;
+  /** Of a join token that has not been used. */
+  token_expires_at: number | null;
   version: string | null;
   machine: Machine | null;
   agent_account: string | null;

@@ -18,7 +18,7 @@ interface Props {
 /** Shows an admin all that another user's task would do with the admin's rights. */
 export function RunAgainDialog({ task, onConfirm, onClose }: Props): VNode {
   const nodes = useResource<NodeList>("nodes").data?.nodes ?? [];
-  const accounts = accountsOn(nodes.filter(({ id }) => task.nodes?.some((node) => node.id === id)));
+  const accounts = accountsOn(nodes.filter(({ id }) => task.nodes.some((node) => node.id === id)));
   const account = listNames(accounts);
   const { spec, owner } = task;
   const { kind } = targetOf(spec);
@@ -43,7 +43,7 @@ export function RunAgainDialog({ task, onConfirm, onClose }: Props): VNode {
       <Facts
         facts={[
           [kind === "launch" ? "Command" : "Target", task.target],
-          ["Nodes", task.nodes?.map(({ name }) => name).join(", ")],
+          ["Nodes", task.nodes.map(({ name }) => name).join(", ")],
           ["Record while", fieldText(spec.while_command)],
           ["Working directory", fieldText(spec.working_dir)],
           ["Environment", fieldText(spec.environment)],

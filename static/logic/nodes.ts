@@ -59,7 +59,7 @@ export function statesText(nodes: Node[]): string {
 
 /** What code a node can sample, and then how. Empty until its agent has said. */
 export function abilitiesOf({ can_sample, can_sample_kernel, has_pmu, limits }: Node): string[] {
-  if (can_sample == null) return [];
+  if (can_sample === null) return [];
   if (!can_sample) return ["Nothing yet"];
   return [
     can_sample_kernel ? "User and kernel code" : "User code only",
@@ -109,6 +109,18 @@ export function machinesText(
 export function nodeObstacle(node: Node): string | null {
   if (node.state === "online") return node.refusal?.message ?? null;
   return joinFacts(NODE_STATES[node.state].label, lastSeenText(node));
+}
+
+/**
+ * Warns that a node's list lacks the user's account. Only the node knows its groups and other names
+ * for an account, so this bars nothing.
+ */
+export function accountCaution({ account, limits }: Node): string | null {
+  const allowed = limits?.accounts;
+  if (!account || !allowed || allowed.includes(account)) return null;
+  const mayCover = (entry: string): boolean =>
+    /^\d+$/.test(entry) || (entry.startsWith("@") && account !== "root");
+  return allowed.some(mayCover) ? null : `The node does not list ${account}`;
 }
 
 /** The different OS accounts that the user has on these nodes. */

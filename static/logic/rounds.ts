@@ -7,10 +7,6 @@ import { isActive, runStatus, type Status, type Tone } from "./run_status";
 /** What a round's badge shows first. */
 const URGENCY: Tone[] = ["active", "danger", "warning", "neutral", "good"];
 
-export function latestRound(task: Task): Run[] {
-  return task.latest_runs ?? [task.latest_run];
-}
-
 /** A run and those that were asked for with it. The task must come with its history. */
 export function roundOf(run: Run, task: Task): Run[] {
   const others = (task.history ?? []).filter(
@@ -27,7 +23,7 @@ export function nodesOfRuns(task: Task): NodeName[] {
 
 /** The run that stands for a round: that of the `node`, or else the first with anything to show. */
 export function leadingRun(task: Task, node?: number | null): Run {
-  const round = latestRound(task);
+  const round = task.latest_runs;
   return (
     round.find((run) => run.node && run.node.id === node) ??
     round.find((run) => run.has_data) ??

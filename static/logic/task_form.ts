@@ -48,13 +48,10 @@ export function hasAdvancedValues(options: TaskOption[], values: FormValues): bo
   );
 }
 
-/** Why a user cannot start tasks, or null if they can. */
+/** Why a user cannot start tasks on any node, or null if that depends on the node. */
 export function launchObstacle(user: User): string | null {
   if (user.role === "viewer") {
     return "You are a viewer: you can read and compare runs, but not start them. Ask an admin for the member role.";
-  }
-  if (!user.os_account) {
-    return "Programs run under an OS account, and your user has none. Ask an admin to give you one.";
   }
   return null;
 }

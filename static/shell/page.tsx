@@ -44,7 +44,7 @@ export function Page({ route }: { route: Route }): VNode {
     case "runs":
       return id === null ? <NotFound /> : <RunPage id={id} route={route} />;
     case "nodes":
-      return item === undefined ? <NodesPage /> : <NodePage id={item} />;
+      return item === undefined ? <NodesPage route={route} /> : <NodePage id={item} />;
     case "admin":
       return <AdminPage route={route} />;
     case "compare":

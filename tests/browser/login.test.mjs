@@ -78,7 +78,7 @@ recordingTest("users who cannot start or manage tasks are told so", async ({ pag
   await server.addUser("admin", "admin", userInfo().username).runTask({ command: ["true"] });
   const cases = [
     ["viewer", /You are a viewer/],
-    ["member", /under an OS account, and your user has none/],
+    ["member", /member has no OS account/],
   ];
   for (const [role, reason] of cases) {
     server.addUser(role, role);

@@ -14,7 +14,6 @@ import { useLogin } from "../../hooks/contexts";
 import { useResource } from "../../hooks/use_resource";
 import { replaceRunHref, SIDES } from "../../logic/differences";
 import { formatCount, formatDate, plural } from "../../logic/format";
-import { latestRound } from "../../logic/rounds";
 import { runHref, withQuery } from "../../logic/route";
 import { canCompare, runTitle } from "../../logic/run_status";
 import type { Pair } from "./view";
@@ -56,10 +55,10 @@ function RunLink({
 
 function TaskRuns({ task, ...list }: ListProps & { task: Task }): VNode {
   const [isOpen, setOpen] = useState(SIDES.some((side) => list.pair[side].task === task.id));
-  const earlier = task.runs.length - latestRound(task).length;
+  const earlier = task.runs.length - task.latest_runs.length;
   const history = useResource<Task>(isOpen && earlier > 0 ? `tasks/${task.id}` : null).data
     ?.history;
-  const runs = [...(history ?? latestRound(task))].sort((a, b) => b.id - a.id);
+  const runs = [...(history ?? task.latest_runs)].sort((a, b) => b.id - a.id);
   return (
     <li>
       {runs.map((run) => (

@@ -71,7 +71,7 @@ function CopiedForm({ task, route }: { task: Task; route: Route }): VNode {
     <TaskForm
       initial={valuesFromSpec(options, spec)}
       initialTarget={target}
-      initialNodes={askedNodes(route) ?? task.nodes?.map(({ id }) => id)}
+      initialNodes={askedNodes(route) ?? task.nodes.map(({ id }) => id)}
     >
       {target.kind === "attach" && target.by === "pids" && (
         <Notice tone="info" title="The process ids were copied.">

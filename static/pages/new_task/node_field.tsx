@@ -3,11 +3,17 @@ import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Node } from "../../api/nodes";
 import type { Problem } from "../../api/types";
 import { Button } from "../../components/button";
-import { Tag } from "../../components/labels";
 import { Remedy } from "../../components/notice";
 import type { NodeChoice } from "../../hooks/use_node_choice";
 import { joinFacts, sentence } from "../../logic/format";
-import { machineSize, nodeNames, nodeObstacle, queueText, searchNodes } from "../../logic/nodes";
+import {
+  accountCaution,
+  machineSize,
+  nodeNames,
+  nodeObstacle,
+  queueText,
+  searchNodes,
+} from "../../logic/nodes";
 
 /** More than these scroll, and get a search. */
 const NODES_IN_SIGHT = 6;
@@ -21,6 +27,7 @@ interface OptionProps {
 function NodeOption({ node, isChosen, onToggle }: OptionProps): VNode {
   const id = useId();
   const obstacle = nodeObstacle(node);
+  const caution = node.can_sample === false ? "Cannot sample yet" : accountCaution(node);
   const facts = joinFacts(machineSize(node.machine), `as ${node.account}`, queueText(node));
   return (
     <label class={obstacle ? "is-barred" : undefined}>
@@ -36,7 +43,7 @@ function NodeOption({ node, isChosen, onToggle }: OptionProps): VNode {
       <span id={id} title={joinFacts(obstacle ?? facts, node.refusal?.remedy)}>
         {obstacle ?? facts}
       </span>
-      {!obstacle && node.can_sample === false && <Tag text="cannot sample" />}
+      {!obstacle && caution && <span class="node-caution">{caution}</span>}
     </label>
   );
 }

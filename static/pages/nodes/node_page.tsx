@@ -1,63 +1,92 @@
 import type { VNode } from "preact";
-import type { Node, NodeList } from "../../api/nodes";
-import type { Check, Doctor } from "../../api/types";
+import type { Node } from "../../api/nodes";
 import { Button } from "../../components/button";
-import { Command, Problems, Remedy } from "../../components/notice";
+import { Badge } from "../../components/labels";
 import { Facts, Panel } from "../../components/panel";
-import { Empty, Loaded, NotFound } from "../../components/states";
+import { Empty, Loaded } from "../../components/states";
 import { useLogin } from "../../hooks/contexts";
-import { useResource } from "../../hooks/use_resource";
-import { useTitle } from "../../hooks/use_route";
-import { capitalize, sentence } from "../../logic/format";
+import { useNodes, useServerVersion } from "../../hooks/use_nodes";
+import { navigate, useTitle } from "../../hooks/use_route";
+import { joinFacts } from "../../logic/format";
+import {
+  abilitiesOf,
+  lastSeenText,
+  limitFacts,
+  NODE_STATES,
+  nodeObstacle,
+  queueText,
+} from "../../logic/nodes";
 import { href, LOCAL_NODE } from "../../logic/route";
-import type { Status } from "../../logic/run_status";
 import { machineFacts } from "../../logic/summary_facts";
-import { NodeBadge } from "./nodes_page";
+import { NodeActions } from "./node_actions";
+import { NodeChecks } from "./node_checks";
+import { Version } from "./node_row";
 
-const STATUSES: Record<Check["status"], Status> = {
-  ok: { label: "OK", tone: "good" },
-  limited: { label: "Limited", tone: "warning" },
-  unavailable: { label: "Unavailable", tone: "neutral" },
-};
-
-function CheckRow({ check }: { check: Check }): VNode {
-  const { label, tone } = STATUSES[check.status];
+/** Stands in for the checks, which only a node that is online can make. */
+function Absence({ node }: { node: Node }): VNode {
+  if (node.state === "offline") {
+    return (
+      <Empty title="This node is offline">
+        Runs that are queued for it wait until it is back. On the machine, see{" "}
+        <code>systemctl status perfboard-agent</code>, or start <code>perfboard agent</code> again.
+      </Empty>
+    );
+  }
+  const isRevoked = node.state === "revoked";
   return (
-    <li>
-      <strong>{capitalize(check.name)}</strong>
-      <span class={`badge tone-${tone}`}>{label}</span>
-      <div>
-        {check.detail && <Remedy text={`${sentence(check.detail)} `} />}
-        <span class="muted">
-          <Remedy text={check.remedy} />
-        </span>
-        {check.command && <Command text={check.command} />}
-      </div>
-    </li>
+    <Empty title={isRevoked ? "This node was revoked" : "No machine has joined as this node yet"}>
+      {isRevoked && "Its agent is shut out, and its runs can still be read. "}
+      An admin gets a new join command with Manage, Join again.
+    </Empty>
   );
 }
 
-function Findings({ doctor }: { doctor: Doctor }): VNode {
-  if (!doctor.machine) return <Problems problems={doctor.problems} tone="warning" />;
+function Main({ node }: { node: Node }): VNode {
+  const isViewer = useLogin().user.role === "viewer";
+  if (node.state === "online" && !isViewer) return <NodeChecks node={node} />;
   return (
-    <div class="node-columns">
-      <Panel title="What you can measure" aside={doctor.account && `As ${doctor.account}`}>
-        <ul class="checks">
-          {doctor.checks.map((check) => (
-            <CheckRow key={check.name} check={check} />
-          ))}
-        </ul>
-      </Panel>
+    <div class="card">
+      {node.state === "online" ? (
+        <Empty title="Only members and admins see a node's checks">
+          They tell what a user's OS account can measure.
+        </Empty>
+      ) : (
+        <Absence node={node} />
+      )}
+    </div>
+  );
+}
+
+function Details({ node }: { node: Node }): VNode {
+  const serverVersion = useServerVersion();
+  return (
+    <div class="stack">
       <Panel title="Machine">
-        <Facts facts={machineFacts(doctor.machine)} />
+        <Facts facts={machineFacts(node.machine)} />
+      </Panel>
+      <Panel title="Agent" aside={<Version node={node} server={serverVersion} />}>
+        <Facts
+          facts={[
+            ["Runs as", joinFacts(node.agent_account, node.is_built_in && "built into the server")],
+            ["Can sample", joinFacts(...abilitiesOf(node))],
+            ["Queue", queueText(node) || "Empty"],
+          ]}
+        />
+      </Panel>
+      <Panel title="What it allows">
+        <Facts facts={limitFacts(node)} />
+        {!node.is_built_in && (
+          <p class="footnote">
+            Only the machine can change these: in <code>/etc/perfboard/agent.conf</code> for the
+            service, or else by the agent's flags.
+          </p>
+        )}
       </Panel>
     </div>
   );
 }
 
-function NodeView({ node }: { node: Node }): VNode {
-  const isViewer = useLogin().user.role === "viewer";
-  const doctor = useResource<Doctor>(isViewer ? null : "doctor");
+function NodeView({ node, onChanged }: { node: Node; onChanged: () => void }): VNode {
   useTitle(node.name);
   return (
     <div class="stack nodes">
@@ -69,28 +98,44 @@ function NodeView({ node }: { node: Node }): VNode {
             </a>{" "}
             {node.name}
           </h1>
-          <NodeBadge node={node} />
+          <Badge {...NODE_STATES[node.state]} />
+          <span class="muted">{lastSeenText(node)}</span>
         </div>
-        {!isViewer && <Button icon="again" label="Check again" onClick={doctor.reload} />}
+        <div class="actions">
+          <Button label="Its tasks" href={href("tasks", { node: node.id })} />
+          {nodeObstacle(node) === null && (
+            <Button
+              icon="play"
+              label="Start a task here"
+              href={href("tasks/new", { node: node.id })}
+            />
+          )}
+          <NodeActions
+            node={node}
+            onChanged={onChanged}
+            onDeleted={() => navigate(href("nodes"), { replace: true })}
+          />
+        </div>
       </header>
-      {isViewer ? (
-        <Empty title="Only members and admins see a node's checks">
-          They tell what a user's OS account can measure. Each run's summary describes its machine.
-        </Empty>
-      ) : (
-        <Loaded resource={doctor}>{(data) => <Findings doctor={data} />}</Loaded>
-      )}
+      <div class="node-columns">
+        <Main node={node} />
+        {node.machine && <Details node={node} />}
+      </div>
     </div>
   );
 }
 
 export function NodePage({ id }: { id: string }): VNode {
-  const list = useResource<NodeList>("nodes");
+  const list = useNodes();
+  const isWanted = (node: Node): boolean =>
+    id === LOCAL_NODE ? node.is_built_in : String(node.id) === id;
   return (
     <Loaded resource={list}>
       {({ nodes }) => {
-        const node = id === LOCAL_NODE ? nodes[0] : nodes.find((one) => String(one.id) === id);
-        return node ? <NodeView node={node} /> : <NotFound />;
+        const node = nodes.find(isWanted);
+        if (node) return <NodeView node={node} onChanged={list.reload} />;
+        const all = <Button label="See all nodes" href={href("nodes")} />;
+        return <Empty title="There is no such node" actions={all} />;
       }}
     </Loaded>
   );

@@ -1,61 +1,100 @@
 import type { VNode } from "preact";
-import type { Node, NodeList } from "../../api/nodes";
-import { Loaded } from "../../components/states";
-import { useResource } from "../../hooks/use_resource";
-import { useTitle } from "../../hooks/use_route";
-import { capitalize } from "../../logic/format";
-import { href } from "../../logic/route";
+import type { Node } from "../../api/nodes";
+import { Button } from "../../components/button";
+import { NoNodes } from "../../components/no_nodes";
+import { SearchBox } from "../../components/search_box";
+import { Empty, Loaded } from "../../components/states";
+import { useLogin } from "../../hooks/contexts";
+import { useNodes, useServerVersion } from "../../hooks/use_nodes";
+import { navigate, useTitle } from "../../hooks/use_route";
+import { searchNodes, sortNodes, statesText } from "../../logic/nodes";
+import { amend, href, type Route } from "../../logic/route";
+import { JoinDialog } from "./join_dialog";
+import { NodeRow } from "./node_row";
 
-export function NodeBadge({ node }: { node: Node }): VNode {
-  const tone = node.state === "online" ? "good" : "warning";
-  return <span class={`badge tone-${tone}`}>{capitalize(node.state)}</span>;
+interface Props {
+  nodes: Node[];
+  route: Route;
+  onChanged: () => void;
 }
 
-function NodeRow({ node }: { node: Node }): VNode {
+function NodeTable({ nodes, route, onChanged }: Props): VNode {
+  const isAdmin = useLogin().user.role === "admin";
+  const serverVersion = useServerVersion();
+  const found = searchNodes(sortNodes(nodes), route.params.search ?? "");
   return (
-    <tr>
-      <td>
-        <div class="task-name">
-          <a href={href(`nodes/${node.id}`)}>{node.name}</a>
-        </div>
-      </td>
-      <td class="col-state">
-        <NodeBadge node={node} />
-      </td>
-    </tr>
+    <div class="card node-list">
+      <div class="toolbar">
+        <SearchBox label="Search nodes" route={route} />
+        <span class="toolbar-end muted">{statesText(found)}</span>
+      </div>
+      {found.length === 0 ? (
+        <Empty title="No node matches">
+          The search covers names, states, machines, versions and your accounts.{" "}
+          <a href={href("nodes")}>Show all nodes</a>
+        </Empty>
+      ) : (
+        <table class="list" aria-label="Nodes">
+          <thead>
+            <tr>
+              <th>Node</th>
+              <th class="col-node-state">State</th>
+              <th class="from-wide">Machine</th>
+              <th class="col-abilities from-wide">Can sample</th>
+              <th class="col-queue from-medium">Queue</th>
+              <th class="col-access from-medium">You can launch</th>
+              {isAdmin && (
+                <th class="col-manage">
+                  <span class="for-readers">Actions</span>
+                </th>
+              )}
+            </tr>
+          </thead>
+          <tbody>
+            {found.map((node) => (
+              <NodeRow
+                key={node.id}
+                node={node}
+                serverVersion={serverVersion}
+                onChanged={onChanged}
+              />
+            ))}
+          </tbody>
+        </table>
+      )}
+    </div>
   );
 }
 
-export function NodesPage(): VNode {
-  const list = useResource<NodeList>("nodes");
+export function NodesPage({ route }: { route: Route }): VNode {
+  const isAdmin = useLogin().user.role === "admin";
+  const list = useNodes();
   useTitle("Nodes");
+  const stopAdding = (): void => {
+    list.reload();
+    navigate(amend(route, { add: null }), { replace: true });
+  };
   return (
     <div class="stack nodes">
       <header class="page-header">
-        <h1>Nodes</h1>
-        <span class="muted">
-          The machines that tasks run on. Open one to see what it can measure.
-        </span>
+        <div class="actions">
+          <h1>Nodes</h1>
+          <span class="muted">The machines that tasks run on.</span>
+        </div>
+        {isAdmin && list.data?.nodes.length !== 0 && (
+          <Button icon="plus" label="Add a node" href={amend(route, { add: 1 })} />
+        )}
       </header>
       <Loaded resource={list}>
-        {({ nodes }) => (
-          <div class="card">
-            <table class="list" aria-label="Nodes">
-              <thead>
-                <tr>
-                  <th>Node</th>
-                  <th class="col-state">State</th>
-                </tr>
-              </thead>
-              <tbody>
-                {nodes.map((node) => (
-                  <NodeRow key={node.id} node={node} />
-                ))}
-              </tbody>
-            </table>
-          </div>
-        )}
+        {({ nodes }) =>
+          nodes.length > 0 ? (
+            <NodeTable nodes={nodes} route={route} onChanged={list.reload} />
+          ) : (
+            <NoNodes />
+          )
+        }
       </Loaded>
+      {isAdmin && route.params.add && <JoinDialog onChanged={list.reload} onClose={stopAdding} />}
     </div>
   );
 }

@@ -4,7 +4,6 @@ import { Loaded, NotFound } from "../../components/states";
 import { useLogin } from "../../hooks/contexts";
 import { pollDelay, useResource, useRun } from "../../hooks/use_resource";
 import { useTitle } from "../../hooks/use_route";
-import { latestRound } from "../../logic/rounds";
 import type { Route } from "../../logic/route";
 import { isActive, isUnreachable, runTitle } from "../../logic/run_status";
 import { FunctionsTab } from "../functions/functions_tab";
@@ -93,7 +92,7 @@ function RunView({
   const task = useResource<Task>(`tasks/${run.task}`, {
     version: run.state,
     poll: (data) => {
-      const delay = pollDelay(latestRound(data));
+      const delay = pollDelay(data.latest_runs);
       return delay && 2 * delay;
     },
   });

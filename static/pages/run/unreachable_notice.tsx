@@ -5,7 +5,6 @@ import { Dialog } from "../../components/dialog";
 import { Notice, ProblemNotice } from "../../components/notice";
 import { useLogin } from "../../hooks/contexts";
 import { useAction } from "../../hooks/use_action";
-import { latestRound } from "../../logic/rounds";
 import { nodeHref } from "../../logic/route";
 import { isActive } from "../../logic/run_status";
 import type { ViewProps } from "./view";
@@ -32,7 +31,7 @@ function GiveUpDialog({
         <p>
           The run ends now with what has arrived, and the rest is lost. Its program is ended once
           the node is back.{" "}
-          {latestRound(task).some((other) => other.id !== run.id && isActive(other)) && (
+          {task.latest_runs.some((other) => other.id !== run.id && isActive(other)) && (
             <strong>The task's runs on its other nodes are stopped too.</strong>
           )}
         </p>

@@ -6,7 +6,7 @@ import { RunOutcome } from "../../components/run_progress";
 import { RemarksLine } from "../../components/run_remarks";
 import { TaskActions } from "../../components/task_actions";
 import { formatDate, plural } from "../../logic/format";
-import { latestRound, leadingRun, roundStatus, roundText } from "../../logic/rounds";
+import { leadingRun, roundStatus, roundText } from "../../logic/rounds";
 import { runHref } from "../../logic/route";
 import { canCompare } from "../../logic/run_status";
 import { TaskNodes } from "./task_nodes";
@@ -23,7 +23,7 @@ interface Handlers {
 
 function TaskRow({ task, ...props }: Handlers & { task: Task }): VNode {
   const { picks, onPick, onChanged, onDeleted } = props;
-  const round = latestRound(task);
+  const round = task.latest_runs;
   const run = leadingRun(task, props.node);
   const isPicked = picks.includes(run.id);
   return (

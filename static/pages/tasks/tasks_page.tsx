@@ -11,7 +11,6 @@ import { navigate, useTitle } from "../../hooks/use_route";
 import { parsePicks, togglePick } from "../../logic/differences";
 import { capitalize, formatCount } from "../../logic/format";
 import { sortNodes } from "../../logic/nodes";
-import { latestRound } from "../../logic/rounds";
 import { amend, href, parseId, type Route, withQuery } from "../../logic/route";
 import { FirstSteps } from "./first_steps";
 import { PickBar } from "./pick_bar";
@@ -82,7 +81,7 @@ export function TasksPage({ route }: { route: Route }): VNode {
   const query = { search: search?.trim(), state, owner, node, offset: (page - 1) * PAGE_SIZE };
   const list = useResource<TaskPage>(withQuery("tasks", { ...query, limit: PAGE_SIZE }), {
     keepsPrevious: true,
-    poll: ({ tasks }) => pollDelay(tasks.flatMap(latestRound)) ?? IDLE_POLL_MS,
+    poll: ({ tasks }) => pollDelay(tasks.flatMap((task) => task.latest_runs)) ?? IDLE_POLL_MS,
   });
   const nodes = (useResource<NodeList>("nodes").data?.nodes ?? []).filter(
     ({ state }) => state !== "waiting",
