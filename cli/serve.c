@@ -10,6 +10,7 @@
 #include "cli/site_flags.h"
 #include "cli/welcome.h"
 #include "core/base/quantity.h"
+#include "web/credentials.h"
 
 enum {
 	DEFAULT_MAX_RUNNING = 1,
@@ -32,6 +33,15 @@ static struct error *parse_count(const struct usage *usage, const char *flag, co
 				   COUNT_LIMIT, text);
 	*count = (int64_t)number;
 	return NULL;
+}
+
+static struct error *parse_idle_timeout(const struct usage *usage, const char *text, int64_t *ms)
+{
+	if (text_equals(text, "never") || lifetime_parse(text, ms))
+		return NULL;
+	return usage_error(usage,
+			   "--idle-timeout takes a time such as 30m or 12h, or never, not \"%s\"",
+			   text);
 }
 
 static struct error *serve(const struct server_settings *settings)
@@ -64,6 +74,7 @@ static struct error *run_serve(int argc, char **argv, int *status)
 	const char *data = NULL;
 	const char *max_running = NULL;
 	const char *max_queued = NULL;
+	const char *idle_timeout = "12h";
 	const char *no_local_node = NULL;
 	const struct flag flags[] = {
 		data_flag(&data),
@@ -73,6 +84,10 @@ static struct error *run_serve(int argc, char **argv, int *status)
 		 &max_running},
 		{"max-queued", 0, "N", "How many may wait for their turn. Default: 1000.",
 		 &max_queued},
+		{"idle-timeout", 0, "TIME",
+		 "A login ends after this long without a click or a key, such as 30m; or never. "
+		 "Default: 12h.",
+		 &idle_timeout},
 		{"no-local-node", 0, NULL,
 		 "Run no tasks in the server itself, only on nodes that have joined.",
 		 &no_local_node},
@@ -102,6 +117,7 @@ static struct error *run_serve(int argc, char **argv, int *status)
 				   operands.items[0]);
 	TRY(parse_count(&usage, "--max-running", max_running, &settings.max_running));
 	TRY(parse_count(&usage, "--max-queued", max_queued, &settings.max_queued));
+	TRY(parse_idle_timeout(&usage, idle_timeout, &settings.idle_timeout_ms));
 	TRY(site_flags_finish(&site, &usage));
 	TRY(data_flag_folder(data, &folder));
 	TRY(limit_flags_for_local_node(&limits, NULL, &node_arguments));

@@ -1,246 +1,173 @@
-#include <pwd.h>
-#include <stdio.h>
-#include <string.h>
-
 #include "cli/commands.h"
 #include "cli/data_flag.h"
-#include "cli/password_input.h"
-#include "core/base/buffer.h"
+#include "cli/user_actions.h"
 #include "web/accounts.h"
 
-/* The flags as they were given; NULL for those that were not. */
-struct user_flags {
-	const char *data;
-	const char *role;
-	const char *os_account;
-	const char *no_os_account;
-	const char *service_accounts;
-	const char *password;
-	const char *password_stdin;
+/* Groups of flags. */
+enum {
+	TAKES_TERMS = 1,
+	TAKES_REMOVALS = 2,
+	TAKES_PASSWORD = 4,
+	TAKES_LINK = 8
 };
 
-static struct error *apply_role(const struct user_flags *flags, struct user_change *user)
+struct verb {
+	const char *name;
+	user_action *act;
+	size_t fewest_names;
+	size_t most_names;
+	unsigned groups;
+	bool is_for_new_user;
+};
+
+static const struct verb verbs[] = {
+	{"add", user_add, 1, 1, TAKES_TERMS | TAKES_PASSWORD, true},
+	{"invite", user_invite, 0, 1, TAKES_TERMS | TAKES_LINK, true},
+	{"set", user_set, 1, 1, TAKES_TERMS | TAKES_REMOVALS | TAKES_PASSWORD},
+	{"disable", user_disable, 1, 1},
+	{"enable", user_enable, 1, 1},
+	{"delete", user_delete, 1, 1},
+	{"recover", user_recover, 1, 1, TAKES_LINK},
+	{"list", user_show_all},
+};
+
+static struct error *check_groups(const struct usage *usage, const struct verb *verb,
+				  const struct user_flags *flags)
 {
-	int role = text_index(flags->role, role_names, ROLE_COUNT);
+	const struct {
+		unsigned group;
+		const char *name;
+		const char *value;
+	} given[] = {
+		{TAKES_TERMS, "role", flags->role},
+		{TAKES_TERMS, "os-account", flags->os_account},
+		{TAKES_TERMS, "service-accounts", flags->service_accounts},
+		{TAKES_REMOVALS, "no-os-account", flags->no_os_account},
+		{TAKES_REMOVALS, "use-default", flags->use_default},
+		{TAKES_PASSWORD, "password", flags->password},
+		{TAKES_PASSWORD, "password-stdin", flags->password_stdin},
+		{TAKES_LINK, "expires-in", flags->expires_in},
+		{TAKES_LINK, "public-url", flags->public_url},
+	};
+	bool has_any = false;
 
-	user->sets_role = role >= 0;
-	if (role >= 0)
-		user->role = (enum role)role;
-	else if (flags->role)
-		return error_create(ERROR_INVALID, "Choose one of: viewer, member, admin.",
-				    "There is no role \"%s\"", flags->role);
-	return NULL;
-}
-
-static struct error *no_such_account(const char *name)
-{
-	return error_create(ERROR_INVALID, "Check the name, or create the account first.",
-			    "This machine has no account \"%s\"", name);
-}
-
-static struct error *apply_service_accounts(const struct user_flags *flags,
-					    struct account_change *user)
-{
-	AUTO_FREE char *copy = text_copy(flags->service_accounts);
-	char *rest = copy;
-
-	user->sets_service_accounts = copy != NULL;
-	while (rest) {
-		AUTO_FREE char *name = text_trim(strsep(&rest, ","));
-		const struct passwd *account = name[0] ? getpwnam(name) : NULL;
-
-		if (name[0] && !account)
-			return no_such_account(name);
-		if (account)
-			text_list_add(&user->service_accounts, account->pw_name);
+	for (size_t i = 0; i < ARRAY_LENGTH(given); i++) {
+		if (given[i].value && !(verb->groups & given[i].group))
+			return usage_error(usage, "user %s does not take --%s", verb->name,
+					   given[i].name);
+		has_any = has_any || given[i].value;
 	}
+	if (verb->act == user_set && !has_any)
+		return usage_error(usage, "Say what to change");
+	if (verb->is_for_new_user && !flags->role)
+		return usage_error(usage, "user %s needs --role viewer, member or admin",
+				   verb->name);
 	return NULL;
 }
 
-static struct error *apply_os_account(const struct user_flags *flags, struct account_change *user)
+static struct error *check_accounts(const struct usage *usage, const struct user_flags *flags)
 {
-	if (!flags->os_account && !flags->no_os_account)
-		return NULL;
+	bool names_account = flags->os_account || flags->no_os_account || flags->service_accounts;
 
-	const struct passwd *account = flags->os_account ? getpwnam(flags->os_account) : NULL;
-
-	if (flags->os_account && !account)
-		return no_such_account(flags->os_account);
-	user->sets_os_account = true;
-	text_replace(&user->os_account, account ? text_copy(account->pw_name) : NULL);
-	return NULL;
-}
-
-static struct error *apply_password(const struct user_flags *flags, struct user_change *user)
-{
-	AUTO_FREE char *password = NULL;
-
-	TRY(flags->password_stdin ? password_read_stdin(&password) : password_prompt(&password));
-	/* Whoever can write the catalog decides for themselves, as root does with passwd. */
-	TRY(password_hash_new(password, 1, &user->password_hash));
-	if (strlen(password) < PASSWORD_MIN_CHARACTERS)
-		fputs("Warning: so short a password is easy to guess.\n", stderr);
-	return NULL;
-}
-
-static const char *describe_os_account(const struct user *user)
-{
-	if (user_account_on(user, LOCAL_NODE_ID)->uses_server_account && user->role == ROLE_ADMIN)
-		return "(the server's)";
-	return user_account_on(user, LOCAL_NODE_ID)->os_account
-		       ? user_account_on(user, LOCAL_NODE_ID)->os_account
-		       : "(none)";
-}
-
-static char *describe_service_accounts(const struct user *user)
-{
-	struct buffer text = {0};
-
-	VECTOR_EACH(name, &user_account_on(user, LOCAL_NODE_ID)->service_accounts)
-		buffer_format(&text, "%s%s", text.size ? "," : "", *name);
-	return text.size ? buffer_take(&text) : text_copy("(none)");
-}
-
-static void print_outcome(const char *verb, const struct user *user)
-{
-	bool has_account = user_account_on(user, LOCAL_NODE_ID)->os_account ||
-			   (user_account_on(user, LOCAL_NODE_ID)->uses_server_account &&
-			    user->role == ROLE_ADMIN);
-
-	fprintf(stderr, "%s %s: role %s, OS account %s.\n", verb, user->name,
-		role_names[user->role], describe_os_account(user));
-	VECTOR_EACH(name, &user_account_on(user, LOCAL_NODE_ID)->service_accounts)
-		fprintf(stderr, "As a member they may attach to the processes of %s.\n", *name);
-	if (user->role != ROLE_VIEWER && !has_account)
-		fputs("They cannot start programs until `perfboard user set` gives them an "
-		      "--os-account.\n",
-		      stderr);
-	if (user->role == ROLE_MEMBER &&
-	    text_equals(user_account_on(user, LOCAL_NODE_ID)->os_account, "root"))
-		fputs("Warning: their programs run as root, which gives them the whole machine.\n",
-		      stderr);
-}
-
-static struct error *read_change(const struct user_flags *flags, struct user_change *change)
-{
-	VECTOR_PUSH(&change->accounts, (struct account_change){.node_id = LOCAL_NODE_ID});
-	TRY(apply_role(flags, change));
-	TRY(apply_os_account(flags, change->accounts.items));
-	return apply_service_accounts(flags, change->accounts.items);
-}
-
-static struct error *add_user(const struct user_flags *flags, const char *typed)
-{
-	AUTO(catalog) struct catalog *catalog = NULL;
-	AUTO(user_change) struct user_change change = {0};
-	AUTO(user) struct user user = {0};
-	AUTO_FREE char *name = NULL;
-
-	TRY(user_name_read(typed, &name));
-	TRY(read_change(flags, &change));
-	TRY(data_flag_open_catalog(flags->data, CATALOG_CREATE, &catalog));
-	TRY(apply_password(flags, &change));
-	TRY(catalog_add_user(catalog, name, &change, USER_ALWAYS, &user));
-	print_outcome("Added", &user);
-	return NULL;
-}
-
-static struct error *set_user(const struct user_flags *flags, const char *name)
-{
-	AUTO(catalog) struct catalog *catalog = NULL;
-	AUTO(user_change) struct user_change change = {0};
-	AUTO(user) struct user before = {0};
-	AUTO(user) struct user user = {0};
-
-	TRY(data_flag_open_catalog(flags->data, CATALOG_EXISTING, &catalog));
-	TRY(catalog_find_user(catalog, name, &before));
-	TRY(read_change(flags, &change));
-	if (flags->password || flags->password_stdin)
-		TRY(apply_password(flags, &change));
-	TRY(catalog_change_user(catalog, before.id, &change, &user));
-	print_outcome("Changed", &user);
-	return NULL;
-}
-
-static struct error *list_users(const struct user_flags *flags)
-{
-	AUTO(catalog) struct catalog *catalog = NULL;
-	AUTO(user_list) struct user_list list = {0};
-
-	TRY(data_flag_open_catalog(flags->data, CATALOG_EXISTING, &catalog));
-	TRY(catalog_list_users(catalog, &list));
-	/* The name goes last, so that the columns line up in any script. */
-	printf("%-7s %-16s %-20s %s\n", "ROLE", "OS ACCOUNT", "SERVICE ACCOUNTS", "NAME");
-	VECTOR_EACH(user, &list.users) {
-		AUTO_FREE char *granted = describe_service_accounts(user);
-
-		printf("%-7s %-16s %-20s %s\n", role_names[user->role], describe_os_account(user),
-		       granted, user->name);
-	}
+	if (flags->os_account && flags->no_os_account)
+		return usage_error(usage, "--os-account and --no-os-account contradict each other");
+	if (flags->use_default && (names_account || flags->joined_nodes || !flags->nodes.count))
+		return usage_error(usage, "--use-default takes --node, and no accounts");
+	if ((flags->nodes.count || flags->joined_nodes) && !names_account && !flags->use_default)
+		return usage_error(usage, "--node and --joined-nodes say where an --os-account or "
+					  "--service-accounts hold");
 	return NULL;
 }
 
 static struct error *dispatch(const struct usage *usage, const struct user_flags *flags,
 			      const struct text_list *operands)
 {
-	const char *action = operands->count ? operands->items[0] : NULL;
-	bool has_change = flags->role || flags->os_account || flags->no_os_account ||
-			  flags->service_accounts || flags->password || flags->password_stdin;
+	AUTO(catalog) struct catalog *catalog = NULL;
+	const struct verb *verb = NULL;
 
-	if (text_equals(action, "list")) {
-		if (operands->count > 1 || has_change)
-			return usage_error(usage, "user list takes only --data");
-		return list_users(flags);
+	for (size_t i = 0; operands->count && i < ARRAY_LENGTH(verbs); i++) {
+		if (text_equals(verbs[i].name, operands->items[0]))
+			verb = &verbs[i];
 	}
-	if (!text_equals(action, "add") && !text_equals(action, "set"))
-		return usage_error(usage, "Say what to do: add, set or list");
-	if (operands->count != 2)
-		return usage_error(usage, "user %s takes one user's name", action);
-	if (flags->os_account && flags->no_os_account)
-		return usage_error(usage, "--os-account and --no-os-account contradict each other");
-	if (text_equals(action, "set"))
-		return has_change ? set_user(flags, operands->items[1])
-				  : usage_error(usage, "Say what to change");
-	if (flags->no_os_account)
-		return usage_error(usage, "--no-os-account is for user set");
-	return flags->role ? add_user(flags, operands->items[1])
-			   : usage_error(usage, "user add needs --role viewer, member or admin");
+	if (!verb)
+		return usage_error(usage, "Say what to do: add, invite, set, disable, enable, "
+					  "delete, recover or list");
+	if (operands->count - 1 < verb->fewest_names || operands->count - 1 > verb->most_names)
+		return usage_error(usage, "user %s takes %s user's name", verb->name,
+				   verb->most_names ? "one" : "no");
+	TRY(check_groups(usage, verb, flags));
+	TRY(check_accounts(usage, flags));
+	if (flags->role)
+		TRY(user_change_set_role(&(struct user_change){0}, flags->role));
+	TRY(data_flag_open_catalog(
+		flags->data, verb->act == user_add ? CATALOG_CREATE : CATALOG_EXISTING, &catalog));
+	return verb->act(catalog, flags, operands->items[1]);
 }
 
 static struct error *run_user(int argc, char **argv, int *status)
 {
-	struct user_flags given = {0};
+	AUTO(user_flags) struct user_flags given = {0};
 	const struct flag flags[] = {
 		{"role", 0, "ROLE",
 		 "viewer reads; member also creates tasks and manages their own; admin manages "
 		 "everything.",
 		 &given.role},
 		{"os-account", 0, "NAME",
-		 "The account of this machine that the user's programs run as. The first admin's "
-		 "default is the server's own.",
+		 "The account that the user's programs run as: on the built-in node, unless --node "
+		 "or --joined-nodes is given. There, the first admin's default is the server's "
+		 "own.",
 		 &given.os_account},
 		{"no-os-account", 0, NULL, "With set: take the OS account away.",
 		 &given.no_os_account},
 		{"service-accounts", 0, "LIST",
 		 "Accounts whose processes a member may list and attach to, such as "
-		 "www-data,postgres. "
-		 "It replaces the earlier list; '' empties it.",
+		 "www-data,postgres. It replaces the earlier list; '' empties it.",
 		 &given.service_accounts},
+		{"node", 0, "NAME", "The accounts are for this node. It can be repeated.", NULL,
+		 &given.nodes},
+		{"joined-nodes", 0, NULL,
+		 "The accounts are the user's default for all joined nodes, present and future.",
+		 &given.joined_nodes},
+		{"use-default", 0, NULL,
+		 "With set and --node: drop that node's own accounts, so that the default holds.",
+		 &given.use_default},
 		{"password", 0, NULL,
 		 "With set: ask for a new password, and end the user's sessions.", &given.password},
 		{"password-stdin", 0, NULL,
 		 "Take the password from the first line of standard input, instead of asking.",
 		 &given.password_stdin},
+		{"expires-in", 0, "TIME",
+		 "How long the link works, up to 30d. Default: 7d for invite, 1d for recover.",
+		 &given.expires_in},
+		{"public-url", 0, "URL",
+		 "What the link starts with. Default: the server's address when it last started.",
+		 &given.public_url},
 		data_flag(&given.data),
 		{0},
 	};
 	const struct usage usage = {
-		.synopsis = "user (add USER --role ROLE | set USER | list) [OPTIONS]",
+		.synopsis = "user ACTION [USER] [OPTIONS]",
 		.description =
-			"Adds, changes and lists the users of a server, whether or not it is\n"
-			"running. Run it as the server's account.",
-		.examples = "  perfboard user add dev --role member --os-account dev\n"
-			    "  perfboard user set dev --password",
+			"Manages the users of a server, whether or not it is running. Run it as\n"
+			"the server's account. The actions are:\n"
+			"\n"
+			"  add USER --role ROLE       adds a user, and asks for their password\n"
+			"  invite [USER] --role ROLE  prints a link with which someone adds "
+			"themselves\n"
+			"  set USER                   changes the role, OS accounts or password\n"
+			"  disable USER, enable USER  disable ends their sessions, tokens and "
+			"links\n"
+			"  delete USER                for a user who owns nothing\n"
+			"  recover USER               enables the user, and prints a link that "
+			"sets a\n"
+			"                             new password: the way back in when locked "
+			"out\n"
+			"  list",
+		.examples =
+			"  perfboard user add dev --role member --os-account dev\n"
+			"  perfboard user invite --role member --os-account dev --joined-nodes\n"
+			"  perfboard user set dev --node db1 --service-accounts postgres\n"
+			"  perfboard user recover admin",
 		.flags = flags,
 	};
 	AUTO(text_list) struct text_list operands = {0};
@@ -250,4 +177,4 @@ static struct error *run_user(int argc, char **argv, int *status)
 	return dispatch(&usage, &given, &operands);
 }
 
-const struct command user_command = {"user", "Add, change or list a server's users", run_user};
+const struct command user_command = {"user", "Manage a server's users, or get back in", run_user};

@@ -81,6 +81,28 @@ struct error *catalog_get_identity(struct catalog *catalog, int64_t *out)
 		catalog->database, "SELECT value FROM settings WHERE name = 'identity'", NULL, out);
 }
 
+struct error *catalog_get_server_url(struct catalog *catalog, char **out)
+{
+	LOCK_SCOPE(&catalog->lock);
+	AUTO(statement) sqlite3_stmt *statement = NULL;
+	struct error *error = NULL;
+
+	TRY(database_prepare(catalog->database, "SELECT value FROM settings WHERE name = 'url'",
+			     NULL, &statement));
+	*out = statement_next(statement, &error) ? text_copy(statement_text(statement, 0)) : NULL;
+	return error;
+}
+
+struct error *catalog_set_server_url(struct catalog *catalog, const char *url)
+{
+	LOCK_SCOPE(&catalog->lock);
+
+	return database_run(catalog->database,
+			    "INSERT INTO settings VALUES ('url', ?1)"
+			    " ON CONFLICT (name) DO UPDATE SET value = ?1 WHERE value != ?1",
+			    SQL_VALUES(sql_text(url)));
+}
+
 /* Under a UTF-8 locale. Going through upper case joins forms such as the two Greek sigmas. */
 static char *fold_utf8(const char *text)
 {

@@ -41,3 +41,8 @@ DEFINE_AUTO_DESTROY(catalog)
 
 /* A random number that was drawn when the catalog was made. It is no secret. */
 struct error *catalog_get_identity(struct catalog *catalog, int64_t *out);
+
+/* Where the server was found when it last started, for links. The caller frees *out, or it is NULL.
+ */
+struct error *catalog_get_server_url(struct catalog *catalog, char **out);
+struct error *catalog_set_server_url(struct catalog *catalog, const char *url);

@@ -56,7 +56,7 @@ static const char *const migrations[] = {
 	" name TEXT,"
 	" terms TEXT,"
 	" created_at INTEGER NOT NULL,"
-	" expires_at INTEGER,"
+	" expires_at INTEGER NOT NULL,"
 	" last_used_at INTEGER,"
 	" last_address TEXT);"
 	"CREATE INDEX credentials_by_user ON credentials (user_id, kind);"

@@ -6,11 +6,18 @@ void user_change_deinit(struct user_change *change)
 {
 	free(change->password_hash);
 	VECTOR_EACH(account, &change->accounts) {
+		free(account->node_name);
 		free(account->os_account);
 		text_list_deinit(&account->service_accounts);
 	}
 	vector_deinit(&change->accounts);
 	*change = (struct user_change){0};
+}
+
+struct account_change *user_change_add_account(struct user_change *change)
+{
+	VECTOR_PUSH(&change->accounts, (struct account_change){.node_id = JOINED_NODES_ID});
+	return &VECTOR_LAST(&change->accounts);
 }
 
 static char *join_lines(const struct text_list *lines)
@@ -99,6 +106,9 @@ struct error *users_update(sqlite3 *database, int64_t id, const struct user_chan
 	AUTO(user) struct user before = {0};
 
 	TRY(users_select(database, id, &before));
+	if (change->replaced_hash && !text_equals(change->replaced_hash, before.password_hash))
+		return error_create(ERROR_CONFLICT, "Try again with the new one.",
+				    "The password has just been changed");
 	TRY(store_change(database, id, change));
 	TRY(check_admin_is_left(database, &before));
 	TRY(users_select(database, id, out));
@@ -123,7 +133,7 @@ struct error *catalog_change_user(struct catalog *catalog, int64_t id,
 
 static struct error *insert_name(struct catalog *catalog, const char *name, int64_t *id)
 {
-	AUTO_FREE char *folded = catalog_fold_case(catalog, name);
+	AUTO_FREE char *folded = catalog_user_key(catalog, name);
 	sqlite3 *database = catalog->database;
 	int64_t is_taken = 0;
 

@@ -124,17 +124,23 @@ struct error *catalog_get_user(struct catalog *catalog, int64_t id, struct user 
 	return users_select(catalog->database, id, out);
 }
 
-struct error *catalog_find_user(struct catalog *catalog, const char *name, struct user *out)
+char *catalog_user_key(const struct catalog *catalog, const char *name)
 {
 	AUTO_FREE char *trimmed = text_trim(name);
-	AUTO_FREE char *folded = catalog_fold_case(catalog, trimmed);
+
+	return catalog_fold_case(catalog, trimmed);
+}
+
+struct error *catalog_find_user(struct catalog *catalog, const char *name, struct user *out)
+{
+	AUTO_FREE char *folded = catalog_user_key(catalog, name);
 	LOCK_SCOPE(&catalog->lock);
 
 	TRY(select_user(catalog->database, SELECT_USERS "WHERE folded_name = ?", sql_text(folded),
 			out));
 	if (!out->id)
 		return error_create(ERROR_NOT_FOUND, "`perfboard user list` shows the users.",
-				    "There is no user \"%s\"", trimmed);
+				    "There is no user \"%s\"", name);
 	return NULL;
 }
 

@@ -59,6 +59,7 @@ DEFINE_AUTO_DEINIT(user_list)
 /* What is not set stays as user_account_on() gives it. */
 struct account_change {
 	int64_t node_id;
+	char *node_name; /* only to describe the change; NULL for JOINED_NODES_ID */
 	bool is_removal; /* of the whole entry, so that the default holds again */
 	bool sets_os_account;
 	char *os_account; /* or NULL for none */
@@ -73,13 +74,17 @@ struct user_change {
 	enum role role;
 	bool sets_disabled;
 	bool is_disabled;
-	char *password_hash;	 /* NULL keeps the password */
-	int64_t kept_session_id; /* which a new password does not end */
+	char *password_hash;	   /* NULL keeps the password */
+	const char *replaced_hash; /* if set, the new password replaces only this one; borrowed */
+	int64_t kept_session_id;   /* which a new password does not end */
 	VECTOR(struct account_change) accounts;
 };
 
 void user_change_deinit(struct user_change *change);
 DEFINE_AUTO_DEINIT(user_change)
+
+/* Adds an empty change for JOINED_NODES_ID. The pointer lasts until the next is added. */
+struct account_change *user_change_add_account(struct user_change *change);
 
 enum user_condition {
 	USER_ALWAYS,
@@ -109,25 +114,10 @@ struct error *catalog_delete_user(struct catalog *catalog, int64_t id);
 struct error *catalog_get_user(struct catalog *catalog, int64_t id, struct user *out);
 struct error *catalog_find_user(struct catalog *catalog, const char *name, struct user *out);
 
+/* The same text for all names that would be the same user. The caller frees it. */
+char *catalog_user_key(const struct catalog *catalog, const char *name);
+
 struct error *catalog_list_users(struct catalog *catalog, struct user_list *out);
 
 /* Whether there is an enabled one. Once true, it stays so. */
 struct error *catalog_has_admin(struct catalog *catalog, bool *out);
-
-enum credential_kind {
-	CREDENTIAL_SESSION,
-	CREDENTIAL_TOKEN,
-	CREDENTIAL_LINK, /* it is found only once */
-	CREDENTIAL_KIND_COUNT
-};
-
-/* The catalog sees only the hash of a secret. An `expires_at` of zero means never. */
-struct error *catalog_add_credential(struct catalog *catalog, enum credential_kind kind,
-				     const char *secret_hash, int64_t user_id, int64_t expires_at);
-
-/* Sets *user_id to zero if the credential is unknown or has expired. */
-struct error *catalog_find_credential(struct catalog *catalog, enum credential_kind kind,
-				      const char *secret_hash, int64_t *user_id);
-
-struct error *catalog_remove_credential(struct catalog *catalog, const char *secret_hash);
-struct error *catalog_remove_tokens(struct catalog *catalog, int64_t user_id, int64_t *count);

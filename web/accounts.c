@@ -1,33 +1,67 @@
 #include "web/accounts.h"
 
+#include <pwd.h>
 #include <sodium.h>
 #include <string.h>
 
-#include "core/base/clock.h"
+#include "core/base/buffer.h"
 #include "core/base/text.h"
-#include "web/secret.h"
-
-/* Lets people and secret scanners tell what a token is. */
-#define TOKEN_PREFIX "pbt_"
+#include "store/catalog_nodes.h"
 
 enum {
-	NAME_LIMIT_CHARACTERS = 64
+	NAME_LIMIT_CHARACTERS = 64,
+	SERVICE_ACCOUNT_LIMIT = 64,
+	PASSWD_ENTRY_BYTES = 16384
 };
 
-struct error *user_name_read(const char *typed, char **out)
+static bool is_plain_name(const char *name)
 {
-	AUTO_FREE char *name = text_trim(typed ? typed : "");
 	AUTO_FREE char *printable = text_printable(name);
 
-	if (!name[0] || text_count_characters(name) > NAME_LIMIT_CHARACTERS ||
-	    !text_equals(name, printable))
+	return name[0] && text_count_characters(name) <= NAME_LIMIT_CHARACTERS &&
+	       text_equals(name, printable);
+}
+
+static struct error *read_name(const char *typed, const char *whose, const char *remedy, char **out)
+{
+	AUTO_FREE char *name = text_trim(typed ? typed : "");
+
+	if (!is_plain_name(name))
 		return error_with_field(
-			error_create(ERROR_INVALID, "Choose a name such as your login name.",
-				     "A user's name must be 1 to %d printable characters",
+			error_create(ERROR_INVALID, remedy,
+				     "A %s's name must be 1 to %d printable characters", whose,
 				     NAME_LIMIT_CHARACTERS),
 			"name");
 	text_replace(out, TAKE(name));
 	return NULL;
+}
+
+struct error *user_name_read(const char *typed, char **out)
+{
+	return read_name(typed, "user", "Choose a name such as a login name.", out);
+}
+
+struct error *token_name_read(const char *typed, char **out)
+{
+	return read_name(typed, "token", "Name it after what will use it.", out);
+}
+
+struct error *user_name_offer(struct catalog *catalog, const char *typed, char **out)
+{
+	AUTO_FREE char *name = text_trim(typed ? typed : "");
+	AUTO(user) struct user user = {0};
+
+	if (!name[0])
+		return NULL;
+	TRY(user_name_read(name, out));
+
+	AUTO(error) struct error *error = catalog_find_user(catalog, name, &user);
+
+	if (!error)
+		return error_with_field(error_create(ERROR_CONFLICT, "Choose another name.",
+						     "There is already a user \"%s\"", user.name),
+					"name");
+	return error->kind == ERROR_NOT_FOUND ? NULL : TAKE(error);
 }
 
 static struct error *hash_password(const char *password, char **out)
@@ -68,61 +102,133 @@ struct error *password_hash_new(const char *password, size_t fewest_characters, 
 	return hash_password(password, out);
 }
 
-struct error *account_check_password(struct catalog *catalog, const char *name,
-				     const char *password, struct user *out)
+bool password_matches(const char *password, const char *hash)
 {
-	AUTO(user) struct user user = {0};
-	AUTO(error) struct error *error = catalog_find_user(catalog, name, &user);
+	AUTO_FREE char *unused = NULL;
 
-	if (error && error->kind != ERROR_NOT_FOUND)
-		return TAKE(error);
-	if (error) {
-		/* The same work as for a user who exists, so that the time tells nothing. */
-		TRY(hash_password(password, &user.password_hash));
-	} else if (crypto_pwhash_str_verify(user.password_hash, password, strlen(password)) == 0) {
-		*out = user;
-		user = (struct user){0};
-		return NULL;
-	}
-	return error_create(ERROR_UNAUTHENTICATED,
-			    "A password is reset with `perfboard user set NAME --password` on the "
-			    "server's machine.",
-			    "The name or the password is wrong");
+	if (hash && hash[0])
+		return crypto_pwhash_str_verify(hash, password, strlen(password)) == 0;
+	error_destroy(hash_password(password, &unused));
+	return false;
 }
 
-/* Secrets are random, so a fast hash protects them. */
-static char *stored_form(const char *secret)
+struct error *user_change_set_role(struct user_change *change, const char *typed)
 {
-	return secret_digest("credential", secret);
-}
+	static const char remedy[] = "Choose one of: viewer, member, admin.";
+	AUTO_FREE char *name = text_trim(typed ? typed : "");
+	int role = text_index(name, role_names, ROLE_COUNT);
 
-struct error *credential_issue(struct catalog *catalog, enum credential_kind kind, int64_t user_id,
-			       char **secret)
-{
-	bool is_token = kind == CREDENTIAL_TOKEN;
-	AUTO_FREE char *random_part = secret_create();
-	AUTO_FREE char *whole = text_format("%s%s", is_token ? TOKEN_PREFIX : "", random_part);
-	AUTO_FREE char *hash = stored_form(whole);
-	int64_t expires_at = is_token ? 0 : clock_unix_ms() + SESSION_LIFETIME_S * 1000;
-
-	TRY(catalog_add_credential(catalog, kind, hash, user_id, expires_at));
-	*secret = TAKE(whole);
+	if (!name[0])
+		return error_with_field(error_create(ERROR_INVALID, remedy, "A role is needed"),
+					"role");
+	if (role < 0)
+		return error_with_field(
+			error_create(ERROR_INVALID, remedy, "There is no role \"%.80s\"", name),
+			"role");
+	change->sets_role = true;
+	change->role = (enum role)role;
 	return NULL;
 }
 
-struct error *credential_find_user(struct catalog *catalog, enum credential_kind kind,
-				   const char *secret, struct user *out)
+struct error *account_change_set_node(struct account_change *change, struct catalog *catalog,
+				      const char *typed)
 {
-	AUTO_FREE char *hash = stored_form(secret);
-	int64_t user_id = 0;
+	AUTO(node) struct node node = {0};
 
-	TRY(catalog_find_credential(catalog, kind, hash, &user_id));
-	return user_id ? catalog_get_user(catalog, user_id, out) : NULL;
+	TRY(catalog_find_node(catalog, typed, &node));
+	change->node_id = node.id;
+	text_replace(&change->node_name, TAKE(node.name));
+	return NULL;
 }
 
-struct error *credential_revoke(struct catalog *catalog, const char *secret)
+struct error *account_change_set_local_node(struct account_change *change, struct catalog *catalog)
 {
-	AUTO_FREE char *hash = stored_form(secret);
+	AUTO_FREE char *id = text_format("%d", LOCAL_NODE_ID);
 
-	return catalog_remove_credential(catalog, hash);
+	return account_change_set_node(change, catalog, id);
+}
+
+static struct error *check_os_account(int64_t node_id, const char *name)
+{
+	char strings[PASSWD_ENTRY_BYTES];
+	struct passwd entry;
+	struct passwd *found = NULL;
+
+	if (node_id == LOCAL_NODE_ID) {
+		getpwnam_r(name, &entry, strings, sizeof(strings), &found);
+		if (!found)
+			return error_create(ERROR_INVALID,
+					    "Check the name, or create the account first.",
+					    "The server's machine has no account \"%.80s\"", name);
+	}
+	if (!is_plain_name(name) || name[0] == '-' || strpbrk(name, " ,:/"))
+		return error_create(ERROR_INVALID, "Give one name, as `id -un` prints it there.",
+				    "\"%.80s\" cannot be the name of an OS account", name);
+	return NULL;
+}
+
+struct error *account_change_set_os_account(struct account_change *change, const char *typed)
+{
+	AUTO_FREE char *name = text_trim(typed ? typed : "");
+
+	if (name[0])
+		TRY(check_os_account(change->node_id, name));
+	change->sets_os_account = true;
+	text_replace(&change->os_account, name[0] ? TAKE(name) : NULL);
+	return NULL;
+}
+
+struct error *account_change_add_service_accounts(struct account_change *change, const char *list)
+{
+	struct text_list *granted = &change->service_accounts;
+	AUTO_FREE char *copy = text_copy(list);
+
+	change->sets_service_accounts = true;
+	for (char *rest = copy; rest;) {
+		AUTO_FREE char *name = text_trim(strsep(&rest, ", \n"));
+
+		if (!name[0] ||
+		    text_index(name, (const char *const *)granted->items, granted->count) >= 0)
+			continue;
+		if (granted->count == SERVICE_ACCOUNT_LIMIT)
+			return error_create(ERROR_INVALID, "Grant fewer.",
+					    "A user can have up to %d service accounts on a node",
+					    SERVICE_ACCOUNT_LIMIT);
+		TRY(check_os_account(change->node_id, name));
+		text_list_add(granted, name);
+	}
+	return NULL;
+}
+
+static void describe_account(const struct account_change *change, struct buffer *text)
+{
+	const char *node = change->node_name ? change->node_name : "joined nodes";
+
+	if (change->is_removal)
+		buffer_format(text, "; no entry for %s", node);
+	if (change->sets_os_account)
+		buffer_format(text, "; OS account on %s: %s", node,
+			      change->os_account ? change->os_account : "none");
+	if (!change->sets_service_accounts)
+		return;
+	buffer_format(text, "; service accounts on %s:%s", node,
+		      change->service_accounts.count ? "" : " none");
+	VECTOR_EACH(name, &change->service_accounts)
+		buffer_format(text, " %s", *name);
+}
+
+char *user_change_describe(const char *whom, const struct user_change *change)
+{
+	struct buffer text = {0};
+
+	buffer_append_text(&text, whom);
+	if (change->sets_role)
+		buffer_format(&text, "; role: %s", role_names[change->role]);
+	if (change->sets_disabled)
+		buffer_append_text(&text, change->is_disabled ? "; disabled" : "; enabled");
+	if (change->password_hash)
+		buffer_append_text(&text, "; new password");
+	VECTOR_EACH(account, &change->accounts)
+		describe_account(account, &text);
+	return buffer_take(&text);
 }

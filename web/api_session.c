@@ -1,8 +1,15 @@
-/* Health, logging in and out, and the first admin. */
+/* Health, logging in and out, passwords, and the first admin. */
+#include "web/api_session.h"
+
 #include "web/accounts.h"
 #include "web/arrival.h"
+#include "web/attempts.h"
+#include "web/credentials.h"
 #include "web/guard.h"
 #include "web/handlers.h"
+#include "web/identity.h"
+
+#define BROWSER_LIMIT_BYTES 200
 
 struct error *api_health(struct request *request, json_t **out)
 {
@@ -20,6 +27,7 @@ static json_t *session_to_json(const struct request *request, const char *sessio
 {
 	AUTO_FREE char *csrf_token = session_secret ? session_csrf_token(session_secret) : NULL;
 	const struct user *user = &request->user;
+	AUTO_FREE char *device_key = session_secret ? user_device_key(user) : NULL;
 	json_t *json = json_object();
 
 	json_set_integer(json, "id", user->id);
@@ -31,77 +39,109 @@ static json_t *session_to_json(const struct request *request, const char *sessio
 	json_t *session =
 		json_pack("{s:o, s:o}", "user", json, "csrf_token", json_text(csrf_token));
 
+	if (device_key)
+		json_set_text(session, "device_key", device_key);
 	if (request->server->viewed_count)
 		json_set_integer(session, "viewed_runs", (int64_t)request->server->viewed_count);
 	return session;
 }
 
-/* These two fill in request->user from {"name", "password"}. */
-typedef struct error *password_step(struct request *request, const char *name,
-				    const char *password);
-
-static struct error *check_login(struct request *request, const char *name, const char *password)
+/* The browser is about to forget its cookie, so it could not log that session out any more. */
+static struct error *end_replaced_session(const struct request *request)
 {
-	if (!name || !password)
-		return error_with_field(error_create(ERROR_INVALID,
-						     "Send {\"name\", \"password\"} as strings.",
-						     "A login needs a name and a password"),
-					name ? "password" : "name");
-	return account_check_password(request->server->catalog, name, password, &request->user);
+	const char *cookie = request_cookie(request, request->server->cookie_name);
+	AUTO(credential) struct credential old = {0};
+
+	if (cookie)
+		TRY(credential_find(request->server->catalog, cookie, &old));
+	if (!old.id || old.kind != CREDENTIAL_SESSION)
+		return NULL;
+	return catalog_remove_credential(request->server->catalog, old.id);
 }
 
-static struct error *add_first_admin(struct request *request, const char *name,
-				     const char *password)
+struct error *session_log_in(struct request *request, json_t **out)
 {
-	AUTO(user_change) struct user_change start = {.sets_role = true, .role = ROLE_ADMIN};
-	AUTO_FREE char *trimmed = NULL;
-
-	TRY(user_name_read(name, &trimmed));
-	TRY(password_hash_new(password, PASSWORD_MIN_CHARACTERS, &start.password_hash));
-	return catalog_add_user(request->server->catalog, trimmed, &start, USER_IF_NO_ADMIN,
-				&request->user);
-}
-
-static struct error *start_session(struct request *request, password_step *step, json_t **out)
-{
-	struct server *server = request->server;
-	AUTO_JSON json_t *body = NULL;
+	const char *browser = request_header(request, "User-Agent");
+	int64_t now = clock_unix_ms();
 	AUTO_FREE char *secret = NULL;
+	AUTO(credential) struct credential session = {
+		.kind = CREDENTIAL_SESSION,
+		.name = browser ? text_format("%.*s", BROWSER_LIMIT_BYTES, browser) : NULL,
+		.created_at = now,
+		.last_used_at = now,
+		.last_address = text_copy(request_client_address(request)),
+	};
 
-	TRY(request_json(request, &body));
-	/* Anyone can ask for this work, and each hash takes 64 MiB. */
-	if (!gate_enter(&server->password_gate))
-		return error_create(ERROR_BUSY, "Try again in a moment.",
-				    "Too many logins are in progress");
-
-	struct error *error =
-		step(request, json_get_text(body, "name"), json_get_text(body, "password"));
-
-	gate_leave(&server->password_gate);
-	TRY(error);
-	TRY(credential_issue(server->catalog, CREDENTIAL_SESSION, request->user.id, &secret));
-	request_set_session_cookie(request, secret, SESSION_LIFETIME_S);
+	session.expires_at = session_expiry(request->server, &session);
+	TRY(end_replaced_session(request));
+	TRY(credential_issue(request->server->catalog, &request->user, &session, &secret));
+	request_set_session_cookie(request, secret, SESSION_LIFETIME_MS / 1000);
 	*out = session_to_json(request, secret);
+	/* So the log tells which login a later entry's session came from. */
+	if (!request->credential.id)
+		request->credential = (struct credential){session.id, session.kind};
 	return NULL;
 }
 
 struct error *api_login(struct request *request, json_t **out)
 {
-	return start_session(request, check_login, out);
+	AUTO_JSON json_t *body = NULL;
+
+	TRY(request_json(request, &body));
+
+	const char *name = json_get_text(body, "name");
+	const char *password = json_get_text(body, "password");
+
+	if (!name || !password)
+		return error_with_field(error_create(ERROR_INVALID,
+						     "Send {\"name\", \"password\"} as strings.",
+						     "A login needs a name and a password"),
+					name ? "password" : "name");
+	TRY(attempt_login(request, name, password, json_get_text(body, "device_key")));
+	return session_log_in(request, out);
 }
 
 struct error *api_setup(struct request *request, json_t **out)
 {
-	return start_session(request, add_first_admin, out);
+	AUTO(user_change) struct user_change start = {.sets_role = true, .role = ROLE_ADMIN};
+	AUTO_JSON json_t *body = NULL;
+	AUTO_FREE char *name = NULL;
+
+	TRY(request_json(request, &body));
+	TRY(user_name_read(json_get_text(body, "name"), &name));
+	text_replace(&request->subject, user_change_describe(name, &start));
+	TRY(attempt_hash_password(request, body, &start.password_hash));
+	TRY(catalog_add_user(request->server->catalog, name, &start, USER_IF_NO_ADMIN,
+			     &request->user));
+	return session_log_in(request, out);
+}
+
+struct error *api_change_password(struct request *request, json_t **out)
+{
+	AUTO_JSON json_t *body = NULL;
+	AUTO(user) struct user changed = {0};
+	AUTO(user_change) struct user_change change = {
+		.replaced_hash = request->user.password_hash,
+		.kept_session_id = request->credential.id,
+	};
+
+	request_set_subject(request, "%s", request->user.name);
+	TRY(request_json(request, &body));
+	TRY(attempt_confirm_password(request, body));
+	TRY(attempt_hash_password(request, body, &change.password_hash));
+	TRY(catalog_change_user(request->server->catalog, request->user.id, &change, &changed));
+	text_replace(&request->user.password_hash, TAKE(changed.password_hash));
+	return api_session(request, out);
 }
 
 struct error *api_open_view(struct request *request, json_t **out)
 {
-	AUTO_FREE char *token = NULL;
+	AUTO(credential) struct credential token = {.kind = CREDENTIAL_TOKEN};
+	AUTO_FREE char *secret = NULL;
 
-	TRY(credential_issue(request->server->catalog, CREDENTIAL_TOKEN, request->user.id, &token));
+	TRY(credential_issue(request->server->catalog, &request->user, &token, &secret));
 	*out = session_to_json(request, NULL);
-	json_set_text(*out, "token", token);
+	json_set_text(*out, "token", secret);
 	return NULL;
 }
 
@@ -116,7 +156,7 @@ struct error *api_logout(struct request *request, json_t **out)
 	(void)out;
 	if (!request->session_secret)
 		return NULL;
-	TRY(credential_revoke(request->server->catalog, request->session_secret));
+	TRY(catalog_remove_credential(request->server->catalog, request->credential.id));
 	request_set_session_cookie(request, "", 0);
 	return NULL;
 }

@@ -1,26 +1,10 @@
 #include "web/guard.h"
 
-#include <string.h>
-#include <strings.h>
-
-#include "web/accounts.h"
 #include "web/arrival.h"
+#include "web/attempts.h"
+#include "web/identity.h"
 #include "web/node_access.h"
 #include "web/secret.h"
-
-#define LOGIN_REMEDY                                                                               \
-	"Log in, or send `Authorization: Bearer TOKEN` with a token from `perfboard token "        \
-	"create USER`."
-
-static const char *bearer_token(const struct request *request)
-{
-	static const char scheme[] = "Bearer ";
-	const char *header = request_header(request, "Authorization");
-
-	if (!header || strncasecmp(header, scheme, strlen(scheme)) != 0)
-		return NULL;
-	return header + strlen(scheme);
-}
 
 static struct error *check_setup_link(const struct request *request)
 {
@@ -31,46 +15,11 @@ static struct error *check_setup_link(const struct request *request)
 		return error_create(
 			ERROR_UNAUTHENTICATED, "Log in instead.",
 			"This server already has an admin, so the link no longer works");
-	if (!secret_equals(bearer_token(request), request->server->setup_token))
+	if (!secret_equals(request_bearer_token(request), request->server->setup_token))
 		return error_create(ERROR_UNAUTHENTICATED,
 				    "Open the whole link that the server printed when it last "
 				    "started.",
 				    "This is not the server's first-admin link");
-	return NULL;
-}
-
-/* A view has no cookie: a browser would send it to every other user's server on this machine. */
-static struct error *identify_in_view(struct request *request, enum credential_kind kind)
-{
-	const char *secret = bearer_token(request);
-
-	if (secret)
-		TRY(credential_find_user(request->server->catalog, kind, secret, &request->user));
-	if (request->user.id)
-		return NULL;
-	return error_create(ERROR_UNAUTHENTICATED,
-			    "Press Enter where `perfboard view` runs, and open the new link.", "%s",
-			    kind == CREDENTIAL_LINK ? "This link has been used, or is not whole"
-						    : "This needs a link from `perfboard view`");
-}
-
-static struct error *identify(struct request *request)
-{
-	struct catalog *catalog = request->server->catalog;
-	const char *token = bearer_token(request);
-	const char *cookie = request_cookie(request, request->server->cookie_name);
-
-	if (!token && !cookie)
-		return error_create(ERROR_UNAUTHENTICATED, LOGIN_REMEDY, "You are not logged in");
-
-	AUTO_FREE char *secret = text_trim(token ? token : cookie);
-
-	TRY(credential_find_user(catalog, token ? CREDENTIAL_TOKEN : CREDENTIAL_SESSION, secret,
-				 &request->user));
-	if (!request->user.id)
-		return error_create(ERROR_UNAUTHENTICATED, LOGIN_REMEDY, "%s",
-				    token ? "The token is not valid" : "Your session has ended");
-	request->session_secret = token ? NULL : cookie;
 	return NULL;
 }
 
@@ -116,21 +65,33 @@ static struct error *check_role(const struct user *user, enum access access)
 struct error *guard_access(struct request *request, enum access access)
 {
 	if (access == ACCESS_SETUP_LINK) {
-		TRY(check_setup_link(request));
+		TRY(attempt_count_secret(request, check_setup_link(request)));
+	} else if (access == ACCESS_LINK) {
+		TRY(attempt_count_secret(request, identify_link(request)));
 	} else if (access == ACCESS_VIEW_LINK) {
-		TRY(identify_in_view(request, CREDENTIAL_LINK));
+		TRY(identify_in_view(request, CREDENTIAL_VIEW_LINK));
 	} else if (access == ACCESS_JOIN_TOKEN) {
-		TRY(node_identify_by_token(request->server->catalog, bearer_token(request),
-					   &request->node_id));
+		TRY(attempt_count_secret(request,
+					 node_identify_by_token(request->server->catalog,
+								request_bearer_token(request),
+								&request->node_id)));
 	} else if (access == ACCESS_NODE) {
-		TRY(node_identify_by_secret(request->server->catalog, bearer_token(request),
+		TRY(node_identify_by_secret(request->server->catalog, request_bearer_token(request),
 					    &request->node_id));
 	} else if (access != ACCESS_ANYONE) {
 		TRY(request->server->viewed_count ? identify_in_view(request, CREDENTIAL_TOKEN)
-						  : identify(request));
+						  : identify_user(request));
 		TRY(check_role(&request->user, access));
 	}
 	return text_equals(request->method, "GET") ? NULL : check_not_forged(request);
+}
+
+struct error *guard_again(struct request *request, enum access access)
+{
+	if (!request->user.id || request->server->viewed_count ||
+	    text_equals(request->method, "GET"))
+		return NULL;
+	return guard_access(request, access);
 }
 
 bool user_manages(const struct user *user, int64_t owner_id)
@@ -151,6 +112,11 @@ static struct error *check_owner(const struct user *user, const char *noun, int6
 	return error_create(ERROR_FORBIDDEN, "Ask them or an admin.",
 			    "This is for the %s's owner, %s", noun,
 			    owner_name ? owner_name : "who has been deleted");
+}
+
+bool user_can_revoke(const struct user *user, const struct credential *credential)
+{
+	return user->role == ROLE_ADMIN || user->id == credential->user_id;
 }
 
 struct error *guard_ownership(const struct request *request)

@@ -7,7 +7,22 @@
 typedef struct error *handler(struct request *request, json_t **out);
 
 /* api_session.c */
-handler api_health, api_login, api_setup, api_open_view, api_session, api_logout;
+handler api_health, api_login, api_setup, api_open_view, api_session, api_logout,
+	api_change_password;
+
+/* api_users.c */
+handler api_list_users, api_get_user, api_create_user, api_change_user, api_delete_user;
+
+/* api_links.c */
+handler api_create_invitation, api_create_reset_link, api_get_link, api_accept_invitation,
+	api_reset_password;
+
+/* api_credentials.c */
+handler api_list_sessions, api_list_tokens, api_list_user_sessions, api_list_user_tokens,
+	api_list_links, api_create_token, api_end_session, api_revoke_token, api_revoke_link;
+
+/* api_audit.c */
+handler api_list_audit, api_download_audit;
 
 /* api_nodes.c */
 handler api_list_nodes, api_get_node, api_list_processes, api_doctor;

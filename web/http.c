@@ -45,6 +45,12 @@ static struct error *admit(struct exchange *exchange)
 	return routes_cover(request->path) ? routes_admit(request, &exchange->match) : NULL;
 }
 
+static bool refuse(struct exchange *exchange)
+{
+	routes_audit(&exchange->request, &exchange->match, exchange->refusal);
+	return respond_with_error(&exchange->request, exchange->refusal);
+}
+
 static bool receive_headers(struct exchange *exchange)
 {
 	const char *length = request_header(&exchange->request, "Content-Length");
@@ -58,7 +64,7 @@ static bool receive_headers(struct exchange *exchange)
 	if (!exchange->refusal)
 		exchange->refusal = body_begin(&exchange->request, exchange->match.body);
 	if (exchange->refusal && (awaits_consent || announced_bytes > DRAIN_LIMIT_BYTES))
-		return respond_with_error(&exchange->request, exchange->refusal);
+		return refuse(exchange);
 	return true;
 }
 
@@ -81,7 +87,7 @@ static bool answer(struct exchange *exchange)
 	AUTO_JSON json_t *json = NULL;
 
 	if (exchange->refusal)
-		return respond_with_error(request, exchange->refusal);
+		return refuse(exchange);
 	if (!exchange->match.route)
 		return respond_with_asset(request);
 
@@ -90,6 +96,7 @@ static bool answer(struct exchange *exchange)
 
 	AUTO(error) struct error *error = routes_answer(request, &exchange->match, &json);
 
+	routes_audit(request, &exchange->match, error);
 	MHD_set_connection_option(request->connection, MHD_CONNECTION_OPTION_TIMEOUT,
 				  (unsigned)IDLE_TIMEOUT_S);
 	if (error)

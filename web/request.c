@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <microhttpd.h>
 #include <string.h>
+#include <strings.h>
 
 #define BODY_REMEDY "Send a JSON object, in UTF-8."
 
@@ -13,6 +14,7 @@ void request_deinit(struct request *request)
 	base_url_deinit(&request->arrival.url);
 	buffer_deinit(&request->body);
 	user_deinit(&request->user);
+	credential_deinit(&request->credential);
 	task_deinit(&request->task);
 	project_deinit(&request->project);
 	task_template_deinit(&request->saved_template);
@@ -57,6 +59,16 @@ const char *request_header(const struct request *request, const char *name)
 const char *request_cookie(const struct request *request, const char *name)
 {
 	return MHD_lookup_connection_value(request->connection, MHD_COOKIE_KIND, name);
+}
+
+const char *request_bearer_token(const struct request *request)
+{
+	static const char scheme[] = "Bearer ";
+	const char *header = request_header(request, "Authorization");
+
+	if (!header || strncasecmp(header, scheme, strlen(scheme)) != 0)
+		return NULL;
+	return header + strlen(scheme);
 }
 
 const char *request_parameter(const struct request *request, const char *name)

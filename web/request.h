@@ -1,6 +1,7 @@
 /* One HTTP request, as the guards and the handlers see it. Text that is returned is borrowed. */
 #pragma once
 
+#include "store/catalog_credentials.h"
 #include "store/catalog_projects.h"
 #include "store/catalog_templates.h"
 #include "web/download.h"
@@ -24,19 +25,22 @@ struct request {
 	int upload_fd;	   /* open while there is an `upload_path` */
 
 	/* Filled in before the handler is called. */
-	struct user user;	    /* all zeros on a route that needs no login */
-	const char *session_secret; /* NULL unless the caller came with a session cookie */
-	int64_t id;		    /* the path's {id}, {task} or {run} */
-	int64_t node_id;	    /* the path's {node}, or the node whose agent is asking */
-	struct task task;	    /* the one that the path names, or that of its run */
-	struct run *run;	    /* the one that the path names, within `task` */
-	struct project project;	    /* the path's {project} */
+	struct user user;	      /* all zeros on a route that needs no login */
+	struct credential credential; /* the session, token or link that the caller came with */
+	const char *session_secret;   /* NULL unless the caller came with a session cookie */
+	int64_t id;		      /* the path's {id}, {task} or {run} */
+	int64_t node_id;	      /* the path's {node}, or the node whose agent is asking */
+	struct task task;	      /* the one that the path names, or that of its run */
+	struct run *run;	      /* the one that the path names, within `task` */
+	struct project project;	      /* the path's {project} */
 	struct task_template saved_template; /* the path's {template} */
 
 	/* Set by the handler. */
 	char *cookie_to_set; /* a Set-Cookie header */
 	char *subject;	     /* what the route's action was done to */
 	struct download download;
+	int64_t retry_after_s; /* for an answer of ERROR_BUSY */
+	bool has_tried_password;
 };
 
 void request_deinit(struct request *request);
@@ -53,6 +57,7 @@ void request_reply_with_bytes(struct request *request, struct buffer *bytes,
 /* These return NULL for one that is absent. A parameter that is blank counts as absent. */
 const char *request_header(const struct request *request, const char *name);
 const char *request_cookie(const struct request *request, const char *name);
+const char *request_bearer_token(const struct request *request);
 const char *request_parameter(const struct request *request, const char *name);
 
 /* Reads a number of decimal digits and nothing else. */

@@ -53,6 +53,11 @@ static bool send_json(const struct request *request, unsigned status, const json
 	MHD_add_response_header(response, "Cache-Control", "no-store");
 	if (request->cookie_to_set)
 		MHD_add_response_header(response, "Set-Cookie", request->cookie_to_set);
+	if (request->retry_after_s) {
+		AUTO_FREE char *seconds = text_format("%lld", (long long)request->retry_after_s);
+
+		MHD_add_response_header(response, "Retry-After", seconds);
+	}
 	if (status == MHD_HTTP_UNAUTHORIZED)
 		MHD_add_response_header(response, "WWW-Authenticate", "Bearer realm=\"Perfboard\"");
 	return send_response(request, status, response);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "web/audit.h"
 #include "web/guard.h"
 #include "web/handlers.h"
 
@@ -28,11 +29,33 @@ static handler api_list_routes;
 static const struct route routes[] = {
 	{"GET", "/healthz", ACCESS_ANYONE, api_health},
 	{"GET", API "health", ACCESS_ANYONE, api_health},
-	{"POST", API "login", ACCESS_ANYONE, api_login},
-	{"POST", API "setup", ACCESS_SETUP_LINK, api_setup},
+	{"POST", API "login", ACCESS_ANYONE, api_login, "login"},
+	{"POST", API "setup", ACCESS_SETUP_LINK, api_setup, "user.setup"},
 	{"POST", API "view", ACCESS_VIEW_LINK, api_open_view},
 	{"GET", API "session", ACCESS_VIEWER, api_session},
-	{"POST", API "logout", ACCESS_VIEWER, api_logout},
+	{"POST", API "logout", ACCESS_VIEWER, api_logout, "logout"},
+	{"POST", API "password", ACCESS_VIEWER, api_change_password, "password.change"},
+	{"GET", API "sessions", ACCESS_VIEWER, api_list_sessions},
+	{"DELETE", API "sessions/{id}", ACCESS_VIEWER, api_end_session, "session.end"},
+	{"GET", API "tokens", ACCESS_VIEWER, api_list_tokens},
+	{"POST", API "tokens", ACCESS_VIEWER, api_create_token, "token.create"},
+	{"DELETE", API "tokens/{id}", ACCESS_VIEWER, api_revoke_token, "token.revoke"},
+	{"GET", API "users", ACCESS_ADMIN, api_list_users},
+	{"POST", API "users", ACCESS_ADMIN, api_create_user, "user.create"},
+	{"GET", API "users/{id}", ACCESS_ADMIN, api_get_user},
+	{"PATCH", API "users/{id}", ACCESS_ADMIN, api_change_user, "user.change"},
+	{"DELETE", API "users/{id}", ACCESS_ADMIN, api_delete_user, "user.delete"},
+	{"GET", API "users/{id}/sessions", ACCESS_ADMIN, api_list_user_sessions},
+	{"GET", API "users/{id}/tokens", ACCESS_ADMIN, api_list_user_tokens},
+	{"POST", API "users/{id}/reset-link", ACCESS_ADMIN, api_create_reset_link, "link.reset"},
+	{"POST", API "invitations", ACCESS_ADMIN, api_create_invitation, "link.invite"},
+	{"GET", API "links", ACCESS_ADMIN, api_list_links},
+	{"DELETE", API "links/{id}", ACCESS_ADMIN, api_revoke_link, "link.revoke"},
+	{"GET", API "link", ACCESS_LINK, api_get_link},
+	{"POST", API "link/accept", ACCESS_LINK, api_accept_invitation, "user.accept"},
+	{"POST", API "link/reset", ACCESS_LINK, api_reset_password, "password.reset"},
+	{"GET", API "audit", ACCESS_ADMIN, api_list_audit},
+	{"GET", API "audit/csv", ACCESS_ADMIN, api_download_audit, "audit.download"},
 	{"GET", API "routes", ACCESS_VIEWER, api_list_routes},
 	{"GET", API "task-options", ACCESS_VIEWER, api_task_options},
 	{"GET", API "doctor", ACCESS_MEMBER, api_doctor},
@@ -113,11 +136,17 @@ static bool is_offered(const struct server *server, const struct route *route)
 static struct error *api_list_routes(struct request *request, json_t **out)
 {
 	static const char *const access_names[ACCESS_COUNT] = {
-		[ACCESS_NOBODY] = "nobody",	    [ACCESS_ANYONE] = "anyone",
-		[ACCESS_SETUP_LINK] = "setup-link", [ACCESS_VIEWER] = "viewer",
-		[ACCESS_MEMBER] = "member",	    [ACCESS_OWNER] = "owner",
-		[ACCESS_JOIN_TOKEN] = "join-token", [ACCESS_NODE] = "node",
-		[ACCESS_ADMIN] = "admin",	    [ACCESS_VIEW_LINK] = "view-link",
+		[ACCESS_NOBODY] = "nobody",
+		[ACCESS_ANYONE] = "anyone",
+		[ACCESS_SETUP_LINK] = "setup-link",
+		[ACCESS_VIEWER] = "viewer",
+		[ACCESS_MEMBER] = "member",
+		[ACCESS_OWNER] = "owner",
+		[ACCESS_JOIN_TOKEN] = "join-token",
+		[ACCESS_NODE] = "node",
+		[ACCESS_ADMIN] = "admin",
+		[ACCESS_VIEW_LINK] = "view-link",
+		[ACCESS_LINK] = "link",
 	};
 	json_t *list = json_array();
 
@@ -221,6 +250,8 @@ struct error *routes_answer(struct request *request, const struct route_match *m
 {
 	const struct route *route = match->route;
 
+	/* A body can take long, and its sender may have been shut out meanwhile. */
+	TRY(guard_again(request, route->access));
 	if (strstr(route->path, TASK_ID))
 		TRY(catalog_get_task(request->server->catalog, request->id, &request->task));
 	if (strstr(route->path, RUN_ID))
@@ -238,4 +269,11 @@ struct error *routes_answer(struct request *request, const struct route_match *m
 	if (!*out)
 		*out = json_object();
 	return NULL;
+}
+
+void routes_audit(const struct request *request, const struct route_match *match,
+		  const struct error *refusal)
+{
+	if (match->route && match->route->action && !request->server->viewed_count)
+		audit_request(request, match->route->action, refusal);
 }

@@ -17,3 +17,7 @@ struct error *routes_admit(struct request *request, struct route_match *out);
 
 /* Answers a request that was admitted, once its body is there. The caller owns *out. */
 struct error *routes_answer(struct request *request, const struct route_match *match, json_t **out);
+
+/* Notes a request in the audit log, if its route has an action. Call it once, before answering. */
+void routes_audit(const struct request *request, const struct route_match *match,
+		  const struct error *refusal);

@@ -4,7 +4,9 @@
 #include <inttypes.h>
 
 #include "core/base/memory.h"
+#include "store/catalog_credentials.h"
 #include "store/data_folder.h"
+#include "tasks/log.h"
 #include "web/http.h"
 #include "web/secret.h"
 
@@ -30,11 +32,16 @@ static struct error *open_data(struct server *server, const char *folder)
 	return NULL;
 }
 
-static struct error *prepare_logins(struct server *server)
+static struct error *prepare_logins(struct server *server, int64_t idle_timeout_ms)
 {
+	AUTO_FREE char *url = site_url(&server->site);
 	int64_t identity = 0;
 	bool has_admin = false;
 
+	server->idle_timeout_ms = idle_timeout_ms ? idle_timeout_ms : SESSION_LIFETIME_MS;
+	TRY(catalog_limit_idle_sessions(server->catalog, server->idle_timeout_ms));
+	/* It serves only the shell's links, and a server on a full disk must still start. */
+	log_and_destroy(catalog_set_server_url(server->catalog, url));
 	TRY(catalog_get_identity(server->catalog, &identity));
 	TRY(catalog_has_admin(server->catalog, &has_admin));
 	server->setup_token = has_admin ? NULL : secret_create();
@@ -88,6 +95,7 @@ struct error *server_create(const struct site_settings *site, struct server **ou
 	/* Jansson seeds its hash tables on first use, which should not be from two threads. */
 	json_object_seed(0);
 	TRY(secrets_init());
+	server->throttle = throttle_create();
 	assets_init(&server->assets);
 	TRY(site_open(site, &server->site));
 	*out = TAKE(server);
@@ -102,7 +110,7 @@ struct error *server_start(const struct server_settings *settings, struct server
 	TRY(open_data(server, settings->data_folder));
 	TRY(site_certify(&server->site, server->data_folder));
 	server->certificate_pin = site_pin(&server->site);
-	TRY(prepare_logins(server));
+	TRY(prepare_logins(server, settings->idle_timeout_ms));
 	TRY(start_scheduler(server, settings));
 	TRY(start_routine(server, settings));
 	TRY(http_start(server));
@@ -127,6 +135,7 @@ void server_destroy(struct server *server)
 	launch_policy_deinit(&server->policy);
 	last_comparison_deinit(&server->last_comparison);
 	gate_deinit(&server->password_gate);
+	throttle_destroy(server->throttle);
 	fd_close(&server->folder_lock_fd);
 	free(server->data_folder);
 	free(server->cookie_name);

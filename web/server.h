@@ -9,12 +9,14 @@
 #include "web/gate.h"
 #include "web/last_comparison.h"
 #include "web/site.h"
+#include "web/throttle.h"
 
 struct server_settings {
 	const char *data_folder;
 	struct site_settings site;
 	int64_t max_running;
 	int64_t max_queued;
+	int64_t idle_timeout_ms; /* of sessions; zero for none */
 	bool lacks_local_node;
 	const struct text_list *node_arguments; /* the built-in node's limits; may be NULL */
 };
@@ -35,6 +37,8 @@ struct server {
 	struct timekeeper *timekeeper;
 	struct housekeeper *housekeeper;
 	struct gate password_gate;
+	struct throttle *throttle;
+	int64_t idle_timeout_ms;
 	uint64_t upload_limit_bytes;
 	char *cookie_name;
 	char *setup_token; /* of the first-admin link; NULL if there was an admin at the start */

@@ -3,7 +3,7 @@
 #include "core/base/clock.h"
 #include "core/profile/task_options.h"
 #include "core/query/executions.h"
-#include "web/accounts.h"
+#include "web/credentials.h"
 #include "web/http.h"
 
 /* The first row of an empty catalog. */
@@ -87,5 +87,9 @@ struct error *server_start_view(const char *address, struct viewed_files *files,
 
 struct error *view_issue_link(struct server *server, char **secret)
 {
-	return credential_issue(server->catalog, CREDENTIAL_LINK, VIEWER_ID, secret);
+	AUTO(credential) struct credential link = {.kind = CREDENTIAL_VIEW_LINK};
+	AUTO(user) struct user viewer = {0};
+
+	TRY(catalog_get_user(server->catalog, VIEWER_ID, &viewer));
+	return credential_issue(server->catalog, &viewer, &link, secret);
 }

@@ -6,6 +6,8 @@
 #define NS_PER_US 1000LL
 #define NS_PER_MS 1000000LL
 #define NS_PER_S 1000000000LL
+#define SECONDS_PER_DAY 86400
+#define MS_PER_DAY (SECONDS_PER_DAY * 1000LL)
 
 static inline int64_t clock_read_ns(clockid_t clock)
 {

@@ -9,9 +9,8 @@
 #include <stdint.h>
 
 #include "core/base/buffer.h"
+#include "core/base/clock.h"
 #include "core/base/error.h"
-
-#define SECONDS_PER_DAY 86400
 
 struct time_zone;
 

@@ -5,7 +5,6 @@
 #include "core/calendar/time_zone.h"
 
 #define MS_PER_MINUTE 60000LL
-#define MS_PER_DAY (SECONDS_PER_DAY * 1000LL)
 
 enum timing_kind {
 	TIMING_ONCE,

@@ -15,6 +15,7 @@ const { routes } = await admin.get("routes");
 after(() => server.stop());
 
 const bearer = (token) => ({ Authorization: `Bearer ${token}` });
+const USER_ROLES = ["viewer", "member", "owner", "admin"];
 const concrete = (route) => route.path.replace(/\{\w+\}/, "1");
 
 test("without a login, every route but login and health answers 401", async () => {
@@ -53,7 +54,7 @@ test("the documented routes and roles are those of the route table", () => {
 });
 
 test("a viewer is kept out of every route above their role, and let into the rest", async () => {
-  for (const route of routes.filter(({ role }) => !["anyone", "setup-link"].includes(role))) {
+  for (const route of routes.filter(({ role }) => USER_ROLES.includes(role))) {
     const { status } = await viewer.request(route.method, concrete(route));
     const expected = route.role === "viewer" ? [200, 400, 404] : [403];
     assert.ok(expected.includes(status), `${route.method} ${route.path}: ${status}`);
@@ -93,7 +94,7 @@ test("a session cannot change anything without its own CSRF token", async () => 
   const session = await server.login("admin");
   const foreign = (await server.login("admin")).headers["X-CSRF-Token"];
   const changing = routes.filter(
-    ({ method, role }) => method !== "GET" && !["anyone", "setup-link"].includes(role),
+    ({ method, role }) => method !== "GET" && USER_ROLES.includes(role),
   );
   assert.ok(changing.length > 0);
   for (const route of changing) {

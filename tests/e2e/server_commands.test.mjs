@@ -34,7 +34,7 @@ test("an admin added before the first start can log in, and no link is printed",
   assert.equal((await second.get("session")).user.os_account, null);
   assert.match(
     server.command(["user", "list"]),
-    /admin +\(none\) +\(none\) +second\nadmin .* Админ\n$/,
+    /admin .*\(none\) +\(none\) +second\nadmin .* Админ\n$/,
   );
   await server.stop("SIGINT");
 });
