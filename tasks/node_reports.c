@@ -37,6 +37,11 @@ static struct error *store_batch(struct node_queue *queue, struct live_run *live
 	/* An agent has a copy, so trouble with the server's disk need not cost the run. */
 	if (error && !queue->link && (error->kind == ERROR_FAILED || error->kind == ERROR_BUSY))
 		return TAKE(error);
+	/* Nor need a gap, as in a restored run: a refusal has the agent start over. */
+	if (error && !queue->link && error->kind == ERROR_CONFLICT) {
+		error->kind = ERROR_INVALID;
+		return TAKE(error);
+	}
 	if (error) {
 		log_error(error);
 		live_run_set_failure(live, error);

@@ -10,8 +10,6 @@
 #include "core/base/clock.h"
 #include "core/profile/node_protocol.h"
 
-#define ORDER_INTRODUCE "introduce"
-
 /* On leaving: how long runs may take to finish, and after that to be delivered. */
 #define FINISHING_LIMIT_NS (20 * NS_PER_S)
 #define DELIVERING_LIMIT_NS (5 * NS_PER_S)
@@ -126,7 +124,7 @@ static void obey(struct bridge *bridge, json_t *order)
 {
 	const char *type = json_get_text(order, "type");
 
-	if (text_equals(type, ORDER_INTRODUCE))
+	if (text_equals(type, AGENT_INTRODUCE))
 		bridge->poller.is_introduced = false;
 	else if (type && !held_runs_obey(&bridge->held, order))
 		channel_post(bridge->node->child.channel, json_incref(order), NULL);

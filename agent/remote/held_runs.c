@@ -6,8 +6,6 @@
 #include "agent/remote/journal.h"
 #include "core/profile/node_protocol.h"
 
-#define ORDER_FORGET "forget"
-
 static struct held_run *hold(struct held_runs *held, struct run_key key)
 {
 	struct held_run run = {.handle = ++held->last_handle};
@@ -104,7 +102,7 @@ bool held_runs_obey(struct held_runs *held, json_t *order)
 			if (run->spool.key.id == key.id)
 				stop(held, run);
 		}
-	} else if (text_equals(type, ORDER_FORGET)) {
+	} else if (text_equals(type, AGENT_FORGET)) {
 		forget(find(held, key));
 	} else {
 		return false;

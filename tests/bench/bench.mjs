@@ -168,8 +168,9 @@ async function long() {
 }
 
 const viewer = async () => (await import("./viewer.mjs")).viewer(pairs);
+const team = async () => (await import("./team.mjs")).team();
 
-const parts = { perf, slowdown, interruptions, unwinding, threads, memory, long, viewer };
+const parts = { perf, slowdown, interruptions, unwinding, threads, memory, long, viewer, team };
 for (const name of positionals.length ? positionals : Object.keys(parts)) {
   if (!parts[name])
     throw new Error(`There is no part "${name}". Choose among ${Object.keys(parts)}.`);

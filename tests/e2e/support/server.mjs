@@ -23,6 +23,8 @@ export class Client {
   constructor(url, headers = {}) {
     this.url = url;
     this.headers = headers;
+    /** An http.Agent to keep connections in; by default each request has its own. */
+    this.connections = false;
   }
 
   /** Returns { status, headers, text, body }. A string or a Buffer is sent as it is. */
@@ -34,7 +36,13 @@ export class Client {
     const subPath = new URL(this.url).pathname.replace(/\/$/, "");
     const fullPath = subPath + (path.startsWith("/") ? path : `/api/v1/${path}`);
     const send = this.url.startsWith("https:") ? httpsRequest : httpRequest;
-    const options = { method, path: fullPath, headers, agent: false, rejectUnauthorized: false };
+    const options = {
+      method,
+      path: fullPath,
+      headers,
+      agent: this.connections,
+      rejectUnauthorized: false,
+    };
     const sent = send(this.url, options);
     sent.end(isRaw ? body : JSON.stringify(body));
     const [response] = await once(sent, "response");
