@@ -16,7 +16,7 @@ TEST_PACKAGES=(
   libcmocka-dev clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck
   g++:g++ clang:clang llvm:llvm-objdump lld:ld.lld dwz:dwz binutils:objcopy sqlite3:sqlite3 xz-utils:xz
   make:make python3:python3 default-jdk-headless:javac golang-go:go rustc:rustc
-  nginx:nginx openssl:openssl
+  nginx:nginx openssl:openssl iproute2:ip
 )
 
 OLDEST_NODE=18
