@@ -104,7 +104,7 @@ static void note_success(struct delivery *delivery, const struct spool *spool, b
 	delivery->is_over =
 		!is_wanted || delivery->parcel == PARCEL_LAST || delivery->parcel == PARCEL_FAILURE;
 	if (delivery->parcel == PARCEL_LAST) {
-		journal_say("Run %" PRId64 " is delivered: %zu batches.", id, delivery->parcel_end);
+		journal_say("Run %" PRId64 " is delivered.", id);
 	} else if (delivery->parcel == PARCEL_FAILURE) {
 		journal_say_error(delivery->refusal, "Run %" PRId64 " has failed", id);
 	} else if (!is_wanted) {

@@ -115,11 +115,14 @@ static void note_end(struct held_run *run, const struct message *finished)
 	AUTO(error) struct error *error = message_error(finished);
 
 	run->is_recording = false;
+	if (run->delivery.is_over)
+		return;
 	if (error)
 		journal_say_error(error, "Run %" PRId64 " has failed", run->spool.key.id);
 	else
-		journal_say("Run %" PRId64 " has ended: %" PRId64 " samples.", run->spool.key.id,
-			    json_get_integer(finished->header, "samples"));
+		journal_say("Run %" PRId64 " has ended: %" PRId64 " samples, in %zu batches.",
+			    run->spool.key.id, json_get_integer(finished->header, "samples"),
+			    run->spool.batch_ends.count);
 }
 
 void held_runs_record(struct held_runs *held, struct message *report)

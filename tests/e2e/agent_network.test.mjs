@@ -4,7 +4,7 @@ import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { test } from "node:test";
 import { allowOnNodes, ownAccount, spawnAgent } from "./support/agents.mjs";
-import { compile } from "./support/perfboard.mjs";
+import { compile, eventually } from "./support/perfboard.mjs";
 import { assertWholeAndOnce, startGatedRun } from "./support/remote_runs.mjs";
 import { startServer } from "./support/server.mjs";
 import { skipUnlessSampling } from "./support/tasks.mjs";
@@ -52,8 +52,11 @@ async function joinMachine(t, admin, name, number) {
 
 async function compareNodes(admin) {
   const command = [compile("two_burns.c"), "40"];
-  const task = await admin.runTask({ command, nodes: ["east", "west"] });
-  const { history } = await admin.get(`tasks/${task.id}`);
+  const task = await admin.post("tasks", { command, nodes: ["east", "west"] });
+  const { history } = await eventually(async () => {
+    const now = await admin.get(`tasks/${task.id}`);
+    return !["queued", "running"].includes(now.state) && now;
+  }, "both runs to end");
   assert.deepEqual(history.map(({ node, state }) => `${node.name} ${state}`).sort(), [
     "east done",
     "west done",

@@ -52,7 +52,8 @@ test("process lists, path checks, live results, output and stop", { skip }, asyn
   const gated = await startGatedRun(admin, agent);
   const samples = await gated.waitForSamples();
   assert.equal((await admin.get(`runs/${gated.id}`)).phase, "recording");
-  assert.equal((await admin.get(`runs/${gated.id}/output`)).head, "started\n");
+  const output = async () => (await admin.get(`runs/${gated.id}/output`)).head;
+  assert.equal(await eventually(output, "output"), "started\n");
   await admin.post(`tasks/${gated.task.id}/stop`);
   const run = await gated.waitForEnd();
   assert.deepEqual([run.state, run.node.id], ["stopped", agent.id]);

@@ -42,12 +42,12 @@ export async function assertWholeAndOnce(server, client, gated, agentLog) {
   assert.deepEqual((await client.get(`tasks/${gated.task.id}`)).runs, [run.id]);
   assert.equal((await client.get(`runs/${run.id}/output`)).head, "started\nended\n");
 
-  const count = (pattern) => eventually(() => Number(agentLog().match(pattern)?.[1]), pattern);
-  const samples = await count(new RegExp(`Run ${run.id} has ended: (\\d+) samples`));
+  const ended = new RegExp(`Run ${run.id} has ended: (\\d+) samples, in (\\d+) batches`);
+  const [, samples, batches] = (await eventually(() => agentLog().match(ended), ended)).map(Number);
   assert.equal(run.samples, samples);
   assert.equal((await client.get(`runs/${run.id}/report`)).samples, samples);
 
   const file = join(server.data, "runs", `${run.id}.perfboard`);
   const stored = execFileSync("sqlite3", [file, "SELECT value FROM facts WHERE name = 'batches'"]);
-  assert.equal(Number(stored), await count(new RegExp(`Run ${run.id} .*: (\\d+) batch`)));
+  assert.equal(Number(stored), batches);
 }
