@@ -10,6 +10,7 @@
 	EACH(easy_init)                                                                            \
 	EACH(easy_cleanup)                                                                         \
 	EACH(easy_setopt)                                                                          \
+	EACH(easy_pause)                                                                           \
 	EACH(easy_getinfo)                                                                         \
 	EACH(easy_strerror)                                                                        \
 	EACH(multi_init)                                                                           \

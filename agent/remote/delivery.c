@@ -146,6 +146,9 @@ void delivery_advance(struct delivery *delivery, struct spool *spool, struct upl
 	if (!delivery->transfer && !delivery->is_over && uplink->is_connected &&
 	    has_news(delivery, spool) && uplink_is_due(uplink, delivery->retry.due_ns))
 		send_parcel(delivery, spool, uplink);
+	if (delivery->transfer)
+		http_transfer_set_yielding(delivery->transfer,
+					   !uplink_is_due(uplink, uplink->reserved_until_ns));
 }
 
 void delivery_deinit(struct delivery *delivery)

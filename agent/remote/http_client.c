@@ -18,6 +18,7 @@
 
 enum {
 	DEFAULT_SILENCE_LIMIT_S = 60,
+	BODY_STEP_BYTES = 16 * 1024,
 	WAKE_MS = 1000
 };
 
@@ -34,6 +35,8 @@ struct http_transfer {
 	struct file_range file;
 	struct buffer bytes;
 	int64_t position; /* in the body */
+	bool is_yielding;
+	bool is_paused;
 	int download_fd;
 	struct buffer answer;
 
@@ -79,10 +82,14 @@ static size_t read_body(char *room, size_t unit, size_t count, void *context)
 	struct http_transfer *transfer = context;
 	const struct file_range *file = &transfer->file;
 	int64_t file_left = file->size - transfer->position;
+	size_t limit = MIN(unit * count, BODY_STEP_BYTES);
 	ssize_t got = 0;
 
+	transfer->is_paused = transfer->is_yielding && file_left > BODY_STEP_BYTES;
+	if (transfer->is_paused)
+		return CURL_READFUNC_PAUSE;
 	if (file_left > 0) {
-		got = pread(file->fd, room, MIN(unit * count, (size_t)file_left),
+		got = pread(file->fd, room, MIN(limit, (size_t)file_left),
 			    file->offset + transfer->position);
 		if (got <= 0) {
 			transfer->error = error_from_errno(
@@ -91,7 +98,7 @@ static size_t read_body(char *room, size_t unit, size_t count, void *context)
 			return CURL_READFUNC_ABORT;
 		}
 	} else {
-		got = (ssize_t)MIN(unit * count, transfer->bytes.size - (size_t)-file_left);
+		got = (ssize_t)MIN(limit, transfer->bytes.size - (size_t)-file_left);
 		memcpy(room, buffer_text(&transfer->bytes) - file_left, (size_t)got);
 	}
 	transfer->position += got;
@@ -261,6 +268,15 @@ void http_client_wait(struct http_client *client, struct pollfd *others, size_t 
 				NULL);
 	poll(others, count, 0);
 	advance_transfers(client);
+}
+
+void http_transfer_set_yielding(struct http_transfer *transfer, bool is_yielding)
+{
+	transfer->is_yielding = is_yielding;
+	if (is_yielding || !transfer->is_paused)
+		return;
+	transfer->is_paused = false;
+	transfer->client->curl.easy_pause(transfer->easy, CURLPAUSE_CONT);
 }
 
 bool http_transfer_has_ended(const struct http_transfer *transfer)

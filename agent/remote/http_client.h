@@ -68,6 +68,9 @@ DEFINE_AUTO_DESTROY(http_transfer)
 void http_client_wait(struct http_client *client, struct pollfd *others, size_t count,
 		      int timeout_ms);
 
+/* While it yields, a large body leaves the link to other requests. */
+void http_transfer_set_yielding(struct http_transfer *transfer, bool is_yielding);
+
 bool http_transfer_has_ended(const struct http_transfer *transfer);
 
 /* Consumes a transfer that has ended, and gives what http_client_send() would. */

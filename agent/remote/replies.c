@@ -61,6 +61,12 @@ void replies_advance(struct replies *replies, struct uplink *uplink)
 			release(reply);
 	}
 	replies->count = kept;
+	/* On a slow link a delivery would crowd them out; but endless questions must not starve it.
+	 */
+	if (!kept)
+		uplink->reserved_until_ns = 0;
+	else if (!uplink->reserved_until_ns)
+		uplink->reserved_until_ns = replies->items[0].stale_ns;
 }
 
 void replies_deinit(struct replies *replies)

@@ -6,9 +6,10 @@
 struct uplink {
 	struct http_client *client;
 	const char *secret;
-	bool is_connected;	 /* the last poll was answered */
-	struct error *dismissal; /* the server will have no more of this agent */
-	int64_t wake_ns;	 /* when something is due that no descriptor will announce */
+	bool is_connected;	   /* the last poll was answered */
+	struct error *dismissal;   /* the server will have no more of this agent */
+	int64_t reserved_until_ns; /* for replies, which a user is waiting for */
+	int64_t wake_ns;	   /* when something is due that no descriptor will announce */
 };
 
 /* Starts a request as this node. */

@@ -85,7 +85,8 @@ async function cutLinkDuringRun(server, admin, machine) {
 
 async function testTwoMachines(t) {
   run("ip link set lo up");
-  run("ip link add hub type bridge");
+  // With a port's address for its own, it would go on hearing that port after a cut.
+  run("ip link add hub address 02:00:00:00:00:01 type bridge");
   run(`ip address add ${serverAddress}/24 dev hub`);
   run("ip link set hub up");
   const server = await startServer({ flags: ["--tls", "--listen", `${serverAddress}:7373`] });
