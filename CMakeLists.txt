@@ -49,7 +49,9 @@ embed_web_ui(perfboard_web)
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(perfboard ${cli_sources})
 target_link_libraries(perfboard PRIVATE perfboard_web perfboard_agent)
-install(TARGETS perfboard)
+
+include(cmake/install.cmake)
+include(cmake/package.cmake)
 
 if(PERFBOARD_TESTS)
   enable_testing()

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "cli/agent_config.h"
 #include "cli/commands.h"
 #include "cli/data_flag.h"
 #include "store/backup.h"
@@ -68,6 +69,10 @@ static struct error *restore(struct archive *archive, const char *data, bool rep
 	fputs("Passwords, tokens and nodes are as they were then: revoke again what you revoked "
 	      "since.\n",
 	      stderr);
+	if (!data && access(PACKAGED_AGENT_CONFIG, F_OK) == 0)
+		fputs("Now run `sudo systemctl start perfboard-server`; or, if the backup is of "
+		      "another installation, `sudo perfboard-setup --rejoin`.\n",
+		      stderr);
 	return NULL;
 }
 

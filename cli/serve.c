@@ -91,6 +91,10 @@ static struct error *run_serve(int argc, char **argv, int *status)
 		{"no-local-node", 0, NULL,
 		 "Run no tasks in the server itself, only on nodes that have joined.",
 		 &no_local_node},
+		{"admin-os-account", 0, "NAME",
+		 "The OS account on joined nodes of the admin whom the one-time link creates. "
+		 "Default: none.",
+		 &settings.admin_os_account},
 		limit_flag_program_dirs(&limits),
 		{0},
 	};

@@ -11,12 +11,15 @@ BUILD_PACKAGES=(
   libcurl4-gnutls-dev
 )
 
+PACKAGING_PACKAGES=(dpkg-dev:dpkg-shlibdeps rpm:rpmbuild file:file)
+
 # perf and Chromium are below, since their packages differ between distributions.
 TEST_PACKAGES=(
   libcmocka-dev clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck
   g++:g++ clang:clang llvm:llvm-objdump lld:ld.lld dwz:dwz binutils:objcopy sqlite3:sqlite3 xz-utils:xz
   make:make python3:python3 default-jdk-headless:javac golang-go:go rustc:rustc
   nginx:nginx openssl:openssl iproute2:ip
+  zsh:zsh "${PACKAGING_PACKAGES[@]}"
 )
 
 OLDEST_NODE=18

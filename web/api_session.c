@@ -107,6 +107,13 @@ struct error *api_setup(struct request *request, json_t **out)
 	AUTO_JSON json_t *body = NULL;
 	AUTO_FREE char *name = NULL;
 
+	if (request->server->admin_os_account)
+		VECTOR_PUSH(&start.accounts,
+			    (struct account_change){
+				    .node_id = JOINED_NODES_ID,
+				    .sets_os_account = true,
+				    .os_account = text_copy(request->server->admin_os_account),
+			    });
 	TRY(request_json(request, &body));
 	TRY(user_name_read(json_get_text(body, "name"), &name));
 	text_replace(&request->subject, user_change_describe(name, &start));

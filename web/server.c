@@ -110,6 +110,7 @@ struct error *server_start(const struct server_settings *settings, struct server
 	TRY(open_data(server, settings->data_folder));
 	TRY(site_certify(&server->site, server->data_folder));
 	server->certificate_pin = site_pin(&server->site);
+	server->admin_os_account = settings->admin_os_account;
 	TRY(prepare_logins(server, settings->idle_timeout_ms));
 	TRY(start_scheduler(server, settings));
 	TRY(start_routine(server, settings));

@@ -18,6 +18,7 @@ struct server_settings {
 	int64_t max_queued;
 	int64_t idle_timeout_ms; /* of sessions; zero for none */
 	bool lacks_local_node;
+	const char *admin_os_account;		/* the first admin's on joined nodes, or NULL */
 	const struct text_list *node_arguments; /* the built-in node's limits; may be NULL */
 };
 
@@ -42,6 +43,7 @@ struct server {
 	uint64_t upload_limit_bytes;
 	char *cookie_name;
 	char *setup_token; /* of the first-admin link; NULL if there was an admin at the start */
+	const char *admin_os_account; /* borrowed from the settings */
 	unsigned connection_limit;
 	struct MHD_Daemon *daemon;
 	struct MHD_Daemon *agent_daemon;
