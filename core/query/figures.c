@@ -204,12 +204,26 @@ json_t *repeats_to_json(const struct profile *profile)
 	return json;
 }
 
+/* What makes costs incomparable. Host names do not: a CI job has a new one each time. */
+static char *describe_processor(const struct profile *profile)
+{
+	const json_t *machine = json_object_get(profile->facts, "machine");
+	const char *model = json_get_text(machine, "cpu_model");
+	const char *name = model ? model : json_get_text(machine, "arch");
+
+	if (!name)
+		return NULL;
+	return text_format("%lld × %.100s", (long long)json_get_integer(machine, "cpus"), name);
+}
+
 json_t *figures_digest(const struct profile *profile)
 {
 	struct execution telling = execution_telling(profile);
 	double lost = json_get_number(json_object_get(profile->facts, "quality"), "lost_samples");
 	json_t *json = execution_ending_to_json(&telling, profile_target(profile));
+	AUTO_FREE char *processor = describe_processor(profile);
 
+	json_set_text(json, "processor", processor);
 	json_set_bool(
 		json, "is_window",
 		telling.ending == ENDING_DURATION && profile_target(profile) != TARGET_LAUNCH &&

@@ -8,8 +8,8 @@ json_t *repeats_to_json(const struct profile *profile);
 
 /*
  * The little that a trend needs of a run, to be stored: {"ending", "status", "text", "is_window",
- * "lost_share", "figures"}. The figures are those of "repeats", without their values. A window is a
- * recording that was meant to last for its duration, and did.
+ * "lost_share", "processor", "figures"}. The figures are those of "repeats", without their values.
+ * A window is a recording that was meant to last for its duration, and did.
  */
 json_t *figures_digest(const struct profile *profile);
 

@@ -109,6 +109,7 @@ static json_t *point_to_json(const struct trend *trend, const struct trend_run *
 	json_object_set_new(json, "noise", scaled_member(figure, "noise", divisor_of(trend, run)));
 	json_object_set_new(json, "executions", scaled_member(figure, "count", 1));
 	json_set_text(json, "source", json_get_text(figure, "source"));
+	json_set_text(json, "processor", json_get_text(run->digest, "processor"));
 	json_set_text(json, "reason", obstacle);
 	return json;
 }

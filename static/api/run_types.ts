@@ -42,6 +42,7 @@ export interface TrendPoint {
   noise: number | null;
   executions: number | null;
   source: string | null;
+  processor: string | null;
   /** Why it has no value. */
   reason: string | null;
 }

@@ -2,13 +2,13 @@ import type { VNode } from "preact";
 import type { Node } from "../api/nodes";
 import { useLogin } from "../hooks/contexts";
 import { sentence } from "../logic/format";
-import { isJoined, nodeObstacle, sortNodes } from "../logic/nodes";
+import { byUse, isJoined, nodeObstacle } from "../logic/nodes";
 import { href, nodeHref } from "../logic/route";
 import { Button } from "./button";
 import { Notice, Remedy } from "./notice";
 import { Empty } from "./states";
 
-const REASONS_LISTED = 5;
+const REASONS_LISTED = 3;
 
 /** Stands in for whatever needs a machine to run on. */
 export function NoNodes(): VNode {
@@ -26,7 +26,8 @@ export function NoNodes(): VNode {
 
 /** Says why none of the nodes takes this user's tasks. */
 export function NoUsableNode({ nodes }: { nodes: Node[] }): VNode {
-  const joined = sortNodes(nodes).filter(isJoined);
+  const isAdmin = useLogin().user.role === "admin";
+  const joined = byUse(nodes).filter(isJoined);
   if (joined.length === 0) return <NoNodes />;
   return (
     <section class="stack barred-nodes">
@@ -37,7 +38,12 @@ export function NoUsableNode({ nodes }: { nodes: Node[] }): VNode {
           {node.state === "online" && <Remedy text={node.refusal?.remedy ?? null} />}
         </Notice>
       ))}
-      {joined.length > REASONS_LISTED && <a href={href("nodes")}>See all nodes</a>}
+      <div class="actions">
+        {isAdmin && joined.some(({ refusal }) => refusal) && (
+          <Button look="primary" label="Set OS accounts" href={href("admin/users")} />
+        )}
+        <Button label="See all nodes" href={href("nodes")} />
+      </div>
     </section>
   );
 }

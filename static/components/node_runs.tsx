@@ -38,7 +38,7 @@ export function NodeRunLink({ run, href, isCurrent }: Props): VNode {
 export function NodeTag({ run }: { run: Run }): VNode | null {
   if (!run.node) return null;
   return (
-    <span class="tag node-tag" title={`Ran on ${run.node.name}`}>
+    <span class="tag node-tag" title={`On ${run.node.name}`}>
       {run.node.name}
     </span>
   );

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Node } from "../api/nodes";
-import { firstChoice, isJoined, nodeObstacle, sortNodes } from "../logic/nodes";
+import { byUse, firstChoice, isJoined, nodeObstacle } from "../logic/nodes";
 import { readPreference, writePreference } from "./preferences";
 
 const PREFERENCE = "nodes";
@@ -24,7 +24,12 @@ export function useNodeChoice(nodes: Node[], asked: number[] = []): NodeChoice {
     return firstChoice(nodes, asked, remembered);
   });
   const [shownId, show] = useState<number>();
-  const offered = sortNodes(nodes).filter((node) => isJoined(node) || ids.includes(node.id));
+  // The order stays as it was at first, so that no row moves under the pointer.
+  const [places] = useState(() => new Map(byUse(nodes).map(({ id }, place) => [id, place])));
+  const placeOf = ({ id }: Node): number => places.get(id) ?? places.size;
+  const offered = nodes
+    .filter((node) => isJoined(node) || ids.includes(node.id))
+    .sort((a, b) => placeOf(a) - placeOf(b));
   const chosen = offered.filter(({ id }) => ids.includes(id));
 
   const choose = (next: number[]): void => {

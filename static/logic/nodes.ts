@@ -149,6 +149,15 @@ export function sortNodes(nodes: Node[]): Node[] {
   return [...nodes].sort((a, b) => rank(a) - rank(b) || names.compare(a.name, b.name));
 }
 
+/** The nodes that the user can use come first, then those that warn or refuse, and offline ones last. */
+export function byUse(nodes: Node[]): Node[] {
+  const rank = (node: Node): number => {
+    if (node.state !== "online") return 3;
+    return node.refusal ? 2 : Number(accountCaution(node) !== null);
+  };
+  return sortNodes(nodes).sort((a, b) => rank(a) - rank(b));
+}
+
 /** Whether a node has joined, and so may take tasks now or later. */
 export function isJoined({ state }: Node): boolean {
   return state === "online" || state === "offline";
@@ -160,7 +169,7 @@ export function isJoined({ state }: Node): boolean {
  */
 export function firstChoice(nodes: Node[], asked: number[], remembered: number[]): number[] {
   if (asked.length > 0) return asked.filter((id) => nodes.some((node) => node.id === id));
-  const usable = sortNodes(nodes).filter((node) => nodeObstacle(node) === null);
+  const usable = byUse(nodes).filter((node) => nodeObstacle(node) === null);
   const kept = usable.filter(({ id }) => remembered.includes(id));
   const joined = nodes.filter(isJoined);
   const fallback = joined.length === 1 ? joined : usable.slice(0, 1);

@@ -115,10 +115,6 @@ export function runTitle(run: Run): string {
   return run.number > 1 ? `${run.name} (run ${run.number})` : run.name;
 }
 
-export function runTitleOnNode(run: Run): string {
-  return run.node ? `${runTitle(run)} on ${run.node.name}` : runTitle(run);
-}
-
 /** A comparison waits for a run that has not ended yet. */
 export function canCompare(run: Run): boolean {
   return run.has_data || isActive(run);

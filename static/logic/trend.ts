@@ -1,5 +1,4 @@
 // A task's runs over time, in words.
-import type { NodeName } from "../api/nodes";
 import type { Trend, TrendPoint } from "../api/run_types";
 import {
   formatChange,
@@ -30,20 +29,46 @@ export function formatSpread(value: number | null, spread: number | null, unit: 
   return value === null || spread === null ? text : `${text} ± ${formatValue(spread, unit)}`;
 }
 
-/** For each point, the nearest earlier one of the same node that has a value. */
+/** Runs of different nodes or processors are never one series. */
+function lineOf({ run, processor }: TrendPoint): string {
+  return `${run.node?.id} ${processor}`;
+}
+
+/** For each point, the nearest earlier one of its line that has a value. */
 export function previousPoints(points: TrendPoint[]): (TrendPoint | undefined)[] {
-  const latest = new Map<number | undefined, TrendPoint>();
+  const latest = new Map<string, TrendPoint>();
   return points.map((point) => {
-    const previous = latest.get(point.run.node?.id);
-    if (point.value !== null) latest.set(point.run.node?.id, point);
+    const previous = latest.get(lineOf(point));
+    if (point.value !== null) latest.set(lineOf(point), point);
     return previous;
   });
 }
 
-/** The nodes of a trend's runs, each of which gets a line. Null stands for uploads. */
-export function trendNodes(points: TrendPoint[]): (NodeName | null)[] {
-  const nodes = new Map(points.map(({ run }) => [run.node?.id ?? 0, run.node ?? null]));
-  return [...nodes].sort(([a], [b]) => a - b).map(([, node]) => node);
+export interface TrendLine {
+  label: string;
+  has: (point: TrendPoint) => boolean;
+}
+
+/** A line for each machine that has a value. A node's processor is named if it has had several. */
+export function trendLines(points: TrendPoint[]): TrendLine[] {
+  const valued = points.filter(({ value }) => value !== null);
+  const examples = [...new Map(valued.map((point) => [lineOf(point), point])).values()];
+  const nodeOf = ({ run }: TrendPoint): number => run.node?.id ?? 0;
+  return examples
+    .sort((a, b) => nodeOf(a) - nodeOf(b))
+    .map((example) => {
+      const { run, processor } = example;
+      const hasTwin = examples.some(
+        (other) => other !== example && nodeOf(other) === nodeOf(example),
+      );
+      return {
+        label: joinFacts(
+          run.node?.name,
+          (hasTwin || !run.node) && (processor ?? "Unknown machine"),
+        ),
+        has: (point) => lineOf(point) === lineOf(example),
+      };
+    });
 }
 
 export function changeText(point: TrendPoint, previous: TrendPoint | undefined): string {
@@ -74,7 +99,7 @@ export function pointLines({ metric, points }: Trend, index: number): string[] {
   return [
     joinFacts(
       `Run ${formatCount(run.number)}`,
-      run.node?.name,
+      run.node?.name ?? point.processor,
       formatDate(run.started_at ?? run.created_at),
     ),
     value === null ? (reason ?? runStatus(run).label) : figure,

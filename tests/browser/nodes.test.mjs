@@ -170,6 +170,15 @@ recordingTest(
     await link(page, "west: Done").waitFor();
     await page.getByRole("link", { name: /^Runs/ }).click();
     await page.getByTitle("Compare run 4 with run 2 before it").waitFor();
+    assert.deepEqual(
+      await page
+        .locator(".legend > span")
+        .allTextContents()
+        .then((names) => names.sort()),
+      ["east", "west"],
+    );
+    const { points } = await admin.get(`tasks/${(await admin.get("tasks")).tasks[0].id}/trend`);
+    assert.match(points[0].processor, /^[1-9]\d* × ./);
     await field(page, "Node").selectOption("east");
     await link(page, "Run 4").waitFor({ state: "detached" });
     await page.getByTitle("Compare run 3 with run 1 before it").waitFor();

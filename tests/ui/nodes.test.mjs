@@ -7,7 +7,7 @@ const { firstChoice, listNames, machinesText, sortNodes } = await load("nodes");
 const { accountList, accountsProblem, isLoopback, joinCommand } = await load("join_command");
 const { leadingRun, roundStatus, roundText } = await load("rounds");
 const { phaseText, runStatus } = await load("run_status");
-const { previousPoints } = await load("trend");
+const { previousPoints, trendLines } = await load("trend");
 
 const node = (id, name, more) => ({ id, name, state: "online", refusal: null, ...more });
 const run = (id, state, more) => ({
@@ -87,6 +87,20 @@ test("a run's change is against its own node", () => {
     previousPoints(points).map((point) => point?.value),
     [undefined, undefined, 1, 2],
   );
+});
+
+test("another processor starts a line of its own, among uploads too", () => {
+  const point = (id, processor) => ({
+    value: 1,
+    processor,
+    run: { node: id && node(id, `n${id}`) },
+  });
+  const points = [point(2, "A"), point(1, "A"), point(2, "B"), point(null, "A"), point(null, "B")];
+  assert.deepEqual(
+    trendLines(points).map(({ label }) => label),
+    ["A", "B", "n1", "n2 · A", "n2 · B"],
+  );
+  assert.ok(previousPoints(points).every((previous) => previous === undefined));
 });
 
 test("a comparison tells machines apart, with or without nodes", () => {

@@ -41,9 +41,8 @@ function NodeOption({ node, isChosen, onToggle }: OptionProps): VNode {
       />
       <strong title={node.name}>{node.name}</strong>
       <span id={id} title={joinFacts(obstacle ?? facts, node.refusal?.remedy)}>
-        {obstacle ?? facts}
+        {obstacle ?? (caution ? <span class="node-caution">{caution}</span> : facts)}
       </span>
-      {!obstacle && caution && <span class="node-caution">{caution}</span>}
     </label>
   );
 }

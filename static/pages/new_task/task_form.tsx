@@ -13,6 +13,7 @@ import { useResource } from "../../hooks/use_resource";
 import { navigate } from "../../hooks/use_route";
 import { accountsOn, listNames, nodeNames } from "../../logic/nodes";
 import { pickedTitle } from "../../logic/processes";
+import { leadingRun } from "../../logic/rounds";
 import { href, runHref, withQuery } from "../../logic/route";
 import {
   optionsFor,
@@ -104,7 +105,7 @@ function Form({ choice, ...props }: Props & { choice: NodeChoice }): VNode {
       body.name = pickedTitle(list.data?.processes ?? [], values.pids ?? "");
     }
     const task = await api<Task>("tasks", { method: "POST", body });
-    navigate(runHref(task.latest_run.id));
+    navigate(runHref(leadingRun(task).id));
   };
   const onSubmit = (event: Event): void => {
     event.preventDefault();

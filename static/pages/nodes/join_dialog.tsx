@@ -60,6 +60,7 @@ export function JoinDialog({ node, onChanged, onClose }: Props): VNode {
   const { api } = useLogin();
   const { isBusy, problem, perform } = useAction();
   const [offer, setOffer] = useState<JoinOffer>();
+  const [isNamed, setNamed] = useState(node !== undefined);
   const [settings, setSettings] = useState(() => settingsOf(node));
   const followed = useResource<Node>(offer ? `nodes/${offer.node.id}` : null, {
     poll: () => JOIN_POLL_MS,
@@ -79,7 +80,10 @@ export function JoinDialog({ node, onChanged, onClose }: Props): VNode {
         title="Add a node"
         action="Get the command"
         help="Leave it blank to use the machine's host name."
-        onSubmit={(name) => ask("nodes", { name })}
+        onSubmit={(name) => {
+          setNamed(name.trim() !== "");
+          return ask("nodes", { name });
+        }}
         onClose={onClose}
       />
     );
@@ -125,7 +129,11 @@ export function JoinDialog({ node, onChanged, onClose }: Props): VNode {
     );
   }
   return (
-    <Dialog key="command" title={`Join “${offer.node.name}”`} onClose={onClose}>
+    <Dialog
+      key="command"
+      title={isNamed ? `Join “${offer.node.name}”` : "Join a machine"}
+      onClose={onClose}
+    >
       <div class="stack join">
         <JoinSteps
           offer={offer}

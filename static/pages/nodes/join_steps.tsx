@@ -146,7 +146,7 @@ export function JoinSteps({ offer, settings, onChange, onRenew }: Props): VNode 
         <Notice tone="warning" title="Other machines cannot reach this address.">
           <code>{offer.server}</code> is a loopback address. Start the server with{" "}
           <code>--listen 0.0.0.0:7373 --tls</code> and open it by its name, or give it a{" "}
-          <code>--public-url</code>.
+          <code>--public-url</code>. A package has these in <code>/etc/perfboard/server.conf</code>.
         </Notice>
       )}
       <SettingFields settings={settings} onChange={onChange} />

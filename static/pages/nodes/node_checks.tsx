@@ -48,7 +48,7 @@ export function NodeChecks({ node }: { node: Node }): VNode {
     <Panel title="What you can measure" aside={aside}>
       {error && <ProblemNotice tone="warning" problem={error.problem} />}
       {!data && !error && <Loading />}
-      {data?.checks.length === 0 && <Problems problems={data.problems} tone="warning" />}
+      {data && !data.can_sample && <Problems problems={data.problems} tone="warning" />}
       <ul class="checks">
         {data?.checks.map((check) => (
           <CheckRow key={check.name} check={check} />

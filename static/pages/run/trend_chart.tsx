@@ -1,12 +1,11 @@
 import type { Chart, ChartConfiguration, Plugin, PointElement } from "chart.js";
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
-import type { NodeName } from "../../api/nodes";
 import type { Trend, TrendPoint } from "../../api/run_types";
 import { ChartCanvas, Legend, type Palette } from "../../components/chart";
 import { formatValue } from "../../logic/format";
 import { isActive } from "../../logic/run_status";
-import { pointLines, trendNodes } from "../../logic/trend";
+import { pointLines, type TrendLine, trendLines } from "../../logic/trend";
 
 const WHISKER_PX = 4;
 /** With more points than this, full-sized dots would run together. */
@@ -78,13 +77,13 @@ function trendChart(
   );
   const ticks = { color: color("muted"), font: { size: 11 } };
   // Every line has a place for every point, so that an index means the same in all.
-  const valuesOn = (node: NodeName | null): Datum[] =>
-    points.map(({ run, value, noise }) => ({
-      x: run.number,
-      y: run.node?.id === node?.id ? value : null,
-      noise,
+  const valuesOf = ({ has }: TrendLine): Datum[] =>
+    points.map((point) => ({
+      x: point.run.number,
+      y: has(point) ? point.value : null,
+      noise: point.noise,
     }));
-  const nodes = trendNodes(points);
+  const lines = trendLines(points);
   const crosses: Datum[] = points.map(({ run, value }) => ({
     x: run.number,
     y: value === null && !isActive(run) ? 1 : null,
@@ -95,10 +94,10 @@ function trendChart(
     plugins: [intervals],
     data: {
       datasets: [
-        ...nodes.map((node, line) => ({
-          data: valuesOn(node) as { x: number; y: number }[],
+        ...lines.map((each, line) => ({
+          data: valuesOf(each) as { x: number; y: number }[],
           spanGaps: true,
-          borderColor: color(nodes.length > 1 ? lineColour(line) : "user"),
+          borderColor: color(lines.length > 1 ? lineColour(line) : "user"),
           borderWidth: 1.5,
           pointBackgroundColor: points.map((point) =>
             color(isMarked(point) ? "heat" : lineColour(line)),
@@ -186,11 +185,11 @@ export function TrendChart(props: Props): VNode {
   latest.current = props;
   const onChoose: Props["onChoose"] = (point, isPick) => latest.current.onChoose(point, isPick);
   const version = JSON.stringify([props.trend, props.marked]);
-  const nodes = trendNodes(props.trend.points);
+  const lines = trendLines(props.trend.points);
   return (
     <>
-      {nodes.length > 1 && (
-        <Legend entries={nodes.map((node, line) => [lineColour(line), node?.name ?? "Uploads"])} />
+      {lines.length > 1 && (
+        <Legend entries={lines.map(({ label }, line) => [lineColour(line), label])} />
       )}
       <div class="trend-chart">
         <ChartCanvas

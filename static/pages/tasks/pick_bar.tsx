@@ -1,17 +1,19 @@
 import type { VNode } from "preact";
 import type { Run } from "../../api/types";
 import { Button } from "../../components/button";
+import { NodeTag } from "../../components/node_runs";
 import { useResource } from "../../hooks/use_resource";
 import { compareHref } from "../../logic/route";
-import { runTitle, runTitleOnNode } from "../../logic/run_status";
+import { runTitle } from "../../logic/run_status";
 
 /** A pick may be on another page of the list, so it is named here. */
 function PickName({ id }: { id: number }): VNode {
   const { data, error } = useResource<Run>(`runs/${id}`);
   return (
-    <span class="pick-name" title={data && runTitleOnNode(data)}>
-      {data ? runTitle(data) : (error?.message ?? "…")}
-    </span>
+    <>
+      <span class="pick-name">{data ? runTitle(data) : (error?.message ?? "…")}</span>
+      {data && <NodeTag run={data} />}
+    </>
   );
 }
 
