@@ -16,6 +16,9 @@ export const NODE_STATES: Record<Node["state"], Status> = {
   revoked: { label: "Revoked", tone: "danger" },
 };
 
+/** Puts "web-2" before "web-10". */
+export const compareNames = new Intl.Collator(undefined, { numeric: true }).compare;
+
 /** "a", "a and b", "a, b and c", or "a, b and 5 more". */
 export function listNames(names: string[]): string {
   const isCut = names.length > NAMES_LISTED;
@@ -142,11 +145,10 @@ export function searchNodes(nodes: Node[], search: string): Node[] {
   ]);
 }
 
-/** The built-in node, then by name with "web-2" before "web-10"; revoked nodes last. */
+/** The built-in node, then by name; revoked nodes last. */
 export function sortNodes(nodes: Node[]): Node[] {
   const rank = (node: Node): number => (node.is_built_in ? 0 : node.state === "revoked" ? 2 : 1);
-  const names = new Intl.Collator(undefined, { numeric: true });
-  return [...nodes].sort((a, b) => rank(a) - rank(b) || names.compare(a.name, b.name));
+  return [...nodes].sort((a, b) => rank(a) - rank(b) || compareNames(a.name, b.name));
 }
 
 /** The nodes that the user can use come first, then those that warn or refuse, and offline ones last. */

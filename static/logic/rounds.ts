@@ -2,28 +2,36 @@
 import type { NodeName } from "../api/nodes";
 import type { Run, Task } from "../api/types";
 import { formatCount, joinFacts } from "./format";
+import { compareNames } from "./nodes";
 import { isActive, runStatus, type Status, type Tone } from "./run_status";
 
 /** What a round's badge shows first. */
 const URGENCY: Tone[] = ["active", "danger", "warning", "neutral", "good"];
+
+/** In the same order in every round. */
+export function byNode(round: Run[]): Run[] {
+  return [...round].sort((a, b) => compareNames(a.node?.name ?? "", b.node?.name ?? ""));
+}
 
 /** A run and those that were asked for with it. The task must come with its history. */
 export function roundOf(run: Run, task: Task): Run[] {
   const others = (task.history ?? []).filter(
     ({ id, node, round }) => node && round === run.round && id !== run.id,
   );
-  return [run, ...others].sort((a, b) => a.id - b.id);
+  return byNode([run, ...others]);
 }
 
 /** The nodes that a task has run on. It must come with its history. */
 export function nodesOfRuns(task: Task): NodeName[] {
   const nodes = (task.history ?? []).flatMap(({ node }) => node ?? []);
-  return [...new Map(nodes.map((node) => [node.id, node])).values()].sort((a, b) => a.id - b.id);
+  return [...new Map(nodes.map((node) => [node.id, node])).values()].sort((a, b) =>
+    compareNames(a.name, b.name),
+  );
 }
 
 /** The run that stands for a round: that of the `node`, or else the first with anything to show. */
 export function leadingRun(task: Task, node?: number | null): Run {
-  const round = task.latest_runs;
+  const round = byNode(task.latest_runs);
   return (
     round.find((run) => run.node && run.node.id === node) ??
     round.find((run) => run.has_data) ??

@@ -127,10 +127,9 @@ recordingTest(
   withCleanup(async ({ page, server, keep, expectRefusals }) => {
     const admin = server.addUser("admin", "admin");
     allowOnNodes(server, "admin");
-    const [east, , gone] = await Promise.all(
-      ["east", "west", "gone"].map(async (name) => keep(await startAgent(server, admin, { name }))),
-    );
-    await gone.stop();
+    const east = keep(await startAgent(server, admin, { name: "east" }));
+    keep(await startAgent(server, admin, { name: "west" }));
+    await (await startAgent(server, admin, { name: "gone" })).stop();
     await admin.runTask({ command: ["true"] });
     const local = (await admin.get("nodes")).nodes[0].name;
 

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import type { Run } from "../../api/types";
 import { NodeRunLink } from "../../components/node_runs";
 import { formatCount } from "../../logic/format";
-import { byUrgency } from "../../logic/rounds";
+import { byNode, byUrgency } from "../../logic/rounds";
 import { runHref } from "../../logic/route";
 
 const NODES_LISTED = 4;
@@ -12,7 +12,7 @@ export function TaskNodes({ round }: { round: Run[] }): VNode {
   const name = round[0]?.node?.name;
   if (round.length < 2) return <span title={name}>{name}</span>;
 
-  const sorted = round.length > NODES_LISTED ? byUrgency(round) : round;
+  const sorted = round.length > NODES_LISTED ? byUrgency(byNode(round)) : byNode(round);
   const listed = round.length > NODES_LISTED ? sorted.slice(0, NODES_LISTED - 1) : sorted;
   const next = sorted[listed.length];
   return (
