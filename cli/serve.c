@@ -15,6 +15,9 @@
 enum {
 	DEFAULT_MAX_RUNNING = 1,
 	DEFAULT_MAX_QUEUED = 1000,
+	DEFAULT_MAX_UPLOAD_MB = 1024,
+	DEFAULT_MAX_RUN_MEMORY_MB = 2048,
+	SIZE_LIMIT_MB = 1 << 20,
 	COUNT_LIMIT = 100000
 };
 
@@ -44,6 +47,24 @@ static struct error *parse_idle_timeout(const struct usage *usage, const char *t
 			   text);
 }
 
+/* Leaves *bytes alone if the flag was not given. */
+static struct error *parse_size(const struct usage *usage, const char *flag, const char *text,
+				uint64_t *bytes)
+{
+	static const struct quantity_unit units[] = {{"", 1},	    {"M", 1},	 {"MB", 1},
+						     {"MiB", 1},    {"G", 1024}, {"GB", 1024},
+						     {"GiB", 1024}, {NULL, 0}};
+	double megabytes = 0;
+
+	if (!text)
+		return NULL;
+	if (!quantity_parse(text, units, &megabytes) || megabytes < 1 || megabytes > SIZE_LIMIT_MB)
+		return usage_error(usage, "%s takes a size from 1 MB to 1024 GB, not \"%s\"", flag,
+				   text);
+	*bytes = (uint64_t)megabytes << 20;
+	return NULL;
+}
+
 static struct error *serve(const struct server_settings *settings)
 {
 	AUTO(server) struct server *server = NULL;
@@ -66,6 +87,8 @@ static struct error *run_serve(int argc, char **argv, int *status)
 	struct server_settings settings = {
 		.max_running = DEFAULT_MAX_RUNNING,
 		.max_queued = DEFAULT_MAX_QUEUED,
+		.max_upload_bytes = (uint64_t)DEFAULT_MAX_UPLOAD_MB << 20,
+		.max_run_memory_bytes = (uint64_t)DEFAULT_MAX_RUN_MEMORY_MB << 20,
 	};
 	AUTO(limit_flags) struct limit_flags limits = {0};
 	AUTO(text_list) struct text_list node_arguments = {0};
@@ -76,6 +99,8 @@ static struct error *run_serve(int argc, char **argv, int *status)
 	const char *max_queued = NULL;
 	const char *idle_timeout = "12h";
 	const char *no_local_node = NULL;
+	const char *max_upload = NULL;
+	const char *max_run_memory = NULL;
 	const struct flag flags[] = {
 		data_flag(&data),
 		{"max-running", 0, "N",
@@ -95,6 +120,12 @@ static struct error *run_serve(int argc, char **argv, int *status)
 		 "The OS account on joined nodes of the admin whom the one-time link creates. "
 		 "Default: none.",
 		 &settings.admin_os_account},
+		{"max-upload", 0, "SIZE", "The largest file to take, as in 200MB. Default: 1GB.",
+		 &max_upload},
+		{"max-run-memory", 0, "SIZE",
+		 "The memory that one run may take when it is opened. Default: 2GB, or about 50 "
+		 "million samples.",
+		 &max_run_memory},
 		limit_flag_program_dirs(&limits),
 		{0},
 	};
@@ -122,6 +153,8 @@ static struct error *run_serve(int argc, char **argv, int *status)
 	TRY(parse_count(&usage, "--max-running", max_running, &settings.max_running));
 	TRY(parse_count(&usage, "--max-queued", max_queued, &settings.max_queued));
 	TRY(parse_idle_timeout(&usage, idle_timeout, &settings.idle_timeout_ms));
+	TRY(parse_size(&usage, "--max-upload", max_upload, &settings.max_upload_bytes));
+	TRY(parse_size(&usage, "--max-run-memory", max_run_memory, &settings.max_run_memory_bytes));
 	TRY(site_flags_finish(&site, &usage));
 	TRY(data_flag_folder(data, &folder));
 	TRY(limit_flags_for_local_node(&limits, NULL, &node_arguments));

@@ -47,3 +47,18 @@ struct error *runs_delete(sqlite3 *database, int64_t run_id, int64_t task_id, bo
 #define RUN_HAS_ENDED "state NOT IN ('queued', 'running')"
 #define TASK_HAS_TURNS_TO_COME                                                                     \
 	"task_id IN (SELECT task_id FROM schedules WHERE next_at OR is_paused)"
+
+/* For the uploads' file, which holds the lock and a transaction too. */
+struct run;
+struct run_list;
+struct run_output;
+struct task_spec;
+struct user;
+struct error *tasks_insert(struct catalog *catalog, const struct task_spec *spec,
+			   const struct user *owner, const struct placement *placement,
+			   int64_t *id);
+struct error *runs_update(sqlite3 *database, const struct run *run,
+			  const struct run_output *output);
+struct error *runs_update_remarks(struct catalog *catalog, const struct run *run, unsigned parts);
+struct error *runs_select(sqlite3 *database, const char *where, const struct sql_value *values,
+			  struct run_list *out);

@@ -9,7 +9,7 @@ static struct error *refresh_search_text(struct catalog *catalog, int64_t run_id
 
 	TRY(database_prepare(
 		catalog->database,
-		"SELECT ifnull(note, '') || char(10) ||"
+		"SELECT ifnull(note, '') || ifnull(labels, char(10)) ||"
 		" ifnull((SELECT group_concat(value, char(10)) FROM json_each(tags)), '')"
 		" FROM runs WHERE id = ?",
 		SQL_VALUES(sql_integer(run_id)), &statement));
@@ -22,18 +22,23 @@ static struct error *refresh_search_text(struct catalog *catalog, int64_t run_id
 			    SQL_VALUES(sql_text(folded), sql_integer(run_id)));
 }
 
-static struct error *update_remarks(struct catalog *catalog, const struct run *run, unsigned parts)
+struct error *runs_update_remarks(struct catalog *catalog, const struct run *run, unsigned parts)
 {
 	const struct run_remarks *remarks = &run->remarks;
 	AUTO_JSON json_t *tags = json_text_list(&remarks->tags);
 	AUTO_FREE char *tags_text = json_dumps(tags, JSON_COMPACT);
+	AUTO(buffer) struct buffer labels = {0};
 
+	VECTOR_EACH(label, &remarks->labels)
+		buffer_format(&labels, "%s%s\n", labels.size ? "" : "\n", *label);
 	TRY(database_run(catalog->database,
 			 "UPDATE runs SET note = iif(?, ?, note), tags = iif(?, ?, tags),"
+			 " labels = iif(?, ?, labels),"
 			 " work_count = iif(?, nullif(?, 0), work_count),"
 			 " work_unit = iif(?, ?, work_unit) WHERE id = ?",
 			 SQL_VALUES(sql_integer(parts & REMARK_NOTE), sql_text(remarks->note),
 				    sql_integer(parts & REMARK_TAGS), sql_text(tags_text),
+				    sql_integer(parts & REMARK_LABELS), sql_text(labels.bytes),
 				    sql_integer(parts & REMARK_WORK_COUNT),
 				    sql_real(remarks->work_count),
 				    sql_integer(parts & REMARK_WORK_UNIT),
@@ -47,7 +52,7 @@ struct error *catalog_set_run_remarks(struct catalog *catalog, const struct run 
 	LOCK_SCOPE(&catalog->lock);
 
 	TRY(database_execute(catalog->database, "BEGIN IMMEDIATE"));
-	return database_conclude(catalog->database, update_remarks(catalog, run, parts));
+	return database_conclude(catalog->database, runs_update_remarks(catalog, run, parts));
 }
 
 struct error *catalog_get_run_figures(struct catalog *catalog, int64_t run_id, json_t **out)

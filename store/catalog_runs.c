@@ -1,5 +1,7 @@
 #include "store/catalog_runs.h"
 
+#include <string.h>
+
 #include "core/base/clock.h"
 #include "store/catalog_private.h"
 #include "store/catalog_tasks.h"
@@ -10,6 +12,9 @@
 	" ifnull(finished_executions, -1), work_count, work_unit, tags, note,"                     \
 	" round, node_id, (SELECT name FROM nodes WHERE nodes.id = node_id), due_at, is_stopping," \
 	" is_pinned, ifnull(size_bytes, -1)"                                                       \
+	", labels, upload_name, upload_host, upload_repeat, upload_duration_s, upload_work_count," \
+	" upload_work_unit,"                                                                       \
+	" iif(upload_repeat, (SELECT name FROM users WHERE users.id = user_id), NULL)"             \
 	" FROM runs "
 
 const char *const run_state_names[RUN_STATE_COUNT] = {"queued", "running", "done", "stopped",
@@ -22,6 +27,11 @@ void run_deinit(struct run *run)
 	free(run->remarks.note);
 	free(run->remarks.work_unit);
 	text_list_deinit(&run->remarks.tags);
+	text_list_deinit(&run->remarks.labels);
+	free(run->upload.user_name);
+	free(run->upload.file_name);
+	free(run->upload.host);
+	free(run->upload.work_unit);
 	*run = (struct run){0};
 }
 
@@ -53,6 +63,32 @@ static struct text_list read_tags(const char *text)
 			text_list_add(&tags, json_string_value(json_array_get(array, i)));
 	}
 	return tags;
+}
+
+static struct text_list read_labels(const char *text)
+{
+	AUTO_FREE char *lines = text_copy(text);
+	struct text_list labels = {0};
+	char *rest = lines;
+
+	for (const char *line; (line = strsep(&rest, "\n"));) {
+		if (strchr(line, '='))
+			text_list_add(&labels, line);
+	}
+	return labels;
+}
+
+static struct run_upload read_upload(sqlite3_stmt *row, int first)
+{
+	return (struct run_upload){
+		.file_name = text_copy(statement_text(row, first)),
+		.host = text_copy(statement_text(row, first + 1)),
+		.repeat = sqlite3_column_double(row, first + 2),
+		.duration_s = sqlite3_column_double(row, first + 3),
+		.work_count = sqlite3_column_double(row, first + 4),
+		.work_unit = text_copy(statement_text(row, first + 5)),
+		.user_name = text_copy(statement_text(row, first + 6)),
+	};
 }
 
 static struct run read_run(sqlite3_stmt *row)
@@ -88,6 +124,8 @@ static struct run read_run(sqlite3_stmt *row)
 		.status.is_stopping = sqlite3_column_int(row, 23) != 0,
 		.is_pinned = sqlite3_column_int(row, 24) != 0,
 		.size_bytes = sqlite3_column_int64(row, 25),
+		.remarks.labels = read_labels(statement_text(row, 26)),
+		.upload = read_upload(row, 27),
 	};
 }
 
@@ -190,17 +228,24 @@ struct error *catalog_add_runs(struct catalog *catalog, int64_t task_id,
 				 runs_insert(catalog->database, task_id, placement, user_id));
 }
 
-struct error *catalog_list_running_runs(struct catalog *catalog, struct run_list *out)
+struct error *runs_select(sqlite3 *database, const char *where, const struct sql_value *values,
+			  struct run_list *out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	AUTO_FREE char *sql = text_format("%s%s", SELECT_RUNS, where);
 	AUTO(statement) sqlite3_stmt *statement = NULL;
 	struct error *error = NULL;
 
-	TRY(database_prepare(catalog->database, SELECT_RUNS "WHERE state = 'running'", NULL,
-			     &statement));
+	TRY(database_prepare(database, sql, values, &statement));
 	while (statement_next(statement, &error))
 		VECTOR_PUSH(&out->runs, read_run(statement));
 	return error;
+}
+
+struct error *catalog_list_running_runs(struct catalog *catalog, struct run_list *out)
+{
+	LOCK_SCOPE(&catalog->lock);
+
+	return runs_select(catalog->database, "WHERE state = 'running'", NULL, out);
 }
 
 struct error *catalog_fail_runs(struct catalog *catalog, int64_t node_id, enum run_state state,
@@ -219,8 +264,7 @@ struct error *catalog_fail_runs(struct catalog *catalog, int64_t node_id, enum r
 		SQL_VALUES(sql_text(text), sql_text(run_state_names[state]), sql_integer(node_id)));
 }
 
-static struct error *update_run(sqlite3 *database, const struct run *run,
-				const struct run_output *output)
+struct error *runs_update(sqlite3 *database, const struct run *run, const struct run_output *output)
 {
 	const struct run_status *status = &run->status;
 	AUTO_FREE char *error = status->error ? json_dumps(status->error, JSON_COMPACT) : NULL;
@@ -252,7 +296,7 @@ struct error *catalog_update_run(struct catalog *catalog, const struct run *run,
 	LOCK_SCOPE(&catalog->lock);
 
 	TRY(database_execute(catalog->database, "BEGIN IMMEDIATE"));
-	return database_conclude(catalog->database, update_run(catalog->database, run, output));
+	return database_conclude(catalog->database, runs_update(catalog->database, run, output));
 }
 
 struct error *catalog_get_run_output(struct catalog *catalog, int64_t run_id,

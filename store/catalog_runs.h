@@ -37,8 +37,22 @@ struct run_status {
 struct run_remarks {
 	char *note; /* or NULL */
 	struct text_list tags;
-	double work_count; /* 0 to go by the task's */
-	char *work_unit;   /* NULL to go by the task's */
+	struct text_list labels; /* see run_labels.h */
+	double work_count;	 /* 0 to go by the task's */
+	char *work_unit;	 /* NULL to go by the task's */
+};
+
+/* What is known of an uploaded run. Any of its text may be NULL. */
+struct run_upload {
+	char *user_name;
+	char *file_name;
+	char *host; /* that it was recorded on, by its own account */
+
+	/* As it was recorded, in place of its task's. */
+	double repeat; /* 0 for a run that is no upload */
+	double duration_s;
+	double work_count;
+	char *work_unit;
 };
 
 struct run {
@@ -55,10 +69,16 @@ struct run {
 	int64_t size_bytes; /* of its file; -1 until that is measured, once it has ended */
 	struct run_status status;
 	struct run_remarks remarks;
+	struct run_upload upload;
 };
 
 void run_deinit(struct run *run);
 DEFINE_AUTO_DEINIT(run)
+
+static inline bool run_is_upload(const struct run *run)
+{
+	return run->upload.repeat > 0;
+}
 
 static inline bool run_has_ended(const struct run *run)
 {
@@ -130,6 +150,7 @@ enum remark_part {
 	REMARK_TAGS = 2,
 	REMARK_WORK_COUNT = 4,
 	REMARK_WORK_UNIT = 8,
+	REMARK_LABELS = 16,
 };
 
 /* Stores those `parts` of a run's remarks, and leaves the others as they are by now. */

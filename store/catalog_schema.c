@@ -89,6 +89,8 @@ static const char *const migrations[] = {
 	" created_at INTEGER NOT NULL,"
 	" project_id INTEGER REFERENCES projects ON DELETE SET NULL,"
 	" name TEXT NOT NULL,"
+	" is_upload INTEGER NOT NULL DEFAULT 0,"
+	" folded_series TEXT UNIQUE," /* its name, if further uploads can join it */
 	" search_text TEXT NOT NULL,"
 	" spec TEXT NOT NULL);"
 	"CREATE INDEX tasks_by_project ON tasks (project_id);"
@@ -122,6 +124,14 @@ static const char *const migrations[] = {
 	" finished_executions INTEGER,"
 	" is_pinned INTEGER NOT NULL DEFAULT 0,"
 	" size_bytes INTEGER," /* of its file; NULL until that is measured, once it has ended */
+	/* Of an upload, whose settings may differ from those of the others in its series. */
+	" upload_name TEXT,"
+	" upload_host TEXT,"
+	" upload_repeat REAL,"
+	" upload_duration_s REAL,"
+	" upload_work_count REAL,"
+	" upload_work_unit TEXT,"
+	" labels TEXT," /* each KEY=VALUE stands between two line feeds */
 	/* What users add. `tags` is a JSON array, and `search_text` holds them and the note. */
 	" work_count REAL,"
 	" work_unit TEXT,"

@@ -9,7 +9,8 @@
 #define TASK_COLUMNS                                                                               \
 	"SELECT tasks.id, owner_id, users.name, tasks.created_at, tasks.name, spec,"               \
 	" (SELECT name FROM projects WHERE id = project_id),"                                      \
-	" tasks.id IN (SELECT task_id FROM schedules)"
+	" tasks.id IN (SELECT task_id FROM schedules),"                                            \
+	" is_upload, folded_series IS NOT NULL"
 #define FROM_TASKS " FROM tasks JOIN users ON users.id = owner_id"
 
 /* instr() has no wildcards, so whatever is searched for is plain text. */
@@ -57,9 +58,8 @@ void task_page_deinit(struct task_page *page)
 	vector_deinit(&page->tasks);
 }
 
-static struct error *insert_task(struct catalog *catalog, const struct task_spec *spec,
-				 const struct user *owner, const struct placement *placement,
-				 int64_t *id)
+struct error *tasks_insert(struct catalog *catalog, const struct task_spec *spec,
+			   const struct user *owner, const struct placement *placement, int64_t *id)
 {
 	AUTO_JSON json_t *json = task_spec_to_json(spec, SPEC_WHOLE);
 	AUTO_FREE char *spec_text = json_dumps(json, JSON_COMPACT);
@@ -89,7 +89,7 @@ struct error *catalog_add_task(struct catalog *catalog, const struct task_spec *
 
 	TRY(database_execute(catalog->database, "BEGIN IMMEDIATE"));
 	return database_conclude(catalog->database,
-				 insert_task(catalog, spec, owner, placement, id));
+				 tasks_insert(catalog, spec, owner, placement, id));
 }
 
 static struct error *select_nodes(sqlite3 *database, struct task *task)
@@ -108,7 +108,7 @@ static struct error *select_nodes(sqlite3 *database, struct task *task)
 	return error;
 }
 
-static struct error *read_task(sqlite3_stmt *row, struct task *task)
+static struct error *read_task_head(sqlite3_stmt *row, struct task *task)
 {
 	AUTO_JSON json_t *spec = json_loads(statement_text(row, 5), 0, NULL);
 
@@ -119,8 +119,16 @@ static struct error *read_task(sqlite3_stmt *row, struct task *task)
 	task->name = text_copy(statement_text(row, 4));
 	task->project_name = text_copy(statement_text(row, 6));
 	task->has_schedule = sqlite3_column_int(row, 7) != 0;
+	task->is_upload = sqlite3_column_int(row, 8) != 0;
+	task->is_series = sqlite3_column_int(row, 9) != 0;
 	/* One spec that can no longer be read must not hide the list, or block its own deletion. */
 	error_destroy(task_spec_from_json(spec, &task->spec));
+	return NULL;
+}
+
+static struct error *read_task(sqlite3_stmt *row, struct task *task)
+{
+	TRY(read_task_head(row, task));
 	TRY(select_nodes(sqlite3_db_handle(row), task));
 	TRY(runs_select_of_task(sqlite3_db_handle(row), task));
 	if (!task->runs.count)
@@ -129,7 +137,9 @@ static struct error *read_task(sqlite3_stmt *row, struct task *task)
 	return NULL;
 }
 
-struct error *catalog_get_task(struct catalog *catalog, int64_t id, struct task *out)
+static struct error *select_task(struct catalog *catalog, int64_t id,
+				 struct error *(*read)(sqlite3_stmt *row, struct task *task),
+				 struct task *out)
 {
 	LOCK_SCOPE(&catalog->lock);
 	AUTO(statement) sqlite3_stmt *statement = NULL;
@@ -138,10 +148,28 @@ struct error *catalog_get_task(struct catalog *catalog, int64_t id, struct task 
 	TRY(database_prepare(catalog->database, TASK_COLUMNS FROM_TASKS " WHERE tasks.id = ?",
 			     SQL_VALUES(sql_integer(id)), &statement));
 	if (statement_next(statement, &error))
-		return read_task(statement, out);
+		return read(statement, out);
 	TRY(error);
 	return error_create(ERROR_NOT_FOUND, "It may have been deleted.", "There is no task %lld",
 			    (long long)id);
+}
+
+struct error *catalog_get_task(struct catalog *catalog, int64_t id, struct task *out)
+{
+	return select_task(catalog, id, read_task, out);
+}
+
+struct error *catalog_get_task_without_runs(struct catalog *catalog, int64_t id, struct task *out)
+{
+	return select_task(catalog, id, read_task_head, out);
+}
+
+struct error *task_check_not_upload(const struct task *task, const char *refused)
+{
+	if (!task->is_upload)
+		return NULL;
+	return error_create(ERROR_CONFLICT, "Record it anew and upload that, or create a task.",
+			    "The task holds uploaded runs, so it cannot be %s", refused);
 }
 
 struct error *catalog_remove_task(struct catalog *catalog, int64_t id, struct id_list *run_ids)

@@ -13,6 +13,8 @@ struct task {
 	char *name;
 	char *project_name; /* or NULL */
 	bool has_schedule;
+	bool is_upload; /* then `spec` is only what its latest run file says, and is never run */
+	bool is_series; /* further uploads join it by its name */
 	struct task_spec spec;
 	struct id_list nodes;	     /* where it runs; none for uploads */
 	struct text_list node_names; /* in the same order */
@@ -39,6 +41,12 @@ struct error *catalog_get_task(struct catalog *catalog, int64_t id, struct task 
  */
 struct error *catalog_remove_task(struct catalog *catalog, int64_t id, struct id_list *run_ids);
 
+/* The same without its nodes and runs, for a caller that has the runs that it needs. */
+struct error *catalog_get_task_without_runs(struct catalog *catalog, int64_t id, struct task *out);
+
+/* Fails with ERROR_CONFLICT for a task of uploads. `refused` is a word such as "stopped". */
+struct error *task_check_not_upload(const struct task *task, const char *refused);
+
 /* A NULL member lets every task through. */
 struct task_filter {
 	const char *search;  /* words of the name, target, owner, notes or tags, in any case */
@@ -64,10 +72,14 @@ struct error *catalog_list_tasks(struct catalog *catalog, const struct task_filt
 /* The work in one execution of a run: what was set on the run, or else on its task. */
 static inline double run_work_count(const struct run *run, const struct task *task)
 {
-	return run->remarks.work_count > 0 ? run->remarks.work_count : task->spec.work_count;
+	if (run->remarks.work_count > 0)
+		return run->remarks.work_count;
+	return run_is_upload(run) ? run->upload.work_count : task->spec.work_count;
 }
 
 static inline const char *run_work_unit(const struct run *run, const struct task *task)
 {
-	return run->remarks.work_unit ? run->remarks.work_unit : task->spec.work_unit;
+	if (run->remarks.work_unit)
+		return run->remarks.work_unit;
+	return run_is_upload(run) ? run->upload.work_unit : task->spec.work_unit;
 }

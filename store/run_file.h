@@ -24,6 +24,15 @@ struct error *run_file_connect(const char *path, sqlite3 **out);
 /* Adds what a whole run file costs. For use within store/. */
 struct error *run_file_measure(const char *path, struct run_cost *cost);
 
+/* Rolls back what a killed writer left half done, so that the file's bytes alone are the run. */
+struct error *run_file_recover(const char *path);
+
+/* Writes a whole run, as a writer does, and empties the profile's bulk tables. */
+struct error *run_file_save(const char *path, struct profile *profile);
+
+/* Copies a run as of its latest batch into an empty file, and there replaces these facts. */
+struct error *run_file_copy(const char *path, const char *copy_path, const json_t *facts);
+
 enum run_durability {
 	RUN_SURVIVES_KILL,	/* leaves writing back to the kernel, so commits never wait */
 	RUN_SURVIVES_POWER_LOSS /* each commit waits for the disk */

@@ -217,6 +217,13 @@ struct error *run_file_connect(const char *path, sqlite3 **out)
 	return NULL;
 }
 
+struct error *run_file_recover(const char *path)
+{
+	AUTO(database) sqlite3 *database = NULL;
+
+	return run_file_connect(path, &database);
+}
+
 bool run_file_is_run(const char *path)
 {
 	AUTO(database) sqlite3 *database = NULL;

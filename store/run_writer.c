@@ -241,3 +241,37 @@ void run_writer_destroy(struct run_writer *writer)
 	free(writer->path);
 	free(writer);
 }
+
+struct error *run_file_save(const char *path, struct profile *profile)
+{
+	AUTO(run_writer) struct run_writer *writer = NULL;
+	AUTO(batch_encoder) struct batch_encoder encoder = {0};
+	AUTO(buffer) struct buffer batch = {0};
+
+	TRY(run_writer_create(path, RUN_SURVIVES_POWER_LOSS, &writer));
+	batch_encode(&encoder, profile, &batch);
+	return run_writer_append(writer, &batch);
+}
+
+struct error *run_file_copy(const char *path, const char *copy_path, const json_t *facts)
+{
+	AUTO(database) sqlite3 *original = NULL;
+	AUTO(database) sqlite3 *copy = NULL;
+	const char *name;
+	json_t *value;
+
+	TRY(run_file_connect(path, &original));
+	TRY(database_open(copy_path, SQLITE_OPEN_READWRITE, &copy));
+	TRY(database_execute(copy, "PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY"));
+
+	sqlite3_backup *backup = sqlite3_backup_init(copy, "main", original, "main");
+	/* In one step, which holds off the writer meanwhile. */
+	int result = backup ? sqlite3_backup_step(backup, -1) : SQLITE_ERROR;
+
+	sqlite3_backup_finish(backup);
+	if (result != SQLITE_DONE)
+		return database_error(copy);
+	json_object_foreach((json_t *)facts, name, value)
+		TRY(store_fact(copy, name, value));
+	return NULL;
+}

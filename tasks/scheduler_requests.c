@@ -206,6 +206,7 @@ struct error *scheduler_run_again(struct scheduler *scheduler, const struct user
 	const struct placement chosen = {placement->nodes.count ? placement->nodes : task->nodes,
 					 placement->due_at};
 
+	TRY(task_check_not_upload(task, "run again"));
 	if (!task->nodes.count)
 		return error_create(ERROR_CONFLICT, "Start a new task instead.",
 				    "This task has no node to run on");

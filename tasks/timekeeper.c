@@ -183,6 +183,7 @@ struct error *timekeeper_add(struct timekeeper *keeper, const struct task *task,
 	LOCK_SCOPE(&keeper->lock);
 	AUTO(schedule) struct schedule schedule = {0};
 
+	TRY(task_check_not_upload(task, "scheduled"));
 	if (!task->nodes.count)
 		return error_create(ERROR_CONFLICT, "Start a new task with a schedule instead.",
 				    "This task has no node to run on");

@@ -1,6 +1,7 @@
-/* Changing what users add to a run: a note, tags and a work count. */
+/* Changing what users add to a run: a note, tags, labels and a work count. */
 #include <string.h>
 
+#include "core/profile/run_labels.h"
 #include "core/profile/task_options.h"
 #include "web/handlers.h"
 #include "web/task_json.h"
@@ -87,6 +88,12 @@ static struct error *set_tags(struct run_remarks *remarks, const json_t *value)
 	return NULL;
 }
 
+static struct error *set_labels(struct run_remarks *remarks, const json_t *value)
+{
+	text_list_deinit(&remarks->labels);
+	return run_labels_add_json(&remarks->labels, value);
+}
+
 /* These two are read as the task's options of the same names are. */
 static struct error *set_work_count(struct run_remarks *remarks, const json_t *value)
 {
@@ -113,6 +120,7 @@ static const struct remark_field {
 } fields[] = {
 	{"note", REMARK_NOTE, set_note},
 	{"tags", REMARK_TAGS, set_tags},
+	{"labels", REMARK_LABELS, set_labels},
 	{"work_count", REMARK_WORK_COUNT, set_work_count},
 	{"work_unit", REMARK_WORK_UNIT, set_work_unit},
 };
@@ -126,7 +134,8 @@ static struct error *set_field(struct run_remarks *remarks, const char *name, co
 		*parts |= fields[i].part;
 		return fields[i].set(remarks, value);
 	}
-	return error_create(ERROR_INVALID, "Send any of: note, tags, work_count, work_unit.",
+	return error_create(ERROR_INVALID,
+			    "Send any of: note, tags, labels, work_count, work_unit.",
 			    "A run has no field \"%s\" that can be changed", name);
 }
 

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "core/profile/run_labels.h"
 #include "core/query/query.h"
 #include "web/handlers.h"
 #include "web/task_json.h"
@@ -33,18 +34,46 @@ struct error *api_run_output(struct request *request, json_t **out)
 	return NULL;
 }
 
-struct error *lease_profile(const struct request *request, struct run *run,
-			    struct profile_lease *lease)
+struct error *require_data(const struct request *request, struct run *run)
 {
 	scheduler_refresh_run(request->server->scheduler, run);
 	if (run->status.has_data)
-		return profile_cache_acquire(request->server->cache, run->id, lease);
+		return NULL;
 	if (run->status.state == RUN_QUEUED || run->status.state == RUN_RUNNING)
 		return error_create(ERROR_CONFLICT, "Ask again once it is recording.",
 				    "Run %" PRId64 " has no data yet", run->id);
 	return error_create(ERROR_CONFLICT, "Run the task again.",
 			    "Run %" PRId64 " %s before it had any data", run->id,
 			    run->status.state == RUN_FAILED ? "failed" : "was stopped");
+}
+
+struct error *lease_profile(const struct request *request, struct run *run,
+			    struct profile_lease *lease)
+{
+	TRY(require_data(request, run));
+	return profile_cache_acquire(request->server->cache, run->id, lease);
+}
+
+struct error *read_labels(const struct request *request, struct text_list *out)
+{
+	AUTO(text_list) struct text_list values = {0};
+
+	request_parameters(request, "label", &values);
+	VECTOR_EACH(value, &values)
+		TRY(run_labels_add(out, *value));
+	return NULL;
+}
+
+struct error *read_state(const struct request *request, const char **out)
+{
+	*out = request_parameter(request, "state");
+	if (!*out || text_index(*out, run_state_names, RUN_STATE_COUNT) >= 0)
+		return NULL;
+	return error_with_field(
+		error_create(ERROR_INVALID,
+			     "Choose one of: queued, running, done, stopped, failed.",
+			     "There is no state \"%.80s\"", *out),
+		"state");
 }
 
 struct selection read_selection(const struct request *request)

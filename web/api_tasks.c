@@ -2,8 +2,10 @@
 #include <inttypes.h>
 
 #include "core/profile/node_protocol.h"
+#include "core/profile/run_labels.h"
 #include "core/profile/task_options.h"
 #include "web/api_projects.h"
+#include "web/api_runs.h"
 #include "web/api_schedules.h"
 #include "web/handlers.h"
 #include "web/node_choice.h"
@@ -27,17 +29,11 @@ static struct error *read_filter(const struct request *request, struct task_filt
 {
 	*filter = (struct task_filter){
 		.search = request_parameter(request, "search"),
-		.state = request_parameter(request, "state"),
 		.owner = request_parameter(request, "owner"),
 		.project = request_parameter(request, "project"),
 		.limit = DEFAULT_PAGE_SIZE,
 	};
-	if (filter->state && text_index(filter->state, run_state_names, RUN_STATE_COUNT) < 0)
-		return error_with_field(
-			error_create(ERROR_INVALID,
-				     "Choose one of: queued, running, done, stopped, failed.",
-				     "There is no state \"%.80s\"", filter->state),
-			"state");
+	TRY(read_state(request, &filter->state));
 	TRY(request_node(request, &filter->node_id));
 	TRY(request_number(request, "offset", INT64_MAX, &filter->offset));
 	return request_number(request, "limit", MAX_PAGE_SIZE, &filter->limit);
@@ -59,16 +55,35 @@ struct error *api_list_tasks(struct request *request, json_t **out)
 	return NULL;
 }
 
+/* Labels say what was run this time, so later rounds of the task do not inherit them. */
+static struct error *label_first_round(struct catalog *catalog, int64_t task_id,
+				       const struct text_list *labels)
+{
+	AUTO(task) struct task task = {0};
+
+	TRY(catalog_get_task(catalog, task_id, &task));
+	VECTOR_EACH(run, &task.runs) {
+		const struct run labelled = {.id = run->id, .remarks.labels = *labels};
+
+		if (run->round == 1)
+			TRY(catalog_set_run_remarks(catalog, &labelled, REMARK_LABELS));
+	}
+	return NULL;
+}
+
 static struct error *submit(struct request *request, json_t *fields, int64_t due_at, int64_t *id)
 {
 	AUTO(task_spec) struct task_spec spec = {0};
 	AUTO(placement) struct placement placement = {.due_at = due_at};
+	AUTO(text_list) struct text_list labels = {0};
 
+	TRY(run_labels_add_json(&labels, json_object_get(fields, "labels")));
+	json_object_del(fields, "labels");
 	TRY(nodes_from_json(request->server->catalog, fields, &placement.nodes));
 	TRY(task_spec_from_json(fields, &spec));
 	TRY(scheduler_submit(request->server->scheduler, &request->user, &spec, &placement, id));
 	request_set_subject(request, "task %" PRId64, *id);
-	return NULL;
+	return labels.count ? label_first_round(request->server->catalog, *id, &labels) : NULL;
 }
 
 struct error *api_create_task(struct request *request, json_t **out)
@@ -133,6 +148,7 @@ struct error *api_stop_task(struct request *request, json_t **out)
 {
 	AUTO_JSON json_t *body = NULL;
 
+	TRY(task_check_not_upload(&request->task, "stopped"));
 	if (request->body.size)
 		TRY(request_json(request, &body));
 	/* Whoever stops a task that has yet to start does not want its schedule to start it. */

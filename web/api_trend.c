@@ -1,7 +1,11 @@
 /* A figure across the runs of a task. */
+#include "core/profile/run_labels.h"
 #include "core/query/trend.h"
 #include "tasks/run_figures.h"
+#include "web/api_runs.h"
 #include "web/handlers.h"
+#include "web/label_choices.h"
+#include "web/node_choice.h"
 #include "web/task_json.h"
 
 enum {
@@ -71,29 +75,48 @@ static struct error *gather(const struct request *request, struct run *run,
 	return NULL;
 }
 
+typedef VECTOR(struct run *) run_choice;
+
+static struct error *choose_runs(const struct request *request, run_choice *out)
+{
+	AUTO(text_list) struct text_list labels = {0};
+	int64_t node_id = 0;
+
+	TRY(read_labels(request, &labels));
+	TRY(request_node(request, &node_id));
+	VECTOR_EACH(run, &request->task.runs) {
+		if ((!node_id || run->node_id == node_id) &&
+		    run_labels_include(&run->remarks.labels, &labels))
+			VECTOR_PUSH(out, run);
+	}
+	return NULL;
+}
+
 struct error *api_task_trend(struct request *request, json_t **out)
 {
 	const struct trend_request query = {request_parameter(request, "metric"),
 					    request_parameter(request, "scale")};
 	AUTO(gathering) struct gathering gathering = {.digests = json_array()};
-	struct run *runs = request->task.runs.items;
-	int64_t total = (int64_t)request->task.runs.count;
+	AUTO_VECTOR run_choice runs = {0};
 	int64_t limit = DEFAULT_POINTS;
 	int64_t offset = 0;
 
 	TRY(request_number(request, "limit", MAX_POINTS, &limit));
 	TRY(request_number(request, "offset", INT64_MAX, &offset));
+	TRY(choose_runs(request, &runs));
 
+	int64_t total = (int64_t)runs.count;
 	int64_t end = offset < total ? total - offset : 0;
 	int64_t first = end > limit ? end - limit : 0;
 
 	for (int64_t i = first; i < end; i++)
-		TRY(gather(request, &runs[i], &gathering));
+		TRY(gather(request, runs.items[i], &gathering));
 	TRY(query_trend(gathering.runs.items, gathering.runs.count, &query, out));
 	for (int64_t i = first; i < end; i++)
 		json_object_set_new(
 			json_array_get(json_object_get(*out, "points"), (size_t)(i - first)), "run",
-			run_to_json(request, &request->task, &runs[i]));
+			run_to_json(request, &request->task, runs.items[i]));
+	json_object_set_new(*out, "labels", label_choices_to_json(&request->task));
 	json_set_integer(*out, "total", total);
 	json_set_integer(*out, "pending", gathering.pending);
 	return NULL;

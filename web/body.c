@@ -28,6 +28,11 @@ struct error *body_check_size(const struct request *request, enum body_kind kind
 
 	if (size <= limit)
 		return NULL;
+	if (kind == BODY_FILE)
+		return error_create(ERROR_TOO_LARGE,
+				    "Record a shorter run, or ask an admin to raise --max-upload.",
+				    "The file is larger than the server's limit of %" PRIu64 " MiB",
+				    limit >> 20);
 	return error_create(ERROR_TOO_LARGE, "Send less.",
 			    "The request's body is larger than %" PRIu64 " bytes", limit);
 }

@@ -63,6 +63,12 @@ handler api_change_run;
 handler api_get_run, api_run_output, api_run_summary, api_run_report, api_run_timeline,
 	api_run_source;
 
+/* api_uploads.c */
+handler api_upload_options, api_upload_run, api_download_run;
+
+/* api_find_runs.c */
+handler api_find_runs;
+
 /* api_assembly.c */
 handler api_run_assembly;
 

@@ -79,6 +79,28 @@ const char *request_parameter(const struct request *request, const char *name)
 	return value && value[strspn(value, " ")] ? value : NULL;
 }
 
+struct parameter_search {
+	const char *name;
+	struct text_list *values;
+};
+
+static enum MHD_Result collect_parameter(void *context, enum MHD_ValueKind kind, const char *name,
+					 const char *value)
+{
+	const struct parameter_search *search = context;
+
+	(void)kind;
+	if (value && text_equals(name, search->name))
+		text_list_add(search->values, value);
+	return MHD_YES;
+}
+
+void request_parameters(const struct request *request, const char *name, struct text_list *out)
+{
+	MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, collect_parameter,
+				  &(struct parameter_search){name, out});
+}
+
 bool parse_whole_number(const char *text, int64_t *out)
 {
 	if (!text[0] || text[strspn(text, "0123456789")])

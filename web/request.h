@@ -60,6 +60,9 @@ const char *request_cookie(const struct request *request, const char *name);
 const char *request_bearer_token(const struct request *request);
 const char *request_parameter(const struct request *request, const char *name);
 
+/* Appends each value of a parameter that may be repeated. */
+void request_parameters(const struct request *request, const char *name, struct text_list *out);
+
 /* Reads a number of decimal digits and nothing else. */
 bool parse_whole_number(const char *text, int64_t *out);
 

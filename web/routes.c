@@ -106,6 +106,10 @@ static const struct route routes[] = {
 	{"POST", API "runs/{run}/pin", ACCESS_OWNER, api_pin_run, "run.pin"},
 	{"POST", API "runs/{run}/unpin", ACCESS_OWNER, api_unpin_run, "run.unpin"},
 	{"DELETE", API "runs/{run}", ACCESS_OWNER, api_delete_run, "run.delete"},
+	{"GET", API "upload-options", ACCESS_MEMBER, api_upload_options},
+	{"POST", API "runs", ACCESS_MEMBER, api_upload_run, "run.upload", BODY_FILE},
+	{"GET", API "runs", ACCESS_VIEWER, api_find_runs},
+	{"GET", API "runs/{run}/file", ACCESS_VIEWER, api_download_run},
 	{"GET", API "runs/{run}", ACCESS_VIEWER, api_get_run},
 	{"PATCH", API "runs/{run}", ACCESS_OWNER, api_change_run, "run.change"},
 	{"GET", API "runs/{run}/output", ACCESS_OWNER, api_run_output},
@@ -128,6 +132,8 @@ static bool is_offered(const struct server *server, const struct route *route)
 		return server->viewed_count;
 	if (!server->viewed_count)
 		return true;
+	if (route->handle == api_download_run)
+		return false;
 	return text_equals(route->method, "GET") && !text_starts_with(route->path, API "nodes") &&
 	       !text_starts_with(route->path, API "storage") &&
 	       (route->access == ACCESS_ANYONE || route->access == ACCESS_VIEWER);

@@ -11,11 +11,12 @@
 #include "web/secret.h"
 
 #define CACHE_BUDGET_BYTES (512U << 20)
-#define UPLOAD_LIMIT_BYTES (1U << 30)
 
 enum {
 	PASSWORDS_AT_ONCE = 2,
-	PASSWORDS_WAITING = 32
+	PASSWORDS_WAITING = 32,
+	FILES_AT_ONCE = 2,
+	FILES_WAITING = 64
 };
 
 static struct error *open_data(struct server *server, const char *folder)
@@ -86,9 +87,9 @@ struct error *server_create(const struct site_settings *site, struct server **ou
 	AUTO(server) struct server *server = NEW(struct server);
 
 	server->folder_lock_fd = -1;
-	server->upload_limit_bytes = UPLOAD_LIMIT_BYTES;
 	last_comparison_init(&server->last_comparison);
 	gate_init(&server->password_gate, PASSWORDS_AT_ONCE, PASSWORDS_WAITING);
+	gate_init(&server->file_gate, FILES_AT_ONCE, FILES_WAITING);
 	getrlimit(RLIMIT_NOFILE, &server->local_node.open_files);
 	server->connection_limit = http_make_room_for_connections();
 	launch_policy_init(&server->policy);
@@ -108,6 +109,8 @@ struct error *server_start(const struct server_settings *settings, struct server
 
 	TRY(server_create(&settings->site, &server));
 	TRY(open_data(server, settings->data_folder));
+	server->upload_limit_bytes = settings->max_upload_bytes;
+	profile_cache_set_run_limit(server->cache, settings->max_run_memory_bytes);
 	TRY(site_certify(&server->site, server->data_folder));
 	server->certificate_pin = site_pin(&server->site);
 	server->admin_os_account = settings->admin_os_account;
@@ -137,6 +140,7 @@ void server_destroy(struct server *server)
 	last_comparison_deinit(&server->last_comparison);
 	gate_deinit(&server->password_gate);
 	throttle_destroy(server->throttle);
+	gate_deinit(&server->file_gate);
 	fd_close(&server->folder_lock_fd);
 	free(server->data_folder);
 	free(server->cookie_name);

@@ -19,6 +19,8 @@ struct server_settings {
 	int64_t idle_timeout_ms; /* of sessions; zero for none */
 	bool lacks_local_node;
 	const char *admin_os_account;		/* the first admin's on joined nodes, or NULL */
+	uint64_t max_upload_bytes;
+	uint64_t max_run_memory_bytes;
 	const struct text_list *node_arguments; /* the built-in node's limits; may be NULL */
 };
 
@@ -40,6 +42,7 @@ struct server {
 	struct gate password_gate;
 	struct throttle *throttle;
 	int64_t idle_timeout_ms;
+	struct gate file_gate; /* for checking an upload, and for copying a run to download */
 	uint64_t upload_limit_bytes;
 	char *cookie_name;
 	char *setup_token; /* of the first-admin link; NULL if there was an admin at the start */

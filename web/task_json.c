@@ -1,6 +1,8 @@
 #include "web/task_json.h"
 
+#include "core/profile/run_labels.h"
 #include "web/api_schedules.h"
+#include "web/arrival.h"
 #include "web/guard.h"
 
 static json_t *integer_if(bool is_known, int64_t value)
@@ -55,24 +57,39 @@ static json_t *task_nodes(const struct task *task)
 	return nodes;
 }
 
+static json_t *upload_to_json(const struct run *run)
+{
+	if (!run_is_upload(run))
+		return json_null();
+	return json_pack("{s:o, s:o, s:o}", "user", json_text(run->upload.user_name), "file",
+			 json_text(run->upload.file_name), "host", json_text(run->upload.host));
+}
+
 json_t *run_to_json(const struct request *request, const struct task *task, struct run *run)
 {
 	const struct housekeeper *keeper = request->server->housekeeper;
+	AUTO_FREE char *base_url = server_public_url(request);
+	AUTO_FREE char *url = text_format("%s#/runs/%lld", base_url, (long long)run->id);
+	double duration_s = run_is_upload(run) ? run->upload.duration_s : task->spec.duration_s;
 	json_t *json = json_object();
 
 	scheduler_refresh_run(request->server->scheduler, run);
 	json_set_integer(json, "id", run->id);
 	json_set_integer(json, "task", task->id);
 	json_set_text(json, "name", task->name);
+	json_set_text(json, "url", url);
 	json_set_integer(json, "number", run->number);
 	json_set_integer(json, "round", run->round);
 	json_object_set_new(json, "node", node_reference(run->node_id, run->node_name));
 	json_set_integer(json, "created_at", run->created_at);
 	json_object_set_new(json, "due_at", integer_if(run->due_at, run->due_at));
 	json_set_bool(json, "can_manage", user_can_manage(&request->user, task));
-	json_object_set_new(json, "duration_s",
-			    quantity_if(task->spec.duration_s > 0, task->spec.duration_s));
-	json_set_quantity(json, "repeat", task->spec.repeat);
+	json_object_set_new(json, "duration_s", quantity_if(duration_s > 0, duration_s));
+	json_set_quantity(json, "repeat",
+			  run_is_upload(run) ? run->upload.repeat : task->spec.repeat);
+	json_object_set_new(json, "upload", upload_to_json(run));
+	json_set_text(json, "series", task->is_series ? task->name : NULL);
+	json_object_set_new(json, "labels", run_labels_to_json(&run->remarks.labels));
 	add_status(json, &run->status);
 	json_set_bool(json, "is_pinned", run->is_pinned);
 	json_object_set_new(json, "size_bytes",
@@ -142,6 +159,8 @@ json_t *task_to_json(const struct request *request, struct task *task, enum task
 	json_set_text(json, "project", task->project_name);
 	json_set_integer(json, "created_at", task->created_at);
 	json_set_bool(json, "can_manage", can_manage);
+	json_set_bool(json, "is_upload", task->is_upload);
+	json_set_text(json, "series", task->is_series ? task->name : NULL);
 	json_object_set_new(json, "nodes", task_nodes(task));
 	add_runs(json, request, task, detail);
 	json_object_set_new(json, "schedule", task_schedule_to_json(request, task));

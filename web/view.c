@@ -1,9 +1,7 @@
 #include "web/view.h"
 
-#include "core/base/clock.h"
-#include "core/profile/task_options.h"
-#include "core/query/executions.h"
 #include "web/credentials.h"
+#include "tasks/recorded_run.h"
 #include "web/http.h"
 
 /* The first row of an empty catalog. */
@@ -16,50 +14,15 @@ void viewed_files_deinit(struct viewed_files *files)
 	vector_deinit(&files->files);
 }
 
-/* The file may come from another version or tool, so what is not understood is left out. */
-static void read_spec(const struct viewed_file *file, struct task_spec *spec)
-{
-	const json_t *fact = json_object_get(file->profile->facts, "task");
-
-	task_spec_init(spec);
-	for (size_t i = 0; i < task_option_count; i++) {
-		const json_t *value = json_object_get(fact, task_options[i].field);
-
-		if (value)
-			error_destroy(task_option_set_json(&task_options[i], value, spec));
-	}
-	text_replace(&spec->name, NULL);
-}
-
-static struct run_status read_status(const struct profile *profile)
-{
-	struct execution telling = execution_telling(profile);
-	struct run_status status = {
-		.state = telling.ending == ENDING_STOPPED ? RUN_STOPPED : RUN_DONE,
-		.started_at =
-			json_get_integer(json_object_get(profile->facts, "run"), "started_at"),
-		.has_data = true,
-		.elapsed_s = profile->executions.count ? 0 : -1,
-		.samples = (int64_t)profile->samples.count,
-		.finished_executions = (int64_t)executions_finished(profile),
-		.ending = telling.ending,
-		.exit_status = telling.status,
-	};
-
-	VECTOR_EACH(execution, &profile->executions)
-		status.elapsed_s += (double)execution->elapsed_ns / NS_PER_S;
-	return status;
-}
-
 static struct error *add_file(struct server *server, const struct user *owner,
 			      struct viewed_file *file)
 {
 	AUTO(task_spec) struct task_spec spec = {0};
-	struct run run = {.status = read_status(file->profile)};
+	struct run run = {.status = recorded_run_status(file->profile)};
 	const struct placement nowhere = {.nodes = {&(int64_t){0}, 1}};
 
-	read_spec(file, &spec);
-	spec.name = text_copy(file->name);
+	recorded_run_spec(file->profile, &spec);
+	text_replace(&spec.name, text_copy(file->name));
 	TRY(catalog_add_task(server->catalog, &spec, owner, &nowhere, &run.id));
 	TRY(catalog_update_run(server->catalog, &run, NULL));
 	profile_cache_pin(server->cache, run.id, TAKE(file->profile));

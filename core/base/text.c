@@ -180,6 +180,15 @@ void text_list_deinit(struct text_list *list)
 	vector_deinit(list);
 }
 
+void text_cut(char *text, size_t limit_bytes)
+{
+	size_t size = strnlen(text, limit_bytes);
+
+	while (size > 0 && ((unsigned char)text[size] & 0xc0) == 0x80)
+		size--;
+	text[size] = '\0';
+}
+
 size_t text_count_characters(const char *text)
 {
 	size_t count = 0;

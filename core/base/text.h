@@ -35,6 +35,9 @@ char *text_to_utf8(const void *bytes, size_t size);
 /* Valid UTF-8 in which control characters are spelled \xNN, so it cannot steer a terminal. */
 char *text_printable(const char *text);
 
+/* Shortens UTF-8 text to at most `limit_bytes`, and cuts no character in two. */
+void text_cut(char *text, size_t limit_bytes);
+
 /* How many code points UTF-8 text has. */
 size_t text_count_characters(const char *text);
 

@@ -1,5 +1,7 @@
 #include "core/profile/run_cost.h"
 
+#include "core/base/memory.h"
+
 #define MIB(bytes) ((unsigned long long)((bytes) >> 20))
 #define SHORTER_REMEDY "Record for a shorter time, or at a lower frequency."
 
@@ -7,7 +9,9 @@ enum {
 	/* Rows that are restated cost time but no memory, so they get this many times the limit. */
 	WORK_FACTOR = 8,
 	CHUNK_WORK_BYTES = 4096,
-	SMALLEST_ROW_BYTES = 48
+	SMALLEST_ROW_BYTES = 48,
+	/* A sample is added up once for each metric that is based on its own. */
+	METRICS_PER_BASE_LIMIT = 8
 };
 
 /*
@@ -165,10 +169,25 @@ static uint64_t spelled_bytes(const struct profile *profile)
 	return bytes;
 }
 
+static struct error *check_bases(const struct profile *profile)
+{
+	AUTO_FREE uint32_t *counts = NEW_ARRAY(uint32_t, profile->metrics.count);
+
+	VECTOR_EACH(metric, &profile->metrics) {
+		if (++counts[metric->base] > METRICS_PER_BASE_LIMIT)
+			return error_create(ERROR_TOO_LARGE,
+					    "Record it again, or get another copy.",
+					    "The run has more than %d metrics of the same samples",
+					    METRICS_PER_BASE_LIMIT);
+	}
+	return NULL;
+}
+
 struct error *run_cost_check_profile(const struct run_cost *cost, const struct profile *profile)
 {
 	uint64_t inlined_bytes = inlined_call_bytes(profile);
 
+	TRY(check_bases(profile));
 	TRY(check_expansion(cost, memory_bytes(cost) + inlined_bytes));
 	/* Each on its own, or a run that was stopped at the limit could not be opened. */
 	TRY(check_memory(cost, inlined_bytes));

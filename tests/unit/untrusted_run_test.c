@@ -220,6 +220,8 @@ static void huge_sources_facts_and_lists_are_refused(void **state UNUSED)
 	assert_fails(write_run(&fixture), ERROR_TOO_LARGE, "256 facts and 2 MiB");
 
 	json_object_del(profile->facts, "long");
+	VECTOR_RESIZE(&profile->metrics, 9);
+	assert_fails(write_and_load(&fixture), ERROR_TOO_LARGE, "8 metrics of the same");
 	VECTOR_RESIZE(&profile->metrics, 257);
 	assert_fails(write_run(&fixture), ERROR_TOO_LARGE, "256 metrics");
 }

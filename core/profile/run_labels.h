@@ -1,0 +1,20 @@
+/* A run's labels, such as its commit and branch: a list of KEY=VALUE in which each key is once. */
+#pragma once
+
+#include "core/base/json.h"
+
+#define RUN_LABEL_LIMIT 20
+#define RUN_LABEL_KEY_LIMIT_CHARACTERS 64
+#define RUN_LABEL_VALUE_LIMIT_CHARACTERS 256
+
+/* Adds labels as typed, one a line. A key that is there gets the new value. The field is "label".
+ */
+struct error *run_labels_add(struct text_list *labels, const char *typed);
+
+/* The same from an object, an array of KEY=VALUE, such lines, or null. The field is "labels". */
+struct error *run_labels_add_json(struct text_list *labels, const json_t *value);
+
+/* Whether each of `wanted` is among `labels`. */
+bool run_labels_include(const struct text_list *labels, const struct text_list *wanted);
+
+json_t *run_labels_to_json(const struct text_list *labels);
