@@ -8,7 +8,9 @@ enum exit_status {
 	EXIT_STATUS_FAILURE = 1,
 	EXIT_STATUS_USAGE = 2,
 	EXIT_STATUS_REGRESSION = 3,
-	EXIT_STATUS_REFUSED = 4, /* the server will not have this agent */
+	EXIT_STATUS_NO_BASELINE = 4,
+	EXIT_STATUS_SIGNAL_BASE = 128, /* as a shell reports a program that a signal ended */
+	EXIT_STATUS_REFUSED = 4,       /* the server will not have this agent */
 };
 
 struct command {
@@ -23,12 +25,16 @@ struct command {
 	struct error *(*run)(int argc, char **argv, int *status);
 };
 
+/* As main() does, for a command that has a status of its own for the error. */
+void command_print_error(const struct error *error);
+
 extern const struct command serve_command;
 extern const struct command agent_command;
 extern const struct command record_command;
 extern const struct command report_command;
 extern const struct command annotate_command;
 extern const struct command compare_command;
+extern const struct command submit_command;
 extern const struct command view_command;
 extern const struct command export_command;
 extern const struct command doctor_command;

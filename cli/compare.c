@@ -5,6 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/compare_output.h"
+#include "cli/compare_sides.h"
 #include "cli/results.h"
 #include "core/base/quantity.h"
 
@@ -15,6 +16,7 @@ struct arguments {
 	const char *limit;
 	const char *fail_above;
 	const char *work[SIDE_COUNT];
+	struct remote_flags remote;
 };
 
 static struct error *read_arguments(const struct usage *usage, const struct arguments *arguments,
@@ -36,35 +38,6 @@ static struct error *read_arguments(const struct usage *usage, const struct argu
 	}
 	return results_parse_limit(usage, arguments->limit, arguments->json != NULL,
 				   &request->limit);
-}
-
-struct loading {
-	const struct text_list *files;
-	struct profile *profiles[SIDE_COUNT];
-	struct error *errors[SIDE_COUNT];
-};
-
-static void load_side(void *context, enum side side)
-{
-	struct loading *loading = context;
-
-	loading->errors[side] = results_load(loading->files->items[side], &loading->profiles[side]);
-}
-
-static struct error *compare_files(const struct text_list *files,
-				   const struct compare_request *request, json_t **out)
-{
-	struct loading loading = {files};
-
-	sides_run(load_side, &loading, SIZE_MAX);
-
-	AUTO(profile) struct profile *baseline = loading.profiles[BASELINE];
-	AUTO(profile) struct profile *candidate = loading.profiles[CANDIDATE];
-	AUTO(error) struct error *second_error = loading.errors[CANDIDATE];
-
-	TRY(loading.errors[BASELINE]);
-	TRY(TAKE(second_error));
-	return query_compare(baseline, candidate, request, out);
 }
 
 /* A pair that cannot be compared fails, so a build that crashes early never passes as faster. */
@@ -92,15 +65,31 @@ static struct error *compare_and_print(const struct usage *usage, const struct a
 	AUTO_JSON json_t *comparison = NULL;
 
 	if (files->count != SIDE_COUNT)
-		return usage_error(usage, "Give two run files");
+		return usage_error(usage, "Give two run files, or runs on a server");
 	TRY(read_arguments(usage, arguments, request));
-	TRY(compare_files(files, request, &comparison));
+
+	AUTO(compare_sides) struct compare_sides sides = {0};
+	AUTO(error) struct error *error = compare_sides_load(files, &arguments->remote, &sides);
+
+	if (error && sides.runs[BASELINE].is_missing) {
+		command_print_error(error);
+		*status = EXIT_STATUS_NO_BASELINE;
+		return NULL;
+	}
+	TRY(TAKE(error));
+	TRY(query_compare(sides.runs[BASELINE].profile, sides.runs[CANDIDATE].profile, request,
+			  &comparison));
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		if (sides.runs[side].run)
+			json_object_set(json_object_get(comparison, side_names[side]), "server_run",
+					sides.runs[side].run);
+	}
 	if (arguments->json)
 		results_print_json(comparison);
 	else if (arguments->markdown)
-		compare_print_markdown(comparison, files);
+		compare_print_markdown(comparison, &sides.names);
 	else
-		compare_print_text(comparison, files);
+		compare_print_text(comparison, &sides.names);
 	return enforce(json_object_get(comparison, "gate"), status);
 }
 
@@ -153,15 +142,24 @@ static struct error *run_compare(int argc, char **argv, int *status)
 		.description =
 			"Says whether the second run is faster or slower than the first, and in "
 			"which\n"
-			"functions. Record both with --repeat 5 to tell a change from noise.",
-		.examples = "  perfboard compare before.perfboard after.perfboard\n"
-			    "  perfboard compare --fail-above 10 --markdown main.perfboard "
-			    "branch.perfboard\n"
-			    "  perfboard compare --metric elapsed before.perfboard after.perfboard",
+			"functions. Record both with --repeat 5 to tell a change from noise.\n\n"
+			"Each is a file, or a run on a server: run:ID, its link, or\n"
+			"latest:SERIES,KEY=VALUE for the latest finished run of a series, with "
+			"labels,\n"
+			"or both. If the server has no such baseline, it exits with 4.",
+		.examples =
+			"  perfboard compare before.perfboard after.perfboard\n"
+			"  perfboard compare --fail-above 10 --markdown main.perfboard "
+			"branch.perfboard\n"
+			"  perfboard compare --metric elapsed before.perfboard after.perfboard\n"
+			"  perfboard compare --fail-above 10 latest:nightly,branch=main "
+			"new.perfboard",
 		.flags = flags,
+		.more_flags = arguments.remote.table,
 	};
 	AUTO(text_list) struct text_list files = {0};
 
+	remote_flags_init(&arguments.remote);
 	TRY(flags_parse(&usage, argc, argv, &files));
 	return compare_and_print(&usage, &arguments, &request, &files, status);
 }

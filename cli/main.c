@@ -6,10 +6,10 @@
 #include "core/base/text.h"
 
 static const struct command *const commands[] = {
-	&serve_command,	   &agent_command,   &record_command,	  &report_command,
-	&annotate_command, &compare_command, &view_command,	  &export_command,
-	&doctor_command,   &user_command,    &token_command,	  &node_command,
-	&backup_command,   &restore_command, &local_node_command, NULL,
+	&serve_command,	     &agent_command, &record_command, &report_command, &annotate_command,
+	&compare_command,    &view_command,  &export_command, &submit_command, &doctor_command,
+	&user_command,	     &token_command, &node_command,   &backup_command, &restore_command,
+	&local_node_command, NULL,
 };
 
 static void print_help(FILE *stream)
@@ -27,7 +27,8 @@ static void print_help(FILE *stream)
 	      "  perfboard report app.perfboard              read the result,\n"
 	      "  perfboard view app.perfboard                and explore it in a browser\n\n"
 	      "`perfboard COMMAND --help` explains a command; --version prints the version.\n"
-	      "Exit status: 0 success, 1 failure, 2 bad usage, 3 --fail-above exceeded.\n",
+	      "Exit status: 0 success, 1 failure, 2 bad usage, 3 --fail-above exceeded,\n"
+	      "4 the server has no such baseline.\n",
 	      stream);
 }
 
@@ -49,7 +50,7 @@ static struct error *dispatch(int argc, char **argv, int *status)
 	return NULL;
 }
 
-static void print_error(const struct error *error)
+void command_print_error(const struct error *error)
 {
 	AUTO_FREE char *message = text_printable(error->message);
 	AUTO_FREE char *remedy = text_copy(error->remedy);
@@ -79,7 +80,7 @@ int main(int argc, char **argv)
 					 "Cannot write to standard output");
 	if (!error)
 		return status;
-	print_error(error);
+	command_print_error(error);
 	if (status == EXIT_STATUS_REFUSED)
 		return status;
 	return error->kind == ERROR_INVALID ? EXIT_STATUS_USAGE : EXIT_STATUS_FAILURE;

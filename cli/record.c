@@ -15,8 +15,6 @@
 #include "store/run_file.h"
 
 enum {
-	/* As a shell reports a program that a signal ended. */
-	SIGNAL_STATUS_BASE = 128,
 	/* Reading a run back takes memory for each sample, which recording does not. */
 	READ_BACK_SAMPLE_LIMIT = 500000
 };
@@ -86,8 +84,9 @@ static int program_status(const json_t *finished)
 	const char *ending = json_get_text(finished, "ending");
 	int status = (int)json_get_integer(finished, "status");
 
-	return text_equals(ending, ending_names[ENDING_SIGNALLED]) ? SIGNAL_STATUS_BASE + status
-								   : status;
+	return text_equals(ending, ending_names[ENDING_SIGNALLED])
+		       ? EXIT_STATUS_SIGNAL_BASE + status
+		       : status;
 }
 
 static struct error *print_outcome(const struct recording_client *client, const char *path)
@@ -140,22 +139,6 @@ static struct error *record(const struct job *job, const char *path, int *status
 	return client.error;
 }
 
-/* Besides one quoted string, --while takes plain words: `--while sleep 5`, `--while -- ab -n 9`. */
-static void give_operands_to_while(struct task_spec *spec)
-{
-	if (!spec->while_command || task_spec_target(spec) == TARGET_LAUNCH)
-		return;
-
-	AUTO_FREE char *rest = words_join(&spec->command);
-	AUTO_FREE char *line = text_format(
-		"%s %s", text_equals(spec->while_command, "--") ? "" : spec->while_command, rest);
-
-	text_list_deinit(&spec->command);
-	text_replace(&spec->while_command, text_trim(line));
-	if (!spec->while_command[0])
-		text_replace(&spec->while_command, NULL);
-}
-
 static struct error *run_record(int argc, char **argv, int *status)
 {
 	const char *output = NULL;
@@ -189,7 +172,7 @@ static struct error *run_record(int argc, char **argv, int *status)
 
 	TRY(flags_parse(&usage, argc, argv, &spec.command));
 	TRY(task_flags_apply(&flags, &spec));
-	give_operands_to_while(&spec);
+	task_flags_give_command_to_while(&spec);
 	if (!output || !output[0])
 		return usage_error(&usage, "Name the run file with -o");
 	if (task_spec_target(&spec) == TARGET_LAUNCH && spec.command.count == 0)

@@ -4,6 +4,7 @@
 
 #include "core/base/buffer.h"
 #include "core/base/memory.h"
+#include "core/base/words.h"
 #include "core/profile/environment.h"
 #include "core/profile/task_options.h"
 
@@ -81,4 +82,19 @@ struct error *task_flags_apply(const struct task_flags *set, struct task_spec *s
 		}
 	}
 	return NULL;
+}
+
+void task_flags_give_command_to_while(struct task_spec *spec)
+{
+	if (!spec->while_command || task_spec_target(spec) == TARGET_LAUNCH)
+		return;
+
+	AUTO_FREE char *rest = words_join(&spec->command);
+	AUTO_FREE char *line = text_format(
+		"%s %s", text_equals(spec->while_command, "--") ? "" : spec->while_command, rest);
+
+	text_list_deinit(&spec->command);
+	text_replace(&spec->while_command, text_trim(line));
+	if (!spec->while_command[0])
+		text_replace(&spec->while_command, NULL);
 }

@@ -17,3 +17,6 @@ DEFINE_AUTO_DEINIT(task_flags)
 
 /* After flags_parse(), sets the options that were given. Errors name the flag. */
 struct error *task_flags_apply(const struct task_flags *set, struct task_spec *spec);
+
+/* Besides one quoted string, --while takes plain words: `--while sleep 5`, `--while -- ab -n 9`. */
+void task_flags_give_command_to_while(struct task_spec *spec);

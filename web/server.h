@@ -18,7 +18,7 @@ struct server_settings {
 	int64_t max_queued;
 	int64_t idle_timeout_ms; /* of sessions; zero for none */
 	bool lacks_local_node;
-	const char *admin_os_account;		/* the first admin's on joined nodes, or NULL */
+	const char *admin_os_account; /* the first admin's on joined nodes, or NULL */
 	uint64_t max_upload_bytes;
 	uint64_t max_run_memory_bytes;
 	const struct text_list *node_arguments; /* the built-in node's limits; may be NULL */

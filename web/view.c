@@ -1,7 +1,7 @@
 #include "web/view.h"
 
-#include "web/credentials.h"
 #include "tasks/recorded_run.h"
+#include "web/credentials.h"
 #include "web/http.h"
 
 /* The first row of an empty catalog. */

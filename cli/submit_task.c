@@ -1,0 +1,87 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/follow_task.h"
+#include "cli/submission.h"
+#include "core/base/path.h"
+#include "store/run_file.h"
+
+/* With several nodes, out.perfboard becomes out-NODE.perfboard. */
+static char *output_path(const char *output, const json_t *run, size_t run_count)
+{
+	AUTO_FREE char *path = flag_path(output);
+	AUTO_FREE char *node = text_copy(json_get_text(json_object_get(run, "node"), "name"));
+	const char *dot = strrchr(path_base(path), '.');
+	size_t stem_size = dot ? (size_t)(dot - path) : strlen(path);
+
+	if (run_count == 1 || !node)
+		return TAKE(path);
+	for (char *slash; (slash = strchr(node, '/'));)
+		*slash = '_';
+	return text_format("%.*s-%s%s", (int)stem_size, path, node, path + stem_size);
+}
+
+/* By the rules of `record`: only a run is replaced. */
+static struct error *check_output(const char *path)
+{
+	AUTO(run_writer) struct run_writer *writer = NULL;
+
+	return run_writer_create(path, RUN_SURVIVES_KILL, &writer);
+}
+
+static struct error *download_runs(const char *output, struct remote *remote, const json_t *runs)
+{
+	for (size_t i = 0; i < json_array_size(runs); i++) {
+		const json_t *run = json_array_get(runs, i);
+		AUTO_FREE char *path = output_path(output, run, json_array_size(runs));
+		AUTO_FREE char *printable = text_printable(path);
+
+		if (!json_get_bool(run, "has_data"))
+			continue;
+		TRY(check_output(path));
+		TRY(remote_download(remote, json_get_integer(run, "id"), path));
+		fprintf(stderr, "Saved %s\n", printable);
+	}
+	return NULL;
+}
+
+static json_t *compose_task(const struct submission *submission)
+{
+	json_t *body = json_copy(submission->fields);
+
+	if (submission->nodes.count)
+		json_object_set_new(body, "nodes", json_text_list(&submission->nodes));
+	if (submission->labels.count)
+		json_object_set_new(body, "labels", json_text_list(&submission->labels));
+	if (submission->project)
+		json_set_text(body, "project", submission->project);
+	if (submission->template)
+		json_set_text(body, "template", submission->template);
+	return body;
+}
+
+struct error *submission_start_task(const struct submission *submission, struct remote *remote,
+				    json_t *runs, int *status)
+{
+	AUTO_FREE char *output = submission->output ? flag_path(submission->output) : NULL;
+	AUTO_JSON json_t *body = compose_task(submission);
+	AUTO_JSON json_t *task = NULL;
+	size_t index;
+	json_t *run;
+
+	if (output)
+		TRY(check_output(output));
+	/* Without the answer, an interrupt would not know which task to stop. */
+	TRY(remote_send(remote, (struct http_request){.path = "tasks", .json = body},
+			REMOTE_TO_THE_END, &task));
+	json_array_foreach(json_object_get(task, "history"), index, run) {
+		if (json_get_integer(run, "round") > 1)
+			continue;
+		json_array_append(runs, run);
+		submission_print_link(submission, run);
+	}
+	if (submission->no_wait)
+		return NULL;
+	TRY(follow_task(remote, runs, status));
+	return output ? download_runs(output, remote, runs) : NULL;
+}
