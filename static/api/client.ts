@@ -1,4 +1,5 @@
 // The only module that fetches. URLs are relative, so the UI works under any path.
+import { idleMs } from "./presence";
 import type { Problem, Session } from "./types";
 
 /** A request that failed. `status` is 0 if the server gave no answer. */
@@ -65,7 +66,10 @@ export function sessionApi({ csrf_token, token }: Session, onExpired: () => void
   const headers = csrf_token ? { "X-CSRF-Token": csrf_token } : bearer(token);
   return async (path, options) => {
     try {
-      return await request(path, { ...options, headers });
+      return await request(path, {
+        ...options,
+        headers: { ...headers, "X-Idle-Ms": String(idleMs()) },
+      });
     } catch (error) {
       if (asApiError(error).status === 401) onExpired();
       throw error;

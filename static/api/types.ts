@@ -28,6 +28,7 @@ export interface User {
 export interface Session {
   user: User;
   csrf_token: string | null;
+  device_key?: string;
   /** Under `perfboard view`: how many files it shows, and what stands in for a cookie. */
   viewed_runs?: number;
   token?: string;

@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
-import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { useContext, useId, useLayoutEffect, useRef } from "preact/hooks";
+import { LoginContext } from "../hooks/contexts";
 import { Button } from "./button";
 
 interface Props {
@@ -16,9 +17,19 @@ interface Props {
 export function Dialog({ title, children, confirm, dismissal, onClose }: Props): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
-  useLayoutEffect(() => dialog.current?.showModal(), []);
+  // It steps aside for the login, which it would otherwise make inert, and comes back after.
+  const isExpired = useContext(LoginContext)?.isExpired;
+  useLayoutEffect(() => {
+    if (isExpired) dialog.current?.close();
+    else dialog.current?.showModal();
+  }, [isExpired]);
   return (
-    <dialog ref={dialog} class="card" aria-labelledby={titleId} onClose={onClose}>
+    <dialog
+      ref={dialog}
+      class="card"
+      aria-labelledby={titleId}
+      onClose={isExpired ? undefined : onClose}
+    >
       <h2 id={titleId}>{title}</h2>
       {children}
       <div class="actions">

@@ -4,7 +4,7 @@ import type { Problem } from "../api/types";
 import { sentence } from "../logic/format";
 import { Remedy } from "./notice";
 
-const FIRST_INPUT = "input:not([type=radio], [type=checkbox], [type=search])";
+const FIRST_INPUT = "input:not([type=radio], [type=checkbox], [type=search], [readonly])";
 
 /** The attributes that tie a control to its label and its remarks. */
 export interface ControlProps {

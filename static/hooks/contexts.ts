@@ -9,6 +9,8 @@ export interface Login {
   isExpired: boolean;
   /** How many files `perfboard view` shows, as runs 1 and 2. Zero on a server, which has tasks. */
   viewedRuns: number;
+  /** Reads the user again, whose role may have changed. */
+  refresh: () => void;
 }
 
 export const LoginContext = createContext<Login | null>(null);

@@ -1,7 +1,9 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { asApiError, bearer, request, sessionApi } from "../api/client";
+import { idleMs, watchPresence } from "../api/presence";
 import type { Problem, Session } from "../api/types";
 import type { Login } from "./contexts";
+import { rememberDevice } from "./device_key";
 import { readPreference, writePreference } from "./preferences";
 
 // The cookie cannot be read, and browsers log a refused request as an error. So the session is
@@ -9,6 +11,7 @@ import { readPreference, writePreference } from "./preferences";
 const HINT = "perfboard.logged-in";
 // A view's session is a token. Unlike a cookie, storage belongs to one port alone.
 const VIEW_TOKEN = "perfboard.view-token";
+const REFRESH_MS = 60_000;
 
 export interface SessionState {
   isChecking: boolean;
@@ -53,10 +56,25 @@ export function useSession(): SessionState {
     const onStorage = (event: StorageEvent): void => {
       if (event.key === HINT) check();
     };
+    const controller = new AbortController();
     check();
-    addEventListener("storage", onStorage);
-    return () => removeEventListener("storage", onStorage);
+    addEventListener("storage", onStorage, { signal: controller.signal });
+    watchPresence(controller.signal);
+    return () => controller.abort();
   }, []);
+
+  const refresh = async (): Promise<void> => {
+    if (!session?.csrf_token || isExpired) return;
+    const found = await sessionApi(session, expire)<Session>("session").catch(() => session);
+    if (JSON.stringify(found) === JSON.stringify(session)) return;
+    setKnown((old) => (old.session === session ? { session: found } : old));
+  };
+
+  // Reading a page asks the server nothing, yet it must not count as being away.
+  useEffect(() => {
+    const timer = setInterval(() => idleMs() < REFRESH_MS && refresh(), REFRESH_MS);
+    return () => clearInterval(timer);
+  }, [session, isExpired]);
 
   const login = useMemo(
     () =>
@@ -65,11 +83,13 @@ export function useSession(): SessionState {
         api: sessionApi(session, expire),
         isExpired,
         viewedRuns: session.viewed_runs ?? 0,
+        refresh,
       },
     [session, isExpired],
   );
 
   const start = (started: Session): void => {
+    rememberDevice(started);
     writePreference(VIEW_TOKEN, started.token ?? null);
     writePreference(HINT, String(Date.now()));
     setKnown({ session: started });

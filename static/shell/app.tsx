@@ -5,6 +5,7 @@ import { useRoute } from "../hooks/use_route";
 import { useSession } from "../hooks/use_session";
 import { ThemeContext, useTheme } from "../hooks/use_theme";
 import { Entrance } from "./entrance";
+import { isLinkRoute, LinkEntrance } from "./link_entrance";
 import { Shell } from "./shell";
 
 /** The login stands in front of whatever the URL names, so a deep link survives it. */
@@ -16,6 +17,12 @@ export function App(): VNode {
 
   if (session.isChecking) return <Loading />;
   if (session.problem) return <Failure problem={session.problem} retry={session.check} />;
+  if (isLinkRoute(route)) {
+    const user = isExpired ? undefined : login?.user;
+    return (
+      <LinkEntrance key={route.params.token} route={route} user={user} onSession={session.start} />
+    );
+  }
   return (
     <ThemeContext.Provider value={theme}>
       {(!login || isExpired) && (

@@ -1,70 +1,16 @@
 // What a visitor without a session sees: the login, or the making of the first admin.
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { ApiError, asApiError, bearer, request } from "../api/client";
+import { asApiError, request } from "../api/client";
 import type { Health, Problem, Session } from "../api/types";
 import { Button } from "../components/button";
-import { Field, useFormFocus } from "../components/field";
 import { Command, Notice, ProblemNotice } from "../components/notice";
 import { Loading } from "../components/states";
-import { useAction } from "../hooks/use_action";
 import { useTitle } from "../hooks/use_route";
 import type { Route } from "../logic/route";
 import { Brand } from "./brand";
+import { LoginForm, NewCredentialsForm } from "./credentials_forms";
 import { ViewEntrance } from "./view_entrance";
-
-const MISMATCH: Problem = {
-  kind: "invalid",
-  field: "repeat",
-  message: "The two passwords differ",
-  remedy: "Type them again.",
-};
-
-interface FormProps {
-  /** The first-admin link's token; without it, this is a login. */
-  token?: string;
-  onSession: (session: Session) => void;
-}
-
-function CredentialsForm({ token, onSession }: FormProps): VNode {
-  const { isBusy, problem, perform } = useAction();
-  const form = useFormFocus(problem);
-
-  const send = async (): Promise<void> => {
-    const { name, password, repeat } = Object.fromEntries(new FormData(form.current ?? undefined));
-    if (token && password !== repeat) throw new ApiError(400, MISMATCH);
-    const session = await request<Session>(token ? "setup" : "login", {
-      method: "POST",
-      body: { name, password },
-      headers: bearer(token),
-    });
-    onSession(session);
-  };
-  const onSubmit = (event: Event): void => {
-    event.preventDefault();
-    perform(send);
-  };
-
-  const autocomplete = token ? "new-password" : "current-password";
-  const isGeneral = problem && !["name", "password", "repeat"].includes(problem.field ?? "");
-  return (
-    <form ref={form} onSubmit={onSubmit}>
-      <Field name="name" label="User name" problem={problem}>
-        {(control) => <input {...control} required autocomplete="username" autocapitalize="none" />}
-      </Field>
-      <Field name="password" label="Password" problem={problem}>
-        {(control) => <input {...control} required type="password" autocomplete={autocomplete} />}
-      </Field>
-      {token && (
-        <Field name="repeat" label="Repeat the password" problem={problem}>
-          {(control) => <input {...control} required type="password" autocomplete={autocomplete} />}
-        </Field>
-      )}
-      {isGeneral && <ProblemNotice tone="danger" problem={problem} />}
-      <Button look="primary" label={token ? "Create the admin" : "Log in"} disabled={isBusy} />
-    </form>
-  );
-}
 
 interface Props {
   route: Route;
@@ -82,7 +28,12 @@ function Welcome({ route, isExpired, onSession, health }: Props & { health: Heal
       <>
         <h1>Create the first admin</h1>
         <p class="muted">This link works only once.</p>
-        <CredentialsForm token={token} onSession={onSession} />
+        <NewCredentialsForm
+          path="setup"
+          action="Create the admin"
+          token={token}
+          onSession={onSession}
+        />
       </>
     );
   }
@@ -103,7 +54,7 @@ function Welcome({ route, isExpired, onSession, health }: Props & { health: Heal
       <h1>Log in</h1>
       {isExpired && <Notice tone="info">Your session has ended. Log in to carry on.</Notice>}
       {isSetupLink && <Notice tone="info">The first admin has already been created.</Notice>}
-      <CredentialsForm onSession={onSession} />
+      <LoginForm onSession={onSession} />
     </>
   );
 }

@@ -6,6 +6,7 @@ import { useLogin } from "../hooks/contexts";
 import { useResource } from "../hooks/use_resource";
 import { navigate } from "../hooks/use_route";
 import { compareHref, href, parseId, type Route, runHref } from "../logic/route";
+import { AccountPage } from "../pages/account/account_page";
 import { AdminPage } from "../pages/admin/admin_page";
 import { ComparePage } from "../pages/compare/compare_page";
 import { NewTaskPage } from "../pages/new_task/new_task_page";
@@ -45,6 +46,8 @@ export function Page({ route }: { route: Route }): VNode {
       return id === null ? <NotFound /> : <RunPage id={id} route={route} />;
     case "nodes":
       return item === undefined ? <NodesPage route={route} /> : <NodePage id={item} />;
+    case "account":
+      return <AccountPage />;
     case "admin":
       return <AdminPage route={route} />;
     case "compare":

@@ -95,7 +95,10 @@ export function Shell({ route, onToggleTheme, onLogout }: Props): VNode {
               capitalize(user.role),
               user.os_account && `runs as ${user.os_account}`,
             )}
-            items={[{ label: "Log out", choose: () => perform(logOut) }]}
+            items={[
+              { label: "Your account", choose: () => navigate(href("account")) },
+              { label: "Log out", choose: () => perform(logOut) },
+            ]}
           />
         )}
       </header>

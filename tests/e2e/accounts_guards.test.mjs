@@ -160,7 +160,7 @@ test("the log is filtered and paged, and its CSV keeps text as text", async () =
   );
   await admin.expect(400, "GET", "audit?outcome=maybe");
 
-  const { text, headers } = await admin.request("GET", "audit/csv?search=sum");
+  const { text, headers } = await admin.request("GET", "audit/csv?search==sum");
   assert.match(headers["content-disposition"], /attachment.*perfboard-audit\.csv/);
   const [titles, row, end] = text.split("\r\n");
   assert.ok(titles.startsWith('\ufeff"time (UTC)","user"'));

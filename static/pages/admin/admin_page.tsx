@@ -4,6 +4,8 @@ import { Empty, NotFound } from "../../components/states";
 import { useHome, useLogin } from "../../hooks/contexts";
 import { useTitle } from "../../hooks/use_route";
 import { href, type Route } from "../../logic/route";
+import { AuditTab } from "./audit_tab";
+import { UsersTab } from "./users_tab";
 
 interface Tab {
   name: string;
@@ -11,7 +13,10 @@ interface Tab {
   View: FunctionComponent<{ route: Route }>;
 }
 
-const TABS: Tab[] = [];
+const TABS: Tab[] = [
+  { name: "users", label: "Users", View: UsersTab },
+  { name: "audit", label: "Audit log", View: AuditTab },
+];
 
 /** The admin's area, `#/admin/TAB`. */
 export function AdminPage({ route }: { route: Route }): VNode {

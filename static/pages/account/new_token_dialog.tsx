@@ -1,0 +1,57 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { Credential } from "../../api/accounts";
+import { Dialog } from "../../components/dialog";
+import { FormDialog, type FormValues } from "../../components/form_dialog";
+import { Command } from "../../components/notice";
+import { useLogin } from "../../hooks/contexts";
+import { formatDate } from "../../logic/format";
+import { ExpiryField, NameField } from "./fields";
+
+type NewToken = Credential & { token: string };
+
+interface Props {
+  onCreated: () => void;
+  onClose: () => void;
+}
+
+export function NewTokenDialog({ onCreated, onClose }: Props): VNode {
+  const { api } = useLogin();
+  const [created, setCreated] = useState<NewToken>();
+
+  const create = async (body: FormValues): Promise<void> => {
+    setCreated(await api<NewToken>("tokens", { method: "POST", body }));
+    onCreated();
+  };
+  if (created) {
+    return (
+      <Dialog title={`Your token “${created.name}”`} onClose={onClose}>
+        <p>
+          Copy it now: it cannot be shown again. It acts as you until{" "}
+          {formatDate(created.expires_at)}.
+        </p>
+        <Command text={created.token} />
+        <p class="field-help">
+          Send it as <code>Authorization: Bearer TOKEN</code>, or give it to{" "}
+          <code>perfboard submit</code>.
+        </p>
+      </Dialog>
+    );
+  }
+  return (
+    <FormDialog title="New API token" action="Create" onSubmit={create} onClose={onClose}>
+      {(problem) => (
+        <>
+          <NameField
+            name="name"
+            label="Name"
+            help="What will use it."
+            isRequired
+            problem={problem}
+          />
+          <ExpiryField days={[1, 7, 30, 90, 365]} initial={90} problem={problem} />
+        </>
+      )}
+    </FormDialog>
+  );
+}
