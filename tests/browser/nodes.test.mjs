@@ -101,12 +101,16 @@ browserTest(
     await row(page, "lab").getByText("Revoked").waitFor();
     assert.equal(await first.exited, 4);
 
+    // The row leaves this search as the node joins, and the dialog must outlive that.
+    await field(page, "Search nodes").fill("revoked");
     await manage(page, "lab", "Join again");
     await button(page, "Get the command").click();
     await page.getByRole("radio", { name: "In a terminal, as root" }).check();
     const second = keep(spawnAgent(await shownFlags(page)));
+    await page.getByText("No node matches").waitFor();
     await page.getByRole("heading", { name: "lab has joined" }).waitFor();
     await button(dialog(page), "Close").click();
+    await link(page, "Show all nodes").click();
 
     await link(page, "lab").click();
     await region(page, "What it allows").getByText(ownAccount).waitFor();

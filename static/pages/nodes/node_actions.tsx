@@ -1,6 +1,5 @@
 // What an admin can do to a node, and the dialog for each.
 import type { ComponentChildren, VNode } from "preact";
-import { useState } from "preact/hooks";
 import type { Node } from "../../api/nodes";
 import { Button } from "../../components/button";
 import { Dialog } from "../../components/dialog";
@@ -42,37 +41,49 @@ function changesFor(node: Node): Change[] {
   return ["Rename", "Join again", ...(isJoined(node) ? (["Revoke"] as const) : []), "Delete"];
 }
 
-interface Props {
+/** A change that an admin has asked for, and has yet to confirm. */
+export interface Intent {
   node: Node;
-  onChanged: () => void;
-  onDeleted: () => void;
+  change: Change;
 }
 
-export function NodeActions({ node, onChanged, onDeleted }: Props): VNode | null {
-  const { api, user } = useLogin();
-  const [change, setChange] = useState<Change>();
-  if (user.role !== "admin") return null;
-
-  const path = `nodes/${node.id}`;
-  const close = (): void => setChange(undefined);
-  const finish = async (request: Promise<unknown>, then: () => void): Promise<void> => {
-    await request;
-    close();
-    then();
-  };
-  const shared = { node, onClose: close };
-  const items = changesFor(node).map((each) => ({
-    label: `${each}…`,
-    choose: () => setChange(each),
+export function NodeMenu({
+  node,
+  onChoose,
+}: {
+  node: Node;
+  onChoose: (intent: Intent) => void;
+}): VNode {
+  const items = changesFor(node).map((change) => ({
+    label: `${change}…`,
+    choose: () => onChoose({ node, change }),
   }));
   const label = (
     <>
       Manage<span class="for-readers"> {node.name}</span>
     </>
   );
+  return <Menu look="quiet" label={label} items={items} />;
+}
+
+interface Props extends Intent {
+  onChanged: () => void;
+  onDeleted: () => void;
+  onClose: () => void;
+}
+
+/** It must stand outside a list's rows, which move and vanish as their nodes change. */
+export function ChangeDialog({ node, change, onChanged, onDeleted, onClose }: Props): VNode {
+  const { api } = useLogin();
+  const path = `nodes/${node.id}`;
+  const finish = async (request: Promise<unknown>, then: () => void): Promise<void> => {
+    await request;
+    onClose();
+    then();
+  };
+  const shared = { node, onClose };
   return (
     <>
-      <Menu look="quiet" label={label} items={items} />
       {change === "Rename" && (
         <NameForm
           title={`Rename “${node.name}”`}
@@ -80,7 +91,7 @@ export function NodeActions({ node, onChanged, onDeleted }: Props): VNode | null
           help="Its tasks and runs follow. Scripts that name the node need the new name."
           initial={node.name}
           onSubmit={(name) => finish(api(path, { method: "PATCH", body: { name } }), onChanged)}
-          onClose={close}
+          onClose={onClose}
         />
       )}
       {change === "Join again" && <JoinDialog {...shared} onChanged={onChanged} />}

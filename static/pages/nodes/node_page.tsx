@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import type { Node } from "../../api/nodes";
 import { Button } from "../../components/button";
 import { Badge } from "../../components/labels";
@@ -18,7 +19,7 @@ import {
 } from "../../logic/nodes";
 import { href, LOCAL_NODE } from "../../logic/route";
 import { machineFacts } from "../../logic/summary_facts";
-import { NodeActions } from "./node_actions";
+import { ChangeDialog, type Intent, NodeMenu } from "./node_actions";
 import { NodeChecks } from "./node_checks";
 import { Version } from "./node_row";
 
@@ -87,6 +88,8 @@ function Details({ node }: { node: Node }): VNode {
 }
 
 function NodeView({ node, onChanged }: { node: Node; onChanged: () => void }): VNode {
+  const isAdmin = useLogin().user.role === "admin";
+  const [intent, setIntent] = useState<Intent>();
   useTitle(node.name);
   return (
     <div class="stack nodes">
@@ -110,11 +113,15 @@ function NodeView({ node, onChanged }: { node: Node; onChanged: () => void }): V
               href={href("tasks/new", { node: node.id })}
             />
           )}
-          <NodeActions
-            node={node}
-            onChanged={onChanged}
-            onDeleted={() => navigate(href("nodes"), { replace: true })}
-          />
+          {isAdmin && <NodeMenu node={node} onChoose={setIntent} />}
+          {intent && (
+            <ChangeDialog
+              {...intent}
+              onClose={() => setIntent(undefined)}
+              onChanged={onChanged}
+              onDeleted={() => navigate(href("nodes"), { replace: true })}
+            />
+          )}
         </div>
       </header>
       <div class="node-columns">

@@ -13,7 +13,7 @@ import {
   queueText,
 } from "../../logic/nodes";
 import { href, nodeHref } from "../../logic/route";
-import { NodeActions } from "./node_actions";
+import { type Intent, NodeMenu } from "./node_actions";
 
 /** An agent's version, flagged if it is not the server's. */
 export function Version({ node, server }: { node: Node; server: string | undefined }): VNode {
@@ -56,10 +56,10 @@ function Access({ node }: { node: Node }): VNode {
 interface Props {
   node: Node;
   serverVersion: string | undefined;
-  onChanged: () => void;
+  onManage: (intent: Intent) => void;
 }
 
-export function NodeRow({ node, serverVersion, onChanged }: Props): VNode {
+export function NodeRow({ node, serverVersion, onManage }: Props): VNode {
   const { machine } = node;
   const [ability, ...extras] = abilitiesOf(node);
   return (
@@ -94,7 +94,7 @@ export function NodeRow({ node, serverVersion, onChanged }: Props): VNode {
       </td>
       {useLogin().user.role === "admin" && (
         <td class="col-manage">
-          <NodeActions node={node} onChanged={onChanged} onDeleted={onChanged} />
+          <NodeMenu node={node} onChoose={onManage} />
         </td>
       )}
     </tr>

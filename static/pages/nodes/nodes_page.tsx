@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import type { Node } from "../../api/nodes";
 import { Button } from "../../components/button";
 import { NoNodes } from "../../components/no_nodes";
@@ -10,15 +11,16 @@ import { navigate, useTitle } from "../../hooks/use_route";
 import { searchNodes, sortNodes, statesText } from "../../logic/nodes";
 import { amend, href, type Route } from "../../logic/route";
 import { JoinDialog } from "./join_dialog";
+import { ChangeDialog, type Intent } from "./node_actions";
 import { NodeRow } from "./node_row";
 
 interface Props {
   nodes: Node[];
   route: Route;
-  onChanged: () => void;
+  onManage: (intent: Intent) => void;
 }
 
-function NodeTable({ nodes, route, onChanged }: Props): VNode {
+function NodeTable({ nodes, route, onManage }: Props): VNode {
   const isAdmin = useLogin().user.role === "admin";
   const serverVersion = useServerVersion();
   const found = searchNodes(sortNodes(nodes), route.params.search ?? "");
@@ -56,7 +58,7 @@ function NodeTable({ nodes, route, onChanged }: Props): VNode {
                 key={node.id}
                 node={node}
                 serverVersion={serverVersion}
-                onChanged={onChanged}
+                onManage={onManage}
               />
             ))}
           </tbody>
@@ -69,6 +71,7 @@ function NodeTable({ nodes, route, onChanged }: Props): VNode {
 export function NodesPage({ route }: { route: Route }): VNode {
   const isAdmin = useLogin().user.role === "admin";
   const list = useNodes();
+  const [intent, setIntent] = useState<Intent>();
   useTitle("Nodes");
   const stopAdding = (): void => {
     list.reload();
@@ -88,12 +91,20 @@ export function NodesPage({ route }: { route: Route }): VNode {
       <Loaded resource={list}>
         {({ nodes }) =>
           nodes.length > 0 ? (
-            <NodeTable nodes={nodes} route={route} onChanged={list.reload} />
+            <NodeTable nodes={nodes} route={route} onManage={setIntent} />
           ) : (
             <NoNodes />
           )
         }
       </Loaded>
+      {intent && (
+        <ChangeDialog
+          {...intent}
+          onChanged={list.reload}
+          onDeleted={list.reload}
+          onClose={() => setIntent(undefined)}
+        />
+      )}
       {isAdmin && route.params.add && <JoinDialog onChanged={list.reload} onClose={stopAdding} />}
     </div>
   );

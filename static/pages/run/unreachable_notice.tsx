@@ -47,8 +47,9 @@ export function UnreachableNotice(view: ViewProps): VNode {
   const [isAsking, setAsking] = useState(false);
   return (
     <Notice tone="warning" title={`${node?.name} has lost touch with the server.`}>
-      If its agent is alive, it finishes the run and delivers all of it once it is back; you need do
-      nothing. {has_data ? "The results below are partial." : "Nothing has arrived so far."}
+      If its agent is alive, it finishes the run and delivers all of it once it is back. A Stop also
+      waits until then.{" "}
+      {has_data ? "The results below are partial." : "Nothing has arrived so far."}
       <div class="actions">
         {can_manage && <Button label="Give up…" onClick={() => setAsking(true)} />}
         {node && <a href={nodeHref(node.id)}>See the node</a>}
