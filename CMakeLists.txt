@@ -45,6 +45,7 @@ add_layer(tasks perfboard_store)
 add_layer(web perfboard_tasks PkgConfig::libmicrohttpd PkgConfig::gnutls PkgConfig::libsodium
   Deflate::Deflate)
 embed_web_ui(perfboard_web)
+embed_api_description(perfboard_web)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(perfboard ${cli_sources})

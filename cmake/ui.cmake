@@ -1,4 +1,5 @@
 # The web UI is bundled at build time, so an installed Perfboard needs no Node.js and no network.
+find_program(NODE node REQUIRED)
 find_program(NPM npm REQUIRED)
 
 set(npm_files .npmrc package.json package-lock.json)
@@ -36,6 +37,24 @@ function(embed_web_ui target)
     VERBATIM)
 
   embed_files(${target} web_assets ${assets})
+endfunction()
+
+# Joins docs/openapi/ into one file, and builds that into `target` as `api_description`. It uses the
+# packages that embed_web_ui() installs.
+function(embed_api_description target)
+  set(work ${PROJECT_BINARY_DIR}/ui)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/bundle_openapi.mjs)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/openapi/*.yaml)
+
+  add_custom_command(OUTPUT ${work}/openapi.json
+    COMMAND ${CMAKE_COMMAND} -E copy ${script} .
+    COMMAND ${NODE} bundle_openapi.mjs ${PROJECT_SOURCE_DIR}/docs/openapi openapi.json
+    DEPENDS ${work}/node_modules/.package-lock.json ${script} ${sources}
+    WORKING_DIRECTORY ${work}
+    COMMENT "Joining the API's description"
+    VERBATIM)
+
+  embed_files(${target} api_description ${work}/openapi.json)
 endfunction()
 
 # The tests and linters run from the source folder, and look for their packages there.

@@ -1,5 +1,4 @@
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
-find_program(NODE node REQUIRED)
 
 # Each unit/*_test.c is a cmocka program. The other C files there are helpers that all may use.
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)

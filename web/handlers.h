@@ -24,6 +24,9 @@ handler api_list_sessions, api_list_tokens, api_list_user_sessions, api_list_use
 /* api_audit.c */
 handler api_list_audit, api_download_audit;
 
+/* api_description.c */
+handler api_describe;
+
 /* api_nodes.c */
 handler api_list_nodes, api_get_node, api_list_processes, api_doctor;
 

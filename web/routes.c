@@ -57,6 +57,7 @@ static const struct route routes[] = {
 	{"GET", API "audit", ACCESS_ADMIN, api_list_audit},
 	{"GET", API "audit/csv", ACCESS_ADMIN, api_download_audit, "audit.download"},
 	{"GET", API "routes", ACCESS_VIEWER, api_list_routes},
+	{"GET", API "openapi.json", ACCESS_VIEWER, api_describe},
 	{"GET", API "task-options", ACCESS_VIEWER, api_task_options},
 	{"GET", API "doctor", ACCESS_MEMBER, api_doctor},
 	{"GET", API "nodes", ACCESS_VIEWER, api_list_nodes},

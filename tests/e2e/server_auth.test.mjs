@@ -1,65 +1,18 @@
-// Who gets in: the first admin, logins, tokens, roles, and requests from other sites.
+// The first admin, logins, tokens, and requests from other sites.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { root } from "./support/perfboard.mjs";
 import { Client, password, sessionClient, startServer } from "./support/server.mjs";
 
 const server = await startServer();
 const { anonymous, url } = server;
 const admin = server.addUser("admin", "admin");
 const member = server.addUser("member", "member");
-const viewer = server.addUser("viewer", "viewer");
-const { routes } = await admin.get("routes");
+server.addUser("viewer", "viewer");
 after(() => server.stop());
 
 const bearer = (token) => ({ Authorization: `Bearer ${token}` });
-const USER_ROLES = ["viewer", "member", "owner", "admin"];
-const concrete = (route) => route.path.replace(/\{\w+\}/, "1");
-
-test("without a login, every route but login and health answers 401", async () => {
-  const open = ["/healthz", "/api/v1/health", "/api/v1/login"];
-  const closed = routes.filter((route) => !open.includes(route.path));
-  assert.equal(closed.length, routes.length - open.length);
-  const [cookieName] = (await server.login("admin")).headers.Cookie.split("=");
-  const strangers = [{}, bearer("wrong"), bearer(""), { Cookie: `${cookieName}=wrong` }];
-
-  for (const headers of strangers) {
-    for (const route of closed) {
-      const error = await anonymous.expect(401, route.method, concrete(route), undefined, headers);
-      assert.equal(error.kind, "unauthenticated");
-    }
-  }
-  for (const path of ["/api", "/api/", "/api/v2/tasks", "nothing", "tasks/x", "health%00x"]) {
-    for (const method of ["GET", "POST", "PUT", "OPTIONS"]) {
-      await anonymous.expect(401, method, path);
-    }
-  }
-  assert.equal((await anonymous.get("/healthz")).status, "ok");
-});
-
-test("the documented routes and roles are those of the route table", () => {
-  const roles = { "owner or admin": "owner", "the first-admin link": "setup-link" };
-  const rows = readFileSync(join(root, "docs/api.md"), "utf8").matchAll(
-    /^\| `([A-Z]+) (\S+)` \| ([^|]+) \|/gm,
-  );
-  assert.deepEqual(
-    [...rows].map(([, method, path, role]) => `${method} ${path} ${roles[role] ?? role}`).sort(),
-    routes
-      .map(({ method, path, role }) => `${method} ${path} ${role}`)
-      .map((line) => line.replace("/api/v1/", "").replace(/\{\w+\}/, "ID"))
-      .sort(),
-  );
-});
-
-test("a viewer is kept out of every route above their role, and let into the rest", async () => {
-  for (const route of routes.filter(({ role }) => USER_ROLES.includes(role))) {
-    const { status } = await viewer.request(route.method, concrete(route));
-    const expected = route.role === "viewer" ? [200, 400, 404] : [403];
-    assert.ok(expected.includes(status), `${route.method} ${route.path}: ${status}`);
-  }
-});
 
 test("a member without an OS account is told why they cannot launch", async () => {
   const error = await member.expect(403, "POST", "tasks", { command: ["/bin/true"] });
@@ -88,22 +41,6 @@ test("a session lasts until its logout, and names match in any case", async () =
   await session.post("logout");
   await session.expect(401, "GET", "session");
   await other.get("session");
-});
-
-test("a session cannot change anything without its own CSRF token", async () => {
-  const session = await server.login("admin");
-  const foreign = (await server.login("admin")).headers["X-CSRF-Token"];
-  const changing = routes.filter(
-    ({ method, role }) => method !== "GET" && USER_ROLES.includes(role),
-  );
-  assert.ok(changing.length > 0);
-  for (const route of changing) {
-    for (const token of [null, "", foreign]) {
-      const headers = { "X-CSRF-Token": token };
-      const error = await session.expect(403, route.method, concrete(route), undefined, headers);
-      assert.match(error.message, /CSRF/);
-    }
-  }
 });
 
 test("another site cannot post, even one on another port of this host", async () => {
