@@ -63,20 +63,35 @@ static char *forwarded(const struct request *request, const char *name)
 	return text_trim(comma ? comma + 1 : search.last_value);
 }
 
+/* NULL if it is none. Some proxies add the client's port. */
+static char *told_address(const char *told)
+{
+	AUTO(base_url) struct base_url url = {0};
+	struct in6_addr address;
+
+	error_destroy(base_url_parse(told, &url));
+
+	AUTO_FREE char *bare = host_without_brackets(url.host ? url.host : told);
+
+	if (inet_pton(AF_INET6, bare, &address) == 1)
+		return ipv6_text(&address);
+	return inet_pton(AF_INET, bare, &address) == 1 ? TAKE(bare) : NULL;
+}
+
 static void read_client(struct request *request)
 {
 	struct arrival *arrival = &request->arrival;
 	AUTO_FREE char *told = forwarded(request, "X-Forwarded-For");
-	struct in6_addr address;
+	char *address = NULL;
 
 	arrival->client_address = peer_address(request);
 	arrival->is_on_agent_socket = !arrival->client_address;
 	if (arrival->is_on_agent_socket)
-		arrival->client_address = text_copy("local");
-	else if (told && inet_pton(AF_INET6, told, &address) == 1)
-		text_replace(&arrival->client_address, ipv6_text(&address));
-	else if (told && inet_pton(AF_INET, told, &address) == 1)
-		text_replace(&arrival->client_address, TAKE(told));
+		address = text_copy("local");
+	else if (told)
+		address = told_address(told);
+	if (address)
+		text_replace(&arrival->client_address, address);
 }
 
 static struct error *foreign_host(const struct site *site, const char *host)
