@@ -7,6 +7,10 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 
+/* The analyser has macros of these names. */
+#undef error_create
+#undef error_from_errno
+
 static struct error *error_adopt(enum error_kind kind, const char *remedy, char *message)
 {
 	struct error *error = NEW(struct error);

@@ -53,3 +53,15 @@ DEFINE_AUTO_DESTROY(error)
 		if (tried_)                                                                        \
 			return tried_;                                                             \
 	} while (0)
+
+#ifdef __clang_analyzer__
+/* Before release 15 it ignores returns_nonnull, and so follows each failure on as a success. */
+static inline struct error *error_known(struct error *error)
+{
+	if (!error)
+		__builtin_unreachable();
+	return error;
+}
+#define error_create(...) error_known(error_create(__VA_ARGS__))
+#define error_from_errno(...) error_known(error_from_errno(__VA_ARGS__))
+#endif
