@@ -13,13 +13,12 @@ BUILD_PACKAGES=(
 
 PACKAGING_PACKAGES=(dpkg-dev:dpkg-shlibdeps rpm:rpmbuild file:file)
 
-# perf and Chromium are below, since their packages differ between distributions.
+# perf and Chromium are below, since their packages differ between distributions. So is nginx.
 TEST_PACKAGES=(
   libcmocka-dev clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck
   g++:g++ clang:clang llvm:llvm-objdump lld:ld.lld dwz:dwz binutils:objcopy sqlite3:sqlite3 xz-utils:xz
   make:make python3:python3 default-jdk-headless:javac golang-go:go rustc:rustc
-  nginx:nginx openssl:openssl iproute2:ip
-  zsh:zsh "${PACKAGING_PACKAGES[@]}"
+  openssl:openssl iproute2:ip zsh:zsh groff-base:groff "${PACKAGING_PACKAGES[@]}"
 )
 
 OLDEST_NODE=18
@@ -119,17 +118,43 @@ has_chromium() {
   [[ -n ${CHROMIUM:-} ]] || has_command chromium || has_command google-chrome
 }
 
-install_test_packages() {
-  local debian_tools=(linux-perf:perf)
+# Chromium's headless shell takes half the CPU time of the whole browser.
+install_debian_test_tools() {
+  local shell=chromium-headless-shell
 
+  install_missing linux-perf:perf
+  [[ -n ${CHROMIUM:-} ]] || has_command $shell && return 0
+  if apt-cache show $shell &>/dev/null; then
+    install_missing $shell
+  else
+    has_chromium || install_missing chromium
+  fi
+}
+
+install_test_packages() {
+  install_missing "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
   if is_ubuntu; then
-    install_missing "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
     install_ubuntu_test_tools
   else
-    has_chromium || debian_tools+=(chromium)
-    install_missing "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" "${debian_tools[@]}"
+    install_debian_test_tools
   fi
   check_node
+}
+
+unpack_package() (
+  mkdir -p "$2" && cd "$2" && rm -f ./*.deb && apt-get download -qq "$1" &&
+    dpkg-deb --extract ./*.deb .
+) &>/dev/null
+
+# Installing nginx would start it on port 80, now and at each boot. The tests need only its program,
+# so that is unpacked into the build folder that is the argument, and put on PATH.
+provide_nginx() {
+  local folder=$1/nginx
+
+  PATH=$PATH:/usr/sbin:$folder/usr/sbin
+  has_command nginx || unpack_package nginx "$folder" ||
+    { has_command apt-get && as_root apt-get update -qq && unpack_package nginx "$folder"; } ||
+    say "nginx could not be downloaded, so the tests behind it are skipped."
 }
 
 has_perf_maps() {

@@ -34,6 +34,6 @@ foreach(script IN LISTS scripts)
     TIMEOUT 600)
   # These hold a program's times, or the machine's load, against what is expected.
   if(name MATCHES "^e2e/(record_|compare|server_targets)")
-    set_tests_properties(${name} PROPERTIES LABELS alone)
+    set_tests_properties(${name} PROPERTIES LABELS alone RUN_SERIAL ON)
   endif()
 endforeach()

@@ -21,8 +21,6 @@ linters unless they are named.
 END
 }
 
-# These are built on their own, by tests or by users, so CMake has no flags for them.
-standalone_folders=(examples tests/programs)
 code_folders=(agent cli core store tasks web tests examples)
 
 lint_format() {
@@ -30,24 +28,14 @@ lint_format() {
     xargs -0 clang-format --dry-run --Werror
 }
 
-# Runs clang-tidy on each file named on standard input, without its count of system headers' notes.
-tidy_each() {
-  xargs -0 -r -P "$(nproc)" -I '{}' clang-tidy --quiet '{}' "$@" 2>&1 |
-    sed -E '/^[0-9]+ warnings? generated\.$/d'
-}
-
 lint_tidy() {
-  local status=0
-
-  find "${code_folders[@]}" \( -path examples -o -path tests/programs \) -prune -o \
-    -name '*.c' -print0 | tidy_each -p "$build" || status=1
-  find "${standalone_folders[@]}" -name '*.c' -print0 | tidy_each -- || status=1
-  find "${standalone_folders[@]}" -name '*.cpp' -print0 | tidy_each -- -std=c++17 || status=1
-  return "$status"
+  find "${code_folders[@]}" \( -name '*.c' -o -name '*.cpp' \) -print0 |
+    xargs -0 node tests/tidy.mjs "$build"
 }
 
 lint_shell() {
-  shellcheck --external-sources .ci/run deploy/*.sh tests/*.sh tests/bench/*.sh
+  shellcheck --external-sources .ci/run deploy/{*.sh,perfboard-setup,rpm/*,debian/p*} tests/*.sh \
+    tests/bench/*.sh
 }
 
 lint_web() {
@@ -58,7 +46,15 @@ lint_web() {
   return "$status"
 }
 
-# One at a time: tests that measure a program's time need the CPUs to themselves.
+# One more than the CPUs, since many tests mostly wait.
+test_jobs() {
+  local cpus
+
+  cpus=$(nproc)
+  echo $((cpus < 8 ? cpus + 1 : 8))
+}
+
+# Tests run side by side, but for those that tests/CMakeLists.txt keeps alone.
 run_tests() {
   local exclusion=()
 
@@ -66,7 +62,7 @@ run_tests() {
     say "The recorder's tests are skipped, since this account may not use perf events."
     exclusion=(--exclude-regex '^e2e/record_')
   fi
-  ctest --preset "$preset" "$@" "${exclusion[@]}"
+  ctest --preset "$preset" --parallel "$(test_jobs)" "$@" "${exclusion[@]}"
 }
 
 # clang-tidy is the slowest step, so it gets the CPU time that the other tests leave unused.
@@ -122,7 +118,10 @@ build=build-$preset
 install_test_packages
 ((${#patterns[@]} == 0)) || offer_perf_access /proc/sys/kernel
 build_preset "$root" "$preset"
-((${#patterns[@]} == 0)) || provide_recent_python "$root/$build"
+if ((${#patterns[@]})); then
+  provide_recent_python "$root/$build"
+  provide_nginx "$root/$build"
+fi
 
 for linter in "${linters[@]}"; do
   step "$linter" "lint_$linter"

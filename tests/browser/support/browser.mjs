@@ -8,7 +8,14 @@ import { password, startServer } from "../../e2e/support/server.mjs";
 import { skipUnlessSampling } from "../../e2e/support/tasks.mjs";
 import { enterView, startView } from "../../e2e/support/view.mjs";
 
-const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+// The headless shell takes half the CPU time of the whole browser.
+const NAMES = [
+  "chromium-headless-shell",
+  "chromium",
+  "chromium-browser",
+  "google-chrome",
+  "google-chrome-stable",
+];
 const PATIENCE_MS = 60_000;
 
 function isExecutable(path) {

@@ -1,0 +1,86 @@
+// Runs clang-tidy on every CPU: tidy.mjs BUILD_FOLDER FILE...
+// A file that has passed is not checked again until it, a header of it, or a setting changes.
+import { execFile } from "node:child_process";
+import { createHash } from "node:crypto";
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { availableParallelism, homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { promisify } from "node:util";
+
+const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
+
+const run = (program, args, cwd) => promisify(execFile)(program, args, { cwd, maxBuffer: 1 << 26 });
+const digest = (content) => createHash("sha256").update(content).digest("hex");
+
+const [build, ...files] = process.argv.slice(2);
+const entries = JSON.parse(readFileSync(join(build, "compile_commands.json"), "utf8"));
+const passes = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "perfboard-tidy");
+const settings = [
+  (await run("clang-tidy", ["--version"])).stdout,
+  readFileSync(".clang-tidy", "utf8"),
+  readFileSync(new URL(import.meta.url), "utf8"),
+];
+
+const contentDigests = new Map();
+
+function digestOfFile(path) {
+  if (!contentDigests.has(path)) contentDigests.set(path, digest(readFileSync(path)));
+  return contentDigests.get(path);
+}
+
+/** Examples and the tests' programs are built on their own, so CMake has no flags for them. */
+function describe(file) {
+  const path = resolve(file);
+  const entry = entries.find((candidate) => candidate.file === path);
+  const isCpp = file.endsWith(".cpp");
+  // The analyser's C++ checkers find nothing in C, yet they cost time at each of its steps.
+  const checks = isCpp ? [] : ["--checks=-clang-analyzer-cplusplus.*"];
+  if (entry) {
+    const compiler = entry.command.replace(/ -o \S+ -c .*/, "");
+    return { path, compiler, folder: entry.directory, flags: [...checks, "-p", build] };
+  }
+  const language = isCpp ? ["-std=c++17"] : [];
+  return { path, compiler: `cc ${language}`, flags: [...checks, "--", ...language] };
+}
+
+/** The same in every checkout that has the same code. */
+async function keyOf({ path, compiler, folder = ".", flags }) {
+  const { stdout } = await run("sh", ["-c", `${compiler} -M "$0"`, path], folder);
+  const [, ...read] = stdout.match(/(?:\\ |[^\s\\])+/g);
+  const contents = read.map((name) => digestOfFile(resolve(folder, name.replaceAll("\\ ", " "))));
+  const inputs = JSON.stringify([settings, path, compiler, flags, contents]);
+  return digest(inputs.replaceAll(process.cwd(), "."));
+}
+
+let checkedCount = 0;
+
+async function check(file) {
+  const unit = describe(file);
+  // What the compiler cannot read, clang-tidy will explain.
+  const key = await keyOf(unit).catch(() => undefined);
+  if (!passed.has(key)) {
+    checkedCount++;
+    await run("clang-tidy", ["--quiet", unit.path, ...unit.flags]);
+  }
+  if (key) writeFileSync(join(passes, key), "");
+}
+
+async function work(queue) {
+  while (queue.length) {
+    await check(queue.pop()).catch((error) => {
+      console.error(error.stdout || error.message);
+      process.exitCode = 1;
+    });
+  }
+}
+
+mkdirSync(passes, { recursive: true });
+const passed = new Set(readdirSync(passes));
+// The largest go first, so that the CPUs finish together.
+const queue = [...files].sort((left, right) => statSync(left).size - statSync(right).size);
+await Promise.all(Array.from({ length: availableParallelism() }, () => work(queue)));
+console.log(`clang-tidy checked ${checkedCount} of ${files.length} files; the rest had passed.`);
+
+for (const path of [...passed].map((key) => join(passes, key))) {
+  if (Date.now() - statSync(path).mtimeMs > KEPT_MS) rmSync(path);
+}
