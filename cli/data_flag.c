@@ -43,21 +43,32 @@ static struct error *named_or_own_folder(const char *value, char **out)
 	return NULL;
 }
 
+static bool is_same_folder(const char *path, const struct stat *other)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && status.st_dev == other->st_dev &&
+	       status.st_ino == other->st_ino;
+}
+
 struct error *data_flag_folder(const char *value, char **out)
 {
-	struct stat theirs;
-	struct stat ours;
-	AUTO_FREE char *packaged = packaged_folder(&theirs);
+	struct stat status;
+	AUTO_FREE char *packaged = packaged_folder(&status);
 
 	TRY(named_or_own_folder(value, out));
-	if (packaged && theirs.st_uid != geteuid() && stat(*out, &ours) == 0 &&
-	    ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino)
+	if (packaged && status.st_uid != geteuid() && is_same_folder(*out, &status))
 		return error_create(
 			ERROR_FORBIDDEN,
 			"Start that with `sudo systemctl start perfboard-server`, or as "
 			"its account with `sudo -u perfboard`.",
 			"%s belongs to the packaged server", *out);
 	return NULL;
+}
+
+static bool may_use_folder(const struct stat *status)
+{
+	return geteuid() == 0 || geteuid() == status->st_uid;
 }
 
 static bool has_own_catalog(void)
@@ -73,7 +84,7 @@ struct error *data_flag_find(const char *value, char **out)
 {
 	struct stat status;
 	AUTO_FREE char *packaged = value ? NULL : packaged_folder(&status);
-	bool may_use = packaged && (geteuid() == 0 || geteuid() == status.st_uid);
+	bool may_use = packaged && may_use_folder(&status);
 
 	if (!packaged || (!may_use && has_own_catalog()))
 		return named_or_own_folder(value, out);
@@ -87,6 +98,17 @@ struct error *data_flag_find(const char *value, char **out)
 		      stderr);
 	*out = TAKE(packaged);
 	return NULL;
+}
+
+bool data_flag_lacks_local_node(const char *value)
+{
+	struct stat status;
+	AUTO_FREE char *packaged = packaged_folder(&status);
+	AUTO_FREE char *named = value ? flag_path(value) : NULL;
+	AUTO_FREE char *is_off = config_file_peek(PACKAGED_CONFIG, (struct flag){"no-local-node"});
+
+	return packaged && is_off &&
+	       (named ? is_same_folder(named, &status) : may_use_folder(&status));
 }
 
 /* A server that runs as root may have been given somebody else's folder. */

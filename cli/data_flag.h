@@ -12,6 +12,9 @@ struct error *data_flag_folder(const char *value, char **out);
 /* For work on a server's data: the same, but a packaged server's folder comes first. */
 struct error *data_flag_find(const char *value, char **out);
 
+/* Whether that finds a packaged server whose built-in node is off. */
+bool data_flag_lacks_local_node(const char *value);
+
 /*
  * Readies this process for work in the folder. Root becomes the folder's owner, for good, so that
  * it leaves no file that the server cannot use, and trusts nothing that the server wrote.

@@ -115,7 +115,8 @@ static struct error *run_user(int argc, char **argv, int *status)
 		{"os-account", 0, "NAME",
 		 "The account that the user's programs run as: on the built-in node, unless --node "
 		 "or --joined-nodes is given. There, the first admin's default is the server's "
-		 "own.",
+		 "own. For a packaged server, which has no built-in node, the default is "
+		 "--joined-nodes.",
 		 &given.os_account},
 		{"no-os-account", 0, NULL, "With set: take the OS account away.",
 		 &given.no_os_account},

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/data_flag.h"
 #include "cli/password_input.h"
 #include "web/accounts.h"
 
@@ -24,7 +25,7 @@ static struct error *read_account(const struct user_flags *flags, struct account
 static struct error *choose_nodes(const struct user_flags *flags, struct catalog *catalog,
 				  struct user_change *change)
 {
-	if (flags->joined_nodes)
+	if (flags->joined_nodes || (!flags->nodes.count && data_flag_lacks_local_node(flags->data)))
 		user_change_add_account(change);
 	VECTOR_EACH(name, &flags->nodes)
 		TRY(account_change_set_node(user_change_add_account(change), catalog, *name));

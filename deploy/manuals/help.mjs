@@ -32,14 +32,16 @@ function parseFlag(entry) {
   return { name, letter, placeholder, help };
 }
 
-/** The words that may come first, as in `user (add USER | list)`. */
-/** @type {(synopses: string[], name: string) => string[]} */
-function parseActions(synopses, name) {
-  const words = synopses.flatMap((synopsis) => {
-    const rest = synopsis.slice(synopsis.indexOf(` ${name} `) + name.length + 2);
-    const choices = rest.match(/^\((.*?)\)/)?.[1].split("|") ?? [rest];
-    return choices.map((choice) => choice.trim().split(" ")[0]);
+/** The words that may come first: as in `node (add | list)`, or listed for `user ACTION`. */
+/** @type {(synopses: string[], description: string) => string[]} */
+function parseActions(synopses, description) {
+  const listed = [...description.matchAll(/^ {2}(\S.*?)(?: {2}|$)/gm)].map(([, head]) => head);
+  const forms = synopses.flatMap((synopsis) => {
+    const rest = synopsis.split(" ").slice(2).join(" ");
+    if (rest.startsWith("ACTION")) return listed.flatMap((head) => head.split(","));
+    return rest.match(/^\((.*?)\)/)?.[1].split("|") ?? [rest];
   });
+  const words = forms.map((form) => form.trim().split(" ")[0]);
   return [...new Set(words.filter((word) => /^[a-z][a-z-]*$/.test(word)))];
 }
 
@@ -56,7 +58,7 @@ function parseCommand(text, name, summary) {
       .split(/\n(?= {2}-)/)
       .map(parseFlag),
     examples: section(text, "Examples"),
-    actions: parseActions(synopses, name),
+    actions: parseActions(synopses, description),
   };
 }
 

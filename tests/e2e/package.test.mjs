@@ -77,7 +77,7 @@ test("the .deb goes from a first profile to a team, and back out", { skip }, asy
   await t.test("a teammate profiles as themselves once in the group; root does not", async () => {
     hub.run("useradd --create-home teammate");
     const add = "perfboard user add --role member --password-stdin";
-    hub.run(`${add} dev --os-account teammate --node hub`, password);
+    hub.run(`${add} dev --os-account teammate`, password);
     hub.run(`${add} boss --os-account root --node hub`, password);
     const dev = tokenClient(hub, server.url, "dev");
     const task = { command: ["/bin/true"] };
@@ -142,7 +142,8 @@ test("the .deb goes from a first profile to a team, and back out", { skip }, asy
 
 test("the tarball runs from /usr/local", { skip }, async (t) => {
   const machine = await startMachine(t, shared, "local");
-  machine.run(`tar -C /usr/local --strip-components=1 -xf /mnt/${pack("TGZ", ".tar.gz")}`);
+  const file = `/mnt/${pack("TGZ", ".tar.gz")}`;
+  machine.run(`tar -C /usr/local --strip-components=1 --no-same-owner -xf ${file}`);
   machine.run("perfboard-setup");
   const { admin } = await setUp(machine);
   assert.equal(await profile(admin, "server"), "perfboard-guest");
