@@ -3,12 +3,14 @@
 #include <inttypes.h>
 
 #include "agent/remote/journal.h"
+#include "core/base/clock.h"
 #include "core/profile/node_protocol.h"
 
 enum {
 	/* With the output, it stays under the 1 MiB that proxies allow by default. */
 	PARCEL_LIMIT_BYTES = 768 * 1024,
-	REFUSAL_LIMIT = 3
+	REFUSAL_LIMIT = 3,
+	STALL_S = 10
 };
 
 static bool has_news(const struct delivery *delivery, const struct spool *spool)
@@ -69,6 +71,12 @@ static void send_parcel(struct delivery *delivery, struct spool *spool, struct u
 		uplink, (struct http_request){.path = path, .file = &batches, .bytes = &tail});
 }
 
+static void repeat_latest(struct spool *spool)
+{
+	spool->progress_is_unsent = spool->progress.size;
+	spool->output_is_unsent = spool->output.size;
+}
+
 static void note_failure(struct delivery *delivery, struct spool *spool,
 			 const struct uplink *uplink, const struct error *error)
 {
@@ -78,8 +86,7 @@ static void note_failure(struct delivery *delivery, struct spool *spool,
 
 	if (retry_note_failure(&delivery->retry, error) && concerns_run)
 		journal_say_error(error, "Run %" PRId64 " waits to be delivered", spool->key.id);
-	spool->progress_is_unsent = true;
-	spool->output_is_unsent = true;
+	repeat_latest(spool);
 }
 
 /* Only a refusal of the content counts against a run: a proxy that is out of order refuses all. */
@@ -149,6 +156,15 @@ void delivery_advance(struct delivery *delivery, struct spool *spool, struct upl
 	if (delivery->transfer)
 		http_transfer_set_yielding(delivery->transfer,
 					   !uplink_is_due(uplink, uplink->reserved_until_ns));
+}
+
+void delivery_resume(struct delivery *delivery, struct spool *spool)
+{
+	/* After a long outage TCP would take its time to try again. */
+	if (delivery->transfer && http_transfer_silence_ns(delivery->transfer) > STALL_S * NS_PER_S)
+		http_transfer_destroy(TAKE(delivery->transfer));
+	delivery->retry = (struct retry){0};
+	repeat_latest(spool);
 }
 
 void delivery_deinit(struct delivery *delivery)

@@ -6,7 +6,7 @@
 #include "agent/remote/uplink.h"
 
 enum parcel {
-	PARCEL_NEWS,	/* batches, and after the last of them the progress and output */
+	PARCEL_NEWS,	/* batches, progress and output */
 	PARCEL_LAST,	/* the same, with `finished` */
 	PARCEL_PROBE,	/* nothing: is it the content that is refused, or any request? */
 	PARCEL_FAILURE, /* only a `finished` that says why the rest cannot be delivered */
@@ -27,6 +27,9 @@ struct delivery {
 
 /* Takes the answer to a request that has ended, and starts the next. It never blocks. */
 void delivery_advance(struct delivery *delivery, struct spool *spool, struct uplink *uplink);
+
+/* Has it try again now, since the server is back. */
+void delivery_resume(struct delivery *delivery, struct spool *spool);
 
 /* Cancels the request under way. */
 void delivery_deinit(struct delivery *delivery);

@@ -120,7 +120,7 @@ static void note_end(struct held_run *run, const struct message *finished)
 	if (error)
 		journal_say_error(error, "Run %" PRId64 " has failed", run->spool.key.id);
 	else
-		journal_say("Run %" PRId64 " has ended: %" PRId64 " samples, in %zu batches.",
+		journal_say("Run %" PRId64 " has ended. Samples: %" PRId64 ", batches: %zu.",
 			    run->spool.key.id, json_get_integer(finished->header, "samples"),
 			    run->spool.batch_ends.count);
 }
@@ -182,10 +182,8 @@ void held_runs_deliver(struct held_runs *held, struct uplink *uplink)
 
 void held_runs_resume(struct held_runs *held)
 {
-	VECTOR_EACH(run, &held->runs) {
-		run->delivery.retry = (struct retry){0};
-		run->spool.output_is_unsent = run->spool.output.size;
-	}
+	VECTOR_EACH(run, &held->runs)
+		delivery_resume(&run->delivery, &run->spool);
 }
 
 bool held_runs_are_recording(const struct held_runs *held)

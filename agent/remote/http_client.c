@@ -279,10 +279,15 @@ void http_transfer_set_yielding(struct http_transfer *transfer, bool is_yielding
 	transfer->client->curl.easy_pause(transfer->easy, CURLPAUSE_CONT);
 }
 
+int64_t http_transfer_silence_ns(const struct http_transfer *transfer)
+{
+	return clock_monotonic_ns() - transfer->moved_ns;
+}
+
 bool http_transfer_has_ended(const struct http_transfer *transfer)
 {
 	return transfer->has_ended || transfer->error ||
-	       clock_monotonic_ns() - transfer->moved_ns > transfer->silence_limit_ns;
+	       http_transfer_silence_ns(transfer) > transfer->silence_limit_ns;
 }
 
 static struct error *read_answer(const struct http_transfer *transfer, struct http_response *out)

@@ -71,6 +71,9 @@ void http_client_wait(struct http_client *client, struct pollfd *others, size_t 
 /* While it yields, a large body leaves the link to other requests. */
 void http_transfer_set_yielding(struct http_transfer *transfer, bool is_yielding);
 
+/* How long no byte has moved. */
+int64_t http_transfer_silence_ns(const struct http_transfer *transfer);
+
 bool http_transfer_has_ended(const struct http_transfer *transfer);
 
 /* Consumes a transfer that has ended, and gives what http_client_send() would. */

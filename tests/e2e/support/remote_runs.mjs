@@ -42,7 +42,7 @@ export async function assertWholeAndOnce(server, client, gated, agentLog) {
   assert.deepEqual((await client.get(`tasks/${gated.task.id}`)).runs, [run.id]);
   assert.equal((await client.get(`runs/${run.id}/output`)).head, "started\nended\n");
 
-  const ended = new RegExp(`Run ${run.id} has ended: (\\d+) samples, in (\\d+) batches`);
+  const ended = new RegExp(`Run ${run.id} has ended. Samples: (\\d+), batches: (\\d+)`);
   const [, samples, batches] = (await eventually(() => agentLog().match(ended), ended)).map(Number);
   assert.equal(run.samples, samples);
   assert.equal((await client.get(`runs/${run.id}/report`)).samples, samples);
