@@ -162,8 +162,8 @@ const char *endpoint_socket_path(const struct endpoint *endpoint)
 
 bool endpoint_is_local(const struct endpoint *endpoint)
 {
-	return endpoint_socket_path(endpoint) ||
-	       is_loopback(strstr(endpoint->url, "://") + strlen("://"));
+	return text_starts_with(endpoint->url, UNIX_PREFIX) ||
+	       is_loopback(endpoint->url + strcspn(endpoint->url, ":") + strlen("://"));
 }
 
 bool endpoint_uses_tls(const struct endpoint *endpoint)

@@ -62,7 +62,8 @@ static void an_address_that_is_unsafe_or_none_is_refused(void **state UNUSED)
 
 static void a_pin_is_made_whole_and_means_tls(void **state UNUSED)
 {
-	static const char *const pins[] = {PIN, " '" PIN "'\n", DIGITS "=", "sha256//" DIGITS};
+	static const char *const pins[] = {PIN, (" '" PIN "'\n"), (DIGITS "="),
+					   ("sha256//" DIGITS)};
 	/* libcurl would take the first for a file, and the last for a choice of keys. */
 	static const char *const others[] = {"/etc/key.pem", "sha256//47DEQ", PIN ";" PIN};
 
