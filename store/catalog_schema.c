@@ -141,6 +141,7 @@ static const char *const migrations[] = {
 	"CREATE INDEX runs_by_task ON runs (task_id);"
 	"CREATE INDEX runs_by_node ON runs (node_id);"
 	"CREATE INDEX runs_by_state ON runs (state, node_id);"
+	"CREATE INDEX runs_pinned ON runs (task_id) WHERE is_pinned;"
 	"CREATE INDEX runs_unmeasured ON runs (id) WHERE size_bytes IS NULL AND has_data;"
 
 	/* A schedule acts as its task's owner. `next_at` is 0 while it is paused, or once it is

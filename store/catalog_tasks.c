@@ -10,7 +10,8 @@
 	"SELECT tasks.id, owner_id, users.name, tasks.created_at, tasks.name, spec,"               \
 	" (SELECT name FROM projects WHERE id = project_id),"                                      \
 	" tasks.id IN (SELECT task_id FROM schedules),"                                            \
-	" is_upload, folded_series IS NOT NULL"
+	" is_upload, folded_series IS NOT NULL,"                                                   \
+	" (SELECT count(*) FROM runs WHERE task_id = tasks.id AND is_pinned)"
 #define FROM_TASKS " FROM tasks JOIN users ON users.id = owner_id"
 
 /* instr() has no wildcards, so whatever is searched for is plain text. */
@@ -121,6 +122,7 @@ static struct error *read_task_head(sqlite3_stmt *row, struct task *task)
 	task->has_schedule = sqlite3_column_int(row, 7) != 0;
 	task->is_upload = sqlite3_column_int(row, 8) != 0;
 	task->is_series = sqlite3_column_int(row, 9) != 0;
+	task->pinned_count = sqlite3_column_int64(row, 10);
 	/* One spec that can no longer be read must not hide the list, or block its own deletion. */
 	error_destroy(task_spec_from_json(spec, &task->spec));
 	return NULL;

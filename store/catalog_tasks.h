@@ -15,6 +15,7 @@ struct task {
 	bool has_schedule;
 	bool is_upload; /* then `spec` is only what its latest run file says, and is never run */
 	bool is_series; /* further uploads join it by its name */
+	int64_t pinned_count; /* of its runs */
 	struct task_spec spec;
 	struct id_list nodes;	     /* where it runs; none for uploads */
 	struct text_list node_names; /* in the same order */

@@ -163,6 +163,7 @@ json_t *task_to_json(const struct request *request, struct task *task, enum task
 	json_set_text(json, "series", task->is_series ? task->name : NULL);
 	json_object_set_new(json, "nodes", task_nodes(task));
 	add_runs(json, request, task, detail);
+	json_set_integer(json, "pinned_runs", task->pinned_count);
 	json_object_set_new(json, "schedule", task_schedule_to_json(request, task));
 	json_object_set_new(json, "tags", task_tags(task));
 	json_object_set_new(

@@ -1,6 +1,7 @@
 // The JSON of docs/api.md. Dates are Unix milliseconds; a value that is not known is null.
 
 import type { NodeName } from "./nodes";
+import type { Schedule } from "./routine";
 import type { Repeats, Work } from "./run_types";
 
 export interface Problem {
@@ -72,6 +73,9 @@ export interface Run {
   repeat: number;
   finished_executions: number | null;
   execution_elapsed_s: number | null;
+  is_pinned: boolean;
+  /** Of its file. Null under `perfboard view`. */
+  size_bytes: number | null;
   note: string | null;
   tags: string[];
   work: Work | null;
@@ -96,6 +100,9 @@ export interface Task {
   nodes: NodeName[];
   /** Of all its runs. */
   tags: string[];
+  project: string | null;
+  pinned_runs: number;
+  schedule: Schedule | null;
   spec: Spec;
   history?: Run[];
 }

@@ -3,13 +3,15 @@ import { useState } from "preact/hooks";
 import type { Task } from "../api/types";
 import { useLogin } from "../hooks/contexts";
 import { useAction } from "../hooks/use_action";
+import { plural } from "../logic/format";
 import { isTaskActive } from "../logic/rounds";
 import { href } from "../logic/route";
+import { awaitsTurn } from "../logic/schedules";
 import { stopText, targetOf } from "../logic/targets";
 import { launchObstacle } from "../logic/task_form";
 import { Button } from "./button";
 import { Dialog } from "./dialog";
-import { ProblemNotice } from "./notice";
+import { FailureDialog } from "./failure_dialog";
 import { RunAgainDialog } from "./run_again_dialog";
 
 interface Props {
@@ -23,12 +25,15 @@ interface Props {
 /** The buttons for what this user may do with a task in its present state. */
 export function TaskActions({ task, look, onStopped, onQueued, onDeleted }: Props): VNode {
   const { api, user } = useLogin();
-  const { isBusy, problem, perform, dismiss } = useAction();
+  const action = useAction();
+  const { isBusy, perform } = action;
   const [isConfirmingDelete, setConfirmingDelete] = useState(false);
   const [isConfirmingRun, setConfirmingRun] = useState(false);
   const canLaunch = launchObstacle(user) === null;
-  const canStop = task.can_manage && isTaskActive(task);
-  const canChange = task.can_manage && !isTaskActive(task);
+  const isWaiting = awaitsTurn(task);
+  const isScheduled = task.schedule !== null && task.schedule.state !== "over";
+  const canStop = task.can_manage && isTaskActive(task) && !isWaiting;
+  const canChange = task.can_manage && !canStop;
 
   const stop = async (): Promise<void> => {
     await api(`tasks/${task.id}/stop`, { method: "POST" });
@@ -52,7 +57,7 @@ export function TaskActions({ task, look, onStopped, onQueued, onDeleted }: Prop
           {...shared}
           icon="stop"
           label="Stop"
-          title={stopText(targetOf(task.spec).kind)}
+          title={stopText(targetOf(task.spec).kind) + (isScheduled ? " The schedule goes on." : "")}
           onClick={() => perform(stop)}
         />
       )}
@@ -60,7 +65,7 @@ export function TaskActions({ task, look, onStopped, onQueued, onDeleted }: Prop
         <Button
           {...shared}
           icon="again"
-          label="Run again"
+          label={isWaiting ? "Run now" : "Run again"}
           onClick={() => (task.owner === user.name ? perform(runAgain) : setConfirmingRun(true))}
         />
       )}
@@ -90,15 +95,14 @@ export function TaskActions({ task, look, onStopped, onQueued, onDeleted }: Prop
         >
           <p>
             The task and {task.runs.length > 1 ? `its ${task.runs.length} runs` : "its run"} will be
-            gone for good.
+            gone for good{isScheduled && ", and its schedule with them"}.{" "}
+            {task.pinned_runs > 0 && (
+              <strong>That includes {plural(task.pinned_runs, "pinned run")}.</strong>
+            )}
           </p>
         </Dialog>
       )}
-      {problem && (
-        <Dialog title="That did not work" onClose={dismiss}>
-          <ProblemNotice tone="danger" problem={problem} />
-        </Dialog>
-      )}
+      <FailureDialog action={action} />
     </>
   );
 }

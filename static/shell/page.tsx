@@ -12,6 +12,10 @@ import { ComparePage } from "../pages/compare/compare_page";
 import { NewTaskPage } from "../pages/new_task/new_task_page";
 import { NodePage } from "../pages/nodes/node_page";
 import { NodesPage } from "../pages/nodes/nodes_page";
+import { ProjectsPage } from "../pages/routine/projects_page";
+import { SchedulesPage } from "../pages/routine/schedules_page";
+import { TemplatePage } from "../pages/routine/template_page";
+import { TemplatesPage } from "../pages/routine/templates_page";
 import { RunPage } from "../pages/run/run_page";
 import { TasksPage } from "../pages/tasks/tasks_page";
 
@@ -44,6 +48,13 @@ export function Page({ route }: { route: Route }): VNode {
       return id === null ? <NotFound /> : <TaskRedirect id={id} />;
     case "runs":
       return id === null ? <NotFound /> : <RunPage id={id} route={route} />;
+    case "schedules":
+      return <SchedulesPage route={route} />;
+    case "templates":
+      if (item === undefined) return <TemplatesPage route={route} />;
+      return id === null && item !== "new" ? <NotFound /> : <TemplatePage id={id} />;
+    case "projects":
+      return <ProjectsPage />;
     case "nodes":
       return item === undefined ? <NodesPage route={route} /> : <NodePage id={item} />;
     case "account":

@@ -39,6 +39,9 @@ function Sections(): VNode {
       {viewedRuns === 0 && (
         <>
           <a href={href("tasks")}>Tasks</a>
+          <a href={href("schedules")}>Schedules</a>
+          <a href={href("templates")}>Templates</a>
+          <a href={href("projects")}>Projects</a>
           <a href={href("nodes")}>Nodes</a>
           {user.role === "admin" && <a href={href("admin")}>Admin</a>}
         </>

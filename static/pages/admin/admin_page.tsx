@@ -4,6 +4,7 @@ import { Empty, NotFound } from "../../components/states";
 import { useHome, useLogin } from "../../hooks/contexts";
 import { useTitle } from "../../hooks/use_route";
 import { href, type Route } from "../../logic/route";
+import { StorageTab } from "../routine/storage_tab";
 import { AuditTab } from "./audit_tab";
 import { UsersTab } from "./users_tab";
 
@@ -15,6 +16,7 @@ interface Tab {
 
 const TABS: Tab[] = [
   { name: "users", label: "Users", View: UsersTab },
+  { name: "storage", label: "Storage", View: StorageTab },
   { name: "audit", label: "Audit log", View: AuditTab },
 ];
 

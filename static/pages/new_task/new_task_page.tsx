@@ -1,13 +1,15 @@
 import type { VNode } from "preact";
+import type { Template, TemplateList } from "../../api/routine";
 import type { Task, TaskPage } from "../../api/types";
 import { Notice } from "../../components/notice";
 import { Select } from "../../components/select";
 import { Empty, Loaded } from "../../components/states";
 import { useLogin, useTaskOptions } from "../../hooks/contexts";
-import { useResource } from "../../hooks/use_resource";
+import { type Resource, useResource } from "../../hooks/use_resource";
 import { navigate, useTitle } from "../../hooks/use_route";
 import { formatDate, joinFacts } from "../../logic/format";
 import { amend, parseId, type Route, withQuery } from "../../logic/route";
+import type { ScheduleValues } from "../../logic/schedules";
 import { targetOf } from "../../logic/targets";
 import {
   hiddenVariables,
@@ -18,32 +20,39 @@ import {
 import { TaskForm } from "./task_form";
 
 const RECENT_TASKS = 10;
+const TEMPLATE_MARK = "template ";
 
-/** Offers the settings of the user's recent tasks. */
+/** Offers the settings of the templates, and of the user's recent tasks. */
 function StartFrom({ route, current }: { route: Route; current: Task | undefined }): VNode | null {
   const { user } = useLogin();
   const path = withQuery("tasks", { owner: user.name, limit: RECENT_TASKS });
   const recent = useResource<TaskPage>(path).data?.tasks ?? [];
   const tasks =
     current && !recent.some(({ id }) => id === current.id) ? [current, ...recent] : recent;
-  if (tasks.length === 0) return null;
+  const templates = useResource<TemplateList>("templates").data?.templates ?? [];
+  if (tasks.length + templates.length === 0) return null;
 
-  const choices = tasks.map((task) => ({
-    value: String(task.id),
-    label: joinFacts(task.name, formatDate(task.created_at)),
-  }));
+  const choices = [
+    ...templates.map(({ id, name }) => ({ value: TEMPLATE_MARK + id, label: `Template: ${name}` })),
+    ...tasks.map((task) => ({
+      value: String(task.id),
+      label: joinFacts(task.name, formatDate(task.created_at)),
+    })),
+  ];
+  const { from = "", template } = route.params;
+  const choose = (value: string): void => {
+    const [task, saved] = value.split(TEMPLATE_MARK);
+    const changes = { from: task, template: saved, enable: null, repeat: null, node: null };
+    navigate(amend(route, changes), { replace: true });
+  };
   return (
     <div class="start-from">
       <label for="start-from">Start from</label>
       <Select
         id="start-from"
-        value={route.params.from ?? ""}
+        value={template ? TEMPLATE_MARK + template : from}
         choices={[{ value: "", label: "The defaults" }, ...choices]}
-        onChoose={(from) =>
-          navigate(amend(route, { from, enable: null, repeat: null, node: null }), {
-            replace: true,
-          })
-        }
+        onChoose={choose}
       />
     </div>
   );
@@ -54,7 +63,11 @@ function askedNodes({ params }: Route): number[] | undefined {
   return id === null ? undefined : [id];
 }
 
-function CopiedForm({ task, route }: { task: Task; route: Route }): VNode {
+function askedWhen({ params }: Route): ScheduleValues["kind"] | undefined {
+  return (["once", "daily", "interval"] as const).find((kind) => kind === params.when);
+}
+
+function CopiedForm({ task, route }: { task: Task | Template; route: Route }): VNode {
   const options = useTaskOptions();
   const enabled = options.find(
     ({ field, kind }) => kind === "switch" && field === route.params.enable,
@@ -71,6 +84,8 @@ function CopiedForm({ task, route }: { task: Task; route: Route }): VNode {
     <TaskForm
       initial={valuesFromSpec(options, spec)}
       initialTarget={target}
+      initialProject={route.params.project ?? task.project}
+      initialWhen={askedWhen(route)}
       initialNodes={askedNodes(route) ?? task.nodes.map(({ id }) => id)}
     >
       {target.kind === "attach" && target.by === "pids" && (
@@ -92,12 +107,17 @@ export function NewTaskPage({ route }: { route: Route }): VNode {
   const obstacle = launchObstacle(useLogin().user);
   const from = parseId(route.params.from);
   const earlier = useResource<Task>(from === null || obstacle ? null : `tasks/${from}`);
+  const templateId = parseId(route.params.template);
+  const template = useResource<Template>(
+    templateId === null || obstacle ? null : `templates/${templateId}`,
+  );
+  const source: Resource<Task | Template> = templateId === null ? earlier : template;
   useTitle("New task");
 
   if (obstacle) return <Empty title="You cannot start tasks">{obstacle}</Empty>;
 
   const analyses = options.find(({ field }) => field === "analysis")?.choices ?? [];
-  const wanted = earlier.data?.spec.analysis ?? route.params.analysis;
+  const wanted = source.data?.spec.analysis ?? route.params.analysis;
   const analysis = analyses.find(({ value }) => value === wanted) ?? analyses[0];
   return (
     <div class="new-task">
@@ -107,16 +127,18 @@ export function NewTaskPage({ route }: { route: Route }): VNode {
         </h1>
         <StartFrom route={route} current={earlier.data} />
       </header>
-      {from === null ? (
+      {from === null && templateId === null ? (
         <TaskForm
           key={analysis?.value}
           initialTarget={targetOf({})}
           initialNodes={askedNodes(route)}
+          initialProject={route.params.project}
+          initialWhen={askedWhen(route)}
           initial={{ ...initialValues(options), analysis: analysis?.value ?? "" }}
         />
       ) : (
-        <Loaded resource={earlier}>
-          {(task) => <CopiedForm key={task.id} task={task} route={route} />}
+        <Loaded resource={source}>
+          {(task) => <CopiedForm key={`${from} ${templateId}`} task={task} route={route} />}
         </Loaded>
       )}
     </div>

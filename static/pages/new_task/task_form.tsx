@@ -2,10 +2,15 @@ import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { ApiError } from "../../api/client";
 import type { Node } from "../../api/nodes";
-import type { Problem, ProcessList, Task, TaskOption } from "../../api/types";
+import type { Template } from "../../api/routine";
+import type { Problem, ProcessList, Spec, Task, TaskOption } from "../../api/types";
 import { Button } from "../../components/button";
 import { useFormFocus } from "../../components/field";
-import { ProblemNotice } from "../../components/notice";
+import type { IconName } from "../../components/icon";
+import { Notice, ProblemNotice } from "../../components/notice";
+import { ProjectField } from "../../components/project_field";
+import { ScheduleFields } from "../../components/schedule_fields";
+import { SaveTemplateDialog } from "../../components/task_menu";
 import { useLogin, useTaskOptions } from "../../hooks/contexts";
 import { useAction } from "../../hooks/use_action";
 import type { NodeChoice } from "../../hooks/use_node_choice";
@@ -15,6 +20,12 @@ import { accountsOn, listNames, nodeNames } from "../../logic/nodes";
 import { pickedTitle } from "../../logic/processes";
 import { leadingRun } from "../../logic/rounds";
 import { href, runHref, withQuery } from "../../logic/route";
+import {
+  newScheduleValues,
+  type ScheduleValues,
+  scheduleFields,
+  scheduleRequest,
+} from "../../logic/schedules";
 import {
   optionsFor,
   startsProgram,
@@ -59,21 +70,36 @@ function Consequence(props: { target: Target; values: FormValues; nodes: Node[] 
   );
 }
 
+function submitLook(isTemplate: boolean, when: ScheduleValues): { label: string; icon: IconName } {
+  if (isTemplate) return { label: "Save", icon: "check" };
+  return when.kind === "now"
+    ? { label: "Start", icon: "play" }
+    : { label: "Schedule", icon: "clock" };
+}
+
 interface Props {
   initial: FormValues;
   initialTarget: Target;
   /** The nodes' ids. Without any, the form has those that were chosen last. */
   initialNodes?: number[];
+  initialProject?: string | null;
+  initialWhen?: ScheduleValues["kind"];
+  /** Makes the form save this template, rather than start a task. */
+  template?: Template | "new";
   /** Notices to show above the buttons. */
   children?: ComponentChildren;
 }
 
 function Form({ choice, ...props }: Props & { choice: NodeChoice }): VNode {
-  const { initial, initialTarget, children } = props;
+  const { initial, initialTarget, template, children } = props;
   const { api } = useLogin();
   const known = useTaskOptions();
   const [values, setValues] = useState(initial);
   const [wanted, setTarget] = useState(initialTarget);
+  const [project, setProject] = useState(props.initialProject ?? "");
+  const [when, setWhen] = useState(() => newScheduleValues(props.initialWhen ?? "now"));
+  const [unsaved, setUnsaved] = useState<Spec>();
+  const [savedAs, setSavedAs] = useState<string>();
   const { chosen, shown } = choice;
   const target = targetOn(wanted, chosen.length);
   const options = optionsFor(known, target, values).filter(({ field }) => field !== "analysis");
@@ -86,6 +112,8 @@ function Form({ choice, ...props }: Props & { choice: NodeChoice }): VNode {
   const more = useRef<HTMLDetailsElement>(null);
   const faulty = options.find(({ field }) => field === problem?.field);
   const isNodeFaulty = choice.isNeeded && ["node", "nodes"].includes(problem?.field ?? "");
+  const isShownInPlace =
+    faulty || isNodeFaulty || ["project", ...scheduleFields(when)].includes(problem?.field ?? "");
 
   // Neither an error nor a copied setting may hide in the fold.
   useLayoutEffect(() => {
@@ -93,7 +121,7 @@ function Form({ choice, ...props }: Props & { choice: NodeChoice }): VNode {
     if (more.current && mustShow) more.current.open = true;
   }, [problem]);
 
-  const create = async (): Promise<void> => {
+  const compose = (): Spec => {
     if (chosen.length === 0) throw new ApiError(400, NO_NODE);
     const body = taskRequest(known, target, values);
     body.nodes = chosen.map(({ id }) => id);
@@ -104,12 +132,21 @@ function Form({ choice, ...props }: Props & { choice: NodeChoice }): VNode {
     if (body.pids && !values.name?.trim()) {
       body.name = pickedTitle(list.data?.processes ?? [], values.pids ?? "");
     }
+    return { ...body, project };
+  };
+  const create = async (): Promise<void> => {
+    const body = { ...compose(), schedule: scheduleRequest(when) };
     const task = await api<Task>("tasks", { method: "POST", body });
     navigate(runHref(leadingRun(task).id));
   };
+  const saveTemplate = async (): Promise<void> => {
+    if (!template || template === "new") return setUnsaved(compose());
+    await api(`templates/${template.id}`, { method: "PATCH", body: { spec: compose() } });
+    navigate(href("templates"));
+  };
   const onSubmit = (event: Event): void => {
     event.preventDefault();
-    perform(create);
+    perform(template ? saveTemplate : create);
   };
   const change = (field: string, value: string): void => {
     setValues((old) => ({ ...old, [field]: value }));
@@ -144,41 +181,70 @@ function Form({ choice, ...props }: Props & { choice: NodeChoice }): VNode {
       : node.limits?.allows_system === false,
   );
   return (
-    <form ref={form} class="card task-form" onSubmit={onSubmit}>
-      {choice.isNeeded && (
-        <NodeField choice={choice} problem={isNodeFaulty ? problem : undefined} onChoose={moveTo} />
-      )}
-      <TargetChoice target={target} nodeCount={chosen.length} unable={unable} onChoose={retarget} />
-      {attachBy && (
-        <>
-          {renderField(attachBy)}
-          <ProcessPicker
-            list={list}
+    <>
+      <form ref={form} class="card task-form" onSubmit={onSubmit}>
+        {choice.isNeeded && (
+          <NodeField
             choice={choice}
-            by={target.by}
-            value={values[target.by] ?? ""}
-            onChange={(value) => change(target.by, value)}
+            problem={isNodeFaulty ? problem : undefined}
+            onChoose={moveTo}
           />
-        </>
+        )}
+        <TargetChoice
+          target={target}
+          nodeCount={chosen.length}
+          unable={unable}
+          onChoose={retarget}
+        />
+        {attachBy && (
+          <>
+            {renderField(attachBy)}
+            <ProcessPicker
+              list={list}
+              choice={choice}
+              by={target.by}
+              value={values[target.by] ?? ""}
+              onChange={(value) => change(target.by, value)}
+            />
+          </>
+        )}
+        {options.filter((option) => !option.advanced && option !== attachBy).map(renderField)}
+        <ProjectField value={project} problem={problem} onChange={setProject} />
+        {!template && (
+          <ScheduleFields values={when} isForNewTask problem={problem} onChange={setWhen} />
+        )}
+        <details ref={more}>
+          <summary>
+            More options
+            <span class="muted">{advanced.map(({ label }) => label.toLowerCase()).join(", ")}</span>
+          </summary>
+          {advanced.map(renderField)}
+        </details>
+        <footer class="stack">
+          {children}
+          {savedAs && <Notice tone="info">Saved as the template “{savedAs}”.</Notice>}
+          {problem && !isShownInPlace && <ProblemNotice tone="danger" problem={problem} />}
+          <div class="actions">
+            <Button look="primary" {...submitLook(Boolean(template), when)} disabled={isBusy} />
+            <Button label="Cancel" href={href(template ? "templates" : "tasks")} />
+            {!template && (
+              <>
+                <Button label="Save as a template…" onClick={() => perform(saveTemplate)} />
+                <Consequence target={target} values={values} nodes={chosen} />
+              </>
+            )}
+          </div>
+        </footer>
+      </form>
+      {unsaved && (
+        <SaveTemplateDialog
+          name={String(unsaved.name ?? "")}
+          source={{ spec: unsaved }}
+          onSaved={template ? () => navigate(href("templates")) : setSavedAs}
+          onClose={() => setUnsaved(undefined)}
+        />
       )}
-      {options.filter((option) => !option.advanced && option !== attachBy).map(renderField)}
-      <details ref={more}>
-        <summary>
-          More options
-          <span class="muted">{advanced.map(({ label }) => label.toLowerCase()).join(", ")}</span>
-        </summary>
-        {advanced.map(renderField)}
-      </details>
-      <footer class="stack">
-        {children}
-        {problem && !faulty && !isNodeFaulty && <ProblemNotice tone="danger" problem={problem} />}
-        <div class="actions">
-          <Button look="primary" icon="play" label="Start" disabled={isBusy} />
-          <Button label="Cancel" href={href("tasks")} />
-          <Consequence target={target} values={values} nodes={chosen} />
-        </div>
-      </footer>
-    </form>
+    </>
   );
 }
 

@@ -119,6 +119,7 @@ function History({ trend, page, view }: { trend: Trend; page: number; view: View
       <div class="card">
         <HistoryTable
           trend={trend}
+          task={view.task}
           shown={run}
           picks={picks}
           onPick={onPick}

@@ -1,17 +1,21 @@
 import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import type { Trend, TrendPoint } from "../../api/run_types";
-import type { Run } from "../../api/types";
+import type { Run, Task } from "../../api/types";
+import { Button } from "../../components/button";
 import { RunBadge, Tag } from "../../components/labels";
 import { NodeTag } from "../../components/node_runs";
+import { DeleteRunDialog, PinButton, PinnedTag } from "../../components/run_keeping";
 import { RunOutcome } from "../../components/run_progress";
 import { NoteLine, RemarksButton, TagLinks } from "../../components/run_remarks";
-import { formatDate, UNKNOWN } from "../../logic/format";
+import { formatBytes, formatDate, joinFacts, UNKNOWN } from "../../logic/format";
 import { runHref } from "../../logic/route";
-import { canCompare } from "../../logic/run_status";
+import { canCompare, isActive } from "../../logic/run_status";
 import { changeText, figureLabel, formatSpread, previousPoints } from "../../logic/trend";
 
 interface Props {
   trend: Trend;
+  task: Task;
   shown: Run;
   picks: number[];
   onPick: (run: number) => void;
@@ -30,6 +34,7 @@ function HistoryRow({ point, previous, ...props }: RowProps): VNode {
   const { shown, picks, compare } = props;
   const isShown = run.id === shown.id;
   const isPicked = picks.includes(run.id);
+  const [isDeleting, setDeleting] = useState(false);
   const change = changeText(point, previous);
   return (
     <tr class={isPicked ? "is-picked" : undefined}>
@@ -47,10 +52,16 @@ function HistoryRow({ point, previous, ...props }: RowProps): VNode {
           <a href={runHref(run.id)}>Run {run.number}</a>
           <NodeTag run={run} />
           {isShown && <Tag text="this run" />}
+          <PinnedTag run={run} />
           <TagLinks tags={run.tags} />
         </div>
         <div class="history-detail">
-          <span class="muted">{formatDate(run.started_at ?? run.created_at)}</span>
+          <span class="muted">
+            {joinFacts(
+              formatDate(run.started_at ?? run.created_at),
+              run.has_data && formatBytes(run.size_bytes),
+            )}
+          </span>
           <NoteLine note={run.note} />
         </div>
       </td>
@@ -79,8 +90,28 @@ function HistoryRow({ point, previous, ...props }: RowProps): VNode {
           <a href={compare(run.id, shown.id)}>Compare with run {shown.number}</a>
         )}
       </td>
-      <td class="col-note">
-        <RemarksButton look="icon" run={run} onChanged={props.onChanged} />
+      <td class="col-actions">
+        <div class="actions">
+          <RemarksButton look="icon" run={run} onChanged={props.onChanged} />
+          <PinButton run={run} onChanged={props.onChanged} />
+          {run.can_manage && (
+            <Button
+              look="icon"
+              icon="trash"
+              label={`Delete run ${run.number}`}
+              disabled={isActive(run)}
+              onClick={() => setDeleting(true)}
+            />
+          )}
+        </div>
+        {isDeleting && (
+          <DeleteRunDialog
+            run={run}
+            task={props.task}
+            onDeleted={isShown ? undefined : props.onChanged}
+            onClose={() => setDeleting(false)}
+          />
+        )}
       </td>
     </tr>
   );
@@ -105,8 +136,8 @@ export function HistoryTable(props: Props): VNode {
           <th class="col-link from-medium">
             <span class="for-readers">Compare</span>
           </th>
-          <th class="col-note">
-            <span class="for-readers">Notes</span>
+          <th class="col-actions">
+            <span class="for-readers">Actions</span>
           </th>
         </tr>
       </thead>

@@ -3,11 +3,14 @@ import type { Run, Task } from "../../api/types";
 import { Button } from "../../components/button";
 import { RunBadge } from "../../components/labels";
 import { LongName } from "../../components/long_name";
+import { ProjectTag } from "../../components/project_field";
+import { PinButton, PinnedTag } from "../../components/run_keeping";
 import { RemarksButton, RemarksLine } from "../../components/run_remarks";
 import { TaskActions } from "../../components/task_actions";
+import { TaskMenu } from "../../components/task_menu";
 import { useLogin } from "../../hooks/contexts";
 import { navigate } from "../../hooks/use_route";
-import { formatDate, joinFacts } from "../../logic/format";
+import { formatBytes, formatDate, joinFacts } from "../../logic/format";
 import { leadingRun } from "../../logic/rounds";
 import { href, nodeHref, runHref } from "../../logic/route";
 import { executionsText, isActive } from "../../logic/run_status";
@@ -20,13 +23,16 @@ interface Props {
 
 export function RunHeader({ run, task, onChanged }: Props): VNode {
   const { viewedRuns } = useLogin();
-  const runs = task.runs.length;
+  // Earlier runs may have been deleted, and the others keep their numbers.
+  const runs = Math.max(run.number, task.latest_run.number);
   return (
     <header class="page-header run-header">
       <div class="run-identity">
         <div>
           <h1 title={run.name}>{run.name}</h1>
           <RunBadge run={run} />
+          <PinnedTag run={run} />
+          <ProjectTag project={task.project} />
           {run.node && !viewedRuns && (
             <a class="run-node" href={nodeHref(run.node.id)} title={run.node.name}>
               on {run.node.name}
@@ -40,6 +46,7 @@ export function RunHeader({ run, task, onChanged }: Props): VNode {
                 executionsText(run.finished_executions, run.repeat),
               !viewedRuns && task.owner,
               formatDate(run.started_at ?? run.created_at),
+              run.has_data && run.size_bytes !== null && formatBytes(run.size_bytes),
             )}
           </span>
           {task.target !== run.name && <LongName name={task.target} />}
@@ -58,6 +65,8 @@ export function RunHeader({ run, task, onChanged }: Props): VNode {
           onQueued={(queued) => navigate(runHref(leadingRun(queued, run.node?.id).id))}
           onDeleted={() => navigate(href("tasks"), { replace: true })}
         />
+        <PinButton run={run} onChanged={onChanged} />
+        <TaskMenu task={task} run={run} onChanged={onChanged} />
       </div>
     </header>
   );

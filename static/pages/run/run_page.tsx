@@ -1,11 +1,13 @@
 import type { FunctionComponent, VNode } from "preact";
 import type { Run, Task } from "../../api/types";
+import { ScheduleBar } from "../../components/schedule_facts";
 import { Loaded, NotFound } from "../../components/states";
 import { useLogin } from "../../hooks/contexts";
 import { pollDelay, useResource, useRun } from "../../hooks/use_resource";
 import { useTitle } from "../../hooks/use_route";
 import type { Route } from "../../logic/route";
 import { isActive, isUnreachable, runTitle } from "../../logic/run_status";
+import { turnDelay } from "../../logic/schedules";
 import { FunctionsTab } from "../functions/functions_tab";
 import { SourceTab } from "../source/source_tab";
 import { SummaryTab } from "../summary/summary_tab";
@@ -44,6 +46,8 @@ const TABS: Tab[] = [
   { name: "history", label: "Runs", View: HistoryTab, needsResult: false },
 ];
 
+const SCHEDULE_POLL_MS = 30_000;
+
 function RunTabs(view: ViewProps): VNode {
   const { run, task, route } = view;
   const name = route.path[2] ?? "summary";
@@ -69,6 +73,9 @@ function RunTabs(view: ViewProps): VNode {
           </a>
         ))}
       </nav>
+      {task.schedule && ["summary", "history"].includes(name) && (
+        <ScheduleBar schedule={task.schedule} onChanged={view.onChanged} />
+      )}
       {isUnreachable(run) ? (
         <UnreachableNotice {...view} />
       ) : (
@@ -93,7 +100,8 @@ function RunView({
     version: run.state,
     poll: (data) => {
       const delay = pollDelay(data.latest_runs);
-      return delay && 2 * delay;
+      if (delay) return 2 * delay;
+      return data.schedule?.next_at ? turnDelay(data.schedule, SCHEDULE_POLL_MS) : null;
     },
   });
   const reload = (): void => {

@@ -2,9 +2,12 @@ import type { VNode } from "preact";
 import type { Task } from "../../api/types";
 import { Badge, Tag } from "../../components/labels";
 import { LongName } from "../../components/long_name";
+import { ProjectTag } from "../../components/project_field";
 import { RunOutcome } from "../../components/run_progress";
 import { RemarksLine } from "../../components/run_remarks";
+import { ScheduleTag } from "../../components/schedule_facts";
 import { TaskActions } from "../../components/task_actions";
+import { TaskMenu } from "../../components/task_menu";
 import { formatDate, plural } from "../../logic/format";
 import { leadingRun, roundStatus, roundText } from "../../logic/rounds";
 import { runHref } from "../../logic/route";
@@ -47,6 +50,8 @@ function TaskRow({ task, ...props }: Handlers & { task: Task }): VNode {
               <Tag text={plural(task.runs.length, "run")} />
             </a>
           )}
+          <ProjectTag project={task.project} />
+          <ScheduleTag schedule={task.schedule} />
         </div>
         <div class="muted">{task.target !== task.name && <LongName name={task.target} />}</div>
         <RemarksLine tags={task.tags} note={run.note} />
@@ -73,6 +78,7 @@ function TaskRow({ task, ...props }: Handlers & { task: Task }): VNode {
             onQueued={onChanged}
             onDeleted={() => onDeleted(task)}
           />
+          <TaskMenu task={task} onChanged={onChanged} />
         </div>
       </td>
     </tr>

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import type { Node, NodeList } from "../../api/nodes";
 import type { Task, TaskPage } from "../../api/types";
 import { Button } from "../../components/button";
+import { ProjectFilter } from "../../components/project_field";
 import { SearchBox } from "../../components/search_box";
 import { Select } from "../../components/select";
 import { Empty, Loaded } from "../../components/states";
@@ -12,6 +13,7 @@ import { parsePicks, togglePick } from "../../logic/differences";
 import { capitalize, formatCount } from "../../logic/format";
 import { sortNodes } from "../../logic/nodes";
 import { amend, href, parseId, type Route, withQuery } from "../../logic/route";
+import { StorageWarnings } from "../routine/storage_tab";
 import { FirstSteps } from "./first_steps";
 import { PickBar } from "./pick_bar";
 import { TaskTable } from "./task_table";
@@ -30,6 +32,11 @@ function Filters({ route, tasks, nodes }: { route: Route; tasks: Task[]; nodes: 
   return (
     <>
       <SearchBox label="Search tasks" route={route} />
+      <ProjectFilter
+        value={route.params.project ?? ""}
+        seen={tasks.map((task) => task.project)}
+        onChoose={(value) => filter("project", value)}
+      />
       <Select
         aria-label="State"
         value={state}
@@ -75,10 +82,17 @@ function Pager({ route, page, total }: { route: Route; page: number; total: numb
 }
 
 export function TasksPage({ route }: { route: Route }): VNode {
-  const { search, state, owner, node, pick } = route.params;
+  const { search, state, owner, node, project, pick } = route.params;
   const page = parseId(route.params.page) || 1;
   const picks = parsePicks(pick);
-  const query = { search: search?.trim(), state, owner, node, offset: (page - 1) * PAGE_SIZE };
+  const query = {
+    search: search?.trim(),
+    state,
+    owner,
+    node,
+    project,
+    offset: (page - 1) * PAGE_SIZE,
+  };
   const list = useResource<TaskPage>(withQuery("tasks", { ...query, limit: PAGE_SIZE }), {
     keepsPrevious: true,
     poll: ({ tasks }) => pollDelay(tasks.flatMap((task) => task.latest_runs)) ?? IDLE_POLL_MS,
@@ -95,7 +109,7 @@ export function TasksPage({ route }: { route: Route }): VNode {
     list.reload();
   };
 
-  const isFiltered = Boolean(search || state || owner || node) || page > 1;
+  const isFiltered = Boolean(search || state || owner || node || project) || page > 1;
   if (list.data?.total === 0 && !isFiltered && !list.isStale) return <FirstSteps />;
   return (
     <Loaded resource={list}>
@@ -104,6 +118,7 @@ export function TasksPage({ route }: { route: Route }): VNode {
           <header class="page-header">
             <h1>Tasks</h1>
           </header>
+          <StorageWarnings />
           <div class="card task-list">
             <div class="toolbar">
               <Filters route={route} tasks={tasks} nodes={nodes} />

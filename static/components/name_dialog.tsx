@@ -1,0 +1,39 @@
+import type { ComponentChildren, VNode } from "preact";
+import { useState } from "preact/hooks";
+import { ActionDialog } from "./action_dialog";
+import { Field } from "./field";
+
+interface Props {
+  title: string;
+  action: string;
+  initial: string;
+  help?: string;
+  children?: ComponentChildren;
+  onSubmit: (name: string) => Promise<unknown>;
+  onClose: () => void;
+}
+
+/** Asks for the name of something. */
+export function NameDialog({ initial, help, children, onSubmit, ...props }: Props): VNode {
+  const [name, setName] = useState(initial);
+  return (
+    <ActionDialog {...props} fields={["name"]} onSubmit={() => onSubmit(name)}>
+      {(problem) => (
+        <>
+          <Field name="name" label="Name" help={help} problem={problem}>
+            {(control) => (
+              <input
+                {...control}
+                dir="auto"
+                autocomplete="off"
+                value={name}
+                onInput={(event) => setName(event.currentTarget.value)}
+              />
+            )}
+          </Field>
+          {children}
+        </>
+      )}
+    </ActionDialog>
+  );
+}
