@@ -70,13 +70,18 @@ static void handle_signals(struct bridge *bridge)
 
 static void lose_node(struct bridge *bridge)
 {
+	/* A signal to every process of a service may have reached the node first. */
+	handle_signals(bridge);
+
+	bool is_expected = bridge->is_leaving;
+
 	leave(bridge);
-	bridge->node_loss = forked_node_end(bridge->node);
 
-	AUTO(error) struct error *reason =
-		error_create(ERROR_FAILED, "Run it again.", "The agent stopped as the run began");
+	AUTO(error) struct error *reason = forked_node_end(bridge->node);
 
-	held_runs_fail_all(&bridge->held, bridge->node_loss ? bridge->node_loss : reason);
+	held_runs_fail_all(&bridge->held, reason);
+	if (!is_expected)
+		bridge->node_loss = TAKE(reason);
 }
 
 static void take_report(struct bridge *bridge, struct message *report)

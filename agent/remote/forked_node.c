@@ -103,13 +103,11 @@ struct error *forked_node_end(struct forked_node *node)
 	/* One that takes longer goes on ending its programs by itself. */
 	while (pid && waitpid(pid, &status, WNOHANG) == 0 && clock_monotonic_ns() < deadline_ns)
 		poll(NULL, 0, EXIT_POLL_MS);
-	if (status == 0)
-		return NULL;
 	return error_create(
 		ERROR_FAILED,
 		"Start the agent again, as its service does by itself. Then run the task again.",
 		"The agent's node process ended early: %s",
-		WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it exited");
+		WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it was told to stop");
 }
 
 void forked_node_deinit(struct forked_node *node)

@@ -15,7 +15,7 @@ struct error *forked_node_start(struct forked_node *node, const struct node_limi
 /* Takes what a doctor's result says of the machine, and returns whether `about` changed. */
 bool forked_node_update_about(struct forked_node *node, const json_t *result);
 
-/* Has it end its programs and exit. Returns why it had gone already, if it had failed. */
+/* Has it end its programs and exit. The error says how it ended, for one that went unasked. */
 struct error *forked_node_end(struct forked_node *node);
 
 void forked_node_deinit(struct forked_node *node);
