@@ -38,7 +38,7 @@ struct error *api_create_invitation(struct request *request, json_t **out)
 			 FIELDS("name", USER_CHANGE_FIELDS, "expires_in_s", "current_password")));
 	TRY(user_name_offer(catalog, json_get_text(body, "name"), &link.name));
 	TRY(user_change_set_role(&terms, json_get_text(body, "role")));
-	TRY(user_change_from_json(catalog, body, &terms));
+	TRY(user_change_from_json(request->server, body, &terms));
 	TRY(lifetime_from_json(body, &link));
 	if (terms.role == ROLE_ADMIN)
 		TRY(attempt_confirm_token(request, body));

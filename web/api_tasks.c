@@ -7,6 +7,7 @@
 #include "web/api_projects.h"
 #include "web/api_runs.h"
 #include "web/api_schedules.h"
+#include "web/audit.h"
 #include "web/handlers.h"
 #include "web/node_choice.h"
 #include "web/task_json.h"
@@ -81,8 +82,9 @@ static struct error *submit(struct request *request, json_t *fields, int64_t due
 	json_object_del(fields, "labels");
 	TRY(nodes_from_json(request->server->catalog, fields, &placement.nodes));
 	TRY(task_spec_from_json(fields, &spec));
+	audit_set_target(request, &spec);
 	TRY(scheduler_submit(request->server->scheduler, &request->user, &spec, &placement, id));
-	request_set_subject(request, "task %" PRId64, *id);
+	TRY(audit_set_launch(request, *id));
 	return labels.count ? label_first_round(request->server->catalog, *id, &labels) : NULL;
 }
 
@@ -167,6 +169,7 @@ struct error *api_run_task(struct request *request, json_t **out)
 	else
 		TRY(scheduler_run_again(request->server->scheduler, &request->user, &request->task,
 					&(struct placement){0}));
+	TRY(audit_set_launch(request, request->task.id));
 	return describe_task(request, request->task.id, out);
 }
 

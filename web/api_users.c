@@ -40,7 +40,7 @@ struct error *api_create_user(struct request *request, json_t **out)
 	TRY(fields_check(body, FIELDS("name", "password", USER_CHANGE_FIELDS, "current_password")));
 	TRY(user_name_read(json_get_text(body, "name"), &name));
 	TRY(user_change_set_role(&start, json_get_text(body, "role")));
-	TRY(user_change_from_json(request->server->catalog, body, &start));
+	TRY(user_change_from_json(request->server, body, &start));
 	text_replace(&request->subject, user_change_describe(name, &start));
 	if (start.role == ROLE_ADMIN)
 		TRY(attempt_confirm_token(request, body));
@@ -72,7 +72,7 @@ struct error *api_change_user(struct request *request, json_t **out)
 	request_set_subject(request, "%s", before.name);
 	TRY(request_json(request, &body));
 	TRY(fields_check(body, FIELDS(USER_CHANGE_FIELDS, "is_disabled", "current_password")));
-	TRY(user_change_from_json(catalog, body, &change));
+	TRY(user_change_from_json(request->server, body, &change));
 	text_replace(&request->subject, user_change_describe(before.name, &change));
 	if (change.sets_role && change.role == ROLE_ADMIN && before.role != ROLE_ADMIN)
 		TRY(attempt_confirm_token(request, body));

@@ -71,3 +71,29 @@ void audit_request(const struct request *request, const char *action, const stru
 					     entry.user_name ? entry.user_name : "a stranger",
 					     entry.address, error->message));
 }
+
+/* Without a program's arguments: a secret among them should be gone once the task is deleted. */
+void audit_set_target(struct request *request, const struct task_spec *spec)
+{
+	text_replace(&request->subject, spec->command.count ? text_copy(spec->command.items[0])
+							    : task_spec_describe_target(spec));
+}
+
+struct error *audit_set_launch(struct request *request, int64_t task_id)
+{
+	AUTO(task) struct task task = {0};
+	struct buffer text = {0};
+
+	TRY(catalog_get_task(request->server->catalog, task_id, &task));
+	audit_set_target(request, &task.spec);
+	buffer_format(&text, "task %" PRId64 " (%s): %s", task.id, task.name, request->subject);
+	for (size_t i = 0; i < task.nodes.count; i++) {
+		const char *account = launch_policy_account(&request->server->policy,
+							    &request->user, task.nodes.items[i]);
+
+		buffer_format(&text, "%s on %s as %s", i ? "," : "", task.node_names.items[i],
+			      account ? account : "no account");
+	}
+	text_replace(&request->subject, buffer_take(&text));
+	return NULL;
+}

@@ -110,7 +110,7 @@ static const struct route routes[] = {
 	{"GET", API "upload-options", ACCESS_MEMBER, api_upload_options},
 	{"POST", API "runs", ACCESS_MEMBER, api_upload_run, "run.upload", BODY_FILE},
 	{"GET", API "runs", ACCESS_VIEWER, api_find_runs},
-	{"GET", API "runs/{run}/file", ACCESS_VIEWER, api_download_run},
+	{"GET", API "runs/{run}/file", ACCESS_VIEWER, api_download_run, "run.download"},
 	{"GET", API "runs/{run}", ACCESS_VIEWER, api_get_run},
 	{"PATCH", API "runs/{run}", ACCESS_OWNER, api_change_run, "run.change"},
 	{"GET", API "runs/{run}/output", ACCESS_OWNER, api_run_output},

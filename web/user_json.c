@@ -31,6 +31,9 @@ json_t *user_to_json(const struct server *server, const struct user *user)
 					   ? server->policy.server_account
 					   : account->os_account;
 
+		if (account->node_id == LOCAL_NODE_ID &&
+		    !scheduler_has_local_node(server->scheduler))
+			continue;
 		json_array_append_new(accounts,
 				      account_to_json(account->node_id, account->node_name, name,
 						      &account->service_accounts));
@@ -168,7 +171,7 @@ static struct error *read_entry(struct catalog *catalog, const json_t *entry,
 	return NULL;
 }
 
-struct error *user_change_from_json(struct catalog *catalog, const json_t *body,
+struct error *user_change_from_json(const struct server *server, const json_t *body,
 				    struct user_change *change)
 {
 	const json_t *disabled = json_object_get(body, "is_disabled");
@@ -183,15 +186,16 @@ struct error *user_change_from_json(struct catalog *catalog, const json_t *body,
 	change->sets_disabled = disabled != NULL;
 	change->is_disabled = json_is_true(disabled);
 	if (json_object_get(body, "os_account") || json_object_get(body, "service_accounts")) {
-		struct account_change *local = user_change_add_account(change);
+		struct account_change *account = user_change_add_account(change);
 
-		TRY(account_change_set_local_node(local, catalog));
-		TRY(read_account(body, local));
+		if (scheduler_has_local_node(server->scheduler))
+			TRY(account_change_set_local_node(account, server->catalog));
+		TRY(read_account(body, account));
 	}
 	if (accounts && (!json_is_array(accounts) || json_array_size(accounts) > NODE_LIMIT + 1))
 		return wrong_type("accounts", "an array with an entry for each node to change");
 	json_array_foreach(accounts, index, entry)
-		TRY(read_entry(catalog, entry, user_change_add_account(change)));
+		TRY(read_entry(server->catalog, entry, user_change_add_account(change)));
 	return NULL;
 }
 

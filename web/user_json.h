@@ -12,7 +12,7 @@ struct error *fields_check(const json_t *body, const char *const *known);
 
 /* Reads and checks these fields of a body, and "is_disabled". */
 #define USER_CHANGE_FIELDS "role", "os_account", "service_accounts", "accounts"
-struct error *user_change_from_json(struct catalog *catalog, const json_t *body,
+struct error *user_change_from_json(const struct server *server, const json_t *body,
 				    struct user_change *change);
 
 /* Sets the expiry from the body's "expires_in_s", or to the default. */

@@ -1,11 +1,11 @@
-import type { AuditEntry, NodeAccount, Role } from "../api/accounts";
+import type { NodeAccount, Role } from "../api/accounts";
 import type { Choice } from "../api/types";
 import { capitalize } from "./format";
 
 export const ROLE_HELP: Record<Role, string> = {
   viewer: "Reads every task and run, source included.",
-  member: "Also starts tasks as their OS account, and manages their own.",
-  admin: "Also manages users, nodes and everyone's tasks.",
+  member: "Reads every run, starts tasks under an OS account, and manages those.",
+  admin: "Manages users, nodes and everyone's tasks.",
 };
 
 export const ROLE_CHOICES: Choice[] = Object.keys(ROLE_HELP).map((value) => ({
@@ -49,12 +49,6 @@ export function browserName(userAgent: string | null): string {
   const [browser, system] = [find(BROWSERS), find(SYSTEMS)];
   if (!browser) return userAgent;
   return system ? `${browser} on ${system}` : browser;
-}
-
-/** Who acted, where that was no user. */
-export function actorText({ via, address }: AuditEntry): string {
-  if (address) return "Not logged in";
-  return via?.startsWith("shell") ? "The shell" : "The server";
 }
 
 /** Each action, after its group where that has several: `user`, `user.create`, `user.delete`. */

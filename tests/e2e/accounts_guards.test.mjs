@@ -1,5 +1,6 @@
 // Throttling, idle expiry, the way back in, and the audit log.
 import assert from "node:assert/strict";
+import { userInfo } from "node:os";
 import { after, test } from "node:test";
 import { eventually, perfboard } from "./support/perfboard.mjs";
 import { Client, password, sessionClient, startServer } from "./support/server.mjs";
@@ -80,11 +81,8 @@ test("a session that only polls ends, and one that is used goes on", async (t) =
   await earlier.stop();
   const brief = await startServer({ data: earlier.data, flags: ["--idle-timeout", "3s"] });
   t.after(() => brief.stop());
+  const polling = await brief.login("admin");
   const used = await brief.login("admin");
-  const polling = sessionClient(
-    brief.url,
-    await brief.anonymous.request("POST", "login", { name: "admin", password }),
-  );
   const start = Date.now();
 
   await eventually(async () => {
@@ -142,6 +140,19 @@ test("the log says who did what from where, and keeps no secret", async () => {
     assert.ok(!text.includes(secret), secret);
   }
   assert.equal((await audit({ limit: 1 }))[0].action, "audit.download");
+});
+
+test("the log has what was started where and as whom, and what was downloaded", async () => {
+  const fields = { command: ["/bin/true", "--key=hunter2"], environment: { KEY: "hunter2" } };
+  const task = await admin.runTask(fields);
+  await admin.request("GET", `runs/${task.runs[0]}/file`);
+  const [download, launch] = await audit({ limit: 2 });
+  assert.equal(
+    launch.subject,
+    `task ${task.id} (true): /bin/true on local as ${userInfo().username}`,
+  );
+  assert.deepEqual([download.action, download.user], ["run.download", "admin"]);
+  assert.deepEqual(await audit({ search: "hunter2" }), []);
 });
 
 test("the log is filtered and paged, and its CSV keeps text as text", async () => {

@@ -277,3 +277,11 @@ test("reading writes nothing to the catalog", async () => {
   for (let i = 0; i < 20; i++) await Promise.all([reader.get("tasks"), session.get("tasks")]);
   assert.equal(changeCounter(), before);
 });
+
+test("without a built-in node, a plain os_account is for the joined ones", async (t) => {
+  const bare = await startServer({ flags: ["--no-local-node"] });
+  t.after(() => bare.stop());
+  const client = bare.addUser("admin", "admin");
+  const user = await client.expect(200, "PATCH", "users/1", { os_account: "not-here" });
+  assert.deepEqual(accountsOf(user), [[undefined, "not-here"]]);
+});

@@ -6,7 +6,7 @@ import { Select } from "../../components/select";
 import { Empty, Loaded } from "../../components/states";
 import { useResource } from "../../hooks/use_resource";
 import { navigate } from "../../hooks/use_route";
-import { actionChoices, actorText, dayStart } from "../../logic/accounts";
+import { actionChoices, dayStart } from "../../logic/accounts";
 import { amend, href, parseId, type Route, withQuery } from "../../logic/route";
 
 const PAGE_SIZE = 100;
@@ -66,8 +66,10 @@ function EntryRow({ entry }: { entry: AuditEntry }): VNode {
     <tr>
       <td title={new Date(entry.at).toISOString()}>{timeFormat.format(entry.at)}</td>
       <td>
-        {entry.user ?? <span class="muted">{actorText(entry)}</span>}
-        <div class="muted">{entry.via}</div>
+        {entry.user}
+        <div class="muted">
+          {entry.via ?? (!entry.user && (entry.address ? "not logged in" : "the server"))}
+        </div>
       </td>
       <td class="from-medium">{entry.address}</td>
       <td>

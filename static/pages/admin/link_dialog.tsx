@@ -5,6 +5,8 @@ import { Command } from "../../components/notice";
 import { withArticle } from "../../logic/accounts";
 import { formatDate } from "../../logic/format";
 
+const LOOPBACK = /^https?:\/\/(localhost|127\.[\d.]+|\[::1\])[:/]/;
+
 /** Shows a link that has just been made, for the only time. */
 export function LinkDialog({ link, onClose }: { link: NewLink; onClose: () => void }): VNode {
   const whom = link.user ?? link.name;
@@ -18,6 +20,12 @@ export function LinkDialog({ link, onClose }: { link: NewLink; onClose: () => vo
         shown again.
       </p>
       <Command text={link.url} />
+      {LOOPBACK.test(link.url) && (
+        <p class="field-help">
+          This address works only on the server's machine, or through an SSH tunnel to it. For a
+          team, start the server with <code>--tls</code> and <code>--public-url</code>.
+        </p>
+      )}
     </Dialog>
   );
 }

@@ -8,12 +8,14 @@ import { ActionsHeading, ListCard } from "../account/list_card";
 import { RevokeButton } from "../account/revoke_button";
 
 function LinkRow({ link, onRevoked }: { link: Link; onRevoked: () => void }): VNode {
-  const kind = link.kind === "reset" ? "password link" : "invitation";
+  const kind = link.kind === "reset" ? "reset link" : "invitation";
   const name = `${kind} for ${link.user ?? link.name ?? "anyone"}`;
   const terms = joinFacts(link.role && capitalize(link.role), accountsText(link.accounts ?? []));
   return (
     <tr>
-      <td title={name}>{capitalize(name)}</td>
+      <td title={name}>
+        {capitalize(name)} <span class="muted">#{link.id}</span>
+      </td>
       <td class="from-medium" title={terms}>
         {terms}
       </td>
@@ -60,7 +62,7 @@ export function LinksCard({ version, pollMs }: { version: string; pollMs: number
               </tbody>
             </table>
           ) : (
-            <p class="muted">No invitation or password link is waiting to be used.</p>
+            <p class="muted">No invitation or reset link is waiting to be used.</p>
           )
         }
       </Loaded>
