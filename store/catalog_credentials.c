@@ -177,10 +177,8 @@ struct error *catalog_find_credential(struct catalog *catalog, const char *secre
 {
 	LOCK_SCOPE(&catalog->lock);
 
-	TRY(select_credential(catalog->database, SELECT_CREDENTIALS " AND secret_hash = ?3",
-			      sql_text(secret_hash), out));
-	return out->kind == CREDENTIAL_VIEW_LINK ? delete_credential(catalog->database, out->id)
-						 : NULL;
+	return select_credential(catalog->database, SELECT_CREDENTIALS " AND secret_hash = ?3",
+				 sql_text(secret_hash), out);
 }
 
 struct error *catalog_get_credential(struct catalog *catalog, int64_t id, struct credential *out)

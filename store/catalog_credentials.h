@@ -7,7 +7,7 @@
 enum credential_kind {
 	CREDENTIAL_SESSION,
 	CREDENTIAL_TOKEN,
-	CREDENTIAL_VIEW_LINK, /* it is found only once */
+	CREDENTIAL_VIEW_LINK, /* of `perfboard view` */
 	CREDENTIAL_INVITATION,
 	CREDENTIAL_RESET,
 	CREDENTIAL_KIND_COUNT

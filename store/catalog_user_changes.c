@@ -205,7 +205,7 @@ static struct error *delete_user(sqlite3 *database, int64_t id)
 	if (error && sqlite3_extended_errcode(database) == SQLITE_CONSTRAINT_FOREIGNKEY)
 		return error_create(ERROR_CONFLICT,
 				    "Disable the user instead, or delete what they own first.",
-				    "%s has tasks, runs or other work on this server", user.name);
+				    "%s has tasks, runs or templates on this server", user.name);
 	TRY(TAKE(error));
 	return check_admin_is_left(database, &user);
 }

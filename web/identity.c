@@ -108,6 +108,12 @@ struct error *identify_link(struct request *request)
 struct error *identify_in_view(struct request *request, enum credential_kind kind)
 {
 	TRY(find_holder(request, kind, request_bearer_token(request)));
+	if (request->user.id && kind == CREDENTIAL_VIEW_LINK) {
+		user_deinit(&request->user);
+		/* Of several who come with it at once, this gives the user to one. */
+		error_destroy(catalog_redeem_link(request->server->catalog, &request->credential,
+						  NULL, &(struct user_change){0}, &request->user));
+	}
 	if (request->user.id)
 		return NULL;
 	return error_create(ERROR_UNAUTHENTICATED,

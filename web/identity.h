@@ -12,7 +12,7 @@ struct error *identify_user(struct request *request);
 /* By an invitation or a reset link. It leaves request->user empty. */
 struct error *identify_link(struct request *request);
 
-/* In `perfboard view`, by its link or by the token that was given for that. */
+/* In `perfboard view`, by its link, which this uses up, or by the token that was given for that. */
 struct error *identify_in_view(struct request *request, enum credential_kind kind);
 
 /* When a session ends, unless it is used again. */

@@ -129,14 +129,20 @@ static const struct route routes[] = {
 /* A view only reads runs: it has no node, no passwords and nothing to change. */
 static bool is_offered(const struct server *server, const struct route *route)
 {
+	static const char *const servers_own[] = {API "nodes", API "storage", API "templates",
+						  API "sessions", API "tokens"};
+
 	if (route->access == ACCESS_VIEW_LINK)
 		return server->viewed_count;
 	if (!server->viewed_count)
 		return true;
 	if (route->handle == api_download_run)
 		return false;
-	return text_equals(route->method, "GET") && !text_starts_with(route->path, API "nodes") &&
-	       !text_starts_with(route->path, API "storage") &&
+	for (size_t i = 0; i < ARRAY_LENGTH(servers_own); i++) {
+		if (text_starts_with(route->path, servers_own[i]))
+			return false;
+	}
+	return text_equals(route->method, "GET") &&
 	       (route->access == ACCESS_ANYONE || route->access == ACCESS_VIEWER);
 }
 

@@ -4,11 +4,13 @@ import { userInfo } from "node:os";
 import { after, test } from "node:test";
 import { eventually, perfboard } from "./support/perfboard.mjs";
 import { Client, password, sessionClient, startServer } from "./support/server.mjs";
+import { skipUnlessSampling } from "./support/tasks.mjs";
 
 // Behind a proxy, a header says where a request comes from.
 const PUBLIC_URL = "https://tools.example.com/perf/";
 const server = await startServer({ flags: ["--behind-proxy", "--public-url", PUBLIC_URL] });
 const admin = server.addUser("admin", "admin");
+const skip = await skipUnlessSampling(admin);
 after(() => server.stop());
 
 const from = (address, headers) =>
@@ -142,7 +144,7 @@ test("the log says who did what from where, and keeps no secret", async () => {
   assert.equal((await audit({ limit: 1 }))[0].action, "audit.download");
 });
 
-test("the log has what was started where and as whom, and what was downloaded", async () => {
+test("the log has launches and downloads", { skip }, async () => {
   const fields = { command: ["/bin/true", "--key=hunter2"], environment: { KEY: "hunter2" } };
   const task = await admin.runTask(fields);
   await admin.request("GET", `runs/${task.runs[0]}/file`);

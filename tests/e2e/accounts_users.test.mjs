@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { eventually, perfboard } from "./support/perfboard.mjs";
 import { Client, password, sessionClient, startServer } from "./support/server.mjs";
+import { skipUnlessSampling } from "./support/tasks.mjs";
 
 const server = await startServer();
 const { anonymous, url } = server;
@@ -15,6 +16,7 @@ const adminToken = server.addUser("admin", "admin");
 const admin = await server.login("admin");
 const me = userInfo().username;
 const DAY_MS = 86_400_000;
+const skip = await skipUnlessSampling(admin);
 after(() => server.stop());
 
 const bearing = (token) => new Client(url, { Authorization: `Bearer ${token}` });
@@ -120,7 +122,7 @@ test("disabling ends sessions, tokens and links, and a request that is under way
   await server.login("leaving");
 });
 
-test("only a user who owns nothing can be deleted", async () => {
+test("only a user who owns nothing can be deleted", { skip }, async () => {
   const owner = await add("owner", "admin", { os_account: me });
   const client = server.tokenClient("owner");
   const task = await client.runTask({ command: ["/bin/true"] });

@@ -98,8 +98,8 @@ export function UserActions({ user, onChanged }: Props): VNode {
       )}
       {step === "Delete" && (
         <FormDialog {...asking} look="danger" onSubmit={remove}>
-          The user will be gone for good; the audit log keeps what they did. One who has tasks or
-          runs can only be disabled. {isYou && <strong>This is you.</strong>}
+          The user will be gone for good; the audit log keeps what they did. One who has tasks, runs
+          or templates can only be disabled. {isYou && <strong>This is you.</strong>}
         </FormDialog>
       )}
       {link && <LinkDialog link={link} onClose={() => setLink(undefined)} />}
