@@ -3,6 +3,7 @@
 #include <elfutils/libdwelf.h>
 #include <zlib.h>
 
+#include "agent/process/owned_path.h"
 #include "core/base/path.h"
 
 #define SYSTEM_DEBUG_DIRECTORY "/usr/lib/debug"
@@ -49,13 +50,14 @@ static bool has_identity(const struct elf_file *file, const struct identity *ide
 }
 
 /* Prefers a match with lines to one that has only symbols. */
-static struct debug_match first_match(const struct text_list *paths,
+static struct debug_match first_match(const struct text_list *paths, struct binary_place place,
 				      const struct identity *identity)
 {
 	struct debug_match match = {0};
 
 	VECTOR_EACH(path, paths) {
-		AUTO(elf_file) struct elf_file *file = elf_file_open_path(*path);
+		AUTO_FD int fd = owned_path_open(place.owner, place.root, *path);
+		AUTO(elf_file) struct elf_file *file = elf_file_open(fd);
 
 		if (!file)
 			continue;
@@ -136,30 +138,30 @@ struct debug_match debug_search_find(const struct debug_search *search,
 	if (link)
 		add_by_link(&paths, search, place, path_base(link));
 	add_by_name(&paths, search, path_base(place.path));
-	return first_match(&paths, &identity);
+	return first_match(&paths, place, &identity);
 }
 
-char *debug_search_shared_build_id(Dwarf *dwarf)
+char *debug_search_shared_build_id(const struct elf_file *file)
 {
-	const char *link = NULL;
-	const void *bytes = NULL;
-	ssize_t size = dwelf_dwarf_gnu_debugaltlink(dwarf, &link, &bytes);
+	struct cursor section = elf_file_section_bytes(file, SHARED_DEBUG_LINK_SECTION);
 
-	return size > 0 ? build_id_format(cursor_over(bytes, (size_t)size)) : NULL;
+	while (cursor_u8(&section))
+		continue;
+	return build_id_format(section);
 }
 
-struct debug_match debug_search_find_shared(const struct debug_search *search, Dwarf *dwarf,
-					    struct binary_place place)
+struct debug_match debug_search_find_shared(const struct debug_search *search,
+					    const struct elf_file *file, struct binary_place place)
 {
 	AUTO(text_list) struct text_list paths = {0};
-	const char *link = NULL;
-	const void *id_bytes = NULL;
-	ssize_t id_size = dwelf_dwarf_gnu_debugaltlink(dwarf, &link, &id_bytes);
+	AUTO_FREE char *build_id = debug_search_shared_build_id(file);
 
-	if (id_size <= 0)
+	if (!build_id)
 		return (struct debug_match){0};
 
-	AUTO_FREE char *build_id = debug_search_shared_build_id(dwarf);
+	/* It ends in a NUL, since the build id follows. */
+	const char *link =
+		(const char *)elf_file_section_bytes(file, SHARED_DEBUG_LINK_SECTION).next;
 	/* A relative link starts from the real file, which a build id's path only links to. */
 	AUTO_FREE char *real_path = realpath(place.path, NULL);
 	AUTO_FREE char *directory = path_directory(real_path ? real_path : place.path);
@@ -167,5 +169,5 @@ struct debug_match debug_search_find_shared(const struct debug_search *search, D
 	add_in_both_roots(&paths, place.root, path_join(directory, link));
 	add_by_build_id(&paths, search, place.root, build_id);
 	directory_index_find(&search->symbol_files, path_base(link), &paths);
-	return first_match(&paths, &(struct identity){.build_id = build_id});
+	return first_match(&paths, place, &(struct identity){.build_id = build_id});
 }

@@ -5,6 +5,7 @@
 
 #include "agent/binary/directory_index.h"
 #include "agent/binary/elf_file.h"
+#include "agent/process/file_owner.h"
 
 /* Immutable once made, so threads can share it. */
 struct debug_search {
@@ -19,6 +20,7 @@ void debug_search_deinit(struct debug_search *search);
 struct binary_place {
 	const char *path; /* as its process saw it */
 	const char *root; /* a path to that process's root, if it is not ours; else NULL */
+	const struct file_owner *owner; /* of that process, as in owned_path.h; may be NULL */
 };
 
 struct debug_match {
@@ -32,12 +34,12 @@ struct debug_match {
 struct debug_match debug_search_find(const struct debug_search *search,
 				     const struct elf_file *binary, struct binary_place place);
 
-/* Finds the file that dwz moved shared debug info to, for DWARF read from the file at `place`. */
-struct debug_match debug_search_find_shared(const struct debug_search *search, Dwarf *dwarf,
-					    struct binary_place place);
+/* Finds the file that dwz moved shared debug info to, for `file` at `place`. */
+struct debug_match debug_search_find_shared(const struct debug_search *search,
+					    const struct elf_file *file, struct binary_place place);
 
 /* The build id of that file, or NULL if there is none. The caller frees it. */
-char *debug_search_shared_build_id(Dwarf *dwarf);
+char *debug_search_shared_build_id(const struct elf_file *file);
 
 void debug_match_deinit(struct debug_match *match);
 DEFINE_AUTO_DEINIT(debug_match)

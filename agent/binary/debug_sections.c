@@ -60,6 +60,37 @@ static void inflate_section(struct elf_file *file, Elf_Scn *section, GElf_Shdr *
 	VECTOR_PUSH(&file->inflated, TAKE(bytes));
 }
 
+struct hidden_section {
+	Elf_Scn *section;
+	GElf_Shdr header;
+};
+
+/* libdw would open whatever such a link names, with any rights and whatever its build id. */
+static Dwarf *begin_without_links(struct elf_file *file, size_t names)
+{
+	AUTO_VECTOR VECTOR(struct hidden_section) hidden = {0};
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+		const char *name = gelf_getshdr(section, &header)
+					   ? elf_strptr(file->elf, names, header.sh_name)
+					   : NULL;
+
+		/* libdw also takes the name with some prefixes and suffixes. */
+		if (!name || !strstr(name, "gnu_debugaltlink"))
+			continue;
+		VECTOR_PUSH(&hidden, (struct hidden_section){section, header});
+		header.sh_type = SHT_NOBITS;
+		gelf_update_shdr(section, &header);
+	}
+
+	Dwarf *dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+
+	VECTOR_EACH(link, &hidden)
+		gelf_update_shdr(link->section, &link->header);
+	return dwarf;
+}
+
 Dwarf *debug_sections_open(struct elf_file *file, enum debug_use use)
 {
 	size_t names = 0;
@@ -81,5 +112,5 @@ Dwarf *debug_sections_open(struct elf_file *file, enum debug_use use)
 		/* libelf keeps its own copy of the headers, so the file is not touched. */
 		gelf_update_shdr(section, &header);
 	}
-	return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+	return begin_without_links(file, names);
 }

@@ -196,7 +196,9 @@ struct debug_match debuginfod_fetch_debug_file(struct debuginfod *servers, const
 int debuginfod_fetch_source(struct debuginfod *servers, const char *build_id, const char *path,
 			    char **cached_path)
 {
-	int fd = build_id && path[0] == '/' ? fetch(servers, build_id, path, cached_path) : -1;
+	/* The path becomes part of a URL, which may be a file: one. */
+	bool is_plain = path[0] == '/' && !strstr(path, "/../");
+	int fd = build_id && is_plain ? fetch(servers, build_id, path, cached_path) : -1;
 
 	/* A file that was just written is left at its end. */
 	if (fd >= 0)

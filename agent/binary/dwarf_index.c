@@ -44,6 +44,7 @@ struct unit {
 
 struct dwarf_index {
 	uint64_t lowest_address;
+	struct split_gate gate;
 	struct span_list unit_spans;
 	VECTOR(struct unit) units;
 	VECTOR(struct scope) scopes;
@@ -88,13 +89,15 @@ static void add_scope(struct dwarf_index *index, Dwarf_Die *entry, struct span_l
 		VECTOR_PUSH(&index->scopes, (struct scope){.entry = *entry});
 }
 
-struct dwarf_index *dwarf_index_create(Dwarf *dwarf, uint64_t lowest_address)
+struct dwarf_index *dwarf_index_create(Dwarf *dwarf, uint64_t lowest_address,
+				       struct split_gate gate)
 {
 	struct dwarf_index *index = NEW(struct dwarf_index);
 	uint8_t type = 0;
 	Dwarf_Die entry;
 
 	index->lowest_address = lowest_address;
+	index->gate = gate;
 	for (Dwarf_CU *unit = NULL;
 	     dwarf_get_units(dwarf, unit, &unit, NULL, &type, &entry, NULL) == 0;) {
 		if ((type == DW_UT_compile || type == DW_UT_skeleton) &&
@@ -158,7 +161,8 @@ static uint32_t find_function(struct dwarf_index *index, struct unit *unit, uint
 	while (scope == NO_INDEX && unit->depth != UNIT_WHOLLY_READ) {
 		Dwarf_Die split = {0};
 
-		dwarf_cu_info(unit->entry.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
+		if (index->gate.may_open(index->gate.context, &unit->entry))
+			dwarf_cu_info(unit->entry.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
 		unit->depth++;
 		unit->functions.count = 0;
 		collect_functions(index, unit, split.addr ? &split : &unit->entry, 0);

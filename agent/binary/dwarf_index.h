@@ -21,8 +21,15 @@ struct dwarf_frames {
 
 struct dwarf_index;
 
+/* Says whether libdw may look for a unit's .dwo file. */
+struct split_gate {
+	bool (*may_open)(void *context, Dwarf_Die *unit);
+	void *context;
+};
+
 /* Borrows `dwarf`. Code said to be below `lowest_address` was discarded by the linker. */
-struct dwarf_index *dwarf_index_create(Dwarf *dwarf, uint64_t lowest_address);
+struct dwarf_index *dwarf_index_create(Dwarf *dwarf, uint64_t lowest_address,
+				       struct split_gate gate);
 void dwarf_index_destroy(struct dwarf_index *index);
 
 /* Replaces `frames` with those at an address, outermost first. There may be none. */

@@ -82,6 +82,21 @@ void elf_file_destroy(struct elf_file *file)
 	free(file);
 }
 
+bool elf_file_equals(const struct elf_file *left, const struct elf_file *right)
+{
+	size_t left_size = 0;
+	size_t right_size = 0;
+
+	if (!left || !right || file_is_same(left->fd, right->fd))
+		return !left == !right;
+
+	const char *left_image = elf_rawfile(left->elf, &left_size);
+	const char *right_image = elf_rawfile(right->elf, &right_size);
+
+	return left_image && right_image && left_size == right_size &&
+	       memcmp(left_image, right_image, left_size) == 0;
+}
+
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header)
 {
 	size_t names = 0;

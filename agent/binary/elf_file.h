@@ -10,6 +10,9 @@
 #include "core/base/vector.h"
 #include "core/disasm/instruction.h"
 
+/* Names the file that dwz moved shared debug info to: a path, a NUL and a build id. */
+#define SHARED_DEBUG_LINK_SECTION ".gnu_debugaltlink"
+
 struct elf_file {
 	int fd;
 	Elf *elf;
@@ -26,6 +29,9 @@ struct elf_file *elf_file_open_path(const char *path);
 struct elf_file *elf_file_open_bytes(const void *bytes, size_t size);
 void elf_file_destroy(struct elf_file *file);
 DEFINE_AUTO_DESTROY(elf_file)
+
+/* Whether they are one file, or have the same bytes. NULL equals only NULL. */
+bool elf_file_equals(const struct elf_file *left, const struct elf_file *right);
 
 /* A section that has contents in this file, or NULL. `header` may be NULL. */
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "agent/process/owned_path.h"
 #include "core/base/file.h"
 #include "core/base/path.h"
 
@@ -34,12 +35,12 @@ bool source_search_take(struct source_search *search, int fd, const char *path, 
 }
 
 /* Returns false if there is no such text file, so that the search goes on. */
-static bool try_path(struct source_search *search, const char *path, time_t built_at,
-		     struct found_source *found)
+static bool try_path(struct source_search *search, const char *path,
+		     const struct wanted_source *request, struct found_source *found)
 {
-	AUTO_FD int fd = file_open_regular(path);
+	AUTO_FD int fd = owned_path_open(request->owner, request->root, path);
 
-	return source_search_take(search, fd, path, built_at, found);
+	return source_search_take(search, fd, path, request->built_at, found);
 }
 
 static bool try_under(struct source_search *search, const char *directory,
@@ -48,7 +49,7 @@ static bool try_under(struct source_search *search, const char *directory,
 	AUTO_FREE char *joined = text_format("%s/%s", directory, request->path);
 	AUTO_FREE char *path = request->root ? TAKE(joined) : path_normalize(joined);
 
-	return try_path(search, path, request->built_at, found);
+	return try_path(search, path, request, found);
 }
 
 static bool try_as_compiled(struct source_search *search, const struct wanted_source *request,
@@ -56,7 +57,7 @@ static bool try_as_compiled(struct source_search *search, const struct wanted_so
 {
 	if (request->path[0] == '/')
 		return (request->root && try_under(search, request->root, request, found)) ||
-		       try_path(search, request->path, request->built_at, found);
+		       try_path(search, request->path, request, found);
 
 	/* With -fdebug-prefix-map the compile directory is relative, and often the binary's own. */
 	AUTO_FREE char *binary_directory = path_directory(request->binary_path);
@@ -65,12 +66,13 @@ static bool try_as_compiled(struct source_search *search, const struct wanted_so
 	       try_under(search, binary_directory, request, found);
 }
 
-static bool have_same_bytes(const char *left_path, const char *right_path)
+static bool have_same_bytes(const struct file_owner *owner, const char *left_path,
+			    const char *right_path)
 {
 	AUTO(buffer) struct buffer left = {0};
 	AUTO(buffer) struct buffer right = {0};
-	AUTO_FD int left_fd = file_open_regular(left_path);
-	AUTO_FD int right_fd = file_open_regular(right_path);
+	AUTO_FD int left_fd = owned_path_open(owner, NULL, left_path);
+	AUTO_FD int right_fd = owned_path_open(owner, NULL, right_path);
 
 	error_destroy(file_read_fd(left_fd, left_path, SOURCE_FILE_LIMIT_BYTES, &left));
 	error_destroy(file_read_fd(right_fd, right_path, SOURCE_FILE_LIMIT_BYTES, &right));
@@ -103,7 +105,7 @@ static void try_by_suffix(struct source_search *search, const struct wanted_sour
 			best_parts = parts;
 			is_tied = false;
 		} else if (parts == best_parts && !is_tied) {
-			is_tied = !have_same_bytes(best, *candidate);
+			is_tied = !have_same_bytes(request->owner, best, *candidate);
 		}
 	}
 	if (!best || best_parts < request->parts_to_match)
@@ -112,7 +114,9 @@ static void try_by_suffix(struct source_search *search, const struct wanted_sour
 	if (is_tied)
 		found->status = SOURCE_TEXT_AMBIGUOUS;
 	else
-		try_path(search, best, INT64_MAX, found);
+		try_path(search, best,
+			 &(struct wanted_source){.owner = request->owner, .built_at = INT64_MAX},
+			 found);
 }
 
 struct found_source source_search_find(struct source_search *search,
@@ -120,8 +124,7 @@ struct found_source source_search_find(struct source_search *search,
 {
 	struct found_source found = {.status = SOURCE_TEXT_MISSING};
 
-	if ((request->is_confined || !try_as_compiled(search, request, &found)) &&
-	    search->source_dir)
+	if (!try_as_compiled(search, request, &found) && search->source_dir)
 		try_by_suffix(search, request, &found);
 	return found;
 }

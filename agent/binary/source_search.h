@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "agent/binary/directory_index.h"
+#include "agent/process/file_owner.h"
 #include "core/base/buffer.h"
 #include "core/profile/profile.h"
 
@@ -20,13 +21,12 @@ struct source_search {
 struct wanted_source {
 	const char *path;
 	const char *binary_path;
-	const char *root; /* as in struct binary_place */
+	const char *root;		/* as in struct binary_place */
+	const struct file_owner *owner; /* the same */
 	time_t built_at;
 
 	/* How much of the path must match. The C library's malloc.c is not the user's malloc.c. */
 	unsigned parts_to_match;
-
-	bool is_confined; /* to the source directory, as we may have rights that its owner lacks */
 };
 
 struct found_source {

@@ -1,9 +1,12 @@
 #include "agent/binary/symbolizer.h"
 
+#include <sys/stat.h>
+
 #include "agent/binary/debug_sections.h"
 #include "agent/binary/fde_index.h"
 #include "agent/binary/minidebuginfo.h"
 #include "agent/binary/plt.h"
+#include "agent/binary/split_dwarf.h"
 #include "agent/binary/vdso.h"
 #include "core/base/memory.h"
 #include "core/base/path.h"
@@ -11,11 +14,16 @@
 
 struct symbolizer {
 	struct elf_file *binary;
+	const struct file_owner *owner;
 	struct debuginfod *servers;
+	bool has_fetched_debug;
+	bool has_fetched_shared;
+	struct number_list debug_authors;
 	struct go_table go;
 	struct debug_match debug;
 	struct debug_match shared_debug;
 	struct elf_file *minidebuginfo;
+	const struct elf_file *dwarf_file;
 	Dwarf *dwarf;
 	Dwarf *shared_dwarf;
 	struct dwarf_index *index;
@@ -38,14 +46,15 @@ static uint64_t lowest_code_address(const struct elf_file *binary)
 	return lowest == UINT64_MAX ? 1 : lowest;
 }
 
-/* Puts the servers' file in the place of a match that has no debug info. */
-static void try_servers(struct symbolizer *symbolizer, const char *build_id,
+/* Puts the servers' file in the place of a match that has no debug info. Returns whether. */
+static bool try_servers(struct symbolizer *symbolizer, const char *build_id,
 			struct debug_match *match)
 {
 	if (match->file && elf_file_has_debug_section(match->file, "str"))
-		return;
+		return false;
 
 	struct debug_match fetched = debuginfod_fetch_debug_file(symbolizer->servers, build_id);
+	bool is_fetched = fetched.file;
 
 	if (fetched.file || (fetched.refused_path && !match->file)) {
 		debug_match_deinit(match);
@@ -53,6 +62,23 @@ static void try_servers(struct symbolizer *symbolizer, const char *build_id,
 	} else {
 		debug_match_deinit(&fetched);
 	}
+	return is_fetched;
+}
+
+static void note_author(struct symbolizer *symbolizer, const struct elf_file *file)
+{
+	struct stat status;
+
+	if (file && fstat(file->fd, &status) == 0)
+		VECTOR_PUSH(&symbolizer->debug_authors, status.st_uid);
+}
+
+static bool may_open_split(void *context, Dwarf_Die *unit)
+{
+	struct symbolizer *symbolizer = context;
+
+	return split_dwarf_may_open(symbolizer->dwarf_file, unit, symbolizer->owner,
+				    &symbolizer->debug_authors);
 }
 
 static void open_dwarf(struct symbolizer *symbolizer, struct elf_file *file,
@@ -63,19 +89,21 @@ static void open_dwarf(struct symbolizer *symbolizer, struct elf_file *file,
 	if (!symbolizer->dwarf)
 		return;
 
-	AUTO_FREE char *shared_id = debug_search_shared_build_id(symbolizer->dwarf);
+	AUTO_FREE char *shared_id = debug_search_shared_build_id(file);
 
-	symbolizer->shared_debug = debug_search_find_shared(search, symbolizer->dwarf, place);
-	try_servers(symbolizer, shared_id, &symbolizer->shared_debug);
+	symbolizer->dwarf_file = file;
+	symbolizer->shared_debug = debug_search_find_shared(search, file, place);
+	symbolizer->has_fetched_shared =
+		try_servers(symbolizer, shared_id, &symbolizer->shared_debug);
 	if (symbolizer->shared_debug.file)
 		symbolizer->shared_dwarf =
 			debug_sections_open(symbolizer->shared_debug.file, DEBUG_FOR_NAMES);
 	if (symbolizer->shared_dwarf)
 		dwarf_setalt(symbolizer->dwarf, symbolizer->shared_dwarf);
-	/* Left to itself, libdw would open the refused file without checking it. */
 	if (!symbolizer->shared_debug.refused_path)
-		symbolizer->index = dwarf_index_create(symbolizer->dwarf,
-						       lowest_code_address(symbolizer->binary));
+		symbolizer->index = dwarf_index_create(
+			symbolizer->dwarf, lowest_code_address(symbolizer->binary),
+			(struct split_gate){may_open_split, symbolizer});
 }
 
 static void read_symbols(struct symbolizer *symbolizer)
@@ -114,16 +142,21 @@ struct symbolizer *symbolizer_create(struct elf_file *binary, struct binary_plac
 	struct symbolizer *symbolizer = NEW(struct symbolizer);
 
 	symbolizer->binary = binary;
+	symbolizer->owner = place.owner;
 	symbolizer->servers = servers;
 	go_table_init(&symbolizer->go, binary);
 	open_dwarf(symbolizer, binary, place, search);
 	if (!symbolizer->dwarf) {
 		symbolizer->debug = debug_search_find(search, binary, place);
-		try_servers(symbolizer, binary->build_id, &symbolizer->debug);
+		symbolizer->has_fetched_debug =
+			try_servers(symbolizer, binary->build_id, &symbolizer->debug);
 	}
 	if (symbolizer->debug.file)
 		open_dwarf(symbolizer, symbolizer->debug.file,
-			   (struct binary_place){symbolizer->debug.path, place.root}, search);
+			   (struct binary_place){symbolizer->debug.path, place.root, place.owner},
+			   search);
+	note_author(symbolizer, symbolizer->debug.file);
+	note_author(symbolizer, symbolizer->shared_debug.file);
 	report_refusal(&symbolizer->debug, place.path, warnings);
 	report_refusal(&symbolizer->shared_debug, place.path, warnings);
 	read_symbols(symbolizer);
@@ -145,7 +178,36 @@ void symbolizer_destroy(struct symbolizer *symbolizer)
 	debug_match_deinit(&symbolizer->shared_debug);
 	debug_match_deinit(&symbolizer->debug);
 	elf_file_destroy(symbolizer->binary);
+	vector_deinit(&symbolizer->debug_authors);
 	free(symbolizer);
+}
+
+/* What the servers gave for one owner, they would give for any. */
+bool symbolizer_serves(const struct symbolizer *symbolizer, const struct elf_file *binary,
+		       struct binary_place place, const struct debug_search *search)
+{
+	AUTO(debug_match) struct debug_match debug = {0};
+
+	if (!elf_file_equals(symbolizer->binary, binary))
+		return false;
+	if (symbolizer->dwarf_file != symbolizer->binary && !symbolizer->has_fetched_debug) {
+		debug = debug_search_find(search, binary, place);
+		if (!elf_file_equals(symbolizer->debug.file, debug.file))
+			return false;
+	}
+	if (!symbolizer->dwarf_file || symbolizer->has_fetched_shared)
+		return true;
+	place.path = debug.path ? debug.path : place.path;
+
+	AUTO(debug_match) struct debug_match shared =
+		debug_search_find_shared(search, symbolizer->dwarf_file, place);
+
+	return elf_file_equals(symbolizer->shared_debug.file, shared.file);
+}
+
+const struct number_list *symbolizer_debug_authors(const struct symbolizer *symbolizer)
+{
+	return &symbolizer->debug_authors;
 }
 
 const struct elf_file *symbolizer_binary(const struct symbolizer *symbolizer)

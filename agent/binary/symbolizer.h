@@ -9,11 +9,21 @@
 
 struct symbolizer;
 
-/* Takes over `binary`. `servers` may be NULL. Debug files of other builds go to `warnings`. */
+/*
+ * Takes over `binary`, and borrows the place's owner. `servers` may be NULL. Debug files of other
+ * builds go to `warnings`.
+ */
 struct symbolizer *symbolizer_create(struct elf_file *binary, struct binary_place place,
 				     const struct debug_search *search, struct debuginfod *servers,
 				     json_t *warnings);
 void symbolizer_destroy(struct symbolizer *symbolizer);
+
+/* Whether one that is made for `binary` at `place` would be made of the same bytes. */
+bool symbolizer_serves(const struct symbolizer *symbolizer, const struct elf_file *binary,
+		       struct binary_place place, const struct debug_search *search);
+
+/* The user ids that the debug files opened so far belong to, apart from the binary itself. */
+const struct number_list *symbolizer_debug_authors(const struct symbolizer *symbolizer);
 
 const struct elf_file *symbolizer_binary(const struct symbolizer *symbolizer);
 enum module_names symbolizer_names(const struct symbolizer *symbolizer);

@@ -45,6 +45,7 @@ struct mapping_record {
 	uint64_t inode;
 	struct cursor build_id;
 	const char *path;
+	const char *process_status; /* /proc/PID/status as it was then; the kernel gives none */
 };
 
 struct perf_record {

@@ -8,6 +8,9 @@
 
 #include "core/base/number_list.h"
 
+/* The user and group id of someone who owns nothing, and so may read only what everyone may. */
+#define STRANGER_ID (UINT32_MAX - 1)
+
 struct file_owner {
 	uid_t uid;
 	gid_t gid;
@@ -20,32 +23,32 @@ char *process_read_status(uint32_t id);
 /* The text of a /proc/PID/status from just after "`name`:" on, or "" if it has no such line. */
 const char *status_field(const char *status, const char *name);
 
-/* The effective ids in the text of a /proc/PID/status. Returns false if there are none. */
+/*
+ * The owner in the text of a /proc/PID/status: whoever started the process, also if it is a setuid
+ * one, or the account that root has it act as. Returns false if the text has no ids.
+ */
 bool file_owner_from_status(struct file_owner *owner, const char *status);
 
-/* Returns NULL if the process is gone. */
-struct file_owner *file_owner_of_process(uint32_t pid);
-void file_owner_destroy(struct file_owner *owner);
+/* With the groups that a login would give. An id without an account has none. */
+struct file_owner file_owner_of_account(uid_t uid);
 
 struct file_owner file_owner_of_this_process(void);
 struct file_owner file_owner_copy(const struct file_owner *owner);
+bool file_owner_equals(const struct file_owner *left, const struct file_owner *right);
 void file_owner_deinit(struct file_owner *owner);
+DEFINE_AUTO_DEINIT(file_owner)
 
 /* Whose rights one thread has. All zeros is a thread with those of its process. */
 struct file_rights {
 	const struct file_owner *owner;
-	bool is_switched;
 	struct file_owner own;
 };
 
 /*
  * Has the calling thread open files as `owner`, which it borrows, or as itself for NULL. Returns
- * the owner before. Only root can: see file_rights_are_owners().
+ * the owner before. Only root can, so open what the owner names with owned_path.h all the same.
  */
 const struct file_owner *file_rights_use(struct file_rights *rights,
 					 const struct file_owner *owner);
-
-/* False while the thread has rights that the owner in use may lack. */
-bool file_rights_are_owners(const struct file_rights *rights);
 
 void file_rights_deinit(struct file_rights *rights);

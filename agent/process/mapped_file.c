@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/socket.h>
 
+#include "agent/process/file_permission.h"
 #include "core/base/file.h"
 #include "core/base/text.h"
 
@@ -35,12 +36,24 @@ struct error *mapped_file_socket_pair(int fds[2])
 	return NULL;
 }
 
-static int open_directly(const struct mapped_file_request *request)
+static int open_mapping(const struct mapped_file_request *request)
 {
 	AUTO_FREE char *link = text_format("/proc/%" PRIu64 "/map_files/%" PRIx64 "-%" PRIx64,
 					   request->pid, request->start, request->end);
+	AUTO_FD int fd = file_open_regular(link);
+	AUTO_FREE char *status = fd < 0 ? NULL : process_read_status((uint32_t)request->pid);
+	AUTO(file_owner) struct file_owner owner = {0};
 
-	return file_open_regular(link);
+	return file_owner_from_status(&owner, status) && file_permits(fd, &owner, R_OK)
+		       ? fd_take(&fd)
+		       : -1;
+}
+
+static int open_directly(const struct mapped_file_request *request)
+{
+	AUTO_FREE char *maps = text_format("/proc/%" PRIu64 "/maps", request->pid);
+
+	return request->end ? open_mapping(request) : file_open_regular(maps);
 }
 
 /* Checked afterwards too, in case it has just run a setuid program. */
@@ -70,6 +83,11 @@ int mapped_file_open(int socket, const struct mapped_file_request *request)
 	if (header)
 		memcpy(&fd, CMSG_DATA(header), sizeof(fd));
 	return fd;
+}
+
+int mapped_file_open_maps(int socket, uint32_t id)
+{
+	return mapped_file_open(socket, &(struct mapped_file_request){.pid = id});
 }
 
 void mapped_file_serve(int socket, const struct process_access *access)

@@ -11,14 +11,20 @@
 
 struct mapped_file_request {
 	uint64_t start;
-	uint64_t end;
+	uint64_t end; /* 0 asks for the list of mappings */
 	uint64_t pid;
 };
 
 struct error *mapped_file_socket_pair(int fds[2]);
 
-/* Tries by itself, and then asks on `socket`. Returns a descriptor to read from, or -1. */
+/*
+ * Tries by itself, and then asks on `socket`. Returns a descriptor to read from, or -1, also for a
+ * program that the process's owner may run but not read.
+ */
 int mapped_file_open(int socket, const struct mapped_file_request *request);
+
+/* The same for /proc/ID/maps. */
+int mapped_file_open_maps(int socket, uint32_t id);
 
 /* Answers a waiting request. The process must be one that `access` allows. */
 void mapped_file_serve(int socket, const struct process_access *access);

@@ -18,8 +18,6 @@
 #include "core/base/path.h"
 #include "core/base/words.h"
 
-#define DELETED_MARK " (deleted)"
-
 enum {
 	COMM_LIMIT = 15,
 	COMMAND_LIMIT_BYTES = 2048

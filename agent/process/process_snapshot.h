@@ -10,8 +10,17 @@
 
 #define PROCESS_SNAPSHOT_MESSAGE "process"
 
+/* What the kernel puts after the path of a file that has been removed. */
+#define DELETED_MARK " (deleted)"
+
 /* Appends the ids of a process's threads, in the order that they were made. */
 void process_list_threads(pid_t pid, struct number_list *tids);
+
+/* Its path without DELETED_MARK. The caller frees it. */
+char *mapping_file_path(const struct mapping_record *mapping);
+
+/* Whether an open /proc/PID/maps, or -1, still lists that file at that address. */
+bool process_maps_have(int maps_fd, const struct mapping_record *mapping);
 
 /* Sends nothing for a process that is gone. */
 void process_snapshot_post(pid_t pid, struct channel *channel);

@@ -11,10 +11,11 @@ struct binary_namer {
 	struct naming_context *context;
 	struct profile *profile;
 	uint32_t module;
-	char *path;
-	char *root;
-	time_t built_at;
-	struct file_owner owner;
+	const struct module_use *first_use;
+	const struct module_use *use; /* that of the code being named */
+	struct timespec built_at;
+	uid_t author; /* whom the binary belongs to */
+	struct file_owner outside_author;
 	struct symbolizer *symbolizer;
 	struct dwarf_frames found;
 
@@ -31,56 +32,42 @@ struct binary_namer {
 
 static uint32_t described_frame_at(void *context, uint64_t elf_addr, const struct symbol *symbol);
 
-static struct file_owner owner_of(const struct naming_context *context,
-				  const struct new_module *description, const struct stat *file)
-{
-	if (description->owner)
-		return file_owner_copy(description->owner);
-	if (context->is_launch)
-		return file_owner_of_this_process();
-	return (struct file_owner){.uid = file->st_uid, .gid = file->st_gid};
-}
-
 /* Takes over `file`. */
 static struct symbolizer *open_symbolizer(const struct binary_namer *namer, struct elf_file *file)
 {
 	struct naming_context *context = namer->context;
-	bool is_c_library =
-		context->c_library && !namer->root && namer->owner.uid == geteuid() &&
-		file->build_id &&
-		text_equals(file->build_id, symbolizer_binary(context->c_library)->build_id);
+	struct binary_place place = namer->use->place;
 
-	if (!is_c_library)
-		return symbolizer_create(file, (struct binary_place){namer->path, namer->root},
-					 context->debug_search, context->debuginfod,
+	if (!context->c_library || place.root || place.owner || !file->build_id ||
+	    !text_equals(file->build_id, symbolizer_binary(context->c_library)->build_id))
+		return symbolizer_create(file, place, context->debug_search, context->debuginfod,
 					 context->warnings);
 	elf_file_destroy(file);
 	return TAKE(context->c_library);
 }
 
-struct binary_namer *binary_namer_create(struct naming_context *context, uint32_t module,
-					 const struct new_module *description)
+static void act_for(struct binary_namer *namer, const struct module_use *use)
 {
-	struct elf_file *file = elf_file_open(description->fd);
+	namer->use = use;
+	naming_context_act_for(namer->context, use->place.owner);
+}
+
+struct binary_namer *binary_namer_create(struct naming_context *context, uint32_t module,
+					 struct elf_file *file, const struct module_use *use)
+{
+	struct binary_namer *namer = NEW(struct binary_namer);
 	struct stat status = {0};
 
-	if (!file)
-		return NULL;
-	fstat(description->fd, &status);
-
-	struct binary_namer *namer = NEW(struct binary_namer);
-
+	fstat(file->fd, &status);
 	*namer = (struct binary_namer){
 		.context = context,
 		.profile = context->frames.profile,
 		.module = module,
-
-		.path = text_copy(description->path),
-		.root = text_copy(description->root),
-		.built_at = status.st_mtime,
-		.owner = owner_of(context, description, &status),
+		.first_use = use,
+		.built_at = status.st_mtim,
+		.author = status.st_uid,
 	};
-	naming_context_act_for(context, &namer->owner);
+	act_for(namer, use);
 	namer->symbolizer = open_symbolizer(namer, file);
 	namer->code =
 		(struct sampled_code){symbolizer_binary(namer->symbolizer), namer->profile, module};
@@ -106,10 +93,49 @@ void binary_namer_destroy(struct binary_namer *namer)
 	map_deinit(&namer->function_by_start);
 	vector_deinit(&namer->found);
 	symbolizer_destroy(namer->symbolizer);
-	file_owner_deinit(&namer->owner);
-	free(namer->path);
-	free(namer->root);
+	file_owner_deinit(&namer->outside_author);
 	free(namer);
+}
+
+/* Then it no longer holds the code that ran. */
+static bool was_overwritten(const struct binary_namer *namer)
+{
+	struct stat status;
+
+	return fstat(namer->code.file->fd, &status) != 0 ||
+	       status.st_mtim.tv_sec != namer->built_at.tv_sec ||
+	       status.st_mtim.tv_nsec != namer->built_at.tv_nsec;
+}
+
+bool binary_namer_serves(const struct binary_namer *namer, const struct elf_file *file,
+			 const struct module_use *use)
+{
+	/* One owner has a path twice only if the file has changed. */
+	if (use->place.owner == namer->first_use->place.owner || was_overwritten(namer))
+		return false;
+	naming_context_act_for(namer->context, use->place.owner);
+	return symbolizer_serves(namer->symbolizer, file, use->place, namer->context->debug_search);
+}
+
+/*
+ * Whose rights hold for sources. A build id can be copied, so whoever can write where debug files
+ * are looked for could have one name any file for a process of root's: then their own rights hold.
+ */
+static const struct file_owner *source_reader(struct binary_namer *namer)
+{
+	uid_t outsider = 0;
+
+	if (namer->use->place.owner || geteuid() != 0)
+		return namer->use->place.owner;
+	VECTOR_EACH(author, symbolizer_debug_authors(namer->symbolizer)) {
+		if (*author != 0 && *author != namer->author && *author != outsider)
+			outsider = outsider ? STRANGER_ID : *author;
+	}
+	if (outsider != namer->outside_author.uid) {
+		file_owner_deinit(&namer->outside_author);
+		namer->outside_author = file_owner_of_account(outsider);
+	}
+	return outsider ? &namer->outside_author : NULL;
 }
 
 static bool is_system_library(const char *path)
@@ -122,15 +148,17 @@ static uint32_t file_of_path(struct binary_namer *namer, const char *path)
 	if (namer->is_describing)
 		return frame_table_file(&namer->context->frames, path);
 
+	const struct binary_place *place = &namer->use->place;
 	const struct wanted_source request = {
 		.path = path,
-		.binary_path = namer->path,
-		.root = namer->root,
-		.built_at = namer->built_at,
-		.parts_to_match = is_system_library(namer->path) && strchr(path, '/') ? 2 : 1,
+		.binary_path = place->path,
+		.root = place->root,
+		.owner = source_reader(namer),
+		.built_at = namer->built_at.tv_sec,
+		.parts_to_match = is_system_library(place->path) && strchr(path, '/') ? 2 : 1,
 	};
 
-	return naming_context_file(namer->context, request,
+	return naming_context_file(namer->context, &request, namer->use->index,
 				   symbolizer_binary(namer->symbolizer)->build_id);
 }
 
@@ -141,7 +169,8 @@ static const struct dwarf_functions *dwarf_functions(struct binary_namer *namer)
 
 static uint32_t file_row(struct binary_namer *namer, uint32_t dwarf_path)
 {
-	uint64_t key = map_pair_key(dwarf_path, namer->is_describing);
+	uint64_t key =
+		map_pair_key(dwarf_path, namer->is_describing ? NO_INDEX : namer->use->index);
 	uint32_t file = map_get(&namer->file_by_dwarf_path, key);
 
 	if (file != NO_INDEX || dwarf_path == NO_INDEX)
@@ -171,7 +200,8 @@ static uint32_t function_of_symbol(struct binary_namer *namer, const struct symb
 	if (symbol->name)
 		name = function_name_from_symbol(symbol->name);
 	else
-		name.name = text_format("%s+0x%" PRIx64, path_base(namer->path), symbol->start);
+		name.name = text_format("%s+0x%" PRIx64, path_base(namer->use->place.path),
+					symbol->start);
 
 	struct function function = named_function(namer, &name);
 	struct go_line declared = symbolizer_go_line(namer->symbolizer, symbol->start);
@@ -254,15 +284,16 @@ static uint32_t described_frame_at(void *context, uint64_t elf_addr, const struc
 	struct binary_namer *namer = context;
 
 	/* Split debug info is opened as it is needed. */
-	naming_context_act_for(namer->context, &namer->owner);
+	act_for(namer, namer->first_use);
 	return frame_at(namer, elf_addr, symbol);
 }
 
-struct location binary_namer_locate(struct binary_namer *namer, const struct new_location *location)
+struct location binary_namer_locate(struct binary_namer *namer, const struct module_use *use,
+				    const struct new_location *location)
 {
 	uint64_t credited = location->address - (location->kind == ADDRESS_RETURN);
 
-	naming_context_act_for(namer->context, &namer->owner);
+	act_for(namer, use);
 
 	struct symbol function = symbolizer_function_at(namer->symbolizer, credited);
 	/* Decoding is slow, and without lines only the assembly shows what it finds. */
@@ -293,10 +324,7 @@ void binary_namer_count_call(struct binary_namer *namer, uint64_t elf_addr, uint
 
 void binary_namer_describe_code(struct binary_namer *namer, struct run_progress progress)
 {
-	struct stat status = {0};
-
-	/* A file that was overwritten no longer holds the code that ran. */
-	if (fstat(namer->code.file->fd, &status) != 0 || status.st_mtime != namer->built_at)
+	if (was_overwritten(namer))
 		return;
 	namer->is_describing = true;
 	code_notes_update(&namer->notes, progress);

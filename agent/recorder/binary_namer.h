@@ -8,12 +8,23 @@
 
 struct binary_namer;
 
-/* For row `module` of the profile. Returns NULL if the module has no ELF file. */
+/* A module of the harvests: a binary as the processes of one owner have it. It is borrowed. */
+struct module_use {
+	uint32_t index;
+	struct binary_place place;
+};
+
+/* For row `module` of the profile. Takes over `file`. */
 struct binary_namer *binary_namer_create(struct naming_context *context, uint32_t module,
-					 const struct new_module *description);
+					 struct elf_file *file, const struct module_use *use);
 void binary_namer_destroy(struct binary_namer *namer);
 
-struct location binary_namer_locate(struct binary_namer *namer,
+/* Whether another use would get the very same names from its own `file`, and so can share these. */
+bool binary_namer_serves(const struct binary_namer *namer, const struct elf_file *file,
+			 const struct module_use *use);
+
+/* Sources are read with the rights of that use. */
+struct location binary_namer_locate(struct binary_namer *namer, const struct module_use *use,
 				    const struct new_location *location);
 
 /* For each sample, with the address of its innermost location. */

@@ -6,11 +6,12 @@
 #include <sys/stat.h>
 #include <time.h>
 
+#include "agent/process/file_permission.h"
 #include "agent/process/mapped_file.h"
+#include "agent/process/owned_path.h"
+#include "agent/process/process_snapshot.h"
 #include "core/base/file.h"
 #include "core/base/memory.h"
-
-#define DELETED_SUFFIX " (deleted)"
 
 struct known_binary {
 	struct binary *binary;
@@ -19,20 +20,27 @@ struct known_binary {
 
 struct binary_set {
 	const struct debug_search *search;
+	struct owner_table owners;
 	int opener;
 	time_t created_at;
 	VECTOR(struct binary *) binaries;
 	struct string_pool keys;
 	VECTOR(struct known_binary) by_key;
 	VECTOR(int) root_fds;
-	struct map root_by_namespace;
+	struct string_pool root_keys;
 };
 
-struct binary_set *binary_set_create(const struct debug_search *search, int opener)
+struct binary_set *binary_set_create(enum target_kind target, const struct debug_search *search,
+				     int opener)
 {
 	struct binary_set *set = NEW(struct binary_set);
 
-	*set = (struct binary_set){.search = search, .opener = opener, .created_at = time(NULL)};
+	*set = (struct binary_set){
+		.search = search,
+		.owners = {target, opener},
+		.opener = opener,
+		.created_at = time(NULL),
+	};
 	return set;
 }
 
@@ -44,7 +52,6 @@ static void binary_destroy(struct binary *binary)
 	free(binary->path);
 	free(binary->build_id);
 	free(binary->root);
-	file_owner_destroy(binary->owner);
 	free(binary);
 }
 
@@ -60,7 +67,8 @@ void binary_set_destroy(struct binary_set *set)
 	string_pool_deinit(&set->keys);
 	vector_deinit(&set->by_key);
 	vector_deinit(&set->root_fds);
-	map_deinit(&set->root_by_namespace);
+	string_pool_deinit(&set->root_keys);
+	owner_table_deinit(&set->owners);
 	free(set);
 }
 
@@ -90,7 +98,8 @@ static void give_file(const struct binary_set *set, struct binary *binary, struc
 	binary->file = file;
 	text_replace(&binary->build_id, text_copy(file->build_id));
 	binary->frame_info = frame_info_create(
-		file, (struct binary_place){binary->path, binary->root}, set->search);
+		file, (struct binary_place){binary->path, binary->root, binary->owner},
+		set->search);
 }
 
 struct binary *binary_set_named(struct binary_set *set, enum module_kind kind, const char *name)
@@ -117,70 +126,93 @@ static struct binary *open_vdso(struct binary_set *set, const struct mapping_rec
 }
 
 /* A lasting path to the root of a process in another mount namespace, or NULL. */
-static char *foreign_root(struct binary_set *set, uint32_t pid)
+static char *foreign_root(struct binary_set *set, const struct mapper *mapper)
 {
-	AUTO_FREE char *namespace_path = text_format("/proc/%u/ns/mnt", pid);
-	AUTO_FREE char *root_path = text_format("/proc/%u/root", pid);
+	AUTO_FREE char *namespace_path = text_format("/proc/%u/ns/mnt", mapper->pid);
+	AUTO_FREE char *root_path = text_format("/proc/%u/root", mapper->pid);
 	struct stat theirs;
 	struct stat ours;
+	struct stat root;
 
 	if (stat(namespace_path, &theirs) != 0 || stat("/proc/self/ns/mnt", &ours) != 0 ||
 	    theirs.st_ino == ours.st_ino)
 		return NULL;
 
-	uint32_t index = map_get(&set->root_by_namespace, theirs.st_ino);
+	AUTO_FD int fd = open(root_path, O_PATH | O_CLOEXEC);
 
-	if (index == NO_INDEX) {
-		int fd = open(root_path, O_PATH | O_CLOEXEC);
+	if (fstat(fd, &root) != 0)
+		return NULL;
 
-		if (fd < 0)
-			return NULL;
-		index = (uint32_t)VECTOR_PUSH(&set->root_fds, fd);
-		map_put(&set->root_by_namespace, theirs.st_ino, index);
-	}
+	/* The number of a namespace that has ended goes to the next one that anybody makes. */
+	const uint64_t key[] = {theirs.st_ino, root.st_dev, root.st_ino, (uintptr_t)mapper->owner};
+	uint32_t index = string_pool_intern_bytes(&set->root_keys, key, sizeof(key));
+
+	if (index == set->root_fds.count)
+		VECTOR_PUSH(&set->root_fds, fd_take(&fd));
 	return text_format("/proc/self/fd/%d", set->root_fds.items[index]);
 }
 
-/* Consumes `candidate`, and returns it if it is the mapped file. */
-static struct elf_file *keep_if_same(struct elf_file *candidate, const struct binary *binary,
-				     uint64_t inode, time_t trusted_if_older_than)
+/* A file that a process has mapped, and that is being looked for. */
+struct wanted_file {
+	const struct mapper *mapper;
+	const struct mapping_record *mapping;
+	const char *build_id; /* or NULL */
+};
+
+/* Consumes `candidate`, and returns its ELF file if that is the mapped one. */
+static struct elf_file *keep_if_same(int candidate, const struct wanted_file *wanted,
+				     time_t trusted_if_older_than)
 {
-	AUTO(elf_file) struct elf_file *file = candidate;
+	AUTO_FD int fd = candidate;
+	const struct mapper *mapper = wanted->mapper;
 	struct stat status;
 
-	if (!file || fstat(file->fd, &status) != 0)
+	/* A program can be one that its user may run but not read. */
+	if (fstat(fd, &status) != 0 || !file_permits(fd, mapper->owner, R_OK) ||
+	    (mapper->is_by_author && status.st_uid != mapper->author))
 		return NULL;
-	if (binary->build_id)
-		return text_equals(file->build_id, binary->build_id) ? TAKE(file) : NULL;
-	return status.st_ino == inode || status.st_ctime < trusted_if_older_than ? TAKE(file)
-										 : NULL;
+
+	AUTO(elf_file) struct elf_file *file = elf_file_open(fd);
+
+	if (wanted->build_id)
+		return file && text_equals(file->build_id, wanted->build_id) ? TAKE(file) : NULL;
+	return status.st_ino == wanted->mapping->inode || status.st_ctime < trusted_if_older_than
+		       ? TAKE(file)
+		       : NULL;
 }
 
-static struct elf_file *open_mapped(const struct binary_set *set, const struct binary *binary,
-				    uint32_t pid, const struct mapping_record *mapping)
+static int open_through_proc(const struct binary_set *set, uint32_t pid,
+			     const struct mapping_record *mapping)
 {
-	AUTO_FREE char *in_its_root = text_format("/proc/%u/root%s", pid, mapping->path);
-	AUTO_FREE char *its_program = text_format("/proc/%u/exe", pid);
-	uint64_t inode = mapping->inode;
+	struct mapped_file_request request = {mapping->start, mapping->start + mapping->size, pid};
+
+	return mapped_file_open(set->opener, &request);
+}
+
+/* A path is the process's to choose and to move, so it counts only as far as its owner gets. */
+static struct elf_file *open_mapped(const struct binary_set *set, const struct wanted_file *wanted)
+{
+	const struct mapper *mapper = wanted->mapper;
+	const char *path = wanted->mapping->path;
+	AUTO_FREE char *its_root = text_format("/proc/%u/root", mapper->pid);
+	AUTO_FREE char *in_its_root = text_format("%s%s", its_root, path);
+	AUTO_FREE char *its_program = text_format("/proc/%u/exe", mapper->pid);
 	/*
 	 * A stacked file system may show another inode number than the record has. A file at the
 	 * process's own path that is older than the recording is the right one all the same.
 	 */
-	struct elf_file *file =
-		keep_if_same(elf_file_open_path(in_its_root), binary, inode, set->created_at);
+	struct elf_file *file = keep_if_same(owned_path_open(mapper->owner, its_root, in_its_root),
+					     wanted, set->created_at);
 
 	if (!file)
-		file = keep_if_same(elf_file_open_path(mapping->path), binary, inode, 0);
+		file = keep_if_same(owned_path_open(mapper->owner, NULL, path), wanted, 0);
 	if (!file)
-		file = keep_if_same(elf_file_open_path(its_program), binary, inode, 0);
-	if (file)
-		return file;
-
-	struct mapped_file_request request = {mapping->start, mapping->start + mapping->size, pid};
-	AUTO_FD int fd = mapped_file_open(set->opener, &request);
-
+		file = keep_if_same(file_open_regular(its_program), wanted, 0);
 	/* The range may have been mapped anew since the record, so this too is checked. */
-	return keep_if_same(elf_file_open(fd), binary, inode, 0);
+	if (!file)
+		file = keep_if_same(open_through_proc(set, mapper->pid, wanted->mapping), wanted,
+				    0);
+	return file;
 }
 
 static struct timespec modified_time(const struct binary *binary)
@@ -199,10 +231,11 @@ static bool is_current(const struct known_binary *known)
 	return now.tv_sec == known->modified.tv_sec && now.tv_nsec == known->modified.tv_nsec;
 }
 
-static char *file_key(const char *build_id, uint64_t device, uint64_t inode, const char *path)
+static char *file_key(const struct file_owner *owner, const char *build_id, uint64_t device,
+		      uint64_t inode, const char *path)
 {
-	return text_format("%s %" PRIx64 " %" PRIx64 " %s", build_id ? build_id : "", device, inode,
-			   path);
+	return text_format("%p %s %" PRIx64 " %" PRIx64 " %s", (const void *)owner,
+			   build_id ? build_id : "", device, inode, path);
 }
 
 /* /proc, and at times the kernel, give an inode for a file that other records give a build id for.
@@ -210,7 +243,8 @@ static char *file_key(const char *build_id, uint64_t device, uint64_t inode, con
 static struct binary *merge_by_build_id(struct binary_set *set, const char *inode_key)
 {
 	struct known_binary opened = *lookup(set, inode_key);
-	AUTO_FREE char *key = file_key(opened.binary->build_id, 0, 0, opened.binary->path);
+	AUTO_FREE char *key =
+		file_key(opened.binary->owner, opened.binary->build_id, 0, 0, opened.binary->path);
 	struct known_binary *known = lookup(set, key);
 
 	if (!known->binary || !known->binary->file || !is_current(known))
@@ -219,32 +253,29 @@ static struct binary *merge_by_build_id(struct binary_set *set, const char *inod
 	return known->binary;
 }
 
-static struct binary *open_file(struct binary_set *set, uint32_t pid,
+static struct binary *open_file(struct binary_set *set, const struct mapper *mapper,
 				const struct mapping_record *mapping)
 {
-	size_t length = strlen(mapping->path);
-
-	if (text_ends_with(mapping->path, DELETED_SUFFIX))
-		length -= strlen(DELETED_SUFFIX);
-
-	AUTO_FREE char *path = memory_copy(mapping->path, length);
+	AUTO_FREE char *path = mapping_file_path(mapping);
 	AUTO_FREE char *build_id = build_id_format(mapping->build_id);
-	AUTO_FREE char *key = file_key(build_id, mapping->device, mapping->inode, path);
+	AUTO_FREE char *key =
+		file_key(mapper->owner, build_id, mapping->device, mapping->inode, path);
 	struct known_binary *known = lookup(set, key);
 
 	if (!known->binary || !is_current(known)) {
 		known->binary = add_binary(set, MODULE_FILE, path);
 		known->binary->build_id = TAKE(build_id);
+		known->binary->owner = mapper->owner;
 	}
 
 	struct binary *binary = known->binary;
 
 	/* A file that was gone with an earlier, short-lived process may be had from this one. */
 	if (!binary->file && binary->module == NO_INDEX) {
-		text_replace(&binary->root, foreign_root(set, pid));
-		file_owner_destroy(binary->owner);
-		binary->owner = file_owner_of_process(pid);
-		give_file(set, binary, open_mapped(set, binary, pid, mapping));
+		const struct wanted_file wanted = {mapper, mapping, binary->build_id};
+
+		text_replace(&binary->root, foreign_root(set, mapper));
+		give_file(set, binary, open_mapped(set, &wanted));
 		known->modified = modified_time(binary);
 		if (binary->file && binary->build_id && mapping->build_id.left == 0)
 			return merge_by_build_id(set, key);
@@ -269,27 +300,31 @@ static bool is_code_cache(const struct binary_set *set, const struct binary *bin
 	    text_starts_with(binary->path, "/dev/shm/"))
 		return true;
 
-	struct mapped_file_request request = {mapping->start, mapping->start + mapping->size, pid};
 	AUTO_FREE char *path = text_format("%s%s", binary->root ? binary->root : "", mapping->path);
-	AUTO_FD int fd = file_open_regular(path);
+	AUTO_FD int fd = owned_path_open(binary->owner, binary->root, path);
 	struct stat status;
 	char magic[SELFMAG] = "";
 
 	if (fd < 0)
-		fd = mapped_file_open(set->opener, &request);
+		fd = open_through_proc(set, pid, mapping);
 	return fd >= 0 && fstat(fd, &status) == 0 && status.st_ino == mapping->inode &&
 	       pread(fd, magic, SELFMAG, 0) >= 0 && memcmp(magic, ELFMAG, SELFMAG) != 0;
 }
 
-struct binary *binary_set_open(struct binary_set *set, uint32_t pid,
-			       const struct mapping_record *mapping)
+struct binary *binary_set_open(struct binary_set *set, struct known_owner *owner,
+			       const struct perf_record *record)
 {
+	const struct mapping_record *mapping = &record->mapping;
+
 	if (text_equals(mapping->path, "[vdso]"))
 		return open_vdso(set, mapping);
+	if (is_anonymous(mapping->path))
+		return binary_set_named(set, MODULE_JIT, JIT_MODULE_NAME);
 
-	struct binary *binary = is_anonymous(mapping->path) ? NULL : open_file(set, pid, mapping);
+	struct mapper mapper = owner_table_find(&set->owners, owner, record);
+	struct binary *binary = open_file(set, &mapper, mapping);
 
-	if (!binary || is_code_cache(set, binary, pid, mapping))
+	if (is_code_cache(set, binary, record->pid, mapping))
 		return binary_set_named(set, MODULE_JIT, JIT_MODULE_NAME);
 	return binary;
 }

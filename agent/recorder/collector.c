@@ -16,12 +16,12 @@ struct collector {
 	int64_t latest_start_ns;
 };
 
-struct collector *collector_create(enum call_stack method, const struct debug_search *search,
-				   int opener)
+struct collector *collector_create(enum call_stack method, enum target_kind target,
+				   const struct debug_search *search, int opener)
 {
 	struct collector *collector = NEW(struct collector);
 
-	collector->binaries = binary_set_create(search, opener);
+	collector->binaries = binary_set_create(target, search, opener);
 	collector->jit.binaries = collector->binaries;
 	stack_walker_init(&collector->walker, method, collector->binaries, &collector->harvest);
 	return collector;
@@ -99,7 +99,8 @@ static void add_mapping(struct collector *collector, const struct perf_record *r
 {
 	struct live_thread *thread =
 		process_table_thread(&collector->processes, record->pid, record->tid);
-	struct binary *binary = binary_set_open(collector->binaries, record->pid, &record->mapping);
+	struct binary *binary =
+		binary_set_open(collector->binaries, &thread->process->owner, record);
 
 	address_space_map(&thread->process->space, &record->mapping,
 			  jit_tracker_map(&collector->jit, thread->process, binary));

@@ -4,12 +4,13 @@
 #include "agent/binary/debug_search.h"
 #include "agent/perf/record.h"
 #include "agent/recorder/harvest.h"
+#include "core/profile/task_spec.h"
 
 struct collector;
 
 /* Borrows `search`. `opener` is the socket for mapped_file_open(). */
-struct collector *collector_create(enum call_stack method, const struct debug_search *search,
-				   int opener);
+struct collector *collector_create(enum call_stack method, enum target_kind target,
+				   const struct debug_search *search, int opener);
 void collector_destroy(struct collector *collector);
 DEFINE_AUTO_DESTROY(collector)
 

@@ -1,6 +1,6 @@
 /*
  * What the thread that drains the rings hands to the one that names and stores: new rows, whose
- * indexes are already those of the profile.
+ * indexes are already those of the profile. But several modules may become one row: see namer.c.
  */
 #pragma once
 
@@ -20,7 +20,7 @@ struct new_module {
 	char *build_id;			/* or NULL */
 	char *root;			/* as in struct binary_place */
 	int fd;				/* of its ELF file, or -1 */
-	const struct file_owner *owner; /* of the process that mapped it first; NULL if not known */
+	const struct file_owner *owner; /* as in struct binary_place */
 };
 
 enum address_kind {

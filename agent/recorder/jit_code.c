@@ -25,24 +25,28 @@ static void lower(size_t *first_changed, size_t row)
 		*first_changed = row;
 }
 
-static uint32_t source_file(struct jit_code *code, const char *path)
+/* `writer` is the process whose map has the path. A child may have gained rights since its fork. */
+static uint32_t source_file(struct jit_code *code, const struct jit_code *writer, const char *path)
 {
 	const struct process_view *view = &code->news.process->view;
-	AUTO_FREE char *root = text_format("/proc/self/fd/%d/root", view->proc_fd);
+	AUTO_FREE char *root = text_format("/proc/self/fd/%d", view->root_fd);
 	const struct wanted_source request = {
 		.path = path,
 		.binary_path = "/",
-		.root = view->proc_fd >= 0 && view->own_pid != view->pid ? root : NULL,
+		.root = view->root_fd >= 0 ? root : NULL,
+		.owner = &writer->news.process->view.owner,
 		.built_at = INT64_MAX,
 		.parts_to_match = 1,
 	};
 
-	naming_context_act_for(code->ledger->context, &view->owner);
-	return naming_context_file(code->ledger->context, request, NULL);
+	naming_context_act_for(code->ledger->context, request.owner);
+	return naming_context_file(code->ledger->context, &request,
+				   JIT_ASKER + writer->news.process->index, NULL);
 }
 
 /* A map tells where a function is declared, but not which line an address belongs to. */
-static uint32_t frame_of_text(struct jit_code *code, uint32_t module, const char *text)
+static uint32_t frame_of_text(struct jit_code *code, const struct jit_code *writer, uint32_t module,
+			      const char *text)
 {
 	struct frame_table *frames = &code->ledger->context->frames;
 	uint64_t key = (uintptr_t)text;
@@ -56,7 +60,7 @@ static uint32_t frame_of_text(struct jit_code *code, uint32_t module, const char
 		.name = profile_intern(frames->profile, name.function.name),
 		.signature = profile_intern(frames->profile, name.function.signature),
 		.module = module,
-		.file = name.path ? source_file(code, name.path) : NO_INDEX,
+		.file = name.path ? source_file(code, writer, name.path) : NO_INDEX,
 		.line = name.path ? name.line : 0,
 	};
 
@@ -67,14 +71,16 @@ static uint32_t frame_of_text(struct jit_code *code, uint32_t module, const char
 }
 
 /* Returns false if the map has nothing at its address. */
-static bool name_from(struct jit_code *code, const struct perf_map *map, struct location *location)
+static bool name_from(struct jit_code *code, const struct jit_code *writer,
+		      struct location *location)
 {
+	const struct perf_map *map = &writer->watch.map;
 	uint32_t entry = perf_map_find(map, location->credited_address);
 	struct module *module = &profile_of(code)->modules.items[location->module];
 
 	if (entry == NO_INDEX)
 		return false;
-	location->frame = frame_of_text(code, location->module, perf_map_name(map, entry));
+	location->frame = frame_of_text(code, writer, location->module, perf_map_name(map, entry));
 	code->has_names = true;
 	if (module->names == NAMES_NONE) {
 		module->names = NAMES_SYMBOLS;
@@ -88,7 +94,7 @@ static bool name_from_ancestors(struct jit_code *code, struct location *location
 	const struct jit_code *ancestor = code->parent;
 
 	for (int i = 0; ancestor && i < ANCESTOR_LIMIT; i++, ancestor = ancestor->parent) {
-		if (name_from(code, &ancestor->watch.map, location))
+		if (name_from(code, ancestor, location))
 			return true;
 	}
 	return false;
@@ -98,7 +104,7 @@ static enum jit_naming name_first(struct jit_code *code, struct location *locati
 {
 	const struct profile *profile = profile_of(code);
 
-	if (name_from(code, &code->watch.map, location))
+	if (name_from(code, code, location))
 		return code->news.runtime == RUNTIME_JVM ? JIT_GUESSED : JIT_NAMED;
 	if (name_from_ancestors(code, location))
 		return JIT_GUESSED;
@@ -150,13 +156,13 @@ static void apply_to_site(struct jit_code *code, struct jit_site *site, uint32_t
 	if (location->credited_address - entry->start >= entry->size || site->naming == JIT_SETTLED)
 		return;
 
-	uint32_t frame = frame_of_text(code, location->module, perf_map_name(map, index));
+	uint32_t frame = frame_of_text(code, code, location->module, perf_map_name(map, index));
 
 	if (site->naming != JIT_NAMED) {
 		bool was_other =
 			is_snapshot && site->naming == JIT_GUESSED && location->frame != frame;
 
-		name_from(code, map, location);
+		name_from(code, code, location);
 		site->naming = JIT_NAMED;
 		code->ledger->doubtful_count += was_other || location->frame != frame;
 		lower(&code->ledger->first_changed_location, site->location);

@@ -98,10 +98,7 @@ struct location jit_namer_locate(struct jit_namer *namer, const struct new_locat
 
 static void release(struct jit_code *code)
 {
-	struct process_view *view = &code->news.process->view;
-
-	fd_close(&view->proc_fd);
-	fd_close(&view->tmp_fd);
+	process_view_close(&code->news.process->view);
 	/* A parent's map may yet name its code, and its own map that of a child. */
 	if (!code->parent && !code->news.has_children)
 		jit_code_deinit(code);

@@ -16,12 +16,20 @@ enum {
 	CALLER_STRIDE = 13,
 };
 
+/* Owners whose processes would get the same names for a binary share a row, so its costs add up. */
+struct harvested_module {
+	struct module_use use;
+	char *root;
+	uint32_t row;
+};
+
 struct namer {
 	struct profile *profile;
 	struct naming_context context;
 	struct kernel_symbols *kernel_symbols;
 	struct jit_namer *jit;
 	VECTOR(struct binary_namer *) binaries; /* by module; NULL where there is no ELF file */
+	VECTOR(struct harvested_module *) harvested;
 	uint64_t sample_count;
 };
 
@@ -62,13 +70,19 @@ void namer_destroy(struct namer *namer)
 	VECTOR_EACH(binary, &namer->binaries)
 		binary_namer_destroy(*binary);
 	vector_deinit(&namer->binaries);
+	VECTOR_EACH(module, &namer->harvested) {
+		free((*module)->root);
+		free(*module);
+	}
+	vector_deinit(&namer->harvested);
 	kernel_symbols_destroy(namer->kernel_symbols);
 	symbolizer_destroy(namer->context.c_library);
 	jit_namer_destroy(namer->jit);
 	debuginfod_destroy(namer->context.debuginfod);
 	file_rights_deinit(&namer->context.rights);
 	frame_table_deinit(&namer->context.frames);
-	map_deinit(&namer->context.searched_files);
+	map_deinit(&namer->context.status_by_file);
+	map_deinit(&namer->context.searches);
 	source_search_deinit(&namer->context.sources);
 	json_decref(namer->context.warnings);
 	free(namer);
@@ -84,6 +98,24 @@ static enum module_names kernel_names(struct namer *namer)
 	return kernel_symbols_are_visible(namer->kernel_symbols) ? NAMES_SYMBOLS : NAMES_NONE;
 }
 
+/* Returns NO_INDEX if the module needs a row of its own. `file` may be NULL. */
+static uint32_t find_shared_row(const struct namer *namer, const struct module *wanted,
+				const struct elf_file *file, const struct module_use *use)
+{
+	for (uint32_t row = 0; row < namer->binaries.count; row++) {
+		const struct module *module = &namer->profile->modules.items[row];
+		const struct binary_namer *binary = namer->binaries.items[row];
+
+		if (module->kind != MODULE_FILE || module->path != wanted->path ||
+		    module->build_id != wanted->build_id)
+			continue;
+		if (binary && file ? binary_namer_serves(binary, file, use)
+				   : !binary && !file && wanted->build_id)
+			return row;
+	}
+	return NO_INDEX;
+}
+
 static void add_module(struct namer *namer, const struct new_module *description)
 {
 	struct profile *profile = namer->profile;
@@ -94,9 +126,20 @@ static void add_module(struct namer *namer, const struct new_module *description
 		.kind = description->kind,
 		.names = description->kind == MODULE_KERNEL ? kernel_names(namer) : NAMES_NONE,
 	};
-	uint32_t row = (uint32_t)VECTOR_PUSH(&profile->modules, module);
+	AUTO(elf_file) struct elf_file *file = elf_file_open(description->fd);
+	struct harvested_module *added = NEW(struct harvested_module);
 
-	VECTOR_PUSH(&namer->binaries, binary_namer_create(&namer->context, row, description));
+	added->root = text_copy(description->root);
+	added->use.index = (uint32_t)VECTOR_PUSH(&namer->harvested, added);
+	added->use.place = (struct binary_place){profile_string(profile, module.path), added->root,
+						 description->owner};
+	added->row = find_shared_row(namer, &module, file, &added->use);
+	if (added->row != NO_INDEX)
+		return;
+	added->row = (uint32_t)VECTOR_PUSH(&profile->modules, module);
+	VECTOR_PUSH(&namer->binaries,
+		    file ? binary_namer_create(&namer->context, added->row, TAKE(file), &added->use)
+			 : NULL);
 }
 
 /* Only the offset in its function is kept, so that a run never gives away where the kernel is. */
@@ -134,17 +177,19 @@ static struct location locate_without_file(struct namer *namer, const struct new
 	};
 }
 
-static struct location locate(struct namer *namer, const struct new_location *location)
+static struct location locate(struct namer *namer, struct new_location location)
 {
-	struct binary_namer *binary = namer->binaries.items[location->module];
+	const struct harvested_module *module = namer->harvested.items[location.module];
+	struct binary_namer *binary = namer->binaries.items[module->row];
 
-	if (location->jit)
-		return jit_namer_locate(namer->jit, location);
+	location.module = module->row;
+	if (location.jit)
+		return jit_namer_locate(namer->jit, &location);
 	if (binary)
-		return binary_namer_locate(binary, location);
-	if (namer->profile->modules.items[location->module].kind == MODULE_KERNEL)
-		return locate_in_kernel(namer, location);
-	return locate_without_file(namer, location);
+		return binary_namer_locate(binary, &module->use, &location);
+	if (namer->profile->modules.items[module->row].kind == MODULE_KERNEL)
+		return locate_in_kernel(namer, &location);
+	return locate_without_file(namer, &location);
 }
 
 static void count_callers(struct namer *namer, uint32_t leaf, uint32_t weight)
@@ -194,7 +239,7 @@ void namer_add(struct namer *namer, const struct harvest *harvest)
 		add_module(namer, module);
 	jit_namer_begin_harvest(namer->jit, harvest);
 	VECTOR_EACH(location, &harvest->locations)
-		VECTOR_PUSH(&namer->profile->locations, locate(namer, location));
+		VECTOR_PUSH(&namer->profile->locations, locate(namer, *location));
 	jit_namer_end_harvest(namer->jit);
 	naming_context_act_for(&namer->context, NULL);
 	VECTOR_EACH(sample, &harvest->samples)

@@ -22,22 +22,25 @@ static void fetch_source(struct naming_context *context, const char *build_id, c
 	source_search_take(&context->sources, fd, cached_path, INT64_MAX, found);
 }
 
-uint32_t naming_context_file(struct naming_context *context, struct wanted_source request,
-			     const char *build_id)
+uint32_t naming_context_file(struct naming_context *context, const struct wanted_source *request,
+			     uint32_t asker, const char *build_id)
 {
 	struct profile *profile = context->frames.profile;
-	uint32_t file = frame_table_file(&context->frames, request.path);
+	uint32_t file = frame_table_file(&context->frames, request->path);
+	uint32_t earlier = map_get(&context->status_by_file, file);
 
-	if (map_get(&context->searched_files, file) != NO_INDEX)
+	if ((earlier != NO_INDEX && earlier != SOURCE_TEXT_MISSING) ||
+	    map_get(&context->searches, map_pair_key(file, asker)) != NO_INDEX)
 		return file;
-	map_put(&context->searched_files, file, 0);
-	request.is_confined = !file_rights_are_owners(&context->rights);
+	map_put(&context->searches, map_pair_key(file, asker), 0);
 
 	AUTO(found_source) struct found_source found =
-		source_search_find(&context->sources, &request);
+		source_search_find(&context->sources, request);
 
 	if (found.status == SOURCE_TEXT_MISSING && context->debuginfod)
-		fetch_source(context, build_id, request.path, &found);
+		fetch_source(context, build_id, request->path, &found);
+	if (found.status == SOURCE_TEXT_MISSING && earlier != NO_INDEX)
+		return file;
 
 	struct source_text row = {
 		.file = file,
@@ -48,6 +51,7 @@ uint32_t naming_context_file(struct naming_context *context, struct wanted_sourc
 
 	row.text.bytes = buffer_take(&found.text);
 	VECTOR_PUSH(&profile->sources, row);
+	map_put(&context->status_by_file, file, found.status);
 	return file;
 }
 

@@ -96,6 +96,7 @@ void process_table_fork(struct process_table *table, const struct perf_record *r
 	if (child->process == parent.process)
 		return;
 	copy_name(child->process->name, parent.process->name);
+	child->process->owner = (struct known_owner){parent.process->owner.owner};
 	address_space_copy(&child->process->space, &parent.process->space);
 }
 
@@ -139,6 +140,7 @@ struct live_thread *process_table_rename(struct process_table *table,
 		thread->row = NO_INDEX;
 		thread->stack_pages = (struct stack_pages){0};
 		process->is_starting = true;
+		process->owner.holds_before_ns = 0;
 		forget_program(process);
 	}
 	return thread;

@@ -3,6 +3,7 @@
 
 #include "agent/recorder/address_space.h"
 #include "agent/recorder/harvest.h"
+#include "agent/recorder/owner_table.h"
 #include "agent/recorder/stack_pages.h"
 
 struct live_process {
@@ -11,6 +12,7 @@ struct live_process {
 	char name[THREAD_NAME_BYTES];
 	bool is_starting; /* in exec: its registers may still be those of the old program */
 	struct address_space space;
+	struct known_owner owner;
 	struct jit_process *jit; /* NULL unless it holds a runtime or generated code */
 };
 

@@ -173,7 +173,8 @@ void recorder_run(int channel_fd, const void *argument)
 	if (!error) {
 		debug_search_init(&search, setup->symbol_dir);
 		recorder.collector =
-			collector_create(setup->plan->call_stack, &search, setup->opener_fd);
+			collector_create(setup->plan->call_stack, task_spec_target(setup->task),
+					 &search, setup->opener_fd);
 		read_snapshots(&recorder);
 		error = run_builder_start(setup->plan, setup->facts, &sources, recorder.channel,
 					  &recorder.builder);

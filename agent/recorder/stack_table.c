@@ -13,7 +13,7 @@ static void announce_module(struct stack_table *table, struct binary *binary)
 			    .path = text_copy(binary->path),
 			    .build_id = text_copy(binary->build_id),
 			    .root = text_copy(binary->root),
-			    .owner = binary->file ? binary->owner : NULL,
+			    .owner = binary->owner,
 			    .fd = binary->file ? fcntl(binary->file->fd, F_DUPFD_CLOEXEC, 0) : -1,
 		    });
 }

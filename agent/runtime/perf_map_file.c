@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "agent/process/file_permission.h"
 #include "core/base/clock.h"
 #include "core/base/text.h"
 
@@ -66,6 +67,8 @@ static void open_if_new(struct perf_map_file *file, const struct process_view *p
 	file->seen = (struct stat){0};
 	if (S_ISREG(status.st_mode))
 		file->fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
+	if (!file_permits(file->fd, &process->owner, R_OK))
+		fd_close(&file->fd);
 	if (file->fd < 0)
 		file->state = PERF_MAP_UNREADABLE;
 }

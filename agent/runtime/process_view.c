@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "agent/process/owned_path.h"
 #include "core/base/clock.h"
 #include "core/base/file.h"
 #include "core/base/text.h"
@@ -51,6 +52,15 @@ static uint32_t innermost_pid(const char *status, uint32_t pid)
 	return pid;
 }
 
+/* In a namespace of its own, a process can make that a link to anywhere. */
+static int open_its_tmp(const struct process_view *view)
+{
+	AUTO_FREE char *root = text_format("/proc/self/fd/%d/root", view->proc_fd);
+	AUTO_FREE char *tmp = text_format("%s/tmp", root);
+
+	return owned_path_open_folder(&view->owner, root, tmp);
+}
+
 void process_view_init(struct process_view *view, uint32_t pid, const struct process_view *parent)
 {
 	AUTO_FREE char *path = text_format("/proc/%u", pid);
@@ -58,13 +68,15 @@ void process_view_init(struct process_view *view, uint32_t pid, const struct pro
 
 	*view = (struct process_view){.pid = pid};
 	view->proc_fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	view->tmp_fd = openat(view->proc_fd, "root/tmp", O_PATH | O_DIRECTORY | O_CLOEXEC);
 	process_view_read(view, "status", &status);
 	view->own_pid = innermost_pid(buffer_text(&status), pid);
+	view->root_fd =
+		view->own_pid == pid ? -1 : openat(view->proc_fd, "root", O_PATH | O_CLOEXEC);
 	view->started_unix_ns = clock_read_ns(CLOCK_REALTIME) - read_age_ns(view);
 	if (!file_owner_from_status(&view->owner, buffer_text(&status)))
 		view->owner =
 			parent ? file_owner_copy(&parent->owner) : file_owner_of_this_process();
+	view->tmp_fd = open_its_tmp(view);
 	/* Under its id in a namespace, our /tmp could only have the map of some other process. */
 	if (view->tmp_fd < 0 && parent)
 		view->tmp_fd = fcntl(parent->tmp_fd, F_DUPFD_CLOEXEC, 0);
@@ -72,10 +84,16 @@ void process_view_init(struct process_view *view, uint32_t pid, const struct pro
 		view->tmp_fd = open("/tmp", O_PATH | O_DIRECTORY | O_CLOEXEC);
 }
 
-void process_view_deinit(struct process_view *view)
+void process_view_close(struct process_view *view)
 {
 	fd_close(&view->proc_fd);
 	fd_close(&view->tmp_fd);
+	fd_close(&view->root_fd);
+}
+
+void process_view_deinit(struct process_view *view)
+{
+	process_view_close(view);
 	file_owner_deinit(&view->owner);
 }
 

@@ -74,6 +74,15 @@ int file_open_regular(const char *path)
 	return fd_take(&fd);
 }
 
+bool file_is_same(int left_fd, int right_fd)
+{
+	struct stat left;
+	struct stat right;
+
+	return fstat(left_fd, &left) == 0 && fstat(right_fd, &right) == 0 &&
+	       left.st_dev == right.st_dev && left.st_ino == right.st_ino;
+}
+
 bool file_write_all(int fd, const void *bytes, size_t size)
 {
 	for (size_t done = 0; done < size;) {

@@ -20,6 +20,9 @@ int64_t file_read_number(const char *path, int64_t fallback);
 /* Opens a regular file to read. Anything else gives -1, and never blocks as a FIFO would. */
 int file_open_regular(const char *path);
 
+/* Whether two descriptors are of one file. */
+bool file_is_same(int left_fd, int right_fd);
+
 /* Returns false, with errno set, unless every byte was written. */
 bool file_write_all(int fd, const void *bytes, size_t size);
 

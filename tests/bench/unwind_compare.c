@@ -153,7 +153,7 @@ static void compare_unwinders(struct sample_store *store)
 	struct reference reference = {0};
 	int64_t start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
 	AUTO(collector) struct collector *collector =
-		collector_create(CALL_STACK_DWARF, &search, -1);
+		collector_create(CALL_STACK_DWARF, TARGET_LAUNCH, &search, -1);
 
 	collector_consume(collector, &store->source);
 

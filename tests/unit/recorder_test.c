@@ -34,7 +34,7 @@ static struct harvest collect(const uint64_t *words, size_t size)
 {
 	const struct debug_search search = {0};
 	AUTO(collector) struct collector *collector =
-		collector_create(CALL_STACK_NONE, &search, -1);
+		collector_create(CALL_STACK_NONE, TARGET_LAUNCH, &search, -1);
 	struct word_source source = {{next_of_words}, cursor_over(words, size)};
 
 	collector_consume(collector, &source.source);
