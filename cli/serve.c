@@ -94,6 +94,7 @@ static struct error *run_serve(int argc, char **argv, int *status)
 	AUTO(text_list) struct text_list node_arguments = {0};
 	AUTO(site_flags) struct site_flags site = {0};
 	AUTO(text_list) struct text_list config_texts = {0};
+	const char *config_path = NULL;
 	const char *data = NULL;
 	const char *max_running = NULL;
 	const char *max_queued = NULL;
@@ -140,6 +141,7 @@ static struct error *run_serve(int argc, char **argv, int *status)
 		.flags = site.table,
 		.more_flags = flags,
 		.config_texts = &config_texts,
+		.config_path = &config_path,
 	};
 	AUTO(text_list) struct text_list operands = {0};
 	AUTO_FREE char *folder = NULL;
@@ -157,7 +159,7 @@ static struct error *run_serve(int argc, char **argv, int *status)
 	TRY(parse_size(&usage, "--max-run-memory", max_run_memory, &settings.max_run_memory_bytes));
 	TRY(site_flags_finish(&site, &usage));
 	TRY(data_flag_folder(data, &folder));
-	TRY(limit_flags_for_local_node(&limits, NULL, &node_arguments));
+	TRY(limit_flags_for_local_node(&limits, config_path, &node_arguments));
 	settings.node_arguments = &node_arguments;
 	settings.site = site.settings;
 	settings.lacks_local_node = no_local_node != NULL;

@@ -60,7 +60,7 @@ void doctor_add_limits(const struct job *job, const struct error *refusal, json_
 	check_unavailable(checks, "Your account", refusal->remedy, NULL, "%s", refusal->message);
 	json_set_bool(result, "can_sample", false);
 	json_object_set_new(result, "problems",
-			    json_pack("[{s:s, s:o, s:o, s:n}]", "kind", "account-not-allowed",
+			    json_pack("[{s:s, s:o, s:o, s:n}]", "kind", DOCTOR_ACCOUNT_REFUSED,
 				      "message", json_text(refusal->message), "remedy",
 				      json_text(refusal->remedy), "command"));
 }

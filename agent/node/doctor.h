@@ -3,6 +3,9 @@
 
 #include "agent/process/launch_plan.h"
 
+/* The kind of the one problem that is the asker's, and not the machine's. */
+#define DOCTOR_ACCOUNT_REFUSED "account-not-allowed"
+
 /*
  * Fills in the result of NODE_DOCTOR. It tries things with this process's rights, and forks, so
  * call it before starting threads.

@@ -83,10 +83,8 @@ static struct error *answer_processes(const struct question *question, struct er
 static struct error *answer_doctor(const struct question *question, struct errand *errand,
 				   json_t *result)
 {
-	/* Without "access" it is the agent that asks, about its machine. */
-	bool is_for_user = json_object_get(question->message->header, "access");
 	AUTO(error) struct error *refusal =
-		is_for_user ? node_limits_check_account(question->limits, &errand->account) : NULL;
+		node_limits_check_account(question->limits, &errand->account);
 
 	doctor_examine(&errand->account, &errand->access, result);
 	doctor_add_limits(&errand->job, refusal, result);

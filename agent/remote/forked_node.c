@@ -47,8 +47,11 @@ bool forked_node_update_about(struct forked_node *node, const json_t *result)
 {
 	static const char *const names[] = {"machine", "can_sample", "can_sample_kernel",
 					    "has_pmu"};
+	const json_t *problem = json_array_get(json_object_get(result, "problems"), 0);
 	bool has_changed = false;
 
+	if (text_equals(json_get_text(problem, "kind"), DOCTOR_ACCOUNT_REFUSED))
+		return false;
 	for (size_t i = 0; i < ARRAY_LENGTH(names); i++) {
 		json_t *value = json_object_get(result, names[i]);
 

@@ -7,7 +7,8 @@
 	"Install the distribution's debug package for it (libc6-dbg for the C library; others "    \
 	"end in -dbgsym or -debuginfo), or " SET_SYMBOL_DIR " Then record again."
 #define SOURCE_REMEDY                                                                              \
-	"Set \"Source directory\" (--source-dir) to the folder that holds it, and record again."
+	"Set \"Source directory\" (--source-dir) to the folder that holds it, and record again. "  \
+	"The sampled process's account must be able to read it."
 #define SYSTEM_SOURCE_REMEDY                                                                       \
 	"It belongs to the system. To read it here, unpack its source package (apt-get source), "  \
 	"set \"Source directory\" (--source-dir) to that folder, and record again."
