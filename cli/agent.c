@@ -5,6 +5,7 @@
 #include "agent/remote/state_folder.h"
 #include "cli/agent_config.h"
 #include "cli/commands.h"
+#include "cli/packaged.h"
 #include "cli/limit_flags.h"
 
 struct agent_options {

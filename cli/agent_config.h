@@ -3,7 +3,5 @@
 
 #include "agent/node/limits.h"
 
-#define PACKAGED_AGENT_CONFIG "/etc/perfboard/agent.conf"
-
 /* Writes each limit that is set into a configuration file, and says so. The rest of it stays. */
 struct error *agent_config_store_limits(const char *path, const struct node_limits *limits);

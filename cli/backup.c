@@ -163,8 +163,22 @@ static struct error *choose_path(const char *given, char **out)
 		return error_create(ERROR_INVALID,
 				    "Choose another file name, or - for standard output.",
 				    "%s exists and is not a backup, so it is not replaced", path);
-	*out = TAKE(path);
+	/* Through a symbolic link, it replaces the target. */
+	*out = (exists ? realpath(path, NULL) : NULL) ?: TAKE(path);
 	return NULL;
+}
+
+static struct error *write_to_output(const char *folder, char **summary)
+{
+	struct stat status;
+
+	if (isatty(STDOUT_FILENO))
+		return error_create(ERROR_INVALID, "Name a file, or pipe it into another command.",
+				    "A backup is not written to a terminal");
+	/* The shell made it by the umask. */
+	if (fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode))
+		fchmod(STDOUT_FILENO, 0600);
+	return write_archive(folder, STDOUT_FILENO, "standard output", summary);
 }
 
 static struct error *back_up(const char *folder, const char *destination)
@@ -176,11 +190,8 @@ static struct error *back_up(const char *folder, const char *destination)
 		TRY(choose_path(destination, &path));
 		TRY(write_file(folder, path, &summary));
 		puts(path);
-	} else if (isatty(STDOUT_FILENO)) {
-		return error_create(ERROR_INVALID, "Name a file, or pipe it into another command.",
-				    "A backup is not written to a terminal");
 	} else {
-		TRY(write_archive(folder, STDOUT_FILENO, "standard output", &summary));
+		TRY(write_to_output(folder, &summary));
 	}
 	fprintf(stderr, "%s It holds secrets: keep it private.\n", summary);
 	return NULL;

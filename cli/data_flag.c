@@ -6,11 +6,9 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "cli/config_file.h"
+#include "cli/packaged.h"
 #include "store/data_folder.h"
 #include "web/secret.h"
-
-#define PACKAGED_CONFIG "/etc/perfboard/server.conf"
 
 struct flag data_flag(const char **value)
 {
@@ -24,14 +22,6 @@ struct flag data_flag(const char **value)
 	};
 }
 
-/* NULL unless the packaged server has been set up here. */
-static char *packaged_folder(struct stat *status)
-{
-	AUTO_FREE char *folder = config_file_peek(PACKAGED_CONFIG, data_flag(NULL));
-
-	return folder && stat(folder, status) == 0 ? TAKE(folder) : NULL;
-}
-
 static struct error *named_or_own_folder(const char *value, char **out)
 {
 	if (!value)
@@ -43,32 +33,18 @@ static struct error *named_or_own_folder(const char *value, char **out)
 	return NULL;
 }
 
-static bool is_same_folder(const char *path, const struct stat *other)
-{
-	struct stat status;
-
-	return stat(path, &status) == 0 && status.st_dev == other->st_dev &&
-	       status.st_ino == other->st_ino;
-}
-
 struct error *data_flag_folder(const char *value, char **out)
 {
-	struct stat status;
-	AUTO_FREE char *packaged = packaged_folder(&status);
+	AUTO(packaged_server) struct packaged_server packaged = packaged_server_find();
 
 	TRY(named_or_own_folder(value, out));
-	if (packaged && status.st_uid != geteuid() && is_same_folder(*out, &status))
+	if (geteuid() == 0 && packaged_server_has_folder(&packaged, *out))
 		return error_create(
 			ERROR_FORBIDDEN,
 			"Start that with `sudo systemctl start perfboard-server`, or as "
 			"its account with `sudo -u perfboard`.",
 			"%s belongs to the packaged server", *out);
 	return NULL;
-}
-
-static bool may_use_folder(const struct stat *status)
-{
-	return geteuid() == 0 || geteuid() == status->st_uid;
 }
 
 static bool has_own_catalog(void)
@@ -82,33 +58,30 @@ static bool has_own_catalog(void)
 
 struct error *data_flag_find(const char *value, char **out)
 {
-	struct stat status;
-	AUTO_FREE char *packaged = value ? NULL : packaged_folder(&status);
-	bool may_use = packaged && may_use_folder(&status);
+	AUTO(packaged_server) struct packaged_server packaged = packaged_server_find();
+	bool may_use = packaged_server_is_usable(&packaged);
 
-	if (!packaged || (!may_use && has_own_catalog()))
+	if (value || !packaged.folder || (!may_use && has_own_catalog()))
 		return named_or_own_folder(value, out);
 	if (!may_use)
 		return error_create(ERROR_FORBIDDEN,
 				    "Run this with sudo, or give --data the folder of a server of "
 				    "your own.",
-				    "This machine's server keeps its data in %s", packaged);
+				    "This machine's server keeps its data in %s", packaged.folder);
 	if (has_own_catalog())
 		fputs("Using the packaged server's data. For this account's own, give --data.\n",
 		      stderr);
-	*out = TAKE(packaged);
+	*out = TAKE(packaged.folder);
 	return NULL;
 }
 
 bool data_flag_lacks_local_node(const char *value)
 {
-	struct stat status;
-	AUTO_FREE char *packaged = packaged_folder(&status);
+	AUTO(packaged_server) struct packaged_server packaged = packaged_server_find();
 	AUTO_FREE char *named = value ? flag_path(value) : NULL;
-	AUTO_FREE char *is_off = config_file_peek(PACKAGED_CONFIG, (struct flag){"no-local-node"});
 
-	return packaged && is_off &&
-	       (named ? is_same_folder(named, &status) : may_use_folder(&status));
+	return packaged.lacks_local_node && (named ? packaged_server_has_folder(&packaged, named)
+						   : packaged_server_is_usable(&packaged));
 }
 
 /* A server that runs as root may have been given somebody else's folder. */
@@ -120,13 +93,31 @@ static bool is_used_by_root(const char *folder)
 	return lstat(path, &status) == 0 && status.st_uid == 0;
 }
 
+/* After its loss, the packaged server's folder may be missing, or root's and empty. */
+static struct error *provide_packaged_folder(const char *folder)
+{
+	AUTO(packaged_server) struct packaged_server packaged = packaged_server_find();
+	struct stat status;
+
+	if (!packaged_server_has_folder(&packaged, folder) ||
+	    (stat(folder, &status) == 0 && status.st_uid != 0))
+		return NULL;
+	if ((mkdir(folder, 0700) != 0 && errno != EEXIST) ||
+	    chown(folder, packaged.uid, packaged.gid) != 0)
+		return error_from_errno(errno, "Create it for the server's account.",
+					"Cannot create %s", folder);
+	return NULL;
+}
+
 struct error *data_flag_become_owner(const char *folder)
 {
 	struct stat status;
 
 	TRY(secrets_init());
-	if (geteuid() != 0 || stat(folder, &status) != 0 || status.st_uid == 0 ||
-	    is_used_by_root(folder))
+	if (geteuid() != 0 || is_used_by_root(folder))
+		return NULL;
+	TRY(provide_packaged_folder(folder));
+	if (stat(folder, &status) != 0 || status.st_uid == 0)
 		return NULL;
 
 	const struct passwd *owner = getpwuid(status.st_uid);

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "cli/agent_config.h"
+#include "cli/packaged.h"
 #include "cli/commands.h"
 #include "cli/data_flag.h"
 #include "store/backup.h"

@@ -53,29 +53,44 @@ static struct error *add_as_it_is(const struct backup *backup, const char *name)
 			    path);
 }
 
+/* A task has at least one run, so one that lives on keeps the row of its last, without data. */
+static struct error *leave_out_run(const struct backup *backup, int64_t id)
+{
+	const struct sql_value *run = SQL_VALUES(sql_integer(id));
+	sqlite3 *saved = backup->saved_catalog;
+	int64_t bare_task_id = 0;
+	int64_t lives_on = 0;
+
+	TRY(database_query_integer(saved,
+				   "SELECT task_id FROM runs AS this WHERE id = ?1 AND NOT EXISTS"
+				   " (SELECT 1 FROM runs WHERE task_id = this.task_id AND id != ?1)",
+				   run, &bare_task_id));
+	if (!bare_task_id)
+		return database_run(saved, "DELETE FROM runs WHERE id = ?", run);
+
+	const struct sql_value *task = SQL_VALUES(sql_integer(bare_task_id));
+
+	TRY(database_query_integer(backup->live_catalog, "SELECT 1 FROM tasks WHERE id = ?", task,
+				   &lives_on));
+	if (lives_on)
+		return database_run(saved, "UPDATE runs SET has_data = 0 WHERE id = ?", run);
+	return database_run(saved, "DELETE FROM tasks WHERE id = ?", task);
+}
+
 /* The server deletes a run from its catalog first, so a file without a row there was not lost. */
 static struct error *account_for_missing_run(const struct backup *backup, int64_t id)
 {
 	int64_t is_listed = 0;
-	int64_t task_id = 0;
 
 	TRY(database_query_integer(backup->live_catalog, "SELECT 1 FROM runs WHERE id = ?",
 				   SQL_VALUES(sql_integer(id)), &is_listed));
-	if (is_listed) {
-		text_list_adopt(&backup->summary->warnings,
-				text_format("The file of run %" PRId64
-					    " is missing, so the backup lacks it too.",
-					    id));
-		return NULL;
-	}
-	TRY(database_query_integer(backup->saved_catalog, "SELECT task_id FROM runs WHERE id = ?",
-				   SQL_VALUES(sql_integer(id)), &task_id));
-	TRY(database_run(backup->saved_catalog, "DELETE FROM runs WHERE id = ?",
-			 SQL_VALUES(sql_integer(id))));
-	return database_run(backup->saved_catalog,
-			    "DELETE FROM tasks WHERE id = ?1"
-			    " AND NOT EXISTS (SELECT 1 FROM runs WHERE task_id = ?1)",
-			    SQL_VALUES(sql_integer(task_id)));
+	if (!is_listed)
+		return leave_out_run(backup, id);
+	text_list_adopt(&backup->summary->warnings,
+			text_format("The file of run %" PRId64
+				    " is missing, so the backup lacks it too.",
+				    id));
+	return NULL;
 }
 
 /* Through a snapshot, so that a slow reader of the archive never holds up the run's writer. */

@@ -15,6 +15,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { allowOnNodes, startAgent } from "./support/agents.mjs";
 import { binary, eventually, output, perfboard, report, scratch } from "./support/perfboard.mjs";
 import { Client, password, startServer } from "./support/server.mjs";
 import { endless, shell, skipUnlessSampling, startWithAdmin } from "./support/tasks.mjs";
@@ -82,12 +83,34 @@ test("a backup made while a task runs restores users, tokens and every run", asy
   assert.equal((await (await restored.login("admin")).runTask({ command: brief })).state, "done");
 });
 
+test("a node comes back to a restored server by itself, since the key is the same", async (t) => {
+  const server = await startWithAdmin(t, { flags: ["--tls"] });
+  const agent = await startAgent(server, server.admin, { name: "far" });
+  t.after(() => agent.stop());
+  allowOnNodes(server, "admin");
+  const file = backUp(server.data);
+  await server.stop();
+
+  const data = newFolder();
+  assert.equal(restore(file, data).status, 0);
+  for (const path of tree(data)) assert.equal(lstatSync(path).mode & 0o077, 0, path);
+  const flags = ["--tls", "--listen", new URL(server.url).host];
+  const restored = await startServer({ data, flags });
+  t.after(() => restored.stop());
+  assert.equal(restored.pin, server.pin);
+  const isOnline = async () => (await server.admin.get(`nodes/${agent.id}`)).state === "online";
+  await eventually(isOnline, "the node to come back");
+  const obstacle = await skipUnlessSampling(server.admin);
+  if (obstacle) return t.skip(obstacle);
+  assert.equal((await server.admin.runTask({ command: brief, node: "far" })).state, "done");
+});
+
 test("a stalled backup holds nothing up, and survives runs that go or are damaged", async (t) => {
   const server = await startWithAdmin(t);
   const obstacle = await skipUnlessSampling(server.admin);
   if (obstacle) return t.skip(obstacle);
   const tasks = [];
-  while (tasks.length < 4) tasks.push(await server.admin.runTask({ command: ["/bin/true"] }));
+  while (tasks.length < 5) tasks.push(await server.admin.runTask({ command: ["/bin/true"] }));
   enlargeRun(server.data, 1);
   rmSync(join(server.data, "runs/3.perfboard"));
   writeFileSync(join(server.data, "runs/4.perfboard"), "not a database ".repeat(100));
@@ -96,7 +119,9 @@ test("a stalled backup holds nothing up, and survives runs that go or are damage
   const exited = once(child, "exit");
   await once(child.stdout, "readable");
   await server.admin.delete(`tasks/${tasks[1].id}`);
-  assert.equal((await server.admin.runTask({ command: ["/bin/true"] })).state, "done");
+  await server.admin.post(`tasks/${tasks[4].id}/run`);
+  assert.equal((await server.admin.waitForEnd(tasks[4])).state, "done");
+  await server.admin.delete(`runs/${tasks[4].runs[0]}`);
   assert.equal(child.exitCode, null);
   const [bytes, messages] = await Promise.all([child.stdout.toArray(), child.stderr.toArray()]);
   assert.deepEqual(await exited, [0, null]);
@@ -105,7 +130,8 @@ test("a stalled backup holds nothing up, and survives runs that go or are damage
   const data = newFolder();
   output(["restore", "-", "--data", data], { input: Buffer.concat(bytes) });
   const catalog = join(data, "catalog.db");
-  assert.equal(sql(catalog, "SELECT group_concat(id) FROM tasks"), "1,3,4");
+  assert.equal(sql(catalog, "SELECT group_concat(id) FROM tasks"), "1,3,4,5");
+  assert.equal(sql(catalog, "SELECT has_data FROM runs WHERE task_id = 5"), "0");
   assert.equal(sql(catalog, "PRAGMA foreign_key_check"), "");
   assert.deepEqual(readdirSync(join(data, "runs")), ["1.perfboard", "4.perfboard"]);
 });
