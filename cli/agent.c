@@ -5,8 +5,8 @@
 #include "agent/remote/state_folder.h"
 #include "cli/agent_config.h"
 #include "cli/commands.h"
-#include "cli/packaged.h"
 #include "cli/limit_flags.h"
+#include "cli/packaged.h"
 
 struct agent_options {
 	struct identity_request identity;

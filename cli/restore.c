@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "cli/packaged.h"
 #include "cli/commands.h"
 #include "cli/data_flag.h"
+#include "cli/packaged.h"
 #include "store/backup.h"
 #include "web/secret.h"
 

@@ -61,10 +61,11 @@ static struct error *leave_out_run(const struct backup *backup, int64_t id)
 	int64_t bare_task_id = 0;
 	int64_t lives_on = 0;
 
-	TRY(database_query_integer(saved,
-				   "SELECT task_id FROM runs AS this WHERE id = ?1 AND NOT EXISTS"
-				   " (SELECT 1 FROM runs WHERE task_id = this.task_id AND id != ?1)",
-				   run, &bare_task_id));
+	TRY(database_query_integer(
+		saved,
+		"SELECT task_id FROM runs AS this WHERE id = ?1 AND NOT EXISTS"
+		" (SELECT 1 FROM runs WHERE task_id = this.task_id AND id != ?1)",
+		run, &bare_task_id));
 	if (!bare_task_id)
 		return database_run(saved, "DELETE FROM runs WHERE id = ?", run);
 

@@ -24,6 +24,12 @@ target_link_libraries(unwind_compare PRIVATE perfboard_agent)
 add_executable(large_run bench/large_run.c)
 target_link_libraries(large_run PRIVATE perfboard_store)
 
+# These hold a program's times, or the machine's load, against what is expected, or profile a
+# runtime that behaves otherwise when it is kept waiting.
+set(alone compare record_accuracy record_differential record_languages record_quality
+  record_targets server_targets)
+list(TRANSFORM alone PREPEND e2e/)
+
 # Each *.test.mjs is a node:test file that drives the real binary.
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.test.mjs)
 foreach(script IN LISTS scripts)
@@ -32,8 +38,7 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${name} PROPERTIES
     ENVIRONMENT PERFBOARD=$<TARGET_FILE:perfboard>
     TIMEOUT 600)
-  # These hold a program's times, or the machine's load, against what is expected.
-  if(name MATCHES "^e2e/(record_|compare|server_targets)")
+  if(name IN_LIST alone)
     set_tests_properties(${name} PROPERTIES LABELS alone RUN_SERIAL ON)
   endif()
 endforeach()

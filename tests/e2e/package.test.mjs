@@ -132,7 +132,9 @@ test("the .deb goes from a first profile to a team, and back out", { skip }, asy
 
     hub.run(`${install}; usermod -aG perfboard-users teammate`);
     hub.run("perfboard restore --replace /root/saved.tar");
-    hub.run("rm -r /var/lib/perfboard; perfboard restore /root/saved.tar; perfboard-setup --rejoin");
+    hub.run(
+      "rm -r /var/lib/perfboard; perfboard restore /root/saved.tar; perfboard-setup --rejoin",
+    );
     assert.equal(hub.run("find /var/lib/perfboard ! -user perfboard -o -perm /077"), "");
     hub.run("echo 'listen = 127.0.0.1:0' >>/etc/perfboard/server.conf");
     server = await startServer(hub);
