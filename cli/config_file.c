@@ -22,8 +22,11 @@ struct config_reader {
 	bool skips_others; /* than `flags` */
 };
 
-/* A `#` inside a word or inside quotes starts no comment. */
-static struct error *read_value(const char *text, char **out)
+/*
+ * Returns NULL if quotes do not enclose all of it. A `#` inside a word or inside quotes starts no
+ * comment.
+ */
+static char *read_value(const char *text)
 {
 	AUTO_FREE char *trimmed = text_trim(text);
 	char *end = trimmed;
@@ -33,18 +36,15 @@ static struct error *read_value(const char *text, char **out)
 		       !(*end == '#' && (end == trimmed || isblank((unsigned char)end[-1]))))
 			end++;
 		*end = '\0';
-		*out = text_trim(trimmed);
-		return NULL;
+		return text_trim(trimmed);
 	}
 	end = strchr(trimmed + 1, trimmed[0]);
 
 	const char *rest = end ? end + 1 + strspn(end + 1, " \t") : NULL;
 
 	if (!rest || (rest[0] && rest[0] != '#'))
-		return error_create(ERROR_INVALID, "Put quotes around the whole value, or none.",
-				    "the quotes do not enclose the value");
-	*out = memory_copy(trimmed + 1, (size_t)(end - trimmed - 1));
-	return NULL;
+		return NULL;
+	return memory_copy(trimmed + 1, (size_t)(end - trimmed - 1));
 }
 
 static struct error *unknown_setting(const struct flag *flags, const char *name)
@@ -133,7 +133,10 @@ static struct error *apply_line(const struct config_reader *reader, const char *
 		return error_with_remedy(
 			error_create(ERROR_INVALID, NULL, "%s needs a value", flag->name),
 			"Write `%s = %s`.", flag->name, flag->placeholder);
-	TRY(read_value(has_value ? line + name_size + 1 : "yes", &value));
+	value = read_value(has_value ? line + name_size + 1 : "yes");
+	if (!value)
+		return error_create(ERROR_INVALID, "Put quotes around the whole value, or none.",
+				    "the quotes do not enclose the value");
 	return apply_setting(reader, flag, value);
 }
 

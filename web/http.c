@@ -4,6 +4,7 @@
 
 #include "core/base/memory.h"
 #include "web/arrival.h"
+#include "web/linger.h"
 #include "web/plain_http.h"
 #include "web/response.h"
 #include "web/routes.h"
@@ -35,7 +36,16 @@ struct exchange {
 	struct error *refusal;
 	size_t received_bytes;
 	size_t dropped_bytes;
+	bool has_unread_body; /* it was refused on its headers alone */
 };
+
+static int socket_of(struct MHD_Connection *connection)
+{
+	const union MHD_ConnectionInfo *info =
+		MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD);
+
+	return info ? info->connect_fd : -1;
+}
 
 static struct error *admit(struct exchange *exchange)
 {
@@ -63,9 +73,9 @@ static bool receive_headers(struct exchange *exchange)
 			body_check_size(&exchange->request, exchange->match.body, announced_bytes);
 	if (!exchange->refusal)
 		exchange->refusal = body_begin(&exchange->request, exchange->match.body);
-	if (exchange->refusal && (awaits_consent || announced_bytes > DRAIN_LIMIT_BYTES))
-		return refuse(exchange);
-	return true;
+	exchange->has_unread_body =
+		exchange->refusal && (awaits_consent || announced_bytes > DRAIN_LIMIT_BYTES);
+	return exchange->has_unread_body ? refuse(exchange) : true;
 }
 
 static bool receive_body(struct exchange *exchange, const char *bytes, size_t size)
@@ -138,10 +148,10 @@ static void on_completed(void *unused, struct MHD_Connection *connection, void *
 	struct exchange *exchange = TAKE(*state);
 
 	(void)unused;
-	(void)connection;
-	(void)reason;
 	if (!exchange)
 		return;
+	if (exchange->has_unread_body && reason == MHD_REQUEST_TERMINATED_COMPLETED_OK)
+		linger_before_close(socket_of(connection));
 	request_deinit(&exchange->request);
 	error_destroy(exchange->refusal);
 	free(exchange);
@@ -164,12 +174,9 @@ static size_t unescape(void *unused, struct MHD_Connection *connection, char *te
 static void on_connection(void *context, struct MHD_Connection *connection, void **state,
 			  enum MHD_ConnectionNotificationCode event)
 {
-	const union MHD_ConnectionInfo *info =
-		MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD);
-
 	(void)state;
-	if (event == MHD_CONNECTION_NOTIFY_STARTED && info)
-		plain_http_turn_away(context, info->connect_fd);
+	if (event == MHD_CONNECTION_NOTIFY_STARTED)
+		plain_http_turn_away(context, socket_of(connection));
 }
 
 unsigned http_make_room_for_connections(void)

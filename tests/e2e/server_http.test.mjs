@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { connect } from "node:net";
 import { after, test } from "node:test";
+import { promisify } from "node:util";
 import { startServer } from "./support/server.mjs";
 
 const server = await startServer();
@@ -102,6 +103,13 @@ test("a body past 1 MiB is refused, however it is sent", async () => {
   await anonymous.expect(401, "POST", "tasks", body);
 
   const socket = await startPost(10 ** 12);
+  assert.match(Buffer.concat(await socket.toArray()).toString(), /^HTTP\/1.1 413/);
+});
+
+test("a client that sends all of a refused body before it reads still gets the answer", async () => {
+  const body = Buffer.alloc(40 << 20);
+  const socket = await startPost(body.length);
+  await promisify(socket.write).call(socket, body);
   assert.match(Buffer.concat(await socket.toArray()).toString(), /^HTTP\/1.1 413/);
 });
 

@@ -69,8 +69,19 @@ test("an agent joins, records and delivers through it, and run files pass", { sk
   execFileSync("curl", [...curl, "-o", file, `${url}/api/v1/runs/${run.id}/file`]);
   const padded = Buffer.concat([readFileSync(file), Buffer.alloc(20 << 20)]);
   assert.equal((await admin.post("runs", padded)).samples, run.samples);
-  const refused = await admin.expect(413, "POST", "tasks", Buffer.alloc(2 << 20));
-  assert.equal(refused.kind, "too-large");
+});
+
+test("a large body that is refused gets the cause, not the proxy's error", { skip }, async (t) => {
+  const { url, admin } = await startProxy(t);
+  const body = saved(Buffer.alloc(40 << 20));
+  const send = (Authorization) => {
+    const flags = ["-sk", "-H", `Authorization: ${Authorization}`, "--data-binary", `@${body}`];
+    return spawnSync("curl", [...flags, `${url}/api/v1/tasks`], { encoding: "utf8" }).stdout;
+  };
+  for (let round = 0; round < 3; round++) {
+    assert.match(send(admin.headers.Authorization), /"too-large"/);
+    assert.match(send("Bearer wrong"), /"unauthenticated"/);
+  }
 });
 
 const stripping = [["http://perfboard;", "http://perfboard/;"]];
