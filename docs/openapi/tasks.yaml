@@ -318,7 +318,7 @@ schemas:
       - {$ref: "common.yaml#/schemas/Reference"}
     type: object
     required: [target, owner, project, created_at, can_manage, is_upload, series, nodes, state,
-      runs, latest_run, latest_runs, tags, schedule, spec]
+      runs, latest_run, latest_runs, tags, pinned_runs, schedule, spec]
     properties:
       target: {type: string}
       owner: {type: string}
@@ -337,6 +337,7 @@ schemas:
         description: Its latest round.
       history: {type: array, items: {$ref: "runs.yaml#/schemas/Run"}, description: Not in lists.}
       tags: {type: array, items: {type: string}}
+      pinned_runs: {type: integer}
       schedule: {anyOf: [{$ref: "schedules.yaml#/schemas/Schedule"}, {type: "null"}]}
       spec: {$ref: "#/schemas/ShownSpec"}
 
