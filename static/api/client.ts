@@ -20,6 +20,8 @@ export class ApiError extends Error {
 export interface RequestOptions {
   method?: "GET" | "POST" | "PATCH" | "DELETE";
   body?: unknown;
+  /** A file to post as the body. `onProgress` gets the share that has been sent. */
+  upload?: { file: Blob; onProgress: (share: number) => void };
   headers?: Record<string, string>;
   signal?: AbortSignal;
 }
@@ -43,14 +45,38 @@ async function readProblem(response: Response): Promise<Problem> {
   return { ...UNREACHABLE, message: `The server answered with status ${response.status}` };
 }
 
-export async function request<T>(path: string, options: RequestOptions = {}): Promise<T> {
+export function apiUrl(path: string): string {
+  return `api/v1/${path}`;
+}
+
+/** fetch() cannot tell how much it has sent. */
+function post(url: string, { upload, headers, signal }: RequestOptions): Promise<Response> {
+  return new Promise((resolve, reject) => {
+    const sent = new XMLHttpRequest();
+    sent.open("POST", url);
+    for (const [name, value] of Object.entries(headers ?? {})) sent.setRequestHeader(name, value);
+    sent.upload.onprogress = ({ loaded, total }) => upload?.onProgress(total ? loaded / total : 1);
+    sent.onload = () => resolve(new Response(sent.responseText || null, { status: sent.status }));
+    sent.onerror = reject;
+    sent.onabort = reject;
+    signal?.throwIfAborted();
+    signal?.addEventListener("abort", () => sent.abort());
+    sent.send(upload?.file);
+  });
+}
+
+function send(url: string, options: RequestOptions): Promise<Response> {
   const hasBody = options.body !== undefined;
-  const response = await fetch(`api/v1/${path}`, {
+  return fetch(url, {
     method: options.method,
     signal: options.signal,
     body: hasBody ? JSON.stringify(options.body) : undefined,
     headers: { ...(hasBody && { "Content-Type": "application/json" }), ...options.headers },
   });
+}
+
+export async function request<T>(path: string, options: RequestOptions = {}): Promise<T> {
+  const response = await (options.upload ? post : send)(apiUrl(path), options);
   if (!response.ok) throw new ApiError(response.status, await readProblem(response));
 
   const text = await response.text();

@@ -1,5 +1,6 @@
 // Repeats, work counts and trends; see docs/api.md and docs/results.md.
 import type { Ending, Run } from "./types";
+import type { LabelChoice } from "./uploads";
 
 export interface Work {
   count: number;
@@ -53,6 +54,7 @@ export interface Trend {
   scale: TrendScale;
   confidence: number;
   points: TrendPoint[];
+  labels: LabelChoice[];
   total: number;
   /** How many points have yet to be worked out. */
   pending: number;

@@ -3,6 +3,7 @@
 import type { NodeName } from "./nodes";
 import type { Schedule } from "./routine";
 import type { Repeats, Work } from "./run_types";
+import type { Labels, Upload } from "./uploads";
 
 export interface Problem {
   kind: string;
@@ -78,6 +79,9 @@ export interface Run {
   size_bytes: number | null;
   note: string | null;
   tags: string[];
+  labels: Labels;
+  upload: Upload | null;
+  series: string | null;
   work: Work | null;
 }
 
@@ -98,6 +102,7 @@ export interface Task {
   /** Its latest round: a run on each node. */
   latest_runs: Run[];
   nodes: NodeName[];
+  is_upload: boolean;
   /** Of all its runs. */
   tags: string[];
   project: string | null;

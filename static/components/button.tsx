@@ -8,6 +8,8 @@ interface Props {
   look?: "plain" | "quiet" | "primary" | "danger" | "icon";
   /** Makes it a link. With neither this nor `onClick`, it submits its form. */
   href?: string;
+  /** Saves what `href` leads to. */
+  isDownload?: boolean;
   onClick?: () => void;
   disabled?: boolean;
   /** Says on hover what it does. */
@@ -26,7 +28,7 @@ export function Button(props: Props): VNode {
   );
   if (href && !disabled) {
     return (
-      <a {...shared} href={href}>
+      <a {...shared} href={href} download={props.isDownload ? "" : undefined}>
         {content}
       </a>
     );

@@ -15,6 +15,7 @@ const PATHS = {
   copy: "M5.5 5.5h8v8h-8zM10.5 3V2.5h-8v8H3",
   danger: `${CIRCLE}M5.8 5.8l4.4 4.4M10.2 5.8l-4.4 4.4`,
   down: "M4 6l4 4 4-4",
+  download: "M8 2.5v8M4.8 7.5L8 10.7l3.2-3.2M2.5 11v2.5h11V11",
   edit: "M2.5 13.5l.6-3 8-8 2.4 2.4-8 8zM9.5 4l2.5 2.5",
   info: `${CIRCLE}M8 7.5V11M8 5v.1`,
   keys: "M1.5 4h13v8h-13zM5 9.6h6M4.2 6.7h.1M6.7 6.7h.1M9.2 6.7h.1M11.7 6.7h.1",
@@ -35,6 +36,7 @@ const PATHS = {
   trash: "M2.5 4.5h11M6 4.5v-2h4v2M4 4.5l.6 9h6.8l.6-9",
   unpin: `${PIN}M2.5 2.5l11 11`,
   up: "M4 10l4-4 4 4",
+  upload: "M8 10.7v-8M4.8 5.7L8 2.5l3.2 3.2M2.5 11v2.5h11V11",
   warning: "M8 2l6.5 11.5h-13zM8 6.5v3M8 11.5v.1",
 };
 

@@ -4,25 +4,31 @@ import { useState } from "preact/hooks";
 import type { Run } from "../api/types";
 import { useLogin } from "../hooks/contexts";
 import { useAction } from "../hooks/use_action";
+import { labelLines } from "../logic/labels";
 import { href } from "../logic/route";
 import { Button } from "./button";
 import { Dialog } from "./dialog";
 import { Field, useFormFocus } from "./field";
 import { ProblemNotice } from "./notice";
+import { LabelLinks } from "./run_labels";
 
 const FIELDS = [
   { name: "note", label: "Note", help: "What is different about this run. Everyone can read it." },
   { name: "tags", label: "Tags", help: "Separated by commas. The task search finds them." },
+  { name: "labels", label: "Labels", help: "One KEY=VALUE on each line, as in branch=main." },
   { name: "work_count", label: "Work count", help: "How much work one execution did." },
   { name: "work_unit", label: "Work unit", help: "What that counts, such as requests." },
 ] as const;
 
+const LINES: Record<string, number> = { note: 4, labels: 2 };
+
 type Values = Record<(typeof FIELDS)[number]["name"], string>;
 
-function valuesOf({ note, tags, work }: Run): Values {
+function valuesOf({ note, tags, labels, work }: Run): Values {
   return {
     note: note ?? "",
     tags: tags.join(", "),
+    labels: labelLines(labels),
     work_count: String(work?.count ?? ""),
     work_unit: work?.unit ?? "",
   };
@@ -52,11 +58,13 @@ export function NoteLine({ note }: { note: string | null }): VNode | null {
   );
 }
 
-/** Both, on a line of their own. */
-export function RemarksLine({ tags, note }: Pick<Run, "tags" | "note">): VNode | null {
-  if (tags.length === 0 && !note) return null;
+/** A run's labels, tags and note, on a line of their own. */
+export function RemarksLine({ run, tags = run.tags }: { run: Run; tags?: string[] }): VNode | null {
+  const { labels, note } = run;
+  if (tags.length === 0 && !note && Object.keys(labels).length === 0) return null;
   return (
     <p class="remarks-line">
+      <LabelLinks run={run} />
       <TagLinks tags={tags} />
       <NoteLine note={note} />
     </p>
@@ -107,7 +115,8 @@ function RemarksDialog({ run, onChanged, onClose }: Props & { onClose: () => voi
                 onInput: ({ currentTarget: { value } }: { currentTarget: { value: string } }) =>
                   setValues((old) => ({ ...old, [name]: value })),
               };
-              return name === "note" ? <textarea {...shared} rows={4} /> : <input {...shared} />;
+              const rows = LINES[name];
+              return rows ? <textarea {...shared} rows={rows} /> : <input {...shared} />;
             }}
           </Field>
         ))}
@@ -131,7 +140,7 @@ export function RemarksButton({
         look={look}
         icon="note"
         label={label}
-        title="Edit its note, tags and work count"
+        title="Edit its note, tags, labels and work count"
         onClick={() => setOpen(true)}
       />
       {isOpen && <RemarksDialog {...props} onClose={() => setOpen(false)} />}

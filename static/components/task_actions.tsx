@@ -61,7 +61,7 @@ export function TaskActions({ task, look, onStopped, onQueued, onDeleted }: Prop
           onClick={() => perform(stop)}
         />
       )}
-      {canChange && canLaunch && (
+      {canChange && canLaunch && !task.is_upload && (
         <Button
           {...shared}
           icon="again"

@@ -9,6 +9,7 @@ import {
   metricLabel,
   plural,
 } from "./format";
+import { shortValue } from "./labels";
 import { runStatus } from "./run_status";
 
 const TIME_LABELS: Record<string, string> = {
@@ -18,6 +19,7 @@ const TIME_LABELS: Record<string, string> = {
 };
 const NOTE_WIDTH = 60;
 const NOTE_LINES = 3;
+const BRANCH_LINES = 4;
 
 export function figureLabel(name: string): string {
   return TIME_LABELS[name] ?? metricLabel(name);
@@ -29,9 +31,17 @@ export function formatSpread(value: number | null, spread: number | null, unit: 
   return value === null || spread === null ? text : `${text} ± ${formatValue(spread, unit)}`;
 }
 
-/** Runs of different nodes or processors are never one series. */
-function lineOf({ run, processor }: TrendPoint): string {
+function machineOf({ run, processor }: TrendPoint): string {
   return `${run.node?.id} ${processor}`;
+}
+
+function branchOf({ run }: TrendPoint): string {
+  return run.labels.branch ?? "";
+}
+
+/** Runs of different nodes, processors or branches are never one line. */
+function lineOf(point: TrendPoint): string {
+  return `${machineOf(point)}\n${branchOf(point)}`;
 }
 
 /** For each point, the nearest earlier one of its line that has a value. */
@@ -47,28 +57,50 @@ export function previousPoints(points: TrendPoint[]): (TrendPoint | undefined)[]
 export interface TrendLine {
   label: string;
   has: (point: TrendPoint) => boolean;
+  /** Its points are of several branches, and so are not joined. */
+  isScattered?: boolean;
 }
 
-/** A line for each machine that has a value. A node's processor is named if it has had several. */
+/** Those with the most runs first. */
+function branchesOf(points: TrendPoint[]): string[] {
+  const counts = new Map<string, number>();
+  for (const branch of points.map(branchOf)) counts.set(branch, (counts.get(branch) ?? 0) + 1);
+  return [...counts].sort((a, b) => b[1] - a[1]).map(([branch]) => branch);
+}
+
+/**
+ * A line for each machine and main branch that has a value, and one of dots for the other
+ * branches. A node's processor is named if it has had several.
+ */
 export function trendLines(points: TrendPoint[]): TrendLine[] {
   const valued = points.filter(({ value }) => value !== null);
-  const examples = [...new Map(valued.map((point) => [lineOf(point), point])).values()];
+  const branches = branchesOf(valued);
+  const rankOf = (point: TrendPoint): number => branches.indexOf(branchOf(point));
+  const isMain = (point: TrendPoint): boolean => rankOf(point) < BRANCH_LINES;
+  const examples = [...new Map(valued.filter(isMain).map((each) => [lineOf(each), each])).values()];
   const nodeOf = ({ run }: TrendPoint): number => run.node?.id ?? 0;
-  return examples
-    .sort((a, b) => nodeOf(a) - nodeOf(b))
-    .map((example) => {
+  const lines = examples
+    .sort((a, b) => nodeOf(a) - nodeOf(b) || rankOf(a) - rankOf(b))
+    .map((example): TrendLine => {
       const { run, processor } = example;
       const hasTwin = examples.some(
-        (other) => other !== example && nodeOf(other) === nodeOf(example),
+        (other) => machineOf(other) !== machineOf(example) && nodeOf(other) === nodeOf(example),
       );
       return {
         label: joinFacts(
+          branches.length > 1 && (branchOf(example) || "No branch"),
           run.node?.name,
-          (hasTwin || !run.node) && (processor ?? "Unknown machine"),
+          (hasTwin || (!run.node && branches.length < 2)) && (processor ?? "Unknown machine"),
         ),
         has: (point) => lineOf(point) === lineOf(example),
       };
     });
+  const others: TrendLine = {
+    label: "Other branches",
+    has: (point) => !isMain(point),
+    isScattered: true,
+  };
+  return branches.length > BRANCH_LINES ? [...lines, others] : lines;
 }
 
 export function changeText(point: TrendPoint, previous: TrendPoint | undefined): string {
@@ -104,6 +136,9 @@ export function pointLines({ metric, points }: Trend, index: number): string[] {
     ),
     value === null ? (reason ?? runStatus(run).label) : figure,
     change && `${change} from run ${previous?.run.number}`,
+    ...Object.entries(run.labels).map(
+      ([key, text]) => noteLines(`${key}: ${shortValue(text)}`)[0] ?? "",
+    ),
     ...noteLines(run.tags.join(", ")),
     ...noteLines(run.note),
   ].filter(Boolean);

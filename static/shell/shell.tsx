@@ -13,6 +13,7 @@ import { navigate } from "../hooks/use_route";
 import { ThemeContext } from "../hooks/use_theme";
 import { capitalize, joinFacts } from "../logic/format";
 import { compareHref, href, type Route, runHref } from "../logic/route";
+import { UploadButton } from "../pages/upload/upload_button";
 import { Brand } from "./brand";
 import { Page } from "./page";
 import { PageTools } from "./page_tools";
@@ -83,6 +84,7 @@ export function Shell({ route, onToggleTheme, onLogout }: Props): VNode {
         </a>
         <Sections />
         {["runs", "compare"].includes(route.path[0] ?? "") && <PageTools />}
+        {user.role !== "viewer" && <UploadButton />}
         {!viewedRuns && form.data && <NewTaskMenu options={form.data.options} />}
         <Button
           look="icon"

@@ -82,7 +82,10 @@ test("a run that is held up says by what", () => {
 });
 
 test("a run's change is against its own node", () => {
-  const points = [1, 2, 1, 2].map((id, index) => ({ value: index + 1, run: run(id, "done") }));
+  const points = [1, 2, 1, 2].map((id, index) => ({
+    value: index + 1,
+    run: run(id, "done", { labels: {} }),
+  }));
   assert.deepEqual(
     previousPoints(points).map((point) => point?.value),
     [undefined, undefined, 1, 2],
@@ -93,7 +96,7 @@ test("another processor starts a line of its own, among uploads too", () => {
   const point = (id, processor) => ({
     value: 1,
     processor,
-    run: { node: id && node(id, `n${id}`) },
+    run: { node: id && node(id, `n${id}`), labels: {} },
   });
   const points = [point(2, "A"), point(1, "A"), point(2, "B"), point(null, "A"), point(null, "B")];
   assert.deepEqual(

@@ -7,7 +7,7 @@ const { outcomeText, phaseText, progressShare } = await load("run_status");
 
 test("a point is set against the last one that has a value", () => {
   const point = (number, value, more) => ({
-    run: { number, created_at: 0, tags: [], note: null, ...more },
+    run: { number, created_at: 0, tags: [], labels: {}, note: null, ...more },
     value,
     noise: value && 1e6,
     executions: 5,

@@ -7,6 +7,7 @@ import { LongName } from "../../components/long_name";
 import { NodeTag } from "../../components/node_runs";
 import { ProblemNotice } from "../../components/notice";
 import { Stat } from "../../components/panel";
+import { UploadTag } from "../../components/run_labels";
 import { RunOutcome } from "../../components/run_progress";
 import { RemarksLine } from "../../components/run_remarks";
 import { wordingOf } from "../../logic/differences";
@@ -46,13 +47,14 @@ function Side({
           </a>
         </h2>
         <NodeTag run={run} />
+        <UploadTag run={run} />
         <span class="muted side-target">
           {target && target !== run.name && <LongName name={target} />}
         </span>
         <span class="muted from-medium">{formatDate(run.started_at ?? run.created_at)}</span>
         <RunBadge run={run} />
       </header>
-      <RemarksLine tags={run.tags} note={run.note} />
+      <RemarksLine run={run} />
       {children}
     </section>
   );

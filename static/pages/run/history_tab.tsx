@@ -3,7 +3,7 @@ import type { Trend, TrendPoint } from "../../api/run_types";
 import { Button } from "../../components/button";
 import { Panel } from "../../components/panel";
 import { Select } from "../../components/select";
-import { Loaded } from "../../components/states";
+import { Empty, Loaded } from "../../components/states";
 import { PROGRESS_POLL_MS, useResource } from "../../hooks/use_resource";
 import { navigate } from "../../hooks/use_route";
 import { parsePicks, togglePick } from "../../logic/differences";
@@ -13,6 +13,7 @@ import { amend, href, parseId, runHref, withQuery } from "../../logic/route";
 import { isActive } from "../../logic/run_status";
 import { figureLabel } from "../../logic/trend";
 import { HistoryTable } from "./history_table";
+import { LabelFilters, narrowedHref } from "./label_filters";
 import { TrendChart } from "./trend_chart";
 import type { ViewProps } from "./view";
 
@@ -54,6 +55,7 @@ function TrendChoices({ trend, view }: { trend: Trend; view: ViewProps }): VNode
   const names = new Set([...trend.metrics.map(({ name }) => name), trend.metric.name]);
   return (
     <div class="actions">
+      <LabelFilters trend={trend} route={route} />
       <NodeFilter {...view} />
       <Select
         aria-label="Figure"
@@ -98,6 +100,13 @@ function History({ trend, page, view }: { trend: Trend; page: number; view: View
       scale: route.params.scale,
     });
 
+  if (trend.total === 0 && route.params.label) {
+    return (
+      <Empty title="No run has these labels">
+        <a href={amend(route, { label: null })}>Show all runs</a>
+      </Empty>
+    );
+  }
   return (
     <div class="stack">
       {view.task.runs.length > 1 && (
@@ -125,6 +134,7 @@ function History({ trend, page, view }: { trend: Trend; page: number; view: View
           onPick={onPick}
           onChanged={view.onChanged}
           compare={compare}
+          narrow={(key, value) => narrowedHref(route, key, value)}
         />
       </div>
       {trend.total > PAGE_SIZE && (
@@ -151,6 +161,7 @@ export function HistoryTab(view: ViewProps): VNode {
   const node = chosenNode(view);
   const query = {
     node: node === ALL_NODES ? null : node,
+    label: route.params.label,
     metric: route.params.figure,
     scale: route.params.scale,
     offset: (page - 1) * PAGE_SIZE,

@@ -6,6 +6,7 @@ import { Button } from "../../components/button";
 import { RunBadge, Tag } from "../../components/labels";
 import { NodeTag } from "../../components/node_runs";
 import { DeleteRunDialog, PinButton, PinnedTag } from "../../components/run_keeping";
+import { LabelLinks, UploadTag } from "../../components/run_labels";
 import { RunOutcome } from "../../components/run_progress";
 import { NoteLine, RemarksButton, TagLinks } from "../../components/run_remarks";
 import { formatBytes, formatDate, joinFacts, UNKNOWN } from "../../logic/format";
@@ -20,6 +21,8 @@ interface Props {
   picks: number[];
   onPick: (run: number) => void;
   onChanged: () => void;
+  /** The link to those of the runs that have a label. */
+  narrow: (key: string, value: string) => string;
   /** The link to a comparison of two runs. */
   compare: (first: number, second: number) => string;
 }
@@ -53,6 +56,7 @@ function HistoryRow({ point, previous, ...props }: RowProps): VNode {
           <NodeTag run={run} />
           {isShown && <Tag text="this run" />}
           <PinnedTag run={run} />
+          <LabelLinks run={run} hrefOf={props.narrow} />
           <TagLinks tags={run.tags} />
         </div>
         <div class="history-detail">
@@ -62,6 +66,7 @@ function HistoryRow({ point, previous, ...props }: RowProps): VNode {
               run.has_data && formatBytes(run.size_bytes),
             )}
           </span>
+          <UploadTag run={run} />
           <NoteLine note={run.note} />
         </div>
       </td>

@@ -1,10 +1,12 @@
 import type { VNode } from "preact";
+import { apiUrl } from "../../api/client";
 import type { Run, Task } from "../../api/types";
 import { Button } from "../../components/button";
 import { RunBadge } from "../../components/labels";
 import { LongName } from "../../components/long_name";
 import { ProjectTag } from "../../components/project_field";
 import { PinButton, PinnedTag } from "../../components/run_keeping";
+import { uploadText } from "../../components/run_labels";
 import { RemarksButton, RemarksLine } from "../../components/run_remarks";
 import { TaskActions } from "../../components/task_actions";
 import { TaskMenu } from "../../components/task_menu";
@@ -44,19 +46,31 @@ export function RunHeader({ run, task, onChanged }: Props): VNode {
               run.repeat > 1 &&
                 !isActive(run) &&
                 executionsText(run.finished_executions, run.repeat),
-              !viewedRuns && task.owner,
-              formatDate(run.started_at ?? run.created_at),
+              !viewedRuns && !run.upload && task.owner,
+              !run.upload && formatDate(run.started_at ?? run.created_at),
               run.has_data && run.size_bytes !== null && formatBytes(run.size_bytes),
             )}
           </span>
-          {task.target !== run.name && <LongName name={task.target} />}
+          {task.target !== run.name && (!run.upload || run.id === task.latest_run.id) && (
+            <LongName name={task.target} />
+          )}
         </div>
-        <RemarksLine tags={run.tags} note={run.note} />
+        {run.upload && <p class="muted upload-line">{uploadText(run)}</p>}
+        <RemarksLine run={run} />
       </div>
       <div class="actions">
         <RemarksButton look="plain" run={run} onChanged={onChanged} />
         {run.has_data && !viewedRuns && (
           <Button icon="compare" label="Compare with…" href={href("tasks", { pick: run.id })} />
+        )}
+        {run.has_data && !viewedRuns && (
+          <Button
+            look="icon"
+            icon="download"
+            label="Download the run file"
+            href={apiUrl(`runs/${run.id}/file`)}
+            isDownload
+          />
         )}
         <TaskActions
           task={task}

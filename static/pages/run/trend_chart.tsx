@@ -97,6 +97,7 @@ function trendChart(
         ...lines.map((each, line) => ({
           data: valuesOf(each) as { x: number; y: number }[],
           spanGaps: true,
+          showLine: !each.isScattered,
           borderColor: color(lines.length > 1 ? lineColour(line) : "user"),
           borderWidth: 1.5,
           pointBackgroundColor: points.map((point) =>

@@ -3,6 +3,7 @@ import type { Task } from "../../api/types";
 import { Badge, Tag } from "../../components/labels";
 import { LongName } from "../../components/long_name";
 import { ProjectTag } from "../../components/project_field";
+import { UploadTag } from "../../components/run_labels";
 import { RunOutcome } from "../../components/run_progress";
 import { RemarksLine } from "../../components/run_remarks";
 import { ScheduleTag } from "../../components/schedule_facts";
@@ -45,6 +46,7 @@ function TaskRow({ task, ...props }: Handlers & { task: Task }): VNode {
           <a href={runHref(run.id)} title={task.name}>
             {task.name}
           </a>
+          <UploadTag run={run} />
           {task.runs.length > 1 && (
             <a href={runHref(run.id, "history")}>
               <Tag text={plural(task.runs.length, "run")} />
@@ -54,7 +56,7 @@ function TaskRow({ task, ...props }: Handlers & { task: Task }): VNode {
           <ScheduleTag schedule={task.schedule} />
         </div>
         <div class="muted">{task.target !== task.name && <LongName name={task.target} />}</div>
-        <RemarksLine tags={task.tags} note={run.note} />
+        <RemarksLine run={run} tags={task.tags} />
       </td>
       {props.hasNodeColumn && (
         <td class="col-nodes from-medium">
