@@ -16,7 +16,7 @@
 
 #define SUMS_NAME "B2SUMS"
 #define OTHER_COPY_REMEDY "Use another copy of it, or another backup."
-#define ROOM_REMEDY "Check that the disk has room."
+#define ROOM_REMEDY "Check that there is room for it."
 #define LARGEST_OCTAL_SIZE 077777777777LL
 
 enum {
