@@ -21,7 +21,8 @@
 	"   (SELECT 1 FROM runs WHERE task_id = tasks.id AND instr(runs.search_text, value))))"    \
 	" AND (?2 IS NULL OR ?2 ="                                                                 \
 	"  (SELECT state FROM runs WHERE task_id = tasks.id"                                       \
-	"   ORDER BY state = 'running' DESC, state = 'queued' DESC, runs.id DESC LIMIT 1))"        \
+	"   ORDER BY state = 'running' DESC, state = 'queued' DESC, round DESC,"                   \
+	"    state = 'failed' DESC, state = 'stopped' DESC LIMIT 1))"                              \
 	" AND (?3 IS NULL OR folded_name = ?3)"                                                    \
 	" AND (NOT ?4 OR tasks.id IN (SELECT task_id FROM task_nodes WHERE node_id = ?4))"         \
 	" AND (?5 IS NULL OR (?5 = '" NO_PROJECT "' AND project_id IS NULL)"                       \
@@ -47,6 +48,13 @@ enum run_state task_state(const struct task *task)
 
 	VECTOR_EACH(run, &task->runs) {
 		if (!run_has_ended(run) && state != RUN_RUNNING)
+			state = run->status.state;
+	}
+	if (state == RUN_RUNNING || state == RUN_QUEUED)
+		return state;
+	VECTOR_EACH(run, &task->runs) {
+		if (run->round == VECTOR_LAST(&task->runs).round && state != RUN_FAILED &&
+		    run->status.state != RUN_DONE)
 			state = run->status.state;
 	}
 	return state;

@@ -25,7 +25,7 @@ struct task {
 void task_deinit(struct task *task);
 DEFINE_AUTO_DEINIT(task)
 
-/* Running or queued while any of its runs is; else that of the latest. */
+/* Running or queued while any of its runs is; else the worst of its latest round. */
 enum run_state task_state(const struct task *task);
 
 /* Stores a task and queues its first round. A node of zero makes a run without a node. */

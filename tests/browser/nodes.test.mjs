@@ -211,14 +211,17 @@ recordingTest(
     allowOnNodes(server, "admin");
     const agent = await startAgent(server, admin, { name: "far" });
     const running = await admin.post("tasks", { command: endless, node: "far" });
-    const queued = await admin.post("tasks", { command: ["true"], node: "far" });
+    const queued = await admin.post("tasks", { command: ["true"], nodes: ["far", "local"] });
+    const waiting = queued.latest_runs.find((run) => run.node.name === "far");
+    await admin.waitFor(queued, (run) => run.state === "done", "to end on the other node");
     await admin.waitFor(running, (run) => run.has_data, "to have data");
     // A server that has just started knows at once that it has not heard from a node.
     await agent.stop("SIGKILL");
     await server.stop();
     const restarted = keep(await startServer({ data: server.data }));
 
-    await logIn(page, restarted, "admin", `tasks/${queued.id}`);
+    const client = restarted.tokenClient("admin");
+    await logIn(page, restarted, "admin", `runs/${waiting.id}`);
     await page.getByText("Waiting for far, which is offline").waitFor();
     await link(page, "Tasks").click();
     await row(page, "sh").getByText("Unreachable").waitFor();
@@ -227,8 +230,14 @@ recordingTest(
     await button(page, "Give up…").click();
     await button(page, "Give up").click();
     await page.getByText("Stopped", { exact: true }).first().waitFor();
-    assert.ok(
-      (await restarted.tokenClient("admin").get(`tasks/${running.id}`)).latest_run.has_data,
-    );
+    assert.ok((await client.get(`tasks/${running.id}`)).latest_run.has_data);
+
+    // One failure fails the round, also for the filter, though its last run went well.
+    await client.post(`nodes/${agent.id}/revoke`);
+    await link(page, "Tasks").click();
+    await field(page, "State").selectOption("failed");
+    await link(page, "sh").waitFor({ state: "detached" });
+    await row(page, "true").getByText("1 failed · 1 done").waitFor();
+    assert.equal((await client.get(`tasks/${queued.id}`)).state, "failed");
   }),
 );

@@ -41,8 +41,8 @@ function Joined({ node }: { node: Node }): VNode {
           ...limitFacts(node),
         ]}
       />
-      <Notice tone="info" title="Next, say who is who there.">
-        A user can start tasks on it once they have one of its OS accounts.{" "}
+      <Notice tone="info" title="Next, give users their OS accounts there.">
+        Nobody can start a task on it without one.{" "}
         {node.account && !node.refusal && `Yours is ${node.account}.`}
       </Notice>
     </>

@@ -9,10 +9,10 @@ import { RemarksLine } from "../../components/run_remarks";
 import { ScheduleTag } from "../../components/schedule_facts";
 import { TaskActions } from "../../components/task_actions";
 import { TaskMenu } from "../../components/task_menu";
-import { formatDate, plural } from "../../logic/format";
+import { formatDate, plural, UNKNOWN } from "../../logic/format";
 import { leadingRun, roundStatus, roundText } from "../../logic/rounds";
 import { runHref } from "../../logic/route";
-import { canCompare } from "../../logic/run_status";
+import { canCompare, isScheduled } from "../../logic/run_status";
 import { TaskNodes } from "./task_nodes";
 
 interface Handlers {
@@ -67,10 +67,12 @@ function TaskRow({ task, ...props }: Handlers & { task: Task }): VNode {
         <Badge {...roundStatus(round)} />
       </td>
       <td class="col-outcome from-medium">
-        {round.length > 1 ? roundText(round) : <RunOutcome run={run} />}
+        {round.length > 1 && !isScheduled(run) ? roundText(round) : <RunOutcome run={run} />}
       </td>
       <td class="col-owner from-wide">{task.owner}</td>
-      <td class="col-date from-wide">{formatDate(run.started_at ?? run.created_at)}</td>
+      <td class="col-date from-wide">
+        {run.state === "queued" ? UNKNOWN : formatDate(run.started_at ?? run.created_at)}
+      </td>
       <td class="col-actions">
         <div class="actions">
           <TaskActions
