@@ -11,7 +11,7 @@ export interface NodeLimits {
   /** Null for the built-in node, which has no list. */
   accounts: string[] | null;
   allows_system: boolean;
-  program_dirs: string[];
+  program_dirs: string[] | null;
 }
 
 /** What an agent reports is null until it has. */

@@ -83,7 +83,7 @@ export function limitFacts(node: Node): Fact[] {
   return [
     ["Accounts", allowedAccounts(node)],
     ["System-wide", node.limits.allows_system ? "Allowed, for admins" : "Not allowed"],
-    ["Programs", node.limits.program_dirs.map((folder) => `under ${folder}`).join(", ") || "Any"],
+    ["Programs", node.limits.program_dirs?.map((folder) => `under ${folder}`).join(", ") || "Any"],
   ];
 }
 
