@@ -10,6 +10,7 @@
 #define MEGABYTE (1024.0 * 1024)
 #define AGE_FIELD "max_age_days"
 #define SIZE_FIELD "max_size_mb"
+#define OVER_LIMIT_REMEDY "Other runs are removed as soon as they end. Unpin some, or raise the limit."
 
 /* A disk is nearly full below the first, or below both of the others. */
 #define LITTLE_ROOM_BYTES (1LL << 30)
@@ -135,6 +136,27 @@ static void add_disk(json_t *json, const char *folder)
 			"limit.");
 }
 
+static struct error *warn_of_limit(json_t *json, struct catalog *catalog,
+				   const struct retention *retention, const struct disk_use *total)
+{
+	int64_t limit_bytes = retention->max_size_bytes;
+	AUTO(retention_plan) struct retention_plan plan = {0};
+
+	if (!limit_bytes || total->bytes <= limit_bytes)
+		return NULL;
+	if (total->pinned_bytes > limit_bytes) {
+		add_warning(json, "pinned-over-limit", "Pinned runs alone exceed the size limit",
+			    OVER_LIMIT_REMEDY);
+		return NULL;
+	}
+	TRY(catalog_plan_retention(catalog, retention, 0, &plan));
+	if (plan.kept_bytes > limit_bytes)
+		add_warning(json, "spared-over-limit",
+			    "Pinned runs and the latest of scheduled tasks exceed the size limit",
+			    OVER_LIMIT_REMEDY);
+	return NULL;
+}
+
 struct error *api_get_storage(struct request *request, json_t **out)
 {
 	struct server *server = request->server;
@@ -145,15 +167,15 @@ struct error *api_get_storage(struct request *request, json_t **out)
 	TRY(housekeeper_measure(server->housekeeper, &total.bytes));
 	TRY(catalog_get_disk_use(server->catalog, &list));
 	TRY(catalog_get_retention(server->catalog, &retention));
-	*out = json_pack("{s:o, s:I, s:[]}", "retention", retention_to_json(&retention),
+
+	AUTO_JSON json_t *json = json_pack("{s:o, s:I, s:[]}", "retention", retention_to_json(&retention),
 			 "unfinished_bytes", (json_int_t)total.bytes, "warnings");
-	add_projects(*out, &list, &total);
-	set_use(*out, &total);
-	if (retention.max_size_bytes && total.pinned_bytes > retention.max_size_bytes)
-		add_warning(*out, "pinned-over-limit", "Pinned runs alone exceed the size limit",
-			    "Every other run is removed as soon as it ends. Unpin some runs, or "
-			    "raise the limit.");
-	add_disk(*out, server->data_folder);
+
+	add_projects(json, &list, &total);
+	set_use(json, &total);
+	add_disk(json, server->data_folder);
+	TRY(warn_of_limit(json, server->catalog, &retention, &total));
+	*out = TAKE(json);
 	return NULL;
 }
 

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
-import { ActionDialog } from "./action_dialog";
+import { FormDialog } from "./form_dialog";
 import { Field } from "./field";
 
 interface Props {
@@ -13,11 +13,11 @@ interface Props {
   onClose: () => void;
 }
 
-/** Asks for the name of something. */
+/** Asks for the name of something, and closes once that is taken. */
 export function NameDialog({ initial, help, children, onSubmit, ...props }: Props): VNode {
   const [name, setName] = useState(initial);
   return (
-    <ActionDialog {...props} fields={["name"]} onSubmit={() => onSubmit(name)}>
+    <FormDialog {...props} onSubmit={() => onSubmit(name).then(props.onClose)}>
       {(problem) => (
         <>
           <Field name="name" label="Name" help={help} problem={problem}>
@@ -25,7 +25,7 @@ export function NameDialog({ initial, help, children, onSubmit, ...props }: Prop
               <input
                 {...control}
                 dir="auto"
-                autocomplete="off"
+                autocomplete="off" spellcheck={false}
                 value={name}
                 onInput={(event) => setName(event.currentTarget.value)}
               />
@@ -34,6 +34,6 @@ export function NameDialog({ initial, help, children, onSubmit, ...props }: Prop
           {children}
         </>
       )}
-    </ActionDialog>
+    </FormDialog>
   );
 }

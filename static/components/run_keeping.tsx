@@ -6,7 +6,7 @@ import { useAction } from "../hooks/use_action";
 import { navigate } from "../hooks/use_route";
 import { formatBytes } from "../logic/format";
 import { href, runHref } from "../logic/route";
-import { ActionDialog } from "./action_dialog";
+import { FormDialog } from "./form_dialog";
 import { Button } from "./button";
 import { FailureDialog } from "./failure_dialog";
 import { Tag } from "./labels";
@@ -50,26 +50,25 @@ export function DeleteRunDialog({ run, task, onDeleted, onClose }: DeleteProps):
   const others = task.runs.filter((id) => id !== run.id);
   const remove = async (): Promise<void> => {
     await api(`runs/${run.id}`, { method: "DELETE" });
+    onClose();
     const latest = others.at(-1);
     if (onDeleted) onDeleted();
     else navigate(latest ? runHref(latest, "history") : href("tasks"), { replace: true });
   };
   return (
-    <ActionDialog
+    <FormDialog
       title={`Delete run ${run.number} of “${task.name}”?`}
       action="Delete"
-      isDangerous
+look="danger"
       onSubmit={remove}
       onClose={onClose}
     >
-      {() => (
-        <p>
+      
           It will be gone for good
           {run.size_bytes ? `, which frees ${formatBytes(run.size_bytes)}` : ""}.{" "}
           {others.length > 0 ? "The task's other runs stay." : "The task goes with its last run."}{" "}
           {run.is_pinned && <strong>It is pinned.</strong>}
-        </p>
-      )}
-    </ActionDialog>
+        
+    </FormDialog>
   );
 }

@@ -6,11 +6,10 @@ import { useLogin } from "../hooks/contexts";
 import { useAction } from "../hooks/use_action";
 import {
   newScheduleValues,
-  scheduleFields,
   scheduleRequest,
   scheduleValuesOf,
 } from "../logic/schedules";
-import { ActionDialog } from "./action_dialog";
+import { FormDialog } from "./form_dialog";
 import { Button } from "./button";
 import { FailureDialog } from "./failure_dialog";
 import { ScheduleFields } from "./schedule_fields";
@@ -31,12 +30,11 @@ export function ScheduleDialog({ task, schedule, onChanged, onClose }: DialogPro
     api(`tasks/${task.id}/schedule`, {
       method: schedule ? "PATCH" : "POST",
       body: scheduleRequest(values),
-    }).then(onChanged);
+    }).then(onChanged).then(onClose);
   return (
-    <ActionDialog
+    <FormDialog
       title={schedule ? `Change the schedule of “${task.name}”` : `Schedule “${task.name}”`}
       action={schedule ? "Save" : "Schedule"}
-      fields={scheduleFields(values)}
       onSubmit={save}
       onClose={onClose}
     >
@@ -56,7 +54,7 @@ export function ScheduleDialog({ task, schedule, onChanged, onClose }: DialogPro
           </p>
         </>
       )}
-    </ActionDialog>
+    </FormDialog>
   );
 }
 
@@ -108,15 +106,15 @@ export function ScheduleActions({ schedule, onChanged }: Props): VNode | null {
         />
       )}
       {dialog === "remove" && (
-        <ActionDialog
+        <FormDialog
           title={`Remove the schedule of “${name}”?`}
           action="Remove"
-          isDangerous
-          onSubmit={() => api(path, { method: "DELETE" }).then(onChanged)}
+look="danger"
+          onSubmit={() => api(path, { method: "DELETE" }).then(onChanged).then(close)}
           onClose={close}
         >
-          {() => <p>The task and its runs stay, and a run that is under way goes on.</p>}
-        </ActionDialog>
+          The task and its runs stay, and a run that is under way goes on.
+        </FormDialog>
       )}
       <FailureDialog action={action} />
     </>

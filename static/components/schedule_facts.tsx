@@ -32,10 +32,11 @@ export function ScheduleTag({ schedule }: { schedule: Schedule | null }): VNode 
   if (!schedule || schedule.state === "over") return null;
   const { state, next_at } = schedule;
   const isActive = state === "active" && next_at !== null;
+  const title = joinFacts(timingText(schedule), isActive ? `next ${formatDate(next_at)}` : state);
   return (
-    <a class={`tag schedule-tag is-${state}`} href={href("schedules")} title={timingText(schedule)}>
+    <a class={`tag schedule-tag is-${state}`} href={href("schedules")} title={title} aria-label={title}>
       <Icon name="clock" />
-      {isActive ? `next ${formatDate(next_at)}` : state}
+      {!isActive && state}
     </a>
   );
 }

@@ -71,14 +71,14 @@ export function TaskActions({ task, look, onStopped, onQueued, onDeleted }: Prop
       )}
       {canLaunch && (
         <Button
-          look={look}
+          look="icon"
           icon="edit"
           label="Edit as new task"
           href={href("tasks/new", { from: task.id })}
         />
       )}
       {canChange && (
-        <Button {...shared} icon="trash" label="Delete" onClick={() => setConfirmingDelete(true)} />
+        <Button {...shared} look="icon" icon="trash" label="Delete" onClick={() => setConfirmingDelete(true)} />
       )}
       {isConfirmingRun && (
         <RunAgainDialog

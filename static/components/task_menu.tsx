@@ -7,7 +7,7 @@ import { navigate } from "../hooks/use_route";
 import { href } from "../logic/route";
 import { isActive } from "../logic/run_status";
 import { hiddenVariables } from "../logic/task_form";
-import { ActionDialog } from "./action_dialog";
+import { FormDialog } from "./form_dialog";
 import { Button } from "./button";
 import { NameDialog } from "./name_dialog";
 import { Notice } from "./notice";
@@ -29,17 +29,16 @@ function MoveDialog({ task, onChanged, onClose }: Props & { onClose: () => void 
   const { api } = useLogin();
   const [project, setProject] = useState(task.project ?? "");
   const move = (): Promise<void> =>
-    api(`tasks/${task.id}`, { method: "PATCH", body: { project } }).then(onChanged);
+    api(`tasks/${task.id}`, { method: "PATCH", body: { project } }).then(onChanged).then(onClose);
   return (
-    <ActionDialog
+    <FormDialog
       title={`Move “${task.name}”`}
       action="Move"
-      fields={["project"]}
       onSubmit={move}
       onClose={onClose}
     >
       {(problem) => <ProjectField value={project} problem={problem} onChange={setProject} />}
-    </ActionDialog>
+    </FormDialog>
   );
 }
 

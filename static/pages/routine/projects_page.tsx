@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { DiskUse, Project, ProjectList, Storage } from "../../api/routine";
-import { ActionDialog } from "../../components/action_dialog";
+import { FormDialog } from "../../components/form_dialog";
 import { Button } from "../../components/button";
 import { NameDialog } from "../../components/name_dialog";
 import { Empty, Loaded } from "../../components/states";
@@ -39,17 +39,15 @@ function ProjectActions({ project, onChanged }: RowProps): VNode {
         />
       )}
       {dialog === "delete" && (
-        <ActionDialog
+        <FormDialog
           title={`Delete the project “${project.name}”?`}
           action="Delete"
-          isDangerous
-          onSubmit={() => api(path, { method: "DELETE" }).then(onChanged)}
+look="danger"
+          onSubmit={() => api(path, { method: "DELETE" }).then(onChanged).then(close)}
           onClose={close}
         >
-          {() => (
-            <p>No task is deleted. {plural(project.tasks, "task")} will then be in no project.</p>
-          )}
-        </ActionDialog>
+          No task is deleted. {plural(project.tasks, "task")} will then be in no project.
+        </FormDialog>
       )}
     </>
   );

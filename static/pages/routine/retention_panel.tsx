@@ -2,7 +2,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { ExpiredRun, Retention, RetentionPreview } from "../../api/routine";
-import { ActionDialog } from "../../components/action_dialog";
+import { FormDialog } from "../../components/form_dialog";
 import { Button } from "../../components/button";
 import { Field } from "../../components/field";
 import { ProblemNotice, Problems } from "../../components/notice";
@@ -14,8 +14,8 @@ import { retentionText, retentionValues } from "../../logic/retention";
 import { runHref, withQuery } from "../../logic/route";
 
 const FIELDS = [
-  { name: "max_age_days", label: "Age limit", help: "Days after a run has ended, such as 90." },
-  { name: "max_size_mb", label: "Size limit", help: "Of all runs together, such as 20 GB." },
+  { name: "max_age_days", label: "Age limit", help: "In days, such as 90." },
+  { name: "max_size_mb", label: "Size limit", help: "Of all runs, such as 20 GB." },
 ] as const;
 
 function ExpiredRuns({ runs }: { runs: ExpiredRun[] }): VNode {
@@ -61,7 +61,7 @@ function Consequences({ preview }: { preview: RetentionPreview }): VNode {
         <>
           <p>
             <strong>
-              {plural(runs, "run")} of {formatBytes(bytes)} would be removed now, for good
+              {plural(runs, "run")} ({formatBytes(bytes)}) would be removed now, for good
             </strong>
             {tasks > 0 && `, along with ${plural(tasks, "task")} left without runs`}.{" "}
             {formatBytes(preview.kept_bytes)} would stay.{" "}
@@ -86,6 +86,7 @@ export function RetentionPanel(props: { retention: Retention; onChanged: () => v
   };
   const save = async (body: Retention): Promise<void> => {
     setValues(retentionValues(await api("storage/retention", { method: "PATCH", body })));
+    setPreview(undefined);
     props.onChanged();
   };
   return (
@@ -114,15 +115,15 @@ export function RetentionPanel(props: { retention: Retention; onChanged: () => v
         </div>
       </form>
       {preview && (
-        <ActionDialog
+        <FormDialog
           title="Apply these limits?"
           action={preview.runs > 0 ? `Save and remove ${plural(preview.runs, "run")}` : "Save"}
-          isDangerous={preview.runs > 0}
+          look={preview.runs > 0 ? "danger" : "primary"}
           onSubmit={() => save(preview.retention)}
           onClose={() => setPreview(undefined)}
         >
           {() => <Consequences preview={preview} />}
-        </ActionDialog>
+        </FormDialog>
       )}
     </Panel>
   );

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Template, TemplateList } from "../../api/routine";
-import { ActionDialog } from "../../components/action_dialog";
+import { FormDialog } from "../../components/form_dialog";
 import { Button } from "../../components/button";
 import { LongName } from "../../components/long_name";
 import { NameDialog } from "../../components/name_dialog";
@@ -42,15 +42,15 @@ function TemplateActions({ template, onChanged }: RowProps): VNode {
         />
       )}
       {dialog === "delete" && (
-        <ActionDialog
+        <FormDialog
           title={`Delete the template “${template.name}”?`}
           action="Delete"
-          isDangerous
-          onSubmit={() => api(path, { method: "DELETE" }).then(onChanged)}
+look="danger"
+          onSubmit={() => api(path, { method: "DELETE" }).then(onChanged).then(close)}
           onClose={close}
         >
-          {() => <p>The tasks that were made from it stay. {SCRIPTS_REMARK}</p>}
-        </ActionDialog>
+          The tasks that were made from it stay. {SCRIPTS_REMARK}
+        </FormDialog>
       )}
     </>
   );

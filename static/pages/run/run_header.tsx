@@ -12,7 +12,7 @@ import { TaskActions } from "../../components/task_actions";
 import { TaskMenu } from "../../components/task_menu";
 import { useLogin } from "../../hooks/contexts";
 import { navigate } from "../../hooks/use_route";
-import { formatBytes, formatDate, joinFacts } from "../../logic/format";
+import { formatDate, joinFacts } from "../../logic/format";
 import { leadingRun } from "../../logic/rounds";
 import { href, nodeHref, runHref } from "../../logic/route";
 import { executionsText, isActive } from "../../logic/run_status";
@@ -48,7 +48,6 @@ export function RunHeader({ run, task, onChanged }: Props): VNode {
                 executionsText(run.finished_executions, run.repeat),
               !viewedRuns && !run.upload && task.owner,
               !run.upload && formatDate(run.started_at ?? run.created_at),
-              run.has_data && run.size_bytes !== null && formatBytes(run.size_bytes),
             )}
           </span>
           {task.target !== run.name && (!run.upload || run.id === task.latest_run.id) && (
