@@ -3,7 +3,7 @@
 
 # "package:command" is not installed if that command is on PATH already, wherever it came from.
 BUILD_PACKAGES=(
-  gcc:gcc libc6-dev cmake:cmake ninja-build:ninja pkgconf:pkg-config ca-certificates
+  gcc:gcc libc6-dev cmake:cmake ninja-build:ninja pkgconf:pkg-config ca-certificates tzdata
   nodejs:node npm:npm
   libdeflate-dev libdw-dev libelf-dev libiberty-dev libjansson-dev liblzma-dev libmicrohttpd-dev
   libsodium-dev libsqlite3-dev libzstd-dev libzydis-dev zlib1g-dev libdebuginfod-dev

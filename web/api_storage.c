@@ -10,7 +10,8 @@
 #define MEGABYTE (1024.0 * 1024)
 #define AGE_FIELD "max_age_days"
 #define SIZE_FIELD "max_size_mb"
-#define OVER_LIMIT_REMEDY "Other runs are removed as soon as they end. Unpin some, or raise the limit."
+#define OVER_LIMIT_REMEDY                                                                          \
+	"Other runs are removed as soon as they end. Unpin some, or raise the limit."
 
 /* A disk is nearly full below the first, or below both of the others. */
 #define LITTLE_ROOM_BYTES (1LL << 30)
@@ -168,8 +169,9 @@ struct error *api_get_storage(struct request *request, json_t **out)
 	TRY(catalog_get_disk_use(server->catalog, &list));
 	TRY(catalog_get_retention(server->catalog, &retention));
 
-	AUTO_JSON json_t *json = json_pack("{s:o, s:I, s:[]}", "retention", retention_to_json(&retention),
-			 "unfinished_bytes", (json_int_t)total.bytes, "warnings");
+	AUTO_JSON json_t *json =
+		json_pack("{s:o, s:I, s:[]}", "retention", retention_to_json(&retention),
+			  "unfinished_bytes", (json_int_t)total.bytes, "warnings");
 
 	add_projects(json, &list, &total);
 	set_use(json, &total);

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
-import { FormDialog } from "./form_dialog";
 import { Field } from "./field";
+import { FormDialog } from "./form_dialog";
 
 interface Props {
   title: string;
@@ -25,7 +25,8 @@ export function NameDialog({ initial, help, children, onSubmit, ...props }: Prop
               <input
                 {...control}
                 dir="auto"
-                autocomplete="off" spellcheck={false}
+                autocomplete="off"
+                spellcheck={false}
                 value={name}
                 onInput={(event) => setName(event.currentTarget.value)}
               />

@@ -6,9 +6,9 @@ import { useAction } from "../hooks/use_action";
 import { navigate } from "../hooks/use_route";
 import { formatBytes } from "../logic/format";
 import { href, runHref } from "../logic/route";
-import { FormDialog } from "./form_dialog";
 import { Button } from "./button";
 import { FailureDialog } from "./failure_dialog";
+import { FormDialog } from "./form_dialog";
 import { Tag } from "./labels";
 
 export function PinnedTag({ run }: { run: Run }): VNode | null {
@@ -59,16 +59,14 @@ export function DeleteRunDialog({ run, task, onDeleted, onClose }: DeleteProps):
     <FormDialog
       title={`Delete run ${run.number} of “${task.name}”?`}
       action="Delete"
-look="danger"
+      look="danger"
       onSubmit={remove}
       onClose={onClose}
     >
-      
-          It will be gone for good
-          {run.size_bytes ? `, which frees ${formatBytes(run.size_bytes)}` : ""}.{" "}
-          {others.length > 0 ? "The task's other runs stay." : "The task goes with its last run."}{" "}
-          {run.is_pinned && <strong>It is pinned.</strong>}
-        
+      It will be gone for good
+      {run.size_bytes ? `, which frees ${formatBytes(run.size_bytes)}` : ""}.{" "}
+      {others.length > 0 ? "The task's other runs stay." : "The task goes with its last run."}{" "}
+      {run.is_pinned && <strong>It is pinned.</strong>}
     </FormDialog>
   );
 }

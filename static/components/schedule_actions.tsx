@@ -4,14 +4,10 @@ import { useState } from "preact/hooks";
 import type { Schedule } from "../api/routine";
 import { useLogin } from "../hooks/contexts";
 import { useAction } from "../hooks/use_action";
-import {
-  newScheduleValues,
-  scheduleRequest,
-  scheduleValuesOf,
-} from "../logic/schedules";
-import { FormDialog } from "./form_dialog";
+import { newScheduleValues, scheduleRequest, scheduleValuesOf } from "../logic/schedules";
 import { Button } from "./button";
 import { FailureDialog } from "./failure_dialog";
+import { FormDialog } from "./form_dialog";
 import { ScheduleFields } from "./schedule_fields";
 
 interface DialogProps {
@@ -30,7 +26,9 @@ export function ScheduleDialog({ task, schedule, onChanged, onClose }: DialogPro
     api(`tasks/${task.id}/schedule`, {
       method: schedule ? "PATCH" : "POST",
       body: scheduleRequest(values),
-    }).then(onChanged).then(onClose);
+    })
+      .then(onChanged)
+      .then(onClose);
   return (
     <FormDialog
       title={schedule ? `Change the schedule of “${task.name}”` : `Schedule “${task.name}”`}
@@ -109,7 +107,7 @@ export function ScheduleActions({ schedule, onChanged }: Props): VNode | null {
         <FormDialog
           title={`Remove the schedule of “${name}”?`}
           action="Remove"
-look="danger"
+          look="danger"
           onSubmit={() => api(path, { method: "DELETE" }).then(onChanged).then(close)}
           onClose={close}
         >

@@ -34,7 +34,12 @@ export function ScheduleTag({ schedule }: { schedule: Schedule | null }): VNode 
   const isActive = state === "active" && next_at !== null;
   const title = joinFacts(timingText(schedule), isActive ? `next ${formatDate(next_at)}` : state);
   return (
-    <a class={`tag schedule-tag is-${state}`} href={href("schedules")} title={title} aria-label={title}>
+    <a
+      class={`tag schedule-tag is-${state}`}
+      href={href("schedules")}
+      title={title}
+      aria-label={title}
+    >
       <Icon name="clock" />
       {!isActive && state}
     </a>

@@ -78,7 +78,13 @@ export function TaskActions({ task, look, onStopped, onQueued, onDeleted }: Prop
         />
       )}
       {canChange && (
-        <Button {...shared} look="icon" icon="trash" label="Delete" onClick={() => setConfirmingDelete(true)} />
+        <Button
+          {...shared}
+          look="icon"
+          icon="trash"
+          label="Delete"
+          onClick={() => setConfirmingDelete(true)}
+        />
       )}
       {isConfirmingRun && (
         <RunAgainDialog

@@ -7,8 +7,8 @@ import { navigate } from "../hooks/use_route";
 import { href } from "../logic/route";
 import { isActive } from "../logic/run_status";
 import { hiddenVariables } from "../logic/task_form";
-import { FormDialog } from "./form_dialog";
 import { Button } from "./button";
+import { FormDialog } from "./form_dialog";
 import { NameDialog } from "./name_dialog";
 import { Notice } from "./notice";
 import { type Point, PopupMenu } from "./popup_menu";
@@ -31,12 +31,7 @@ function MoveDialog({ task, onChanged, onClose }: Props & { onClose: () => void 
   const move = (): Promise<void> =>
     api(`tasks/${task.id}`, { method: "PATCH", body: { project } }).then(onChanged).then(onClose);
   return (
-    <FormDialog
-      title={`Move “${task.name}”`}
-      action="Move"
-      onSubmit={move}
-      onClose={onClose}
-    >
+    <FormDialog title={`Move “${task.name}”`} action="Move" onSubmit={move} onClose={onClose}>
       {(problem) => <ProjectField value={project} problem={problem} onChange={setProject} />}
     </FormDialog>
   );

@@ -23,7 +23,8 @@ export function retentionValues({ max_age_days, max_size_mb }: Retention): Reten
 export function retentionText({ max_age_days, max_size_mb }: Retention): string {
   const rules = [
     max_age_days && `after ${plural(max_age_days, "day")}`,
-    max_size_mb && `oldest first while together they exceed ${formatBytes(max_size_mb * BYTES_PER_MB)}`,
+    max_size_mb &&
+      `oldest first while together they exceed ${formatBytes(max_size_mb * BYTES_PER_MB)}`,
   ].filter(Boolean);
   if (rules.length === 0) return "Runs are kept until someone deletes them.";
   return `Runs are removed ${rules.join(", and ")}, unless they are pinned.`;

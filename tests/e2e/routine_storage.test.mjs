@@ -47,6 +47,8 @@ test("sizes are those of the files, and a run can be pinned or deleted", async (
   assert.equal(task.latest_run.size_bytes, sizes[1]);
   assert.equal((await admin.post(`runs/${first}/pin`)).is_pinned, true);
 
+  assert.equal((await admin.get(`tasks/${task.id}`)).pinned_runs, 1);
+
   const member = server.addUser("member", "member");
   const use = await member.get("storage");
   assert.deepEqual(use.retention, { max_age_days: null, max_size_mb: null });

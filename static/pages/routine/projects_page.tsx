@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { DiskUse, Project, ProjectList, Storage } from "../../api/routine";
-import { FormDialog } from "../../components/form_dialog";
 import { Button } from "../../components/button";
+import { FormDialog } from "../../components/form_dialog";
 import { NameDialog } from "../../components/name_dialog";
 import { Empty, Loaded } from "../../components/states";
 import { useLogin } from "../../hooks/contexts";
@@ -42,7 +42,7 @@ function ProjectActions({ project, onChanged }: RowProps): VNode {
         <FormDialog
           title={`Delete the project “${project.name}”?`}
           action="Delete"
-look="danger"
+          look="danger"
           onSubmit={() => api(path, { method: "DELETE" }).then(onChanged).then(close)}
           onClose={close}
         >

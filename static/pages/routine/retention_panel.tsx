@@ -2,9 +2,9 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { ExpiredRun, Retention, RetentionPreview } from "../../api/routine";
-import { FormDialog } from "../../components/form_dialog";
 import { Button } from "../../components/button";
 import { Field } from "../../components/field";
+import { FormDialog } from "../../components/form_dialog";
 import { ProblemNotice, Problems } from "../../components/notice";
 import { Panel } from "../../components/panel";
 import { useLogin } from "../../hooks/contexts";

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Template, TemplateList } from "../../api/routine";
-import { FormDialog } from "../../components/form_dialog";
 import { Button } from "../../components/button";
+import { FormDialog } from "../../components/form_dialog";
 import { LongName } from "../../components/long_name";
 import { NameDialog } from "../../components/name_dialog";
 import { ProjectTag } from "../../components/project_field";
@@ -45,7 +45,7 @@ function TemplateActions({ template, onChanged }: RowProps): VNode {
         <FormDialog
           title={`Delete the template “${template.name}”?`}
           action="Delete"
-look="danger"
+          look="danger"
           onSubmit={() => api(path, { method: "DELETE" }).then(onChanged).then(close)}
           onClose={close}
         >
