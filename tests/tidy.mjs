@@ -44,11 +44,11 @@ function describe(file) {
 }
 
 /** The same in every checkout that has the same code. */
-async function keyOf({ path, compiler, folder = ".", flags }) {
+async function keyOf({ path, compiler, folder = "." }) {
   const { stdout } = await run("sh", ["-c", `${compiler} -M "$0"`, path], folder);
   const [, ...read] = stdout.match(/(?:\\ |[^\s\\])+/g);
   const contents = read.map((name) => digestOfFile(resolve(folder, name.replaceAll("\\ ", " "))));
-  const inputs = JSON.stringify([settings, path, compiler, flags, contents]);
+  const inputs = JSON.stringify([settings, path, compiler, contents]);
   return digest(inputs.replaceAll(process.cwd(), "."));
 }
 
