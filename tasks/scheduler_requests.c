@@ -66,11 +66,13 @@ static struct error *check_on_node(struct scheduler *scheduler, const struct use
 	if (!error || !error->field || text_equals(error->field, "node"))
 		return error;
 
-	bool is_about_processes = task_spec_target(spec) != TARGET_LAUNCH &&
-				  text_equals(error->field, task_spec_target_field(spec));
+	/* A path that is missing or closed to the user is a mistake in the request; a limit is not.
+	 */
+	bool may_be_a_limit = text_equals(error->field, task_spec_target_field(spec)) ||
+			      text_equals(error->field, "while_command") ||
+			      text_equals(error->field, "environment");
 
-	/* A path that is missing or closed to the user is a mistake in the request. */
-	if (!is_about_processes || error->kind != ERROR_FORBIDDEN)
+	if (!may_be_a_limit || error->kind != ERROR_FORBIDDEN)
 		error->kind = ERROR_INVALID;
 	return error;
 }

@@ -65,7 +65,8 @@ bool file_permits(int fd, const struct file_owner *owner, unsigned what)
 	AUTO_FREE char *path = text_format("/proc/self/fd/%d", fd);
 	ssize_t size = getxattr(path, "system.posix_acl_access", &list, sizeof(list));
 
-	if (size > (ssize_t)sizeof(list.header))
+	/* The kernel too passes over a list whose mask is empty. */
+	if (size > (ssize_t)sizeof(list.header) && (file.st_mode & S_IRWXG))
 		return list_permits(&list,
 				    ((size_t)size - sizeof(list.header)) / sizeof(list.entries[0]),
 				    &file, owner, what);

@@ -19,7 +19,7 @@ export function encode({ header, payload = Buffer.alloc(0) }) {
   return Buffer.concat([sizes, text, payload]);
 }
 
-async function* decode(stream) {
+export async function* decode(stream) {
   let bytes = Buffer.alloc(0);
   for await (const piece of stream) {
     bytes = Buffer.concat([bytes, piece]);
