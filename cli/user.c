@@ -95,8 +95,8 @@ static struct error *dispatch(const struct usage *usage, const struct user_flags
 	if (operands->count - 1 < verb->fewest_names || operands->count - 1 > verb->most_names)
 		return usage_error(usage, "user %s takes %s user's name", verb->name,
 				   verb->most_names ? "one" : "no");
-	TRY(check_groups(usage, verb, flags));
 	TRY(check_accounts(usage, flags));
+	TRY(check_groups(usage, verb, flags));
 	if (flags->role)
 		TRY(user_change_set_role(&(struct user_change){0}, flags->role));
 	TRY(data_flag_open_catalog(

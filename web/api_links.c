@@ -36,7 +36,15 @@ struct error *api_create_invitation(struct request *request, json_t **out)
 	TRY(request_json(request, &body));
 	TRY(fields_check(body,
 			 FIELDS("name", USER_CHANGE_FIELDS, "expires_in_s", "current_password")));
-	TRY(user_name_offer(catalog, json_get_text(body, "name"), &link.name));
+
+	const json_t *name = json_object_get(body, "name");
+
+	/* Or else a mistake would make the invitation one for anybody. */
+	if (name && !json_is_string(name) && !json_is_null(name))
+		return error_with_field(error_create(ERROR_INVALID, "Give a string, or null.",
+						     "The name is not text"),
+					"name");
+	TRY(user_name_offer(catalog, json_string_value(name), &link.name));
 	TRY(user_change_set_role(&terms, json_get_text(body, "role")));
 	TRY(user_change_from_json(request->server, body, &terms));
 	TRY(lifetime_from_json(body, &link));

@@ -80,6 +80,23 @@ browserTest("an admin edits a user, and the log shows it", async (context) => {
   await page.getByText("No tokens.").waitFor();
   await dev.expect(401, "GET", "session");
 
+  await button(page, "Reset password").click();
+  await button(page, "Create the link").click();
+  assert.match(await shownSecret(page), /#\/reset\?token=/);
+  await button(page, "Close").click();
+
+  await link(page, "Users").click();
+  await region(page, "Open links").getByText("Reset link for dev").waitFor();
+  await button(page, "Add a user").click();
+  await field(page, "User name").fill("passing");
+  await field(page, "Password").fill(password);
+  await button(page, "Add").click();
+  await link(page, "passing").click();
+  await button(page, "Delete").click();
+  await button(dialog(page), "Delete").click();
+  await link(page, "dev").waitFor();
+  assert.equal(await link(page, "passing").count(), 0);
+
   await link(page, "Audit log").click();
   await page.getByText("dev; OS account on db1: dba").waitFor();
   await field(page, "Outcome").selectOption("refused");

@@ -77,6 +77,10 @@ test("a mistake names its field, and changes nothing", async () => {
   await change(user, { accounts: [{ node: "nowhere", os_account: "a" }] }, 404);
   assert.deepEqual({ ...(await admin.get(`users/${user.id}`)), link: null }, user);
   await admin.expect(409, "POST", "users", { name: " CAREFUL", role: "viewer" });
+  for (const name of ["ad\u200bmin", "ad\u00admin", "\u202enimda", 5]) {
+    await admin.expect(400, "POST", "invitations", { name, role: "viewer" });
+  }
+  await admin.post("invitations", { name: "علی\u200cرضا", role: "viewer" });
 });
 
 test("the last enabled admin stays one, even if two step down at once", async () => {
