@@ -104,6 +104,19 @@ static struct error *dispatch(const struct usage *usage, const struct user_flags
 	return verb->act(catalog, flags, operands->items[1]);
 }
 
+static const char description[] =
+	"Manages the users of a server, whether or not it is running. Run it as\n"
+	"the server's account. The actions are:\n"
+	"\n"
+	"  add USER --role ROLE       adds a user, and asks for their password\n"
+	"  invite [USER] --role ROLE  prints a link with which someone adds themselves\n"
+	"  set USER                   changes the role, OS accounts or password\n"
+	"  disable USER, enable USER  disable ends their sessions, tokens and links\n"
+	"  delete USER                for a user who owns nothing\n"
+	"  recover USER               enables the user, and prints a link that sets a\n"
+	"                             new password: the way back in when locked out\n"
+	"  list";
+
 static struct error *run_user(int argc, char **argv, int *status)
 {
 	AUTO(user_flags) struct user_flags given = {0};
@@ -148,22 +161,7 @@ static struct error *run_user(int argc, char **argv, int *status)
 	};
 	const struct usage usage = {
 		.synopsis = "user ACTION [USER] [OPTIONS]",
-		.description =
-			"Manages the users of a server, whether or not it is running. Run it as\n"
-			"the server's account. The actions are:\n"
-			"\n"
-			"  add USER --role ROLE       adds a user, and asks for their password\n"
-			"  invite [USER] --role ROLE  prints a link with which someone adds "
-			"themselves\n"
-			"  set USER                   changes the role, OS accounts or password\n"
-			"  disable USER, enable USER  disable ends their sessions, tokens and "
-			"links\n"
-			"  delete USER                for a user who owns nothing\n"
-			"  recover USER               enables the user, and prints a link that "
-			"sets a\n"
-			"                             new password: the way back in when locked "
-			"out\n"
-			"  list",
+		.description = description,
 		.examples =
 			"  perfboard user add dev --role member --os-account dev\n"
 			"  perfboard user invite --role member --os-account dev --joined-nodes\n"
