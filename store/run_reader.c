@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "core/profile/arrange.h"
+#include "core/profile/facts.h"
 #include "store/database.h"
 #include "store/run_file.h"
 
@@ -257,6 +258,7 @@ struct error *run_file_load_within(const char *path, uint64_t memory_limit_bytes
 
 	TRY(reading_begin(&reading));
 	TRY(load_facts(&reading, profile->facts));
+	facts_drop_malformed(profile->facts);
 	TRY(visit_chunks(&reading, add_cost, &cost));
 	TRY(run_cost_check(&cost));
 	TRY(visit_chunks(&reading, apply, profile));

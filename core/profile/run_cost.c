@@ -11,7 +11,8 @@ enum {
 	CHUNK_WORK_BYTES = 4096,
 	SMALLEST_ROW_BYTES = 48,
 	/* A sample is added up once for each metric that is based on its own. */
-	METRICS_PER_BASE_LIMIT = 8
+	METRICS_PER_BASE_LIMIT = 8,
+	COUNTER_NAME_LIMIT = 1024
 };
 
 /*
@@ -183,11 +184,25 @@ static struct error *check_bases(const struct profile *profile)
 	return NULL;
 }
 
+/* Every summary has a row for each. */
+static struct error *check_counter_names(const struct profile *profile)
+{
+	AUTO(map) struct map names = {0};
+
+	VECTOR_EACH(counter, &profile->counters)
+		map_put(&names, counter->name, 0);
+	if (names.count <= COUNTER_NAME_LIMIT)
+		return NULL;
+	return error_create(ERROR_TOO_LARGE, "Record it again, or get another copy.",
+			    "The run has more than %d kinds of counter", COUNTER_NAME_LIMIT);
+}
+
 struct error *run_cost_check_profile(const struct run_cost *cost, const struct profile *profile)
 {
 	uint64_t inlined_bytes = inlined_call_bytes(profile);
 
 	TRY(check_bases(profile));
+	TRY(check_counter_names(profile));
 	TRY(check_expansion(cost, memory_bytes(cost) + inlined_bytes));
 	/* Each on its own, or a run that was stopped at the limit could not be opened. */
 	TRY(check_memory(cost, inlined_bytes));

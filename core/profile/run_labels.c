@@ -44,7 +44,7 @@ static struct error *add_lines(struct text_list *labels, const char *typed)
 	AUTO_FREE char *lines = text_copy(typed);
 	char *rest = lines;
 
-	for (const char *next; (next = strsep(&rest, "\n"));) {
+	for (const char *next; (next = strsep(&rest, "\r\n"));) {
 		AUTO_FREE char *line = text_trim(next);
 		char *value = line;
 		const char *key = strsep(&value, "=");

@@ -10,6 +10,9 @@
 enum {
 	DEFAULT_NODES = 2000,
 	NODE_LIMIT = 20000,
+	/* Inverted, a deep recursion takes a step for every stack at every level of the tree. */
+	FREE_STEPS = 20 * 1000 * 1000,
+	STEPS_PER_CALL = 32,
 };
 
 /* Top-down, a node with all below it. Inverted, a node that the samples of `value` have reached. */
@@ -31,6 +34,7 @@ struct growth {
 	struct call_forest forests[TREE_SIDE_LIMIT];
 	VECTOR(struct place) places;
 	uint32_t free_place;
+	size_t steps;
 	VECTOR(struct branch) branches;
 	size_t first_child;	      /* of the branch that is being split */
 	uint32_t *branch_of_number;   /* its children; what is below `first_child` is stale */
@@ -136,6 +140,7 @@ static void add_node(struct growth *growth, struct call_tree *tree, uint32_t ind
 							  ? step_to_caller(growth, side, place)
 							  : step_to_callees(growth, side, place);
 			at = place.next;
+			growth->steps++;
 		}
 		branch.node.self[side] /= growth->sides[side].divisor;
 		branch.node.total[side] /= growth->sides[side].divisor;
@@ -192,6 +197,14 @@ static uint32_t heap_pop(struct growth *growth)
 	}
 	heap[at] = last;
 	return top;
+}
+
+/* What is not reached by then counts as omitted, as it does past the limit of nodes. */
+static bool has_steps_left(const struct growth *growth)
+{
+	size_t calls = growth->forests[0].count + growth->forests[1].count;
+
+	return growth->steps < FREE_STEPS + STEPS_PER_CALL * calls;
 }
 
 static void add_top_node(struct growth *growth, struct call_tree *tree)
@@ -255,7 +268,7 @@ static void add_heaviest(struct growth *growth, struct call_tree *tree,
 			    (!growth->goals || is_on_the_way(growth, tree, branch)))
 				heap_push(growth, (uint32_t)i);
 		}
-		if (growth->heap.count == 0)
+		if (growth->heap.count == 0 || !has_steps_left(growth))
 			return;
 		add_node(growth, tree, heap_pop(growth));
 	}
@@ -352,6 +365,7 @@ struct error *call_tree_init(struct call_tree *tree, const struct tree_side side
 	growth.branch_of_number = NEW_ARRAY(uint32_t, number_count);
 	add_top_node(&growth, tree);
 	follow_path(&growth, tree, shape->path, number_count);
+	growth.steps = 0;
 	find_matches(&growth, tree, shape->search, number_count);
 	TRY(find_goals(&growth, tree, shape->toward, number_count));
 	add_heaviest(&growth, tree, shape);

@@ -4,6 +4,7 @@
 #include "core/base/memory.h"
 #include "core/base/path.h"
 #include "core/profile/batch.h"
+#include "core/profile/facts.h"
 #include "store/run_file.h"
 #include "tests/unit/sketch.h"
 
@@ -226,6 +227,37 @@ static void huge_sources_facts_and_lists_are_refused(void **state UNUSED)
 	assert_fails(write_run(&fixture), ERROR_TOO_LARGE, "256 metrics");
 }
 
+static void facts_of_the_wrong_type_are_dropped(void **state UNUSED)
+{
+	AUTO(profile) struct profile *profile = sketch_create();
+
+	sketch_set_fact(profile, "run",
+			"{'target': {'type': 'img'}, 'name': 'app', 'started_at': '1'}");
+	sketch_set_fact(profile, "task", "{'command': ['app'], 'pids': [[1]], 'unit': null}");
+	facts_drop_malformed(profile->facts);
+	assert_json(profile->facts, "run", "{'name': 'app'}");
+	assert_json(profile->facts, "task", "{'command': ['app'], 'unit': null}");
+}
+
+static void an_inverted_tree_stops_early_in_a_deep_recursion(void **state UNUSED)
+{
+	AUTO(profile) struct profile *profile = sketch_create();
+	AUTO_JSON json_t *tree = NULL;
+
+	sketch_add(profile, "main", 1);
+	repeat_sample(profile, PROFILE_STACK_DEPTH_LIMIT);
+	for (uint32_t i = 1; i < PROFILE_STACK_DEPTH_LIMIT; i++)
+		profile->samples.items[i].stack =
+			(uint32_t)VECTOR_PUSH(&profile->stacks, (struct stack){0, i - 1});
+	assert_succeeds(query_tree(profile, &(struct tree_request){.shape.inverted = "1"}, &tree));
+
+	const json_t *omitted = json_object_get(json_object_get(tree, "nodes"), "omitted");
+
+	assert_in_range(json_array_size(omitted), 100, 1000);
+	assert_int_equal(json_integer_value(json_array_get(omitted, json_array_size(omitted) - 1)),
+			 1);
+}
+
 static void a_schema_runs_nothing(void **state UNUSED)
 {
 	static const struct {
@@ -275,6 +307,8 @@ int main(void)
 		cmocka_unit_test(inlining_cannot_multiply_the_stacks),
 		cmocka_unit_test(one_long_name_cannot_be_spelled_countless_times),
 		cmocka_unit_test(huge_sources_facts_and_lists_are_refused),
+		cmocka_unit_test(facts_of_the_wrong_type_are_dropped),
+		cmocka_unit_test(an_inverted_tree_stops_early_in_a_deep_recursion),
 		cmocka_unit_test(a_schema_runs_nothing),
 	};
 
