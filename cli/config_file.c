@@ -151,7 +151,10 @@ static struct error *apply_file(const struct config_reader *reader)
 	if (strlen(buffer_text(&content)) != content.size)
 		return error_create(ERROR_INVALID, "Save it as UTF-8.", "%s is not UTF-8 text",
 				    path);
-	for (char *rest = content.bytes, *line; (line = strsep(&rest, "\n")); number++) {
+
+	const char *line_end = strchr(buffer_text(&content), '\n') ? "\n" : "\r";
+
+	for (char *rest = content.bytes, *line; (line = strsep(&rest, line_end)); number++) {
 		struct error *error = apply_line(reader, line);
 
 		if (error) {

@@ -53,6 +53,7 @@ test("an agent joins, records and delivers through it, and run files pass", { sk
     "--accounts",
     ownAccount,
   ]);
+  t.after(() => agent.stop());
   await agent.waitForLog(/Connected/);
   const accounts = [{ node: "far", os_account: ownAccount }];
   await admin.expect(200, "PATCH", "users/1", { accounts });

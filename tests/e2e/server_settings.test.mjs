@@ -47,6 +47,7 @@ test("a configuration file is read as editors save it, and the command line wins
 test("a mistake in it is named with its line", () => {
   const cases = [
     ["\nlisen = 7373", /server\.conf, line 2: there is no setting "lisen"[^$]*listen, tls/],
+    ["# old line ends\rlisen = 7373\r", /line 2: there is no setting/],
     ["listen 7373", /line 1: there is no setting "listen 7373"[^$]*name = value/],
     ["config = other.conf", /no setting "config"/],
     ["tls = maybe", /line 1: tls cannot be "maybe"[^$]*yes or no/],
