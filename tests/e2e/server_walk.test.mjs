@@ -247,12 +247,12 @@ test("a task's environment reaches only its owner and admins", {
   const ids = { task: id, run: runs[0], template: template.id };
   const seenBy = new Set();
   for (const route of Object.keys(expectations).filter((name) => name.startsWith("GET"))) {
-    for (const who of ANYONE) {
+    for (const who of USERS) {
       const request = { id: ids[route.match(/\{(\w+)\}/)?.[1]] ?? 1 };
       if ((await call(callers[who], route, request)).text.includes(value)) seenBy.add(who);
     }
   }
-  assert.deepEqual([...seenBy], OWNER);
+  assert.deepEqual(seenBy, new Set(OWNER));
 });
 
 for (const [route, [admitted, request = plain(), options = {}]] of Object.entries(expectations)) {
