@@ -22,7 +22,7 @@ static struct error *create_private_file(const char *path)
 	return NULL;
 }
 
-static struct error *open_file(const char *folder, enum catalog_mode mode, sqlite3 **out)
+static struct error *open_file(const char *folder, enum catalog_mode mode, struct catalog *catalog)
 {
 	AUTO_FREE char *path = data_folder_catalog_path(folder);
 
@@ -36,11 +36,8 @@ static struct error *open_file(const char *folder, enum catalog_mode mode, sqlit
 					"Run this as the server's account, and give --data the "
 					"server's data folder.",
 					"Cannot open %s", path);
-	/*
-	 * The journal mode stays SQLite's default. `perfboard user` writes beside a running server,
-	 * and two writers can corrupt a write-ahead log.
-	 */
-	return database_open(path, SQLITE_OPEN_READWRITE, out);
+	TRY(database_open(path, SQLITE_OPEN_READWRITE, &catalog->database));
+	return catalog_log_open(folder, catalog->database, &catalog->log);
 }
 
 struct error *catalog_open(const char *folder, enum catalog_mode mode, struct catalog **out)
@@ -53,11 +50,13 @@ struct error *catalog_open(const char *folder, enum catalog_mode mode, struct ca
 		TRY(database_open("catalog", SQLITE_OPEN_READWRITE | SQLITE_OPEN_MEMORY,
 				  &catalog->database));
 	else
-		TRY(open_file(folder, mode, &catalog->database));
+		TRY(open_file(folder, mode, catalog));
 	/* A deleted task's environment must not linger in free pages. */
 	TRY(database_execute(catalog->database, "PRAGMA secure_delete = ON"));
-	if (mode != CATALOG_AS_IT_IS)
+	if (mode != CATALOG_AS_IT_IS) {
 		TRY(catalog_migrate(catalog->database));
+		TRY(catalog_log_start(&catalog->log, catalog->database));
+	}
 	*out = TAKE(catalog);
 	return NULL;
 }
@@ -67,15 +66,32 @@ void catalog_destroy(struct catalog *catalog)
 	if (!catalog)
 		return;
 	sqlite3_close_v2(catalog->database);
+	catalog_log_deinit(&catalog->log);
 	if (catalog->utf8_locale)
 		freelocale(catalog->utf8_locale);
 	pthread_mutex_destroy(&catalog->lock);
 	free(catalog);
 }
 
+struct catalog *catalog_enter(struct catalog *catalog)
+{
+	pthread_mutex_lock(&catalog->lock);
+	return catalog;
+}
+
+void catalog_leave(struct catalog **entered)
+{
+	struct catalog *catalog = *entered;
+	bool must_sync = catalog_log_tend(&catalog->log, catalog->database);
+
+	pthread_mutex_unlock(&catalog->lock);
+	if (must_sync)
+		catalog_log_sync(&catalog->log);
+}
+
 struct error *catalog_get_identity(struct catalog *catalog, int64_t *out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	return database_query_integer(
 		catalog->database, "SELECT value FROM settings WHERE name = 'identity'", NULL, out);
@@ -83,7 +99,7 @@ struct error *catalog_get_identity(struct catalog *catalog, int64_t *out)
 
 struct error *catalog_get_server_url(struct catalog *catalog, char **out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 	AUTO(statement) sqlite3_stmt *statement = NULL;
 	struct error *error = NULL;
 
@@ -95,7 +111,7 @@ struct error *catalog_get_server_url(struct catalog *catalog, char **out)
 
 struct error *catalog_set_server_url(struct catalog *catalog, const char *url)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	return database_run(catalog->database,
 			    "INSERT INTO settings VALUES ('url', ?1)"

@@ -58,7 +58,7 @@ struct error *audit_insert(struct catalog *catalog, const struct audit_entry *en
 
 struct error *catalog_add_audit(struct catalog *catalog, const struct audit_entry *entry)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	TRY(database_execute(catalog->database, "BEGIN IMMEDIATE"));
 	return database_conclude(catalog->database, audit_insert(catalog, entry));
@@ -107,7 +107,7 @@ static struct audit_entry read_entry(sqlite3_stmt *row)
 static struct error *read_part(struct catalog *catalog, struct audit_filter *filter,
 			       audit_reader *read, void *context)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 	AUTO(statement) sqlite3_stmt *statement = NULL;
 	struct error *error = NULL;
 	int64_t newest_id = 0;
@@ -171,7 +171,7 @@ struct error *catalog_read_audit(struct catalog *catalog, const struct audit_fil
 
 struct error *catalog_list_audit_actions(struct catalog *catalog, struct text_list *out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 	AUTO(statement) sqlite3_stmt *statement = NULL;
 	struct error *error = NULL;
 

@@ -120,7 +120,7 @@ static struct error *insert_credential(sqlite3 *database, const struct user *hol
 struct error *catalog_add_credential(struct catalog *catalog, const struct user *holder,
 				     const char *secret_hash, struct credential *credential)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 	sqlite3 *database = catalog->database;
 
 	credential->created_at = clock_unix_ms();
@@ -175,7 +175,7 @@ static struct error *delete_credential(sqlite3 *database, int64_t id)
 struct error *catalog_find_credential(struct catalog *catalog, const char *secret_hash,
 				      struct credential *out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	return select_credential(catalog->database, SELECT_CREDENTIALS " AND secret_hash = ?3",
 				 sql_text(secret_hash), out);
@@ -183,7 +183,7 @@ struct error *catalog_find_credential(struct catalog *catalog, const char *secre
 
 struct error *catalog_get_credential(struct catalog *catalog, int64_t id, struct credential *out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	return select_credential(catalog->database, SELECT_CREDENTIALS " AND id = ?3",
 				 sql_integer(id), out);
@@ -192,7 +192,7 @@ struct error *catalog_get_credential(struct catalog *catalog, int64_t id, struct
 struct error *catalog_list_credentials(struct catalog *catalog, enum credential_kind kind,
 				       int64_t user_id, struct credential_list *out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 	AUTO(statement) sqlite3_stmt *statement = NULL;
 	struct error *error = NULL;
 
@@ -210,7 +210,7 @@ struct error *catalog_list_credentials(struct catalog *catalog, enum credential_
 struct error *catalog_note_credential_use(struct catalog *catalog,
 					  const struct credential *credential)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	return database_run(catalog->database,
 			    "UPDATE credentials SET last_used_at = ?1, last_address = ?2,"
@@ -223,7 +223,7 @@ struct error *catalog_note_credential_use(struct catalog *catalog,
 
 struct error *catalog_limit_idle_sessions(struct catalog *catalog, int64_t idle_ms)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	return database_run(catalog->database,
 			    "UPDATE credentials SET expires_at = last_used_at + ?1"
@@ -233,7 +233,7 @@ struct error *catalog_limit_idle_sessions(struct catalog *catalog, int64_t idle_
 
 struct error *catalog_remove_credential(struct catalog *catalog, int64_t id)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	return delete_credential(catalog->database, id);
 }
@@ -254,7 +254,7 @@ struct error *catalog_redeem_link(struct catalog *catalog, const struct credenti
 				  const char *name, const struct user_change *change,
 				  struct user *out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	TRY(database_execute(catalog->database, "BEGIN IMMEDIATE"));
 	return database_conclude(catalog->database, redeem(catalog, link, name, change, out));

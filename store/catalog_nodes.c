@@ -49,7 +49,7 @@ struct error *catalog_find_node(struct catalog *catalog, const char *typed, stru
 {
 	AUTO_FREE char *trimmed = text_trim(typed);
 	AUTO_FREE char *folded = catalog_fold_case(catalog, trimmed);
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 	AUTO(statement) sqlite3_stmt *statement = NULL;
 	struct error *error = NULL;
 
@@ -74,7 +74,7 @@ struct error *catalog_get_node(struct catalog *catalog, int64_t id, struct node 
 
 struct error *catalog_list_nodes(struct catalog *catalog, struct node_list *out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 	AUTO(statement) sqlite3_stmt *statement = NULL;
 	struct error *error = NULL;
 
@@ -133,7 +133,7 @@ static struct error *insert_node(struct catalog *catalog, const char *name, int6
 
 struct error *catalog_add_node(struct catalog *catalog, const char *name, int64_t *id)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	TRY(database_execute(catalog->database, "BEGIN IMMEDIATE"));
 	return database_conclude(catalog->database, insert_node(catalog, name, id));
@@ -141,14 +141,14 @@ struct error *catalog_add_node(struct catalog *catalog, const char *name, int64_
 
 struct error *catalog_rename_node(struct catalog *catalog, int64_t id, const char *name)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	return set_name(catalog, id, name, true);
 }
 
 struct error *catalog_remove_node(struct catalog *catalog, int64_t id)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 	struct error *error = database_run(catalog->database, "DELETE FROM nodes WHERE id = ?",
 					   SQL_VALUES(sql_integer(id)));
 
@@ -163,7 +163,7 @@ struct error *catalog_note_node(struct catalog *catalog, int64_t id, int64_t see
 				const json_t *about)
 {
 	AUTO_FREE char *text = about ? json_dumps(about, JSON_COMPACT) : NULL;
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	return database_run(
 		catalog->database,
@@ -174,7 +174,7 @@ struct error *catalog_note_node(struct catalog *catalog, int64_t id, int64_t see
 struct error *catalog_invite_node(struct catalog *catalog, int64_t id, const char *token_hash,
 				  int64_t expires_at)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	return database_run(
 		catalog->database,
@@ -205,7 +205,7 @@ static struct error *join_node(struct catalog *catalog, int64_t id, const char *
 struct error *catalog_join_node(struct catalog *catalog, int64_t id, const char *secret_hash,
 				const char *wished_name)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	TRY(database_execute(catalog->database, "BEGIN IMMEDIATE"));
 	return database_conclude(catalog->database,
@@ -221,7 +221,7 @@ struct error *node_revoked_error(void)
 
 static struct error *forget_secrets(struct catalog *catalog, int64_t id)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	return database_run(catalog->database,
 			    "UPDATE nodes SET is_revoked = 1, secret_hash = NULL, token_hash = NULL"
@@ -239,7 +239,7 @@ struct error *catalog_revoke_node(struct catalog *catalog, int64_t id)
 
 struct error *catalog_find_node_by_token(struct catalog *catalog, const char *hash, int64_t *id)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	return database_query_integer(
 		catalog->database,
@@ -249,7 +249,7 @@ struct error *catalog_find_node_by_token(struct catalog *catalog, const char *ha
 
 struct error *catalog_find_node_by_secret(struct catalog *catalog, const char *hash, int64_t *id)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	return database_query_integer(catalog->database,
 				      "SELECT id FROM nodes WHERE secret_hash = ?",

@@ -5,13 +5,25 @@
 
 #include "core/base/lock.h"
 #include "store/catalog.h"
-#include "store/database.h"
+#include "store/catalog_log.h"
 
 struct catalog {
-	pthread_mutex_t lock; /* guards `database` */
+	pthread_mutex_t lock; /* guards the database and its log; see CATALOG_SCOPE */
 	sqlite3 *database;
+	struct catalog_log log;
 	locale_t utf8_locale; /* zero if the system has none */
 };
+
+struct catalog *catalog_enter(struct catalog *catalog);
+void catalog_leave(struct catalog **entered);
+
+/* Holds the catalog's lock to the end of the scope, and then waits for its commits to be on disk.
+ */
+/* NOLINTBEGIN(bugprone-macro-parentheses): it expands to a declaration. */
+#define CATALOG_SCOPE(which)                                                                       \
+	__attribute__((cleanup(catalog_leave), unused)) struct catalog *entered_ =                 \
+		catalog_enter(which)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 struct error *catalog_migrate(sqlite3 *database);
 
@@ -32,7 +44,6 @@ struct task;
 struct placement;
 struct error *runs_insert(sqlite3 *database, int64_t task_id, const struct placement *placement,
 			  int64_t user_id);
-struct error *runs_select_of_task(sqlite3 *database, struct task *task);
 
 /* With the lock held. The id of the project `name`, made for `user_id` if need be; 0 for NULL. */
 struct error *projects_ensure(struct catalog *catalog, const char *name, int64_t user_id,
@@ -43,7 +54,26 @@ struct audit_entry;
 struct error *audit_insert(struct catalog *catalog, const struct audit_entry *entry);
 struct error *runs_delete(sqlite3 *database, int64_t run_id, int64_t task_id, bool *took_task);
 
-/* Conditions on a row of `runs`. */
+#define SELECT_RUNS                                                                                \
+	"SELECT id, task_id, number, user_id, created_at, state, started_at, finished_at,"         \
+	" has_data, ifnull(elapsed_s, -1), ifnull(samples, -1), ending, exit_status, error,"       \
+	" ifnull(finished_executions, -1), work_count, work_unit, tags, note,"                     \
+	" round, node_id, (SELECT name FROM nodes WHERE nodes.id = node_id), due_at, is_stopping," \
+	" is_pinned, ifnull(size_bytes, -1)"                                                       \
+	", labels, upload_name, upload_host, upload_repeat, upload_duration_s, upload_work_count," \
+	" upload_work_unit,"                                                                       \
+	" iif(upload_repeat, (SELECT name FROM users WHERE users.id = user_id), NULL)"             \
+	" FROM runs "
+
+/* A row of SELECT_RUNS. */
+struct run runs_read_row(sqlite3_stmt *row);
+
+/* Appends those of a `labels` column. */
+struct text_list;
+void runs_read_labels(const char *text, struct text_list *out);
+
+/* Conditions on a row of `runs`. The first is that of an index, word for word. */
+#define RUN_IS_UNFINISHED "state IN ('queued', 'running')"
 #define RUN_HAS_ENDED "state NOT IN ('queued', 'running')"
 #define TASK_HAS_TURNS_TO_COME                                                                     \
 	"task_id IN (SELECT task_id FROM schedules WHERE next_at OR is_paused)"

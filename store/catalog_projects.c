@@ -36,7 +36,7 @@ static struct project read_project(sqlite3_stmt *row)
 
 struct error *catalog_list_projects(struct catalog *catalog, struct project_list *out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 	AUTO(statement) sqlite3_stmt *statement = NULL;
 	struct error *error = NULL;
 
@@ -49,7 +49,7 @@ struct error *catalog_list_projects(struct catalog *catalog, struct project_list
 
 struct error *catalog_get_project(struct catalog *catalog, int64_t id, struct project *out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 	AUTO(statement) sqlite3_stmt *statement = NULL;
 	struct error *error = NULL;
 
@@ -114,7 +114,7 @@ static struct error *insert_project(struct catalog *catalog, const char *name, i
 struct error *catalog_add_project(struct catalog *catalog, const char *name, int64_t user_id,
 				  int64_t *id)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	TRY(check_name_is_free(catalog, name, 0));
 	return insert_project(catalog, name, user_id, id);
@@ -123,7 +123,7 @@ struct error *catalog_add_project(struct catalog *catalog, const char *name, int
 struct error *catalog_rename_project(struct catalog *catalog, int64_t id, const char *name)
 {
 	AUTO_FREE char *folded = catalog_fold_case(catalog, name);
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	TRY(check_name_is_free(catalog, name, id));
 	return database_run(catalog->database,
@@ -133,7 +133,7 @@ struct error *catalog_rename_project(struct catalog *catalog, int64_t id, const 
 
 struct error *catalog_remove_project(struct catalog *catalog, int64_t id)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	return database_run(catalog->database, "DELETE FROM projects WHERE id = ?",
 			    SQL_VALUES(sql_integer(id)));
@@ -146,7 +146,7 @@ struct error *catalog_check_project_room(struct catalog *catalog, const char *na
 	if (!name)
 		return NULL;
 
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	TRY(find_project(catalog, name, &id));
 	return id ? NULL : check_room(catalog->database);
@@ -176,7 +176,7 @@ static struct error *move_task(struct catalog *catalog, int64_t task_id, const c
 struct error *catalog_set_task_project(struct catalog *catalog, int64_t task_id, const char *name,
 				       int64_t user_id)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	TRY(database_execute(catalog->database, "BEGIN IMMEDIATE"));
 	return database_conclude(catalog->database, move_task(catalog, task_id, name, user_id));

@@ -25,14 +25,14 @@ static struct error *select_retention(sqlite3 *database, struct retention *out)
 
 struct error *catalog_get_retention(struct catalog *catalog, struct retention *out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	return select_retention(catalog->database, out);
 }
 
 struct error *catalog_set_retention(struct catalog *catalog, const struct retention *retention)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	return database_run(catalog->database,
 			    "INSERT OR REPLACE INTO settings VALUES ('" AGE_SETTING
@@ -126,7 +126,7 @@ static struct error *mark_emptied_tasks(sqlite3 *database, struct retention_plan
 struct error *catalog_plan_retention(struct catalog *catalog, const struct retention *retention,
 				     int64_t unmeasured_bytes, struct retention_plan *out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	TRY(make_plan(catalog->database, retention, unmeasured_bytes, SIZE_MAX, out));
 	return mark_emptied_tasks(catalog->database, out);
@@ -156,7 +156,7 @@ static struct error *remove_planned(struct catalog *catalog, struct retention_pl
 struct error *catalog_apply_retention(struct catalog *catalog, int64_t unmeasured_bytes,
 				      size_t limit, struct id_list *removed)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 	AUTO(retention_plan) struct retention_plan plan = {0};
 	struct retention retention = {0};
 

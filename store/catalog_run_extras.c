@@ -49,7 +49,7 @@ struct error *runs_update_remarks(struct catalog *catalog, const struct run *run
 struct error *catalog_set_run_remarks(struct catalog *catalog, const struct run *run,
 				      unsigned parts)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	TRY(database_execute(catalog->database, "BEGIN IMMEDIATE"));
 	return database_conclude(catalog->database, runs_update_remarks(catalog, run, parts));
@@ -57,7 +57,7 @@ struct error *catalog_set_run_remarks(struct catalog *catalog, const struct run 
 
 struct error *catalog_get_run_figures(struct catalog *catalog, int64_t run_id, json_t **out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 	AUTO(statement) sqlite3_stmt *statement = NULL;
 	struct error *error = NULL;
 
@@ -72,7 +72,7 @@ struct error *catalog_set_run_figures(struct catalog *catalog, int64_t run_id,
 				      const json_t *figures)
 {
 	AUTO_FREE char *text = json_dumps(figures, JSON_COMPACT);
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	return database_run(
 		catalog->database,

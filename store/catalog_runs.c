@@ -6,17 +6,6 @@
 #include "store/catalog_private.h"
 #include "store/catalog_tasks.h"
 
-#define SELECT_RUNS                                                                                \
-	"SELECT id, task_id, number, user_id, created_at, state, started_at, finished_at,"         \
-	" has_data, ifnull(elapsed_s, -1), ifnull(samples, -1), ending, exit_status, error,"       \
-	" ifnull(finished_executions, -1), work_count, work_unit, tags, note,"                     \
-	" round, node_id, (SELECT name FROM nodes WHERE nodes.id = node_id), due_at, is_stopping," \
-	" is_pinned, ifnull(size_bytes, -1)"                                                       \
-	", labels, upload_name, upload_host, upload_repeat, upload_duration_s, upload_work_count," \
-	" upload_work_unit,"                                                                       \
-	" iif(upload_repeat, (SELECT name FROM users WHERE users.id = user_id), NULL)"             \
-	" FROM runs "
-
 const char *const run_state_names[RUN_STATE_COUNT] = {"queued", "running", "done", "stopped",
 						      "failed"};
 
@@ -65,16 +54,22 @@ static struct text_list read_tags(const char *text)
 	return tags;
 }
 
-static struct text_list read_labels(const char *text)
+void runs_read_labels(const char *text, struct text_list *out)
 {
 	AUTO_FREE char *lines = text_copy(text);
-	struct text_list labels = {0};
 	char *rest = lines;
 
 	for (const char *line; (line = strsep(&rest, "\n"));) {
 		if (strchr(line, '='))
-			text_list_add(&labels, line);
+			text_list_add(out, line);
 	}
+}
+
+static struct text_list read_labels(const char *text)
+{
+	struct text_list labels = {0};
+
+	runs_read_labels(text, &labels);
 	return labels;
 }
 
@@ -91,7 +86,7 @@ static struct run_upload read_upload(sqlite3_stmt *row, int first)
 	};
 }
 
-static struct run read_run(sqlite3_stmt *row)
+struct run runs_read_row(sqlite3_stmt *row)
 {
 	int state = text_index(statement_text(row, 5), run_state_names, RUN_STATE_COUNT);
 	int ending = text_index(statement_text(row, 11), ending_names, ENDING_COUNT);
@@ -133,12 +128,12 @@ static struct run read_run(sqlite3_stmt *row)
 static struct error *select_run(struct catalog *catalog, const char *sql,
 				const struct sql_value *values, struct run *out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 	AUTO(statement) sqlite3_stmt *statement = NULL;
 	struct error *error = NULL;
 
 	TRY(database_prepare(catalog->database, sql, values, &statement));
-	*out = statement_next(statement, &error) ? read_run(statement) : (struct run){0};
+	*out = statement_next(statement, &error) ? runs_read_row(statement) : (struct run){0};
 	return error;
 }
 
@@ -161,7 +156,7 @@ struct error *catalog_next_queued_run(struct catalog *catalog, int64_t node_id, 
 
 struct error *catalog_claim_run(struct catalog *catalog, struct run *run, bool *is_claimed)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	run->status.state = RUN_RUNNING;
 	run->status.started_at = clock_unix_ms();
@@ -175,24 +170,12 @@ struct error *catalog_claim_run(struct catalog *catalog, struct run *run, bool *
 
 struct error *catalog_withdraw_runs(struct catalog *catalog, int64_t task_id)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	return database_run(catalog->database,
 			    "UPDATE runs SET state = 'stopped', finished_at = ? WHERE task_id = ? "
 			    "AND state = 'queued'",
 			    SQL_VALUES(sql_integer(clock_unix_ms()), sql_integer(task_id)));
-}
-
-struct error *runs_select_of_task(sqlite3 *database, struct task *task)
-{
-	AUTO(statement) sqlite3_stmt *statement = NULL;
-	struct error *error = NULL;
-
-	TRY(database_prepare(database, SELECT_RUNS "WHERE task_id = ? ORDER BY id",
-			     SQL_VALUES(sql_integer(task->id)), &statement));
-	while (statement_next(statement, &error))
-		VECTOR_PUSH(&task->runs, read_run(statement));
-	return error;
 }
 
 struct error *runs_insert(sqlite3 *database, int64_t task_id, const struct placement *placement,
@@ -205,11 +188,11 @@ struct error *runs_insert(sqlite3 *database, int64_t task_id, const struct place
 		SQL_VALUES(sql_integer(task_id)), &round));
 	VECTOR_EACH(node_id, &placement->nodes) {
 		TRY(database_run(database,
-				 "INSERT INTO runs (task_id, number, round, node_id, user_id, "
-				 "created_at, due_at, state)"
-				 " SELECT ?1, ifnull(max(number), 0) + 1, ?2, nullif(?3, 0), ?4, "
-				 "?5, ?6, 'queued'"
-				 " FROM runs WHERE task_id = ?1",
+				 "INSERT INTO runs (task_id, number, round, node_id, user_id,"
+				 " created_at, due_at, state)"
+				 " VALUES (?1, 1 + ifnull((SELECT number FROM runs"
+				 "  WHERE task_id = ?1 ORDER BY id DESC LIMIT 1), 0),"
+				 " ?2, nullif(?3, 0), ?4, ?5, ?6, 'queued')",
 				 SQL_VALUES(sql_integer(task_id), sql_integer(round + 1),
 					    sql_integer(*node_id), sql_integer(user_id),
 					    sql_integer(clock_unix_ms()),
@@ -221,7 +204,7 @@ struct error *runs_insert(sqlite3 *database, int64_t task_id, const struct place
 struct error *catalog_add_runs(struct catalog *catalog, int64_t task_id,
 			       const struct placement *placement, int64_t user_id)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	TRY(database_execute(catalog->database, "BEGIN IMMEDIATE"));
 	return database_conclude(catalog->database,
@@ -237,13 +220,13 @@ struct error *runs_select(sqlite3 *database, const char *where, const struct sql
 
 	TRY(database_prepare(database, sql, values, &statement));
 	while (statement_next(statement, &error))
-		VECTOR_PUSH(&out->runs, read_run(statement));
+		VECTOR_PUSH(&out->runs, runs_read_row(statement));
 	return error;
 }
 
 struct error *catalog_list_running_runs(struct catalog *catalog, struct run_list *out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	return runs_select(catalog->database, "WHERE state = 'running'", NULL, out);
 }
@@ -251,7 +234,7 @@ struct error *catalog_list_running_runs(struct catalog *catalog, struct run_list
 struct error *catalog_fail_runs(struct catalog *catalog, int64_t node_id, enum run_state state,
 				const struct error *reason)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 	AUTO_JSON json_t *json = error_to_json(reason);
 	AUTO_FREE char *text = json_dumps(json, JSON_COMPACT);
 
@@ -293,7 +276,7 @@ struct error *runs_update(sqlite3 *database, const struct run *run, const struct
 struct error *catalog_update_run(struct catalog *catalog, const struct run *run,
 				 const struct run_output *output)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	TRY(database_execute(catalog->database, "BEGIN IMMEDIATE"));
 	return database_conclude(catalog->database, runs_update(catalog->database, run, output));
@@ -302,7 +285,7 @@ struct error *catalog_update_run(struct catalog *catalog, const struct run *run,
 struct error *catalog_get_run_output(struct catalog *catalog, int64_t run_id,
 				     struct run_output *out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 	AUTO(statement) sqlite3_stmt *statement = NULL;
 	struct error *error = NULL;
 

@@ -17,7 +17,7 @@ void schedule_deinit(struct schedule *schedule)
 
 struct error *catalog_get_schedule(struct catalog *catalog, int64_t task_id, struct schedule *out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 	AUTO(statement) sqlite3_stmt *row = NULL;
 	struct error *error = NULL;
 
@@ -84,7 +84,7 @@ static struct error *write_schedule(sqlite3 *database, const struct schedule *sc
 
 struct error *catalog_save_schedule(struct catalog *catalog, const struct schedule *schedule)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	TRY(database_execute(catalog->database, "BEGIN IMMEDIATE"));
 	return database_conclude(catalog->database, write_schedule(catalog->database, schedule));
@@ -99,7 +99,7 @@ static struct error *delete_schedule(sqlite3 *database, int64_t task_id)
 
 struct error *catalog_remove_schedule(struct catalog *catalog, int64_t task_id)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	TRY(database_execute(catalog->database, "BEGIN IMMEDIATE"));
 	return database_conclude(catalog->database, delete_schedule(catalog->database, task_id));
@@ -108,7 +108,7 @@ struct error *catalog_remove_schedule(struct catalog *catalog, int64_t task_id)
 static struct error *select_ids(struct catalog *catalog, const char *sql,
 				const struct sql_value *values, struct id_list *out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 	AUTO(statement) sqlite3_stmt *statement = NULL;
 	struct error *error = NULL;
 
@@ -141,7 +141,7 @@ struct error *catalog_list_due_schedules(struct catalog *catalog, int64_t now, s
 
 struct error *catalog_withdraw_run(struct catalog *catalog, int64_t run_id)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	return database_run(catalog->database,
 			    "UPDATE runs SET state = 'stopped', finished_at = max(?, due_at)"
@@ -152,7 +152,7 @@ struct error *catalog_withdraw_run(struct catalog *catalog, int64_t run_id)
 struct error *catalog_release_waiting_runs(struct catalog *catalog, int64_t task_id,
 					   int64_t user_id)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	return database_run(catalog->database,
 			    "UPDATE runs SET due_at = 0, user_id = ?3 WHERE " IS_WAITING,

@@ -5,7 +5,7 @@
 
 struct error *catalog_pin_run(struct catalog *catalog, int64_t run_id, bool is_pinned)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	TRY(database_run(catalog->database, "UPDATE runs SET is_pinned = ? WHERE id = ?",
 			 SQL_VALUES(sql_integer(is_pinned), sql_integer(run_id))));
@@ -16,7 +16,7 @@ struct error *catalog_pin_run(struct catalog *catalog, int64_t run_id, bool is_p
 
 struct error *catalog_list_unmeasured_runs(struct catalog *catalog, struct run_size_list *out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 	AUTO(statement) sqlite3_stmt *statement = NULL;
 	struct error *error = NULL;
 
@@ -43,7 +43,7 @@ static struct error *update_sizes(sqlite3 *database, const struct run_size_list 
 
 struct error *catalog_set_run_sizes(struct catalog *catalog, const struct run_size_list *list)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	TRY(database_execute(catalog->database, "BEGIN IMMEDIATE"));
 	return database_conclude(catalog->database, update_sizes(catalog->database, list));
@@ -58,7 +58,7 @@ void disk_use_list_deinit(struct disk_use_list *list)
 
 struct error *catalog_get_disk_use(struct catalog *catalog, struct disk_use_list *out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 	AUTO(statement) sqlite3_stmt *row = NULL;
 	struct error *error = NULL;
 
@@ -81,7 +81,7 @@ struct error *catalog_get_disk_use(struct catalog *catalog, struct disk_use_list
 struct error *catalog_keep_removed_run_ids(struct catalog *catalog, struct id_list *ids)
 {
 	AUTO_FREE char *text = id_list_to_json_text(ids);
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 	AUTO(statement) sqlite3_stmt *statement = NULL;
 	struct error *error = NULL;
 
@@ -136,7 +136,7 @@ static struct error *remove_run(sqlite3 *database, int64_t run_id, bool *took_ta
 
 struct error *catalog_remove_run(struct catalog *catalog, int64_t run_id, bool *took_task)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	TRY(database_execute(catalog->database, "BEGIN IMMEDIATE"));
 	return database_conclude(catalog->database,

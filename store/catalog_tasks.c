@@ -1,32 +1,8 @@
 #include "store/catalog_tasks.h"
 
-#include <string.h>
-
 #include "core/base/clock.h"
 #include "store/catalog_private.h"
-#include "store/catalog_projects.h"
-
-#define TASK_COLUMNS                                                                               \
-	"SELECT tasks.id, owner_id, users.name, tasks.created_at, tasks.name, spec,"               \
-	" (SELECT name FROM projects WHERE id = project_id),"                                      \
-	" tasks.id IN (SELECT task_id FROM schedules),"                                            \
-	" is_upload, folded_series IS NOT NULL,"                                                   \
-	" (SELECT count(*) FROM runs WHERE task_id = tasks.id AND is_pinned)"
-#define FROM_TASKS " FROM tasks JOIN users ON users.id = owner_id"
-
-/* instr() has no wildcards, so whatever is searched for is plain text. */
-#define WHERE_FILTER                                                                               \
-	" WHERE (?1 IS NULL OR NOT EXISTS"                                                         \
-	"  (SELECT 1 FROM json_each(?1) WHERE instr(tasks.search_text, value) = 0 AND NOT EXISTS"  \
-	"   (SELECT 1 FROM runs WHERE task_id = tasks.id AND instr(runs.search_text, value))))"    \
-	" AND (?2 IS NULL OR ?2 ="                                                                 \
-	"  (SELECT state FROM runs WHERE task_id = tasks.id"                                       \
-	"   ORDER BY state = 'running' DESC, state = 'queued' DESC, round DESC,"                   \
-	"    state = 'failed' DESC, state = 'stopped' DESC LIMIT 1))"                              \
-	" AND (?3 IS NULL OR folded_name = ?3)"                                                    \
-	" AND (NOT ?4 OR tasks.id IN (SELECT task_id FROM task_nodes WHERE node_id = ?4))"         \
-	" AND (?5 IS NULL OR (?5 = '" NO_PROJECT "' AND project_id IS NULL)"                       \
-	"  OR project_id = (SELECT id FROM projects WHERE projects.folded_name = ?5))"
+#include "store/task_reader.h"
 
 void task_deinit(struct task *task)
 {
@@ -39,25 +15,24 @@ void task_deinit(struct task *task)
 	VECTOR_EACH(run, &task->runs)
 		run_deinit(run);
 	vector_deinit(&task->runs);
+	vector_deinit(&task->outline.run_ids);
+	text_list_deinit(&task->outline.tags);
 	*task = (struct task){0};
 }
 
 enum run_state task_state(const struct task *task)
 {
-	enum run_state state = VECTOR_LAST(&task->runs).status.state;
+	static const enum run_state by_rank[] = {RUN_RUNNING, RUN_QUEUED, RUN_FAILED, RUN_STOPPED};
+	int64_t latest_round = VECTOR_LAST(&task->runs).round;
 
-	VECTOR_EACH(run, &task->runs) {
-		if (!run_has_ended(run) && state != RUN_RUNNING)
-			state = run->status.state;
+	for (size_t i = 0; i < ARRAY_LENGTH(by_rank); i++) {
+		VECTOR_EACH(run, &task->runs) {
+			if (run->status.state == by_rank[i] &&
+			    (run->round == latest_round || !run_has_ended(run)))
+				return by_rank[i];
+		}
 	}
-	if (state == RUN_RUNNING || state == RUN_QUEUED)
-		return state;
-	VECTOR_EACH(run, &task->runs) {
-		if (run->round == VECTOR_LAST(&task->runs).round && state != RUN_FAILED &&
-		    run->status.state != RUN_DONE)
-			state = run->status.state;
-	}
-	return state;
+	return RUN_DONE;
 }
 
 void task_page_deinit(struct task_page *page)
@@ -94,84 +69,49 @@ struct error *catalog_add_task(struct catalog *catalog, const struct task_spec *
 			       const struct user *owner, const struct placement *placement,
 			       int64_t *id)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	TRY(database_execute(catalog->database, "BEGIN IMMEDIATE"));
 	return database_conclude(catalog->database,
 				 tasks_insert(catalog, spec, owner, placement, id));
 }
 
-static struct error *select_nodes(sqlite3 *database, struct task *task)
-{
-	AUTO(statement) sqlite3_stmt *statement = NULL;
-	struct error *error = NULL;
-
-	TRY(database_prepare(database,
-			     "SELECT id, name FROM task_nodes JOIN nodes ON id = node_id WHERE "
-			     "task_id = ? ORDER BY node_id",
-			     SQL_VALUES(sql_integer(task->id)), &statement));
-	while (statement_next(statement, &error)) {
-		VECTOR_PUSH(&task->nodes, sqlite3_column_int64(statement, 0));
-		text_list_add(&task->node_names, statement_text(statement, 1));
-	}
-	return error;
-}
-
-static struct error *read_task_head(sqlite3_stmt *row, struct task *task)
-{
-	AUTO_JSON json_t *spec = json_loads(statement_text(row, 5), 0, NULL);
-
-	task->id = sqlite3_column_int64(row, 0);
-	task->owner_id = sqlite3_column_int64(row, 1);
-	task->owner_name = text_copy(statement_text(row, 2));
-	task->created_at = sqlite3_column_int64(row, 3);
-	task->name = text_copy(statement_text(row, 4));
-	task->project_name = text_copy(statement_text(row, 6));
-	task->has_schedule = sqlite3_column_int(row, 7) != 0;
-	task->is_upload = sqlite3_column_int(row, 8) != 0;
-	task->is_series = sqlite3_column_int(row, 9) != 0;
-	task->pinned_count = sqlite3_column_int64(row, 10);
-	/* One spec that can no longer be read must not hide the list, or block its own deletion. */
-	error_destroy(task_spec_from_json(spec, &task->spec));
-	return NULL;
-}
-
-static struct error *read_task(sqlite3_stmt *row, struct task *task)
-{
-	TRY(read_task_head(row, task));
-	TRY(select_nodes(sqlite3_db_handle(row), task));
-	TRY(runs_select_of_task(sqlite3_db_handle(row), task));
-	if (!task->runs.count)
-		return error_create(ERROR_CORRUPT, "Restore the catalog from a copy.",
-				    "Task %lld has no runs", (long long)task->id);
-	return NULL;
-}
-
-static struct error *select_task(struct catalog *catalog, int64_t id,
-				 struct error *(*read)(sqlite3_stmt *row, struct task *task),
-				 struct task *out)
-{
-	LOCK_SCOPE(&catalog->lock);
-	AUTO(statement) sqlite3_stmt *statement = NULL;
-	struct error *error = NULL;
-
-	TRY(database_prepare(catalog->database, TASK_COLUMNS FROM_TASKS " WHERE tasks.id = ?",
-			     SQL_VALUES(sql_integer(id)), &statement));
-	if (statement_next(statement, &error))
-		return read(statement, out);
-	TRY(error);
-	return error_create(ERROR_NOT_FOUND, "It may have been deleted.", "There is no task %lld",
-			    (long long)id);
-}
-
 struct error *catalog_get_task(struct catalog *catalog, int64_t id, struct task *out)
 {
-	return select_task(catalog, id, read_task, out);
+	CATALOG_SCOPE(catalog);
+	AUTO(task_reader) struct task_reader reader = {.database = catalog->database};
+
+	return task_reader_read(&reader, id, out);
 }
 
 struct error *catalog_get_task_without_runs(struct catalog *catalog, int64_t id, struct task *out)
 {
-	return select_task(catalog, id, read_task_head, out);
+	CATALOG_SCOPE(catalog);
+	AUTO(task_reader) struct task_reader reader = {.database = catalog->database};
+
+	return task_reader_read_head(&reader, id, out);
+}
+
+struct error *catalog_outline_task(struct catalog *catalog, struct task *task)
+{
+	CATALOG_SCOPE(catalog);
+	AUTO(task_reader) struct task_reader reader = {.database = catalog->database};
+
+	return task_reader_add_outline(&reader, -1, task);
+}
+
+struct error *catalog_get_history(struct catalog *catalog, int64_t task_id, int64_t limit,
+				  int64_t run_id, struct run_list *out)
+{
+	CATALOG_SCOPE(catalog);
+
+	return runs_select(
+		catalog->database,
+		"WHERE id IN (SELECT id FROM (SELECT id FROM runs WHERE task_id = ?1 ORDER BY id "
+		"DESC LIMIT ?2)"
+		" UNION ALL SELECT id FROM runs WHERE task_id = ?1"
+		" AND round = (SELECT round FROM runs WHERE id = ?3)) ORDER BY id",
+		SQL_VALUES(sql_integer(task_id), sql_integer(limit), sql_integer(run_id)), out);
 }
 
 struct error *task_check_not_upload(const struct task *task, const char *refused)
@@ -184,11 +124,12 @@ struct error *task_check_not_upload(const struct task *task, const char *refused
 
 struct error *catalog_remove_task(struct catalog *catalog, int64_t id, struct id_list *run_ids)
 {
-	AUTO(task) struct task task = {.id = id};
-	LOCK_SCOPE(&catalog->lock);
+	AUTO(run_list) struct run_list list = {0};
+	CATALOG_SCOPE(catalog);
 
-	TRY(runs_select_of_task(catalog->database, &task));
-	VECTOR_EACH(run, &task.runs) {
+	TRY(runs_select(catalog->database, "WHERE task_id = ?", SQL_VALUES(sql_integer(id)),
+			&list));
+	VECTOR_EACH(run, &list.runs) {
 		if (run->status.state == RUN_RUNNING)
 			return error_create(ERROR_CONFLICT, "Stop it first.",
 					    "The task is running, so it cannot be deleted");
@@ -196,48 +137,4 @@ struct error *catalog_remove_task(struct catalog *catalog, int64_t id, struct id
 	}
 	return database_run(catalog->database, "DELETE FROM tasks WHERE id = ?",
 			    SQL_VALUES(sql_integer(id)));
-}
-
-/* The words of a search, as a JSON array. */
-static char *search_words(const struct catalog *catalog, const char *search)
-{
-	AUTO_FREE char *folded = catalog_fold_case(catalog, search);
-	AUTO_JSON json_t *words = json_array();
-	char *rest = folded;
-
-	for (const char *word; (word = strsep(&rest, " \t\r\n"));) {
-		if (word[0])
-			json_array_append_new(words, json_text(word));
-	}
-	return json_dumps(words, JSON_COMPACT);
-}
-
-struct error *catalog_list_tasks(struct catalog *catalog, const struct task_filter *filter,
-				 struct task_page *out)
-{
-	AUTO_FREE char *words = filter->search ? search_words(catalog, filter->search) : NULL;
-	AUTO_FREE char *owner = filter->owner ? catalog_fold_case(catalog, filter->owner) : NULL;
-	AUTO_FREE char *project =
-		filter->project ? catalog_fold_case(catalog, filter->project) : NULL;
-	LOCK_SCOPE(&catalog->lock);
-	AUTO(statement) sqlite3_stmt *statement = NULL;
-	struct error *error = NULL;
-
-	TRY(database_query_integer(catalog->database, "SELECT count(*)" FROM_TASKS WHERE_FILTER,
-				   SQL_VALUES(sql_text(words), sql_text(filter->state),
-					      sql_text(owner), sql_integer(filter->node_id),
-					      sql_text(project)),
-				   &out->total));
-	TRY(database_prepare(catalog->database,
-			     TASK_COLUMNS FROM_TASKS WHERE_FILTER
-			     " ORDER BY tasks.id DESC LIMIT ?6 OFFSET ?7",
-			     SQL_VALUES(sql_text(words), sql_text(filter->state), sql_text(owner),
-					sql_integer(filter->node_id), sql_text(project),
-					sql_integer(filter->limit), sql_integer(filter->offset)),
-			     &statement));
-	while (statement_next(statement, &error)) {
-		VECTOR_PUSH(&out->tasks, (struct task){0});
-		TRY(read_task(statement, &VECTOR_LAST(&out->tasks)));
-	}
-	return error;
 }

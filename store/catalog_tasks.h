@@ -5,6 +5,18 @@
 #include "store/catalog_runs.h"
 #include "store/catalog_users.h"
 
+#define TASK_TAG_LIMIT 20
+
+/* How many of a task's run ids a list has. */
+#define LISTED_RUN_LIMIT 100
+
+/* What all of a task's runs add up to. */
+struct task_outline {
+	int64_t run_count;
+	struct id_list run_ids; /* newest first */
+	struct text_list tags;	/* those of its latest runs first, each once */
+};
+
 struct task {
 	int64_t id;
 	int64_t owner_id;
@@ -19,7 +31,13 @@ struct task {
 	struct task_spec spec;
 	struct id_list nodes;	     /* where it runs; none for uploads */
 	struct text_list node_names; /* in the same order */
-	VECTOR(struct run) runs;     /* oldest first; never empty */
+
+	/*
+	 * Its recent rounds: the latest, that of its schedule's last turn, and any with an
+	 * unfinished run. Oldest first, and never empty.
+	 */
+	VECTOR(struct run) runs;
+	struct task_outline outline; /* only in a list, or after catalog_outline_task() */
 };
 
 void task_deinit(struct task *task);
@@ -35,6 +53,13 @@ struct error *catalog_add_task(struct catalog *catalog, const struct task_spec *
 
 /* Fails with ERROR_NOT_FOUND. */
 struct error *catalog_get_task(struct catalog *catalog, int64_t id, struct task *out);
+
+/* Fills in task->outline, with the id of every run. */
+struct error *catalog_outline_task(struct catalog *catalog, struct task *task);
+
+/* A task's latest `limit` runs, and the round of `run_id` too; oldest first. */
+struct error *catalog_get_history(struct catalog *catalog, int64_t task_id, int64_t limit,
+				  int64_t run_id, struct run_list *out);
 
 /*
  * Removes a task with its runs and their output, and lists those runs, whose files are left. Fails

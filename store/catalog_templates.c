@@ -55,7 +55,7 @@ static struct task_template read_template(sqlite3_stmt *row)
 
 struct error *catalog_list_templates(struct catalog *catalog, struct template_list *out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 	AUTO(statement) sqlite3_stmt *statement = NULL;
 	struct error *error = NULL;
 
@@ -70,7 +70,7 @@ struct error *catalog_list_templates(struct catalog *catalog, struct template_li
 static struct error *select_template(struct catalog *catalog, const char *sql, struct sql_value key,
 				     struct task_template *out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 	AUTO(statement) sqlite3_stmt *statement = NULL;
 	struct error *error = NULL;
 
@@ -152,7 +152,7 @@ static struct error *write_template(struct catalog *catalog, struct task_templat
 
 struct error *catalog_save_template(struct catalog *catalog, struct task_template *saved)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	TRY(database_execute(catalog->database, "BEGIN IMMEDIATE"));
 	return database_conclude(catalog->database, write_template(catalog, saved));
@@ -160,7 +160,7 @@ struct error *catalog_save_template(struct catalog *catalog, struct task_templat
 
 struct error *catalog_remove_template(struct catalog *catalog, int64_t id)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	return database_run(catalog->database, "DELETE FROM templates WHERE id = ?",
 			    SQL_VALUES(sql_integer(id)));

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "store/catalog_private.h"
+#include "store/clause.h"
 #include "store/data_folder.h"
 
 enum {
@@ -38,7 +39,7 @@ static struct error *find_series(struct catalog *catalog, const char *series,
 struct error *catalog_check_series(struct catalog *catalog, const char *series,
 				   const struct user *user)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 	int64_t task_id = 0;
 
 	return find_series(catalog, series, user, &task_id);
@@ -47,7 +48,7 @@ struct error *catalog_check_series(struct catalog *catalog, const char *series,
 struct error *catalog_list_series(struct catalog *catalog, const struct user *user,
 				  struct text_list *out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 	AUTO(statement) sqlite3_stmt *statement = NULL;
 	struct error *error = NULL;
 
@@ -137,7 +138,7 @@ static struct error *insert_upload(struct catalog *catalog, const struct upload_
 struct error *catalog_add_upload(struct catalog *catalog, const struct upload_entry *entry,
 				 struct run *run)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	TRY(database_execute(catalog->database, "BEGIN IMMEDIATE"));
 
@@ -149,46 +150,46 @@ struct error *catalog_add_upload(struct catalog *catalog, const struct upload_en
 	return error;
 }
 
-typedef VECTOR(struct sql_value) value_list;
-
-static void add_condition(struct buffer *where, value_list *values, const char *condition,
-			  struct sql_value value)
-{
-	buffer_format(where, " AND %s", condition);
-	VECTOR_PUSH(values, value);
-}
-
 struct error *catalog_find_runs(struct catalog *catalog, const struct run_filter *filter,
 				struct run_list *out, int64_t *total)
 {
 	AUTO_FREE char *series = filter->series ? catalog_fold_case(catalog, filter->series) : NULL;
-	AUTO(buffer) struct buffer where = {0};
-	AUTO_VECTOR value_list values = {0};
+	AUTO(clause) struct clause where = {0};
 
-	buffer_append_text(&where, "WHERE 1");
 	if (series)
-		add_condition(&where, &values,
-			      "task_id = (SELECT id FROM tasks WHERE folded_series = ?)",
-			      sql_text(series));
+		clause_add(&where, "task_id = (SELECT id FROM tasks WHERE folded_series = ?)",
+			   sql_text(series));
 	if (filter->task_id)
-		add_condition(&where, &values, "task_id = ?", sql_integer(filter->task_id));
+		clause_add(&where, "task_id = ?", sql_integer(filter->task_id));
 	/* The plus keeps SQLite from an index that would narrow little, and need sorting. */
 	if (filter->node_id)
-		add_condition(&where, &values, "+node_id = ?", sql_integer(filter->node_id));
+		clause_add(&where, "+node_id = ?", sql_integer(filter->node_id));
 	if (filter->state)
-		add_condition(&where, &values, "+state = ?", sql_text(filter->state));
+		clause_add(&where, "+state = ?", sql_text(filter->state));
 	VECTOR_EACH(label, &filter->labels)
-		add_condition(&where, &values, "instr(labels, char(10) || ? || char(10))",
-			      sql_text(*label));
-	VECTOR_PUSH(&values, (struct sql_value){0});
+		clause_add(&where, "instr(labels, char(10) || ? || char(10))", sql_text(*label));
 
-	AUTO_FREE char *counting = text_format("SELECT count(*) FROM runs %s", where.bytes);
-	LOCK_SCOPE(&catalog->lock);
+	AUTO_FREE char *counting =
+		text_format("SELECT count(*) FROM runs%s", buffer_text(&where.sql));
+	CATALOG_SCOPE(catalog);
 
-	TRY(database_query_integer(catalog->database, counting, values.items, total));
-	buffer_append_text(&where, " ORDER BY id DESC LIMIT ? OFFSET ?");
-	VECTOR_LAST(&values) = sql_integer(filter->limit);
-	VECTOR_PUSH(&values, sql_integer(filter->offset));
-	VECTOR_PUSH(&values, (struct sql_value){0});
-	return runs_select(catalog->database, where.bytes, values.items, out);
+	TRY(database_query_integer(catalog->database, counting, clause_values(&where), total));
+	clause_append(&where, " ORDER BY id DESC LIMIT ?", sql_integer(filter->limit));
+	clause_append(&where, " OFFSET ?", sql_integer(filter->offset));
+	return runs_select(catalog->database, buffer_text(&where.sql), clause_values(&where), out);
+}
+
+struct error *catalog_list_labels(struct catalog *catalog, int64_t task_id, struct text_list *out)
+{
+	CATALOG_SCOPE(catalog);
+	AUTO(statement) sqlite3_stmt *statement = NULL;
+	struct error *error = NULL;
+
+	TRY(database_prepare(
+		catalog->database,
+		"SELECT labels FROM runs WHERE task_id = ? AND labels <> '' ORDER BY id DESC",
+		SQL_VALUES(sql_integer(task_id)), &statement));
+	while (statement_next(statement, &error))
+		runs_read_labels(statement_text(statement, 0), out);
+	return error;
 }

@@ -39,6 +39,15 @@ struct run_filter {
 	int64_t limit;
 };
 
+static inline void run_filter_deinit(struct run_filter *filter)
+{
+	text_list_deinit(&filter->labels);
+}
+DEFINE_AUTO_DEINIT(run_filter)
+
 /* Lists the newest first, and counts all that pass the filter. */
 struct error *catalog_find_runs(struct catalog *catalog, const struct run_filter *filter,
 				struct run_list *out, int64_t *total);
+
+/* Appends the labels of each of a task's runs, from the latest run on. */
+struct error *catalog_list_labels(struct catalog *catalog, int64_t task_id, struct text_list *out);

@@ -124,7 +124,7 @@ struct error *users_update(sqlite3 *database, int64_t id, const struct user_chan
 struct error *catalog_change_user(struct catalog *catalog, int64_t id,
 				  const struct user_change *change, struct user *out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 	sqlite3 *database = catalog->database;
 
 	TRY(database_execute(database, "BEGIN IMMEDIATE"));
@@ -185,7 +185,7 @@ struct error *catalog_add_user(struct catalog *catalog, const char *name,
 			       const struct user_change *start, enum user_condition condition,
 			       struct user *out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	TRY(database_execute(catalog->database, "BEGIN IMMEDIATE"));
 	return database_conclude(catalog->database,
@@ -212,7 +212,7 @@ static struct error *delete_user(sqlite3 *database, int64_t id)
 
 struct error *catalog_delete_user(struct catalog *catalog, int64_t id)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	TRY(database_execute(catalog->database, "BEGIN IMMEDIATE"));
 	return database_conclude(catalog->database, delete_user(catalog->database, id));

@@ -119,7 +119,7 @@ struct error *users_select(sqlite3 *database, int64_t id, struct user *out)
 
 struct error *catalog_get_user(struct catalog *catalog, int64_t id, struct user *out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	return users_select(catalog->database, id, out);
 }
@@ -134,7 +134,7 @@ char *catalog_user_key(const struct catalog *catalog, const char *name)
 struct error *catalog_find_user(struct catalog *catalog, const char *name, struct user *out)
 {
 	AUTO_FREE char *folded = catalog_user_key(catalog, name);
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	TRY(select_user(catalog->database, SELECT_USERS "WHERE folded_name = ?", sql_text(folded),
 			out));
@@ -146,7 +146,7 @@ struct error *catalog_find_user(struct catalog *catalog, const char *name, struc
 
 struct error *catalog_list_users(struct catalog *catalog, struct user_list *out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 	AUTO(statement) sqlite3_stmt *statement = NULL;
 	struct error *error = NULL;
 
@@ -172,7 +172,7 @@ struct error *users_query_has_admin(sqlite3 *database, bool *out)
 
 struct error *catalog_has_admin(struct catalog *catalog, bool *out)
 {
-	LOCK_SCOPE(&catalog->lock);
+	CATALOG_SCOPE(catalog);
 
 	return users_query_has_admin(catalog->database, out);
 }

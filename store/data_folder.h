@@ -6,6 +6,7 @@
 #include "store/catalog.h"
 
 #define CATALOG_NAME "catalog.db"
+#define CATALOG_LOG_NAME CATALOG_NAME "-wal"
 #define RUNS_NAME "runs"
 #define TLS_NAME "tls"
 #define RESTORE_NAME "restoring" /* a checked backup, while it is moved into place */

@@ -42,6 +42,11 @@ struct error *database_error(sqlite3 *database)
 	return describe_failure(database, sqlite3_db_filename(database, "main"));
 }
 
+void database_set_patient(sqlite3 *database, bool is_patient)
+{
+	sqlite3_busy_timeout(database, is_patient ? BUSY_TIMEOUT_MS : 0);
+}
+
 struct error *database_open(const char *path, int flags, sqlite3 **out)
 {
 	AUTO(database) sqlite3 *database = NULL;
@@ -50,7 +55,7 @@ struct error *database_open(const char *path, int flags, sqlite3 **out)
 
 	if (sqlite3_open_v2(plain_path, &database, flags, NULL) != SQLITE_OK)
 		return describe_failure(database, path);
-	sqlite3_busy_timeout(database, BUSY_TIMEOUT_MS);
+	database_set_patient(database, true);
 	sqlite3_db_config(database, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
 	sqlite3_db_config(database, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
 	sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_FKEY, 1, NULL);
@@ -105,17 +110,26 @@ static int bind_value(sqlite3_stmt *statement, int position, const struct sql_va
 	}
 }
 
+struct error *database_reuse(sqlite3 *database, const char *sql, const struct sql_value *values,
+			     sqlite3_stmt **statement)
+{
+	if (*statement)
+		sqlite3_reset(*statement);
+	else if (sqlite3_prepare_v2(database, sql, -1, statement, NULL) != SQLITE_OK)
+		return database_error(database);
+	for (int i = 0; values && values[i].type; i++) {
+		if (bind_value(*statement, i + 1, &values[i]) != SQLITE_OK)
+			return database_error(database);
+	}
+	return NULL;
+}
+
 struct error *database_prepare(sqlite3 *database, const char *sql, const struct sql_value *values,
 			       sqlite3_stmt **out)
 {
 	AUTO(statement) sqlite3_stmt *statement = NULL;
 
-	if (sqlite3_prepare_v2(database, sql, -1, &statement, NULL) != SQLITE_OK)
-		return database_error(database);
-	for (int i = 0; values && values[i].type; i++) {
-		if (bind_value(statement, i + 1, &values[i]) != SQLITE_OK)
-			return database_error(database);
-	}
+	TRY(database_reuse(database, sql, values, &statement));
 	*out = TAKE(statement);
 	return NULL;
 }

@@ -11,6 +11,9 @@
 /* Opens with SQLITE_OPEN_* `flags`, foreign keys on, and the file's schema not trusted. */
 struct error *database_open(const char *path, int flags, sqlite3 **out);
 
+/* Whether to wait for another program's lock, as a new connection does, or to fail at once. */
+void database_set_patient(sqlite3 *database, bool is_patient);
+
 /* The connection's last error, with a remedy. */
 struct error *database_error(sqlite3 *database);
 
@@ -36,6 +39,10 @@ struct sql_value sql_blob(const void *bytes, size_t size);
 /* Prepares one statement and binds `values`, which may be NULL. */
 struct error *database_prepare(sqlite3 *database, const char *sql, const struct sql_value *values,
 			       sqlite3_stmt **out);
+
+/* The same if *statement is NULL. Otherwise it starts that over, with these values. */
+struct error *database_reuse(sqlite3 *database, const char *sql, const struct sql_value *values,
+			     sqlite3_stmt **statement);
 
 /* Runs one statement for its effect. */
 struct error *database_run(sqlite3 *database, const char *sql, const struct sql_value *values);

@@ -176,6 +176,8 @@ static struct error *move_entry(const char *name, const char *from_folder, const
 static struct error *move_all_but_catalog(const char *from, const char *to)
 {
 	TRY(move_entry(CATALOG_NAME "-journal", from, to));
+	TRY(move_entry(CATALOG_LOG_NAME, from, to));
+	TRY(move_entry(CATALOG_NAME "-shm", from, to));
 	TRY(move_entry(TLS_NAME, from, to));
 	return move_entry(RUNS_NAME, from, to);
 }

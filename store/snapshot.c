@@ -10,7 +10,8 @@
 	"A backup needs room there for the catalog and the largest run, for as long as it takes."
 
 enum {
-	FIRST_STEP_PAGES = 1024
+	FIRST_STEP_PAGES = 1024,
+	VERSIONS_OFFSET = 18 /* in a database's header */
 };
 
 void snapshot_deinit(struct snapshot *snapshot)
@@ -60,6 +61,18 @@ static int copy_pages(sqlite3_backup *backup)
 	return result;
 }
 
+/* The copy's header says that it has a write-ahead log, which a file without a name cannot have. */
+static struct error *mark_as_whole(const struct snapshot *snapshot, const char *folder)
+{
+	static const uint8_t rollback_versions[] = {1, 1};
+
+	if (pwrite(snapshot->fd, rollback_versions, sizeof(rollback_versions), VERSIONS_OFFSET) < 0)
+		return error_from_errno(errno, ROOM_REMEDY, "Cannot write to %s", folder);
+	/* The connection has the old header in its cache. */
+	sqlite3_db_release_memory(snapshot->database);
+	return NULL;
+}
+
 struct error *snapshot_take(const char *path, const char *folder, struct snapshot *out)
 {
 	AUTO(database) sqlite3 *source = NULL;
@@ -77,7 +90,7 @@ struct error *snapshot_take(const char *path, const char *folder, struct snapsho
 
 	sqlite3_backup_finish(backup);
 	if (result == SQLITE_DONE)
-		return NULL;
+		return mark_as_whole(out, folder);
 	if (result == SQLITE_NOTADB || result == SQLITE_CORRUPT)
 		return error_create(ERROR_CORRUPT, "Restore the file from an earlier backup.",
 				    "%s is damaged: %s", path, sqlite3_errstr(result));

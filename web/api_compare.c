@@ -11,7 +11,7 @@ static struct error *read_work(const struct request *request, const struct run *
 	AUTO_FREE char *name = text_format("%s_work", side_names[side]);
 	AUTO(task) struct task task = {0};
 
-	TRY(catalog_get_task(request->server->catalog, run->task_id, &task));
+	TRY(catalog_get_task_without_runs(request->server->catalog, run->task_id, &task));
 	runs->work_units[side] = text_copy(run_work_unit(run, &task));
 	runs->pairing.work_units[side] = runs->work_units[side];
 	runs->pairing.work[side] = run->remarks.work_count;

@@ -10,12 +10,6 @@ enum {
 	MAX_PAGE_SIZE = 1000
 };
 
-static void run_filter_deinit(struct run_filter *filter)
-{
-	text_list_deinit(&filter->labels);
-}
-DEFINE_AUTO_DEINIT(run_filter)
-
 static struct error *read_filter(const struct request *request, struct run_filter *filter)
 {
 	TRY(read_labels(request, &filter->labels));

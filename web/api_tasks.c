@@ -51,7 +51,7 @@ struct error *api_list_tasks(struct request *request, json_t **out)
 	json_t *tasks = json_array();
 
 	VECTOR_EACH(task, &page.tasks)
-		json_array_append_new(tasks, task_to_json(request, task, TASK_BRIEF));
+		json_array_append_new(tasks, task_to_json(request, task));
 	*out = json_pack("{s:o, s:I}", "tasks", tasks, "total", (json_int_t)page.total);
 	return NULL;
 }
@@ -142,8 +142,7 @@ struct error *api_queue_examples(struct request *request, json_t **out)
 
 struct error *api_get_task(struct request *request, json_t **out)
 {
-	*out = task_to_json(request, &request->task, TASK_WITH_HISTORY);
-	return NULL;
+	return describe_task(request, request->task.id, out);
 }
 
 struct error *api_stop_task(struct request *request, json_t **out)

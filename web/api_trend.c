@@ -1,6 +1,6 @@
 /* A figure across the runs of a task. */
-#include "core/profile/run_labels.h"
 #include "core/query/trend.h"
+#include "store/catalog_uploads.h"
 #include "tasks/run_figures.h"
 #include "web/api_runs.h"
 #include "web/handlers.h"
@@ -75,20 +75,21 @@ static struct error *gather(const struct request *request, struct run *run,
 	return NULL;
 }
 
-typedef VECTOR(struct run *) run_choice;
-
-static struct error *choose_runs(const struct request *request, run_choice *out)
+/* Oldest first. */
+static struct error *choose_runs(const struct request *request, struct run_list *out,
+				 int64_t *total)
 {
-	AUTO(text_list) struct text_list labels = {0};
-	int64_t node_id = 0;
+	AUTO(run_filter) struct run_filter filter = {.task_id = request->task.id,
+						     .limit = DEFAULT_POINTS};
+	AUTO(run_list) struct run_list newest_first = {0};
 
-	TRY(read_labels(request, &labels));
-	TRY(request_node(request, &node_id));
-	VECTOR_EACH(run, &request->task.runs) {
-		if ((!node_id || run->node_id == node_id) &&
-		    run_labels_include(&run->remarks.labels, &labels))
-			VECTOR_PUSH(out, run);
-	}
+	TRY(request_number(request, "limit", MAX_POINTS, &filter.limit));
+	TRY(request_number(request, "offset", INT64_MAX, &filter.offset));
+	TRY(read_labels(request, &filter.labels));
+	TRY(request_node(request, &filter.node_id));
+	TRY(catalog_find_runs(request->server->catalog, &filter, &newest_first, total));
+	for (; newest_first.runs.count; newest_first.runs.count--)
+		VECTOR_PUSH(&out->runs, VECTOR_LAST(&newest_first.runs));
 	return NULL;
 }
 
@@ -97,26 +98,19 @@ struct error *api_task_trend(struct request *request, json_t **out)
 	const struct trend_request query = {request_parameter(request, "metric"),
 					    request_parameter(request, "scale")};
 	AUTO(gathering) struct gathering gathering = {.digests = json_array()};
-	AUTO_VECTOR run_choice runs = {0};
-	int64_t limit = DEFAULT_POINTS;
-	int64_t offset = 0;
+	AUTO(run_list) struct run_list chosen = {0};
+	AUTO(text_list) struct text_list labels = {0};
+	int64_t total = 0;
 
-	TRY(request_number(request, "limit", MAX_POINTS, &limit));
-	TRY(request_number(request, "offset", INT64_MAX, &offset));
-	TRY(choose_runs(request, &runs));
-
-	int64_t total = (int64_t)runs.count;
-	int64_t end = offset < total ? total - offset : 0;
-	int64_t first = end > limit ? end - limit : 0;
-
-	for (int64_t i = first; i < end; i++)
-		TRY(gather(request, runs.items[i], &gathering));
+	TRY(choose_runs(request, &chosen, &total));
+	TRY(catalog_list_labels(request->server->catalog, request->task.id, &labels));
+	VECTOR_EACH(run, &chosen.runs)
+		TRY(gather(request, run, &gathering));
 	TRY(query_trend(gathering.runs.items, gathering.runs.count, &query, out));
-	for (int64_t i = first; i < end; i++)
-		json_object_set_new(
-			json_array_get(json_object_get(*out, "points"), (size_t)(i - first)), "run",
-			run_to_json(request, &request->task, runs.items[i]));
-	json_object_set_new(*out, "labels", label_choices_to_json(&request->task));
+	for (size_t i = 0; i < chosen.runs.count; i++)
+		json_object_set_new(json_array_get(json_object_get(*out, "points"), i), "run",
+				    run_to_json(request, &request->task, &chosen.runs.items[i]));
+	json_object_set_new(*out, "labels", label_choices_to_json(&labels));
 	json_set_integer(*out, "total", total);
 	json_set_integer(*out, "pending", gathering.pending);
 	return NULL;

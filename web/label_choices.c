@@ -37,17 +37,15 @@ static json_t *values_to_json(json_t *values)
 	return array;
 }
 
-json_t *label_choices_to_json(const struct task *task)
+json_t *label_choices_to_json(const struct text_list *labels)
 {
 	AUTO_JSON json_t *counts = json_object();
 	json_t *choices = json_array();
 	const char *key;
 	json_t *values;
 
-	for (size_t i = task->runs.count; i-- > 0;) {
-		VECTOR_EACH(label, &task->runs.items[i].remarks.labels)
-			count_label(counts, *label);
-	}
+	VECTOR_EACH(label, labels)
+		count_label(counts, *label);
 	json_object_foreach(counts, key, values)
 		json_array_append_new(choices, json_pack("{s:s, s:o}", "key", key, "values",
 							 values_to_json(values)));

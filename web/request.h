@@ -31,8 +31,8 @@ struct request {
 	int64_t id;		      /* the path's {id}, {task} or {run} */
 	int64_t node_id;	      /* the path's {node}, or the node whose agent is asking */
 	struct task task;	      /* the one that the path names, or that of its run */
-	struct run *run;	      /* the one that the path names, within `task` */
-	struct project project;	      /* the path's {project} */
+	struct run *run;	/* the one that the path names, and then the only one in `task` */
+	struct project project; /* the path's {project} */
 	struct task_template saved_template; /* the path's {template} */
 
 	/* Set by the handler. */

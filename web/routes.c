@@ -231,15 +231,15 @@ struct error *routes_admit(struct request *request, struct route_match *out)
 
 static struct error *load_run(struct request *request, int64_t id)
 {
+	struct catalog *catalog = request->server->catalog;
 	AUTO(run) struct run named = {0};
 
-	TRY(catalog_get_run(request->server->catalog, id, &named));
-	TRY(catalog_get_task(request->server->catalog, named.task_id, &request->task));
-	VECTOR_EACH(run, &request->task.runs) {
-		if (run->id == id)
-			request->run = run;
-	}
-	return request->run ? NULL : error_create(ERROR_NOT_FOUND, NULL, "The run was deleted");
+	TRY(catalog_get_run(catalog, id, &named));
+	TRY(catalog_get_task_without_runs(catalog, named.task_id, &request->task));
+	VECTOR_PUSH(&request->task.runs, named);
+	named = (struct run){0};
+	request->run = request->task.runs.items;
+	return NULL;
 }
 
 static struct error *load_project(struct request *request)

@@ -5,6 +5,11 @@
 #include "web/arrival.h"
 #include "web/guard.h"
 
+enum {
+	DEFAULT_HISTORY = 100,
+	MAX_HISTORY = 10000
+};
+
 static json_t *integer_if(bool is_known, int64_t value)
 {
 	return is_known ? json_integer(value) : json_null();
@@ -101,52 +106,26 @@ json_t *run_to_json(const struct request *request, const struct task *task, stru
 	return json;
 }
 
-static void add_runs(json_t *json, const struct request *request, struct task *task,
-		     enum task_detail detail)
+static void add_runs(json_t *json, const struct request *request, struct task *task)
 {
-	AUTO_JSON json_t *history = json_array();
+	const struct id_list *run_ids = &task->outline.run_ids;
 	json_t *ids = json_array();
 	json_t *round = json_array();
 
+	for (size_t i = run_ids->count; i-- > 0;)
+		json_array_append_new(ids, json_integer(run_ids->items[i]));
 	VECTOR_EACH(run, &task->runs) {
-		bool is_in_latest_round = run->round == VECTOR_LAST(&task->runs).round;
-
-		json_array_append_new(ids, json_integer(run->id));
-		if (detail == TASK_WITH_HISTORY || is_in_latest_round)
-			json_array_append_new(history, run_to_json(request, task, run));
-		if (is_in_latest_round)
-			json_array_append(round,
-					  json_array_get(history, json_array_size(history) - 1));
+		if (run->round == VECTOR_LAST(&task->runs).round)
+			json_array_append_new(round, run_to_json(request, task, run));
 	}
-
-	json_t *latest = json_array_get(history, json_array_size(history) - 1);
-
 	json_set_text(json, "state", run_state_names[task_state(task)]);
+	json_set_integer(json, "run_count", task->outline.run_count);
 	json_object_set_new(json, "runs", ids);
-	json_object_set(json, "latest_run", latest);
+	json_object_set(json, "latest_run", json_array_get(round, json_array_size(round) - 1));
 	json_object_set_new(json, "latest_runs", round);
-	if (detail == TASK_WITH_HISTORY)
-		json_object_set(json, "history", history);
 }
 
-/* Those of its latest runs first, each once. */
-static json_t *task_tags(const struct task *task)
-{
-	AUTO_JSON json_t *seen = json_object();
-	json_t *tags = json_array();
-
-	for (size_t i = task->runs.count; i-- > 0;) {
-		VECTOR_EACH(tag, &task->runs.items[i].remarks.tags) {
-			if (json_object_get(seen, *tag) || json_array_size(tags) == TAG_LIMIT)
-				continue;
-			json_set_bool(seen, *tag, true);
-			json_array_append_new(tags, json_text(*tag));
-		}
-	}
-	return tags;
-}
-
-json_t *task_to_json(const struct request *request, struct task *task, enum task_detail detail)
+json_t *task_to_json(const struct request *request, struct task *task)
 {
 	AUTO_FREE char *target = task_spec_describe_target(&task->spec);
 	bool can_manage = user_can_manage(&request->user, task);
@@ -162,10 +141,10 @@ json_t *task_to_json(const struct request *request, struct task *task, enum task
 	json_set_bool(json, "is_upload", task->is_upload);
 	json_set_text(json, "series", task->is_series ? task->name : NULL);
 	json_object_set_new(json, "nodes", task_nodes(task));
-	add_runs(json, request, task, detail);
+	add_runs(json, request, task);
 	json_set_integer(json, "pinned_runs", task->pinned_count);
 	json_object_set_new(json, "schedule", task_schedule_to_json(request, task));
-	json_object_set_new(json, "tags", task_tags(task));
+	json_object_set_new(json, "tags", json_text_list(&task->outline.tags));
 	json_object_set_new(
 		json, "spec",
 		task_spec_to_json(&task->spec, can_manage ? SPEC_WHOLE : SPEC_WITHOUT_SECRETS));
@@ -174,9 +153,25 @@ json_t *task_to_json(const struct request *request, struct task *task, enum task
 
 struct error *describe_task(const struct request *request, int64_t id, json_t **out)
 {
+	struct catalog *catalog = request->server->catalog;
 	AUTO(task) struct task task = {0};
+	AUTO(run_list) struct run_list history = {0};
+	int64_t limit = DEFAULT_HISTORY;
+	int64_t run_id = 0;
 
-	TRY(catalog_get_task(request->server->catalog, id, &task));
-	*out = task_to_json(request, &task, TASK_WITH_HISTORY);
+	TRY(request_number(request, "history", MAX_HISTORY, &limit));
+	TRY(request_number(request, "run", INT64_MAX, &run_id));
+	TRY(catalog_get_task(catalog, id, &task));
+	TRY(catalog_outline_task(catalog, &task));
+	TRY(catalog_get_history(catalog, id, limit, run_id, &history));
+
+	json_t *runs = json_array();
+
+	/* The task comes first, so that one which has ended has no run that still seems to go on.
+	 */
+	*out = task_to_json(request, &task);
+	VECTOR_EACH(run, &history.runs)
+		json_array_append_new(runs, run_to_json(request, &task, run));
+	json_object_set_new(*out, "history", runs);
 	return NULL;
 }

@@ -3,16 +3,12 @@
 
 #include "web/request.h"
 
-/* The most tags that a run has, and that a task lists. */
+/* The most tags that a run has. */
 #define TAG_LIMIT 20
 
-enum task_detail {
-	TASK_BRIEF,
-	TASK_WITH_HISTORY
-};
-
-json_t *task_to_json(const struct request *request, struct task *task, enum task_detail detail);
+/* For a task of a list, which has its outline. */
+json_t *task_to_json(const struct request *request, struct task *task);
 json_t *run_to_json(const struct request *request, const struct task *task, struct run *run);
 
-/* Reads a task afresh, after a change to it. */
+/* Reads a task afresh, with the history that the parameters `history` and `run` ask for. */
 struct error *describe_task(const struct request *request, int64_t id, json_t **out);

@@ -78,6 +78,12 @@ pathItems:
       tags: [tasks]
       summary: One task, with its history
       x-role: viewer
+      parameters:
+        - name: history
+          in: query
+          description: How many of its latest runs the history has.
+          schema: {type: integer, maximum: 10000, default: 100}
+        - {name: run, in: query, description: Its round is there too., schema: {type: integer}}
       responses:
         "200":
           description: The task.
@@ -318,7 +324,7 @@ schemas:
       - {$ref: "common.yaml#/schemas/Reference"}
     type: object
     required: [target, owner, project, created_at, can_manage, is_upload, series, nodes, state,
-      runs, latest_run, latest_runs, tags, pinned_runs, schedule, spec]
+      run_count, runs, latest_run, latest_runs, tags, pinned_runs, schedule, spec]
     properties:
       target: {type: string}
       owner: {type: string}
@@ -328,8 +334,14 @@ schemas:
       is_upload: {type: boolean}
       series: {type: [string, "null"]}
       nodes: {type: array, items: {$ref: "common.yaml#/schemas/Reference"}}
-      state: {$ref: "runs.yaml#/schemas/State", description: Running or queued while any run is.}
-      runs: {type: array, items: {type: integer}, description: The oldest first.}
+      state:
+        $ref: "runs.yaml#/schemas/State"
+        description: Running or queued while any run is; else the worst of its latest round.
+      run_count: {type: integer}
+      runs:
+        type: array
+        items: {type: integer}
+        description: The oldest first. A list has only the latest 100.
       latest_run: {$ref: "runs.yaml#/schemas/Run"}
       latest_runs:
         type: array

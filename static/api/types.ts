@@ -101,6 +101,7 @@ export interface Task {
   latest_run: Run;
   /** Its latest round: a run on each node. */
   latest_runs: Run[];
+  run_count: number;
   nodes: NodeName[];
   is_upload: boolean;
   /** Of all its runs. */

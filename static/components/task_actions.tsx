@@ -100,7 +100,7 @@ export function TaskActions({ task, look, onStopped, onQueued, onDeleted }: Prop
           onClose={() => setConfirmingDelete(false)}
         >
           <p>
-            The task and {task.runs.length > 1 ? `its ${task.runs.length} runs` : "its run"} will be
+            The task and {task.run_count > 1 ? `its ${task.run_count} runs` : "its run"} will be
             gone for good{isScheduled && ", and its schedule with them"}.{" "}
             {task.pinned_runs > 0 && (
               <strong>That includes {plural(task.pinned_runs, "pinned run")}.</strong>

@@ -85,7 +85,7 @@ export function TaskMenu({ task, run, onChanged }: Props): VNode | null {
     [
       "delete",
       "Delete this run…",
-      Boolean(run?.can_manage && !isActive(run) && task.runs.length > 1),
+      Boolean(run?.can_manage && !isActive(run) && task.run_count > 1),
     ],
   ];
   const items = offers

@@ -23,7 +23,7 @@ export function roundOf(run: Run, task: Task): Run[] {
 
 /** The nodes that a task has run on. It must come with its history. */
 export function nodesOfRuns(task: Task): NodeName[] {
-  const nodes = (task.history ?? []).flatMap(({ node }) => node ?? []);
+  const nodes = [...task.nodes, ...(task.history ?? []).flatMap(({ node }) => node ?? [])];
   return [...new Map(nodes.map((node) => [node.id, node])).values()].sort((a, b) =>
     compareNames(a.name, b.name),
   );

@@ -32,7 +32,7 @@ function fields(index, nodes = [nodeName(index)]) {
 }
 
 async function waitForEnd(admin, { id }) {
-  const { latest_runs } = await admin.get(`tasks/${id}?limit=1`);
+  const { latest_runs } = await admin.get(`tasks/${id}?history=0`);
   for (const run of latest_runs)
     while (!hasEnded(await admin.get(`runs/${run.id}`))) await sleep(5);
 }
@@ -40,7 +40,7 @@ async function waitForEnd(admin, { id }) {
 async function runRounds(admin, task, rounds) {
   for (let round = 1; round < rounds; round++) {
     await waitForEnd(admin, task);
-    await admin.post(`tasks/${task.id}/run?limit=1`);
+    await admin.post(`tasks/${task.id}/run?history=0`);
   }
 }
 

@@ -1,13 +1,11 @@
 // Users, their OS accounts, links, passwords, sessions and tokens, by API and from the shell.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { request } from "node:http";
 import { userInfo } from "node:os";
-import { join } from "node:path";
 import { after, test } from "node:test";
 import { eventually, perfboard } from "./support/perfboard.mjs";
-import { Client, password, sessionClient, startServer } from "./support/server.mjs";
+import { Client, catalogBytes, password, sessionClient, startServer } from "./support/server.mjs";
 import { skipUnlessSampling } from "./support/tasks.mjs";
 
 const server = await startServer();
@@ -278,10 +276,9 @@ test("reading writes nothing to the catalog", async () => {
   const reader = server.addUser("reader", "viewer");
   const session = await server.login("reader");
   await reader.get("tasks");
-  const changeCounter = () => readFileSync(join(server.data, "catalog.db")).readUInt32BE(24);
-  const before = changeCounter();
+  const before = catalogBytes(server.data);
   for (let i = 0; i < 20; i++) await Promise.all([reader.get("tasks"), session.get("tasks")]);
-  assert.equal(changeCounter(), before);
+  assert.ok(catalogBytes(server.data) === before);
 });
 
 test("without a built-in node, a plain os_account is for the joined ones", async (t) => {

@@ -179,7 +179,7 @@ test("a backup that fails or is interrupted leaves the older one, and nothing el
   assertUntouched();
 
   const locker = spawn("sqlite3", [join(data, "catalog.db")]);
-  locker.stdin.write("BEGIN EXCLUSIVE; SELECT 1;\n");
+  locker.stdin.write("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; SELECT 1;\n");
   await once(locker.stdout, "data");
   const waiting = spawn(binary, words);
   await eventually(() => readdirSync(place).length === 2, "the backup to start");

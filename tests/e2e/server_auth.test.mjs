@@ -1,9 +1,7 @@
 // The first admin, logins, tokens, and requests from other sites.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { after, test } from "node:test";
-import { Client, password, sessionClient, startServer } from "./support/server.mjs";
+import { Client, catalogBytes, password, sessionClient, startServer } from "./support/server.mjs";
 
 const server = await startServer();
 const { anonymous, url } = server;
@@ -69,7 +67,7 @@ test("tokens and sessions do not stand in for each other, and are stored hashed"
   await anonymous.expect(401, "GET", "session", undefined, bearer(secret));
   await anonymous.expect(401, "GET", "session", undefined, { Cookie: `${name}=${token}` });
 
-  const catalog = readFileSync(join(server.data, "catalog.db"), "latin1");
+  const catalog = catalogBytes(server.data);
   assert.ok(catalog.includes("$argon2id$"));
   for (const text of [token.slice(-32), secret, password]) assert.ok(!catalog.includes(text));
 });

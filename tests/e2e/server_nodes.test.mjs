@@ -1,9 +1,8 @@
 // The server's half of the agent protocol, against agents that lose, repeat and delay messages.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
 import { compile, perfboard, report } from "./support/perfboard.mjs";
-import { Client, startServer } from "./support/server.mjs";
+import { Client, catalogBytes, startServer } from "./support/server.mjs";
 import { captureReports, SimulatedAgent } from "./support/simulated_agent.mjs";
 
 const finished = { header: { type: "finished", ending: "exited", status: 0 } };
@@ -85,7 +84,7 @@ test("a join token works once, and again only for the same secret", async () => 
   assert.deepEqual(await joiner.post("agent/join", wish), { id: node.id, name: "node-1-2" });
   assert.deepEqual(await joiner.post("agent/join", wish), { id: node.id, name: "node-1-2" });
   await joiner.expect(401, "POST", "agent/join", { secret: "b".repeat(64) });
-  const catalog = readFileSync(`${server.data}/catalog.db`, "latin1");
+  const catalog = catalogBytes(server.data);
   assert.ok(!catalog.includes(token) && !catalog.includes(wish.secret));
 });
 

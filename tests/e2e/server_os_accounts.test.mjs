@@ -1,11 +1,12 @@
 // Which OS account a program runs as, and what other users see of it.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { chownSync, copyFileSync, readFileSync } from "node:fs";
+import { chownSync, copyFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { binary, scratch } from "./support/perfboard.mjs";
+import { catalogBytes } from "./support/server.mjs";
 import { endless, shell, skipUnlessSampling, startWithAdmin } from "./support/tasks.mjs";
 
 const isRoot = process.getuid() === 0;
@@ -67,7 +68,7 @@ test("a task's secrets and controls are its owner's and the admins'", needsRoot,
   }
 
   await owner.delete(taskPath);
-  assert.ok(!readFileSync(join(data, "catalog.db"), "latin1").includes("a-secret-value"));
+  assert.ok(!catalogBytes(data).includes("a-secret-value"));
 });
 
 test("a queued run fails if its user loses their account meanwhile", needsRoot, async (t) => {

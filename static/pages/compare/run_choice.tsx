@@ -53,11 +53,15 @@ function RunLink({
   );
 }
 
+/** Older runs are picked from their task's own page. */
+const HISTORY_LIMIT = 1000;
+
 function TaskRuns({ task, ...list }: ListProps & { task: Task }): VNode {
   const [isOpen, setOpen] = useState(SIDES.some((side) => list.pair[side].task === task.id));
-  const earlier = task.runs.length - task.latest_runs.length;
-  const history = useResource<Task>(isOpen && earlier > 0 ? `tasks/${task.id}` : null).data
-    ?.history;
+  const earlier = task.run_count - task.latest_runs.length;
+  const history = useResource<Task>(
+    isOpen && earlier > 0 ? `tasks/${task.id}?history=${HISTORY_LIMIT}` : null,
+  ).data?.history;
   const runs = [...(history ?? task.latest_runs)].sort((a, b) => b.id - a.id);
   return (
     <li>

@@ -109,7 +109,7 @@ function History({ trend, page, view }: { trend: Trend; page: number; view: View
   }
   return (
     <div class="stack">
-      {view.task.runs.length > 1 && (
+      {view.task.run_count > 1 && (
         <Panel title="Trend" aside={<TrendChoices trend={trend} view={view} />}>
           <TrendChart trend={trend} marked={picks.length ? picks : [run.id]} onChoose={onChoose} />
           <div class="trend-footer">

@@ -69,7 +69,7 @@ function RunTabs(view: ViewProps): VNode {
             aria-current={tab === current ? "page" : undefined}
           >
             {tab.label}
-            {tab.name === "history" && <span class="tag">{task.runs.length}</span>}
+            {tab.name === "history" && <span class="tag">{task.run_count}</span>}
           </a>
         ))}
       </nav>
@@ -96,7 +96,7 @@ function RunView({
   route: Route;
   onChanged: () => void;
 }): VNode {
-  const task = useResource<Task>(`tasks/${run.task}`, {
+  const task = useResource<Task>(`tasks/${run.task}?run=${run.id}`, {
     version: run.state,
     poll: (data) => {
       const delay = pollDelay(data.latest_runs);

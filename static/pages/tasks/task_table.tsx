@@ -47,9 +47,9 @@ function TaskRow({ task, ...props }: Handlers & { task: Task }): VNode {
             {task.name}
           </a>
           <UploadTag run={run} />
-          {task.runs.length > 1 && (
+          {task.run_count > 1 && (
             <a href={runHref(run.id, "history")}>
-              <Tag text={plural(task.runs.length, "run")} />
+              <Tag text={plural(task.run_count, "run")} />
             </a>
           )}
           <ProjectTag project={task.project} />

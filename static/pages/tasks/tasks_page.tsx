@@ -19,6 +19,7 @@ import { PickBar } from "./pick_bar";
 import { TaskTable } from "./task_table";
 
 const PAGE_SIZE = 50;
+const BUSY_POLL_MS = 1000;
 const IDLE_POLL_MS = 5000;
 const STATES = ["queued", "running", "done", "stopped", "failed"];
 
@@ -95,7 +96,8 @@ export function TasksPage({ route }: { route: Route }): VNode {
   };
   const list = useResource<TaskPage>(withQuery("tasks", { ...query, limit: PAGE_SIZE }), {
     keepsPrevious: true,
-    poll: ({ tasks }) => pollDelay(tasks.flatMap((task) => task.latest_runs)) ?? IDLE_POLL_MS,
+    poll: ({ tasks }) =>
+      Math.max(BUSY_POLL_MS, pollDelay(tasks.flatMap((task) => task.latest_runs)) ?? IDLE_POLL_MS),
   });
   const nodes = (useResource<NodeList>("nodes").data?.nodes ?? []).filter(
     ({ state }) => state !== "waiting",

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { existsSync, readFileSync } from "node:fs";
 import { request as httpRequest } from "node:http";
 import { request as httpsRequest } from "node:https";
 import { join } from "node:path";
@@ -87,6 +88,12 @@ export class Client {
   async runTask(fields) {
     return this.waitForEnd(await this.post("tasks", fields));
   }
+}
+
+/** All that a data folder's catalog has on disk, its log included, with a character for each byte. */
+export function catalogBytes(data) {
+  const paths = ["catalog.db", "catalog.db-wal"].map((name) => join(data, name)).filter(existsSync);
+  return paths.map((path) => readFileSync(path, "latin1")).join("");
 }
 
 /** A client for the session that a login or a setup answered with. */
