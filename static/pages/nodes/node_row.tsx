@@ -34,7 +34,7 @@ function Queue({ node }: { node: Node }): VNode {
 /** Whether the user can start tasks there, and as whom. */
 function Access({ node }: { node: Node }): VNode {
   const { account, refusal } = node;
-  if (useLogin().user.role === "viewer" || !isJoined(node)) {
+  if (!isJoined(node)) {
     return <span class="muted">{UNKNOWN}</span>;
   }
   if (account && !refusal) {
@@ -60,6 +60,7 @@ interface Props {
 }
 
 export function NodeRow({ node, serverVersion, onManage }: Props): VNode {
+  const { role } = useLogin().user;
   const { machine } = node;
   const [ability, ...extras] = abilitiesOf(node);
   return (
@@ -89,10 +90,12 @@ export function NodeRow({ node, serverVersion, onManage }: Props): VNode {
       <td class="col-queue from-medium">
         <Queue node={node} />
       </td>
-      <td class="col-access from-medium">
-        <Access node={node} />
-      </td>
-      {useLogin().user.role === "admin" && (
+      {role !== "viewer" && (
+        <td class="col-access from-medium">
+          <Access node={node} />
+        </td>
+      )}
+      {role === "admin" && (
         <td class="col-manage">
           <NodeMenu node={node} onChoose={onManage} />
         </td>

@@ -21,7 +21,7 @@ interface Props {
 }
 
 function NodeTable({ nodes, route, onManage }: Props): VNode {
-  const isAdmin = useLogin().user.role === "admin";
+  const { role } = useLogin().user;
   const serverVersion = useServerVersion();
   const found = searchNodes(sortNodes(nodes), route.params.search ?? "");
   return (
@@ -44,8 +44,8 @@ function NodeTable({ nodes, route, onManage }: Props): VNode {
               <th class="from-wide">Machine</th>
               <th class="col-abilities from-wide">Can sample</th>
               <th class="col-queue from-medium">Queue</th>
-              <th class="col-access from-medium">You can launch</th>
-              {isAdmin && (
+              {role !== "viewer" && <th class="col-access from-medium">You can launch</th>}
+              {role === "admin" && (
                 <th class="col-manage">
                   <span class="for-readers">Actions</span>
                 </th>

@@ -11,7 +11,9 @@ function PickName({ id }: { id: number }): VNode {
   const { data, error } = useResource<Run>(`runs/${id}`);
   return (
     <>
-      <span class="pick-name">{data ? runTitle(data) : (error?.message ?? "…")}</span>
+      <span class="pick-name" title={data && runTitle(data)}>
+        {data ? runTitle(data) : (error?.message ?? "…")}
+      </span>
       {data && <NodeTag run={data} />}
     </>
   );
