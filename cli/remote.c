@@ -130,6 +130,7 @@ void remote_destroy(struct remote *remote)
 	/* An interrupt that nobody has read ends the process here, with nothing left behind. */
 	if (remote->signals >= 0) {
 		fflush(stdout);
+		signal(SIGPIPE, SIG_DFL);
 		sigprocmask(SIG_SETMASK, &remote->earlier_mask, NULL);
 	}
 	fd_close(&remote->signals);

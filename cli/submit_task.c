@@ -60,6 +60,24 @@ static json_t *compose_task(const struct submission *submission)
 	return body;
 }
 
+static struct error *create_task(struct remote *remote, const json_t *body, json_t **task)
+{
+	/* Without the answer, an interrupt would not know which task to stop. */
+	struct error *error =
+		remote_send(remote, (struct http_request){.path = "tasks", .json = body},
+			    REMOTE_TO_THE_END, task);
+
+	if (!error || error->kind != ERROR_FAILED || !text_equals(error->field, "command"))
+		return error;
+
+	AUTO_FREE char *remedy = text_copy(error->remedy ? error->remedy : "");
+
+	return error_with_remedy(
+		error,
+		"%s\nPaths are the node's. For a program that is only here, submit a recording.",
+		remedy);
+}
+
 struct error *submission_start_task(const struct submission *submission, struct remote *remote,
 				    json_t *runs, int *status)
 {
@@ -71,9 +89,7 @@ struct error *submission_start_task(const struct submission *submission, struct 
 
 	if (output)
 		TRY(check_output(output));
-	/* Without the answer, an interrupt would not know which task to stop. */
-	TRY(remote_send(remote, (struct http_request){.path = "tasks", .json = body},
-			REMOTE_TO_THE_END, &task));
+	TRY(create_task(remote, body, &task));
 	json_array_foreach(json_object_get(task, "history"), index, run) {
 		if (json_get_integer(run, "round") > 1)
 			continue;

@@ -94,6 +94,7 @@ test("mistakes are named, and nothing is submitted", { skip }, async () => {
     [1, [run, "/bin/true"], /put -- before it/],
     [1, [notes], /notes.txt is not a Perfboard run/],
     [2, ["-o", notes, "--", "/bin/true"], /not replaced/],
+    [1, ["--", "./absent"], /does not exist.*Paths are the node's/s],
     [1, ["--node", "nowhere", "--", "/bin/true"], /no node "nowhere"/],
   ];
   const before = (await admin.get("runs")).total;
