@@ -6,6 +6,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { request as httpRequest } from "node:http";
 import { request as httpsRequest } from "node:https";
 import { join } from "node:path";
+import { urlToHttpOptions } from "node:url";
 import { binary, eventually, output, scratch } from "./perfboard.mjs";
 
 /** The password of every user that these helpers make. */
@@ -34,7 +35,8 @@ export class Client {
     const headers = Object.fromEntries(
       Object.entries({ ...this.headers, ...extraHeaders }).filter(([, value]) => value !== null),
     );
-    const subPath = new URL(this.url).pathname.replace(/\/$/, "");
+    const { hostname, port, pathname } = urlToHttpOptions(new URL(this.url));
+    const subPath = pathname.replace(/\/$/, "");
     const fullPath = subPath + (path.startsWith("/") ? path : `/api/v1/${path}`);
     const send = this.url.startsWith("https:") ? httpsRequest : httpRequest;
     const options = {
@@ -44,7 +46,8 @@ export class Client {
       agent: this.connections,
       rejectUnauthorized: false,
     };
-    const sent = send(this.url, options);
+    // Given a URL, the https module of Node.js 18 ignores `path`.
+    const sent = send({ hostname, port, ...options });
     sent.end(isRaw ? body : JSON.stringify(body));
     const [response] = await once(sent, "response");
     const text = Buffer.concat(await response.toArray()).toString();
