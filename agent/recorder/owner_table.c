@@ -105,11 +105,24 @@ static struct mapper presume(struct owner_table *table, const struct file_owner 
 	return mapper;
 }
 
+/* Root's own file in root's own launch is root's whether or not that is proven, which is slow. */
+static bool is_plainly_roots(const struct known_owner *known, const struct perf_record *record)
+{
+	AUTO_FREE char *folder = text_format("/proc/%u", record->pid);
+	struct stat status;
+
+	return (!known->owner || known->owner->uid == 0) &&
+	       (stat(folder, &status) != 0 || status.st_uid == 0) &&
+	       stat(record->mapping.path, &status) == 0 && status.st_uid == 0;
+}
+
 struct mapper owner_table_find(struct owner_table *table, struct known_owner *known,
 			       const struct perf_record *record)
 {
 	if (table->target == TARGET_LAUNCH && geteuid() != 0)
 		return (struct mapper){record->pid};
+	if (table->target == TARGET_LAUNCH && is_plainly_roots(known, record))
+		return (struct mapper){record->pid, .is_by_author = true};
 	if (learn(table, known, record))
 		return mapper_of(record->pid, known->owner);
 	return presume(table, known->owner, record);
