@@ -71,7 +71,8 @@ static void split(const struct list_syntax *syntax, const struct text_list *give
 
 		*entries = (struct text_list){0};
 		VECTOR_EACH(entry, &whole) {
-			const char at[] = {syntax->exists(*entry) ? '\0' : *separator, '\0'};
+			const char letter[] = {*separator, '\0'};
+			const char *at = syntax->exists(*entry) ? "" : letter;
 			char *rest = *entry;
 
 			for (const char *part; (part = strsep(&rest, at));) {

@@ -50,8 +50,8 @@ void doctor_add_limits(const struct job *job, const struct error *refusal, json_
 	json_t *checks = json_object_get(result, "checks");
 
 	if (job->program_dirs) {
-		AUTO(error) struct error *limit =
-			program_dirs_refusal(job->program_dirs, "Not every program can be started");
+		AUTO(error) struct error *limit = program_dirs_refusal(
+			job->program_dirs, "Programs are checked as they start");
 
 		check_limited(checks, "Programs", limit->remedy, NULL, "%s", limit->message);
 	}

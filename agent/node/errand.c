@@ -4,16 +4,14 @@ static void raise_fence(struct process_access *access, const struct node_limits 
 {
 	AUTO_FREE char *accounts = node_limits_name_setting(limits, "accounts");
 	AUTO_FREE char *system = node_limits_name_setting(limits, "allow-system");
-	char *fence_remedy =
-		geteuid() == 0
-			? text_format("An admin can add the account to %s, or switch on %s.",
-				      accounts, system)
-			: text_format(
-				  "An admin can run the agent as root, and add the account to %s.",
-				  accounts);
+	const char *first = geteuid() == 0 ? "" : "run the agent as root and ";
 
-	process_access_fence(access, &limits->accounts, fence_remedy,
-			     text_format("An admin can switch on %s.", system));
+	process_access_fence(
+		access, &limits->accounts,
+		text_format("An admin can %sadd the account to %s, or switch on %s.", first,
+			    accounts,
+			    limits->config_path ? "`allow-system` there" : "--allow-system"),
+		text_format("An admin can switch on %s.", system));
 }
 
 struct error *errand_init(struct errand *errand, const json_t *header,

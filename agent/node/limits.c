@@ -21,6 +21,15 @@ char *node_limits_name_setting(const struct node_limits *limits, const char *nam
 	return text_format("the %s's --%s option", whose, name);
 }
 
+static const char *first_group(const struct node_limits *limits)
+{
+	VECTOR_EACH(entry, &limits->accounts) {
+		if ((*entry)[0] == '@' && account_entry_exists(*entry))
+			return *entry + 1;
+	}
+	return NULL;
+}
+
 struct error *node_limits_check_account(const struct node_limits *limits,
 					const struct account *account)
 {
@@ -39,10 +48,16 @@ struct error *node_limits_check_account(const struct node_limits *limits,
 			"Ask an admin to map your user to an ordinary account there. "
 			"One with user id 0 counts only if it is named in %s.",
 			setting);
-	return error_with_remedy(
-		error,
-		"Ask an admin to add %s, or a @group of theirs, to %s, and to restart the agent.",
-		account->name, setting);
+
+	const char *group = first_group(limits);
+
+	if (group)
+		return error_with_remedy(error,
+					 "Ask an admin to put %s in the group %s there; or to add "
+					 "it to %s, and restart the agent.",
+					 account->name, group, setting);
+	return error_with_remedy(error, "Ask an admin to add %s to %s, and to restart the agent.",
+				 account->name, setting);
 }
 
 static json_t *accounts_to_json(const struct node_limits *limits)

@@ -158,6 +158,14 @@ static struct error *check_places(const struct program_dirs *dirs, const char *n
 	for (const char *place; (place = strsep(&rest, ":"));) {
 		if (!strpbrk(place, "; \t\n`") && is_trusted(dirs, place))
 			continue;
+		if (place[0] && (place[0] != '/' || access(place, F_OK) != 0))
+			return error_with_remedy(error_create(ERROR_FORBIDDEN, NULL,
+							      "%s has \"%s\", which is not the "
+							      "full path of something that exists",
+							      name, place),
+						 "Give full paths with colons between, so that "
+						 "they can be held against %s.",
+						 dirs->setting);
 
 		AUTO_FREE char *what = text_format("%s would have code taken from %s", name,
 						   place[0] ? place : "the working directory");

@@ -230,9 +230,10 @@ static struct error *fenced_off(pid_t pid, uid_t owner, const struct process_acc
 
 	AUTO_FREE char *name = process_owner_name(outsider);
 
-	return error_create(ERROR_FORBIDDEN, access->fence_remedy,
-			    "Process %d runs as %s, whose processes this node does not allow", pid,
-			    name);
+	/* To list root would also let tasks run as root. */
+	return error_create(
+		ERROR_FORBIDDEN, outsider == 0 ? access->system_remedy : access->fence_remedy,
+		"Process %d runs as %s, whose processes this node does not allow", pid, name);
 }
 
 /* The owner is all that it tells, and only where /proc shows that to every account. */

@@ -150,7 +150,7 @@ test("only --allow-system reaches past the listed accounts", { skip: needsRoot }
   assert.equal(await fenced.refusal("nobody", attach(listed)), "");
   for (const pid of outsiders) {
     assert.ok(!result.processes.some((process) => process.pid === pid));
-    assert.match(await fenced.refusal("nobody", attach(pid)), /runs as (bin|root).*--accounts/);
+    assert.match(await fenced.refusal("nobody", attach(pid)), /runs as (bin|root).*--allow-system/);
     assert.equal(await open.refusal("nobody", attach(pid)), "");
   }
   for (const target of [{ system: true }, { cpus: [0] }, { cgroup: "/" }]) {

@@ -67,7 +67,6 @@ test("a server with program-dirs", async (t) => {
   await t.test("refuses variables that load other code", async () => {
     for (const environment of [
       { LD_PRELOAD: at("outside/echo") },
-      { LD_PRELOAD: `${at("current/bin/echo")} ${at("outside/echo")}` },
       { LD_PRELOAD: at("outside/way-in") },
       { LD_LIBRARY_PATH: `${at("current")}:` },
       { PATH: `${at("outside")}:/usr/bin` },
@@ -75,6 +74,10 @@ test("a server with program-dirs", async (t) => {
       { NODE_OPTIONS: "--require=x" },
     ]) {
       await assertRefused({ command: [at("current/env.sh")], environment }, "environment");
+    }
+    for (const LD_PRELOAD of ["libm.so.6", `${at("current/bin/echo")} ${at("outside/echo")}`]) {
+      const fields = { command: [at("current/env.sh")], environment: { LD_PRELOAD } };
+      assert.match((await admin.expect(403, "POST", "tasks", fields)).message, /not the full path/);
     }
   });
 
