@@ -230,4 +230,26 @@ describe("schedules", { concurrency: true }, () => {
     assert.equal((await takeTurn(admin, far)).reason, "The node far was offline");
     assert.equal((await admin.get(`tasks/${far.id}`)).state, "stopped");
   });
+
+  serverTest("a turn that is made up waits for its agent to come back", {}, async (server, t) => {
+    allowOnNodes(server, "admin");
+    const agent = await startAgent(server, server.admin);
+    const near = await server.admin.runTask(quick);
+    const far = await server.admin.runTask({ ...quick, node: agent.id });
+    for (const task of [near, far]) await server.admin.post(pathOf(task), HOURLY);
+    await agent.stop();
+    await server.stop();
+    query(server, `UPDATE schedules SET at = at - ${DAY_MS}, next_at = ${Date.now()} - task_id`);
+
+    const flags = ["--listen", new URL(server.url).host];
+    const restarted = await startServer({ data: server.data, flags });
+    t.after(() => restarted.stop());
+    const admin = restarted.tokenClient("admin");
+    // The far task's turn is the earlier one, so it has been looked at by now.
+    await turnAfter(admin, near);
+    assert.equal((await admin.get(`tasks/${far.id}`)).schedule.last_turn, null);
+    const returned = await agent.restart();
+    t.after(() => returned.stop());
+    assert.equal((await turnAfter(admin, far)).last_turn.outcome, "started");
+  });
 });

@@ -68,6 +68,7 @@ function askedWhen({ params }: Route): ScheduleValues["kind"] | undefined {
 }
 
 function CopiedForm({ task, route }: { task: Task | Template; route: Route }): VNode {
+  const { user } = useLogin();
   const options = useTaskOptions();
   const enabled = options.find(
     ({ field, kind }) => kind === "switch" && field === route.params.enable,
@@ -91,6 +92,11 @@ function CopiedForm({ task, route }: { task: Task | Template; route: Route }): V
       {target.kind === "attach" && target.by === "pids" && (
         <Notice tone="info" title="The process ids were copied.">
           A process that has restarted since has another id. To follow it, attach by name.
+        </Notice>
+      )}
+      {task.owner !== user.name && (
+        <Notice tone="info" title={`These are ${task.owner}'s settings.`}>
+          The task will be yours, and run with your rights.
         </Notice>
       )}
       {hidden.length > 0 && (
