@@ -14,36 +14,12 @@ enum {
 	PASSWD_ENTRY_BYTES = 16384
 };
 
-/*
- * With these a name could pass for another, or turn a line of the audit log around. The joiners,
- * U+200C and U+200D, are not among them: some scripts need those.
- */
-static bool is_invisible(unsigned code)
-{
-	return code == 0xad || code == 0x200b || code == 0x200e || code == 0x200f ||
-	       (code >= 0x2028 && code <= 0x202e) || (code >= 0x2060 && code <= 0x206f) ||
-	       code == 0xfeff;
-}
-
-/* The text is valid UTF-8. */
-static bool has_invisible_character(const char *text)
-{
-	for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-		if ((at[0] & 0xe0) == 0xc0 && is_invisible((at[0] & 0x1fU) << 6 | (at[1] & 0x3fU)))
-			return true;
-		if ((at[0] & 0xf0) == 0xe0 &&
-		    is_invisible((at[0] & 0x0fU) << 12 | (at[1] & 0x3fU) << 6 | (at[2] & 0x3fU)))
-			return true;
-	}
-	return false;
-}
-
 static bool is_plain_name(const char *name)
 {
 	AUTO_FREE char *printable = text_printable(name);
 
 	return name[0] && text_count_characters(name) <= NAME_LIMIT_CHARACTERS &&
-	       text_equals(name, printable) && !has_invisible_character(name);
+	       text_equals(name, printable) && !text_has_invisible(name);
 }
 
 static struct error *read_name(const char *typed, const char *whose, const char *remedy, char **out)

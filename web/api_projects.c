@@ -18,9 +18,10 @@ struct error *given_name_parse(const char *typed, const char *noun, char **out)
 
 	if (!name[0] || text_equals(name, NO_PROJECT))
 		return error_create(ERROR_INVALID, "Give it one.", "A %s needs a name", noun);
-	if (text_count_characters(name) > NAME_LIMIT_CHARACTERS || !text_equals(name, printable))
+	if (text_count_characters(name) > NAME_LIMIT_CHARACTERS || !text_equals(name, printable) ||
+	    text_has_invisible(name))
 		return error_create(ERROR_INVALID, "Choose a shorter or plainer one.",
-				    "A %s's name is one line of up to %d characters", noun,
+				    "A %s's name is one line of up to %d visible characters", noun,
 				    NAME_LIMIT_CHARACTERS);
 	*out = TAKE(name);
 	return NULL;

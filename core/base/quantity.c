@@ -16,32 +16,10 @@ const struct quantity_unit quantity_megabyte_units[] = {
 	{"T", 1 << 20}, {"TB", 1 << 20},   {"TiB", 1 << 20},   {NULL, 0},
 };
 
-/* Input methods for East Asian scripts type U+FF01 to U+FF5E in place of ASCII. */
-static void fold_full_width(char *text)
-{
-	const unsigned char *from = (const unsigned char *)text;
-
-	while (*from) {
-		bool is_block = from[0] == 0xef && (from[1] == 0xbc || from[1] == 0xbd) && from[2];
-		int ascii = is_block ? (from[1] - 0xbc) * 64 + (from[2] & 0x3f) + ' ' : 0;
-
-		if (ascii > ' ' && ascii <= '~') {
-			*text++ = (char)ascii;
-			from += 3;
-		} else {
-			*text++ = (char)*from++;
-		}
-	}
-	*text = '\0';
-}
-
 bool quantity_parse(const char *text, const struct quantity_unit *units, double *out)
 {
-	AUTO_FREE char *plain = text_trim(text);
+	AUTO_FREE char *plain = text_plain_digits(text);
 	char *end = NULL;
-
-	fold_full_width(plain);
-
 	double number = strtod(plain, &end);
 	size_t length = (size_t)(end - plain);
 

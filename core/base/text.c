@@ -189,6 +189,52 @@ void text_cut(char *text, size_t limit_bytes)
 	text[size] = '\0';
 }
 
+static bool is_invisible(unsigned code)
+{
+	return code == 0xad || code == 0x200b || code == 0x200e || code == 0x200f ||
+	       (code >= 0x2028 && code <= 0x202e) || (code >= 0x2060 && code <= 0x206f) ||
+	       code == 0xfeff;
+}
+
+bool text_has_invisible(const char *text)
+{
+	for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+		if ((at[0] & 0xe0) == 0xc0 && is_invisible((at[0] & 0x1fU) << 6 | (at[1] & 0x3fU)))
+			return true;
+		if ((at[0] & 0xf0) == 0xe0 &&
+		    is_invisible((at[0] & 0x0fU) << 12 | (at[1] & 0x3fU) << 6 | (at[2] & 0x3fU)))
+			return true;
+	}
+	return false;
+}
+
+/* Input methods for East Asian scripts type U+FF01 to U+FF5E in place of ASCII. */
+static void fold_full_width(char *text)
+{
+	const unsigned char *from = (const unsigned char *)text;
+
+	while (*from) {
+		bool is_block = from[0] == 0xef && (from[1] == 0xbc || from[1] == 0xbd) && from[2];
+		int ascii = is_block ? (from[1] - 0xbc) * 64 + (from[2] & 0x3f) + ' ' : 0;
+
+		if (ascii > ' ' && ascii <= '~') {
+			*text++ = (char)ascii;
+			from += 3;
+		} else {
+			*text++ = (char)*from++;
+		}
+	}
+	*text = '\0';
+}
+
+char *text_plain_digits(const char *text)
+{
+	char *plain = text_trim(text);
+
+	fold_full_width(plain);
+	return plain;
+}
+
 size_t text_count_characters(const char *text)
 {
 	size_t count = 0;

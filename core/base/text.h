@@ -38,6 +38,15 @@ char *text_printable(const char *text);
 /* Shortens UTF-8 text to at most `limit_bytes`, and cuts no character in two. */
 void text_cut(char *text, size_t limit_bytes);
 
+/*
+ * Whether valid UTF-8 has a character with which a name could pass for another, or turn a line
+ * around. The joiners, U+200C and U+200D, do not count: some scripts need those.
+ */
+bool text_has_invisible(const char *text);
+
+/* For a number, time or date as typed: trimmed, and with ASCII in place of full-width forms. */
+char *text_plain_digits(const char *text);
+
 /* How many code points UTF-8 text has. */
 size_t text_count_characters(const char *text);
 

@@ -4,7 +4,9 @@
 #include <strings.h>
 #include <time.h>
 
-#define SPACES " \t\r\n"
+#include "core/base/text.h"
+
+#define SPACES " \t"
 
 static bool skip_one_of(const char **text, const char *characters)
 {
@@ -59,15 +61,12 @@ static bool read_time(const char **text, int64_t *time_s)
 	return (has_minutes || has_half) && minutes <= 59 && seconds <= 59;
 }
 
-static bool is_at_end(const char *text)
+bool time_of_day_parse(const char *typed, int64_t *time_s)
 {
-	return !text[strspn(text, SPACES)];
-}
+	AUTO_FREE char *plain = text_plain_digits(typed);
+	const char *text = plain;
 
-bool time_of_day_parse(const char *text, int64_t *time_s)
-{
-	text += strspn(text, SPACES);
-	return read_time(&text, time_s) && is_at_end(text);
+	return read_time(&text, time_s) && !text[0];
 }
 
 static bool read_date(const char **text, int64_t *midnight)
@@ -110,19 +109,24 @@ static bool read_offset(const char **text, int64_t *offset_s)
 		return true;
 	if (!skip_one_of(text, "+-") || !read_digits(text, 2, 2, &hours))
 		return false;
-	if ((skip_one_of(text, ":") || !is_at_end(*text)) && !read_digits(text, 2, 2, &minutes))
+	if ((skip_one_of(text, ":") || **text) && !read_digits(text, 2, 2, &minutes))
 		return false;
 	*offset_s = (int64_t)sign * (hours * 3600 + minutes * 60);
 	return hours <= 23 && minutes <= 59;
 }
 
-bool date_time_parse(const char *text, const struct time_zone *zone, int64_t *unix_ms)
+bool date_time_parse(const char *typed, const struct time_zone *zone, int64_t *unix_ms)
 {
+	AUTO_FREE char *plain = text_plain_digits(typed);
+	const char *text = plain;
 	int64_t midnight = 0;
 	int64_t time_s = 0;
 	int64_t offset_s = 0;
 
-	text += strspn(text, SPACES);
+	if (text[0] && !text[strspn(text, "0123456789")]) {
+		*unix_ms = strtoll(text, NULL, 10);
+		return true;
+	}
 	if (!read_date(&text, &midnight) || !skip_one_of(&text, "Tt "))
 		return false;
 	text += strspn(text, SPACES);
@@ -137,5 +141,5 @@ bool date_time_parse(const char *text, const struct time_zone *zone, int64_t *un
 	if (!read_offset(&text, &offset_s))
 		return false;
 	*unix_ms += (midnight + time_s - offset_s) * 1000;
-	return is_at_end(text);
+	return !text[0];
 }

@@ -6,18 +6,18 @@ import { FormDialog } from "./form_dialog";
 interface Props {
   title: string;
   action: string;
-  initial: string;
+  initial?: string;
   help?: string;
   children?: ComponentChildren;
   onSubmit: (name: string) => Promise<unknown>;
   onClose: () => void;
 }
 
-/** Asks for the name of something, and closes once that is taken. */
-export function NameDialog({ initial, help, children, onSubmit, ...props }: Props): VNode {
+/** Asks for the name of something. */
+export function NameDialog({ initial = "", help, children, onSubmit, ...props }: Props): VNode {
   const [name, setName] = useState(initial);
   return (
-    <FormDialog {...props} onSubmit={() => onSubmit(name).then(props.onClose)}>
+    <FormDialog {...props} onSubmit={() => onSubmit(name)}>
       {(problem) => (
         <>
           <Field name="name" label="Name" help={help} problem={problem}>

@@ -51,6 +51,7 @@ export function SaveTemplateDialog(props: TemplateProps): VNode {
   const { api } = useLogin();
   const save = async (name: string): Promise<void> => {
     await api("templates", { method: "POST", body: { name, ...source } });
+    onClose();
     onSaved(name.trim());
   };
   return (

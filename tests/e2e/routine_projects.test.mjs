@@ -29,7 +29,7 @@ test("projects group tasks, and a deleted one leaves them", async (t) => {
   assert.deepEqual(await listed("-"), [loose.id]);
   assert.deepEqual(await listed("unknown"), []);
 
-  for (const project of [7, "x".repeat(81), "two\nlines"]) {
+  for (const project of [7, "x".repeat(81), "two\nlines", "K\u200böln"]) {
     assert.equal(
       (await admin.expect(400, "POST", "tasks", { ...quick, project })).field,
       "project",

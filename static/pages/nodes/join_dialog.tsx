@@ -4,6 +4,7 @@ import { useState } from "preact/hooks";
 import type { JoinOffer, Node } from "../../api/nodes";
 import { Button } from "../../components/button";
 import { Dialog } from "../../components/dialog";
+import { NameDialog } from "../../components/name_dialog";
 import { Notice, ProblemNotice } from "../../components/notice";
 import { Facts } from "../../components/panel";
 import { useLogin } from "../../hooks/contexts";
@@ -13,7 +14,6 @@ import { joinFacts } from "../../logic/format";
 import { isJoined, limitFacts, machineSize } from "../../logic/nodes";
 import { href } from "../../logic/route";
 import { type AgentSettings, JoinSteps } from "./join_steps";
-import { NameForm } from "./name_form";
 
 const JOIN_POLL_MS = 1000;
 
@@ -76,7 +76,7 @@ export function JoinDialog({ node, onChanged, onClose }: Props): VNode {
 
   if (!offer && !node) {
     return (
-      <NameForm
+      <NameDialog
         title="Add a node"
         action="Get the command"
         help="Leave it blank to use the machine's host name."

@@ -4,12 +4,12 @@ import type { Node } from "../../api/nodes";
 import { Button } from "../../components/button";
 import { Dialog } from "../../components/dialog";
 import { Menu } from "../../components/menu";
+import { NameDialog } from "../../components/name_dialog";
 import { ProblemNotice } from "../../components/notice";
 import { useLogin } from "../../hooks/contexts";
 import { useAction } from "../../hooks/use_action";
 import { isJoined, queueText } from "../../logic/nodes";
 import { JoinDialog } from "./join_dialog";
-import { NameForm } from "./name_form";
 
 type Change = "Rename" | "Join again" | "Revoke" | "Delete";
 
@@ -85,7 +85,7 @@ export function ChangeDialog({ node, change, onChanged, onDeleted, onClose }: Pr
   return (
     <>
       {change === "Rename" && (
-        <NameForm
+        <NameDialog
           title={`Rename “${node.name}”`}
           action="Rename"
           help="Its tasks and runs follow. Scripts that name the node need the new name."

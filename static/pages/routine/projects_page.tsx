@@ -34,7 +34,9 @@ function ProjectActions({ project, onChanged }: RowProps): VNode {
           action="Rename"
           initial={project.name}
           help="A script that still gives the old name will make a new project."
-          onSubmit={(name) => api(path, { method: "PATCH", body: { name } }).then(onChanged)}
+          onSubmit={(name) =>
+            api(path, { method: "PATCH", body: { name } }).then(onChanged).then(close)
+          }
           onClose={close}
         />
       )}
@@ -94,6 +96,7 @@ export function ProjectsPage(): VNode {
   const [isCreating, setCreating] = useState(false);
   useTitle("Projects");
 
+  const close = (): void => setCreating(false);
   const reload = (): void => {
     list.reload();
     storage.reload();
@@ -159,9 +162,10 @@ export function ProjectsPage(): VNode {
         <NameDialog
           title="New project"
           action="Create"
-          initial=""
-          onSubmit={(name) => api("projects", { method: "POST", body: { name } }).then(reload)}
-          onClose={() => setCreating(false)}
+          onSubmit={(name) =>
+            api("projects", { method: "POST", body: { name } }).then(reload).then(close)
+          }
+          onClose={close}
         />
       )}
     </>

@@ -37,7 +37,9 @@ function TemplateActions({ template, onChanged }: RowProps): VNode {
           action="Rename"
           initial={template.name}
           help={SCRIPTS_REMARK}
-          onSubmit={(name) => api(path, { method: "PATCH", body: { name } }).then(onChanged)}
+          onSubmit={(name) =>
+            api(path, { method: "PATCH", body: { name } }).then(onChanged).then(close)
+          }
           onClose={close}
         />
       )}
