@@ -35,6 +35,13 @@ async function followFromAnotherSite(page, site, url) {
   await page.evaluate((target) => location.assign(target), url);
 }
 
+async function download(page, name) {
+  const [file] = await Promise.all([page.waitForEvent("download"), link(page, name).click()]);
+  assert.equal(await file.failure(), null);
+}
+
+const OTHER_VIEWS = ["tasks/new", "nodes", "account", "admin/users", "admin/audit"];
+
 const proxyTest = skipWithoutNginx
   ? (name, body) => browserTest(name, body, skipWithoutNginx)
   : recordingTest;
@@ -64,6 +71,13 @@ proxyTest("links lead through the proxy, and no view breaks the policy", (given)
       await tab.click();
       await page.locator(".loading").first().waitFor({ state: "detached" });
     }
+    await download(page, "Download the run file");
+    for (const view of OTHER_VIEWS) {
+      await page.goto(`${url}/#/${view}`);
+      await page.getByRole("heading", { level: 1 }).waitFor();
+      await page.locator(".loading").first().waitFor({ state: "detached" });
+    }
+    await download(page, "Download CSV");
     assert.deepEqual(errors, []);
 
     // The same watch does see a violation.
