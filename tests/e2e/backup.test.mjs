@@ -148,11 +148,12 @@ test("the catalog is caught at one moment, however often it is written", async (
   const change = "BEGIN IMMEDIATE; UPDATE early SET n = n + 1; UPDATE late SET n = n + 1; COMMIT;";
   const writer = spawn("sqlite3", ["-bail", "-cmd", ".timeout 30000", catalog]);
   const ended = once(writer, "exit");
-  const writing = setInterval(() => writer.stdin.write(`${change} SELECT 1;\n`), 5);
+  const write = () => writer.stdin.writable && writer.stdin.write(`${change} SELECT 1;\n`);
+  writer.stdout.on("data", () => setTimeout(write, 5));
+  write();
   await once(writer.stdout, "data");
   const file = join(scratch(), "backup.tar");
   const backedUp = await once(spawn(binary, ["backup", "-o", file, "--data", data]), "exit");
-  clearInterval(writing);
   writer.stdin.end();
   assert.deepEqual([backedUp[0], (await ended)[0]], [0, 0]);
 
