@@ -140,6 +140,11 @@ static struct error *apply_line(const struct config_reader *reader, const char *
 	return apply_setting(reader, flag, value);
 }
 
+static const char *line_end_of(const struct buffer *content)
+{
+	return strchr(buffer_text(content), '\n') ? "\n" : "\r";
+}
+
 static struct error *apply_file(const struct config_reader *reader)
 {
 	const char *path = reader->path;
@@ -152,7 +157,7 @@ static struct error *apply_file(const struct config_reader *reader)
 		return error_create(ERROR_INVALID, "Save it as UTF-8.", "%s is not UTF-8 text",
 				    path);
 
-	const char *line_end = strchr(buffer_text(&content), '\n') ? "\n" : "\r";
+	const char *line_end = line_end_of(&content);
 
 	for (char *rest = content.bytes, *line; (line = strsep(&rest, line_end)); number++) {
 		struct error *error = apply_line(reader, line);
@@ -238,8 +243,11 @@ struct error *config_file_set(const char *path, const char *name, const char *va
 		return error_create(ERROR_INVALID, "Make the change by hand.",
 				    "%s in %s cannot hold a # or a line break", name, path);
 	TRY(file_read(path, CONFIG_LIMIT_BYTES, &older));
+
+	const char *line_end = line_end_of(&older);
+
 	for (char *rest = older.bytes; rest && rest[0];)
-		text_list_add(&lines, strsep(&rest, "\n"));
+		text_list_add(&lines, strsep(&rest, line_end));
 
 	size_t place = find_line(&lines, "", name);
 
