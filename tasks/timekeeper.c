@@ -17,16 +17,13 @@ struct timekeeper {
 		lock; /* held from reading a schedule to storing it; taken before any other */
 };
 
-/* A turn that was skipped for the same reason as the one before would only crowd the log. */
 static struct error *audit_turn(struct catalog *catalog, const struct task *task,
-				const struct turn *turn, const struct turn *previous)
+				const struct turn *turn)
 {
 	const char *partly = turn->round ? turn->reason : NULL;
 	AUTO_FREE char *subject = text_format("task %" PRId64 " (%s)%s%s", task->id, task->name,
 					      partly ? ". " : "", partly ? partly : "");
 
-	if (!turn->round && !previous->round && text_equals(turn->reason, previous->reason))
-		return NULL;
 	return catalog_add_audit(
 		catalog, &(struct audit_entry){.user_name = task->owner_name,
 					       .via = "schedule",
@@ -72,12 +69,15 @@ static struct error *attend(struct timekeeper *keeper, int64_t task_id)
 	if (!turn.at)
 		return NULL;
 
-	struct turn previous = schedule.last;
-	AUTO_FREE char *previous_reason = previous.reason;
+	/* A turn that was skipped for the same reason as the one before would only crowd the log.
+	 */
+	bool is_news = turn.round || schedule.last.round ||
+		       !text_equals(turn.reason, schedule.last.reason);
 
+	free(schedule.last.reason);
 	schedule.last = turn;
 	TRY(move_on(catalog, &schedule, now));
-	return audit_turn(catalog, &task, &schedule.last, &previous);
+	return is_news ? audit_turn(catalog, &task, &schedule.last) : NULL;
 }
 
 static struct error *keep_time(void *context, bool *has_more)
