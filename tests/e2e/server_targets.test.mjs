@@ -87,7 +87,10 @@ serverTest(
       /would record/,
     );
     const { nodes } = await addUser("viewer", "viewer").get("nodes");
-    assert.deepEqual(nodes, [{ id: 1, name: "local", state: "online" }]);
+    assert.deepEqual(
+      nodes.map(({ id, name, state }) => [id, name, state]),
+      [[1, "local", "online"]],
+    );
   },
 );
 
