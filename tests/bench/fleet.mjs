@@ -32,7 +32,10 @@ export class Fleet {
   }
 
   #noting(work) {
-    return work.catch((error) => this.errors.push(error.message));
+    return work.catch((error) => {
+      console.error(`An agent failed: ${error.message}`);
+      this.errors.push(error.message);
+    });
   }
 
   async #serve(agent, held) {
