@@ -9,7 +9,8 @@
 #define SELECT_NODES                                                                               \
 	"SELECT id, name, secret_hash IS NOT NULL, is_revoked, last_seen_at, about,"               \
 	" (SELECT count(*) FROM runs WHERE state = 'running' AND node_id = nodes.id),"             \
-	" (SELECT count(*) FROM runs WHERE state = 'queued' AND node_id = nodes.id),"              \
+	" (SELECT count(*) FROM runs WHERE state = 'queued' AND node_id = nodes.id"                \
+	"  AND due_at / 1000 <= CAST(strftime('%s') AS INTEGER)),"                                 \
 	" iif(token_hash IS NULL OR token_is_used, 0, token_expires_at) FROM nodes "
 #define LIST_REMEDY "The Nodes page lists them, and so does `perfboard node list` on the server."
 

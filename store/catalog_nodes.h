@@ -15,8 +15,8 @@ struct node {
 	int64_t last_seen_at;	  /* 0 for never. It lags while the node is online */
 	int64_t token_expires_at; /* of a join token that has not been used, else 0 */
 	int64_t running_count;
-	int64_t queued_count;
-	json_t *about; /* what its agent last said of itself, or NULL */
+	int64_t queued_count; /* without those that wait for a later time */
+	json_t *about;	      /* what its agent last said of itself, or NULL */
 };
 
 void node_deinit(struct node *node);

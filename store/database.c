@@ -53,7 +53,7 @@ struct error *database_open(const char *path, int flags, sqlite3 **out)
 	/* SQLite gives ":memory:" and "file:..." meanings of their own. */
 	AUTO_FREE char *plain_path = text_format("%s%s", path[0] == '/' ? "" : "./", path);
 
-	if (sqlite3_open_v2(plain_path, &database, flags, NULL) != SQLITE_OK)
+	if (sqlite3_open_v2(plain_path, &database, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
 		return describe_failure(database, path);
 	database_set_patient(database, true);
 	sqlite3_db_config(database, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);

@@ -20,17 +20,11 @@ static json_t *quantity_if(bool is_known, double value)
 	return is_known ? json_quantity(value) : json_null();
 }
 
-static void add_status(json_t *json, const struct run_status *status)
+static void add_progress(json_t *json, const struct run_status *status)
 {
-	bool has_status = status->ending == ENDING_EXITED || status->ending == ENDING_SIGNALLED ||
-			  status->ending == ENDING_WHILE_DONE;
-
-	json_set_text(json, "state", run_state_names[status->state]);
-	json_set_text(json, "phase", status->phase);
 	json_object_set_new(json, "started_at", integer_if(status->started_at, status->started_at));
 	json_object_set_new(json, "finished_at",
 			    integer_if(status->finished_at, status->finished_at));
-	json_set_bool(json, "has_data", status->has_data);
 	json_object_set_new(json, "elapsed_s",
 			    quantity_if(status->elapsed_s >= 0, status->elapsed_s));
 	json_object_set_new(json, "samples", integer_if(status->samples >= 0, status->samples));
@@ -40,9 +34,6 @@ static void add_status(json_t *json, const struct run_status *status)
 	json_object_set_new(json, "execution_elapsed_s",
 			    quantity_if(status->phase && status->state == RUN_RUNNING,
 					status->execution_elapsed_s));
-	json_set_text(json, "ending",
-		      status->ending == ENDING_NONE ? NULL : ending_names[status->ending]);
-	json_object_set_new(json, "status", integer_if(has_status, status->exit_status));
 	json_object_set(json, "error", status->error ? status->error : json_null());
 }
 
@@ -70,24 +61,43 @@ static json_t *upload_to_json(const struct run *run)
 			 json_text(run->upload.file_name), "host", json_text(run->upload.host));
 }
 
+/* Enough to show where a run is and how it fares. A list can have hundreds of them. */
+static json_t *outline_run(const struct request *request, struct run *run)
+{
+	const struct run_status *status = &run->status;
+	json_t *json = json_object();
+
+	scheduler_refresh_run(request->server->scheduler, run);
+
+	bool has_status = status->ending == ENDING_EXITED || status->ending == ENDING_SIGNALLED ||
+			  status->ending == ENDING_WHILE_DONE;
+
+	json_set_integer(json, "id", run->id);
+	json_set_integer(json, "number", run->number);
+	json_object_set_new(json, "node", node_reference(run->node_id, run->node_name));
+	json_set_integer(json, "created_at", run->created_at);
+	json_object_set_new(json, "due_at", integer_if(run->due_at, run->due_at));
+	json_set_text(json, "state", run_state_names[status->state]);
+	json_set_text(json, "phase", status->phase);
+	json_set_bool(json, "has_data", status->has_data);
+	json_set_text(json, "ending",
+		      status->ending == ENDING_NONE ? NULL : ending_names[status->ending]);
+	json_object_set_new(json, "status", integer_if(has_status, status->exit_status));
+	return json;
+}
+
 json_t *run_to_json(const struct request *request, const struct task *task, struct run *run)
 {
 	const struct housekeeper *keeper = request->server->housekeeper;
 	AUTO_FREE char *base_url = server_public_url(request);
 	AUTO_FREE char *url = text_format("%s#/runs/%lld", base_url, (long long)run->id);
 	double duration_s = run_is_upload(run) ? run->upload.duration_s : task->spec.duration_s;
-	json_t *json = json_object();
+	json_t *json = outline_run(request, run);
 
-	scheduler_refresh_run(request->server->scheduler, run);
-	json_set_integer(json, "id", run->id);
 	json_set_integer(json, "task", task->id);
 	json_set_text(json, "name", task->name);
 	json_set_text(json, "url", url);
-	json_set_integer(json, "number", run->number);
 	json_set_integer(json, "round", run->round);
-	json_object_set_new(json, "node", node_reference(run->node_id, run->node_name));
-	json_set_integer(json, "created_at", run->created_at);
-	json_object_set_new(json, "due_at", integer_if(run->due_at, run->due_at));
 	json_set_bool(json, "can_manage", user_can_manage(&request->user, task));
 	json_object_set_new(json, "duration_s", quantity_if(duration_s > 0, duration_s));
 	json_set_quantity(json, "repeat",
@@ -95,7 +105,7 @@ json_t *run_to_json(const struct request *request, const struct task *task, stru
 	json_object_set_new(json, "upload", upload_to_json(run));
 	json_set_text(json, "series", task->is_series ? task->name : NULL);
 	json_object_set_new(json, "labels", run_labels_to_json(&run->remarks.labels));
-	add_status(json, &run->status);
+	add_progress(json, &run->status);
 	json_set_bool(json, "is_pinned", run->is_pinned);
 	json_object_set_new(json, "size_bytes",
 			    keeper ? json_integer(housekeeper_run_size(keeper, run)) : json_null());
@@ -116,12 +126,13 @@ static void add_runs(json_t *json, const struct request *request, struct task *t
 		json_array_append_new(ids, json_integer(run_ids->items[i]));
 	VECTOR_EACH(run, &task->runs) {
 		if (run->round == VECTOR_LAST(&task->runs).round)
-			json_array_append_new(round, run_to_json(request, task, run));
+			json_array_append_new(round, outline_run(request, run));
 	}
+	json_object_set_new(json, "latest_run",
+			    run_to_json(request, task, &VECTOR_LAST(&task->runs)));
 	json_set_text(json, "state", run_state_names[task_state(task)]);
 	json_set_integer(json, "run_count", task->outline.run_count);
 	json_object_set_new(json, "runs", ids);
-	json_object_set(json, "latest_run", json_array_get(round, json_array_size(round) - 1));
 	json_object_set_new(json, "latest_runs", round);
 }
 

@@ -197,22 +197,37 @@ schemas:
 
   Labels: {type: object, additionalProperties: {type: string}}
 
-  Run:
+  RunOutline:
     type: object
-    required: [id, task, name, url, number, round, node, upload, series, state, phase, created_at,
-      due_at, started_at, finished_at, can_manage, has_data, is_pinned, size_bytes, duration_s,
-      elapsed_s, execution_elapsed_s, repeat, finished_executions, samples, ending, status, error,
-      note, tags, labels, work]
+    required: [id, number, node, created_at, due_at, state, phase, has_data, ending, status]
     properties:
       id: {type: integer}
-      task: {type: integer}
-      name: {type: string}
-      url: {type: string}
       number: {type: integer, description: "Its place among its task's runs, from 1."}
-      round: {type: integer, description: Runs that were asked for together share it.}
       node:
         anyOf: [{$ref: "common.yaml#/schemas/Reference"}, {type: "null"}]
         description: Null for an upload.
+      created_at: {type: integer, format: int64}
+      due_at: {type: [integer, "null"], format: int64}
+      state: {$ref: "#/schemas/State"}
+      phase:
+        type: [string, "null"]
+        enum: [starting, delay, recording, finishing, unreachable, null]
+      has_data: {type: boolean}
+      ending: {anyOf: [{$ref: "common.yaml#/schemas/Ending"}, {type: "null"}]}
+      status: {type: [integer, "null"], description: "The exit code, or the signal's number."}
+
+  Run:
+    allOf:
+      - {$ref: "#/schemas/RunOutline"}
+    type: object
+    required: [task, name, url, round, upload, series, started_at, finished_at, can_manage,
+      is_pinned, size_bytes, duration_s, elapsed_s, execution_elapsed_s, repeat,
+      finished_executions, samples, error, note, tags, labels, work]
+    properties:
+      task: {type: integer}
+      name: {type: string}
+      url: {type: string}
+      round: {type: integer, description: Runs that were asked for together share it.}
       upload:
         type: [object, "null"]
         required: [user, file, host]
@@ -221,16 +236,9 @@ schemas:
           file: {type: [string, "null"]}
           host: {type: [string, "null"]}
       series: {type: [string, "null"]}
-      state: {$ref: "#/schemas/State"}
-      phase:
-        type: [string, "null"]
-        enum: [starting, delay, recording, finishing, unreachable, null]
-      created_at: {type: integer, format: int64}
-      due_at: {type: [integer, "null"], format: int64}
       started_at: {type: [integer, "null"], format: int64}
       finished_at: {type: [integer, "null"], format: int64}
       can_manage: {type: boolean}
-      has_data: {type: boolean}
       is_pinned: {type: boolean}
       size_bytes: {type: [integer, "null"], format: int64}
       duration_s: {type: [number, "null"]}
@@ -239,8 +247,6 @@ schemas:
       repeat: {type: integer}
       finished_executions: {type: [integer, "null"]}
       samples: {type: [integer, "null"]}
-      ending: {anyOf: [{$ref: "common.yaml#/schemas/Ending"}, {type: "null"}]}
-      status: {type: [integer, "null"], description: "The exit code, or the signal's number."}
       error:
         anyOf: [{$ref: "common.yaml#/schemas/Error"}, {type: "null"}]
         description: Why it failed.

@@ -345,7 +345,7 @@ schemas:
       latest_run: {$ref: "runs.yaml#/schemas/Run"}
       latest_runs:
         type: array
-        items: {$ref: "runs.yaml#/schemas/Run"}
+        items: {$ref: "runs.yaml#/schemas/RunOutline"}
         description: Its latest round.
       history: {type: array, items: {$ref: "runs.yaml#/schemas/Run"}, description: Not in lists.}
       tags: {type: array, items: {type: string}}

@@ -89,6 +89,22 @@ export type SpecValue =
   string | number | boolean | string[] | number[] | Record<string, string> | null;
 export type Spec = Record<string, SpecValue | undefined>;
 
+/** Where a run is, and how it fares. */
+export type RunOutline = Pick<
+  Run,
+  | "id"
+  | "number"
+  | "node"
+  | "created_at"
+  | "due_at"
+  | "state"
+  | "phase"
+  | "has_data"
+  | "ending"
+  | "status"
+> &
+  Partial<Pick<Run, "elapsed_s">>;
+
 export interface Task {
   id: number;
   name: string;
@@ -100,7 +116,7 @@ export interface Task {
   runs: number[];
   latest_run: Run;
   /** Its latest round: a run on each node. */
-  latest_runs: Run[];
+  latest_runs: RunOutline[];
   run_count: number;
   nodes: NodeName[];
   is_upload: boolean;

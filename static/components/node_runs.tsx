@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Run } from "../api/types";
+import type { Run, RunOutline } from "../api/types";
 import { runStatus } from "../logic/run_status";
 import { Icon, type IconName } from "./icon";
 
@@ -11,7 +11,7 @@ const MARKS: Record<string, IconName> = {
 };
 
 interface Props {
-  run: Run;
+  run: RunOutline;
   href: string;
   isCurrent?: boolean;
 }

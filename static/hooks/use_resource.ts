@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { type ApiError, asApiError } from "../api/client";
-import type { Run } from "../api/types";
+import type { Run, RunOutline } from "../api/types";
 import { isActive, isHeldUp } from "../logic/run_status";
 import { useLogin } from "./contexts";
 
@@ -112,7 +112,7 @@ export function useResource<T>(path: string | null, options: Options<T> = {}): R
 }
 
 /** How soon to ask about these runs again, or null once all have ended. */
-export function pollDelay(runs: Run[]): number | null {
+export function pollDelay(runs: RunOutline[]): number | null {
   const active = runs.filter(isActive);
   if (active.length === 0) return null;
   return active.every((run) => isHeldUp(run)) ? HELD_UP_POLL_MS : PROGRESS_POLL_MS;

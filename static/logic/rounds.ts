@@ -1,6 +1,6 @@
 // A round is the runs that were asked for together: one on each of a task's nodes.
 import type { NodeName } from "../api/nodes";
-import type { Run, Task } from "../api/types";
+import type { Run, RunOutline, Task } from "../api/types";
 import { formatCount, joinFacts } from "./format";
 import { compareNames } from "./nodes";
 import { isActive, runStatus, type Status, type Tone } from "./run_status";
@@ -9,7 +9,7 @@ import { isActive, runStatus, type Status, type Tone } from "./run_status";
 const URGENCY: Tone[] = ["active", "danger", "warning", "neutral", "good"];
 
 /** In the same order in every round. */
-export function byNode(round: Run[]): Run[] {
+export function byNode<T extends RunOutline>(round: T[]): T[] {
   return [...round].sort((a, b) => compareNames(a.node?.name ?? "", b.node?.name ?? ""));
 }
 
@@ -30,7 +30,7 @@ export function nodesOfRuns(task: Task): NodeName[] {
 }
 
 /** The run that stands for a round: that of the `node`, or else the first with anything to show. */
-export function leadingRun(task: Task, node?: number | null): Run {
+export function leadingRun(task: Task, node?: number | null): RunOutline {
   const round = byNode(task.latest_runs);
   return (
     round.find((run) => run.node && run.node.id === node) ??
@@ -45,20 +45,20 @@ export function isTaskActive({ state }: Task): boolean {
 }
 
 /** The runs that most need a look come first. */
-export function byUrgency(round: Run[]): Run[] {
-  const rank = (run: Run): number => URGENCY.indexOf(runStatus(run).tone);
+export function byUrgency<T extends RunOutline>(round: T[]): T[] {
+  const rank = (run: T): number => URGENCY.indexOf(runStatus(run).tone);
   return [...round].sort((a, b) => rank(a) - rank(b));
 }
 
 /** A round is under way while any run is, and a success only if all are. */
-export function roundStatus(round: Run[]): Status {
+export function roundStatus(round: RunOutline[]): Status {
   const sorted = byUrgency(round);
   const run = sorted.find(isActive) ?? sorted[0];
   return run ? runStatus(run) : { label: "", tone: "neutral" };
 }
 
 /** "1 running · 2 done". */
-export function roundText(round: Run[]): string {
+export function roundText(round: RunOutline[]): string {
   const counts = new Map<string, number>();
   for (const run of byUrgency(round)) {
     const { label } = runStatus(run);

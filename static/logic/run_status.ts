@@ -1,4 +1,4 @@
-import type { Ending, Execution, Run, TargetKind } from "../api/types";
+import type { Ending, Execution, Run, RunOutline, TargetKind } from "../api/types";
 import { formatClock, formatDate, formatTime, joinFacts, NS_PER_S, plural } from "./format";
 
 export type Tone = "neutral" | "active" | "good" | "warning" | "danger";
@@ -25,29 +25,29 @@ const EARLY_ENDINGS: Partial<Record<Ending, string>> = {
   "while-done": "its command ended",
 };
 
-export function isActive(run: Run): boolean {
+export function isActive(run: RunOutline): boolean {
   return run.state === "queued" || run.state === "running";
 }
 
 /** Whether a run waits for its due time. */
-export function isScheduled(run: Run, now: number = Date.now()): boolean {
+export function isScheduled(run: RunOutline, now: number = Date.now()): boolean {
   return (
     run.state === "queued" && run.due_at !== null && run.due_at > Math.max(now, run.created_at)
   );
 }
 
 /** Whether a running run's node has gone offline. It may well be recording still. */
-export function isUnreachable(run: Run): boolean {
+export function isUnreachable(run: RunOutline): boolean {
   return run.state === "running" && run.phase === "unreachable";
 }
 
 /** Whether a run is due, but cannot start since its node is offline. */
-export function awaitsNode(run: Run): boolean {
+export function awaitsNode(run: RunOutline): boolean {
   return run.state === "queued" && run.phase === "unreachable" && !isScheduled(run);
 }
 
 /** Whether nothing will happen to a run for a while. */
-export function isHeldUp(run: Run): boolean {
+export function isHeldUp(run: RunOutline): boolean {
   return isScheduled(run) || isUnreachable(run) || awaitsNode(run);
 }
 
@@ -61,7 +61,7 @@ export function badEnding({ ending, status }: Pick<Run, "ending" | "status">): S
 }
 
 /** A run is `done` even if its program crashed, which must not look like a success. */
-export function runStatus(run: Run): Status {
+export function runStatus(run: RunOutline): Status {
   switch (run.state) {
     case "queued":
       if (isScheduled(run)) return { label: "Scheduled", tone: "neutral" };
@@ -116,7 +116,7 @@ export function runTitle(run: Run): string {
 }
 
 /** A comparison waits for a run that has not ended yet. */
-export function canCompare(run: Run): boolean {
+export function canCompare(run: RunOutline): boolean {
   return run.has_data || isActive(run);
 }
 

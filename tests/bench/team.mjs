@@ -49,9 +49,13 @@ async function runRounds(admin, task, rounds) {
  * schedule. The large ones come last, so that they are on the list's first page.
  */
 async function fillCatalog(admin, fleet) {
+  const oldest = [];
   await Promise.all(
     range(8).map(async (lane) => {
-      for (const step of range(500)) await admin.post("tasks", fields(step * 8 + lane));
+      for (const index of range(500).map((step) => step * 8 + lane)) {
+        const { id } = await admin.post("tasks", fields(index));
+        if (index < AGENTS) oldest[index] = id;
+      }
     }),
   );
   const large = [];
@@ -63,7 +67,7 @@ async function fillCatalog(admin, fleet) {
   await Promise.all(range(10).map((index) => addLarge(index, range(AGENTS).map(nodeName), 4)));
   await Promise.all(range(8).map((index) => addLarge(10 + index, [nodeName(index)], 500)));
   await eventually(() => fleet.finishedRuns === RUNS, "the runs to end");
-  return large;
+  return { oldest, large };
 }
 
 /** What the pages ask for: [name, how often, path]. */
@@ -110,10 +114,11 @@ async function read(session, mix, untilMs, results) {
   connections.destroy();
 }
 
-async function keepBusy(admin, index, untilMs) {
+/** With one of the oldest tasks, so that the large ones stay on the first page. */
+async function keepBusy(admin, oldest, index, untilMs) {
   await sleep((index / AGENTS) * 10_000);
   while (performance.now() < untilMs) {
-    const { latest_run } = await admin.post("tasks", fields(index));
+    const { latest_run } = await admin.post(`tasks/${oldest[index]}/run`);
     while (performance.now() < untilMs && !hasEnded(await admin.get(`runs/${latest_run.id}`)))
       await sleep(PAUSE_MS);
   }
@@ -159,7 +164,8 @@ export async function team() {
   console.error(`Making ${RUNS} runs...`);
   fleet.reports = await captureReports({ command, duration_s: 0.2 });
   const fillStarted = performance.now();
-  const mix = requestMix(await fillCatalog(admin, fleet));
+  const { oldest, large } = await fillCatalog(admin, fleet);
+  const mix = requestMix(large);
   const runsPerS = (1000 * RUNS) / (performance.now() - fillStarted);
 
   console.error(`Reading for ${LOAD_S} s, from server ${server.pid}...`);
@@ -170,7 +176,7 @@ export async function team() {
   const untilMs = performance.now() + 1000 * LOAD_S;
   await Promise.all([
     ...sessions.map((session) => read(session, mix, untilMs, results)),
-    ...range(AGENTS).map((index) => keepBusy(admin, index, untilMs)),
+    ...range(AGENTS).map((index) => keepBusy(admin, oldest, index, untilMs)),
   ]);
   const after = usage(server.pid);
   const liveRuns = fleet.finishedRuns - RUNS;

@@ -58,18 +58,21 @@ const HISTORY_LIMIT = 1000;
 
 function TaskRuns({ task, ...list }: ListProps & { task: Task }): VNode {
   const [isOpen, setOpen] = useState(SIDES.some((side) => list.pair[side].task === task.id));
-  const earlier = task.run_count - task.latest_runs.length;
+  const earlier = task.run_count - 1;
   const history = useResource<Task>(
     isOpen && earlier > 0 ? `tasks/${task.id}?history=${HISTORY_LIMIT}` : null,
   ).data?.history;
-  const runs = [...(history ?? task.latest_runs)].sort((a, b) => b.id - a.id);
+  const runs = [...(history ?? [task.latest_run])].sort((a, b) => b.id - a.id);
   return (
     <li>
       {runs.map((run) => (
         <RunLink key={run.id} run={run} target={task.target} {...list} />
       ))}
       {!isOpen && earlier > 0 && (
-        <Button label={plural(earlier, "earlier run")} onClick={() => setOpen(true)} />
+        <Button
+          label={plural(earlier, task.nodes.length > 1 ? "other run" : "earlier run")}
+          onClick={() => setOpen(true)}
+        />
       )}
     </li>
   );

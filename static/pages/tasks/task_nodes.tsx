@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Run } from "../../api/types";
+import type { RunOutline } from "../../api/types";
 import { NodeRunLink } from "../../components/node_runs";
 import { formatCount } from "../../logic/format";
 import { byNode, byUrgency } from "../../logic/rounds";
@@ -8,7 +8,7 @@ import { runHref } from "../../logic/route";
 const NODES_LISTED = 4;
 
 /** Where a task last ran: one node's name, or a link to the run on each of several. */
-export function TaskNodes({ round }: { round: Run[] }): VNode {
+export function TaskNodes({ round }: { round: RunOutline[] }): VNode {
   const name = round[0]?.node?.name;
   if (round.length < 2) return <span title={name}>{name}</span>;
 

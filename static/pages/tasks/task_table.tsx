@@ -28,6 +28,7 @@ interface Handlers {
 function TaskRow({ task, ...props }: Handlers & { task: Task }): VNode {
   const { picks, onPick, onChanged, onDeleted } = props;
   const round = task.latest_runs;
+  const latest = task.latest_run;
   const run = leadingRun(task, props.node);
   const isPicked = picks.includes(run.id);
   return (
@@ -46,7 +47,7 @@ function TaskRow({ task, ...props }: Handlers & { task: Task }): VNode {
           <a href={runHref(run.id)} title={task.name}>
             {task.name}
           </a>
-          <UploadTag run={run} />
+          <UploadTag run={latest} />
           {task.run_count > 1 && (
             <a href={runHref(run.id, "history")}>
               <Tag text={plural(task.run_count, "run")} />
@@ -56,7 +57,7 @@ function TaskRow({ task, ...props }: Handlers & { task: Task }): VNode {
           <ScheduleTag schedule={task.schedule} />
         </div>
         <div class="muted">{task.target !== task.name && <LongName name={task.target} />}</div>
-        <RemarksLine run={run} tags={task.tags} />
+        <RemarksLine run={latest} tags={task.tags} />
       </td>
       {props.hasNodeColumn && (
         <td class="col-nodes from-medium">
@@ -67,11 +68,11 @@ function TaskRow({ task, ...props }: Handlers & { task: Task }): VNode {
         <Badge {...roundStatus(round)} />
       </td>
       <td class="col-outcome from-medium">
-        {round.length > 1 && !isScheduled(run) ? roundText(round) : <RunOutcome run={run} />}
+        {round.length > 1 && !isScheduled(run) ? roundText(round) : <RunOutcome run={latest} />}
       </td>
       <td class="col-owner from-wide">{task.owner}</td>
       <td class="col-date from-wide">
-        {run.state === "queued" ? UNKNOWN : formatDate(run.started_at ?? run.created_at)}
+        {run.state === "queued" ? UNKNOWN : formatDate(latest.started_at ?? run.created_at)}
       </td>
       <td class="col-actions">
         <div class="actions">
