@@ -51,6 +51,7 @@ struct error *catalog_open(const char *folder, enum catalog_mode mode, struct ca
 				  &catalog->database));
 	else
 		TRY(open_file(folder, mode, catalog));
+	catalog->task_reader.database = catalog->database;
 	/* A deleted task's environment must not linger in free pages. */
 	TRY(database_execute(catalog->database, "PRAGMA secure_delete = ON"));
 	if (mode != CATALOG_AS_IT_IS) {
@@ -65,6 +66,7 @@ void catalog_destroy(struct catalog *catalog)
 {
 	if (!catalog)
 		return;
+	task_reader_deinit(&catalog->task_reader);
 	sqlite3_close_v2(catalog->database);
 	catalog_log_deinit(&catalog->log);
 	if (catalog->utf8_locale)
@@ -82,6 +84,9 @@ struct catalog *catalog_enter(struct catalog *catalog)
 void catalog_leave(struct catalog **entered)
 {
 	struct catalog *catalog = *entered;
+
+	task_reader_rest(&catalog->task_reader);
+
 	bool must_sync = catalog_log_tend(&catalog->log, catalog->database);
 
 	pthread_mutex_unlock(&catalog->lock);

@@ -6,11 +6,13 @@
 #include "core/base/lock.h"
 #include "store/catalog.h"
 #include "store/catalog_log.h"
+#include "store/task_reader.h"
 
 struct catalog {
 	pthread_mutex_t lock; /* guards the database and its log; see CATALOG_SCOPE */
 	sqlite3 *database;
 	struct catalog_log log;
+	struct task_reader task_reader;
 	locale_t utf8_locale; /* zero if the system has none */
 };
 
@@ -40,8 +42,6 @@ static inline const char *statement_text(sqlite3_stmt *statement, int column)
 }
 
 /* For the tasks' file, which holds the lock and a transaction while it calls them. */
-struct task;
-struct placement;
 struct error *runs_insert(sqlite3 *database, int64_t task_id, const struct placement *placement,
 			  int64_t user_id);
 
@@ -69,7 +69,6 @@ struct error *runs_delete(sqlite3 *database, int64_t run_id, int64_t task_id, bo
 struct run runs_read_row(sqlite3_stmt *row);
 
 /* Appends those of a `labels` column. */
-struct text_list;
 void runs_read_labels(const char *text, struct text_list *out);
 
 /* Conditions on a row of `runs`. The first is that of an index, word for word. */
@@ -79,11 +78,6 @@ void runs_read_labels(const char *text, struct text_list *out);
 	"task_id IN (SELECT task_id FROM schedules WHERE next_at OR is_paused)"
 
 /* For the uploads' file, which holds the lock and a transaction too. */
-struct run;
-struct run_list;
-struct run_output;
-struct task_spec;
-struct user;
 struct error *tasks_insert(struct catalog *catalog, const struct task_spec *spec,
 			   const struct user *owner, const struct placement *placement,
 			   int64_t *id);

@@ -4,7 +4,6 @@
 #include "store/catalog_private.h"
 #include "store/catalog_projects.h"
 #include "store/clause.h"
-#include "store/task_reader.h"
 
 enum {
 	SEARCH_WORD_LIMIT = 64
@@ -109,17 +108,16 @@ static struct error *find_page(sqlite3 *database, struct clause *clause,
 	return error;
 }
 
-static struct error *read_page(sqlite3 *database, struct clause *clause,
+static struct error *read_page(struct task_reader *reader, struct clause *clause,
 			       const struct task_filter *filter, struct task_page *out)
 {
-	AUTO(task_reader) struct task_reader reader = {.database = database};
 	AUTO_VECTOR struct id_list ids = {0};
 
-	TRY(find_page(database, clause, filter, &ids, &out->total));
+	TRY(find_page(reader->database, clause, filter, &ids, &out->total));
 	VECTOR_EACH(id, &ids) {
 		VECTOR_PUSH(&out->tasks, (struct task){0});
-		TRY(task_reader_read(&reader, *id, &VECTOR_LAST(&out->tasks)));
-		TRY(task_reader_add_outline(&reader, LISTED_RUN_LIMIT, &VECTOR_LAST(&out->tasks)));
+		TRY(task_reader_read(reader, *id, &VECTOR_LAST(&out->tasks)));
+		TRY(task_reader_add_outline(reader, LISTED_RUN_LIMIT, &VECTOR_LAST(&out->tasks)));
 	}
 	return NULL;
 }
@@ -135,5 +133,5 @@ struct error *catalog_list_tasks(struct catalog *catalog, const struct task_filt
 
 	TRY(database_execute(catalog->database, "BEGIN"));
 	return database_conclude(catalog->database,
-				 read_page(catalog->database, &clause, filter, out));
+				 read_page(&catalog->task_reader, &clause, filter, out));
 }

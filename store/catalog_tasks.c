@@ -2,7 +2,6 @@
 
 #include "core/base/clock.h"
 #include "store/catalog_private.h"
-#include "store/task_reader.h"
 
 void task_deinit(struct task *task)
 {
@@ -79,25 +78,22 @@ struct error *catalog_add_task(struct catalog *catalog, const struct task_spec *
 struct error *catalog_get_task(struct catalog *catalog, int64_t id, struct task *out)
 {
 	CATALOG_SCOPE(catalog);
-	AUTO(task_reader) struct task_reader reader = {.database = catalog->database};
 
-	return task_reader_read(&reader, id, out);
+	return task_reader_read(&catalog->task_reader, id, out);
 }
 
 struct error *catalog_get_task_without_runs(struct catalog *catalog, int64_t id, struct task *out)
 {
 	CATALOG_SCOPE(catalog);
-	AUTO(task_reader) struct task_reader reader = {.database = catalog->database};
 
-	return task_reader_read_head(&reader, id, out);
+	return task_reader_read_head(&catalog->task_reader, id, out);
 }
 
 struct error *catalog_outline_task(struct catalog *catalog, struct task *task)
 {
 	CATALOG_SCOPE(catalog);
-	AUTO(task_reader) struct task_reader reader = {.database = catalog->database};
 
-	return task_reader_add_outline(&reader, -1, task);
+	return task_reader_add_outline(&catalog->task_reader, -1, task);
 }
 
 struct error *catalog_get_history(struct catalog *catalog, int64_t task_id, int64_t limit,

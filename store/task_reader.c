@@ -2,13 +2,23 @@
 
 #include "store/catalog_private.h"
 
-void task_reader_deinit(struct task_reader *reader)
+static void for_each_statement(struct task_reader *reader, int (*act)(sqlite3_stmt *statement))
 {
 	sqlite3_stmt *statements[] = {reader->head,    reader->nodes,	  reader->runs,
 				      reader->run_ids, reader->run_count, reader->tags};
 
 	for (size_t i = 0; i < ARRAY_LENGTH(statements); i++)
-		sqlite3_finalize(statements[i]);
+		act(statements[i]);
+}
+
+void task_reader_deinit(struct task_reader *reader)
+{
+	for_each_statement(reader, sqlite3_finalize);
+}
+
+void task_reader_rest(struct task_reader *reader)
+{
+	for_each_statement(reader, sqlite3_reset);
 }
 
 static void read_head(sqlite3_stmt *row, struct task *task)

@@ -1,4 +1,4 @@
-/* Reads tasks, with the catalog's lock held. Each statement is prepared once, for a whole page. */
+/* Reads tasks, with the catalog's lock held. Its statements are prepared once, and kept. */
 #pragma once
 
 #include "store/catalog_tasks.h"
@@ -15,7 +15,9 @@ struct task_reader {
 };
 
 void task_reader_deinit(struct task_reader *reader);
-DEFINE_AUTO_DEINIT(task_reader)
+
+/* Ends its reading, which would otherwise keep a transaction open. */
+void task_reader_rest(struct task_reader *reader);
 
 /* As catalog_get_task_without_runs() and catalog_get_task(). */
 struct error *task_reader_read_head(struct task_reader *reader, int64_t id, struct task *out);
