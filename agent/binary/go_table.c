@@ -189,14 +189,26 @@ struct go_line go_table_line(const struct go_table *table, uint64_t elf_addr)
 	return (struct go_line){path, (uint32_t)line};
 }
 
+/* NULL outside every function. */
+static const char *name_at(const struct go_table *table, uint64_t elf_addr)
+{
+	struct go_function function;
+	uint64_t offset = 0;
+
+	return find(table, elf_addr, &function, &offset) ? text_at(table->names, function.name)
+							 : NULL;
+}
+
 bool go_table_starts_stack(const struct go_table *table, uint64_t elf_addr)
 {
 	static const char *const names[] = {"runtime.goexit",	 "runtime.rt0_go",
 					    "runtime.mstart",	 "runtime.mcall",
 					    "runtime.morestack", "runtime.cgoSigtramp"};
-	struct go_function function;
-	uint64_t offset = 0;
 
-	return find(table, elf_addr, &function, &offset) &&
-	       text_index(text_at(table->names, function.name), names, ARRAY_LENGTH(names)) >= 0;
+	return text_index(name_at(table, elf_addr), names, ARRAY_LENGTH(names)) >= 0;
+}
+
+bool go_table_interrupts(const struct go_table *table, uint64_t elf_addr)
+{
+	return text_equals(name_at(table, elf_addr), "runtime.asyncPreempt");
 }

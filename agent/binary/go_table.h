@@ -34,3 +34,6 @@ struct go_line go_table_line(const struct go_table *table, uint64_t elf_addr);
 
 /* Whether the address is in a function that the runtime begins a stack with. */
 bool go_table_starts_stack(const struct go_table *table, uint64_t elf_addr);
+
+/* Whether it is in the function that the runtime makes a goroutine seem to call, to preempt it. */
+bool go_table_interrupts(const struct go_table *table, uint64_t elf_addr);

@@ -92,9 +92,10 @@ static void push_kernel_frames(struct stack_walker *walker, const struct sample_
 		push(walker, walker->kernel, cursor_u64(&callers), ADDRESS_RETURN);
 }
 
+/* The chain does not say whether code that was interrupted had a frame, so it ends before that. */
 static bool keeps_frame_pointer(const struct unwind_rule *rule)
 {
-	return rule->cfa_register == ARCH_FRAME_POINTER;
+	return rule->cfa_register == ARCH_FRAME_POINTER && !rule->is_signal;
 }
 
 /* Where main() and threads are called from, in code that mostly keeps no frame pointer. */

@@ -96,17 +96,19 @@ static bool read_rule(struct frame_info *info, uint64_t elf_addr, struct unwind_
 	return unwind_rule_from_cfi(debug_frame(info), elf_addr, out, end);
 }
 
-static const struct unwind_rule *derive_rule(struct frame_info *info, uint64_t elf_addr,
-					     bool is_return_address)
+static bool derive_rule(struct frame_info *info, uint64_t elf_addr, bool is_return_address,
+			struct unwind_rule *out)
 {
 	struct code_view code = elf_file_code_around(info->binary, elf_addr);
-	struct unwind_rule rule;
 
-	/* Go keeps a frame pointer wherever it makes a call, and that chain has a clear end. */
-	if ((is_return_address && info->is_go) ||
-	    !code_scan_find_rule(&code, elf_addr, is_return_address, &rule))
-		return NULL;
-	return rule_cache_add(&info->rules, &rule, 0, 0);
+	if (!is_return_address || !info->is_go)
+		return code_scan_find_rule(&code, elf_addr, is_return_address, out);
+	/*
+	 * Go keeps a frame pointer wherever it makes a call, and that chain has a clear end, so it
+	 * is followed without a rule. But a function that was interrupted may have no frame.
+	 */
+	*out = unwind_rule_frame_pointer();
+	return go_table_interrupts(&info->go, elf_addr - 1);
 }
 
 const struct unwind_rule *frame_info_find(struct frame_info *info, uint64_t elf_addr,
@@ -120,7 +122,11 @@ const struct unwind_rule *frame_info_find(struct frame_info *info, uint64_t elf_
 
 	if (known || info->binary->header.e_machine != arch_elf_machine)
 		return known;
-	if (read_rule(info, inside, &rule, &end))
-		return rule_cache_add(&info->rules, &rule, inside, end);
-	return derive_rule(info, elf_addr, is_return_address);
+
+	bool is_described = read_rule(info, inside, &rule, &end);
+
+	if (!is_described && !derive_rule(info, elf_addr, is_return_address, &rule))
+		return NULL;
+	rule.is_signal |= go_table_interrupts(&info->go, inside);
+	return rule_cache_add(&info->rules, &rule, inside, is_described ? end : inside);
 }

@@ -4,7 +4,16 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { binary, compile, output, record, report, root, scratch } from "./support/perfboard.mjs";
+import {
+  binary,
+  compile,
+  eventually,
+  output,
+  record,
+  report,
+  root,
+  scratch,
+} from "./support/perfboard.mjs";
 import {
   assertCallers,
   lineOf,
@@ -43,6 +52,22 @@ for (const [name, flags] of Object.entries({
     );
   });
 }
+
+test("stripped Go keeps the caller of preempted code", {
+  skip: needsProgram("go", "version"),
+}, async () => {
+  const program = join(scratch(), "preempted");
+  const env = { ...process.env, GOCACHE: goCache };
+  execFileSync("go", ["build", "-o", program, "-ldflags=-s -w", source("preempted.go")], { env });
+  // Few samples fall into the runtime's short routine.
+  const preempted = await eventually(() => {
+    const found = stacks(record([program], ["--duration", "1", "--frequency", "10000"]))
+      .map(({ frames }) => frames.join(";"))
+      .filter((stack) => stack.includes("main.leaf;runtime.asyncPreempt"));
+    return found.length && found;
+  }, "a sample in a preemption");
+  for (const stack of preempted) assert.match(stack, /^runtime.goexit;main.caller;main.leaf;/);
+});
 
 for (const mangling of ["legacy", "v0"]) {
   for (const debug of ["0", "2"]) {
