@@ -30,11 +30,11 @@ async function joinNode(about) {
   return agent;
 }
 
-/** Creates a task, with each agent answering its check. */
-async function submit(agents, answers = []) {
+/** Creates a task or runs one again, with each agent answering its check. */
+async function submit(agents, answers = [], path = "tasks") {
   const polls = agents.map((agent) => agent.poll());
   const fields = { command: ["/opt/app"], nodes: agents.map(({ name }) => name) };
-  const response = admin.request("POST", "tasks", fields);
+  const response = admin.request("POST", path, fields);
   for (const [index, agent] of agents.entries()) {
     const [question] = await polls[index];
     assert.equal(question.type, "check");
@@ -169,6 +169,38 @@ test("a task runs on several nodes, or on none if one refuses", async () => {
     listed.tasks.map(({ id }) => id),
     [task.id],
   );
+});
+
+test("a task with many runs lists the latest, and has the state of its worst node", async () => {
+  const agents = [await joinNode(), await joinNode()];
+  const failure = { header: { type: "finished", error: { kind: "failed", message: "No luck" } } };
+  const rounds = 52;
+  let path = "tasks";
+  let id;
+  for (let round = 1; round <= rounds; round++) {
+    ({ id } = (await submit(agents, [], path)).body);
+    path = `tasks/${id}/run`;
+    for (const agent of agents) {
+      const [order] = await agent.poll();
+      await agent.deliver(order, [agent === agents[0] && round === rounds ? failure : finished]);
+    }
+  }
+  const { runs, history, run_count, state, latest_run } = await admin.get(`tasks/${id}`);
+  const ids = (list) => list.map((each) => each.id);
+  assert.deepEqual([run_count, runs.length, state, latest_run.state], [104, 104, "failed", "done"]);
+  assert.deepEqual(ids(history), runs.slice(-100));
+  const around = await admin.get(`tasks/${id}?history=1&run=${runs[1]}`);
+  assert.deepEqual(ids(around.history), [runs[0], runs[1], runs.at(-1)]);
+
+  await admin.expect(200, "PATCH", `runs/${runs[0]}`, { tags: ["first"] });
+  const list = async (query) => (await admin.get(`tasks?node=${agents[1].id}&${query}`)).tasks;
+  const [listed] = await list("state=failed&search=FIRST+app");
+  assert.deepEqual(
+    [listed.run_count, listed.runs, listed.tags],
+    [104, runs.slice(-100), ["first"]],
+  );
+  assert.deepEqual(ids(listed.latest_runs), runs.slice(-2));
+  assert.deepEqual(await list("state=done"), []);
 });
 
 test("a stop waits for an offline node, unless the user gives up", async () => {
