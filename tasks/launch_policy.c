@@ -43,7 +43,7 @@ static struct error *with_mapping_remedy(const struct launch_policy *policy,
 	AUTO_FREE char *node_name = words_quote(node->name);
 
 	return error_with_remedy(error,
-				 "An admin sets it on the Users page, or on the server's machine "
+				 "An admin sets it on the Admin page, or on the server's machine "
 				 "with `perfboard user set %s --os-account %s%s%s`.",
 				 name,
 				 is_local && !policy->is_root ? policy->server_account : "ACCOUNT",
@@ -64,10 +64,10 @@ static bool reaches_server_data(const struct launch_policy *policy, const struct
 		text_equals(json_get_text(node->about, "account"), policy->server_account));
 }
 
-static struct error *check_role(const struct user *user)
+struct error *launch_policy_check_role(const struct user *user)
 {
 	if (user->is_disabled)
-		return error_create(ERROR_FORBIDDEN, "An admin can enable them on the Users page.",
+		return error_create(ERROR_FORBIDDEN, "An admin can enable them on the Admin page.",
 				    "%s is disabled, and cannot start programs", user->name);
 	if (user->role < ROLE_MEMBER)
 		return error_create(ERROR_FORBIDDEN, "Ask an admin for the member role.",
@@ -81,7 +81,7 @@ struct error *launch_policy_check(const struct launch_policy *policy, const stru
 {
 	const char *account = launch_policy_account(policy, user, node->id);
 
-	TRY(check_role(user));
+	TRY(launch_policy_check_role(user));
 	if (user->role != ROLE_ADMIN && reaches_server_data(policy, node, account))
 		return error_create(ERROR_FORBIDDEN,
 				    "Ask an admin to start it, or to join an agent that runs as "

@@ -20,7 +20,10 @@ DEFINE_AUTO_DEINIT(launch_policy)
 const char *launch_policy_account(const struct launch_policy *policy, const struct user *user,
 				  int64_t node_id);
 
-/* Fails with ERROR_FORBIDDEN unless the user may launch as that account. */
+/* Fails with ERROR_FORBIDDEN for a viewer, and for a user who is disabled. */
+struct error *launch_policy_check_role(const struct user *user);
+
+/* Fails with ERROR_FORBIDDEN unless the user may launch as their account on the node. */
 struct error *launch_policy_check(const struct launch_policy *policy, const struct user *user,
 				  const struct node *node);
 

@@ -1,7 +1,10 @@
 #include "tasks/node_queue.h"
 
+#include <inttypes.h>
+
 #include "core/base/memory.h"
 #include "core/profile/node_protocol.h"
+#include "store/catalog_audit.h"
 #include "tasks/log.h"
 
 enum {
@@ -223,11 +226,35 @@ void node_queue_advance(struct node_queue *queue)
 	pthread_cond_broadcast(&queue->changed);
 }
 
+/* The catalog is asked, since the shell can disable a user without the server's knowing. */
+static struct error *stop_if_barred(struct node_queue *queue, struct live_run *live)
+{
+	struct catalog *catalog = queue->settings->catalog;
+	AUTO(user) struct user user = {0};
+
+	if (live->run.status.is_stopping || live_run_has_ended(live))
+		return NULL;
+	TRY(catalog_get_user(catalog, live->run.user_id, &user));
+
+	AUTO(error) struct error *bar = launch_policy_check_role(&user);
+
+	if (!bar)
+		return NULL;
+	node_queue_stop(queue, live);
+
+	AUTO_FREE char *subject = text_format("run %" PRId64 ": %s", live->run.id, bar->message);
+
+	return catalog_add_audit(
+		catalog,
+		&(struct audit_entry){.via = "server", .action = "task.stop", .subject = subject});
+}
+
 void node_queue_tick(struct node_queue *queue)
 {
 	int64_t now_ns = clock_monotonic_ns();
 
 	VECTOR_EACH(live, &queue->live_runs) {
+		log_and_destroy(stop_if_barred(queue, *live));
 		if (now_ns >= (*live)->next_save_ns)
 			node_queue_save(queue, *live);
 	}

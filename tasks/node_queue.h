@@ -58,7 +58,10 @@ struct live_run *node_queue_await(struct node_queue *queue, int64_t run_id);
 /* Records the runs that have ended, and starts as many queued ones as there is room for. */
 void node_queue_advance(struct node_queue *queue);
 
-/* Saves what is due, and advances if that is. Call it about once a second. */
+/*
+ * Stops the runs of users who may no longer start programs, saves what is due, and advances if that
+ * is. Call it about once a second.
+ */
 void node_queue_tick(struct node_queue *queue);
 
 /* Takes over a run that an earlier server started on a joined node. */

@@ -36,6 +36,11 @@ function RoleDialog({ user, change, onClose }: RoleDialogProps): VNode {
       {(problem) => (
         <>
           <RoleField role={role} onChoose={setRole} problem={problem} />
+          {role === "viewer" && user.role !== "viewer" && (
+            <Notice tone="info">
+              Their running tasks are stopped, and all their results stay.
+            </Notice>
+          )}
           {isSteppingDown && <Notice tone="warning">Only another admin can undo this.</Notice>}
         </>
       )}
@@ -87,8 +92,8 @@ export function UserActions({ user, onChanged }: Props): VNode {
       )}
       {step === "Disable" && (
         <FormDialog {...asking} look="danger" onSubmit={() => change({ is_disabled: true })}>
-          Their sessions, tokens and links end at once, and they cannot log in. Their tasks and runs
-          stay. {isYou && <strong>This is you.</strong>}
+          Their sessions, tokens and links end at once, and they cannot log in. Their running tasks
+          are stopped, and all their results stay. {isYou && <strong>This is you.</strong>}
         </FormDialog>
       )}
       {step === "Enable" && (
