@@ -43,14 +43,21 @@ static struct error *finish_joining(const struct agent_options *options,
 {
 	const char *config = service_config(options, limits);
 
-	if (config)
+	if (config) {
 		TRY(agent_config_store_limits(config, limits));
-	else if (limits->accounts.count || limits->program_dirs.count || limits->allows_system)
+		journal_say("This machine is the node %s of %s, once its agent is started or "
+			    "restarted, as "
+			    "with `sudo systemctl restart perfboard-agent`.",
+			    identity->name, identity->server.url);
+		return NULL;
+	}
+	if (limits->accounts.count || limits->program_dirs.count || limits->allows_system)
 		journal_say("The limits are not kept, since there is no --config to keep them in. "
 			    "Give them to the agent when it starts.");
-	journal_say("This machine is the node %s of %s, once its agent is started or restarted, as "
-		    "with `sudo systemctl restart perfboard-agent`.",
-		    identity->name, identity->server.url);
+	journal_say("This machine is the node %s of %s, once its agent is started or restarted: "
+		    "`perfboard agent%s%s`.",
+		    identity->name, identity->server.url, options->state ? " --state DIR" : "",
+		    geteuid() == 0 ? " --accounts LIST" : "");
 	return NULL;
 }
 

@@ -23,12 +23,14 @@ struct error *api_agent_poll(struct request *request, json_t **out)
 {
 	AUTO_JSON json_t *body = NULL;
 	AUTO_JSON json_t *orders = NULL;
+	AUTO(node) struct node node = {0};
 
 	TRY(request_json(request, &body));
 	TRY(agent_link_poll(request->server->scheduler, request->node_id, body, &orders));
 	/* It may have been revoked while it waited, and orders hold tasks' environments. */
 	TRY(guard_access(request, ACCESS_NODE));
-	*out = json_pack("{s:O}", "orders", orders);
+	TRY(catalog_get_node(request->server->catalog, request->node_id, &node));
+	*out = json_pack("{s:O, s:o}", "orders", orders, "name", json_text(node.name));
 	return NULL;
 }
 

@@ -77,6 +77,19 @@ json_t *node_limits_to_json(const struct node_limits *limits)
 			 json_text_list(&limits->program_dirs));
 }
 
+static char *describe_lack_of_accounts(const struct node_limits *limits)
+{
+	const char *lack = "This agent acts as no account yet, so it refuses every task.";
+
+	if (limits->config_path)
+		return text_format("%s Put a line such as `accounts = alice, bob, @developers` in "
+				   "%s, and restart it.",
+				   lack, limits->config_path);
+	return text_format("%s End it with Ctrl-C, and run the same command with those that tasks "
+			   "may act as, such as `--accounts alice,bob,@developers`.",
+			   lack);
+}
+
 static void warn_of_accounts(const struct node_limits *limits, struct text_list *warnings)
 {
 	AUTO_FREE char *setting = node_limits_name_setting(limits, "accounts");
@@ -90,11 +103,7 @@ static void warn_of_accounts(const struct node_limits *limits, struct text_list 
 		return;
 	}
 	if (!limits->accounts.count)
-		text_list_adopt(
-			warnings,
-			text_format("This agent acts as no account yet, so it refuses every task. "
-				    "List names and @groups in %s, as in alice,bob,@developers.",
-				    setting));
+		text_list_adopt(warnings, describe_lack_of_accounts(limits));
 	VECTOR_EACH(entry, &limits->accounts) {
 		if (!account_entry_exists(*entry))
 			text_list_adopt(

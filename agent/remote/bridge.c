@@ -115,6 +115,17 @@ static void handle_node(struct bridge *bridge)
 		lose_node(bridge);
 }
 
+static void follow_name(struct bridge *bridge)
+{
+	const char *name = bridge->poller.node_name;
+
+	if (!name || text_equals(name, bridge->identity->name))
+		return;
+	journal_say("The node %s is now called %s.", bridge->identity->name, name);
+	/* The file's copy only serves messages, and every answer brings the name again. */
+	error_destroy(identity_rename(bridge->identity, name));
+}
+
 static void note_connection(struct bridge *bridge)
 {
 	AUTO(error) struct error *error = identity_confirm(bridge->identity);
@@ -142,6 +153,7 @@ static void handle_orders(struct bridge *bridge)
 
 	if (!orders || bridge->is_leaving)
 		return;
+	follow_name(bridge);
 	if (!was_connected)
 		note_connection(bridge);
 	for (size_t i = 0; i < json_array_size(orders); i++)

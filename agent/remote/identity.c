@@ -95,6 +95,12 @@ struct error *identity_confirm(struct identity *identity)
 	return save(identity, identity->path);
 }
 
+struct error *identity_rename(struct identity *identity, const char *name)
+{
+	text_replace(&identity->name, text_copy(name));
+	return identity->is_unproven ? NULL : save(identity, identity->path);
+}
+
 /* Someone is waiting for this, so a server that is away is only tried for a moment. */
 static struct error *ask(const struct endpoint *server, struct http_request request,
 			 struct http_response *response)

@@ -33,6 +33,9 @@ struct error *identity_establish(const char *folder, const struct identity_reque
 /* Stores an identity that was unproven, now that its server has answered. */
 struct error *identity_confirm(struct identity *identity);
 
+/* Takes the name that the server now has for the node, and stores it. */
+struct error *identity_rename(struct identity *identity, const char *name);
+
 void identity_deinit(struct identity *identity);
 DEFINE_AUTO_DEINIT(identity)
 

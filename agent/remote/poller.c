@@ -40,6 +40,7 @@ json_t *poller_take_orders(struct poller *poller, struct uplink *uplink)
 		return NULL;
 	}
 	poller->retry = (struct retry){0};
+	text_replace(&poller->node_name, text_copy(json_get_text(response.json, "name")));
 	if (uplink->is_connected && !json_array_size(orders))
 		poller->retry.due_ns = poller->sent_ns + IDLE_INTERVAL_NS;
 	uplink->is_connected = true;
@@ -82,4 +83,5 @@ void poller_deinit(struct poller *poller)
 {
 	http_transfer_destroy(TAKE(poller->transfer));
 	free(TAKE(poller->session));
+	free(TAKE(poller->node_name));
 }

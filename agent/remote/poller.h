@@ -6,6 +6,7 @@
 
 struct poller {
 	char *session;
+	char *node_name; /* as the latest answer had it, or NULL */
 	int64_t number;
 	struct http_transfer *transfer;
 	int64_t sent_ns;

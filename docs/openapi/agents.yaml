@@ -49,6 +49,7 @@ pathItems:
                 required: [orders]
                 properties:
                   orders: {type: array, items: {type: object}}
+                  name: {type: string, description: "The node's, which an admin can change."}
         "400": {$ref: "common.yaml#/responses/Invalid"}
         "401": {$ref: "common.yaml#/responses/Unauthenticated"}
         "409": {$ref: "common.yaml#/responses/Conflict"}

@@ -62,6 +62,31 @@ test("process lists, path checks, live results, output and stop", { skip }, asyn
   await eventually(() => agent.spool().length === 0, "the agent to drop its copy");
 });
 
+test("disabling a user from the shell stops their run, and no other", { skip }, async (t) => {
+  const [one, other] = await Promise.all([startAgentFor(t), startAgentFor(t)]);
+  const leaver = server.addUser("leaver", "admin");
+  allowOnNodes(server, "leaver");
+  const [theirs, ours] = [await startGatedRun(leaver, one), await startGatedRun(admin, other)];
+  server.command(["user", "disable", "leaver"]);
+  assert.equal((await admin.waitForEnd(theirs.task)).state, "stopped");
+  await theirs.waitForExit();
+  const { entries } = await admin.get("audit?action=task.stop&search=leaver");
+  assert.deepEqual(
+    entries.map(({ subject }) => subject.split(",")[0]),
+    [`run ${theirs.id}: leaver is disabled`],
+  );
+  ours.finish();
+  assert.equal((await ours.waitForEnd()).state, "done");
+});
+
+test("an agent takes its node's new name", async (t) => {
+  const agent = await startAgentFor(t);
+  await agent.stop();
+  await admin.expect(200, "PATCH", `nodes/${agent.id}`, { name: "renamed" });
+  assert.equal((await restartAgentFor(t, agent)).name, "renamed");
+  assert.equal(JSON.parse(readFileSync(join(agent.state, "identity.json"))).name, "renamed");
+});
+
 test("a run goes on through a kill of its server", { skip }, async (t) => {
   const agent = await startAgentFor(t);
   const gated = await startGatedRun(admin, agent);
