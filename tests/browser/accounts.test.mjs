@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { eventually } from "../e2e/support/perfboard.mjs";
-import { Client, password, startServer } from "../e2e/support/server.mjs";
+import { ageSessions } from "../e2e/support/routine.mjs";
+import { Client, password } from "../e2e/support/server.mjs";
 import {
   browserTest,
   button,
@@ -158,18 +159,24 @@ browserTest("one's own page makes tokens and changes the password", async (conte
 browserTest(
   "a page that only polls loses its session, and is there again after",
   async (context) => {
-    const { page, expectRefusals } = context;
-    const server = await startServer({ flags: ["--idle-timeout", "4s"] });
-    try {
-      server.addUser("admin", "admin");
-      await logIn(page, server, "admin", "nodes");
-      await page.getByText("Your session has ended").waitFor();
-      await submitLogin(page, "admin");
-      await page.getByRole("heading", { name: "Nodes" }).waitFor();
-      await page.goto("about:blank");
-      expectRefusals(401);
-    } finally {
-      await server.stop();
-    }
+    const { page, server, expectRefusals } = context;
+    const minutes = 8 * 60;
+    const idlePoll = () =>
+      page.waitForResponse((answer) => answer.request().headers()["x-idle-ms"] >= minutes * 60_000);
+    server.addUser("admin", "admin");
+    await page.clock.install();
+    await logIn(page, server, "admin", "nodes");
+    await page.getByRole("table").waitFor();
+    await Promise.all([idlePoll(), page.clock.fastForward(minutes * 60_000)]);
+    ageSessions(server, minutes);
+    // If this poll counted as use, the session would outlive the default of 12 hours.
+    const [answer] = await Promise.all([idlePoll(), page.clock.fastForward(30_000)]);
+    assert.equal(answer.status(), 200);
+    ageSessions(server, minutes);
+    await page.clock.fastForward(30_000);
+    await page.getByText("Your session has ended").waitFor();
+    await submitLogin(page, "admin");
+    await page.getByRole("heading", { name: "Nodes" }).waitFor();
+    expectRefusals(401);
   },
 );

@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import { userInfo } from "node:os";
 import { after, test } from "node:test";
-import { eventually, perfboard } from "./support/perfboard.mjs";
+import { perfboard } from "./support/perfboard.mjs";
+import { ageSessions } from "./support/routine.mjs";
 import { Client, password, sessionClient, startServer } from "./support/server.mjs";
 import { skipUnlessSampling } from "./support/tasks.mjs";
 
@@ -81,17 +82,21 @@ test("a session that only polls ends, and one that is used goes on", async (t) =
   const token = earlier.addUser("admin", "admin");
   const old = await earlier.login("admin");
   await earlier.stop();
-  const brief = await startServer({ data: earlier.data, flags: ["--idle-timeout", "3s"] });
+  ageSessions(earlier, 80);
+  const brief = await startServer({ data: earlier.data, flags: ["--idle-timeout", "1h"] });
   t.after(() => brief.stop());
   const polling = await brief.login("admin");
   const used = await brief.login("admin");
-  const start = Date.now();
+  const poll = async (minutes) => {
+    const headers = { "X-Idle-Ms": String(minutes * 60_000) };
+    return (await polling.request("GET", "tasks", undefined, headers)).status;
+  };
 
-  await eventually(async () => {
-    await used.get("tasks");
-    const headers = { "X-Idle-Ms": String(Date.now() - start) };
-    return (await polling.request("GET", "tasks", undefined, headers)).status === 401;
-  }, "the session to end");
+  ageSessions(brief, 40);
+  await used.get("tasks");
+  assert.equal(await poll(40), 200);
+  ageSessions(brief, 40);
+  assert.equal(await poll(80), 401);
   assert.equal((await used.get("sessions")).sessions.length, 1);
   await new Client(brief.url, old.headers).expect(401, "GET", "tasks");
   await new Client(brief.url, token.headers).get("tasks");

@@ -29,3 +29,10 @@ export function audited(server, action) {
   const columns = "user_name, via, subject, refusal";
   return query(server, `SELECT ${columns} FROM audit_log WHERE action = '${action}' ORDER BY id`);
 }
+
+/** Makes every session look as if `minutes` more had passed since its last use. */
+export function ageSessions(server, minutes) {
+  const ms = minutes * 60_000;
+  const change = `last_used_at = last_used_at - ${ms}, expires_at = expires_at - ${ms}`;
+  query(server, `UPDATE credentials SET ${change} WHERE kind = 'session'`);
+}
