@@ -28,7 +28,9 @@ static const struct {
 
 static char *keep_folded(struct clause *clause, const struct catalog *catalog, const char *text)
 {
-	return clause_keep(clause, catalog_fold_case(catalog, text));
+	AUTO_FREE char *seen = text_as_seen(text);
+
+	return clause_keep(clause, catalog_fold_case(catalog, seen));
 }
 
 static struct error *add_search(struct clause *clause, char *folded)
@@ -67,13 +69,15 @@ static void add_state(struct clause *clause, const char *name)
 static struct error *add_filter(struct clause *clause, const struct catalog *catalog,
 				const struct task_filter *filter)
 {
+	AUTO_FREE char *project = text_as_seen(filter->project);
+
 	if (filter->owner)
 		clause_add(clause, "owner_id = (SELECT id FROM users WHERE folded_name = ?)",
 			   sql_text(keep_folded(clause, catalog, filter->owner)));
 	if (filter->node_id)
 		clause_add(clause, "id IN (SELECT task_id FROM task_nodes WHERE node_id = ?)",
 			   sql_integer(filter->node_id));
-	if (text_equals(filter->project, NO_PROJECT))
+	if (text_equals(project, NO_PROJECT))
 		clause_add(clause, "project_id IS NULL", (struct sql_value){0});
 	else if (filter->project)
 		clause_add(clause, "project_id = (SELECT id FROM projects WHERE folded_name = ?)",

@@ -19,7 +19,7 @@ enum {
 /* Text from outside as one short line, or NULL if there is none. The caller frees it. */
 static char *shown_text(const char *text)
 {
-	AUTO_FREE char *trimmed = text_trim(text ? text : "");
+	AUTO_FREE char *trimmed = text_as_seen(text ? text : "");
 	AUTO_FREE char *line = text_printable(trimmed);
 
 	text_cut(line, SHOWN_LIMIT_BYTES);

@@ -44,8 +44,7 @@ static struct error *append_runs(const struct request *request, struct run_list 
 
 struct error *api_find_runs(struct request *request, json_t **out)
 {
-	const char *typed_series = request_parameter(request, "series");
-	AUTO_FREE char *series = typed_series ? text_trim(typed_series) : NULL;
+	AUTO_FREE char *series = text_as_seen(request_parameter(request, "series"));
 	AUTO(run_filter) struct run_filter filter = {.series = series, .limit = DEFAULT_PAGE_SIZE};
 	AUTO(run_list) struct run_list found = {0};
 	AUTO_JSON json_t *runs = json_array();

@@ -13,15 +13,14 @@ enum {
 
 struct error *given_name_parse(const char *typed, const char *noun, char **out)
 {
-	AUTO_FREE char *name = text_trim(typed ? typed : "");
+	AUTO_FREE char *name = text_as_seen(typed ? typed : "");
 	AUTO_FREE char *printable = text_printable(name);
 
 	if (!name[0] || text_equals(name, NO_PROJECT))
 		return error_create(ERROR_INVALID, "Give it one.", "A %s needs a name", noun);
-	if (text_count_characters(name) > NAME_LIMIT_CHARACTERS || !text_equals(name, printable) ||
-	    text_has_invisible(name))
+	if (text_count_characters(name) > NAME_LIMIT_CHARACTERS || !text_equals(name, printable))
 		return error_create(ERROR_INVALID, "Choose a shorter or plainer one.",
-				    "A %s's name is one line of up to %d visible characters", noun,
+				    "A %s's name is one line of up to %d characters", noun,
 				    NAME_LIMIT_CHARACTERS);
 	*out = TAKE(name);
 	return NULL;
@@ -43,7 +42,7 @@ struct error *given_name_from_json(const json_t *value, const char *noun, char *
 
 struct error *project_name_parse(const struct request *request, const char *typed, char **out)
 {
-	AUTO_FREE char *name = text_trim(typed ? typed : "");
+	AUTO_FREE char *name = text_as_seen(typed ? typed : "");
 
 	if (!name[0] || text_equals(name, NO_PROJECT))
 		return NULL;

@@ -117,29 +117,18 @@ struct error *api_upload_run(struct request *request, json_t **out)
 	return describe_upload(request, run_id, project, out);
 }
 
-/* Marks that reorder text could disguise how a name ends. */
-static bool starts_with_direction_mark(const char *text)
-{
-	const unsigned char *bytes = (const unsigned char *)text;
-
-	if (text_starts_with(text, "\xe2\x80"))
-		return bytes[2] >= 0xaa && bytes[2] <= 0xae;
-	return text_starts_with(text, "\xe2\x81") && bytes[2] >= 0xa6 && bytes[2] <= 0xa9;
-}
-
 /* "nightly-build-12.perfboard": letters of any script, and nothing that a shell would mind. */
 static char *download_name(const struct task *task, const struct run *run)
 {
-	AUTO_FREE char *name = text_to_utf8(task->name, strlen(task->name));
+	AUTO_FREE char *valid = text_to_utf8(task->name, strlen(task->name));
+	AUTO_FREE char *name = text_as_seen(valid);
 	AUTO(buffer) struct buffer stem = {0};
 
 	text_cut(name, FILE_STEM_LIMIT_BYTES);
 	for (const char *next = name; *next; next++) {
 		unsigned char byte = (unsigned char)*next;
 
-		if (starts_with_direction_mark(next))
-			next += 2;
-		else if (!isascii(byte) || isalnum(byte) || (stem.size && strchr("._", byte)))
+		if (!isascii(byte) || isalnum(byte) || (stem.size && strchr("._", byte)))
 			buffer_append_byte(&stem, *next);
 		else if (stem.size && stem.bytes[stem.size - 1] != '-')
 			buffer_append_byte(&stem, '-');

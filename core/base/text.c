@@ -196,16 +196,41 @@ static bool is_invisible(unsigned code)
 	       code == 0xfeff;
 }
 
+/* The size of the invisible character that `text` starts with, or zero. */
+static size_t invisible_size(const char *text)
+{
+	const uint8_t *at = (const uint8_t *)text;
+	size_t size = character_size(at, strnlen(text, 3));
+
+	if (size == 2 && is_invisible((at[0] & 0x1fU) << 6 | (at[1] & 0x3fU)))
+		return size;
+	if (size == 3 &&
+	    is_invisible((at[0] & 0x0fU) << 12 | (at[1] & 0x3fU) << 6 | (at[2] & 0x3fU)))
+		return size;
+	return 0;
+}
+
 bool text_has_invisible(const char *text)
 {
-	for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-		if ((at[0] & 0xe0) == 0xc0 && is_invisible((at[0] & 0x1fU) << 6 | (at[1] & 0x3fU)))
-			return true;
-		if ((at[0] & 0xf0) == 0xe0 &&
-		    is_invisible((at[0] & 0x0fU) << 12 | (at[1] & 0x3fU) << 6 | (at[2] & 0x3fU)))
-			return true;
+	while (*text && !invisible_size(text))
+		text++;
+	return *text != '\0';
+}
+
+char *text_as_seen(const char *text)
+{
+	AUTO(buffer) struct buffer seen = {0};
+
+	if (!text)
+		return NULL;
+	while (*text) {
+		size_t size = invisible_size(text);
+
+		if (!size)
+			buffer_append_byte(&seen, *text++);
+		text += size;
 	}
-	return false;
+	return text_trim(buffer_text(&seen));
 }
 
 /* Input methods for East Asian scripts type U+FF01 to U+FF5E in place of ASCII. */

@@ -44,6 +44,9 @@ void text_cut(char *text, size_t limit_bytes);
  */
 bool text_has_invisible(const char *text);
 
+/* A name as it looks: trimmed, and without those characters, which pasting brings. NULL stays. */
+char *text_as_seen(const char *text);
+
 /* For a number, time or date as typed: trimmed, and with ASCII in place of full-width forms. */
 char *text_plain_digits(const char *text);
 

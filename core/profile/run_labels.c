@@ -16,8 +16,8 @@ static bool is_one_line(const char *text, size_t limit_characters)
 static struct error *add_pair(struct text_list *labels, const char *typed_key,
 			      const char *typed_value)
 {
-	AUTO_FREE char *key = text_trim(typed_key);
-	AUTO_FREE char *value = text_trim(typed_value);
+	AUTO_FREE char *key = text_as_seen(typed_key);
+	AUTO_FREE char *value = text_as_seen(typed_value);
 
 	if (!key[0] || strpbrk(key, " ,=") || !is_one_line(key, RUN_LABEL_KEY_LIMIT_CHARACTERS))
 		return error_create(

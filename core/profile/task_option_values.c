@@ -181,7 +181,8 @@ static struct error *parse_text(const struct task_option *option, const char *te
 static struct error *set_text(const struct task_option *option, const char *typed,
 			      struct task_spec *spec)
 {
-	AUTO_FREE char *text = text_trim(typed);
+	bool is_title = text_equals(option->field, "name");
+	AUTO_FREE char *text = is_title ? text_as_seen(typed) : text_trim(typed);
 
 	if (option->kind != OPTION_ENVIRONMENT && option->kind != OPTION_NUMBERS)
 		task_option_reset(option, spec);

@@ -19,17 +19,17 @@ test("projects group tasks, and a deleted one leaves them", async (t) => {
     (await admin.get(`tasks?project=${encodeURIComponent(project)}`)).tasks.map(({ id }) => id);
 
   const first = await admin.runTask({ ...quick, project: " Köln & <b>\r\n" });
-  const second = await admin.runTask({ ...quick, project: "KÖLN & <B>" });
+  const second = await admin.runTask({ ...quick, project: "\u202aKÖ\u00adLN & <B>" });
   const loose = await admin.runTask({ ...quick, project: "" });
   assert.deepEqual(
     [first.project, second.project, loose.project],
     ["Köln & <b>", "Köln & <b>", null],
   );
-  assert.deepEqual(await listed("köln & <b>"), [second.id, first.id]);
-  assert.deepEqual(await listed("-"), [loose.id]);
+  assert.deepEqual(await listed(" köln & <b>\r\n"), [second.id, first.id]);
+  assert.deepEqual(await listed("- "), [loose.id]);
   assert.deepEqual(await listed("unknown"), []);
 
-  for (const project of [7, "x".repeat(81), "two\nlines", "K\u200böln"]) {
+  for (const project of [7, "x".repeat(81), "two\nlines"]) {
     assert.equal(
       (await admin.expect(400, "POST", "tasks", { ...quick, project })).field,
       "project",

@@ -182,6 +182,12 @@ test("labels that are malformed are refused", { skip }, async () => {
 test("a download has a safe name, and the work count that was set", { skip }, async () => {
   const name = encodeURIComponent('../"速度" \u202e$(x).');
   const run = await upload(ci, madeRun(200), `name=${name}`);
+  assert.equal(run.name, '../"速度" $(x).');
+  const oddName = encodeURIComponent("a\u202egpj\t.perfboard");
+  assert.equal(
+    (await upload(ci, madeRun(1), `file=${oddName}`)).upload.file,
+    "agpj\\x09.perfboard",
+  );
   const plain = await download(run);
   assert.equal(plain.name, `速度-x-.-${run.id}.perfboard`);
   assert.equal(report(plain.file).work, null);
