@@ -1,12 +1,11 @@
 #include "cli/server_run.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
-#include "core/base/path.h"
+#include "cli/scratch_run.h"
 #include "core/profile/run_labels.h"
 #include "store/run_file.h"
 
@@ -49,23 +48,13 @@ void server_run_deinit(struct server_run *found)
 
 static struct error *fetch_profile(struct remote *remote, json_t *run, struct server_run *out)
 {
-	const char *scratch = getenv("TMPDIR");
-	AUTO_FREE char *folder =
-		path_join(scratch && scratch[0] ? scratch : P_tmpdir, "perfboard-XXXXXX");
+	AUTO(scratch_run) struct scratch_run scratch = {0};
+	int64_t id = json_get_integer(run, "id");
 
-	if (!mkdtemp(folder))
-		return error_from_errno(errno, "Set TMPDIR to a folder that can be written to.",
-					"Cannot create %s", folder);
-
-	AUTO_FREE char *path = path_join(folder, "run.perfboard");
-	struct error *error = remote_download(remote, json_get_integer(run, "id"), path);
-
-	if (!error)
-		error = run_file_load(path, &out->profile);
-	unlink(path);
-	rmdir(folder);
+	TRY(scratch_run_init(&scratch, id));
 	out->run = json_incref(run);
-	return error;
+	TRY(remote_download(remote, id, scratch.path));
+	return run_file_load(scratch.path, &out->profile);
 }
 
 static struct error *read_id(const char *operand, enum operand_kind kind, int64_t *id)

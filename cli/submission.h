@@ -22,5 +22,9 @@ void submission_print_link(const struct submission *submission, const json_t *ru
 struct error *submission_start_task(const struct submission *submission, struct remote *remote,
 				    json_t *runs, int *status);
 
+/* The size of the largest upload. It fails if the caller may not add to the series. */
+struct error *submission_ask_limit(const struct submission *submission, struct remote *remote,
+				   int64_t *limit_bytes);
+
 struct error *submission_upload(const struct submission *submission, struct remote *remote,
 				const struct text_list *files, json_t *runs);

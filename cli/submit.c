@@ -53,10 +53,8 @@ static struct error *check_values(const struct usage *usage, const struct submis
 static struct error *check_task(const struct usage *usage, const struct submission *submission,
 				const struct task_spec *spec)
 {
-	if (submission->series)
-		return error_create(ERROR_INVALID,
-				    "Save the run with -o FILE, and then submit that file.",
-				    "--series is for a recorded file, and not for a task");
+	if (submission->no_wait && submission->series)
+		return usage_error(usage, "Choose --no-wait or --series, not both");
 	if (submission->no_wait && submission->output)
 		return usage_error(usage, "Choose --no-wait or -o, not both");
 	if (submission->template)
@@ -147,8 +145,7 @@ static struct error *run_submit(int argc, char **argv, int *status)
 	const struct flag own_flags[] = {
 		{"label", 0, "KEY=VALUE", "A label for the run, such as branch=main. Repeatable.",
 		 .values = &submission.labels},
-		{"series", 0, "NAME", "For a file: the series whose trend it joins.",
-		 &submission.series},
+		{"series", 0, "NAME", "The series whose trend the run joins.", &submission.series},
 		{"project", 0, "NAME", "The project to file it under.", &submission.project},
 		{"node", 0, "NAME", "Where the task runs. Repeat it for a run on each of several.",
 		 .values = &submission.nodes},

@@ -35,6 +35,19 @@ static struct error *check_file(const char *path, int64_t limit_bytes)
 	return NULL;
 }
 
+struct error *submission_ask_limit(const struct submission *submission, struct remote *remote,
+				   int64_t *limit_bytes)
+{
+	AUTO(buffer) struct buffer route = {0};
+	AUTO_JSON json_t *options = NULL;
+
+	buffer_append_text(&route, "upload-options");
+	remote_add_parameter(&route, "series", submission->series);
+	TRY(remote_send(remote, (struct http_request){.path = route.bytes}, REMOTE_ONCE, &options));
+	*limit_bytes = json_get_integer(options, "limit_bytes");
+	return NULL;
+}
+
 static struct error *send_file(const struct submission *submission, struct remote *remote,
 			       const char *path, json_t **run)
 {
@@ -64,7 +77,7 @@ static void print_upload(const char *path, const json_t *run)
 	const char *series = json_get_text(run, "series");
 	AUTO(buffer) struct buffer line = {0};
 
-	buffer_format(&line, "Uploaded %s, %" PRId64 " samples", path,
+	buffer_format(&line, "Uploaded %s, %" PRId64 " samples", path_base(path),
 		      json_get_integer(run, "samples"));
 	if (series)
 		buffer_format(&line, ", as number %" PRId64 " of the series %s",
@@ -79,13 +92,12 @@ struct error *submission_upload(const struct submission *submission, struct remo
 				const struct text_list *files, json_t *runs)
 {
 	AUTO(text_list) struct text_list paths = {0};
-	AUTO_JSON json_t *options = NULL;
+	int64_t limit_bytes = 0;
 
-	TRY(remote_send(remote, (struct http_request){.path = "upload-options"}, REMOTE_ONCE,
-			&options));
+	TRY(submission_ask_limit(submission, remote, &limit_bytes));
 	VECTOR_EACH(file, files) {
 		text_list_adopt(&paths, flag_path(*file));
-		TRY(check_file(VECTOR_LAST(&paths), json_get_integer(options, "limit_bytes")));
+		TRY(check_file(VECTOR_LAST(&paths), limit_bytes));
 	}
 	VECTOR_EACH(path, &paths) {
 		json_t *run = NULL;

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/follow_task.h"
+#include "cli/scratch_run.h"
 #include "cli/submission.h"
 #include "core/base/path.h"
 #include "store/run_file.h"
@@ -43,6 +44,59 @@ static struct error *download_runs(const char *output, struct remote *remote, co
 		fprintf(stderr, "Saved %s\n", printable);
 	}
 	return NULL;
+}
+
+/* A series holds uploads, so the run joins it as a copy, whose label says where it ran. */
+static struct error *upload_copy(const struct submission *submission, struct remote *remote,
+				 const json_t *run, const char *path, json_t *copies)
+{
+	const char *node = json_get_text(json_object_get(run, "node"), "name");
+	struct submission upload = *submission;
+	AUTO(text_list) struct text_list labels = {0};
+	AUTO(text_list) struct text_list files = {0};
+
+	if (node)
+		text_list_adopt(&labels, text_format("node=%s", node));
+	VECTOR_EACH(label, &submission->labels)
+		text_list_add(&labels, *label);
+	text_list_add(&files, path);
+	upload.labels = labels;
+	/* A name is for the task: the copy has that of the series. */
+	upload.fields = NULL;
+	TRY(remote_download(remote, json_get_integer(run, "id"), path));
+	return submission_upload(&upload, remote, &files, copies);
+}
+
+/* Each run that is done is replaced in `runs` by its copy in the series. */
+static struct error *join_series(const struct submission *submission, struct remote *remote,
+				 json_t *runs)
+{
+	AUTO_JSON json_t *copies = json_array();
+
+	for (size_t i = 0; i < json_array_size(runs); i++) {
+		const json_t *run = json_array_get(runs, i);
+		AUTO(scratch_run) struct scratch_run scratch = {0};
+
+		if (!text_equals(json_get_text(run, "state"), "done") ||
+		    !json_get_bool(run, "has_data"))
+			continue;
+		TRY(scratch_run_init(&scratch, json_get_integer(run, "id")));
+		TRY(upload_copy(submission, remote, run, scratch.path, copies));
+		json_array_set(runs, i, json_array_get(copies, json_array_size(copies) - 1));
+	}
+	return NULL;
+}
+
+/* With a series, standard output is for the links to the copies. */
+static void announce(const struct submission *submission, const json_t *run)
+{
+	const char *url = json_get_text(run, "url");
+	AUTO_FREE char *printable = text_printable(url ? url : "");
+
+	if (submission->series)
+		fprintf(stderr, "Started %s\n", printable);
+	else
+		submission_print_link(submission, run);
 }
 
 static json_t *compose_task(const struct submission *submission)
@@ -89,15 +143,19 @@ struct error *submission_start_task(const struct submission *submission, struct 
 
 	if (output)
 		TRY(check_output(output));
+	if (submission->series)
+		TRY(submission_ask_limit(submission, remote, &(int64_t){0}));
 	TRY(create_task(remote, body, &task));
 	json_array_foreach(json_object_get(task, "history"), index, run) {
 		if (json_get_integer(run, "round") > 1)
 			continue;
 		json_array_append(runs, run);
-		submission_print_link(submission, run);
+		announce(submission, run);
 	}
 	if (submission->no_wait)
 		return NULL;
 	TRY(follow_task(remote, runs, status));
-	return output ? download_runs(output, remote, runs) : NULL;
+	if (output)
+		TRY(download_runs(output, remote, runs));
+	return submission->series ? join_series(submission, remote, runs) : NULL;
 }

@@ -9,6 +9,11 @@
 
 #define AGE_SETTING "retention_max_age_days"
 #define SIZE_SETTING "retention_max_size_bytes"
+#define CLOCK_SETTING "retention_clock"
+
+/* A clock that is this far past the last one seen may be wrong. */
+#define LEAP_MS (RETENTION_LEAP_DAYS * MS_PER_DAY)
+#define CLOCK_NOTE_INTERVAL_MS (MS_PER_DAY / 24)
 
 /* An upload may have been recorded long before it came. */
 #define ENDED_AT "max(created_at, ifnull(finished_at, 0))"
@@ -17,6 +22,8 @@ static struct error *select_retention(sqlite3 *database, struct retention *out)
 {
 	const char *sql = "SELECT value FROM settings WHERE name = ?";
 
+	TRY(database_query_integer(database, sql, SQL_VALUES(sql_text(CLOCK_SETTING)),
+				   &out->clock_seen_at));
 	TRY(database_query_integer(database, sql, SQL_VALUES(sql_text(AGE_SETTING)),
 				   &out->max_age_days));
 	return database_query_integer(database, sql, SQL_VALUES(sql_text(SIZE_SETTING)),
@@ -36,9 +43,31 @@ struct error *catalog_set_retention(struct catalog *catalog, const struct retent
 
 	return database_run(catalog->database,
 			    "INSERT OR REPLACE INTO settings VALUES ('" AGE_SETTING
-			    "', ?), ('" SIZE_SETTING "', ?)",
+			    "', ?), ('" SIZE_SETTING "', ?), ('" CLOCK_SETTING "', ?)",
 			    SQL_VALUES(sql_integer(retention->max_age_days),
-				       sql_integer(retention->max_size_bytes)));
+				       sql_integer(retention->max_size_bytes),
+				       sql_integer(clock_unix_ms())));
+}
+
+static bool has_leapt(const struct retention *retention, int64_t now)
+{
+	return retention->clock_seen_at && now - retention->clock_seen_at > LEAP_MS;
+}
+
+bool retention_is_age_held(const struct retention *retention)
+{
+	return retention->max_age_days && has_leapt(retention, clock_unix_ms());
+}
+
+static struct error *note_clock(sqlite3 *database, const struct retention *retention)
+{
+	int64_t now = clock_unix_ms();
+
+	if (has_leapt(retention, now) || now - retention->clock_seen_at < CLOCK_NOTE_INTERVAL_MS)
+		return NULL;
+	return database_run(database,
+			    "INSERT OR REPLACE INTO settings VALUES ('" CLOCK_SETTING "', ?)",
+			    SQL_VALUES(sql_integer(now)));
 }
 
 void retention_plan_deinit(struct retention_plan *plan)
@@ -51,7 +80,9 @@ void retention_plan_deinit(struct retention_plan *plan)
 static struct error *select_expired(sqlite3 *database, const struct retention *retention,
 				    size_t limit, struct retention_plan *plan)
 {
-	int64_t cutoff = clock_unix_ms() - retention->max_age_days * MS_PER_DAY;
+	int64_t now = clock_unix_ms();
+	int64_t cutoff = now - retention->max_age_days * MS_PER_DAY;
+	bool limits_age = retention->max_age_days && !has_leapt(retention, now);
 	AUTO(statement) sqlite3_stmt *row = NULL;
 	struct error *error = NULL;
 
@@ -66,7 +97,7 @@ static struct error *select_expired(sqlite3 *database, const struct retention *r
 	while (plan->runs.count < limit && statement_next(row, &error)) {
 		int64_t ended_at = sqlite3_column_int64(row, 4);
 		int64_t bytes = sqlite3_column_int64(row, 5);
-		bool is_too_old = retention->max_age_days && ended_at < cutoff;
+		bool is_too_old = limits_age && ended_at < cutoff;
 		bool lacks_room =
 			retention->max_size_bytes && plan->kept_bytes > retention->max_size_bytes;
 
@@ -163,6 +194,7 @@ struct error *catalog_apply_retention(struct catalog *catalog, int64_t unmeasure
 	TRY(select_retention(catalog->database, &retention));
 	if (!retention.max_age_days && !retention.max_size_bytes)
 		return NULL;
+	TRY(note_clock(catalog->database, &retention));
 	TRY(make_plan(catalog->database, &retention, unmeasured_bytes, limit, &plan));
 	if (!plan.runs.count)
 		return NULL;

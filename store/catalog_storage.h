@@ -7,7 +7,13 @@
 struct retention {
 	int64_t max_age_days;
 	int64_t max_size_bytes;
+	int64_t clock_seen_at; /* the latest date that is believed; setting the rules renews it */
 };
+
+#define RETENTION_LEAP_DAYS 7
+
+/* Whether the age rule rests, since the date is over RETENTION_LEAP_DAYS past `clock_seen_at`. */
+bool retention_is_age_held(const struct retention *retention);
 
 struct error *catalog_get_retention(struct catalog *catalog, struct retention *out);
 struct error *catalog_set_retention(struct catalog *catalog, const struct retention *retention);

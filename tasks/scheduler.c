@@ -56,10 +56,11 @@ struct error *scheduler_default_node(struct scheduler *scheduler, int64_t *id)
 				    "The server has no node to run tasks on");
 	if (joined_count == 1)
 		return NULL;
-	return error_with_field(error_create(ERROR_INVALID, "Name one of those on the Nodes page.",
-					     "The server has %zu nodes, and none is chosen",
-					     joined_count),
-				"node");
+	return error_with_field(
+		error_create(ERROR_INVALID,
+			     "Give --node NAME, or \"node\" by API. The Nodes page lists them.",
+			     "The server has %zu nodes, and none is chosen", joined_count),
+		"node");
 }
 
 static bool claim_description(struct node_queue *queue)

@@ -8,6 +8,7 @@
 #include "web/guard.h"
 #include "web/handlers.h"
 #include "web/identity.h"
+#include "web/user_json.h"
 
 #define BROWSER_LIMIT_BYTES 200
 
@@ -23,6 +24,17 @@ struct error *api_health(struct request *request, json_t **out)
 	return NULL;
 }
 
+/* As when it is set, a plain "os_account" is for the built-in node, or else for joined ones. */
+static void add_accounts(json_t *json, const struct server *server, const struct user *user)
+{
+	bool is_local = !server->scheduler || scheduler_has_local_node(server->scheduler);
+
+	json_set_text(json, "os_account",
+		      launch_policy_account(&server->policy, user,
+					    is_local ? LOCAL_NODE_ID : JOINED_NODES_ID));
+	json_object_set_new(json, "accounts", user_accounts_to_json(server, user));
+}
+
 static json_t *session_to_json(const struct request *request, const char *session_secret)
 {
 	AUTO_FREE char *csrf_token = session_secret ? session_csrf_token(session_secret) : NULL;
@@ -33,8 +45,7 @@ static json_t *session_to_json(const struct request *request, const char *sessio
 	json_set_integer(json, "id", user->id);
 	json_set_text(json, "name", user->name);
 	json_set_text(json, "role", role_names[user->role]);
-	json_set_text(json, "os_account",
-		      launch_policy_account(&request->server->policy, user, LOCAL_NODE_ID));
+	add_accounts(json, request->server, user);
 
 	json_t *session =
 		json_pack("{s:o, s:o}", "user", json, "csrf_token", json_text(csrf_token));

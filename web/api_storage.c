@@ -176,6 +176,12 @@ struct error *api_get_storage(struct request *request, json_t **out)
 	add_projects(json, &list, &total);
 	set_use(json, &total);
 	add_disk(json, server->data_folder);
+	if (retention_is_age_held(&retention))
+		add_warning(json, "age-limit-held",
+			    "The age limit is on hold, since the server's date moved ahead by over "
+			    "a week at once",
+			    "If the date is right, an admin saves the limits again under Admin / "
+			    "Storage.");
 	TRY(warn_of_limit(json, server->catalog, &retention, &total));
 	*out = TAKE(json);
 	return NULL;

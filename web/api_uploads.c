@@ -17,17 +17,6 @@ enum {
 	FILE_STEM_LIMIT_BYTES = 100
 };
 
-struct error *api_upload_options(struct request *request, json_t **out)
-{
-	AUTO(text_list) struct text_list series = {0};
-
-	TRY(catalog_list_series(request->server->catalog, &request->user, &series));
-	*out = json_pack("{s:I, s:o}", "limit_bytes",
-			 (json_int_t)request->server->upload_limit_bytes, "series",
-			 json_text_list(&series));
-	return NULL;
-}
-
 static struct error *enter_gate(struct server *server)
 {
 	if (gate_enter(&server->file_gate))
@@ -45,6 +34,33 @@ static struct error *read_name(const struct request *request, const char *parame
 	return typed ? error_with_field(given_name_parse(typed, noun, out), parameter) : NULL;
 }
 
+/* Leaves *out NULL if none is named, and fails if the caller may not add to it. */
+static struct error *read_series(const struct request *request, char **out)
+{
+	TRY(read_name(request, "series", "series", out));
+	if (!*out)
+		return NULL;
+	/* So that `latest:SERIES,KEY=VALUE` reads in one way only. */
+	if (strchr(*out, '='))
+		return error_with_field(error_create(ERROR_INVALID, "Give KEY=VALUE as a label.",
+						     "A series' name cannot have \"=\""),
+					"series");
+	return catalog_check_series(request->server->catalog, *out, &request->user);
+}
+
+struct error *api_upload_options(struct request *request, json_t **out)
+{
+	AUTO(text_list) struct text_list series = {0};
+	AUTO_FREE char *wanted = NULL;
+
+	TRY(read_series(request, &wanted));
+	TRY(catalog_list_series(request->server->catalog, &request->user, &series));
+	*out = json_pack("{s:I, s:o}", "limit_bytes",
+			 (json_int_t)request->server->upload_limit_bytes, "series",
+			 json_text_list(&series));
+	return NULL;
+}
+
 static struct error *store_in_turn(struct server *server, const struct upload *upload,
 				   int64_t *run_id)
 {
@@ -52,13 +68,6 @@ static struct error *store_in_turn(struct server *server, const struct upload *u
 		return error_with_field(error_create(ERROR_INVALID, "Leave the name out.",
 						     "A run in a series has the series' name"),
 					"name");
-	/* So that `latest:SERIES,KEY=VALUE` reads in one way only. */
-	if (upload->series && strchr(upload->series, '='))
-		return error_with_field(error_create(ERROR_INVALID, "Give KEY=VALUE as a label.",
-						     "A series' name cannot have \"=\""),
-					"series");
-	if (upload->series)
-		TRY(catalog_check_series(server->catalog, upload->series, upload->user));
 	TRY(enter_gate(server));
 
 	struct error *error = upload_store(server->catalog, upload, run_id);
@@ -97,7 +106,7 @@ struct error *api_upload_run(struct request *request, json_t **out)
 		return error_create(ERROR_INVALID,
 				    "Send the file as the whole body: `curl --data-binary @FILE`.",
 				    "An upload is not a multipart form");
-	TRY(read_name(request, "series", "series", &series));
+	TRY(read_series(request, &series));
 	TRY(read_name(request, "name", "task", &name));
 	TRY(read_labels(request, &labels));
 	TRY(project_name_parse(request, request_parameter(request, "project"), &project));

@@ -21,10 +21,9 @@ static json_t *account_to_json(int64_t node_id, const char *node_name, const cha
 			 "service_accounts", json_text_list(service_accounts));
 }
 
-json_t *user_to_json(const struct server *server, const struct user *user)
+json_t *user_accounts_to_json(const struct server *server, const struct user *user)
 {
 	json_t *accounts = json_array();
-	json_t *json = json_object();
 
 	VECTOR_EACH(account, &user->accounts) {
 		const char *name = account->uses_server_account && user->role == ROLE_ADMIN
@@ -38,6 +37,13 @@ json_t *user_to_json(const struct server *server, const struct user *user)
 				      account_to_json(account->node_id, account->node_name, name,
 						      &account->service_accounts));
 	}
+	return accounts;
+}
+
+json_t *user_to_json(const struct server *server, const struct user *user)
+{
+	json_t *json = json_object();
+
 	json_set_integer(json, "id", user->id);
 	json_set_text(json, "name", user->name);
 	json_set_text(json, "role", role_names[user->role]);
@@ -45,7 +51,7 @@ json_t *user_to_json(const struct server *server, const struct user *user)
 	json_set_bool(json, "has_password", user->password_hash[0]);
 	json_set_integer(json, "created_at", user->created_at);
 	json_object_set_new(json, "last_login_at", date_to_json(user->last_login_at));
-	json_object_set_new(json, "accounts", accounts);
+	json_object_set_new(json, "accounts", user_accounts_to_json(server, user));
 	return json;
 }
 

@@ -4,6 +4,7 @@
 #include "web/request.h"
 
 json_t *user_to_json(const struct server *server, const struct user *user);
+json_t *user_accounts_to_json(const struct server *server, const struct user *user);
 json_t *credential_to_json(const struct credential *credential);
 
 /* Refuses a member of `body` that is not among `known`, which ends in NULL. */

@@ -62,6 +62,11 @@ pathItems:
       tags: [runs]
       summary: What the caller can upload
       x-role: member
+      parameters:
+        - name: series
+          in: query
+          description: Fails as an upload to this series would.
+          schema: {type: string}
       responses:
         "200":
           description: The size limit, and the series that the caller can add to.
@@ -73,6 +78,7 @@ pathItems:
                 properties:
                   limit_bytes: {type: integer, format: int64}
                   series: {type: array, items: {type: string}}
+        "400": {$ref: "common.yaml#/responses/Invalid"}
         "401": {$ref: "common.yaml#/responses/Unauthenticated"}
         "403": {$ref: "common.yaml#/responses/Forbidden"}
 

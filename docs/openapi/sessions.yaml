@@ -282,12 +282,15 @@ schemas:
     properties:
       user:
         type: object
-        required: [id, name, role, os_account]
+        required: [id, name, role, os_account, accounts]
         properties:
           id: {type: integer}
           name: {type: string}
           role: {$ref: "common.yaml#/schemas/Role"}
-          os_account: {type: [string, "null"]}
+          os_account:
+            type: [string, "null"]
+            description: On the built-in node, or without one on joined nodes.
+          accounts: {type: array, items: {$ref: "accounts.yaml#/schemas/NodeAccount"}}
       csrf_token: {type: [string, "null"], description: Null for a token.}
       device_key: {type: string}
       viewed_runs: {type: integer, description: "Under `perfboard view`, how many files it shows."}

@@ -1,5 +1,6 @@
 // The JSON of docs/api.md. Dates are Unix milliseconds; a value that is not known is null.
 
+import type { NodeAccount } from "./accounts";
 import type { NodeName } from "./nodes";
 import type { Schedule } from "./routine";
 import type { Repeats, Work } from "./run_types";
@@ -24,7 +25,7 @@ export interface User {
   id: number;
   name: string;
   role: "viewer" | "member" | "admin";
-  os_account: string | null;
+  accounts: NodeAccount[];
 }
 
 export interface Session {

@@ -25,6 +25,13 @@ export function accountsText(accounts: NodeAccount[]): string {
     .join(", ");
 }
 
+/** "runs as ada or deploy, by node". Blank if there is no account. */
+export function runsAsText(accounts: NodeAccount[]): string {
+  const names = [...new Set(accounts.flatMap(({ os_account }) => os_account ?? []))];
+  if (names.length === 0) return "";
+  return `runs as ${names.join(" or ")}${names.length > 1 ? ", by node" : ""}`;
+}
+
 // Browsers name each other in their User-Agent, so the most particular comes first.
 const BROWSERS = Object.entries({
   Edge: /Edg\w*\//,

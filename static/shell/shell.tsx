@@ -11,6 +11,7 @@ import { useAction } from "../hooks/use_action";
 import { useResource } from "../hooks/use_resource";
 import { navigate } from "../hooks/use_route";
 import { ThemeContext } from "../hooks/use_theme";
+import { runsAsText } from "../logic/accounts";
 import { capitalize, joinFacts } from "../logic/format";
 import { compareHref, href, type Route, runHref } from "../logic/route";
 import { UploadButton } from "../pages/upload/upload_button";
@@ -96,10 +97,7 @@ export function Shell({ route, onToggleTheme, onLogout }: Props): VNode {
           <Menu
             look="quiet"
             label={<span class="user-name">{user.name}</span>}
-            heading={joinFacts(
-              capitalize(user.role),
-              user.os_account && `runs as ${user.os_account}`,
-            )}
+            heading={joinFacts(capitalize(user.role), runsAsText(user.accounts))}
             items={[
               { label: "Your account", choose: () => navigate(href("account")) },
               { label: "Log out", choose: () => perform(logOut) },

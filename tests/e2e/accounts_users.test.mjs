@@ -287,4 +287,6 @@ test("without a built-in node, a plain os_account is for the joined ones", async
   const client = bare.addUser("admin", "admin");
   const user = await client.expect(200, "PATCH", "users/1", { os_account: "not-here" });
   assert.deepEqual(accountsOf(user), [[undefined, "not-here"]]);
+  const { user: caller } = await client.get("session");
+  assert.deepEqual([caller.os_account, caller.accounts], ["not-here", user.accounts]);
 });

@@ -133,6 +133,32 @@ test("retention removes the oldest, as previewed, and spares what it must", asyn
   }
 });
 
+test("after a leap of the clock, the age limit waits for an admin", async (t) => {
+  const server = await startWithAdmin(t);
+  const { admin } = server;
+  const skip = await skipUnlessSampling(admin);
+  if (skip) return t.skip(skip);
+
+  const [first, second] = (await runTimes(admin, 2)).runs;
+  await retain(admin, { max_age_days: 30, max_size_mb: 100 });
+  query(
+    server,
+    `UPDATE settings SET value = value - ${400 * DAY_MS} WHERE name = 'retention_clock'`,
+  );
+  age(server, first, 401);
+  age(server, second, 400);
+  assert.ok(warningsOf(await admin.get("storage")).includes("age-limit-held"));
+
+  // The size limit still holds, and what it removes shows that a sweep has passed.
+  query(server, `UPDATE runs SET size_bytes = ${200 * MEGABYTE} WHERE id = ${first}`);
+  const [third] = (await admin.runTask(quick)).runs;
+  await waitForFiles(server, [second, third]);
+
+  await retain(admin, {});
+  await waitForFiles(server, [third]);
+  assert.ok(!warningsOf(await admin.get("storage")).includes("age-limit-held"));
+});
+
 test("readers of runs that are being removed get them whole, or not at all", async (t) => {
   const server = await startWithAdmin(t);
   const { admin } = server;

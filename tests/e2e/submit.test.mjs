@@ -90,7 +90,8 @@ test("mistakes are named, and nothing is submitted", { skip }, async () => {
     [2, [run, "--label", "commit="], /commit has no value/],
     [2, [run, "--series", ""], /--series needs a value/],
     [2, [run, "--duration", "5"], /--duration is for a task/],
-    [2, ["--series", "x", "--", "/bin/true"], /for a recorded file/],
+    [2, ["--series", "x", "--no-wait", "--", "/bin/true"], /not both/],
+    [1, ["--series", "a=b", "--", "/bin/true"], /cannot have "="/],
     [1, [run, "/bin/true"], /put -- before it/],
     [1, [notes], /notes.txt is not a Perfboard run/],
     [2, ["-o", notes, "--", "/bin/true"], /not replaced/],
@@ -116,6 +117,18 @@ test("a task is waited for, downloaded, and exits as it did", { skip: cannotSamp
   assert.deepEqual([run.state, run.status, run.labels], ["done", 7, { commit: "1" }]);
   assert.match(stderr, /Its output ends with:\n {2}oh no\n/);
   assert.equal(report(file).samples, run.samples);
+});
+
+test("a task joins a series as a copy", { skip: cannotSample }, async () => {
+  const flags = ["--series", "remote", "--name", "job", "--label", "branch=main"];
+  const { stdout } = await expect(0, ["submit", ...flags, "--", "/bin/true"]);
+  assert.equal(stdout.trim().split("\n").length, 1);
+  const run = await runOf(stdout);
+  assert.deepEqual([run.series, run.labels], ["remote", { node: "local", branch: "main" }]);
+  const next = await expect(0, ["submit", "--json", ...flags, "--", "/bin/true"]);
+  const [{ task, number }] = JSON.parse(next.stdout).runs;
+  assert.deepEqual([task, number], [run.task, 2]);
+  assert.deepEqual(readdirSync(temporary), []);
 });
 
 test("a template keeps the settings that no flag changes", { skip: cannotSample }, async () => {
