@@ -34,20 +34,20 @@ function NewTaskMenu({ options }: { options: TaskOption[] }): VNode {
   return <Menu look="primary" label={label} items={items} />;
 }
 
-function Sections(): VNode {
+const SECTIONS = ["tasks", "schedules", "templates", "projects", "nodes", "admin"];
+
+function Sections({ route }: { route: Route }): VNode {
   const { user, viewedRuns } = useLogin();
+  const sections = SECTIONS.filter((name) => name !== "admin" || user.role === "admin");
+  const current = route.path[0] ?? "tasks";
   return (
     <nav aria-label="Main">
-      {viewedRuns === 0 && (
-        <>
-          <a href={href("tasks")}>Tasks</a>
-          <a href={href("schedules")}>Schedules</a>
-          <a href={href("templates")}>Templates</a>
-          <a href={href("projects")}>Projects</a>
-          <a href={href("nodes")}>Nodes</a>
-          {user.role === "admin" && <a href={href("admin")}>Admin</a>}
-        </>
-      )}
+      {viewedRuns === 0 &&
+        sections.map((name) => (
+          <a key={name} href={href(name)} aria-current={name === current ? "true" : undefined}>
+            {capitalize(name)}
+          </a>
+        ))}
       {viewedRuns > 1 && (
         <>
           <a href={compareHref(1, 2)}>Comparison</a>
@@ -83,7 +83,7 @@ export function Shell({ route, onToggleTheme, onLogout }: Props): VNode {
         <a href={href("tasks")} aria-label="Perfboard">
           <Brand />
         </a>
-        <Sections />
+        <Sections route={route} />
         {["runs", "compare"].includes(route.path[0] ?? "") && <PageTools />}
         {user.role !== "viewer" && <UploadButton />}
         {!viewedRuns && form.data && <NewTaskMenu options={form.data.options} />}
