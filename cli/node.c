@@ -48,6 +48,25 @@ static struct error *print_identity(struct catalog *catalog, const struct node *
 	return NULL;
 }
 
+static struct error *print_token(struct catalog *catalog, const struct node *node,
+				 const char *token)
+{
+	AUTO_FREE char *url = NULL;
+	AUTO_FREE char *pin = NULL;
+
+	TRY(catalog_get_server_address(catalog, &url, &pin));
+
+	AUTO_FREE char *command = node_join_command(url ? url : "URL", token, pin);
+
+	puts(token);
+	fprintf(stderr,
+		"Within a day, run this on the machine%s:\n  %s\n"
+		"With the package, add `--join-only && sudo systemctl restart perfboard-agent`.\n"
+		"Without it, add --accounts with the names and @groups that tasks may act as.\n",
+		node->has_joined ? ", which shuts the node's present agent out" : "", command);
+	return NULL;
+}
+
 static struct error *add_node(struct catalog *catalog, const char *name,
 			      const struct node_flags *flags)
 {
@@ -60,15 +79,10 @@ static struct error *add_node(struct catalog *catalog, const char *name,
 	TRY(catalog_audit_shell(catalog, "node.add", "node %s", node.name));
 	if (flags->joined)
 		return print_identity(catalog, &node, flags);
-	puts(token);
-	fprintf(stderr,
-		"Within a day, give this token to `perfboard agent --server URL --token "
-		"TOKEN`.%s\n",
-		node.has_joined ? " That shuts the node's present agent out." : "");
-	return NULL;
+	return print_token(catalog, &node, token);
 }
 
-static struct error *list_nodes(struct catalog *catalog)
+static struct error *list_nodes(struct catalog *catalog, bool has_local_node)
 {
 	AUTO(node_list) struct node_list list = {0};
 
@@ -78,6 +92,8 @@ static struct error *list_nodes(struct catalog *catalog)
 		AUTO_FREE char *name = text_printable(node->name);
 		const char *state = node->has_joined ? "joined" : "waiting";
 
+		if (node->id == LOCAL_NODE_ID && !has_local_node)
+			continue;
 		if (node->id == LOCAL_NODE_ID)
 			state = "built-in";
 		else if (node->is_revoked)
@@ -158,7 +174,7 @@ static struct error *run_node(int argc, char **argv, int *status)
 		given.data, action == ACTION_ADD ? CATALOG_CREATE : CATALOG_EXISTING, &catalog));
 	if (action == ACTION_ADD)
 		return add_node(catalog, operands.items[1], &given);
-	return action == ACTION_LIST ? list_nodes(catalog)
+	return action == ACTION_LIST ? list_nodes(catalog, !data_flag_lacks_local_node(given.data))
 				     : revoke_node(catalog, operands.items[1]);
 }
 

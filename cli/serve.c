@@ -31,7 +31,10 @@ static struct error *serve(const struct server_settings *settings)
 	service_manager_notify(manager, "READY=1");
 	sigwait(&endings, &received);
 	service_manager_notify(manager, "STOPPING=1");
-	fputs("Stopping. Running tasks are ended, and their data is kept.\n", stderr);
+	fputs(settings->lacks_local_node
+		      ? "Stopping. Agents go on with their runs.\n"
+		      : "Stopping. The built-in node's runs are ended, and their data is kept.\n",
+	      stderr);
 	return NULL;
 }
 

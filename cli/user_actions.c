@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "cli/data_flag.h"
 #include "cli/user_output.h"
 #include "store/catalog_audit.h"
 #include "web/accounts.h"
@@ -95,10 +96,9 @@ struct error *user_show_all(struct catalog *catalog, const struct user_flags *fl
 {
 	AUTO(user_list) struct user_list list = {0};
 
-	(void)flags;
 	(void)name;
 	TRY(catalog_list_users(catalog, &list));
-	user_print_table(&list);
+	user_print_table(&list, !data_flag_lacks_local_node(flags->data));
 	return NULL;
 }
 
@@ -114,7 +114,7 @@ static struct error *prepare_link(struct catalog *catalog, const struct user_fla
 		*server_url = base_url_text(&given);
 		return NULL;
 	}
-	TRY(catalog_get_server_url(catalog, server_url));
+	TRY(catalog_get_server_address(catalog, server_url, NULL));
 	if (!*server_url)
 		*server_url = text_copy(DEFAULT_URL);
 	return NULL;

@@ -62,20 +62,20 @@ void user_print_outcome(const char *verb, const struct user *user)
 	      stderr);
 }
 
-static void add_user_row(struct text_table *table, const struct user *user,
+static void add_user_row(struct text_table *table, const struct user *user, const char *node,
 			 const struct node_account *account)
 {
 	const char *name = os_account_of(user, account);
 
 	text_table_add(table, role_names[user->role]);
 	text_table_add(table, user->is_disabled ? "disabled" : "enabled");
-	text_table_add(table, user->accounts.count ? node_of(account) : "(any)");
+	text_table_add(table, node);
 	text_table_add(table, name ? name : "(none)");
 	text_table_adopt(table, describe_service_accounts(account));
 	text_table_add(table, user->name);
 }
 
-void user_print_table(const struct user_list *list)
+void user_print_table(const struct user_list *list, bool has_local_node)
 {
 	static const char *const titles[] = {
 		"ROLE", "STATE", "NODE", "OS ACCOUNT", "SERVICE ACCOUNTS", "NAME"};
@@ -84,10 +84,16 @@ void user_print_table(const struct user_list *list)
 	for (size_t i = 0; i < ARRAY_LENGTH(titles); i++)
 		text_table_add_column(&table, titles[i], false);
 	VECTOR_EACH(user, &list->users) {
-		if (!user->accounts.count)
-			add_user_row(&table, user, user_account_on(user, LOCAL_NODE_ID));
-		VECTOR_EACH(account, &user->accounts)
-			add_user_row(&table, user, account);
+		size_t rows = 0;
+
+		VECTOR_EACH(account, &user->accounts) {
+			if (!has_local_node && account->node_id == LOCAL_NODE_ID)
+				continue;
+			add_user_row(&table, user, node_of(account), account);
+			rows++;
+		}
+		if (!rows)
+			add_user_row(&table, user, "(any)", &(struct node_account){0});
 	}
 	text_table_print(&table);
 }

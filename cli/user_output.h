@@ -6,7 +6,7 @@
 /* Tells, on standard error, what a user now is and can do. */
 void user_print_outcome(const char *verb, const struct user *user);
 
-void user_print_table(const struct user_list *list);
+void user_print_table(const struct user_list *list, bool has_local_node);
 void token_print_table(const struct credential_list *list);
 
 /* In local time, to the minute; "never" for zero. The caller frees it. */

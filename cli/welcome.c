@@ -105,7 +105,7 @@ void welcome_print(const struct server *server)
 	printf("Perfboard " PERFBOARD_VERSION " is serving at %s\n", url);
 	if (site->public_url.host || site->listener.is_wildcard)
 		printf("It listens on %s:%u.\n", site->listener.host, site->listener.port);
-	printf("Its data is in %s. Ctrl-C stops it.\n", folder);
+	printf("Its data is in %s.%s\n", folder, isatty(STDIN_FILENO) ? " Ctrl-C stops it." : "");
 	if (site->has_tls)
 		print_certificate(site);
 	if (site->listener.is_loopback && !site->public_url.host && !site->is_behind_proxy)

@@ -102,26 +102,32 @@ struct error *catalog_get_identity(struct catalog *catalog, int64_t *out)
 		catalog->database, "SELECT value FROM settings WHERE name = 'identity'", NULL, out);
 }
 
-struct error *catalog_get_server_url(struct catalog *catalog, char **out)
+struct error *catalog_get_server_address(struct catalog *catalog, char **url, char **pin)
 {
 	CATALOG_SCOPE(catalog);
 	AUTO(statement) sqlite3_stmt *statement = NULL;
 	struct error *error = NULL;
 
-	TRY(database_prepare(catalog->database, "SELECT value FROM settings WHERE name = 'url'",
+	TRY(database_prepare(catalog->database,
+			     "SELECT (SELECT value FROM settings WHERE name = 'url'),"
+			     " (SELECT nullif(value, '') FROM settings WHERE name = 'pin')",
 			     NULL, &statement));
-	*out = statement_next(statement, &error) ? text_copy(statement_text(statement, 0)) : NULL;
-	return error;
+	if (!statement_next(statement, &error))
+		return error;
+	*url = text_copy(statement_text(statement, 0));
+	if (pin)
+		*pin = text_copy(statement_text(statement, 1));
+	return NULL;
 }
 
-struct error *catalog_set_server_url(struct catalog *catalog, const char *url)
+struct error *catalog_set_server_address(struct catalog *catalog, const char *url, const char *pin)
 {
 	CATALOG_SCOPE(catalog);
 
 	return database_run(catalog->database,
-			    "INSERT INTO settings VALUES ('url', ?1)"
-			    " ON CONFLICT (name) DO UPDATE SET value = ?1 WHERE value != ?1",
-			    SQL_VALUES(sql_text(url)));
+			    "INSERT INTO settings VALUES ('url', ?), ('pin', ?) ON CONFLICT (name)"
+			    " DO UPDATE SET value = excluded.value WHERE value != excluded.value",
+			    SQL_VALUES(sql_text(url), sql_text(pin ? pin : "")));
 }
 
 /* Under a UTF-8 locale. Going through upper case joins forms such as the two Greek sigmas. */

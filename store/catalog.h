@@ -42,7 +42,9 @@ DEFINE_AUTO_DESTROY(catalog)
 /* A random number that was drawn when the catalog was made. It is no secret. */
 struct error *catalog_get_identity(struct catalog *catalog, int64_t *out);
 
-/* Where the server was found when it last started, for links. The caller frees *out, or it is NULL.
+/*
+ * Where the server was found when it last started, and its certificate's pin, for the shell's links
+ * and commands. The caller frees each, or it is NULL. `pin` itself may be NULL.
  */
-struct error *catalog_get_server_url(struct catalog *catalog, char **out);
-struct error *catalog_set_server_url(struct catalog *catalog, const char *url);
+struct error *catalog_get_server_address(struct catalog *catalog, char **url, char **pin);
+struct error *catalog_set_server_address(struct catalog *catalog, const char *url, const char *pin);

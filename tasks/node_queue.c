@@ -244,9 +244,8 @@ static struct error *stop_if_barred(struct node_queue *queue, struct live_run *l
 
 	AUTO_FREE char *subject = text_format("run %" PRId64 ": %s", live->run.id, bar->message);
 
-	return catalog_add_audit(
-		catalog,
-		&(struct audit_entry){.via = "server", .action = "task.stop", .subject = subject});
+	return catalog_add_audit(catalog,
+				 &(struct audit_entry){.action = "task.stop", .subject = subject});
 }
 
 void node_queue_tick(struct node_queue *queue)

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "web/accounts.h"
+#include "web/arrival.h"
 #include "web/attempts.h"
 #include "web/credentials.h"
 #include "web/guard.h"
@@ -78,7 +79,12 @@ struct error *api_create_token(struct request *request, json_t **out)
 	TRY(credential_issue(request->server->catalog, &request->user, &token, &secret));
 	text_replace(&request->subject, credential_describe(&token));
 	*out = credential_to_json(&token);
+
+	AUTO_FREE char *url = server_public_url(request);
+
 	json_set_text(*out, "token", secret);
+	json_set_text(*out, "server", url);
+	json_set_text(*out, "pin", request->server->certificate_pin);
 	return NULL;
 }
 

@@ -1,5 +1,4 @@
 /* Adding, renaming, revoking and deleting nodes. */
-#include "core/base/words.h"
 #include "web/arrival.h"
 #include "web/handlers.h"
 #include "web/node_access.h"
@@ -32,17 +31,6 @@ static struct error *read_name(const struct request *request, char **name)
 	return node_name_read(json_string_value(value), name);
 }
 
-static char *join_command(const char *url, const char *token, const char *pin)
-{
-	const char *const words[] = {"sudo",	"perfboard", "agent", "--server", url,
-				     "--token", token,	     "--pin", pin};
-	AUTO(text_list) struct text_list command = {0};
-
-	for (size_t i = 0; i < ARRAY_LENGTH(words) - (pin ? 0 : 2); i++)
-		text_list_add(&command, words[i]);
-	return words_join(&command);
-}
-
 struct error *api_invite_node(struct request *request, json_t **out)
 {
 	const char *pin = request->server->certificate_pin;
@@ -55,7 +43,7 @@ struct error *api_invite_node(struct request *request, json_t **out)
 	TRY(node_issue_token(request->server->catalog, request->node_id, &token, &expires_at));
 	TRY(node_describe(request, request->node_id, &node));
 
-	AUTO_FREE char *command = join_command(url, token, pin);
+	AUTO_FREE char *command = node_join_command(url, token, pin);
 
 	*out = json_pack("{s:o, s:s, s:I, s:o, s:o, s:o}", "node", node, "token", token,
 			 "expires_at", (json_int_t)expires_at, "server", json_text(url), "pin",

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/clock.h"
+#include "core/base/words.h"
 #include "web/secret.h"
 
 #define TOKEN_PURPOSE "join token"
@@ -59,6 +60,17 @@ struct error *node_issue_token(struct catalog *catalog, int64_t id, char **token
 	TRY(catalog_invite_node(catalog, id, hash, *expires_at));
 	*token = TAKE(secret);
 	return NULL;
+}
+
+char *node_join_command(const char *url, const char *token, const char *pin)
+{
+	const char *const words[] = {"sudo",	"perfboard", "agent", "--server", url,
+				     "--token", token,	     "--pin", pin};
+	AUTO(text_list) struct text_list command = {0};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(words) - (pin ? 0 : 2); i++)
+		text_list_add(&command, words[i]);
+	return words_join(&command);
 }
 
 struct error *node_join(struct catalog *catalog, int64_t id, const char *secret,

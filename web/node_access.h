@@ -15,6 +15,9 @@ struct error *node_check_is_joinable(int64_t id);
 struct error *node_issue_token(struct catalog *catalog, int64_t id, char **token,
 			       int64_t *expires_at);
 
+/* The shell line that joins a machine, without limits. `pin` may be NULL. The caller frees it. */
+char *node_join_command(const char *url, const char *token, const char *pin);
+
 /* Lets in the bearer of `secret`. A wished name that is not valid is ignored. */
 struct error *node_join(struct catalog *catalog, int64_t id, const char *secret,
 			const char *wished_name);

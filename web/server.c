@@ -42,7 +42,7 @@ static struct error *prepare_logins(struct server *server, int64_t idle_timeout_
 	server->idle_timeout_ms = idle_timeout_ms ? idle_timeout_ms : SESSION_LIFETIME_MS;
 	TRY(catalog_limit_idle_sessions(server->catalog, server->idle_timeout_ms));
 	/* It serves only the shell's links, and a server on a full disk must still start. */
-	log_and_destroy(catalog_set_server_url(server->catalog, url));
+	log_and_destroy(catalog_set_server_address(server->catalog, url, server->certificate_pin));
 	TRY(catalog_get_identity(server->catalog, &identity));
 	TRY(catalog_has_admin(server->catalog, &has_admin));
 	server->setup_token = has_admin ? NULL : secret_create();

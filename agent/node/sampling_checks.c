@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -91,6 +92,8 @@ static void check_kernel_symbols(json_t *checks)
 {
 	struct kernel_symbols *symbols =
 		kernel_symbols_create(open("/proc/kallsyms", O_RDONLY | O_CLOEXEC));
+	/* Root in a container usually lacks the capability. */
+	bool may_read_log = geteuid() == 0 && prctl(PR_CAPBSET_READ, CAP_SYSLOG) == 1;
 
 	if (kernel_symbols_are_visible(symbols))
 		check_ok(checks, CHECK_KERNEL_SYMBOLS, "Kernel functions have names");
@@ -98,7 +101,7 @@ static void check_kernel_symbols(json_t *checks)
 		check_unavailable(
 			checks, CHECK_KERNEL_SYMBOLS,
 			"Show them until the next boot with this command.",
-			geteuid() != 0 && perf_paranoid_level() > 1
+			!may_read_log && perf_paranoid_level() > 1
 				? ALLOW_KERNEL_SAMPLES_COMMAND " kernel.kptr_restrict=0"
 				: "sudo sysctl kernel.kptr_restrict=0",
 			"/proc/kallsyms hides addresses, so kernel functions have no names");

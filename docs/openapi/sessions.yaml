@@ -347,6 +347,8 @@ schemas:
     allOf:
       - {$ref: "#/schemas/Key"}
     type: object
-    required: [token]
+    required: [token, server, pin]
     properties:
       token: {type: string}
+      server: {type: string, description: The address at which to use it.}
+      pin: {type: [string, "null"], description: Of a certificate that no authority vouches for.}

@@ -14,7 +14,7 @@ import {
 } from "./support/browser.mjs";
 
 const dialog = (page) => page.getByRole("dialog");
-const shownSecret = (page) => dialog(page).locator(".command code").textContent();
+const shownSecret = (page) => dialog(page).locator(".command code").first().textContent();
 
 async function choosePassword(page, secret, label = "Password") {
   await field(page, label).fill(secret);
@@ -135,6 +135,9 @@ browserTest("one's own page makes tokens and changes the password", async (conte
   await button(page, "Create").click();
   const headers = { Authorization: `Bearer ${await shownSecret(page)}` };
   assert.equal((await new Client(server.url, headers).get("tokens")).tokens[0].name, "nightly");
+  await dialog(page)
+    .getByText(`export PERFBOARD_SERVER=${server.url}/ PERFBOARD_TOKEN=pbt_`)
+    .waitFor();
   await button(page, "Close").click();
 
   await button(page, "Change password").click();
@@ -180,3 +183,19 @@ browserTest(
     expectRefusals(401);
   },
 );
+
+browserTest("the top bar fits a narrow window, with a long name", async ({ page, server }) => {
+  const name = "an admin with a rather long name";
+  server.addUser(name, "admin");
+  await logIn(page, server, name, "compare");
+  for (const width of [420, 700, 1000, 1120, 1280]) {
+    await page.setViewportSize({ width, height: 720 });
+    const bar = await page.locator(".top-bar").evaluate((element) => ({
+      hidden: [element, element.querySelector("nav")].map(
+        (box) => box.scrollWidth - box.clientWidth,
+      ),
+      isLow: element.offsetHeight < 90,
+    }));
+    assert.deepEqual(bar, { hidden: [0, 0], isLow: true }, `at ${width} px`);
+  }
+});

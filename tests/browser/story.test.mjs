@@ -94,7 +94,7 @@ recordingTest(
   "the examples lead a newcomer to a comparison and on to the source",
   async ({ page, server }) => {
     await setUp(page, server, "admin");
-    await button(page, "Run the two examples").click();
+    await button(page, "Run the examples").click();
     await region(page, "Candidate").getByRole("progressbar").waitFor();
     await page.getByRole("heading", { name: "Faster" }).waitFor();
 

@@ -15,7 +15,7 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { joinFlags, spawnAgent, startAgent, stateFolder } from "./support/agents.mjs";
-import { scratch } from "./support/perfboard.mjs";
+import { perfboard, scratch } from "./support/perfboard.mjs";
 import { startRelay } from "./support/relay.mjs";
 import { startServer } from "./support/server.mjs";
 import { childrenOf, startWithAdmin } from "./support/tasks.mjs";
@@ -136,6 +136,24 @@ test("a proxy carries the way to another host, and never that to this one", asyn
   const flags = [...joinFlags(server, await invite()), "--join-only", "--server", other];
   await expectExit(0, flags, { env });
   assert.deepEqual(asked, [other]);
+});
+
+test("the shell prints a whole join command, and a member's new token comes with the pin", async () => {
+  const { stdout, stderr } = perfboard(["node", "add", "--data", server.data]);
+  const flags = stderr.match(/^ {2}sudo perfboard agent (.*)$/m)[1].split(" ");
+  assert.deepEqual(flags, [
+    "--server",
+    `${server.url}/`,
+    "--token",
+    stdout.trim(),
+    "--pin",
+    server.pin,
+  ]);
+  await expectExit(0, [...flags, "--join-only"]);
+
+  server.addUser("member", "member");
+  const made = await (await server.login("member")).post("tokens", { name: "ci" });
+  assert.deepEqual([made.server, made.pin], [`${server.url}/`, server.pin]);
 });
 
 test("an agent on the server's machine can use its socket", async (t) => {

@@ -6,9 +6,15 @@ import { FormDialog, type FormValues } from "../../components/form_dialog";
 import { Command } from "../../components/notice";
 import { useLogin } from "../../hooks/contexts";
 import { formatDate } from "../../logic/format";
+import { shellQuote } from "../../logic/task_form";
 import { ExpiryField, NameField } from "./fields";
 
-type NewToken = Credential & { token: string };
+type NewToken = Credential & { token: string; server: string; pin: string | null };
+
+function exportLine({ server, pin, token }: NewToken): string {
+  const pinning = pin ? ` PERFBOARD_PIN=${shellQuote(pin)}` : "";
+  return `export PERFBOARD_SERVER=${shellQuote(server)}${pinning} PERFBOARD_TOKEN=${token}`;
+}
 
 interface Props {
   onCreated: () => void;
@@ -31,10 +37,11 @@ export function NewTokenDialog({ onCreated, onClose }: Props): VNode {
           {formatDate(created.expires_at)}.
         </p>
         <Command text={created.token} />
-        <p class="field-help">
-          Send it as <code>Authorization: Bearer TOKEN</code>, or give it to{" "}
-          <code>perfboard submit</code>.
+        <p>
+          Send it as <code>Authorization: Bearer TOKEN</code>. For <code>perfboard submit</code>,
+          this sets all that it needs:
         </p>
+        <Command text={exportLine(created)} />
       </Dialog>
     );
   }

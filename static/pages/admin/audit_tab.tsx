@@ -61,15 +61,18 @@ function Filters({ route, actions }: { route: Route; actions: string[] }): VNode
   );
 }
 
+function nobodysName({ action, address, refusal }: AuditEntry): string {
+  if (!address) return "the server";
+  return action === "node.join" && !refusal ? "its agent" : "not logged in";
+}
+
 function EntryRow({ entry }: { entry: AuditEntry }): VNode {
   return (
     <tr>
       <td title={new Date(entry.at).toISOString()}>{timeFormat.format(entry.at)}</td>
       <td>
         {entry.user}
-        <div class="muted">
-          {entry.via ?? (!entry.user && (entry.address ? "not logged in" : "the server"))}
-        </div>
+        <div class="muted">{entry.via ?? (!entry.user && nobodysName(entry))}</div>
       </td>
       <td class="from-medium">{entry.address}</td>
       <td>

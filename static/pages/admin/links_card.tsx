@@ -16,11 +16,11 @@ function LinkRow({ link, onRevoked }: { link: Link; onRevoked: () => void }): VN
       <td title={name}>
         {capitalize(name)} <span class="muted">#{link.id}</span>
       </td>
-      <td class="from-medium" title={terms}>
+      <td class="from-small" title={terms}>
         {terms}
       </td>
       <td class="from-wide">{link.created_by ?? <span class="muted">The shell</span>}</td>
-      <td class="from-small">{formatDate(link.expires_at)}</td>
+      <td class="from-medium">{formatDate(link.expires_at)}</td>
       <td class="col-actions">
         <div class="actions">
           <RevokeButton
@@ -49,9 +49,9 @@ export function LinksCard({ version, pollMs }: { version: string; pollMs: number
               <thead>
                 <tr>
                   <th>Link</th>
-                  <th class="from-medium">Gives</th>
+                  <th class="from-small">Gives</th>
                   <th class="col-when from-wide">Made by</th>
-                  <th class="col-when from-small">Expires</th>
+                  <th class="col-when from-medium">Expires</th>
                   <ActionsHeading />
                 </tr>
               </thead>

@@ -43,7 +43,7 @@ function TermsFields({ problem }: FieldProps): VNode {
         <NameField
           name="joined_account"
           label="OS account on joined nodes"
-          help="Their programs run as this account, on present and future nodes."
+          help="Their programs run as this account, on each node that allows it. A packaged node allows the group perfboard-users."
           problem={problem}
         />
       )}

@@ -11,7 +11,8 @@ import { useLogin } from "../../hooks/contexts";
 import { useAction } from "../../hooks/use_action";
 import { useResource } from "../../hooks/use_resource";
 import { joinFacts } from "../../logic/format";
-import { isJoined, limitFacts, machineSize } from "../../logic/nodes";
+import type { AgentMode } from "../../logic/join_command";
+import { accountCaution, isJoined, limitFacts, machineSize } from "../../logic/nodes";
 import { href } from "../../logic/route";
 import { type AgentSettings, JoinSteps } from "./join_steps";
 
@@ -25,11 +26,35 @@ function settingsOf(node: Node | undefined): AgentSettings {
   };
 }
 
-function Joined({ node }: { node: Node }): VNode {
+function NextStep({ node }: { node: Node }): VNode {
+  if (node.limits?.accounts?.length === 0) {
+    return (
+      <Notice tone="warning" title="Its agent acts as no account, so it refuses every task.">
+        Start it again with those that tasks may act as, such as{" "}
+        <code>--accounts alice,@developers</code>.
+      </Notice>
+    );
+  }
+  const caution = accountCaution(node);
+  return (
+    <Notice tone="info" title="Each user needs one of these accounts to start tasks there.">
+      {node.account && !node.refusal && `Yours is ${node.account}. `}
+      {caution && `${caution}.`}
+    </Notice>
+  );
+}
+
+function Joined({ node, mode }: { node: Node; mode: AgentMode }): VNode {
   if (node.state !== "online") {
     return (
       <Notice tone="info" title="Its agent is not running yet.">
-        If that lasts, see <code>journalctl -u perfboard-agent</code> on the machine.
+        If that lasts, see{" "}
+        {mode === "service" ? (
+          <code>journalctl -u perfboard-agent</code>
+        ) : (
+          "what the command printed"
+        )}{" "}
+        on the machine.
       </Notice>
     );
   }
@@ -41,10 +66,7 @@ function Joined({ node }: { node: Node }): VNode {
           ...limitFacts(node),
         ]}
       />
-      <Notice tone="info" title="Next, give users their OS accounts there.">
-        Nobody can start a task on it without one.{" "}
-        {node.account && !node.refusal && `Yours is ${node.account}.`}
-      </Notice>
+      <NextStep node={node} />
     </>
   );
 }
@@ -124,7 +146,7 @@ export function JoinDialog({ node, onChanged, onClose }: Props): VNode {
         dismissal="Close"
         onClose={onClose}
       >
-        <Joined node={current} />
+        <Joined node={current} mode={settings.mode} />
       </Dialog>
     );
   }

@@ -62,7 +62,7 @@ function SettingFields({ settings, onChange }: SettingsProps): VNode {
             <input
               {...control}
               value={accounts}
-              placeholder="alice, bob, @developers"
+              placeholder={mode === "service" ? "As in agent.conf" : "alice, bob, @developers"}
               spellcheck={false}
               autocapitalize="none"
               onInput={(event) => onChange({ ...settings, accounts: event.currentTarget.value })}
@@ -122,6 +122,12 @@ function CommandStep({ offer, settings, onRenew }: Omit<Props, "onChange">): VNo
       <p class="field-help">
         It works once, until {formatDate(offer.expires_at)}. The machine needs no open port.{" "}
         {offer.pin && "The pin makes the agent trust this server's certificate and no other."}
+        {!offer.pin && offer.server.startsWith("https:") && (
+          <>
+            If the machine does not trust this site's certificate, add <code>--ca-file FILE</code>{" "}
+            after the token.
+          </>
+        )}
       </p>
       {settings.mode === "root" && accounts.length === 0 && (
         <p class="field-help node-caution">

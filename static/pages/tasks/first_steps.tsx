@@ -42,7 +42,7 @@ function Starts({ nodes }: { nodes: Node[] }): VNode {
           <Button
             look="primary"
             icon="play"
-            label="Run the two examples"
+            label="Run the examples"
             disabled={isBusy}
             onClick={() => perform(runExamples)}
           />
