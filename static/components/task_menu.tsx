@@ -1,11 +1,14 @@
-// What is done to a task now and then: filing, scheduling and saving it.
+// What is done to a task now and then: filing, scheduling, saving and deleting it.
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
 import type { Run, Spec, Task } from "../api/types";
 import { useLogin } from "../hooks/contexts";
 import { navigate } from "../hooks/use_route";
+import { plural } from "../logic/format";
+import { isTaskActive } from "../logic/rounds";
 import { href } from "../logic/route";
 import { isActive } from "../logic/run_status";
+import { awaitsTurn } from "../logic/schedules";
 import { hiddenVariables } from "../logic/task_form";
 import { Button } from "./button";
 import { FormDialog } from "./form_dialog";
@@ -16,7 +19,7 @@ import { ProjectField } from "./project_field";
 import { DeleteRunDialog } from "./run_keeping";
 import { ScheduleDialog } from "./schedule_actions";
 
-type Errand = "move" | "schedule" | "template" | "delete";
+type Errand = "move" | "schedule" | "template" | "delete-run" | "delete-task";
 
 interface Props {
   task: Task;
@@ -33,6 +36,29 @@ function MoveDialog({ task, onChanged, onClose }: Props & { onClose: () => void 
   return (
     <FormDialog title={`Move “${task.name}”`} action="Move" onSubmit={move} onClose={onClose}>
       {(problem) => <ProjectField value={project} problem={problem} onChange={setProject} />}
+    </FormDialog>
+  );
+}
+
+function DeleteDialog({ task, onChanged, onClose }: Props & { onClose: () => void }): VNode {
+  const { api } = useLogin();
+  const isScheduled = task.schedule !== null && task.schedule.state !== "over";
+  const remove = (): Promise<void> =>
+    api(`tasks/${task.id}`, { method: "DELETE" }).then(onClose).then(onChanged);
+  return (
+    <FormDialog
+      title={`Delete “${task.name}”?`}
+      action="Delete"
+      look="danger"
+      onSubmit={remove}
+      onClose={onClose}
+    >
+      The task and its {task.run_count > 1 ? plural(task.run_count, "run") : "run"} will be gone for
+      good
+      {isScheduled && ", and its schedule with them"}.{" "}
+      {task.pinned_runs > 0 && (
+        <strong>That includes {plural(task.pinned_runs, "pinned run")}.</strong>
+      )}
     </FormDialog>
   );
 }
@@ -72,7 +98,8 @@ export function SaveTemplateDialog(props: TemplateProps): VNode {
   );
 }
 
-export function TaskMenu({ task, run, onChanged }: Props): VNode | null {
+export function TaskMenu(props: Props & { onDeleted: () => void }): VNode | null {
+  const { task, run, onChanged, onDeleted } = props;
   const { user, viewedRuns } = useLogin();
   const anchor = useRef<HTMLSpanElement>(null);
   const [at, setAt] = useState<Point>();
@@ -84,9 +111,14 @@ export function TaskMenu({ task, run, onChanged }: Props): VNode | null {
     ["schedule", task.schedule ? "Change the schedule…" : "Schedule…", task.can_manage && canRun],
     ["template", "Save as a template…", user.role !== "viewer" && canRun],
     [
-      "delete",
+      "delete-run",
       "Delete this run…",
       Boolean(run?.can_manage && !isActive(run) && task.run_count > 1),
+    ],
+    [
+      "delete-task",
+      "Delete the task…",
+      task.can_manage && (!isTaskActive(task) || awaitsTurn(task)),
     ],
   ];
   const items = offers
@@ -116,9 +148,10 @@ export function TaskMenu({ task, run, onChanged }: Props): VNode | null {
           onClose={shared.onClose}
         />
       )}
-      {errand === "delete" && run && (
+      {errand === "delete-run" && run && (
         <DeleteRunDialog run={run} task={task} onClose={shared.onClose} />
       )}
+      {errand === "delete-task" && <DeleteDialog {...shared} onChanged={onDeleted} />}
     </span>
   );
 }

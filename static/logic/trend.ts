@@ -10,6 +10,7 @@ import {
   plural,
 } from "./format";
 import { shortValue } from "./labels";
+import { compareNames } from "./nodes";
 import { runStatus } from "./run_status";
 
 const TIME_LABELS: Record<string, string> = {
@@ -31,8 +32,13 @@ export function formatSpread(value: number | null, spread: number | null, unit: 
   return value === null || spread === null ? text : `${text} ± ${formatValue(spread, unit)}`;
 }
 
-function machineOf({ run, processor }: TrendPoint): string {
-  return `${run.node?.id} ${processor}`;
+/** An upload has no node, but its label may say where it ran. */
+function nodeOf({ run }: TrendPoint): string {
+  return run.node?.name ?? run.labels.node ?? "";
+}
+
+function machineOf(point: TrendPoint): string {
+  return `${nodeOf(point)}\n${point.processor}`;
 }
 
 function branchOf({ run }: TrendPoint): string {
@@ -78,19 +84,18 @@ export function trendLines(points: TrendPoint[]): TrendLine[] {
   const rankOf = (point: TrendPoint): number => branches.indexOf(branchOf(point));
   const isMain = (point: TrendPoint): boolean => rankOf(point) < BRANCH_LINES;
   const examples = [...new Map(valued.filter(isMain).map((each) => [lineOf(each), each])).values()];
-  const nodeOf = ({ run }: TrendPoint): number => run.node?.id ?? 0;
   const lines = examples
-    .sort((a, b) => nodeOf(a) - nodeOf(b) || rankOf(a) - rankOf(b))
+    .sort((a, b) => compareNames(nodeOf(a), nodeOf(b)) || rankOf(a) - rankOf(b))
     .map((example): TrendLine => {
-      const { run, processor } = example;
+      const node = nodeOf(example);
       const hasTwin = examples.some(
-        (other) => machineOf(other) !== machineOf(example) && nodeOf(other) === nodeOf(example),
+        (other) => machineOf(other) !== machineOf(example) && nodeOf(other) === node,
       );
       return {
         label: joinFacts(
           branches.length > 1 && (branchOf(example) || "No branch"),
-          run.node?.name,
-          (hasTwin || (!run.node && branches.length < 2)) && (processor ?? "Unknown machine"),
+          node,
+          (hasTwin || (!node && branches.length < 2)) && (example.processor ?? "Unknown machine"),
         ),
         has: (point) => lineOf(point) === lineOf(example),
       };
@@ -131,7 +136,7 @@ export function pointLines({ metric, points }: Trend, index: number): string[] {
   return [
     joinFacts(
       `Run ${formatCount(run.number)}`,
-      run.node?.name ?? point.processor,
+      nodeOf(point) || point.processor,
       formatDate(run.started_at ?? run.created_at),
     ),
     value === null ? (reason ?? runStatus(run).label) : figure,

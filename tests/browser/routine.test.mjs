@@ -1,6 +1,6 @@
 // Projects, templates, schedules and storage, in the browser.
 import assert from "node:assert/strict";
-import { age, quick } from "../e2e/support/routine.mjs";
+import { age, query, quick } from "../e2e/support/routine.mjs";
 import { button, field, link, logIn, recordingTest, region } from "./support/browser.mjs";
 
 const dialog = (page) => page.getByRole("dialog");
@@ -143,3 +143,24 @@ recordingTest("retention is previewed, and spares a pinned run", async ({ page, 
   await page.getByText("2 runs", { exact: true }).waitFor();
   assert.deepEqual((await admin.get("tasks/1")).runs, [1, 3]);
 });
+
+recordingTest(
+  "runs beyond a task's latest are found, pinned and deleted",
+  async ({ page, server }) => {
+    await server.addUser("admin", "admin").runTask(quick);
+    query(
+      server,
+      `WITH RECURSIVE later(id) AS (SELECT 2 UNION SELECT id + 1 FROM later WHERE id < 205)
+    INSERT INTO runs (id, task_id, number, round, node_id, user_id, created_at, state)
+    SELECT id, 1, id, id, 1, 1, id, 'stopped' FROM later`,
+    );
+
+    await logIn(page, server, "admin", "runs/1/history");
+    await row(page, "this run").waitFor();
+    await button(page, "Pin run 2").click();
+    await button(page, "Unpin run 2").waitFor();
+    await button(page, "Delete run 3").click();
+    await confirm(page, "Delete");
+    await page.getByText("4 of 204 runs").first().waitFor();
+  },
+);

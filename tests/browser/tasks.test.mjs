@@ -101,10 +101,12 @@ recordingTest(
     assert.match(await region(page, "Verdict").innerText(), /did not do all of its work/);
 
     await link(page, "Tasks").click();
-    await button(row, "Delete").click();
+    await button(row, "More actions").click();
+    await page.getByRole("menuitem", { name: "Delete the task" }).click();
     await button(page.getByRole("dialog"), "Cancel").click();
     assert.equal((await admin.get("tasks")).total, 1);
-    await button(row, "Delete").click();
+    await button(row, "More actions").click();
+    await page.getByRole("menuitem", { name: "Delete the task" }).click();
     await button(page.getByRole("dialog"), "Delete").click();
     await page.getByRole("heading", { name: "No tasks yet" }).waitFor();
   },

@@ -24,7 +24,7 @@ recordingTest("views show only runs, beside each other and a server", async ({ p
   for (const name of ["Tasks", "Nodes", "Compare with…", "Edit as new task", "Runs 1"]) {
     assert.equal(await link(page, name).count(), 0, name);
   }
-  for (const name of ["New task", "Run again", "Delete"]) {
+  for (const name of ["New task", "Run again", "More actions"]) {
     assert.equal(await button(page, name).count(), 0, name);
   }
 

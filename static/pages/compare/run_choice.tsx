@@ -53,7 +53,6 @@ function RunLink({
   );
 }
 
-/** Older runs are picked from their task's own page. */
 const HISTORY_LIMIT = 1000;
 
 function TaskRuns({ task, ...list }: ListProps & { task: Task }): VNode {
@@ -68,6 +67,9 @@ function TaskRuns({ task, ...list }: ListProps & { task: Task }): VNode {
       {runs.map((run) => (
         <RunLink key={run.id} run={run} target={task.target} {...list} />
       ))}
+      {history && task.run_count > history.length && (
+        <p class="muted">Pick one of its older runs in the task's Runs tab.</p>
+      )}
       {!isOpen && earlier > 0 && (
         <Button
           label={plural(earlier, task.nodes.length > 1 ? "other run" : "earlier run")}

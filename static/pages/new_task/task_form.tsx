@@ -54,6 +54,11 @@ const NO_NODE: Problem = {
   field: "nodes",
 };
 
+/** Whether an option says what is sampled, and not how. */
+function isOfTarget({ field }: TaskOption): boolean {
+  return ["command", "arguments", "cpus", "cgroup", "while_command"].includes(field);
+}
+
 function Consequence(props: { target: Target; values: FormValues; nodes: Node[] }): VNode {
   const { target, values, nodes } = props;
   const accounts = accountsOn(nodes);
@@ -175,6 +180,7 @@ function Form({ choice, ...props }: Props & { choice: NodeChoice }): VNode {
 
   const advanced = options.filter((option) => option.advanced);
   const attachBy = options.find(({ field }) => field === target.by);
+  const basic = options.filter((option) => !option.advanced && option !== attachBy);
   const unable = chosen.filter((node) =>
     node === shown && list.data
       ? !list.data.can_sample_system
@@ -208,11 +214,19 @@ function Form({ choice, ...props }: Props & { choice: NodeChoice }): VNode {
             />
           </>
         )}
-        {options.filter((option) => !option.advanced && option !== attachBy).map(renderField)}
-        <ProjectField value={project} problem={problem} onChange={setProject} />
-        {!template && (
-          <ScheduleFields values={when} isForNewTask problem={problem} onChange={setWhen} />
-        )}
+        {basic.filter(isOfTarget).map(renderField)}
+        <div class="form-part">
+          {basic.filter(({ field }) => field === "name").map(renderField)}
+          <ProjectField value={project} problem={problem} onChange={setProject} />
+          {!template && (
+            <ScheduleFields values={when} isForNewTask problem={problem} onChange={setWhen} />
+          )}
+        </div>
+        <div class="form-part">
+          {basic
+            .filter((option) => !isOfTarget(option) && option.field !== "name")
+            .map(renderField)}
+        </div>
         <details ref={more}>
           <summary>
             More options

@@ -9,7 +9,7 @@ import { navigate } from "../../hooks/use_route";
 import { parsePicks, togglePick } from "../../logic/differences";
 import { formatCount, joinFacts } from "../../logic/format";
 import { nodesOfRuns } from "../../logic/rounds";
-import { amend, href, parseId, runHref, withQuery } from "../../logic/route";
+import { amend, href, parseId, type Route, runHref, withQuery } from "../../logic/route";
 import { isActive } from "../../logic/run_status";
 import { figureLabel } from "../../logic/trend";
 import { HistoryTable } from "./history_table";
@@ -26,6 +26,14 @@ const LINES_AT_FIRST = 6;
 function chosenNode({ run, task, route }: ViewProps): string {
   const isCrowded = nodesOfRuns(task).length > LINES_AT_FIRST;
   return route.params.node ?? String((isCrowded && run.node?.id) || ALL_NODES);
+}
+
+/** Unless the runs are narrowed, it starts on the page that has the open one. */
+function chosenPage(view: ViewProps): number {
+  const { run, task, route } = view;
+  const isNarrowed = Boolean(route.params.label) || chosenNode(view) !== ALL_NODES;
+  const newer = isNarrowed ? 0 : task.runs.filter((id) => id > run.id).length;
+  return parseId(route.params.page) || Math.floor(newer / PAGE_SIZE) + 1;
 }
 
 function NodeFilter(view: ViewProps): VNode | null {
@@ -83,6 +91,23 @@ function chartHelp({ points, confidence }: Trend): string {
   );
 }
 
+function Pager({ trend, page, route }: { trend: Trend; page: number; route: Route }): VNode | null {
+  if (trend.total <= PAGE_SIZE && page === 1) return null;
+  return (
+    <nav class="pager" aria-label="Pages">
+      <span class="muted">
+        {formatCount(trend.points.length)} of {formatCount(trend.total)} runs
+      </span>
+      <Button label="Newer" href={amend(route, { page: page - 1 })} disabled={page === 1} />
+      <Button
+        label="Older"
+        href={amend(route, { page: page + 1 })}
+        disabled={page * PAGE_SIZE >= trend.total}
+      />
+    </nav>
+  );
+}
+
 function History({ trend, page, view }: { trend: Trend; page: number; view: ViewProps }): VNode {
   const { run, route } = view;
   const picks = parsePicks(route.params.pick);
@@ -114,6 +139,7 @@ function History({ trend, page, view }: { trend: Trend; page: number; view: View
           <TrendChart trend={trend} marked={picks.length ? picks : [run.id]} onChoose={onChoose} />
           <div class="trend-footer">
             <p class="footnote">{chartHelp(trend)}</p>
+            <Pager trend={trend} page={page} route={route} />
             {picks.length > 0 && <Button label="Clear" onClick={() => setPicks([])} />}
             <Button
               look={second ? "primary" : "plain"}
@@ -137,19 +163,7 @@ function History({ trend, page, view }: { trend: Trend; page: number; view: View
           narrow={(key, value) => narrowedHref(route, key, value)}
         />
       </div>
-      {trend.total > PAGE_SIZE && (
-        <nav class="pager" aria-label="Pages">
-          <span class="muted">
-            {formatCount(trend.points.length)} of {formatCount(trend.total)} runs
-          </span>
-          <Button label="Newer" href={amend(route, { page: page - 1 })} disabled={page === 1} />
-          <Button
-            label="Older"
-            href={amend(route, { page: page + 1 })}
-            disabled={page * PAGE_SIZE >= trend.total}
-          />
-        </nav>
-      )}
+      <Pager trend={trend} page={page} route={route} />
     </div>
   );
 }
@@ -157,7 +171,7 @@ function History({ trend, page, view }: { trend: Trend; page: number; view: View
 /** The task's runs, as a chart and a list. */
 export function HistoryTab(view: ViewProps): VNode {
   const { task, route } = view;
-  const page = parseId(route.params.page) || 1;
+  const page = chosenPage(view);
   const node = chosenNode(view);
   const query = {
     node: node === ALL_NODES ? null : node,
@@ -169,11 +183,17 @@ export function HistoryTab(view: ViewProps): VNode {
   };
   const trend = useResource<Trend>(withQuery(`tasks/${task.id}/trend`, query), {
     keepsPrevious: true,
-    // The task is followed already, and every change to a run shows in it.
-    version: JSON.stringify(task.history),
+    // The task is followed already, but has only its latest runs.
+    version: JSON.stringify([task.history, task.run_count, task.pinned_runs]),
     poll: ({ pending }) => (pending ? PROGRESS_POLL_MS : null),
   });
+  const onChanged = (): void => {
+    trend.reload();
+    view.onChanged();
+  };
   return (
-    <Loaded resource={trend}>{(data) => <History trend={data} page={page} view={view} />}</Loaded>
+    <Loaded resource={trend}>
+      {(data) => <History trend={data} page={page} view={{ ...view, onChanged }} />}
+    </Loaded>
   );
 }

@@ -6,7 +6,7 @@ import { Button } from "../../components/button";
 import { RunBadge, Tag } from "../../components/labels";
 import { NodeTag } from "../../components/node_runs";
 import { DeleteRunDialog, PinButton, PinnedTag } from "../../components/run_keeping";
-import { LabelLinks, UploadTag } from "../../components/run_labels";
+import { LabelLinks, uploadText } from "../../components/run_labels";
 import { RunOutcome } from "../../components/run_progress";
 import { NoteLine, RemarksButton, TagLinks } from "../../components/run_remarks";
 import { formatBytes, formatDate, joinFacts, UNKNOWN } from "../../logic/format";
@@ -60,13 +60,12 @@ function HistoryRow({ point, previous, ...props }: RowProps): VNode {
           <TagLinks tags={run.tags} />
         </div>
         <div class="history-detail">
-          <span class="muted">
+          <span class="muted" title={joinFacts(uploadText(run), run.upload?.file)}>
             {joinFacts(
               formatDate(run.started_at ?? run.created_at),
               run.has_data && formatBytes(run.size_bytes),
             )}
           </span>
-          <UploadTag run={run} />
           <NoteLine note={run.note} />
         </div>
       </td>

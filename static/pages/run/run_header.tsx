@@ -23,45 +23,66 @@ interface Props {
   onChanged: () => void;
 }
 
-export function RunHeader({ run, task, onChanged }: Props): VNode {
-  const { viewedRuns } = useLogin();
+function executionsOf(run: Run): string {
+  return run.repeat > 1 && !isActive(run)
+    ? executionsText(run.finished_executions, run.repeat)
+    : "";
+}
+
+function dateOf(run: Run): string {
+  return formatDate(run.started_at ?? run.created_at);
+}
+
+/** Where and when it ran, and what was noted about it. */
+function RunFacts({ run, task }: { run: Run; task: Task }): VNode {
   // Earlier runs may have been deleted, and the others keep their numbers.
   const runs = Math.max(run.number, task.latest_run.number);
+  const facts = joinFacts(
+    runs > 1 && `Run ${run.number} of ${runs}`,
+    executionsOf(run),
+    run.upload ? uploadText(run) : joinFacts(task.owner, dateOf(run)),
+  );
+  return (
+    <div class="run-facts">
+      <ProjectTag project={task.project} />
+      <span class="muted" title={facts}>
+        {run.node && (
+          <>
+            <a href={nodeHref(run.node.id)}>on {run.node.name}</a>
+            {" · "}
+          </>
+        )}
+        {facts}
+      </span>
+      <RemarksLine run={run} />
+    </div>
+  );
+}
+
+export function RunHeader({ run, task, onChanged }: Props): VNode {
+  const { viewedRuns } = useLogin();
   return (
     <header class="page-header run-header">
       <div class="run-identity">
-        <div>
-          <h1 title={run.name}>{run.name}</h1>
-          <RunBadge run={run} />
-          <PinnedTag run={run} />
-          <ProjectTag project={task.project} />
-          {run.node && !viewedRuns && (
-            <a class="run-node" href={nodeHref(run.node.id)} title={run.node.name}>
-              on {run.node.name}
-            </a>
-          )}
-          <span class="muted">
-            {joinFacts(
-              runs > 1 && `Run ${run.number} of ${runs}`,
-              run.repeat > 1 &&
-                !isActive(run) &&
-                executionsText(run.finished_executions, run.repeat),
-              !viewedRuns && !run.upload && task.owner,
-              !run.upload && formatDate(run.started_at ?? run.created_at),
-            )}
-          </span>
-          {task.target !== run.name && (!run.upload || run.id === task.latest_run.id) && (
-            <LongName name={task.target} />
-          )}
-        </div>
-        {run.upload && <p class="muted upload-line">{uploadText(run)}</p>}
-        <RemarksLine run={run} />
+        <h1 title={run.name}>{run.name}</h1>
+        <RunBadge run={run} />
+        <PinnedTag run={run} />
+        {viewedRuns > 0 && <span class="muted">{joinFacts(executionsOf(run), dateOf(run))}</span>}
+        {task.target !== run.name && (!run.upload || run.id === task.latest_run.id) && (
+          <LongName name={task.target} />
+        )}
       </div>
       <div class="actions">
         <RemarksButton look="plain" run={run} onChanged={onChanged} />
         {run.has_data && !viewedRuns && (
           <Button icon="compare" label="Compare with…" href={href("tasks", { pick: run.id })} />
         )}
+        <TaskActions
+          task={task}
+          look="plain"
+          onStopped={onChanged}
+          onQueued={(queued) => navigate(runHref(leadingRun(queued, run.node?.id).id))}
+        />
         {run.has_data && !viewedRuns && (
           <Button
             look="icon"
@@ -71,16 +92,15 @@ export function RunHeader({ run, task, onChanged }: Props): VNode {
             isDownload
           />
         )}
-        <TaskActions
+        <PinButton run={run} onChanged={onChanged} />
+        <TaskMenu
           task={task}
-          look="plain"
-          onStopped={onChanged}
-          onQueued={(queued) => navigate(runHref(leadingRun(queued, run.node?.id).id))}
+          run={run}
+          onChanged={onChanged}
           onDeleted={() => navigate(href("tasks"), { replace: true })}
         />
-        <PinButton run={run} onChanged={onChanged} />
-        <TaskMenu task={task} run={run} onChanged={onChanged} />
       </div>
+      {!viewedRuns && <RunFacts run={run} task={task} />}
     </header>
   );
 }

@@ -47,7 +47,7 @@ function TaskRow({ task, ...props }: Handlers & { task: Task }): VNode {
           <a href={runHref(run.id)} title={task.name}>
             {task.name}
           </a>
-          <UploadTag run={latest} />
+          {!props.hasNodeColumn && <UploadTag run={latest} />}
           {task.run_count > 1 && (
             <a href={runHref(run.id, "history")}>
               <Tag text={plural(task.run_count, "run")} />
@@ -61,29 +61,25 @@ function TaskRow({ task, ...props }: Handlers & { task: Task }): VNode {
       </td>
       {props.hasNodeColumn && (
         <td class="col-nodes from-medium">
-          <TaskNodes round={round} />
+          {task.is_upload ? <UploadTag run={latest} /> : <TaskNodes round={round} />}
         </td>
       )}
-      <td class="col-state">
+      <td class="col-outcome">
         <Badge {...roundStatus(round)} />
+        <div class="muted from-medium">
+          {round.length > 1 && !isScheduled(run) ? roundText(round) : <RunOutcome run={latest} />}
+        </div>
       </td>
-      <td class="col-outcome from-medium">
-        {round.length > 1 && !isScheduled(run) ? roundText(round) : <RunOutcome run={latest} />}
-      </td>
-      <td class="col-owner from-wide">{task.owner}</td>
       <td class="col-date from-wide">
         {run.state === "queued" ? UNKNOWN : formatDate(latest.started_at ?? run.created_at)}
+        <div class="muted" title={task.owner}>
+          {task.owner}
+        </div>
       </td>
       <td class="col-actions">
         <div class="actions">
-          <TaskActions
-            task={task}
-            look="icon"
-            onStopped={onChanged}
-            onQueued={onChanged}
-            onDeleted={() => onDeleted(task)}
-          />
-          <TaskMenu task={task} onChanged={onChanged} />
+          <TaskActions task={task} look="icon" onStopped={onChanged} onQueued={onChanged} />
+          <TaskMenu task={task} onChanged={onChanged} onDeleted={() => onDeleted(task)} />
         </div>
       </td>
     </tr>
@@ -100,10 +96,8 @@ export function TaskTable({ tasks, ...handlers }: Handlers & { tasks: Task[] }):
           </th>
           <th>Task</th>
           {handlers.hasNodeColumn && <th class="col-nodes from-medium">Nodes</th>}
-          <th class="col-state">State</th>
-          <th class="col-outcome from-medium">Latest run</th>
-          <th class="col-owner from-wide">Owner</th>
-          <th class="col-date from-wide">Started</th>
+          <th class="col-outcome">Latest run</th>
+          <th class="col-date from-wide">Started, owner</th>
           <th class="col-actions">
             <span class="for-readers">Actions</span>
           </th>
