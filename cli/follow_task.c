@@ -204,10 +204,11 @@ static int status_of(const json_t *run)
 static void print_outcome(const struct following *following, const json_t *run)
 {
 	AUTO_FREE char *prefix = text_format("%s: ", node_name(run));
+	int64_t samples = json_get_integer(run, "samples");
 	AUTO_FREE char *outcome =
-		text_format("%s, %" PRId64 " samples in %.1f s.",
-			    has_state(run, "stopped") ? "stopped" : "done",
-			    json_get_integer(run, "samples"), json_get_number(run, "elapsed_s"));
+		text_format("%s, %" PRId64 " sample%s in %.1f s.",
+			    has_state(run, "stopped") ? "stopped" : "done", samples,
+			    samples == 1 ? "" : "s", json_get_number(run, "elapsed_s"));
 
 	if (has_state(run, "failed")) {
 		AUTO(error) struct error *error = error_from_json(json_object_get(run, "error"));

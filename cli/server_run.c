@@ -120,17 +120,13 @@ static struct error *load_by_id(struct remote *remote, const char *operand, enum
 	return error ? error : fetch_profile(remote, run, out);
 }
 
-/* A comma starts a label only if KEY= follows it, so names and values may have commas. */
 static struct error *compose_search(const char *selector, struct buffer *path)
 {
 	AUTO(text_list) struct text_list labels = {0};
 	AUTO_FREE char *lines = text_copy(selector);
 	const char *first = lines;
 
-	for (char *comma = lines; (comma = strchr(comma, ',')); comma++) {
-		if (comma[1 + strcspn(comma + 1, ",=")] == '=')
-			*comma = '\n';
-	}
+	run_labels_split_at_commas(lines);
 
 	size_t series_size = lines[strcspn(lines, "\n=")] == '=' ? 0 : strcspn(lines, "\n");
 	AUTO_FREE char *series = text_format("%.*s", (int)series_size, first);

@@ -34,7 +34,7 @@ static struct error *check_not_blank(const struct usage *usage, const char *flag
 	return text_equals(trimmed, "") ? usage_error(usage, "%s needs a value", flag) : NULL;
 }
 
-static struct error *check_values(const struct usage *usage, const struct submission *submission)
+static struct error *check_values(const struct usage *usage, struct submission *submission)
 {
 	AUTO(text_list) struct text_list labels = {0};
 
@@ -45,6 +45,8 @@ static struct error *check_values(const struct usage *usage, const struct submis
 		TRY(check_not_blank(usage, "--node", *node));
 	VECTOR_EACH(label, &submission->labels) {
 		TRY(check_not_blank(usage, "--label", *label));
+		/* As `compare` reads them, or it would never find this run. */
+		run_labels_split_at_commas(*label);
 		TRY(run_labels_add(&labels, *label));
 	}
 	return NULL;

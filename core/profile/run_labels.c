@@ -63,6 +63,17 @@ struct error *run_labels_add(struct text_list *labels, const char *typed)
 	return error_with_field(add_lines(labels, typed), "label");
 }
 
+void run_labels_split_at_commas(char *text)
+{
+	for (char *comma = text; (comma = strchr(comma, ',')); comma++) {
+		const char *key = comma + 1 + strspn(comma + 1, " ");
+		const char *end = key + strcspn(key, " ,=");
+
+		if (*key != '-' && end > key && end[strspn(end, " ")] == '=')
+			*comma = '\n';
+	}
+}
+
 static struct error *wrong_type(void)
 {
 	return error_create(ERROR_INVALID, "Send an object such as {\"branch\": \"main\"}.",

@@ -11,7 +11,13 @@
  */
 struct error *run_labels_add(struct text_list *labels, const char *typed);
 
-/* The same from an object, an array of KEY=VALUE, such lines, or null. The field is "labels". */
+/*
+ * Makes lines of "a=1,b=2", in place. A comma counts only if KEY= follows it and KEY is no option,
+ * so values such as "a, b" and "-O2,-march=native" stay whole.
+ */
+void run_labels_split_at_commas(char *text);
+
+/* Adds labels from an object, an array of KEY=VALUE, such lines, or null. The field is "labels". */
 struct error *run_labels_add_json(struct text_list *labels, const json_t *value);
 
 /* Whether each of `wanted` is among `labels`. */

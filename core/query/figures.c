@@ -19,6 +19,7 @@ struct figure {
 	const char *unit;
 	enum value_source source;
 	double *values; /* for each execution; NAN where it is not known */
+	double step;	/* what one sample weighs, on average; zero unless it is sampled */
 };
 
 struct figure_list {
@@ -50,11 +51,17 @@ static void add_metric(struct figure_list *list, uint32_t metric)
 	struct scale scale = scale_of_metric(list->profile, metric);
 	double *values = add_figure(
 		list, (struct figure){"metric", scale.name, scale.unit, scale.source}, 0);
+	double weight = 0;
+	size_t count = 0;
 
 	VECTOR_EACH(sample, &list->profile->samples) {
-		if (sample->metric == scale.base)
-			values[sample->execution] += scale_value(&scale, sample);
+		if (sample->metric != scale.base)
+			continue;
+		values[sample->execution] += scale_value(&scale, sample);
+		weight += fabs(scale_value(&scale, sample));
+		count++;
 	}
+	VECTOR_LAST(&list->figures).step = count ? weight / (double)count : 0;
 }
 
 static void add_times(struct figure_list *list)
@@ -99,8 +106,11 @@ static void add_counters(struct figure_list *list)
 	}
 }
 
-/* Half the width of the mean's confidence interval, by the rules of a comparison. */
-static double mean_noise(const double *values, size_t count)
+/*
+ * Half the width of the mean's confidence interval, by the rules of a comparison. Executions that
+ * happen to have equally many samples still differ by up to one, so the width is never zero.
+ */
+static double mean_noise(const double *values, size_t count, double step)
 {
 	struct batches batches = {
 		count, count < BATCH_LIMIT ? count : BATCH_LIMIT, {0}, (double)count};
@@ -112,11 +122,16 @@ static double mean_noise(const double *values, size_t count)
 		sums[batch_of(&batches, i)] += values[i];
 		batches.divisors[batch_of(&batches, i)]++;
 	}
-	return sqrt(estimate_of(sums, &batches).variance) *
+
+	double variance = estimate_of(sums, &batches).variance;
+	/* An error that is even over one step has this variance. */
+	double least_variance = step * step / 12 / (double)count;
+
+	return sqrt(fmax(variance, least_variance)) *
 	       student_quantile(1 - CONFIDENCE, (double)batches.count - 1);
 }
 
-static void set_spread(json_t *json, const double *values, size_t count)
+static void set_spread(json_t *json, const double *values, size_t count, double step)
 {
 	double sum = 0;
 	double squares = 0;
@@ -133,7 +148,7 @@ static void set_spread(json_t *json, const double *values, size_t count)
 	json_set_integer(json, "count", (int64_t)count);
 	json_set_quantity(json, "mean", sum / (double)count);
 	json_set_quantity(json, "deviation", count > 1 ? sqrt(squares / (double)(count - 1)) : NAN);
-	json_set_quantity(json, "noise", mean_noise(values, count));
+	json_set_quantity(json, "noise", mean_noise(values, count, step));
 	json_set_quantity(json, "minimum", minimum);
 	json_set_quantity(json, "maximum", maximum);
 }
@@ -161,7 +176,7 @@ static void append_figure(json_t *array, const struct profile *profile, const st
 	json_set_text(json, "kind", figure->kind);
 	json_set_text(json, "unit", figure->unit);
 	json_set_text(json, "source", value_source_names[figure->source]);
-	set_spread(json, counted.items, counted.count);
+	set_spread(json, counted.items, counted.count, figure->step);
 	if (with_values)
 		json_object_set(json, "values", values);
 	json_array_append_new(array, json);

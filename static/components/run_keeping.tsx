@@ -51,9 +51,9 @@ export function DeleteRunDialog({ run, task, onDeleted, onClose }: DeleteProps):
   const remove = async (): Promise<void> => {
     await api(`runs/${run.id}`, { method: "DELETE" });
     onClose();
-    const latest = others.at(-1);
+    const nearest = others.find((id) => id > run.id) ?? others.at(-1);
     if (onDeleted) onDeleted();
-    else navigate(latest ? runHref(latest, "history") : href("tasks"), { replace: true });
+    else navigate(nearest ? runHref(nearest, "history") : href("tasks"), { replace: true });
   };
   return (
     <FormDialog

@@ -86,7 +86,7 @@ export function Shell({ route, onToggleTheme, onLogout }: Props): VNode {
         <Sections route={route} />
         {["runs", "compare"].includes(route.path[0] ?? "") && <PageTools />}
         {user.role !== "viewer" && <UploadButton />}
-        {!viewedRuns && form.data && <NewTaskMenu options={form.data.options} />}
+        {user.role !== "viewer" && form.data && <NewTaskMenu options={form.data.options} />}
         <Button
           look="icon"
           icon={isDark ? "sun" : "moon"}

@@ -7,7 +7,6 @@ import {
   field,
   link,
   logIn,
-  openNewTask,
   recordingTest,
   region,
   setUp,
@@ -86,9 +85,10 @@ recordingTest("users who cannot start or manage tasks are told so", async ({ pag
     await link(page, "true").click();
     await page.getByText("Only the task's owner and admins see").waitFor();
     assert.equal(await region(page, "Program output").count(), 0);
-    assert.equal(await page.getByRole("button", { name: /Delete|Run again/ }).count(), 0);
+    assert.equal(await page.getByRole("button", { name: /Run again/ }).count(), 0);
+    assert.equal(await button(page, "New task").count(), role === "viewer" ? 0 : 1);
 
-    await openNewTask(page);
+    await page.goto(`${server.url}/#/tasks/new`);
     await page.getByText(reason).waitFor();
     await button(page, role).click();
     await page.getByRole("menuitem", { name: "Log out" }).click();

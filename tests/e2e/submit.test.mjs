@@ -120,11 +120,14 @@ test("a task is waited for, downloaded, and exits as it did", { skip: cannotSamp
 });
 
 test("a task joins a series as a copy", { skip: cannotSample }, async () => {
-  const flags = ["--series", "remote", "--name", "job", "--label", "branch=main"];
+  const flags = ["--series", "remote", "--name", "job", "--label", "branch=main, cc=-O2,-g=1"];
   const { stdout } = await expect(0, ["submit", ...flags, "--", "/bin/true"]);
   assert.equal(stdout.trim().split("\n").length, 1);
   const run = await runOf(stdout);
-  assert.deepEqual([run.series, run.labels], ["remote", { node: "local", branch: "main" }]);
+  assert.deepEqual(
+    [run.series, run.labels],
+    ["remote", { node: "local", branch: "main", cc: "-O2,-g=1" }],
+  );
   const next = await expect(0, ["submit", "--json", ...flags, "--", "/bin/true"]);
   const [{ task, number }] = JSON.parse(next.stdout).runs;
   assert.deepEqual([task, number], [run.task, 2]);

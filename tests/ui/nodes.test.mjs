@@ -106,6 +106,15 @@ test("another processor starts a line of its own, among uploads too", () => {
   assert.ok(previousPoints(points).every((previous) => previous === undefined));
 });
 
+test("uploads are told apart by their node label", () => {
+  const points = ["b", "a", "b"].map((name) => ({ value: 1, run: { labels: { node: name } } }));
+  assert.deepEqual(
+    trendLines(points).map(({ label }) => label),
+    ["a", "b"],
+  );
+  assert.deepEqual(previousPoints(points), [undefined, undefined, points[0]]);
+});
+
 test("a comparison tells machines apart, with or without nodes", () => {
   const differs = (name, label) => ({
     kind: "machine",

@@ -41,6 +41,14 @@ static void the_spread_is_of_the_executions_that_finished(UNUSED void **state)
 	assert_null(figures_find(json_at(repeats, "figures"), "user-time"));
 }
 
+static void equal_counts_of_samples_still_have_noise(UNUSED void **state)
+{
+	AUTO(profile) struct profile *profile = repeated((unsigned[]){57, 57, 0}, ENDING_EXITED, 0);
+	AUTO_JSON json_t *repeats = repeats_to_json(profile);
+
+	assert_true(json_number_value(json_at(repeats, "figures.0.noise")) > 1e6);
+}
+
 static void a_run_between_two_executions_is_unfinished(UNUSED void **state)
 {
 	AUTO(profile) struct profile *profile = repeated((unsigned[]){10, 10, 0}, ENDING_EXITED, 0);
@@ -100,6 +108,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_spread_is_of_the_executions_that_finished),
+		cmocka_unit_test(equal_counts_of_samples_still_have_noise),
 		cmocka_unit_test(a_run_between_two_executions_is_unfinished),
 		cmocka_unit_test(a_run_that_was_cut_short_has_only_rates),
 		cmocka_unit_test(failures_and_lost_samples_do_not_pass_as_fast),

@@ -14,12 +14,15 @@ import { useLogin } from "../../hooks/contexts";
 import { useResource } from "../../hooks/use_resource";
 import { replaceRunHref, SIDES } from "../../logic/differences";
 import { formatCount, formatDate, plural } from "../../logic/format";
+import { shortValue } from "../../logic/labels";
 import { runHref, withQuery } from "../../logic/route";
 import { canCompare, runTitle } from "../../logic/run_status";
 import type { Pair } from "./view";
 
 const TASKS_LISTED = 30;
 const TAGS_LISTED = 2;
+/** Of the task that is being compared, at first. */
+const RUNS_LISTED = 5;
 
 interface Props {
   side: Side;
@@ -35,12 +38,13 @@ function RunLink({
   pair,
   onClose,
 }: ListProps & { run: Run; target: string }): VNode {
+  const labels = Object.entries(run.labels).map(([key, value]) => `${key} ${shortValue(value)}`);
   const link = canCompare(run) ? replaceRunHref(pair.route, side, run.id) : undefined;
   return (
     <a href={link} onClick={link ? onClose : undefined}>
       <span title={run.name}>{runTitle(run)}</span>
       <NodeTag run={run} />
-      {run.tags.slice(0, TAGS_LISTED).map((tag) => (
+      {[...labels, ...run.tags].slice(0, TAGS_LISTED).map((tag) => (
         <Tag key={tag} text={tag} />
       ))}
       {SIDES.map((each) => pair[each].id === run.id && <Tag key={each} text={each} />)}
@@ -56,26 +60,22 @@ function RunLink({
 const HISTORY_LIMIT = 1000;
 
 function TaskRuns({ task, ...list }: ListProps & { task: Task }): VNode {
-  const [isOpen, setOpen] = useState(SIDES.some((side) => list.pair[side].task === task.id));
-  const earlier = task.run_count - 1;
-  const history = useResource<Task>(
-    isOpen && earlier > 0 ? `tasks/${task.id}?history=${HISTORY_LIMIT}` : null,
-  ).data?.history;
-  const runs = [...(history ?? [task.latest_run])].sort((a, b) => b.id - a.id);
+  const [isOpen, setOpen] = useState(false);
+  const history = useResource<Task>(isOpen ? `tasks/${task.id}?history=${HISTORY_LIMIT}` : null)
+    .data?.history;
+  const runs = [...(history ?? task.history ?? [task.latest_run])].sort((a, b) => b.id - a.id);
+  const others = task.run_count - runs.length;
   return (
     <li>
       {runs.map((run) => (
         <RunLink key={run.id} run={run} target={task.target} {...list} />
       ))}
-      {history && task.run_count > history.length && (
-        <p class="muted">Pick one of its older runs in the task's Runs tab.</p>
-      )}
-      {!isOpen && earlier > 0 && (
-        <Button
-          label={plural(earlier, task.nodes.length > 1 ? "other run" : "earlier run")}
-          onClick={() => setOpen(true)}
-        />
-      )}
+      {others > 0 &&
+        (history ? (
+          <p class="muted">Pick an older one in the task's Runs tab.</p>
+        ) : (
+          <Button label={plural(others, "other run")} onClick={() => setOpen(true)} />
+        ))}
     </li>
   );
 }
@@ -84,6 +84,9 @@ function RunList(list: ListProps): VNode {
   const [search, setSearch] = useState("");
   const path = withQuery("tasks", { search: search.trim(), limit: TASKS_LISTED });
   const page = useResource<TaskPage>(path, { keepsPrevious: true });
+  const run = list.pair[list.side];
+  const ownPath = withQuery(`tasks/${run.task}`, { history: RUNS_LISTED, run: run.id });
+  const own = useResource<Task>(search.trim() ? null : ownPath).data;
   return (
     <div class="run-list">
       <input
@@ -96,9 +99,12 @@ function RunList(list: ListProps): VNode {
       <Loaded resource={page}>
         {({ tasks, total }) => (
           <ul>
-            {tasks.map((task) => (
-              <TaskRuns key={task.id} task={task} {...list} />
-            ))}
+            {own && <TaskRuns task={own} {...list} />}
+            {tasks
+              .filter(({ id }) => id !== own?.id)
+              .map((task) => (
+                <TaskRuns key={task.id} task={task} {...list} />
+              ))}
             {total === 0 && <li class="muted">No task matches.</li>}
             {total > tasks.length && (
               <li class="muted">Search to find the other {formatCount(total - tasks.length)}.</li>

@@ -138,7 +138,7 @@ export async function submitLogin(page, name, secret = password) {
 export async function logIn(page, server, name, view = "tasks") {
   await page.goto(`${server.url}/#/${view}`);
   await submitLogin(page, name);
-  await button(page, "New task").waitFor();
+  await page.locator(".user-name").waitFor();
 }
 
 /** Makes the first admin with the server's one-time link. */
