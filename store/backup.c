@@ -128,19 +128,41 @@ static struct error *add_runs(const struct backup *backup)
 	}
 }
 
+/* The server may be older than this program. */
+static struct error *open_live_catalog(const char *folder, struct catalog **out)
+{
+	return catalog_open(folder, CATALOG_AS_IT_IS, out);
+}
+
+/* Only to read: an open catalog would keep the server from its checkpoints to the backup's end. */
+static struct error *connect_to_live_catalog(const char *folder, const char *path, sqlite3 **out)
+{
+	AUTO(catalog) struct catalog *checked = NULL;
+
+	TRY(open_live_catalog(folder, &checked));
+	return database_open(path, SQLITE_OPEN_READWRITE, out);
+}
+
+static struct error *audit_backup(const char *folder, const struct archive *archive)
+{
+	AUTO(catalog) struct catalog *live = NULL;
+
+	TRY(open_live_catalog(folder, &live));
+	return catalog_audit_shell(live, "backup.create", "%s", archive->name);
+}
+
 struct error *backup_write(const char *folder, struct archive *archive, struct backup_summary *out)
 {
 	AUTO_FREE char *path = data_folder_catalog_path(folder);
-	AUTO(catalog) struct catalog *live = NULL;
+	AUTO(database) sqlite3 *live = NULL;
 	AUTO(snapshot) struct snapshot saved = {0};
 
-	/* The server may be older than this program. */
-	TRY(catalog_open(folder, CATALOG_AS_IT_IS, &live));
+	TRY(connect_to_live_catalog(folder, path, &live));
 	TRY(snapshot_take(path, folder, &saved));
 	out->created_at = clock_unix_ms();
 	TRY(catalog_verify(saved.database, path));
 
-	const struct backup backup = {folder, archive, out, live->database, saved.database};
+	const struct backup backup = {folder, archive, out, live, saved.database};
 
 	TRY(add_label(&backup));
 	TRY(add_runs(&backup));
@@ -149,8 +171,7 @@ struct error *backup_write(const char *folder, struct archive *archive, struct b
 	TRY(archive_add(archive, CATALOG_NAME, saved.fd));
 	TRY(archive_finish(archive));
 
-	AUTO(error) struct error *error =
-		catalog_audit_shell(live, "backup.create", "%s", archive->name);
+	AUTO(error) struct error *error = audit_backup(folder, archive);
 
 	if (error)
 		text_list_adopt(&out->warnings, text_format("The audit log lacks this backup. %s.",

@@ -14,11 +14,13 @@
 
 /* All zeros is no log, as for a catalog in memory. The catalog's lock guards what changes. */
 struct catalog_log {
-	char *path;
+	bool is_open;
+	int fd; /* -1 while SQLite does its own syncing */
 	int folder_fd;
 	int page_count;
 	bool has_new_commit;
 	bool holds_deleted_secret;
+	bool lacks_reserve;
 	atomic_bool has_failed;
 };
 

@@ -17,7 +17,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { allowOnNodes, startAgent } from "./support/agents.mjs";
 import { binary, eventually, output, perfboard, report, scratch } from "./support/perfboard.mjs";
-import { Client, password, startServer } from "./support/server.mjs";
+import { Client, catalogBytes, password, startServer } from "./support/server.mjs";
 import { endless, shell, skipUnlessSampling, startWithAdmin } from "./support/tasks.mjs";
 
 const NOBODY = 65534;
@@ -110,7 +110,10 @@ test("a stalled backup holds nothing up, and survives runs that go or are damage
   const obstacle = await skipUnlessSampling(server.admin);
   if (obstacle) return t.skip(obstacle);
   const tasks = [];
-  while (tasks.length < 5) tasks.push(await server.admin.runTask({ command: ["/bin/true"] }));
+  while (tasks.length < 5) {
+    const environment = tasks.length === 1 ? { KEY: "gone at once" } : {};
+    tasks.push(await server.admin.runTask({ command: ["/bin/true"], environment }));
+  }
   enlargeRun(server.data, 1);
   rmSync(join(server.data, "runs/3.perfboard"));
   writeFileSync(join(server.data, "runs/4.perfboard"), "not a database ".repeat(100));
@@ -119,6 +122,7 @@ test("a stalled backup holds nothing up, and survives runs that go or are damage
   const exited = once(child, "exit");
   await once(child.stdout, "readable");
   await server.admin.delete(`tasks/${tasks[1].id}`);
+  assert.ok(!catalogBytes(server.data).includes("gone at once"), "a checkpoint is held up");
   await server.admin.post(`tasks/${tasks[4].id}/run`);
   assert.equal((await server.admin.waitForEnd(tasks[4])).state, "done");
   await server.admin.delete(`runs/${tasks[4].runs[0]}`);
@@ -219,7 +223,7 @@ test("restore refuses what is not a whole backup, and changes nothing", () => {
     assertRefused(restore(file, data, ["--replace"]), pattern);
     assertRefused(perfboard(["restore", "--check", file]), pattern);
     assert.deepEqual(
-      readdirSync(data).filter((name) => name !== "server.lock"),
+      readdirSync(data).filter((name) => !/^server\.lock$|-wal$|-shm$/.test(name)),
       ["catalog.db"],
     );
   }
