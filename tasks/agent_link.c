@@ -5,7 +5,7 @@
 #include "core/profile/node_protocol.h"
 #include "tasks/agent_orders.h"
 #include "tasks/log.h"
-#include "tasks/node_about.h"
+#include "tasks/node_claims.h"
 #include "tasks/scheduler_private.h"
 
 enum {

@@ -6,8 +6,11 @@
 #include "core/base/memory.h"
 #include "core/profile/node_protocol.h"
 #include "store/data_folder.h"
+#include "tasks/node_claims.h"
 
 #define OUTPUT_LIMIT_BYTES (4U << 20)
+/* Past it, the pages could not count exactly. */
+#define COUNT_LIMIT 0x1p53
 #define BYTES_PER_MB (1024.0 * 1024.0)
 
 static const char *const phases[] = {"starting", "delay", "recording", "finishing"};
@@ -81,19 +84,22 @@ struct error *live_run_append(struct live_run *live, const struct buffer *batch)
 	return run_writer_append(live->writer, batch);
 }
 
+/* Gives `otherwise` for what no run can have counted. */
+static double read_count(const json_t *header, const char *name, double otherwise)
+{
+	const json_t *value = json_object_get(header, name);
+	double count = json_number_value(value);
+
+	return json_is_number(value) && count >= 0 && count < COUNT_LIMIT ? count : otherwise;
+}
+
 static void apply_counts(struct run_status *status, const json_t *header)
 {
-	const json_t *elapsed = json_object_get(header, "elapsed_s");
-	const json_t *samples = json_object_get(header, "samples");
-	const json_t *finished = json_object_get(header, "finished_executions");
-
-	if (json_is_number(elapsed))
-		status->elapsed_s = json_number_value(elapsed);
-	if (json_is_integer(samples))
-		status->samples = json_integer_value(samples);
-	if (json_is_integer(finished))
-		status->finished_executions = json_integer_value(finished);
-	status->execution_elapsed_s = json_get_number(header, "execution_elapsed_s");
+	status->elapsed_s = read_count(header, "elapsed_s", status->elapsed_s);
+	status->samples = (int64_t)read_count(header, "samples", (double)status->samples);
+	status->finished_executions = (int64_t)read_count(header, "finished_executions",
+							  (double)status->finished_executions);
+	status->execution_elapsed_s = read_count(header, "execution_elapsed_s", 0);
 }
 
 static void apply_progress(struct run_status *status, const json_t *header)
@@ -153,7 +159,7 @@ static void apply_finish(struct live_run *live, const json_t *header)
 	live->run.status.ending = ending < 0 ? ENDING_NONE : (enum ending)ending;
 	live->run.status.exit_status = json_get_integer(header, "status");
 	if (json_is_object(error)) {
-		AUTO(error) struct error *reason = error_from_json(error);
+		AUTO(error) struct error *reason = node_error_read(error);
 
 		live_run_set_failure(live, reason);
 	}

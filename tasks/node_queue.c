@@ -68,9 +68,13 @@ void node_queue_save(struct node_queue *queue, struct live_run *live)
 {
 	if (!live->has_unsaved_changes)
 		return;
-	live->has_unsaved_changes = false;
 	live->next_save_ns = clock_monotonic_ns() + SAVE_INTERVAL_S * NS_PER_S;
-	log_and_destroy(catalog_update_run(queue->settings->catalog, &live->run, &live->output));
+
+	struct error *error =
+		catalog_update_run(queue->settings->catalog, &live->run, &live->output);
+
+	live->has_unsaved_changes = error != NULL;
+	log_and_destroy(error);
 }
 
 void node_queue_stop(struct node_queue *queue, struct live_run *live)

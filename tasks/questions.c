@@ -1,22 +1,13 @@
 #include "tasks/questions.h"
 
 #include "core/profile/node_protocol.h"
+#include "tasks/node_claims.h"
 
 void questions_add(struct questions *questions, struct question *question, json_t *message)
 {
 	*question = (struct question){++questions->last_id, message, .next = questions->first};
 	json_set_integer(message, "id", question->id);
 	questions->first = question;
-}
-
-/* A node is not trusted to say that a user's login has ended, which would log them out. */
-static struct error *node_error(const json_t *json)
-{
-	struct error *error = error_from_json(json);
-
-	if (error->kind == ERROR_UNAUTHENTICATED)
-		error->kind = ERROR_FORBIDDEN;
-	return error;
 }
 
 struct error *questions_conclude(struct questions *questions, struct question *question,
@@ -38,7 +29,7 @@ struct error *questions_conclude(struct questions *questions, struct question *q
 			"may be on a disk that does not answer.",
 			"The node did not answer within %d s", NODE_REPLY_TIMEOUT_S);
 	if (json_is_object(error))
-		return node_error(error);
+		return node_error_read(error);
 	*result = json_is_object(answer) ? json_incref(answer) : json_object();
 	return NULL;
 }

@@ -3,7 +3,7 @@
 #include "core/profile/node_protocol.h"
 #include "tasks/agent_link.h"
 #include "tasks/log.h"
-#include "tasks/node_about.h"
+#include "tasks/node_claims.h"
 #include "tasks/scheduler_private.h"
 
 enum {
@@ -242,6 +242,13 @@ void scheduler_drain(struct scheduler *scheduler)
 	pthread_mutex_unlock(&scheduler->lock);
 	for (size_t i = 0; (queue = queue_at(scheduler, i)); i++)
 		drain_queue(queue);
+}
+
+bool scheduler_is_draining(struct scheduler *scheduler)
+{
+	LOCK_SCOPE(&scheduler->lock);
+
+	return scheduler->is_draining;
 }
 
 void scheduler_destroy(struct scheduler *scheduler)

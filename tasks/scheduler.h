@@ -33,6 +33,7 @@ struct error *scheduler_create(const struct scheduler_settings *settings, struct
  * agents go on with theirs.
  */
 void scheduler_drain(struct scheduler *scheduler);
+bool scheduler_is_draining(struct scheduler *scheduler);
 
 /* Drains first. No other thread may be using the scheduler. */
 void scheduler_destroy(struct scheduler *scheduler);

@@ -3,6 +3,7 @@
 #include "store/data_folder.h"
 #include "tasks/agent_link.h"
 #include "tasks/log.h"
+#include "tasks/node_claims.h"
 #include "tasks/scheduler_private.h"
 
 static struct error *unavailable_error(const struct node *node)
@@ -43,9 +44,11 @@ struct error *scheduler_ask(struct scheduler *scheduler, const struct user *user
 			    const char *type, json_t **result)
 {
 	AUTO(node) struct node node = {0};
+	AUTO_JSON json_t *untrusted = NULL;
 
 	TRY(catalog_get_node(scheduler->settings.catalog, node_id, &node));
-	TRY(ask_node(scheduler, user, &node, type, NULL, result));
+	TRY(ask_node(scheduler, user, &node, type, NULL, &untrusted));
+	*result = node_answer_read(type, untrusted);
 	if (!text_equals(type, NODE_DOCTOR))
 		return NULL;
 

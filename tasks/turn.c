@@ -163,7 +163,8 @@ struct error *turn_take(const struct turn_context *context, const struct task *t
 	TRY(catalog_get_user(context->catalog, task->owner_id, &attempt.owner));
 	VECTOR_EACH(id, &task->nodes)
 		TRY(consider_node(&attempt, *id));
-	if (attempt.must_wait)
+	/* To a server that is stopping, every agent is offline. The next start takes the turn. */
+	if (attempt.must_wait || scheduler_is_draining(context->scheduler))
 		return NULL;
 	if (!task->nodes.count)
 		text_list_add(&attempt.reasons, "The task's nodes have been deleted");

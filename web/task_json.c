@@ -34,7 +34,19 @@ static void add_progress(json_t *json, const struct run_status *status)
 	json_object_set_new(json, "execution_elapsed_s",
 			    quantity_if(status->phase && status->state == RUN_RUNNING,
 					status->execution_elapsed_s));
-	json_object_set(json, "error", status->error ? status->error : json_null());
+}
+
+/* A complaint about the environment may quote its values. */
+static json_t *run_error_to_json(const struct run_status *status, bool can_manage)
+{
+	if (can_manage || !text_equals(json_get_text(status->error, "field"), "environment"))
+		return status->error ? json_incref(status->error) : json_null();
+
+	AUTO(error) struct error *withheld =
+		error_create(ERROR_FORBIDDEN, "The task's owner and admins can see why.",
+			     "The node refused the task's environment");
+
+	return error_to_json(error_with_field(withheld, "environment"));
 }
 
 static json_t *node_reference(int64_t id, const char *name)
@@ -92,13 +104,14 @@ json_t *run_to_json(const struct request *request, const struct task *task, stru
 	AUTO_FREE char *base_url = server_public_url(request);
 	AUTO_FREE char *url = text_format("%s#/runs/%lld", base_url, (long long)run->id);
 	double duration_s = run_is_upload(run) ? run->upload.duration_s : task->spec.duration_s;
+	bool can_manage = user_can_manage(&request->user, task);
 	json_t *json = outline_run(request, run);
 
 	json_set_integer(json, "task", task->id);
 	json_set_text(json, "name", task->name);
 	json_set_text(json, "url", url);
 	json_set_integer(json, "round", run->round);
-	json_set_bool(json, "can_manage", user_can_manage(&request->user, task));
+	json_set_bool(json, "can_manage", can_manage);
 	json_object_set_new(json, "duration_s", quantity_if(duration_s > 0, duration_s));
 	json_set_quantity(json, "repeat",
 			  run_is_upload(run) ? run->upload.repeat : task->spec.repeat);
@@ -106,6 +119,7 @@ json_t *run_to_json(const struct request *request, const struct task *task, stru
 	json_set_text(json, "series", task->is_series ? task->name : NULL);
 	json_object_set_new(json, "labels", run_labels_to_json(&run->remarks.labels));
 	add_progress(json, &run->status);
+	json_object_set_new(json, "error", run_error_to_json(&run->status, can_manage));
 	json_set_bool(json, "is_pinned", run->is_pinned);
 	json_object_set_new(json, "size_bytes",
 			    keeper ? json_integer(housekeeper_run_size(keeper, run)) : json_null());

@@ -110,6 +110,56 @@ test("what a node says of itself is cut to known members of known types", async 
   assert.equal(node.machine.cpus, 8);
 });
 
+test("a node's answers reach the pages in their documented shape", async () => {
+  const agent = await joinNode();
+  const ask = async (path, result) => {
+    const poll = agent.poll();
+    const answer = admin.get(`${path}?node=${agent.id}`);
+    await agent.reply((await poll)[0], { result });
+    return answer;
+  };
+
+  assert.deepEqual((await ask("processes", {})).processes, []);
+  const [row] = (await ask("processes", { processes: [{ pid: 5, user: {} }] })).processes;
+  assert.deepEqual([row.pid, row.name, row.user], [5, "", null]);
+
+  const doctor = await ask("doctor", { problems: "none", checks: [7, { name: [], status: "?" }] });
+  assert.deepEqual([doctor.can_sample, doctor.problems], [false, []]);
+  assert.deepEqual(doctor.checks, [
+    { name: "", status: "unavailable", detail: null, remedy: null, command: null },
+  ]);
+});
+
+test("a node's huge error and impossible counts do not reach the task list", async () => {
+  const { agent, order } = await startRun();
+  const counts = { samples: 2 ** 62, elapsed_s: 1e300, execution_elapsed_s: -1 };
+  await agent.deliver(order, [{ header: { type: "progress", ...counts } }]);
+  const run = await runOf(order);
+  assert.deepEqual([run.samples, run.elapsed_s, run.execution_elapsed_s], [null, null, 0]);
+
+  const long = "\u20ac".repeat(500_000);
+  const error = { kind: "unauthenticated", message: long, remedy: long, field: long };
+  await agent.deliver(order, [{ header: { ...finished.header, error } }]);
+  const stored = (await runOf(order)).error;
+  assert.ok(JSON.stringify(stored).length < 10_000);
+  assert.ok(stored.message.startsWith("\u20ac"));
+});
+
+test("a run's error about the environment is only for the owner and admins", async () => {
+  const { agent, order } = await startRun();
+  const error = { kind: "forbidden", message: 'PATH has "/secret"', field: "environment" };
+  await agent.deliver(order, [{ header: { ...finished.header, error } }]);
+  const run = await runOf(order);
+  assert.equal(run.error.message, error.message);
+
+  const other = server.addUser("other", "member");
+  for (const path of ["tasks", `tasks/${run.task}`, "runs", `runs/${run.id}`]) {
+    const text = JSON.stringify(await other.get(path));
+    assert.match(text, /refused the task's environment/);
+    assert.doesNotMatch(text, /secret/);
+  }
+});
+
 test("a lost start is sent again, but a run that was held never starts twice", async () => {
   const { agent, order } = await startRun();
   assert.equal(order.account, "ops");
@@ -257,4 +307,19 @@ test("a killed server goes on with a run, and stores each batch once", { skip },
   assert.equal(run.state, "done");
   assert.ok(run.samples > 0);
   assert.equal(report(`${server.data}/runs/${run.id}.perfboard`).samples, run.samples);
+});
+
+test("deleting one run leaves nothing of its output on disk", async () => {
+  const { agent, order } = await startRun();
+  const payload = Buffer.from("printed in confidence");
+  const header = { type: "output", head_bytes: payload.length, total_bytes: payload.length };
+  await agent.deliver(order, [{ header, payload }, finished]);
+  const poll = agent.poll();
+  const again = admin.post(`tasks/${(await runOf(order)).task}/run`);
+  await agent.reply((await poll)[0]);
+  await again;
+
+  assert.ok(catalogBytes(server.data).includes(payload));
+  await admin.delete(`runs/${order.run}`);
+  assert.ok(!catalogBytes(server.data).includes(payload));
 });
