@@ -2,9 +2,17 @@
 // A file that has passed is not checked again until it, a header of it, or a setting changes.
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { availableParallelism, homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 
 const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
@@ -17,15 +25,23 @@ const entries = JSON.parse(readFileSync(join(build, "compile_commands.json"), "u
 const passes = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "perfboard-tidy");
 const settings = [
   (await run("clang-tidy", ["--version"])).stdout,
-  readFileSync(".clang-tidy", "utf8"),
   readFileSync(new URL(import.meta.url), "utf8"),
 ];
 
 const contentDigests = new Map();
 
 function digestOfFile(path) {
-  if (!contentDigests.has(path)) contentDigests.set(path, digest(readFileSync(path)));
-  return contentDigests.get(path);
+  const version = `${path} ${statSync(path).ctimeMs}`;
+  if (!contentDigests.has(version)) contentDigests.set(version, digest(readFileSync(path)));
+  return contentDigests.get(version);
+}
+
+/** The .clang-tidy files from a folder up to the checkout's root. */
+function configurations(folder) {
+  const path = join(folder, ".clang-tidy");
+  const own = existsSync(path) ? [path, digestOfFile(path)] : [];
+  const isTop = folder === process.cwd() || folder === dirname(folder);
+  return isTop ? own : [...own, ...configurations(dirname(folder))];
 }
 
 /** Examples and the tests' programs are built on their own, so CMake has no flags for them. */
@@ -45,10 +61,17 @@ function describe(file) {
 
 /** The same in every checkout that has the same code. */
 async function keyOf({ path, compiler, folder = "." }) {
-  const { stdout } = await run("sh", ["-c", `${compiler} -M "$0"`, path], folder);
+  const script = `${compiler} -D__clang_analyzer__ -M "$0"`;
+  const { stdout } = await run("sh", ["-c", script, path], folder);
   const [, ...read] = stdout.match(/(?:\\ |[^\s\\])+/g);
   const contents = read.map((name) => digestOfFile(resolve(folder, name.replaceAll("\\ ", " "))));
-  const inputs = JSON.stringify([settings, path, compiler, contents]);
+  const inputs = JSON.stringify([
+    settings,
+    configurations(dirname(path)),
+    path,
+    compiler,
+    contents,
+  ]);
   return digest(inputs.replaceAll(process.cwd(), "."));
 }
 
@@ -61,6 +84,8 @@ async function check(file) {
   if (!passed.has(key)) {
     checkedCount++;
     await run("clang-tidy", ["--quiet", unit.path, ...unit.flags]);
+    // What passed may have been an edit made meanwhile.
+    if (key !== (await keyOf(unit).catch(() => undefined))) return;
   }
   if (key) writeFileSync(join(passes, key), "");
 }
