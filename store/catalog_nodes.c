@@ -220,22 +220,23 @@ struct error *node_revoked_error(void)
 			    "The run's node was revoked");
 }
 
-static struct error *forget_secrets(struct catalog *catalog, int64_t id)
+static struct error *revoke_node(sqlite3 *database, int64_t id)
 {
-	CATALOG_SCOPE(catalog);
+	AUTO(error) struct error *reason = node_revoked_error();
 
-	return database_run(catalog->database,
-			    "UPDATE nodes SET is_revoked = 1, secret_hash = NULL, token_hash = NULL"
-			    " WHERE id = ?",
-			    SQL_VALUES(sql_integer(id)));
+	TRY(database_run(database,
+			 "UPDATE nodes SET is_revoked = 1, secret_hash = NULL, token_hash = NULL"
+			 " WHERE id = ?",
+			 SQL_VALUES(sql_integer(id))));
+	return runs_fail(database, id, RUN_QUEUED, reason);
 }
 
 struct error *catalog_revoke_node(struct catalog *catalog, int64_t id)
 {
-	AUTO(error) struct error *reason = node_revoked_error();
+	CATALOG_SCOPE(catalog);
 
-	TRY(forget_secrets(catalog, id));
-	return catalog_fail_runs(catalog, id, RUN_QUEUED, reason);
+	TRY(database_execute(catalog->database, "BEGIN IMMEDIATE"));
+	return database_conclude(catalog->database, revoke_node(catalog->database, id));
 }
 
 struct error *catalog_find_node_by_token(struct catalog *catalog, const char *hash, int64_t *id)

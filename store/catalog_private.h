@@ -53,6 +53,8 @@ struct error *projects_ensure(struct catalog *catalog, const char *name, int64_t
 struct audit_entry;
 struct error *audit_insert(struct catalog *catalog, const struct audit_entry *entry);
 struct error *runs_delete(sqlite3 *database, int64_t run_id, int64_t task_id, bool *took_task);
+struct error *runs_fail(sqlite3 *database, int64_t node_id, enum run_state state,
+			const struct error *reason);
 
 #define SELECT_RUNS                                                                                \
 	"SELECT id, task_id, number, user_id, created_at, state, started_at, finished_at,"         \

@@ -178,6 +178,18 @@ struct error *catalog_withdraw_runs(struct catalog *catalog, int64_t task_id)
 			    SQL_VALUES(sql_integer(clock_unix_ms()), sql_integer(task_id)));
 }
 
+/* A revocation fails the node's queued runs, so one that came after it would wait for ever. */
+static struct error *check_not_revoked(sqlite3 *database, int64_t node_id)
+{
+	int64_t is_revoked = 0;
+
+	TRY(database_query_integer(database, "SELECT is_revoked FROM nodes WHERE id = ?",
+				   SQL_VALUES(sql_integer(node_id)), &is_revoked));
+	if (is_revoked)
+		return error_create(ERROR_CONFLICT, "Choose another node.", "The node was revoked");
+	return NULL;
+}
+
 struct error *runs_insert(sqlite3 *database, int64_t task_id, const struct placement *placement,
 			  int64_t user_id)
 {
@@ -187,6 +199,7 @@ struct error *runs_insert(sqlite3 *database, int64_t task_id, const struct place
 		database, "SELECT round FROM runs WHERE task_id = ? ORDER BY id DESC LIMIT 1",
 		SQL_VALUES(sql_integer(task_id)), &round));
 	VECTOR_EACH(node_id, &placement->nodes) {
+		TRY(check_not_revoked(database, *node_id));
 		TRY(database_run(database,
 				 "INSERT INTO runs (task_id, number, round, node_id, user_id,"
 				 " created_at, due_at, state)"
@@ -231,20 +244,27 @@ struct error *catalog_list_running_runs(struct catalog *catalog, struct run_list
 	return runs_select(catalog->database, "WHERE state = 'running'", NULL, out);
 }
 
-struct error *catalog_fail_runs(struct catalog *catalog, int64_t node_id, enum run_state state,
-				const struct error *reason)
+struct error *runs_fail(sqlite3 *database, int64_t node_id, enum run_state state,
+			const struct error *reason)
 {
-	CATALOG_SCOPE(catalog);
 	AUTO_JSON json_t *json = error_to_json(reason);
 	AUTO_FREE char *text = json_dumps(json, JSON_COMPACT);
 
 	/* When it ended, and how much it had gathered by then, are not known. */
 	return database_run(
-		catalog->database,
+		database,
 		"UPDATE runs SET state = 'failed', error = ?, elapsed_s = NULL,"
 		" samples = NULL, finished_executions = NULL"
 		" WHERE state = ? AND node_id = ?",
 		SQL_VALUES(sql_text(text), sql_text(run_state_names[state]), sql_integer(node_id)));
+}
+
+struct error *catalog_fail_runs(struct catalog *catalog, int64_t node_id, enum run_state state,
+				const struct error *reason)
+{
+	CATALOG_SCOPE(catalog);
+
+	return runs_fail(catalog->database, node_id, state, reason);
 }
 
 struct error *runs_update(sqlite3 *database, const struct run *run, const struct run_output *output)

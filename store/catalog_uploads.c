@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "core/base/file.h"
+#include "core/base/path.h"
 #include "store/catalog_private.h"
 #include "store/clause.h"
 #include "store/data_folder.h"
@@ -132,6 +134,10 @@ static struct error *insert_upload(struct catalog *catalog, const struct upload_
 	if (rename(entry->draft_path, path) != 0)
 		return error_from_errno(errno, "Check the server's disk.",
 					"Cannot store the upload");
+
+	AUTO_FREE char *runs_folder = path_directory(path);
+
+	file_sync_directory(runs_folder);
 	return NULL;
 }
 

@@ -125,7 +125,7 @@ void spool_init(struct spool *spool, const char *state_folder, struct run_key ke
 		note_disk_failure(spool);
 		return;
 	}
-	state_folder_sync(folder);
+	file_sync_directory(folder);
 	read_messages(spool);
 	read_output(spool);
 }

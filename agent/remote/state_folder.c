@@ -128,14 +128,6 @@ struct error *state_folder_claim(const char *folder, int *lock_fd)
 	return lock_folder(folder, lock_fd);
 }
 
-void state_folder_sync(const char *folder)
-{
-	AUTO_FD int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-
-	if (fd >= 0)
-		fsync(fd);
-}
-
 struct error *state_file_write(const char *path, const struct buffer *content, bool is_durable)
 {
 	AUTO_FREE char *draft = text_format("%s.new", path);
@@ -151,6 +143,6 @@ struct error *state_file_write(const char *path, const struct buffer *content, b
 					path);
 	}
 	if (is_durable)
-		state_folder_sync(folder);
+		file_sync_directory(folder);
 	return NULL;
 }

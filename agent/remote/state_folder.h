@@ -16,6 +16,3 @@ struct error *state_folder_claim(const char *folder, int *lock_fd);
 
 /* Replaces a private file whole or not at all. A durable one also outlasts a loss of power. */
 struct error *state_file_write(const char *path, const struct buffer *content, bool is_durable);
-
-/* Makes the names in a folder outlast a loss of power. */
-void state_folder_sync(const char *folder);

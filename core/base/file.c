@@ -126,3 +126,11 @@ struct error *file_make_directories(const char *path, mode_t mode)
 	return error_from_errno(errno, "Choose a folder that this account can write to.",
 				"Cannot create %s", path);
 }
+
+void file_sync_directory(const char *path)
+{
+	AUTO_FD int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd >= 0)
+		fsync(fd);
+}

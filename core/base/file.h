@@ -31,3 +31,6 @@ struct error *file_list_directory(const char *path, struct text_list *names);
 
 /* Creates a directory and any missing parents. */
 struct error *file_make_directories(const char *path, mode_t mode);
+
+/* Waits until the names in a directory are on the disk, where that can be done. */
+void file_sync_directory(const char *path);
