@@ -252,7 +252,7 @@ schemas:
       container_id: {type: [string, "null"]}
       unit: {type: [string, "null"]}
       cgroup: {type: [string, "null"]}
-      cpu_s: {type: number, description: Its CPU time so far.}
+      cpu_s: {type: [number, "null"], description: "Its CPU time so far, unless it has just ended."}
       cpu_share: {type: [number, "null"], description: How many CPUs it keeps busy just now.}
       memory_bytes: {type: [integer, "null"], format: int64}
 

@@ -156,7 +156,7 @@ export interface Process {
   user: string | null;
   name: string;
   command: string | null;
-  cpu_s: number;
+  cpu_s: number | null;
   /** CPUs busy just now. */
   cpu_share: number | null;
   memory_bytes: number | null;

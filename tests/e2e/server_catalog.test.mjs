@@ -14,7 +14,9 @@ import { startWithAdmin } from "./support/tasks.mjs";
 const saveTemplate = (client, name, value) =>
   client.post("templates", { name, spec: { ...quick, environment: { KEY: value } } });
 
-test("commands write beside a busy server, whose checkpoints go on", async (t) => {
+test("commands write beside a busy server, whose checkpoints go on", {
+  skip: needsProgram("sqlite3"),
+}, async (t) => {
   const server = await startWithAdmin(t);
   const { admin, data } = server;
   const commands = { tokens: [], isOver: false };

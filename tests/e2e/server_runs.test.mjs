@@ -1,11 +1,11 @@
 // Notes, tags, work counts, repeats and trends on a server.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { compile, scratch } from "./support/perfboard.mjs";
 import { needsProgram } from "./support/profiles.mjs";
+import { query } from "./support/routine.mjs";
 import { startServer } from "./support/server.mjs";
 import { shell, skipUnlessSampling } from "./support/tasks.mjs";
 
@@ -150,7 +150,7 @@ test("a trend has each run's mean, marks unfair runs, and needs no run file", {
     "figures that are missing are made up a few at a time",
     { skip: needsProgram("sqlite3") },
     async () => {
-      execFileSync("sqlite3", [join(server.data, "catalog.db"), "DELETE FROM run_figures"]);
+      query(server, "DELETE FROM run_figures");
       assert.equal((await trend()).pending, 1);
       assert.deepEqual(await values(), before);
     },

@@ -28,6 +28,12 @@ import {
 import { nodeHref } from "../../logic/route";
 import type { AttachField } from "../../logic/targets";
 
+function describeCpuTime(seconds: number | null): string {
+  return seconds === null
+    ? "It has just ended."
+    : `${formatTime(seconds * NS_PER_S)} since its start.`;
+}
+
 interface Column extends GridColumn<Process> {
   label: string;
 }
@@ -67,7 +73,7 @@ const COLUMNS: Column[] = [
     label: "CPU",
     class: "col-busy numeric",
     cell: (row) => (
-      <span title={`100% is one CPU. ${formatTime(row.cpu_s * NS_PER_S)} since its start.`}>
+      <span title={`100% is one CPU. ${describeCpuTime(row.cpu_s)}`}>
         {formatBusy(row.cpu_share)}
       </span>
     ),
