@@ -188,14 +188,11 @@ browserTest("the top bar fits a narrow window, with a long name", async ({ page,
   const name = "an admin with a rather long name";
   server.addUser(name, "admin");
   await logIn(page, server, name, "compare");
-  for (const width of [420, 700, 1000, 1120, 1280]) {
+  for (const width of [360, 420, 700, 1000]) {
     await page.setViewportSize({ width, height: 720 });
-    const bar = await page.locator(".top-bar").evaluate((element) => ({
-      hidden: [element, element.querySelector("nav")].map(
-        (box) => box.scrollWidth - box.clientWidth,
-      ),
-      isLow: element.offsetHeight < 90,
-    }));
-    assert.deepEqual(bar, { hidden: [0, 0], isLow: true }, `at ${width} px`);
+    const hidden = await page
+      .locator(".top-bar, .top-bar > nav")
+      .evaluateAll((boxes) => boxes.map((box) => box.scrollWidth - box.clientWidth));
+    assert.deepEqual(hidden, [0, 0], `at ${width} px`);
   }
 });

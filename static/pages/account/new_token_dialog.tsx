@@ -39,7 +39,7 @@ export function NewTokenDialog({ onCreated, onClose }: Props): VNode {
         <Command text={created.token} />
         <p>
           Send it as <code>Authorization: Bearer TOKEN</code>. For <code>perfboard submit</code>,
-          this sets all that it needs:
+          paste this into the shell:
         </p>
         <Command text={exportLine(created)} />
       </Dialog>

@@ -31,7 +31,7 @@ function UserRow({ user }: { user: ManagedUser }): VNode {
         {accounts || <span class="muted">{none}</span>}
       </td>
       <td class="from-wide">{user.last_login_at ? formatDate(user.last_login_at) : "Never"}</td>
-      <td class="from-small">
+      <td class="col-state">
         <UserBadge user={user} />
       </td>
     </tr>
@@ -59,7 +59,7 @@ function UserTable({ users, search }: { users: ManagedUser[]; search: string }):
           <th class="col-role">Role</th>
           <th class="from-medium">OS accounts</th>
           <th class="col-when from-wide">Last login</th>
-          <th class="col-state from-small">State</th>
+          <th class="col-state">State</th>
         </tr>
       </thead>
       <tbody>
