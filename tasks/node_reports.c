@@ -54,6 +54,16 @@ static struct error *store_batch(struct node_queue *queue, struct live_run *live
 	return NULL;
 }
 
+/* Returns the damage, if the batches that were taken one by one do not make a run together. */
+static struct error *check_and_digest(const struct scheduler_settings *settings, int64_t run_id)
+{
+	AUTO(profile_lease) struct profile_lease lease = {0};
+	AUTO(error) struct error *error = profile_cache_acquire(settings->cache, run_id, &lease);
+
+	log_and_destroy(run_figures_store(settings->catalog, settings->cache, run_id));
+	return error && error->kind == ERROR_CORRUPT ? TAKE(error) : NULL;
+}
+
 static void store_figures(struct node_queue *queue, struct live_run *live, const json_t *finished)
 {
 	const struct scheduler_settings *settings = queue->settings;
@@ -62,10 +72,14 @@ static void store_figures(struct node_queue *queue, struct live_run *live, const
 	    json_get_integer(finished, "samples") > FIGURES_SAMPLE_LIMIT)
 		return;
 	step_out(queue, live);
-	log_and_destroy(run_figures_store(settings->catalog, settings->cache, live->run.id));
+
+	AUTO(error) struct error *damage = check_and_digest(settings, live->run.id);
+
 	/* Nobody may ever open it, so it is not worth the memory. */
 	profile_cache_forget(settings->cache, live->run.id);
 	step_in(queue, live);
+	if (damage)
+		live_run_set_failure(live, damage);
 }
 
 struct error *node_queue_report(struct node_queue *queue, struct live_run *live,

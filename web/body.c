@@ -8,6 +8,10 @@
 
 #define JSON_LIMIT_BYTES (1U << 20)
 
+/* Of all bodies in memory that are larger than an agent's usual parcel. */
+#define LARGE_BODY_BYTES (4U << 20)
+#define LARGE_BODIES_LIMIT_BYTES (1U << 30)
+
 static uint64_t limit_of(const struct server *server, enum body_kind kind)
 {
 	switch (kind) {
@@ -22,12 +26,30 @@ static uint64_t limit_of(const struct server *server, enum body_kind kind)
 	}
 }
 
-struct error *body_check_size(const struct request *request, enum body_kind kind, uint64_t size)
+/* So that a node which sends too much at once cannot use up the server's memory. */
+static struct error *reserve_memory(struct request *request, uint64_t size)
+{
+	if (size <= LARGE_BODY_BYTES || size <= request->reserved_bytes)
+		return NULL;
+
+	uint64_t more = size - request->reserved_bytes;
+
+	if (atomic_fetch_add(&request->server->large_body_bytes, more) + more <=
+	    LARGE_BODIES_LIMIT_BYTES) {
+		request->reserved_bytes = size;
+		return NULL;
+	}
+	request->server->large_body_bytes -= more;
+	return error_create(ERROR_BUSY, "Try again in a moment.",
+			    "The server is taking in too many large reports");
+}
+
+struct error *body_check_size(struct request *request, enum body_kind kind, uint64_t size)
 {
 	uint64_t limit = limit_of(request->server, kind);
 
 	if (size <= limit)
-		return NULL;
+		return kind == BODY_FILE ? NULL : reserve_memory(request, size);
 	if (kind == BODY_FILE)
 		return error_create(ERROR_TOO_LARGE,
 				    "Record a shorter run, or ask an admin to raise --max-upload.",

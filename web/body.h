@@ -11,8 +11,8 @@ enum body_kind {
 	BODY_FILE      /* at request->upload_path, up to the server's upload limit */
 };
 
-/* Fails with ERROR_TOO_LARGE. */
-struct error *body_check_size(const struct request *request, enum body_kind kind, uint64_t size);
+/* Fails with ERROR_TOO_LARGE, or with ERROR_BUSY if there is no memory for it just now. */
+struct error *body_check_size(struct request *request, enum body_kind kind, uint64_t size);
 
 struct error *body_begin(struct request *request, enum body_kind kind);
 struct error *body_append(struct request *request, const void *bytes, size_t size);

@@ -13,6 +13,8 @@ void request_deinit(struct request *request)
 	free(request->arrival.client_address);
 	base_url_deinit(&request->arrival.url);
 	buffer_deinit(&request->body);
+	if (request->reserved_bytes)
+		request->server->large_body_bytes -= request->reserved_bytes;
 	user_deinit(&request->user);
 	credential_deinit(&request->credential);
 	task_deinit(&request->task);

@@ -21,6 +21,7 @@ struct request {
 	const char *path;   /* decoded, and without any sub-path */
 	struct arrival arrival;
 	struct buffer body;
+	uint64_t reserved_bytes; /* its share of the server's `large_body_bytes` */
 	char *upload_path; /* of the body, on a route that takes a file; removed after the answer */
 	int upload_fd;	   /* open while there is an `upload_path` */
 

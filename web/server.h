@@ -1,6 +1,8 @@
 /* A whole server: its data, its queue, the local node and HTTP. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "tasks/housekeeper.h"
 #include "tasks/node_process.h"
 #include "tasks/scheduler.h"
@@ -24,7 +26,7 @@ struct server_settings {
 	const struct text_list *node_arguments; /* the built-in node's limits; may be NULL */
 };
 
-/* No member changes while requests are served, and each can be used from any thread. */
+/* No member is replaced while requests are served, and each can be used from any thread. */
 struct server {
 	char *data_folder;
 	int folder_lock_fd;
@@ -44,6 +46,7 @@ struct server {
 	int64_t idle_timeout_ms;
 	struct gate file_gate; /* for checking an upload, and for copying a run to download */
 	uint64_t upload_limit_bytes;
+	atomic_uint_least64_t large_body_bytes;
 	char *cookie_name;
 	char *setup_token; /* of the first-admin link; NULL if there was an admin at the start */
 	const char *admin_os_account; /* borrowed from the settings */

@@ -54,6 +54,7 @@ pathItems:
         "401": {$ref: "common.yaml#/responses/Unauthenticated"}
         "409": {$ref: "common.yaml#/responses/Conflict"}
         "413": {$ref: "common.yaml#/responses/TooLarge"}
+        "429": {$ref: "common.yaml#/responses/Busy"}
 
   agent-replies:
     post:
@@ -73,6 +74,7 @@ pathItems:
         "400": {$ref: "common.yaml#/responses/Invalid"}
         "401": {$ref: "common.yaml#/responses/Unauthenticated"}
         "413": {$ref: "common.yaml#/responses/TooLarge"}
+        "429": {$ref: "common.yaml#/responses/Busy"}
 
   agent-runs-id:
     parameters:
@@ -106,6 +108,7 @@ pathItems:
         "400": {$ref: "common.yaml#/responses/Invalid"}
         "401": {$ref: "common.yaml#/responses/Unauthenticated"}
         "413": {$ref: "common.yaml#/responses/TooLarge"}
+        "429": {$ref: "common.yaml#/responses/Busy"}
 
 schemas:
   Poll:

@@ -1,10 +1,13 @@
 // The server's half of the agent protocol, against agents that lose, repeat and delay messages.
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { request } from "node:http";
 import { after, before, test } from "node:test";
-import { compile, perfboard, report } from "./support/perfboard.mjs";
+import { compile, eventually, perfboard, report } from "./support/perfboard.mjs";
 import { Client, catalogBytes, startServer } from "./support/server.mjs";
 import { captureReports, SimulatedAgent } from "./support/simulated_agent.mjs";
 
+const ZSTD_MAGIC = Buffer.from("28b52ffd", "hex");
 const finished = { header: { type: "finished", ending: "exited", status: 0 } };
 /** A run that the server does not know, which gets a poll answered at once. */
 const stray = { run: 999_999, stamp: 1 };
@@ -322,4 +325,36 @@ test("deleting one run leaves nothing of its output on disk", async () => {
   assert.ok(catalogBytes(server.data).includes(payload));
   await admin.delete(`runs/${order.run}`);
   assert.ok(!catalogBytes(server.data).includes(payload));
+});
+
+test("a run whose batches cannot be read together has failed", { skip }, async () => {
+  const reports = await captureReports({ command: ["/bin/true"] });
+  const { payload } = reports.findLast(({ payload }) => payload.includes(ZSTD_MAGIC));
+  payload[payload.lastIndexOf(ZSTD_MAGIC) + ZSTD_MAGIC.length + 8] ^= 0xff;
+  const { agent, order } = await startRun();
+  await agent.deliver(order, reports);
+  const run = await runOf(order);
+  assert.deepEqual([run.state, run.error.kind, run.samples], ["failed", "corrupt", null]);
+});
+
+test("large reports share a bounded memory, and small ones pass meanwhile", async () => {
+  const { agent, order } = await startRun();
+  const url = `${server.url}/api/v1/agent/runs/${order.run}?stamp=${order.stamp}`;
+  const headers = { ...agent.client.headers, Expect: "100-continue", "Content-Length": 1 << 28 };
+  const opened = [];
+  const announce = () => {
+    const sent = request(url, { method: "POST", headers, agent: false }).on("error", () => {});
+    opened.push(sent);
+    const refusal = once(sent, "response").then(([response]) => response.statusCode);
+    return Promise.race([once(sent, "continue").then(() => 100), refusal]);
+  };
+  const closeAll = () => {
+    for (const sent of opened.splice(0)) sent.destroy();
+  };
+
+  for (const status of [100, 100, 100, 100, 429]) assert.equal(await announce(), status);
+  assert.equal(await agent.deliver(order, [{ header: { type: "progress" } }]), true);
+  closeAll();
+  await eventually(async () => (await announce()) === 100, "the memory to be free");
+  closeAll();
 });
