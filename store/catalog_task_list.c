@@ -120,10 +120,20 @@ static struct error *read_page(struct task_reader *reader, struct clause *clause
 	TRY(find_page(reader->database, clause, filter, &ids, &out->total));
 	VECTOR_EACH(id, &ids) {
 		VECTOR_PUSH(&out->tasks, (struct task){0});
-		TRY(task_reader_read(reader, *id, &VECTOR_LAST(&out->tasks)));
+		TRY(task_reader_read_listed(reader, *id, &VECTOR_LAST(&out->tasks)));
 		TRY(task_reader_add_outline(reader, LISTED_RUN_LIMIT, &VECTOR_LAST(&out->tasks)));
 	}
 	return NULL;
+}
+
+static struct error *read_locked(struct catalog *catalog, struct clause *clause,
+				 const struct task_filter *filter, struct task_page *out)
+{
+	CATALOG_SCOPE(catalog);
+
+	TRY(database_execute(catalog->database, "BEGIN"));
+	return database_conclude(catalog->database,
+				 read_page(&catalog->task_reader, clause, filter, out));
 }
 
 struct error *catalog_list_tasks(struct catalog *catalog, const struct task_filter *filter,
@@ -132,10 +142,8 @@ struct error *catalog_list_tasks(struct catalog *catalog, const struct task_filt
 	AUTO(clause) struct clause clause = {0};
 
 	TRY(add_filter(&clause, catalog, filter));
-
-	CATALOG_SCOPE(catalog);
-
-	TRY(database_execute(catalog->database, "BEGIN"));
-	return database_conclude(catalog->database,
-				 read_page(&catalog->task_reader, &clause, filter, out));
+	TRY(read_locked(catalog, &clause, filter, out));
+	VECTOR_EACH(task, &out->tasks)
+		task_parse_spec(task);
+	return NULL;
 }

@@ -8,6 +8,7 @@ void task_deinit(struct task *task)
 	free(task->owner_name);
 	free(task->name);
 	free(task->project_name);
+	free(task->stored_spec);
 	task_spec_deinit(&task->spec);
 	vector_deinit(&task->nodes);
 	text_list_deinit(&task->node_names);
@@ -41,11 +42,25 @@ void task_page_deinit(struct task_page *page)
 	vector_deinit(&page->tasks);
 }
 
+/* Without the options that are not set, since a list parses one for each task. */
+static char *spec_to_text(const struct task_spec *spec)
+{
+	AUTO_JSON json_t *json = task_spec_to_json(spec, SPEC_WHOLE);
+	const char *field;
+	json_t *value;
+	void *next;
+
+	json_object_foreach_safe(json, next, field, value) {
+		if (json_is_null(value))
+			json_object_del(json, field);
+	}
+	return json_dumps(json, JSON_COMPACT);
+}
+
 struct error *tasks_insert(struct catalog *catalog, const struct task_spec *spec,
 			   const struct user *owner, const struct placement *placement, int64_t *id)
 {
-	AUTO_JSON json_t *json = task_spec_to_json(spec, SPEC_WHOLE);
-	AUTO_FREE char *spec_text = json_dumps(json, JSON_COMPACT);
+	AUTO_FREE char *spec_text = spec_to_text(spec);
 	AUTO_FREE char *name = task_spec_title(spec);
 	AUTO_FREE char *target = task_spec_describe_target(spec);
 	AUTO_FREE char *searchable = text_format("%s\n%s\n%s", name, target, owner->name);
@@ -75,18 +90,28 @@ struct error *catalog_add_task(struct catalog *catalog, const struct task_spec *
 				 tasks_insert(catalog, spec, owner, placement, id));
 }
 
-struct error *catalog_get_task(struct catalog *catalog, int64_t id, struct task *out)
+typedef struct error *task_reading(struct task_reader *reader, int64_t id, struct task *out);
+
+static struct error *read_locked(struct catalog *catalog, task_reading *read, int64_t id,
+				 struct task *out)
 {
 	CATALOG_SCOPE(catalog);
 
-	return task_reader_read(&catalog->task_reader, id, out);
+	return read(&catalog->task_reader, id, out);
+}
+
+struct error *catalog_get_task(struct catalog *catalog, int64_t id, struct task *out)
+{
+	TRY(read_locked(catalog, task_reader_read, id, out));
+	task_parse_spec(out);
+	return NULL;
 }
 
 struct error *catalog_get_task_without_runs(struct catalog *catalog, int64_t id, struct task *out)
 {
-	CATALOG_SCOPE(catalog);
-
-	return task_reader_read_head(&catalog->task_reader, id, out);
+	TRY(read_locked(catalog, task_reader_read_head, id, out));
+	task_parse_spec(out);
+	return NULL;
 }
 
 struct error *catalog_outline_task(struct catalog *catalog, struct task *task)

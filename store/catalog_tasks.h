@@ -29,12 +29,14 @@ struct task {
 	bool is_series; /* further uploads join it by its name */
 	int64_t pinned_count; /* of its runs */
 	struct task_spec spec;
+	char *stored_spec;	     /* only within store/, until it is parsed */
 	struct id_list nodes;	     /* where it runs; none for uploads */
 	struct text_list node_names; /* in the same order */
 
 	/*
 	 * Its recent rounds: the latest, that of its schedule's last turn, and any with an
-	 * unfinished run. Oldest first, and never empty.
+	 * unfinished run. Oldest first, and never empty. In a list, all but the last may have only
+	 * what an outline shows.
 	 */
 	VECTOR(struct run) runs;
 	struct task_outline outline; /* only in a list, or after catalog_outline_task() */

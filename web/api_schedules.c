@@ -31,7 +31,7 @@ static json_t *turn_to_json(const struct request *request, const struct task *ta
 
 	VECTOR_EACH(run, &task->runs) {
 		if (run->round == turn->round && run->due_at == turn->due_at)
-			json_array_append_new(runs, run_to_json(request, task, run));
+			json_array_append_new(runs, run_to_outline(request, run));
 	}
 	json_set_integer(json, "due_at", turn->due_at);
 	json_set_integer(json, "at", turn->at);

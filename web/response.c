@@ -3,6 +3,7 @@
 #include <microhttpd.h>
 #include <string.h>
 
+#include "core/base/json_writer.h"
 #include "tasks/log.h"
 
 static const char *const security_headers[][2] = {
@@ -40,13 +41,15 @@ static bool send_response(const struct request *request, unsigned status,
 
 static bool send_json(const struct request *request, unsigned status, const json_t *json)
 {
-	char *text = json_dumps(json, JSON_COMPACT | JSON_REAL_PRECISION(15));
+	struct buffer text = {0};
+
+	json_write(json, &text);
+
 	struct MHD_Response *response =
-		text ? MHD_create_response_from_buffer(strlen(text), text, MHD_RESPMEM_MUST_FREE)
-		     : NULL;
+		MHD_create_response_from_buffer(text.size, text.bytes, MHD_RESPMEM_MUST_FREE);
 
 	if (!response) {
-		free(text);
+		buffer_deinit(&text);
 		return false;
 	}
 	MHD_add_response_header(response, "Content-Type", "application/json");

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <malloc.h>
 
 #include "core/base/memory.h"
 #include "store/catalog_credentials.h"
@@ -93,6 +94,8 @@ struct error *server_create(const struct site_settings *site, struct server **ou
 	getrlimit(RLIMIT_NOFILE, &server->local_node.open_files);
 	server->connection_limit = http_make_room_for_connections();
 	launch_policy_init(&server->policy);
+	/* An answer frees thousands of small blocks, which glibc would then merge all at once. */
+	mallopt(M_MXFAST, 0);
 	/* Jansson seeds its hash tables on first use, which should not be from two threads. */
 	json_object_seed(0);
 	TRY(secrets_init());

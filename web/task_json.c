@@ -51,8 +51,14 @@ static json_t *run_error_to_json(const struct run_status *status, bool can_manag
 
 static json_t *node_reference(int64_t id, const char *name)
 {
-	return id ? json_pack("{s:I, s:o}", "id", (json_int_t)id, "name", json_text(name))
-		  : json_null();
+	if (!id)
+		return json_null();
+
+	json_t *json = json_object();
+
+	json_set_integer(json, "id", id);
+	json_set_text(json, "name", name);
+	return json;
 }
 
 static json_t *task_nodes(const struct task *task)
@@ -73,8 +79,7 @@ static json_t *upload_to_json(const struct run *run)
 			 json_text(run->upload.file_name), "host", json_text(run->upload.host));
 }
 
-/* Enough to show where a run is and how it fares. A list can have hundreds of them. */
-static json_t *outline_run(const struct request *request, struct run *run)
+json_t *run_to_outline(const struct request *request, struct run *run)
 {
 	const struct run_status *status = &run->status;
 	json_t *json = json_object();
@@ -105,7 +110,7 @@ json_t *run_to_json(const struct request *request, const struct task *task, stru
 	AUTO_FREE char *url = text_format("%s#/runs/%lld", base_url, (long long)run->id);
 	double duration_s = run_is_upload(run) ? run->upload.duration_s : task->spec.duration_s;
 	bool can_manage = user_can_manage(&request->user, task);
-	json_t *json = outline_run(request, run);
+	json_t *json = run_to_outline(request, run);
 
 	json_set_integer(json, "task", task->id);
 	json_set_text(json, "name", task->name);
@@ -140,7 +145,7 @@ static void add_runs(json_t *json, const struct request *request, struct task *t
 		json_array_append_new(ids, json_integer(run_ids->items[i]));
 	VECTOR_EACH(run, &task->runs) {
 		if (run->round == VECTOR_LAST(&task->runs).round)
-			json_array_append_new(round, outline_run(request, run));
+			json_array_append_new(round, run_to_outline(request, run));
 	}
 	json_object_set_new(json, "latest_run",
 			    run_to_json(request, task, &VECTOR_LAST(&task->runs)));

@@ -8,6 +8,10 @@
 
 /* For a task of a list, which has its outline. */
 json_t *task_to_json(const struct request *request, struct task *task);
+
+/* Enough to show where a run is and how it fares. A list can have hundreds of them. */
+json_t *run_to_outline(const struct request *request, struct run *run);
+
 json_t *run_to_json(const struct request *request, const struct task *task, struct run *run);
 
 /* Reads a task afresh, with the history that the parameters `history` and `run` ask for. */

@@ -132,7 +132,7 @@ schemas:
       at: {type: integer, format: int64}
       outcome: {type: string, enum: [started, partly-skipped, skipped]}
       reason: {type: [string, "null"]}
-      runs: {type: array, items: {$ref: "runs.yaml#/schemas/Run"}}
+      runs: {type: array, items: {$ref: "runs.yaml#/schemas/RunOutline"}}
 
   Schedule:
     allOf:

@@ -1,6 +1,6 @@
 // The JSON of docs/routine.md.
 import type { NodeName } from "./nodes";
-import type { Problem, Run, Spec } from "./types";
+import type { Problem, RunOutline, Spec } from "./types";
 
 /** In a filter, this stands for the tasks that are in no project. */
 export const NO_PROJECT = "-";
@@ -42,7 +42,7 @@ export interface Turn {
   at: number;
   outcome: "started" | "partly-skipped" | "skipped";
   reason: string | null;
-  runs: Run[];
+  runs: RunOutline[];
 }
 
 export interface Schedule {
