@@ -19,6 +19,16 @@ struct error *schedule_from_task_fields(json_t *fields, struct schedule *out)
 	return !value || json_is_null(value) ? NULL : schedule_plan(value, out);
 }
 
+/* As the caller may see it. The run is read afresh, since a list has only its outline. */
+static json_t *error_of_run(const struct request *request, const struct task *task, int64_t run_id)
+{
+	AUTO(run) struct run run = {0};
+	AUTO(error) struct error *absence = catalog_get_run(request->server->catalog, run_id, &run);
+	AUTO_JSON json_t *whole = absence ? NULL : run_to_json(request, task, &run);
+
+	return whole ? json_incref(json_object_get(whole, "error")) : json_null();
+}
+
 static json_t *turn_to_json(const struct request *request, const struct task *task,
 			    const struct turn *turn)
 {
@@ -28,11 +38,17 @@ static json_t *turn_to_json(const struct request *request, const struct task *ta
 	const char *outcome = turn->reason ? "partly-skipped" : "started";
 	json_t *json = json_object();
 	json_t *runs = json_array();
+	int64_t failed_id = 0;
 
 	VECTOR_EACH(run, &task->runs) {
-		if (run->round == turn->round && run->due_at == turn->due_at)
-			json_array_append_new(runs, run_to_outline(request, run));
+		if (run->round != turn->round || run->due_at != turn->due_at)
+			continue;
+		json_array_append_new(runs, run_to_outline(request, run));
+		if (!failed_id && run->status.state == RUN_FAILED)
+			failed_id = run->id;
 	}
+	json_object_set_new(json, "error",
+			    failed_id ? error_of_run(request, task, failed_id) : json_null());
 	json_set_integer(json, "due_at", turn->due_at);
 	json_set_integer(json, "at", turn->at);
 	json_set_text(json, "outcome", turn->round ? outcome : "skipped");

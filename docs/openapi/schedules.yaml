@@ -132,6 +132,9 @@ schemas:
       at: {type: integer, format: int64}
       outcome: {type: string, enum: [started, partly-skipped, skipped]}
       reason: {type: [string, "null"]}
+      error:
+        anyOf: [{$ref: "common.yaml#/schemas/Error"}, {type: "null"}]
+        description: Of its first run that failed.
       runs: {type: array, items: {$ref: "runs.yaml#/schemas/RunOutline"}}
 
   Schedule:

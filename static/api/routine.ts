@@ -42,6 +42,8 @@ export interface Turn {
   at: number;
   outcome: "started" | "partly-skipped" | "skipped";
   reason: string | null;
+  /** Of its first run that failed. */
+  error: Problem | null;
   runs: RunOutline[];
 }
 

@@ -108,10 +108,9 @@ export function turnStatus({ outcome, runs }: Turn): Status {
   return isPartial ? { label: "Partly skipped", tone: "warning" } : status;
 }
 
-export function turnRemark({ reason, runs, at, due_at }: Turn): string {
+export function turnRemark({ reason, error, runs, at, due_at }: Turn): string {
   const lateness = at - due_at > LATE_MS && `It made up for the turn of ${formatDate(due_at)}`;
-  const failure = runs.find(({ error }) => error)?.error?.message;
-  return [reason, failure, runs.length > 0 && lateness].filter(Boolean).join(". ");
+  return [reason, error?.message, runs.length > 0 && lateness].filter(Boolean).join(". ");
 }
 
 /** How long until a schedule has news, but at most `longestMs`. */

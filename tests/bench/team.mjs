@@ -127,7 +127,9 @@ async function keepBusy(admin, oldest, index, untilMs) {
 function usage(pid) {
   const stat = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
   const [, peakKb] = readFileSync(`/proc/${pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/);
-  return { cpuS: (Number(stat[11]) + Number(stat[12])) / 100, peakBytes: 1024 * peakKb };
+  const machine = readFileSync("/proc/stat", "utf8").split(/\s+/);
+  const stolenS = Number(machine[8]) / 100;
+  return { stolenS, cpuS: (Number(stat[11]) + Number(stat[12])) / 100, peakBytes: 1024 * peakKb };
 }
 
 function print({ times, errors }, facts) {
@@ -188,6 +190,7 @@ export async function team() {
     results,
     `Meanwhile ${liveRuns} runs were recorded; the server used ` +
       `${digits((after.cpuS - before.cpuS) / LOAD_S)} CPUs, and ${megabytes(after.peakBytes)} ` +
-      `at its peak. Filling the catalog took in ${digits(runsPerS)} runs a second.`,
+      `at its peak. The hypervisor took ${digits((after.stolenS - before.stolenS) / LOAD_S)} CPUs. ` +
+      `Filling the catalog took in ${digits(runsPerS)} runs a second.`,
   );
 }
