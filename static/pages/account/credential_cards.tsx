@@ -2,13 +2,14 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Credential } from "../../api/accounts";
+import { ActionsHeading } from "../../components/actions_heading";
 import { Button } from "../../components/button";
 import { Tag } from "../../components/labels";
 import { Loaded } from "../../components/states";
 import { type Resource, useResource } from "../../hooks/use_resource";
 import { browserName } from "../../logic/accounts";
 import { formatDate, UNKNOWN } from "../../logic/format";
-import { ActionsHeading, ListCard } from "./list_card";
+import { ListCard } from "./list_card";
 import { NewTokenDialog } from "./new_token_dialog";
 import { RevokeButton } from "./revoke_button";
 

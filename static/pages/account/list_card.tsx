@@ -18,11 +18,3 @@ export function ListCard({ title, actions, children }: Props): VNode {
     </section>
   );
 }
-
-export function ActionsHeading(): VNode {
-  return (
-    <th class="col-actions">
-      <span class="for-readers">Actions</span>
-    </th>
-  );
-}

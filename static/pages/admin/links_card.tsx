@@ -1,10 +1,11 @@
 import type { VNode } from "preact";
 import type { Link } from "../../api/accounts";
+import { ActionsHeading } from "../../components/actions_heading";
 import { Loaded } from "../../components/states";
 import { useResource } from "../../hooks/use_resource";
 import { accountsText } from "../../logic/accounts";
 import { capitalize, formatDate, joinFacts } from "../../logic/format";
-import { ActionsHeading, ListCard } from "../account/list_card";
+import { ListCard } from "../account/list_card";
 import { RevokeButton } from "../account/revoke_button";
 
 function LinkRow({ link, onRevoked }: { link: Link; onRevoked: () => void }): VNode {

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { ManagedUser, NodeAccount } from "../../api/accounts";
 import type { Node, NodeList } from "../../api/nodes";
+import { ActionsHeading } from "../../components/actions_heading";
 import { Button } from "../../components/button";
 import { Field } from "../../components/field";
 import { FormDialog, type FormValues } from "../../components/form_dialog";
@@ -12,7 +13,7 @@ import { useLogin } from "../../hooks/contexts";
 import { useResource } from "../../hooks/use_resource";
 import { accountCaution, sortNodes } from "../../logic/nodes";
 import { NameField } from "../account/fields";
-import { ActionsHeading, ListCard } from "../account/list_card";
+import { ListCard } from "../account/list_card";
 
 const NO_ACCOUNT: NodeAccount = { node: null, os_account: null, service_accounts: [] };
 

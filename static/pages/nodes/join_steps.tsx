@@ -55,7 +55,11 @@ function SettingFields({ settings, onChange }: SettingsProps): VNode {
         <Field
           name="accounts"
           label="Accounts that tasks may act as"
-          help="Names and @groups on that machine, with commas between. Root counts only if you name it. The server cannot widen this later."
+          help={
+            "Names and @groups on that machine, with commas between. " +
+            "Root counts only if you name it. " +
+            "The server cannot widen this later."
+          }
           problem={accountsProblem(accountList(accounts))}
         >
           {(control) => (

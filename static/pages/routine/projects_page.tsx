@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { DiskUse, Project, ProjectList, Storage } from "../../api/routine";
+import { ActionsHeading } from "../../components/actions_heading";
 import { Button } from "../../components/button";
 import { FormDialog } from "../../components/form_dialog";
 import { NameDialog } from "../../components/name_dialog";
@@ -119,9 +120,7 @@ export function ProjectsPage(): VNode {
               <th class="col-amount numeric from-medium">Runs</th>
               <th class="col-amount numeric from-medium">On disk</th>
               <th class="col-date from-wide">Made by</th>
-              <th class="col-actions">
-                <span class="for-readers">Actions</span>
-              </th>
+              <ActionsHeading />
             </tr>
           </thead>
           <tbody>

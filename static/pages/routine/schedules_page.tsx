@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import type { Schedule, ScheduleList } from "../../api/routine";
+import { ActionsHeading } from "../../components/actions_heading";
 import { Button } from "../../components/button";
 import { Badge } from "../../components/labels";
 import { ProjectTag } from "../../components/project_field";
@@ -74,9 +75,7 @@ function ScheduleTable(props: { schedules: Schedule[]; onChanged: () => void }):
           <th class="col-state">State</th>
           <th class="col-date from-medium">Next turn</th>
           <th class="col-turn from-medium">Last turn</th>
-          <th class="col-actions">
-            <span class="for-readers">Actions</span>
-          </th>
+          <ActionsHeading />
         </tr>
       </thead>
       <tbody>

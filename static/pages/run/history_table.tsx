@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Trend, TrendPoint } from "../../api/run_types";
 import type { Run, Task } from "../../api/types";
+import { ActionsHeading } from "../../components/actions_heading";
 import { Button } from "../../components/button";
 import { RunBadge, Tag } from "../../components/labels";
 import { NodeTag } from "../../components/node_runs";
@@ -140,9 +141,7 @@ export function HistoryTable(props: Props): VNode {
           <th class="col-link from-medium">
             <span class="for-readers">Compare</span>
           </th>
-          <th class="col-actions">
-            <span class="for-readers">Actions</span>
-          </th>
+          <ActionsHeading />
         </tr>
       </thead>
       <tbody>

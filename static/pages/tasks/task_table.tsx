@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import type { Task } from "../../api/types";
+import { ActionsHeading } from "../../components/actions_heading";
 import { Badge, Tag } from "../../components/labels";
 import { LongName } from "../../components/long_name";
 import { ProjectTag } from "../../components/project_field";
@@ -98,9 +99,7 @@ export function TaskTable({ tasks, ...handlers }: Handlers & { tasks: Task[] }):
           {handlers.hasNodeColumn && <th class="col-nodes from-medium">Nodes</th>}
           <th class="col-outcome">Latest run</th>
           <th class="col-date from-wide">Started, owner</th>
-          <th class="col-actions">
-            <span class="for-readers">Actions</span>
-          </th>
+          <ActionsHeading />
         </tr>
       </thead>
       <tbody>
