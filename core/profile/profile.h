@@ -18,6 +18,8 @@
 /* The module of generated code from no known runtime. Those that are known have their own. */
 #define JIT_MODULE_NAME "[jit]"
 
+#define CPU_TIME_METRIC "cpu-time"
+
 enum value_source {
 	SOURCE_MEASURED,
 	SOURCE_ESTIMATED,
@@ -212,7 +214,10 @@ struct counter {
 	int64_t value;
 };
 
-/* Samples are in no particular order. */
+/*
+ * Samples are in no particular order. One of waiting is a span: it starts at `time_ns` and lasts
+ * for its weight. Short waits that are alike and close together may share a sample.
+ */
 struct sample {
 	int64_t weight;
 	int64_t time_ns; /* since its execution began, or -1 */
@@ -222,6 +227,72 @@ struct sample {
 	uint32_t labels; /* or NO_INDEX */
 	uint32_t thread; /* or NO_INDEX */
 	uint32_t cpu;	 /* or NO_INDEX */
+	uint32_t waits;	 /* how many began in it: 0 if it continues one, or is no wait */
+};
+
+/* How a thread spent its time, in a wait analysis. The rows of one thread add up. */
+struct thread_time {
+	uint32_t thread;
+	int64_t from_ns; /* since its execution began */
+	int64_t to_ns;
+	int64_t running_ns;
+	int64_t runnable_ns;
+	int64_t blocked_ns; /* what the three leave of the span is not known, as records were lost
+			     */
+	int64_t delays;	    /* how often it waited for a CPU */
+	int64_t longest_delay_ns;
+};
+
+enum series_kind {
+	SERIES_AMOUNT, /* a reading is what was added in its interval */
+	SERIES_LEVEL,  /* a reading is how things stood at the end of its interval */
+	SERIES_KIND_COUNT
+};
+
+/* A quantity over time. An unavailable one has no readings, and its note says why. */
+struct series {
+	uint32_t name;	  /* string: "target.user-time", "disk.read-bytes" */
+	uint32_t subject; /* string: which CPU, disk, interface or reason; or "" */
+	uint32_t unit;	  /* string */
+	uint32_t kind;	  /* enum series_kind */
+	uint32_t source;  /* enum value_source */
+	uint32_t note;	  /* string */
+};
+
+/* Those of one series and execution are in order of time. A gap between two is not known. */
+struct series_reading {
+	uint32_t series;
+	uint32_t execution;
+	int64_t time_ns; /* the end of its interval, since its execution began */
+	int64_t interval_ns;
+	int64_t value;
+};
+
+/* What a process or one of its threads used while a system analysis saw it. -1 is not known. */
+struct process_use {
+	uint32_t execution;
+	uint32_t pid;
+	uint32_t tid;	  /* 0 for the whole process */
+	uint32_t name;	  /* string; never its arguments, which may hold secrets */
+	uint32_t account; /* string */
+	uint32_t flags;	  /* enum process_flag */
+	uint32_t threads; /* the most that it had */
+	int64_t seen_ns;  /* for how much of the execution */
+	int64_t user_ns;
+	int64_t system_ns;
+	int64_t runnable_ns;
+	int64_t resident_bytes; /* the most that was seen */
+	int64_t read_bytes;	/* from storage */
+	int64_t write_bytes;
+	int64_t minor_faults;
+	int64_t major_faults;
+	int64_t voluntary_switches;
+	int64_t involuntary_switches;
+};
+
+enum process_flag {
+	PROCESS_ENDED = 1,
+	PROCESS_OF_KERNEL = 2,
 };
 
 struct profile {
@@ -243,6 +314,10 @@ struct profile {
 	VECTOR(struct label_set) label_sets;
 	VECTOR(struct counter) counters;
 	VECTOR(struct sample) samples;
+	VECTOR(struct thread_time) thread_times;
+	VECTOR(struct series) series;
+	VECTOR(struct series_reading) readings;
+	VECTOR(struct process_use) processes;
 
 	struct call_table *call_table; /* NULL until it is arranged; see arrange.h */
 };

@@ -33,6 +33,9 @@ static const struct {
 	[TABLE_THREADS] = {.bytes = 512},
 	[TABLE_COUNTERS] = {.row_limit = 200000},
 	[TABLE_SAMPLES] = {.bytes = sizeof(struct sample)},
+	[TABLE_THREAD_TIMES] = {.bytes = sizeof(struct thread_time)},
+	[TABLE_SERIES] = {.bytes = 512, .row_limit = 50000},
+	[TABLE_PROCESSES] = {.bytes = 512},
 };
 
 static uint64_t row_bytes(size_t table)

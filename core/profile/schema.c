@@ -130,6 +130,56 @@ static const struct column sample_columns[] = {
 	COLUMN(sample, labels, COLUMN_OPTIONAL_LINK, TABLE_LABEL_SETS),
 	COLUMN(sample, thread, COLUMN_OPTIONAL_LINK, TABLE_THREADS),
 	COLUMN(sample, cpu, COLUMN_U32),
+	COLUMN(sample, waits, COLUMN_U32),
+};
+
+static const struct column thread_time_columns[] = {
+	COLUMN(thread_time, thread, COLUMN_LINK, TABLE_THREADS, RISING),
+	COLUMN(thread_time, from_ns, COLUMN_I64),
+	COLUMN(thread_time, to_ns, COLUMN_I64),
+	COLUMN(thread_time, running_ns, COLUMN_I64),
+	COLUMN(thread_time, runnable_ns, COLUMN_I64),
+	COLUMN(thread_time, blocked_ns, COLUMN_I64),
+	COLUMN(thread_time, delays, COLUMN_I64),
+	COLUMN(thread_time, longest_delay_ns, COLUMN_I64),
+};
+
+static const struct column series_columns[] = {
+	STRING(series, name),
+	STRING(series, subject),
+	STRING(series, unit),
+	COLUMN(series, kind, COLUMN_ENUM, SERIES_KIND_COUNT),
+	COLUMN(series, source, COLUMN_ENUM, SOURCE_COUNT),
+	STRING(series, note),
+};
+
+static const struct column reading_columns[] = {
+	COLUMN(series_reading, series, COLUMN_LINK, TABLE_SERIES, RISING),
+	COLUMN(series_reading, execution, COLUMN_LINK, TABLE_EXECUTIONS),
+	COLUMN(series_reading, time_ns, COLUMN_I64, RISING),
+	COLUMN(series_reading, interval_ns, COLUMN_I64, RISING),
+	COLUMN(series_reading, value, COLUMN_I64),
+};
+
+static const struct column process_use_columns[] = {
+	COLUMN(process_use, execution, COLUMN_LINK, TABLE_EXECUTIONS),
+	COLUMN(process_use, pid, COLUMN_U32),
+	COLUMN(process_use, tid, COLUMN_U32),
+	STRING(process_use, name),
+	STRING(process_use, account),
+	COLUMN(process_use, flags, COLUMN_U32),
+	COLUMN(process_use, threads, COLUMN_U32),
+	COLUMN(process_use, seen_ns, COLUMN_I64),
+	COLUMN(process_use, user_ns, COLUMN_I64),
+	COLUMN(process_use, system_ns, COLUMN_I64),
+	COLUMN(process_use, runnable_ns, COLUMN_I64),
+	COLUMN(process_use, resident_bytes, COLUMN_I64),
+	COLUMN(process_use, read_bytes, COLUMN_I64),
+	COLUMN(process_use, write_bytes, COLUMN_I64),
+	COLUMN(process_use, minor_faults, COLUMN_I64),
+	COLUMN(process_use, major_faults, COLUMN_I64),
+	COLUMN(process_use, voluntary_switches, COLUMN_I64),
+	COLUMN(process_use, involuntary_switches, COLUMN_I64),
 };
 
 /* Releases of clang-format disagree about this macro. */
@@ -161,6 +211,11 @@ const struct table profile_tables[TABLE_COUNT] = {
 	[TABLE_LABEL_SETS] = TABLE("label_sets", label_sets, label_set, label_set_columns, false),
 	[TABLE_COUNTERS] = TABLE("counters", counters, counter, counter_columns, false),
 	[TABLE_SAMPLES] = TABLE("samples", samples, sample, sample_columns, true),
+	[TABLE_THREAD_TIMES] =
+		TABLE("thread_times", thread_times, thread_time, thread_time_columns, true),
+	[TABLE_SERIES] = TABLE("series", series, series, series_columns, false),
+	[TABLE_READINGS] = TABLE("readings", readings, series_reading, reading_columns, true),
+	[TABLE_PROCESSES] = TABLE("processes", processes, process_use, process_use_columns, false),
 };
 
 void table_truncate(const struct table *table, struct profile *profile, size_t count)

@@ -11,6 +11,8 @@
 
 static const struct option_choice analyses[ANALYSIS_COUNT + 1] = {
 	[ANALYSIS_HOTSPOT] = {"hotspot", "Hotspot functions"},
+	[ANALYSIS_WAIT] = {"wait", "Waits and locks"},
+	[ANALYSIS_SYSTEM] = {"system", "System overview"},
 };
 
 static const struct option_choice call_stacks[CALL_STACK_COUNT + 1] = {

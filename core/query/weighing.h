@@ -7,8 +7,6 @@
 #include "core/query/filter.h"
 #include "core/query/query.h"
 
-#define CPU_TIME_METRIC "cpu-time"
-
 /* Sums are doubles, which are exact up to 2^53 (104 days in nanoseconds) and cannot overflow. */
 struct amount {
 	double value; /* in the metric's unit */

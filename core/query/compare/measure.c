@@ -34,10 +34,11 @@ static int64_t time_of(const struct execution *execution, enum measure_kind kind
 	return kind == MEASURE_USER_TIME ? execution->user_ns : execution->system_ns;
 }
 
-static struct series sampled_series(const struct weighing *run, const double *execution_totals)
+static struct measurements sampled_series(const struct weighing *run,
+					  const double *execution_totals)
 {
 	struct batches batches = batches_of(run->profile);
-	struct series series = {
+	struct measurements series = {
 		.known = batches.executions, .source = run->scale.source, .unit = run->scale.unit};
 
 	for (size_t i = 0; i < batches.executions; i++)
@@ -45,10 +46,10 @@ static struct series sampled_series(const struct weighing *run, const double *ex
 	return series;
 }
 
-static struct series time_series(const struct profile *profile, enum measure_kind kind)
+static struct measurements time_series(const struct profile *profile, enum measure_kind kind)
 {
 	struct batches batches = batches_of(profile);
-	struct series series = {.unit = "ns"};
+	struct measurements series = {.unit = "ns"};
 
 	for (size_t i = 0; i < profile->executions.count; i++) {
 		int64_t time_ns = time_of(&profile->executions.items[i], kind);
@@ -59,7 +60,7 @@ static struct series time_series(const struct profile *profile, enum measure_kin
 	return series;
 }
 
-static void add_counter(struct series *series, const struct profile *profile,
+static void add_counter(struct measurements *series, const struct profile *profile,
 			const struct counter *counter)
 {
 	struct batches batches = batches_of(profile);
@@ -111,7 +112,7 @@ measure_list measures_collect(const struct pairing *pairing)
 		const struct weighing *run = &pairing->runs[side];
 
 		VECTOR_EACH(measure, &measures) {
-			struct series *series = &measure->sides[side];
+			struct measurements *series = &measure->sides[side];
 
 			if (measure->kind == MEASURE_SAMPLES)
 				*series = sampled_series(run, pairing->execution_totals[side]);
@@ -207,8 +208,9 @@ json_t *measure_values_to_json(const struct measure *measure, const struct pairi
 
 void measure_set_names(json_t *json, const struct measure *measure)
 {
-	const struct series *sides = measure->sides;
-	const struct series *weaker = &sides[sides[CANDIDATE].source > sides[BASELINE].source];
+	const struct measurements *sides = measure->sides;
+	const struct measurements *weaker =
+		&sides[sides[CANDIDATE].source > sides[BASELINE].source];
 
 	json_set_text(json, "name", measure->name);
 	json_set_text(json, "label", measure->label);

@@ -15,7 +15,7 @@ enum measure_kind {
 };
 
 /* A measure in one run. Texts are borrowed from the profile. */
-struct series {
+struct measurements {
 	double sums[BATCH_LIMIT];
 	size_t known;		  /* how many executions have a value */
 	enum value_source source; /* the least trustworthy; unavailable unless all have a value */
@@ -27,7 +27,7 @@ struct measure {
 	enum measure_kind kind;
 	const char *name;
 	const char *label;
-	struct series sides[SIDE_COUNT];
+	struct measurements sides[SIDE_COUNT];
 };
 
 /* The pairing's metric, the three times, then each counter of either run. */
