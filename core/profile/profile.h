@@ -30,7 +30,8 @@ enum value_source {
 
 /*
  * A metric's value is `scale` times the weights of the samples of metric `base`. Most metrics are
- * their own base; where cycles were sampled, cpu-time is based on them.
+ * their own base; where cycles were sampled, cpu-time is based on them. `plus` adds the value of
+ * another, without that one's own `plus`: wall-time is based on wait-time, plus cpu-time.
  */
 struct metric {
 	uint32_t name; /* string */
@@ -38,6 +39,7 @@ struct metric {
 	uint32_t base;
 	uint32_t source; /* enum value_source */
 	double scale;
+	uint32_t plus; /* a later metric, or 0 for none */
 };
 
 enum module_kind {

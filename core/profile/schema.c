@@ -20,6 +20,7 @@ static const struct column metric_columns[] = {
 	COLUMN(metric, base, COLUMN_LINK, TABLE_METRICS),
 	COLUMN(metric, source, COLUMN_ENUM, SOURCE_COUNT),
 	COLUMN(metric, scale, COLUMN_REAL),
+	COLUMN(metric, plus, COLUMN_LINK, TABLE_METRICS),
 };
 
 static const struct column module_columns[] = {
