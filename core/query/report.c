@@ -1,6 +1,7 @@
 #include "core/query/report.h"
 
 #include "core/base/memory.h"
+#include "core/findings/finding.h"
 #include "core/query/cpu_use.h"
 #include "core/query/executions.h"
 #include "core/query/figures.h"
@@ -115,7 +116,7 @@ struct error *query_report(const struct profile *profile, const struct report_re
 
 	if (!is_brief) {
 		set_overview(json, &weighing);
-		json_object_set_new(json, "findings", json_array());
+		json_object_set_new(json, "findings", findings_to_json(&weighing));
 	}
 	json_set_integer(json, "row_count", (int64_t)row_count);
 	json_object_set_new(json, "rows", rows);
@@ -180,6 +181,7 @@ static json_t *summary_to_json(const struct weighing *weighing)
 {
 	json_t *json = summary_head_to_json(weighing);
 
+	json_object_set_new(json, "findings", findings_to_json(weighing));
 	json_object_set_new(json, "top_functions", top_functions(weighing));
 	json_object_set_new(json, "timeline", cpu_use_to_json(weighing->filter.run));
 	return json;

@@ -15,5 +15,5 @@ json_t *weighing_to_json(const struct weighing *weighing);
 /* Every metric of the whole run, with its total. */
 json_t *metrics_to_json(const struct profile *profile);
 
-/* A summary without its "top_functions" and "timeline", which are most of the work. */
+/* A summary without its "findings", "top_functions" and "timeline", which are most of the work. */
 json_t *summary_head_to_json(const struct weighing *weighing);

@@ -383,7 +383,7 @@ schemas:
     properties:
       row_count: {type: integer, description: Before the limit.}
       rows: {type: array, items: {$ref: "#/schemas/Row"}}
-      findings: {type: array, items: {type: object}}
+      findings: {type: array, items: {$ref: "findings.yaml#/schemas/Finding"}}
 
   Summary:
     allOf:
@@ -400,6 +400,7 @@ schemas:
       ipc: {type: [number, "null"]}
       processes: {type: [integer, "null"]}
       threads: {type: [integer, "null"]}
+      findings: {type: array, items: {$ref: "findings.yaml#/schemas/Finding"}}
       top_functions: {type: array, items: {$ref: "#/schemas/Row"}}
       timeline: {anyOf: [{$ref: "#/schemas/CpusBusy"}, {type: "null"}]}
 

@@ -1,6 +1,7 @@
 // The JSON of docs/api.md. Dates are Unix milliseconds; a value that is not known is null.
 
 import type { NodeAccount } from "./accounts";
+import type { Finding } from "./findings";
 import type { NodeName } from "./nodes";
 import type { Schedule } from "./routine";
 import type { Repeats, Work } from "./run_types";
@@ -297,6 +298,7 @@ export interface Summary extends Totals {
   ipc: number | null;
   processes: number | null;
   threads: number | null;
+  findings: Finding[];
   top_functions: FunctionRow[];
   timeline: Timeline | null;
 }

@@ -1,0 +1,5 @@
+#include "core/findings/rules.h"
+
+finding_rule *const finding_rules[] = {
+	NULL,
+};

@@ -1,0 +1,7 @@
+/* Each rule has a file of its own, and a row in the table in rules.c. */
+#pragma once
+
+#include "core/findings/finding.h"
+
+/* Ends in NULL. */
+extern finding_rule *const finding_rules[];

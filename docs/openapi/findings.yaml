@@ -1,0 +1,27 @@
+schemas:
+  Finding:
+    type: object
+    required: [kind, verdict, title, text, share, function, function_id, module, file, line,
+               evidence, advice, link, next_analysis]
+    properties:
+      kind: {type: string}
+      verdict: {type: boolean, description: Whether it is the run's verdict.}
+      title: {type: string}
+      text: {type: string}
+      share: {type: [number, "null"], description: Of the time that the text speaks of.}
+      function: {type: [string, "null"]}
+      function_id: {type: [integer, "null"]}
+      module: {type: [string, "null"]}
+      file: {type: [string, "null"]}
+      line: {type: [integer, "null"]}
+      evidence: {type: array, items: {type: string}}
+      advice: {type: [string, "null"], description: What to try.}
+      link: {anyOf: [{$ref: "#/schemas/FindingLink"}, {type: "null"}]}
+      next_analysis: {type: [string, "null"], description: The analysis that would tell more.}
+
+  FindingLink:
+    type: object
+    required: [view, parameters]
+    properties:
+      view: {type: string, description: A tab of the run's page.}
+      parameters: {type: object, additionalProperties: {type: string}}
