@@ -2,6 +2,7 @@
 
 #include "core/base/memory.h"
 #include "core/profile/arrange.h"
+#include "core/query/series.h"
 #include "core/query/weighing.h"
 
 enum {
@@ -21,18 +22,6 @@ struct time_axis {
 static bool is_drawn(const struct scale *scale, const struct sample *sample)
 {
 	return sample->metric == scale->base && sample->time_ns >= 0;
-}
-
-/* The smallest of 1, 2, 5, 10, 20... that is at least `value`, which is finite. */
-static double round_size(double value)
-{
-	double decade = 1;
-
-	while (decade * 5 < value)
-		decade *= 10;
-	if (decade >= value)
-		return decade;
-	return decade * 2 >= value ? decade * 2 : decade * 5;
 }
 
 static struct time_axis axis_measure(const struct profile *profile, const struct scale *scale)
@@ -58,8 +47,8 @@ static struct time_axis axis_measure(const struct profile *profile, const struct
 
 	double steady_ns = PERIODS_PER_BUCKET * drawn.value / (double)drawn.samples;
 
-	axis.bucket_ns =
-		round_size(fmax(axis.length_ns / BUCKET_LIMIT, fmin(steady_ns, axis.length_ns)));
+	axis.bucket_ns = round_bucket_size(
+		fmax(axis.length_ns / BUCKET_LIMIT, fmin(steady_ns, axis.length_ns)));
 	/* A remainder under half a bucket would be jagged, so it joins the bucket before it. */
 	axis.bucket_count = (size_t)fmax(1, round(axis.length_ns / axis.bucket_ns));
 	return axis;

@@ -1,0 +1,38 @@
+/* A run's series: their totals, and their values in buckets of time. See docs/results.md. */
+#pragma once
+
+#include "core/profile/profile.h"
+
+/* What a series' readings come to. One that has none is all zeros. */
+struct series_total {
+	double sum; /* of an amount's values; of a level's, each times its interval */
+	double covered_ns;
+	double peak; /* a level's highest reading; an amount's highest rate, for each second */
+	double last; /* the latest value */
+	size_t readings;
+};
+
+/*
+ * A total for each series of the profile, over one execution or, with NO_INDEX, over all. Readings
+ * that are out of order or outside time are left out, here and in buckets. The caller frees it.
+ */
+struct series_total *series_totals(const struct profile *profile, uint32_t execution);
+
+/* A level's mean over time, or an amount for each second that is covered. NAN without readings. */
+double series_mean(const struct series *series, const struct series_total *total);
+
+/* The first series with this name and subject (NULL for ""), or NO_INDEX. */
+uint32_t series_find(const struct profile *profile, const char *name, const char *subject);
+
+/* Zero, NULL and "" mean the default. */
+struct series_request {
+	const char *names;     /* with commas between; one that ends in "." is a prefix */
+	const char *execution; /* from 1; by default all, one after another */
+	size_t buckets;	       /* the most to give */
+};
+
+struct error *query_series(const struct profile *profile, const struct series_request *request,
+			   json_t **out);
+
+/* The smallest of 1, 2, 5, 10, 20... that is at least `value`, which is finite. */
+double round_bucket_size(double value);
