@@ -7,29 +7,38 @@
 #include "core/base/file.h"
 #include "core/base/text.h"
 
-/* The columns of a "cpuN" line, as in proc(5). */
-enum column {
-	COLUMN_USER,
-	COLUMN_NICE,
-	COLUMN_SYSTEM,
-	COLUMN_IDLE,
-	COLUMN_IOWAIT,
-	COLUMN_IRQ,
-	COLUMN_SOFTIRQ,
-	COLUMN_STEAL,
-	COLUMN_COUNT
-};
-
-static void add_columns(char *next, struct cpu_stat *sum)
+struct cpu_line cpu_line_parse(const char *columns)
 {
 	int64_t tick_ns = NS_PER_S / sysconf(_SC_CLK_TCK);
-	int64_t times[COLUMN_COUNT];
+	struct cpu_line line = {0};
 
-	for (int column = 0; column < COLUMN_COUNT; column++)
-		times[column] = strtoll(next, &next, 10) * tick_ns;
-	sum->busy.user_ns += times[COLUMN_USER] + times[COLUMN_NICE];
-	sum->busy.system_ns += times[COLUMN_SYSTEM] + times[COLUMN_IRQ] + times[COLUMN_SOFTIRQ];
-	sum->steal_ns += times[COLUMN_STEAL];
+	for (int state = 0; columns && state < CPU_STATE_COUNT; state++) {
+		char *end = NULL;
+
+		line.times_ns[state] = strtoll(columns, &end, 10) * tick_ns;
+		columns = end;
+	}
+	return line;
+}
+
+struct cpu_times cpu_line_busy(const struct cpu_line *line)
+{
+	const int64_t *times_ns = line->times_ns;
+
+	return (struct cpu_times){
+		.user_ns = times_ns[CPU_USER] + times_ns[CPU_NICE],
+		.system_ns = times_ns[CPU_SYSTEM] + times_ns[CPU_IRQ] + times_ns[CPU_SOFTIRQ],
+	};
+}
+
+static void add_columns(const char *columns, struct cpu_stat *sum)
+{
+	struct cpu_line line = cpu_line_parse(columns);
+	struct cpu_times busy = cpu_line_busy(&line);
+
+	sum->busy.user_ns += busy.user_ns;
+	sum->busy.system_ns += busy.system_ns;
+	sum->steal_ns += line.times_ns[CPU_STEAL];
 }
 
 struct cpu_stat cpu_stat_read(const struct number_list *cpus)

@@ -20,8 +20,9 @@
 #define RECORDER_DONE "done"
 
 /*
- * To the recorder: {"warnings"}, with a struct execution_report as the payload. An execution's
- * first one says that it has started, and its last has an ending or `is_last`.
+ * To the recorder: {"warnings"}, with a struct execution_report as the payload, and after both what
+ * meter_log_flush() adds. An execution's first one says that it has started, and its last has an
+ * ending or `is_last`.
  */
 #define RECORDER_REPORT "report"
 

@@ -14,5 +14,7 @@ void harvest_deinit(struct harvest *harvest)
 	vector_deinit(&harvest->stacks);
 	vector_deinit(&harvest->threads);
 	vector_deinit(&harvest->samples);
-	json_decref(TAKE(harvest->supervisor_warnings));
+	VECTOR_EACH(report, &harvest->reports)
+		message_deinit(report);
+	vector_deinit(&harvest->reports);
 }

@@ -6,6 +6,7 @@
 
 #include "agent/recorder/control.h"
 #include "agent/recorder/jit_process.h"
+#include "core/base/channel.h"
 #include "core/profile/profile.h"
 
 #define UNKNOWN_NAME "[unknown]"
@@ -54,6 +55,12 @@ struct record_tally {
 	uint64_t throttles;
 };
 
+struct message_list {
+	struct message *items;
+	size_t count;
+	size_t capacity;
+};
+
 struct harvest {
 	VECTOR(struct new_module) modules;
 	VECTOR(struct new_location) locations;
@@ -63,8 +70,7 @@ struct harvest {
 	VECTOR(struct sample) samples; /* their times are still CLOCK_MONOTONIC */
 	struct record_tally tally;
 
-	json_t *supervisor_warnings; /* NULL unless there is a new `report` */
-	struct execution_report report;
+	struct message_list reports; /* from the supervisor */
 };
 
 void harvest_deinit(struct harvest *harvest);

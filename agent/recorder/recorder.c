@@ -36,8 +36,8 @@ struct recorder {
 	VECTOR(struct pollfd) waits; /* those for changes come last */
 	size_t change_ring_count;
 
-	json_t *new_warnings; /* with `report`, until both are handed on */
-	struct execution_report report;
+	struct message_list new_reports;
+	struct execution_report report; /* the latest */
 };
 
 static void close_other_descriptors(const struct recorder_setup *setup, int channel_fd)
@@ -85,13 +85,12 @@ static bool read_reports(struct recorder *recorder)
 {
 	bool has_ended = false;
 
-	for (struct message message; !has_ended && channel_receive(recorder->channel, 0, &message);
-	     message_deinit(&message)) {
+	for (struct message message;
+	     !has_ended && channel_receive(recorder->channel, 0, &message);) {
 		struct cursor payload = cursor_over(message.payload.bytes, message.payload.size);
 
 		recorder->report = CURSOR_READ(&payload, struct execution_report);
-		json_decref(recorder->new_warnings);
-		recorder->new_warnings = json_incref(json_object_get(message.header, "warnings"));
+		VECTOR_PUSH(&recorder->new_reports, message);
 		has_ended = recorder->report.is_last || report_awaits_next(&recorder->report);
 	}
 	return has_ended;
@@ -101,8 +100,8 @@ static void hand_over(struct recorder *recorder)
 {
 	struct harvest harvest = collector_take_harvest(recorder->collector);
 
-	harvest.report = recorder->report;
-	harvest.supervisor_warnings = TAKE(recorder->new_warnings);
+	harvest.reports = recorder->new_reports;
+	recorder->new_reports = (struct message_list){0};
 	run_builder_add(recorder->builder, harvest);
 }
 

@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include "agent/binary/truncation_guard.h"
+#include "agent/meter/meter_news.h"
 #include "agent/recorder/accounting.h"
 #include "core/base/clock.h"
 #include "core/base/memory.h"
@@ -52,14 +53,18 @@ static void apply_thread_change(struct run_builder *builder, const struct thread
 	batch_restate(&builder->encoder, TABLE_THREADS, change->row);
 }
 
-static void apply_report(struct run_builder *builder, const struct execution_report *report)
+static void apply_report(struct run_builder *builder, const struct message *message)
 {
 	const struct profile *profile = builder->profile;
+	const struct execution_report *report = (const void *)message->payload.bytes;
 	size_t first_counter = 0;
 
+	json_decref(builder->supervisor_warnings);
+	builder->supervisor_warnings = json_incref(json_object_get(message->header, "warnings"));
 	VECTOR_RESIZE(&builder->starts_ns, report->index + 1);
 	VECTOR_LAST(&builder->starts_ns) = report->start_ns;
 	accounting_add_report(&builder->accounting, report, builder->profile);
+	meter_news_apply(message, builder->profile, &builder->encoder);
 	if (report->index)
 		first_counter =
 			VECTOR_UPPER_BOUND(&profile->counters, execution, report->index - 1);
@@ -87,11 +92,8 @@ static void apply_harvest(struct run_builder *builder, struct harvest *harvest)
 	}
 	accounting->sample_count += harvest->samples.count;
 	accounting->tally = harvest->tally;
-	if (harvest->supervisor_warnings) {
-		json_decref(builder->supervisor_warnings);
-		builder->supervisor_warnings = TAKE(harvest->supervisor_warnings);
-		apply_report(builder, &harvest->report);
-	}
+	VECTOR_EACH(report, &harvest->reports)
+		apply_report(builder, report);
 }
 
 static void write_summary(struct run_builder *builder)
@@ -123,6 +125,7 @@ static void send_batch(struct run_builder *builder)
 		sample->time_ns = time_ns > 0 ? time_ns - time_ns % NS_PER_US : 0;
 		sample->metric = accounting_sampled_metric(accounting->plan);
 	}
+	meter_news_sort_readings(builder->profile);
 	write_summary(builder);
 	namer_restate(builder->namer, &builder->encoder);
 	batch_encode(&builder->encoder, builder->profile, &batch);

@@ -125,10 +125,12 @@ void recording_read_counts(struct recording *recording)
 void recording_send_report(struct recording *recording)
 {
 	json_t *header = message_header(RECORDER_REPORT);
-	const struct buffer payload = {(char *)&recording->report, sizeof(recording->report)};
+	AUTO(buffer) struct buffer payload = {0};
 
 	recording->report.supervisor_cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
 	json_object_set(header, "warnings", recording->warnings);
+	buffer_append(&payload, &recording->report, sizeof(recording->report));
+	meter_log_flush(&recording->meters.log, header, &payload);
 	channel_post(recording->recorder.channel, header, &payload);
 }
 
@@ -136,6 +138,7 @@ void recording_deinit(struct recording *recording)
 {
 	channel_destroy(recording->recorder.channel);
 	fd_close(&recording->opener_fd);
+	meter_set_deinit(&recording->meters);
 	event_set_deinit(&recording->events);
 	ring_set_deinit(&recording->rings);
 	json_decref(recording->warnings);

@@ -1,6 +1,7 @@
 /* The supervisor's side of a recording: the rings, the events and the recorder process. */
 #pragma once
 
+#include "agent/meter/meter.h"
 #include "agent/process/child.h"
 #include "agent/process/launch_plan.h"
 #include "agent/recorder/control.h"
@@ -9,6 +10,7 @@ struct recording {
 	struct sampling_plan plan;
 	struct ring_set rings;
 	struct event_set events;
+	struct meter_set meters;
 	struct child recorder;
 	int opener_fd; /* -1 if there is none */
 	json_t *warnings;
@@ -31,7 +33,7 @@ void recording_next_execution(struct recording *recording, bool keeps_events);
 /* Puts the events' present counts into `report`. */
 void recording_read_counts(struct recording *recording);
 
-/* Sends `report` to the recorder, with the warnings so far. */
+/* Sends `report` to the recorder, with the warnings so far and the meters' news. */
 void recording_send_report(struct recording *recording);
 
 void recording_deinit(struct recording *recording);

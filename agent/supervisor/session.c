@@ -3,6 +3,7 @@
 #include <math.h>
 #include <sys/wait.h>
 
+#include "agent/meter/machine_meter.h"
 #include "agent/supervisor/attached_target.h"
 #include "agent/supervisor/system_target.h"
 #include "core/base/clock.h"
@@ -51,6 +52,11 @@ static void begin_recording(struct session *session)
 	session->machine_at_start = cpu_stat_read(&session->job->spec->cpus);
 }
 
+static void begin_meters(struct session *session)
+{
+	meter_set_begin(&session->recording.meters, session->recording.report.index);
+}
+
 static void enable_sampling(struct session *session)
 {
 	size_t running = 0;
@@ -94,6 +100,13 @@ static struct error *prepare_program(struct session *session)
 			       is_heard ? session->recording.warnings : ignored);
 }
 
+static void add_meters(struct session *session)
+{
+	struct meter_set *set = &session->recording.meters;
+
+	VECTOR_PUSH(&set->meters, machine_meter_create());
+}
+
 static struct error *prepare(struct session *session)
 {
 	const struct job *job = session->job;
@@ -103,6 +116,7 @@ static struct error *prepare(struct session *session)
 	TRY(recording_start(recording, job));
 	VECTOR_PUSH(&session->program.spared, (uint32_t)recording->recorder.pid);
 	TRY(open_target(session));
+	add_meters(session);
 	return recording_wait_until_ready(recording, job);
 }
 
@@ -110,6 +124,9 @@ static struct error *begin_execution(struct session *session)
 {
 	int64_t delay_ns = seconds_ns(session->job->spec->delay_s);
 
+	/* First, so that their time is no part of the program's. */
+	if (!delay_ns)
+		begin_meters(session);
 	session->recording.report.start_ns = clock_monotonic_ns() + delay_ns;
 	session->phase_end_ns = session->recording.report.start_ns;
 	if (!delay_ns && session->target)
@@ -286,6 +303,7 @@ void session_end(struct session *session, enum ending ending, int status)
 	recording_read_counts(&session->recording);
 	measure_times(session, &running);
 	measure_steal(session);
+	meter_set_end(&session->recording.meters, report->execution.elapsed_ns);
 	session_execution(session)->ending = ending;
 	session_execution(session)->status = (uint32_t)status;
 	warn_of_early_end(session, running);
@@ -322,6 +340,12 @@ static bool target_is_gone(struct session *session, int64_t now_ns)
 	return is_gone;
 }
 
+static void end_delay(struct session *session)
+{
+	enable_sampling(session);
+	begin_meters(session);
+}
+
 void session_advance(struct session *session)
 {
 	int64_t now_ns = clock_monotonic_ns();
@@ -333,14 +357,21 @@ void session_advance(struct session *session)
 	else if (target_is_gone(session, now_ns))
 		session_end(session, ENDING_TARGET_GONE, 0);
 	else if (now_ns >= session->phase_end_ns && session->phase == PHASE_DELAY)
-		enable_sampling(session);
+		end_delay(session);
 	else if (now_ns >= session->phase_end_ns)
 		session_end(session, ENDING_DURATION, 0);
+	else
+		meter_set_advance(&session->recording.meters,
+				  now_ns - session->recording.report.start_ns);
 }
 
 int64_t session_deadline_ns(const struct session *session)
 {
-	if (session->target && session->next_target_check_ns < session->phase_end_ns)
-		return session->next_target_check_ns;
-	return session->phase_end_ns;
+	int64_t start_ns = session->recording.report.start_ns;
+	int64_t meters_due_ns = meter_set_due_ns(&session->recording.meters);
+	int64_t deadline_ns = session->phase_end_ns;
+
+	if (session->target && session->next_target_check_ns < deadline_ns)
+		deadline_ns = session->next_target_check_ns;
+	return meters_due_ns < deadline_ns - start_ns ? start_ns + meters_due_ns : deadline_ns;
 }

@@ -41,7 +41,7 @@ struct error *session_repeat(struct session *session);
 /* When session_advance() next has something to do, unless a child ends before that. */
 int64_t session_deadline_ns(const struct session *session);
 
-/* Ends the delay when it is up, and the recording when its time or its subject is. */
+/* Reads meters, ends the delay when it is up, and the recording when its time or subject is. */
 void session_advance(struct session *session);
 
 /* Tells the recorder how things stand. */

@@ -114,7 +114,7 @@ static void gigabytes_of_rows_are_refused_before_any_is_unpacked(void **state UN
 
 	long before_kb = peak_memory_kb();
 
-	assert_fails(load(&fixture, 0), ERROR_TOO_LARGE, "would unpack to 7629 MiB");
+	assert_fails(load(&fixture, 0), ERROR_TOO_LARGE, "would unpack to 9155 MiB");
 	assert_in_range(peak_memory_kb() - before_kb, 0, 32 * 1024);
 }
 
@@ -131,8 +131,8 @@ static void six_million_equal_samples_load_unless_memory_is_limited(void **state
 	AUTO(fixture) struct fixture fixture = fixture_create();
 
 	write_equal_samples(&fixture, 60, "n * row_count");
-	assert_fails(load(&fixture, 228 * MIB), ERROR_TOO_LARGE, "229 MiB of memory");
-	assert_succeeds(load(&fixture, 229 * MIB));
+	assert_fails(load(&fixture, 274 * MIB), ERROR_TOO_LARGE, "275 MiB of memory");
+	assert_succeeds(load(&fixture, 275 * MIB));
 }
 
 static void a_batch_past_the_limit_leaves_the_run_as_it_was(void **state UNUSED)
