@@ -172,6 +172,7 @@ static struct error *run_record(int argc, char **argv, int *status)
 
 	TRY(flags_parse(&usage, argc, argv, &spec.command));
 	TRY(task_flags_apply(&flags, &spec));
+	task_spec_fit_analysis(&spec);
 	task_flags_give_command_to_while(&spec);
 	if (!output || !output[0])
 		return usage_error(&usage, "Name the run file with -o");

@@ -1,5 +1,6 @@
 /* Schedules: listing, adding, changing, pausing and removing them. */
 #include "web/api_schedules.h"
+#include "core/profile/task_options.h"
 
 #include "tasks/log.h"
 #include "web/guard.h"
@@ -76,6 +77,7 @@ static json_t *schedule_to_json(const struct request *request, const struct task
 
 	json_set_integer(json, "task", task->id);
 	json_set_text(json, "name", task->name);
+	json_set_text(json, "analysis", task_option_choice_name("analysis", task->spec.analysis));
 	json_set_text(json, "project", task->project_name);
 	json_set_text(json, "owner", task->owner_name);
 	json_set_bool(json, "can_manage", user_can_manage(&request->user, task));

@@ -7,30 +7,35 @@
 #define FOR_LAUNCH (1U << TARGET_LAUNCH)
 #define FOR_ATTACH (1U << TARGET_ATTACH)
 #define FOR_SYSTEM (1U << TARGET_SYSTEM)
+#define IN_PROFILES (~(1U << ANALYSIS_SYSTEM)) /* every analysis that takes samples */
 #define WEEK_S (7 * 24 * 3600)
 
 static const struct option_choice analyses[ANALYSIS_COUNT + 1] = {
-	[ANALYSIS_HOTSPOT] = {"hotspot", "Hotspot functions"},
-	[ANALYSIS_WAIT] = {"wait", "Waits and locks"},
-	[ANALYSIS_SYSTEM] = {"system", "System overview"},
+	[ANALYSIS_HOTSPOT] = {"hotspot", "Hotspot functions",
+			      "Which functions and lines use the CPU?"},
+	[ANALYSIS_WAIT] = {"wait", "Waits and locks",
+			   "Where do threads wait, and for what: locks, disk, network or a CPU?"},
+	[ANALYSIS_SYSTEM] =
+		{"system", "System overview",
+		 "How busy are the machine's CPUs, memory, disks and network, and with what?"},
 };
 
 static const struct option_choice call_stacks[CALL_STACK_COUNT + 1] = {
-	[CALL_STACK_DWARF] = {"dwarf", "DWARF"},
-	[CALL_STACK_FP] = {"fp", "Frame pointer"},
-	[CALL_STACK_NONE] = {"none", "Off"},
+	[CALL_STACK_DWARF] = {.value = "dwarf", .label = "DWARF"},
+	[CALL_STACK_FP] = {.value = "fp", .label = "Frame pointer"},
+	[CALL_STACK_NONE] = {.value = "none", .label = "Off"},
 };
 
 static const struct option_choice ranges[RANGE_COUNT + 1] = {
-	[RANGE_ALL] = {"all", "User and kernel"},
-	[RANGE_USER] = {"user", "User mode"},
-	[RANGE_KERNEL] = {"kernel", "Kernel mode"},
+	[RANGE_ALL] = {.value = "all", .label = "User and kernel"},
+	[RANGE_USER] = {.value = "user", .label = "User mode"},
+	[RANGE_KERNEL] = {.value = "kernel", .label = "Kernel mode"},
 };
 
 static const struct option_choice events[SAMPLED_EVENT_COUNT + 1] = {
-	[SAMPLED_AUTO] = {"auto", "Automatic"},
-	[SAMPLED_CYCLES] = {"cycles", "Cycles"},
-	[SAMPLED_CPU_CLOCK] = {"cpu-clock", "CPU timer"},
+	[SAMPLED_AUTO] = {.value = "auto", .label = "Automatic"},
+	[SAMPLED_CYCLES] = {.value = "cycles", .label = "Cycles"},
+	[SAMPLED_CPU_CLOCK] = {.value = "cpu-clock", .label = "CPU timer"},
 };
 
 const struct task_option task_options[] = {
@@ -66,6 +71,7 @@ const struct task_option task_options[] = {
 		.label = "Process ids",
 		.help = "Running processes to attach to. They go on unharmed afterwards.",
 		.kind = OPTION_NUMBERS,
+		.analyses = IN_PROFILES,
 		.targets = FOR_ATTACH,
 	},
 	{
@@ -75,6 +81,7 @@ const struct task_option task_options[] = {
 		.label = "Process name",
 		.help = "Attach to every process of this name, as found at the start of each run.",
 		.kind = OPTION_TEXT,
+		.analyses = IN_PROFILES,
 		.targets = FOR_ATTACH,
 		.maximum = PATH_MAX,
 	},
@@ -85,6 +92,7 @@ const struct task_option task_options[] = {
 		.label = "Container",
 		.help = "Attach to the processes of a container, by its name or id.",
 		.kind = OPTION_TEXT,
+		.analyses = IN_PROFILES,
 		.targets = FOR_ATTACH,
 		.maximum = PATH_MAX,
 	},
@@ -95,6 +103,7 @@ const struct task_option task_options[] = {
 		.label = "Systemd unit",
 		.help = "Attach to the processes of a unit, such as nginx.service.",
 		.kind = OPTION_TEXT,
+		.analyses = IN_PROFILES,
 		.targets = FOR_ATTACH,
 		.maximum = PATH_MAX,
 	},
@@ -113,6 +122,7 @@ const struct task_option task_options[] = {
 		.label = "CPUs",
 		.help = "Sample whatever runs on these CPUs, such as 0-3,8.",
 		.kind = OPTION_NUMBERS,
+		.analyses = IN_PROFILES,
 		.targets = FOR_SYSTEM,
 	},
 	{
@@ -122,6 +132,7 @@ const struct task_option task_options[] = {
 		.label = "Cgroup",
 		.help = "Sample whatever runs in this cgroup or below it, such as /system.slice.",
 		.kind = OPTION_DIRECTORY,
+		.analyses = IN_PROFILES,
 		.targets = FOR_SYSTEM,
 		.maximum = PATH_MAX,
 	},
@@ -168,6 +179,7 @@ const struct task_option task_options[] = {
 		.help = "DWARF works on any build. Frame pointers cost less, but need "
 			"-fno-omit-frame-pointer.",
 		.kind = OPTION_CHOICE,
+		.analyses = IN_PROFILES,
 		.choices = call_stacks,
 	},
 	{
@@ -177,6 +189,7 @@ const struct task_option task_options[] = {
 		.label = "Sampling range",
 		.help = "Sample the program's own code, the kernel's work for it, or both.",
 		.kind = OPTION_CHOICE,
+		.analyses = IN_PROFILES,
 		.choices = ranges,
 	},
 	{
@@ -186,6 +199,7 @@ const struct task_option task_options[] = {
 		.label = "Source directory",
 		.help = "Where the sources are, if they have moved since the build.",
 		.kind = OPTION_DIRECTORY,
+		.analyses = IN_PROFILES,
 		.maximum = PATH_MAX,
 	},
 	{
@@ -195,6 +209,7 @@ const struct task_option task_options[] = {
 		.help = "Start Java, Node and Python with their perf maps on, so that their "
 			"functions have names.",
 		.kind = OPTION_SWITCH,
+		.analyses = IN_PROFILES,
 		.targets = FOR_LAUNCH,
 	},
 	{
@@ -245,6 +260,7 @@ const struct task_option task_options[] = {
 		.help = "How much work one execution does, such as requests served, to compare the "
 			"cost of each.",
 		.kind = OPTION_AMOUNT,
+		.analyses = IN_PROFILES,
 		.is_advanced = true,
 		.minimum = 1e-6,
 		.maximum = 1e18,
@@ -256,6 +272,7 @@ const struct task_option task_options[] = {
 		.label = "Work unit",
 		.help = "What the work count counts, such as requests.",
 		.kind = OPTION_TEXT,
+		.analyses = IN_PROFILES,
 		.is_advanced = true,
 		.maximum = 100,
 	},
@@ -266,6 +283,7 @@ const struct task_option task_options[] = {
 		.label = "Frequency",
 		.help = "Samples for each second of CPU time.",
 		.kind = OPTION_HERTZ,
+		.analyses = IN_PROFILES,
 		.is_advanced = true,
 		.minimum = 1,
 		.maximum = 100000,
@@ -278,6 +296,7 @@ const struct task_option task_options[] = {
 		.label = "Event",
 		.help = "Cycles where the machine counts them, and otherwise the CPU timer.",
 		.kind = OPTION_CHOICE,
+		.analyses = IN_PROFILES,
 		.is_advanced = true,
 		.choices = events,
 	},
@@ -288,6 +307,7 @@ const struct task_option task_options[] = {
 		.label = "Symbol directory",
 		.help = "Where debug files or unstripped copies of stripped binaries are.",
 		.kind = OPTION_DIRECTORY,
+		.analyses = IN_PROFILES,
 		.is_advanced = true,
 		.maximum = PATH_MAX,
 	},
@@ -298,6 +318,7 @@ const struct task_option task_options[] = {
 		.help = "Ask the debuginfod servers in DEBUGINFOD_URLS for missing debug info and "
 			"source.",
 		.kind = OPTION_SWITCH,
+		.analyses = IN_PROFILES,
 		.is_advanced = true,
 	},
 	{
@@ -325,6 +346,11 @@ const struct task_option *task_option_by_field(const char *field)
 	return NULL;
 }
 
+bool task_option_applies(const struct task_option *option, enum analysis analysis)
+{
+	return !option->analyses || option->analyses >> analysis & 1;
+}
+
 const char *task_option_choice_name(const char *field, int choice)
 {
 	return task_option_by_field(field)->choices[choice].value;
@@ -335,8 +361,20 @@ static json_t *choices_to_json(const struct option_choice *choice)
 	json_t *json = json_array();
 
 	for (; choice->value; choice++)
-		json_array_append_new(json, json_pack("{s:s, s:s}", "value", choice->value, "label",
-						      choice->label));
+		json_array_append_new(json,
+				      json_pack("{s:s, s:s, s:s?}", "value", choice->value, "label",
+						choice->label, "help", choice->help));
+	return json;
+}
+
+static json_t *analyses_to_json(const struct task_option *option)
+{
+	json_t *json = json_array();
+
+	for (int analysis = 0; analysis < ANALYSIS_COUNT; analysis++) {
+		if (task_option_applies(option, analysis))
+			json_array_append_new(json, json_string(analyses[analysis].value));
+	}
 	return json;
 }
 
@@ -375,6 +413,7 @@ static json_t *option_to_json(const struct task_option *option, const struct tas
 	json_set_text(json, "label", option->label);
 	json_set_text(json, "help", option->help);
 	json_object_set_new(json, "targets", targets_to_json(option->targets));
+	json_object_set_new(json, "analyses", analyses_to_json(option));
 	json_set_bool(json, "advanced", option->is_advanced);
 	json_object_set_new(json, "initial",
 			    option->proposed > 0 ? json_quantity(option->proposed)

@@ -23,6 +23,7 @@ enum option_kind {
 struct option_choice {
 	const char *value;
 	const char *label;
+	const char *help; /* or NULL */
 };
 
 struct task_option {
@@ -33,8 +34,9 @@ struct task_option {
 	const char *help;
 	size_t offset; /* in struct task_spec */
 	enum option_kind kind;
-	bool is_advanced; /* folded away in the form */
-	unsigned targets; /* a bit for each enum target_kind that it applies to; 0 for all */
+	bool is_advanced;  /* folded away in the form */
+	unsigned targets;  /* a bit for each enum target_kind that it applies to; 0 for all */
+	unsigned analyses; /* the same for each enum analysis */
 
 	/* For text, `maximum` is the most bytes. A number may also be `fallback`, its default. */
 	double minimum;
@@ -50,6 +52,8 @@ extern const size_t task_option_count;
 
 /* Returns NULL for an unknown field. */
 const struct task_option *task_option_by_field(const char *field);
+
+bool task_option_applies(const struct task_option *option, enum analysis analysis);
 
 /* The API's spelling of a choice, such as "dwarf" for ("call_stack", CALL_STACK_DWARF). */
 const char *task_option_choice_name(const char *field, int choice);

@@ -51,7 +51,18 @@ struct error *task_spec_from_json(const json_t *json, struct task_spec *spec)
 			return unknown_field(field);
 		TRY(task_option_set_json(option, value, spec));
 	}
+	task_spec_fit_analysis(spec);
 	return task_spec_check(spec);
+}
+
+void task_spec_fit_analysis(struct task_spec *spec)
+{
+	for (size_t i = 0; i < task_option_count; i++) {
+		if (!task_option_applies(&task_options[i], spec->analysis))
+			task_option_reset(&task_options[i], spec);
+	}
+	if (spec->analysis == ANALYSIS_SYSTEM)
+		spec->system = !spec->command.count || !spec->command.items[0][0];
 }
 
 /* The field that names each given target. */

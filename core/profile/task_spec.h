@@ -81,6 +81,12 @@ DEFINE_AUTO_DEINIT(task_spec)
 /* Fills a zeroed spec from API fields, and checks it. Errors name the field at fault. */
 struct error *task_spec_from_json(const json_t *json, struct task_spec *spec);
 
+/*
+ * Resets the options that do not apply to the analysis. A system analysis without a command gets
+ * the whole system as its target.
+ */
+void task_spec_fit_analysis(struct task_spec *spec);
+
 /* Checks what no single option can: that there is a target, for one. */
 struct error *task_spec_check(const struct task_spec *spec);
 

@@ -141,10 +141,11 @@ schemas:
     allOf:
       - {$ref: "#/schemas/Timing"}
     type: object
-    required: [task, name, owner, project, can_manage, state, refusal, next_at, last_turn]
+    required: [task, name, analysis, owner, project, can_manage, state, refusal, next_at, last_turn]
     properties:
       task: {type: integer}
       name: {type: string}
+      analysis: {type: string}
       owner: {type: string}
       project: {type: [string, "null"]}
       can_manage: {type: boolean}

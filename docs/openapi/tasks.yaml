@@ -355,23 +355,25 @@ schemas:
 
   TaskOption:
     type: object
-    required: [field, kind, label, help, targets, advanced, initial]
+    required: [field, kind, label, help, targets, analyses, advanced, initial]
     properties:
       field: {type: string}
       kind: {type: string}
       label: {type: string}
       help: {type: string}
       targets: {type: array, items: {type: string, enum: [launch, attach, system]}}
+      analyses: {type: array, items: {type: string}}
       advanced: {type: boolean}
       initial: {}
       choices:
         type: array
         items:
           type: object
-          required: [value, label]
+          required: [value, label, help]
           properties:
             value: {type: string}
             label: {type: string}
+            help: {type: [string, "null"]}
 
   TrendMetric:
     type: object

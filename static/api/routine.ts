@@ -50,6 +50,7 @@ export interface Turn {
 export interface Schedule {
   task: number;
   name: string;
+  analysis: string;
   project: string | null;
   owner: string;
   can_manage: boolean;

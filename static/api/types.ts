@@ -147,9 +147,10 @@ export interface TaskOption {
   label: string;
   help: string;
   targets: TargetKind[];
+  analyses: string[];
   advanced: boolean;
   initial: SpecValue;
-  choices?: Choice[];
+  choices?: (Choice & { help: string | null })[];
 }
 
 export interface Process {

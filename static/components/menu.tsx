@@ -5,6 +5,8 @@ import { Icon } from "./icon";
 
 export interface MenuItem {
   label: string;
+  /** A second line. */
+  help?: string | null;
   choose: () => void;
 }
 
@@ -69,6 +71,7 @@ export function Menu({ label, look, heading, items }: Props): VNode {
           {items.map((item) => (
             <button key={item.label} type="button" role="menuitem" onClick={() => choose(item)}>
               {item.label}
+              {item.help && <small>{item.help}</small>}
             </button>
           ))}
         </div>

@@ -1,5 +1,6 @@
 // What a task samples, and which of its options apply to that.
 import type { Spec, SpecValue, TargetKind, TaskOption } from "../api/types";
+import { analysisOf, watchesMachine } from "./analyses";
 
 export const ATTACH_FIELDS = ["pids", "process_name", "container", "unit"] as const;
 export type AttachField = (typeof ATTACH_FIELDS)[number];
@@ -30,12 +31,17 @@ export function targetOn(target: Target, nodeCount: number): Target {
   return nodeCount > 1 && target.by === "pids" ? { ...target, by: "process_name" } : target;
 }
 
+/** The target of a form, which an analysis of the whole machine overrules. */
+export function targetUnder(target: Target, analysis: string): Target {
+  return watchesMachine(analysis) ? { ...target, kind: "system" } : target;
+}
+
 /** Whether a task starts a program: its target, or a command beside that. */
 export function startsProgram(kind: TargetKind, spec: Spec): boolean {
   return kind === "launch" || isGiven(spec.while_command);
 }
 
-/** The options to fill in for a target. `system` is never one: the target implies it. */
+/** The options to fill in for a target and an analysis. `system` is never one: the target implies it. */
 export function optionsFor(options: TaskOption[], target: Target, spec: Spec): TaskOption[] {
   const unused: string[] = [
     "system",
@@ -43,11 +49,14 @@ export function optionsFor(options: TaskOption[], target: Target, spec: Spec): T
     ...(startsProgram(target.kind, spec) ? [] : COMMAND_FIELDS),
   ];
   return options.filter(
-    ({ field, targets }) => targets.includes(target.kind) && !unused.includes(field),
+    ({ field, targets, analyses }) =>
+      targets.includes(target.kind) &&
+      analyses.includes(analysisOf(spec)) &&
+      !unused.includes(field),
   );
 }
 
-/** The body of a request for a task: only what applies to its target. */
+/** The body of a request for a task: only what applies to its target and analysis. */
 export function taskRequest(options: TaskOption[], target: Target, values: Spec): Spec {
   const fields = optionsFor(options, target, values).map(({ field }) => [field, values[field]]);
   const request: Spec = Object.fromEntries(fields);

@@ -1,6 +1,9 @@
 // Between a task's settings and the text in the form. Checking them is the server's job.
 import type { Spec, SpecValue, TaskOption, User } from "../api/types";
+import { analysisOf, watchesMachine } from "./analyses";
 import { isPickedTitle } from "./processes";
+import type { Params } from "./route";
+import { ATTACH_FIELDS, targetOf } from "./targets";
 
 export type FormValues = Record<string, string>;
 
@@ -23,7 +26,7 @@ export function fieldText(value: SpecValue | undefined): string {
 }
 
 export function initialValues(options: TaskOption[]): FormValues {
-  return Object.fromEntries(options.map((option) => [option.field, fieldText(option.initial)]));
+  return valuesFromSpec(options, initialSpec(options));
 }
 
 /** The form for an earlier task. Words after the program in its command become arguments. */
@@ -34,7 +37,35 @@ export function valuesFromSpec(options: TaskOption[], spec: Spec): FormValues {
   // The copy may pick other processes, and then needs their name.
   if (isPickedTitle(values.name ?? "")) values.name = "";
   values.arguments = [...words.map(shellQuote), values.arguments].filter(Boolean).join(" ");
+  // The form has one way to run a command beside an analysis of the machine.
+  if (program && watchesMachine(analysisOf(spec))) {
+    values.while_command = `${shellQuote(program)} ${values.arguments}`.trim();
+  }
   return values;
+}
+
+const TARGET_FIELDS = ["command", "arguments", ...ATTACH_FIELDS, "system", "cpus", "cgroup"];
+
+/**
+ * The settings with those that a link gives, by the API's names. A target in the link replaces the
+ * old one. Whatever a link sets is in sight in the form, and nothing starts without the user.
+ */
+export function withLinked(options: TaskOption[], spec: Spec, params: Params): Spec {
+  const linked: Spec = {};
+  for (const { field, kind, choices } of options) {
+    const text = params[field];
+    if (kind === "switch" && field === params.enable) linked[field] = true;
+    if (text === undefined || (choices && !choices.some(({ value }) => value === text))) continue;
+    if (kind === "switch") linked[field] = text === "true";
+    else linked[field] = kind === "command" ? [text] : text;
+  }
+  const hasTarget = Boolean(linked.command) || targetOf(linked).kind !== "launch";
+  const cleared = hasTarget ? Object.fromEntries(TARGET_FIELDS.map((field) => [field, null])) : {};
+  return { ...spec, ...cleared, ...linked };
+}
+
+export function initialSpec(options: TaskOption[]): Spec {
+  return Object.fromEntries(options.map(({ field, initial }) => [field, initial]));
 }
 
 /** The variables of a task whose values the server keeps from this user. */

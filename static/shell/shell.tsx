@@ -12,6 +12,7 @@ import { useResource } from "../hooks/use_resource";
 import { navigate } from "../hooks/use_route";
 import { ThemeContext } from "../hooks/use_theme";
 import { runsAsText } from "../logic/accounts";
+import { analysisChoices, watchesMachine } from "../logic/analyses";
 import { capitalize, joinFacts } from "../logic/format";
 import { compareHref, href, type Route, runHref } from "../logic/route";
 import { UploadButton } from "../pages/upload/upload_button";
@@ -20,9 +21,13 @@ import { Page } from "./page";
 import { PageTools } from "./page_tools";
 
 function NewTaskMenu({ options }: { options: TaskOption[] }): VNode {
-  const analyses = options.find((option) => option.field === "analysis")?.choices ?? [];
-  const items = analyses.map(({ value, label }) => ({
+  const isAdmin = useLogin().user.role === "admin";
+  const analyses = analysisChoices(options).filter(
+    ({ value }) => isAdmin || !watchesMachine(value),
+  );
+  const items = analyses.map(({ value, label, help }) => ({
     label,
+    help,
     choose: () => navigate(href("tasks/new", { analysis: value })),
   }));
   const label = (

@@ -7,7 +7,8 @@ const { pickedBy, searchProcesses, togglePick } = await load("processes");
 const { qualityFigures } = await load("quality");
 const { valuesFromSpec } = await load("task_form");
 
-const optionsOf = (targets, ...fields) => fields.map((field) => ({ field, targets }));
+const optionsOf = (targets, ...fields) =>
+  fields.map((field) => ({ field, targets, analyses: ["hotspot"] }));
 const options = [
   ...optionsOf(["launch"], "command"),
   ...optionsOf(["attach"], "pids", "unit"),

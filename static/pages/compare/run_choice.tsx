@@ -3,6 +3,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Side } from "../../api/comparison";
 import type { Run, Task, TaskPage } from "../../api/types";
+import { AnalysisTag } from "../../components/analysis_tag";
 import { Button } from "../../components/button";
 import { Dialog } from "../../components/dialog";
 import { Icon } from "../../components/icon";
@@ -12,6 +13,7 @@ import { NodeTag } from "../../components/node_runs";
 import { Loaded } from "../../components/states";
 import { useLogin } from "../../hooks/contexts";
 import { useResource } from "../../hooks/use_resource";
+import { analysisOf } from "../../logic/analyses";
 import { replaceRunHref, SIDES } from "../../logic/differences";
 import { formatCount, formatDate, plural } from "../../logic/format";
 import { shortValue } from "../../logic/labels";
@@ -31,25 +33,20 @@ interface Props {
 
 type ListProps = Props & { onClose: () => void };
 
-function RunLink({
-  run,
-  target,
-  side,
-  pair,
-  onClose,
-}: ListProps & { run: Run; target: string }): VNode {
+function RunLink({ run, task, side, pair, onClose }: ListProps & { run: Run; task: Task }): VNode {
   const labels = Object.entries(run.labels).map(([key, value]) => `${key} ${shortValue(value)}`);
   const link = canCompare(run) ? replaceRunHref(pair.route, side, run.id) : undefined;
   return (
     <a href={link} onClick={link ? onClose : undefined}>
       <span title={run.name}>{runTitle(run)}</span>
+      <AnalysisTag analysis={analysisOf(task.spec)} />
       <NodeTag run={run} />
       {[...labels, ...run.tags].slice(0, TAGS_LISTED).map((tag) => (
         <Tag key={tag} text={tag} />
       ))}
       {SIDES.map((each) => pair[each].id === run.id && <Tag key={each} text={each} />)}
       <span class="muted side-target">
-        <LongName name={target} />
+        <LongName name={task.target} />
       </span>
       <span class="muted from-small">{formatDate(run.started_at ?? run.created_at)}</span>
       <RunBadge run={run} />
@@ -68,7 +65,7 @@ function TaskRuns({ task, ...list }: ListProps & { task: Task }): VNode {
   return (
     <li>
       {runs.map((run) => (
-        <RunLink key={run.id} run={run} target={task.target} {...list} />
+        <RunLink key={run.id} run={run} task={task} {...list} />
       ))}
       {others > 0 &&
         (history ? (

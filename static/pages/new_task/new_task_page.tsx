@@ -8,14 +8,15 @@ import { useLogin, useTaskOptions } from "../../hooks/contexts";
 import { type Resource, useResource } from "../../hooks/use_resource";
 import { navigate, useTitle } from "../../hooks/use_route";
 import { formatDate, joinFacts } from "../../logic/format";
-import { amend, parseId, type Route, withQuery } from "../../logic/route";
+import { href, parseId, type Route, withQuery } from "../../logic/route";
 import type { ScheduleValues } from "../../logic/schedules";
 import { targetOf } from "../../logic/targets";
 import {
   hiddenVariables,
-  initialValues,
+  initialSpec,
   launchObstacle,
   valuesFromSpec,
+  withLinked,
 } from "../../logic/task_form";
 import { TaskForm } from "./task_form";
 
@@ -42,8 +43,8 @@ function StartFrom({ route, current }: { route: Route; current: Task | undefined
   const { from = "", template } = route.params;
   const choose = (value: string): void => {
     const [task, saved] = value.split(TEMPLATE_MARK);
-    const changes = { from: task, template: saved, enable: null, repeat: null, node: null };
-    navigate(amend(route, changes), { replace: true });
+    const { project, when } = route.params;
+    navigate(href("tasks/new", { from: task, template: saved, project, when }), { replace: true });
   };
   return (
     <div class="start-from">
@@ -70,16 +71,8 @@ function askedWhen({ params }: Route): ScheduleValues["kind"] | undefined {
 function CopiedForm({ task, route }: { task: Task | Template; route: Route }): VNode {
   const { user } = useLogin();
   const options = useTaskOptions();
-  const enabled = options.find(
-    ({ field, kind }) => kind === "switch" && field === route.params.enable,
-  );
-  const repeat = parseId(route.params.repeat);
-  const spec = {
-    ...task.spec,
-    ...(enabled && { [enabled.field]: true }),
-    ...(repeat && { repeat }),
-  };
-  const target = targetOf(task.spec);
+  const spec = withLinked(options, task.spec, route.params);
+  const target = targetOf(spec);
   const hidden = hiddenVariables(task.spec);
   return (
     <TaskForm
@@ -89,7 +82,7 @@ function CopiedForm({ task, route }: { task: Task | Template; route: Route }): V
       initialWhen={askedWhen(route)}
       initialNodes={askedNodes(route) ?? task.nodes.map(({ id }) => id)}
     >
-      {target.kind === "attach" && target.by === "pids" && (
+      {target.kind === "attach" && target.by === "pids" && !route.params.pids && (
         <Notice tone="info" title="The process ids were copied.">
           A process that has restarted since has another id. To follow it, attach by name.
         </Notice>
@@ -122,29 +115,27 @@ export function NewTaskPage({ route }: { route: Route }): VNode {
 
   if (obstacle) return <Empty title="You cannot start tasks">{obstacle}</Empty>;
 
-  const analyses = options.find(({ field }) => field === "analysis")?.choices ?? [];
-  const wanted = source.data?.spec.analysis ?? route.params.analysis;
-  const analysis = analyses.find(({ value }) => value === wanted) ?? analyses[0];
+  const linked = withLinked(options, initialSpec(options), route.params);
+  // Another link is another form.
+  const key = JSON.stringify(route.params);
   return (
     <div class="new-task">
       <header class="page-header">
-        <h1>
-          <span class="muted">New task /</span> {analysis?.label}
-        </h1>
+        <h1>New task</h1>
         <StartFrom route={route} current={earlier.data} />
       </header>
       {from === null && templateId === null ? (
         <TaskForm
-          key={analysis?.value}
-          initialTarget={targetOf({})}
+          key={key}
+          initialTarget={targetOf(linked)}
           initialNodes={askedNodes(route)}
           initialProject={route.params.project}
           initialWhen={askedWhen(route)}
-          initial={{ ...initialValues(options), analysis: analysis?.value ?? "" }}
+          initial={valuesFromSpec(options, linked)}
         />
       ) : (
         <Loaded resource={source}>
-          {(task) => <CopiedForm key={`${from} ${templateId}`} task={task} route={route} />}
+          {(task) => <CopiedForm key={key} task={task} route={route} />}
         </Loaded>
       )}
     </div>

@@ -34,6 +34,23 @@ function SystemNotice({ isAdmin, unable }: { isAdmin: boolean; unable: Node[] })
   );
 }
 
+/** What stands in the way of an analysis of the whole machine, which has no target to choose. */
+export function MachineNotice({ nodes }: { nodes: Node[] }): VNode | null {
+  const unable = nodes.filter((node) => node.limits?.allows_system === false);
+  if (useLogin().user.role !== "admin")
+    return (
+      <Notice tone="warning" title="Only admins can analyse a whole machine.">
+        Choose another analysis, or ask an admin.
+      </Notice>
+    );
+  if (!unable[0]) return null;
+  return (
+    <Notice tone="warning" title={`System-wide tasks are not allowed on ${nodeNames(unable)}.`}>
+      <a href={nodeHref(unable[0].id)}>See the limits of {unable[0].name}</a>
+    </Notice>
+  );
+}
+
 interface Props {
   target: Target;
   nodeCount: number;

@@ -16,6 +16,7 @@ import { useAction } from "../../hooks/use_action";
 import type { NodeChoice } from "../../hooks/use_node_choice";
 import { useResource } from "../../hooks/use_resource";
 import { navigate } from "../../hooks/use_route";
+import { analysisOf, watchesMachine } from "../../logic/analyses";
 import { accountsOn, listNames, nodeNames } from "../../logic/nodes";
 import { pickedTitle } from "../../logic/processes";
 import { leadingRun } from "../../logic/rounds";
@@ -32,14 +33,16 @@ import {
   type Target,
   targetOf,
   targetOn,
+  targetUnder,
   taskRequest,
 } from "../../logic/targets";
 import { type FormValues, hasAdvancedValues } from "../../logic/task_form";
+import { AnalysisChoice } from "./analysis_choice";
 import { NodeField } from "./node_field";
 import { OnNodes } from "./on_nodes";
 import { OptionField } from "./option_field";
 import { ProcessPicker } from "./process_picker";
-import { TargetChoice } from "./target_choice";
+import { MachineNotice, TargetChoice } from "./target_choice";
 
 const NOTHING_PICKED: Problem = {
   kind: "invalid",
@@ -106,10 +109,13 @@ function Form({ choice, ...props }: Props & { choice: NodeChoice }): VNode {
   const [unsaved, setUnsaved] = useState<Spec>();
   const [savedAs, setSavedAs] = useState<string>();
   const { chosen, shown } = choice;
-  const target = targetOn(wanted, chosen.length);
+  const analysis = analysisOf(values);
+  const target = targetUnder(targetOn(wanted, chosen.length), analysis);
   const options = optionsFor(known, target, values).filter(({ field }) => field !== "analysis");
   const list = useResource<ProcessList>(
-    target.kind === "launch" || !shown ? null : withQuery("processes", { node: shown.id }),
+    target.kind === "launch" || watchesMachine(analysis) || !shown
+      ? null
+      : withQuery("processes", { node: shown.id }),
     { version: shown?.state },
   );
   const { isBusy, problem, perform, dismiss } = useAction();
@@ -157,6 +163,10 @@ function Form({ choice, ...props }: Props & { choice: NodeChoice }): VNode {
     setValues((old) => ({ ...old, [field]: value }));
     if (field === problem?.field) dismiss();
   };
+  const analyse = (next: string): void => {
+    change("analysis", next);
+    dismiss();
+  };
   const retarget = (next: Target): void => {
     setTarget(next);
     dismiss();
@@ -189,6 +199,7 @@ function Form({ choice, ...props }: Props & { choice: NodeChoice }): VNode {
   return (
     <>
       <form ref={form} class="card task-form" onSubmit={onSubmit}>
+        <AnalysisChoice value={analysis} onChoose={analyse} />
         {choice.isNeeded && (
           <NodeField
             choice={choice}
@@ -196,12 +207,16 @@ function Form({ choice, ...props }: Props & { choice: NodeChoice }): VNode {
             onChoose={moveTo}
           />
         )}
-        <TargetChoice
-          target={target}
-          nodeCount={chosen.length}
-          unable={unable}
-          onChoose={retarget}
-        />
+        {watchesMachine(analysis) ? (
+          <MachineNotice nodes={chosen} />
+        ) : (
+          <TargetChoice
+            target={target}
+            nodeCount={chosen.length}
+            unable={unable}
+            onChoose={retarget}
+          />
+        )}
         {attachBy && (
           <>
             {renderField(attachBy)}

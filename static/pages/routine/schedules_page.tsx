@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import type { Schedule, ScheduleList } from "../../api/routine";
 import { ActionsHeading } from "../../components/actions_heading";
+import { AnalysisTag } from "../../components/analysis_tag";
 import { Button } from "../../components/button";
 import { Badge } from "../../components/labels";
 import { ProjectTag } from "../../components/project_field";
@@ -33,6 +34,7 @@ function ScheduleRow(props: { schedule: Schedule; onChanged: () => void }): VNod
           <a href={href(`tasks/${schedule.task}`)} title={name}>
             {name}
           </a>
+          <AnalysisTag analysis={schedule.analysis} />
           <ProjectTag project={schedule.project} />
         </div>
         <div class="muted">{timingText(schedule)}</div>

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Template, TemplateList } from "../../api/routine";
+import { AnalysisTag } from "../../components/analysis_tag";
 import { Button } from "../../components/button";
 import { FormDialog } from "../../components/form_dialog";
 import { LongName } from "../../components/long_name";
@@ -11,6 +12,7 @@ import { Empty, Loaded } from "../../components/states";
 import { useLogin } from "../../hooks/contexts";
 import { useResource } from "../../hooks/use_resource";
 import { useTitle } from "../../hooks/use_route";
+import { analysisOf } from "../../logic/analyses";
 import { formatDate } from "../../logic/format";
 import { href, type Route } from "../../logic/route";
 
@@ -67,6 +69,7 @@ function TemplateRow({ template, onChanged }: RowProps): VNode {
       <td>
         <div class="task-name">
           <span title={name}>{name}</span>
+          <AnalysisTag analysis={analysisOf(template.spec)} />
           <ProjectTag project={template.project} />
         </div>
         <div class="muted">

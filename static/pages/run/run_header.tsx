@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { apiUrl } from "../../api/client";
 import type { Run, Task } from "../../api/types";
+import { AnalysisTag } from "../../components/analysis_tag";
 import { Button } from "../../components/button";
 import { RunBadge } from "../../components/labels";
 import { LongName } from "../../components/long_name";
@@ -12,6 +13,7 @@ import { TaskActions } from "../../components/task_actions";
 import { TaskMenu } from "../../components/task_menu";
 import { useLogin } from "../../hooks/contexts";
 import { navigate } from "../../hooks/use_route";
+import { analysisOf } from "../../logic/analyses";
 import { formatDate, joinFacts } from "../../logic/format";
 import { leadingRun } from "../../logic/rounds";
 import { href, nodeHref, runHref } from "../../logic/route";
@@ -61,16 +63,17 @@ function RunFacts({ run, task }: { run: Run; task: Task }): VNode {
 
 export function RunHeader({ run, task, onChanged }: Props): VNode {
   const { viewedRuns } = useLogin();
+  // The settings of a series of uploads are those of its latest run.
+  const isDescribed = !run.upload || run.id === task.latest_run.id;
   return (
     <header class="page-header run-header">
       <div class="run-identity">
         <h1 title={run.name}>{run.name}</h1>
         <RunBadge run={run} />
+        {isDescribed && <AnalysisTag analysis={analysisOf(task.spec)} />}
         <PinnedTag run={run} />
         {viewedRuns > 0 && <span class="muted">{joinFacts(executionsOf(run), dateOf(run))}</span>}
-        {task.target !== run.name && (!run.upload || run.id === task.latest_run.id) && (
-          <LongName name={task.target} />
-        )}
+        {task.target !== run.name && isDescribed && <LongName name={task.target} />}
       </div>
       <div class="actions">
         <RemarksButton look="plain" run={run} onChanged={onChanged} />

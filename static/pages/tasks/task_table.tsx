@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import type { Task } from "../../api/types";
 import { ActionsHeading } from "../../components/actions_heading";
+import { AnalysisTag } from "../../components/analysis_tag";
 import { Badge, Tag } from "../../components/labels";
 import { LongName } from "../../components/long_name";
 import { ProjectTag } from "../../components/project_field";
@@ -10,6 +11,7 @@ import { RemarksLine } from "../../components/run_remarks";
 import { ScheduleTag } from "../../components/schedule_facts";
 import { TaskActions } from "../../components/task_actions";
 import { TaskMenu } from "../../components/task_menu";
+import { analysisOf } from "../../logic/analyses";
 import { formatDate, plural, UNKNOWN } from "../../logic/format";
 import { leadingRun, roundStatus, roundText } from "../../logic/rounds";
 import { runHref } from "../../logic/route";
@@ -48,6 +50,7 @@ function TaskRow({ task, ...props }: Handlers & { task: Task }): VNode {
           <a href={runHref(run.id)} title={task.name}>
             {task.name}
           </a>
+          <AnalysisTag analysis={analysisOf(task.spec)} />
           {!props.hasNodeColumn && <UploadTag run={latest} />}
           {task.run_count > 1 && (
             <a href={runHref(run.id, "history")}>
