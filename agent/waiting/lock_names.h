@@ -1,0 +1,27 @@
+/* Gives each lock a name of its own, which is the same in the next run where that can be. */
+#pragma once
+
+#include "agent/waiting/clue.h"
+
+/* Names the lock at an address of a harvests' module. Returns NULL, or a string to free. */
+struct static_namer {
+	char *(*name)(void *context, uint32_t module, uint64_t elf_addr);
+	void *context;
+};
+
+/* All zeros is ready, apart from `statics`. */
+struct lock_names {
+	struct static_namer statics;
+	struct string_pool locks; /* keys */
+	struct text_list names;	  /* by lock */
+	struct string_pool taken; /* names, each with its execution */
+};
+
+/* For the lock that starts `offset` bytes before the clue's futex. The text stays in place. */
+const char *lock_names_of_futex(struct lock_names *names, const struct clue *clue, uint32_t offset);
+
+/* For one that has no address but is known as `title` in its process, as the GIL is. */
+const char *lock_names_of_title(struct lock_names *names, const struct clue *clue,
+				const char *title);
+
+void lock_names_deinit(struct lock_names *names);
