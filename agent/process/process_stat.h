@@ -23,6 +23,14 @@ struct process_stat {
 
 	/* With the children that it has waited for, in steps of a clock tick. */
 	struct cpu_times times;
+	int64_t minor_faults;
+	int64_t major_faults;
+
+	/* Those children's part of it. */
+	struct cpu_times children_times;
+	int64_t children_minor_faults;
+
+	bool ignores_children; /* so the kernel reaps them, and drops what they used */
 };
 
 struct process_stat_list {
@@ -30,6 +38,9 @@ struct process_stat_list {
 	size_t count;
 	size_t capacity;
 };
+
+/* From the text of a process's or a thread's stat. Returns false for NULL, or any other text. */
+bool process_stat_parse(const char *text, struct process_stat *out);
 
 /* Returns false if the process is gone. */
 bool process_stat_read(pid_t pid, struct process_stat *out);
