@@ -5,6 +5,7 @@
 #include "core/base/memory.h"
 #include "core/profile/arrange.h"
 #include "core/query/executions.h"
+#include "core/query/ownership.h"
 #include "core/query/problems.h"
 #include "core/query/units.h"
 
@@ -34,13 +35,6 @@ static void census_deinit(struct census *census)
 	free(census->own_files);
 }
 DEFINE_AUTO_DEINIT(census)
-
-/* Headers and libraries that come with a compiler, and are built into users' programs. */
-static bool is_toolchain_source(const char *path)
-{
-	return text_starts_with(path, "/usr/include/") || text_starts_with(path, "/usr/lib/") ||
-	       text_starts_with(path, "/rustc/");
-}
 
 static void count_leaf(struct census *census, uint32_t frame, struct amount amount)
 {
@@ -225,7 +219,7 @@ static void check_sources(json_t *problems, const struct census *census)
 		AUTO_FREE char *share = notable_share(census, census->own_files[i]);
 		const char *path = file_path(profile, i);
 
-		if (share && !is_toolchain_source(path))
+		if (share && !source_is_toolchain(path))
 			problem_add_for_source(problems, path, statuses[i], false, share);
 	}
 }
