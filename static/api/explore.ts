@@ -1,11 +1,14 @@
 // What the timeline and the grouped table get from the API.
 import type { FunctionRow, Metric, Report } from "./types";
+import type { Idle } from "./waits";
 
 export interface Track {
   total: number;
   values: number[];
   /** The part of each value that is under the selected function. */
   marked: number[] | null;
+  /** In a wait run: the time in each state, for each bucket. */
+  states?: Record<string, number[]> | null;
 }
 
 export interface ThreadFacts {
@@ -21,6 +24,7 @@ export interface ThreadTimeline {
   metric: Metric;
   total: number;
   samples: number;
+  idle: Idle | null;
   /** Of the whole run. */
   metrics: (Metric & { total: number; samples: number })[];
   /** Those that the parameters name. */
@@ -44,6 +48,9 @@ export interface GroupRow
   function: string | null;
   function_id: number | null;
   cpu?: number | null;
+  reason?: string | null;
+  syscall?: string | null;
+  lock?: string | null;
   /** Selects the samples that are this row's self cost. */
   within: string;
 }

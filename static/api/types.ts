@@ -6,6 +6,7 @@ import type { NodeName } from "./nodes";
 import type { Schedule } from "./routine";
 import type { Repeats, Work } from "./run_types";
 import type { Labels, Upload } from "./uploads";
+import type { Idle } from "./waits";
 
 export interface Problem {
   kind: string;
@@ -241,7 +242,8 @@ export interface Counter {
 
 interface Totals {
   metric: Metric;
-  metrics: Metric[];
+  metrics: (Metric & { total: number; samples: number })[];
+  idle: Idle | null;
   total: number;
   samples: number;
   quality: Quality;

@@ -4,6 +4,7 @@ import { useId } from "preact/hooks";
 export interface Segment<Value> {
   value: Value;
   label: string;
+  hint?: string;
   /** Why it cannot be chosen. */
   obstacle?: string;
 }
@@ -22,8 +23,8 @@ export function Segments<Value extends string>(props: Props<Value>): VNode {
     <div class="field" role="radiogroup" aria-labelledby={id}>
       <span id={id}>{props.label}</span>
       <div class="segments">
-        {props.segments.map(({ value, label, obstacle }) => (
-          <label key={value} title={obstacle}>
+        {props.segments.map(({ value, label, hint, obstacle }) => (
+          <label key={value} title={obstacle ?? hint}>
             <input
               type="radio"
               name={id}

@@ -1,8 +1,9 @@
 // The filters of a URL, in words.
 import type { ThreadTimeline } from "../api/explore";
-import { plural } from "./format";
+import { capitalize, plural } from "./format";
+import { reasonOf } from "./reasons";
 import { type ParamChanges, type Params, parseId } from "./route";
-import { parseIds, withoutId } from "./selection";
+import { labelsOf, parseIds, withoutId, withoutLabel } from "./selection";
 import { formatInstant, formatRange } from "./time_range";
 import { threadName } from "./tracks";
 
@@ -57,6 +58,19 @@ function functionChips(params: Params, name: string, kind: string, names: Names)
   }));
 }
 
+function labelChips(list: string | undefined): Chip[] {
+  return labelsOf(list).map((label) => {
+    const { key, value } = label;
+    const text = (key === "reason" ? reasonOf(value).label : value) || "none";
+    return {
+      kind: key === "syscall" ? "System call" : capitalize(key),
+      text,
+      title: text,
+      removal: { labels: withoutLabel(list, label) },
+    };
+  });
+}
+
 /** A chip for each filter that has no control of its own in the bar. */
 export function chipsOf(params: Params, names: Names): Chip[] {
   const time = {
@@ -67,6 +81,7 @@ export function chipsOf(params: Params, names: Names): Chip[] {
   return [
     ...(params.from_ns || params.to_ns ? [time] : []),
     ...threadChips(params.threads, names),
+    ...labelChips(params.labels),
     ...functionChips(params, "focus", "Focus", names),
     ...functionChips(params, "drop", "Dropped", names),
     ...functionChips(params, "hide", "Hidden", names),

@@ -116,7 +116,9 @@ export function capitalize(text: string): string {
 }
 
 export function metricLabel(name: string): string {
-  return name === "cpu-time" ? "CPU time" : capitalize(name);
+  return name === "cpu-time"
+    ? "CPU time"
+    : capitalize(name.replace(/^(wait|wall)-time$/, "$1 time"));
 }
 
 /** Joins the parts that are known. */

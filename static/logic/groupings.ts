@@ -1,7 +1,9 @@
 // The ways to group the hotspot table, and how each names its rows.
 import type { GroupRow } from "../api/explore";
 import { joinFacts } from "./format";
+import { WAIT_LABELS, weighsWaits } from "./metrics";
 import { baseName, placeName } from "./names";
+import { reasonOf } from "./reasons";
 import { type Sort, searchBy, sortRows } from "./rows";
 import { describeThread, threadName } from "./tracks";
 
@@ -67,7 +69,24 @@ export const GROUPINGS: Grouping[] = [
     ...group("cpu", "CPU", "CPU"),
     name: (row) => (row.cpu == null ? "[no CPU]" : `CPU ${row.cpu}`),
   },
+  {
+    ...group("reason", "Reason", "reason"),
+    name: ({ reason }) => (reason ? reasonOf(reason).label : "[no reason]"),
+    detail: ({ reason }) => reasonOf(reason ?? "").help,
+  },
+  {
+    ...group("syscall", "System call", "system call"),
+    name: (row) => row.syscall ?? "[no system call]",
+  },
+  { ...group("lock", "Lock", "lock"), name: (row) => row.lock ?? "[no lock]" },
 ];
+
+/** Those worth offering under a metric. */
+export function groupingsFor(metric: string, current: Grouping): Grouping[] {
+  return GROUPINGS.filter(
+    (grouping) => grouping === current || weighsWaits(metric) || !WAIT_LABELS.includes(grouping.by),
+  );
+}
 
 export function groupingOf(by: string | undefined): Grouping {
   return GROUPINGS.find((grouping) => grouping.by === by) ?? BY_FUNCTION;

@@ -1,4 +1,5 @@
 import type { LineCost, SourceFile } from "../api/types";
+import type { Cost } from "./differences";
 
 /** A line with cost, and the index of its file. */
 export interface HotLine extends LineCost {
@@ -10,12 +11,12 @@ export interface SourcePlace {
   line: number | null;
 }
 
-/** The lines of all files by falling own cost, then those that only make calls. */
-export function rankLines(files: SourceFile[]): HotLine[] {
+/** The lines of all files by falling `cost`, then by falling total. */
+export function rankLines(files: SourceFile[], cost: Cost = "self"): HotLine[] {
   return files
     .flatMap((source, file) => source.lines.map((cost) => ({ ...cost, file })))
     .filter((line) => line.self > 0 || line.total > 0)
-    .sort((a, b) => b.self - a.self || b.total - a.total);
+    .sort((a, b) => b[cost] - a[cost] || b.total - a.total);
 }
 
 /** The place that the URL asks for; by default the hottest line of the first file worth showing. */

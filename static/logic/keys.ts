@@ -53,6 +53,14 @@ export const KEY_GROUPS: KeyGroup[] = [
     ],
   },
   {
+    title: "Waits",
+    keys: [
+      ["Enter", "Filter by the row, or show a call site's source"],
+      ["→ ←", "List a row's call sites, or hide them"],
+      ["s", "Show the source of its heaviest call site"],
+    ],
+  },
+  {
     title: "Flame graphs",
     keys: [
       ["↑ ↓ ← →", "Go to a caller, a callee or a neighbour"],
@@ -66,7 +74,7 @@ export const KEY_GROUPS: KeyGroup[] = [
   {
     title: "Source and assembly",
     keys: [
-      ["n p", "Go to the next cooler or hotter line"],
+      ["n p", "Go to the next cheaper or costlier line"],
       ["N P", "The same, for instructions"],
       ["↑ ↓", "Move by one instruction"],
       ["Enter", "Follow a jump or a call"],

@@ -23,6 +23,8 @@ export const BLOCKED = reason("blocked", "Blocked", "Off the CPU until something
 
 export const IDLE = reason("idle", "Idle", "Waiting for work, or for other threads that work");
 
+export const LOST = reason("lost", "Lost", "Not known, as its records were lost");
+
 /** In the order in which they are stacked. */
 export const REASONS: Reason[] = [
   reason("cpu", "Runnable", "Ready to run, but waiting for a CPU"),
@@ -38,11 +40,17 @@ export const REASONS: Reason[] = [
   reason("unknown", "Unknown", "Blocked, but it was not seen what for"),
 ];
 
-const STATES = [RUNNING, ...REASONS, BLOCKED, IDLE];
+const STATES = [RUNNING, ...REASONS, BLOCKED, IDLE, LOST];
+
+/** As a thread's state, the reason `cpu` is called `runnable`. */
+function placeOf(name: string): number {
+  const index = STATES.findIndex((state) => state.name === (name === "runnable" ? "cpu" : name));
+  return index < 0 ? STATES.length : index;
+}
 
 /** A name that this version does not know reads as it is, in the colour of "other". */
 export function reasonOf(name: string): Reason {
-  const known = STATES.find((state) => state.name === name);
+  const known = STATES[placeOf(name)];
   return known ?? { name, label: capitalize(name), help: "", variable: "--reason-other" };
 }
 
@@ -53,9 +61,5 @@ export function reasonColour(name: string): string {
 
 /** Sorts names into the order in which they are stacked. */
 export function byStackingOrder(a: string, b: string): number {
-  const place = (name: string): number => {
-    const index = STATES.findIndex((state) => state.name === name);
-    return index < 0 ? STATES.length : index;
-  };
-  return place(a) - place(b);
+  return placeOf(a) - placeOf(b);
 }

@@ -2,17 +2,17 @@
 import { type ParamChanges, type Params, parseId } from "./route";
 
 /** These leave samples out. */
-const NARROWING = ["execution", "from_ns", "to_ns", "threads", "focus", "drop"];
+const NARROWING = ["execution", "from_ns", "to_ns", "threads", "focus", "drop", "labels"];
 /** These change stacks, and keep the total. */
 const RESHAPING = ["hide", "fold_inlined", "recursion"];
 const FILTERS = [...NARROWING, ...RESHAPING];
 
-/** Changes that remove every filter. The metric is not one. */
+/** Changes that remove every filter. The metric is not one, nor is `idle`. */
 export const NO_FILTERS: ParamChanges = Object.fromEntries(FILTERS.map((name) => [name, null]));
 
 /** The parameters that every query and every tab gets. */
 export function selectionOf(params: Params): ParamChanges {
-  return Object.fromEntries(["metric", ...FILTERS].map((name) => [name, params[name]]));
+  return Object.fromEntries(["metric", "idle", ...FILTERS].map((name) => [name, params[name]]));
 }
 
 export function isNarrowed(params: Params): boolean {
@@ -37,6 +37,42 @@ export function withoutId(list: string | undefined, id: number): string {
   return parseIds(list)
     .filter((other) => other !== id)
     .join(",");
+}
+
+export interface Label {
+  key: string;
+  /** Empty for samples that lack the key. */
+  value: string;
+}
+
+/** The labels of a list such as `reason=lock,syscall=futex`. */
+export function labelsOf(list: string | undefined): Label[] {
+  return (list ?? "")
+    .split(",")
+    .filter((part) => part.trim())
+    .map((part) => {
+      const [key = "", ...value] = part.split("=");
+      return { key: key.trim(), value: value.join("=").trim() };
+    });
+}
+
+export function writeLabels(labels: Label[]): string {
+  return labels.map(({ key, value }) => `${key}=${value}`).join(",");
+}
+
+export function hasLabel(list: string | undefined, label: Label): boolean {
+  return labelsOf(list).some(({ key, value }) => key === label.key && value === label.value);
+}
+
+/** The label takes the place of others of its key. */
+export function withLabel(list: string | undefined, label: Label): string {
+  return writeLabels([...labelsOf(list).filter(({ key }) => key !== label.key), label]);
+}
+
+export function withoutLabel(list: string | undefined, label: Label): string {
+  return writeLabels(
+    labelsOf(list).filter(({ key, value }) => key !== label.key || value !== label.value),
+  );
 }
 
 export type FunctionFilter = "focus" | "hide" | "drop";

@@ -1,7 +1,10 @@
 // From a timeline's answer to the rows that are drawn.
 import type { ThreadFacts, ThreadTimeline, Track } from "../api/explore";
 import { joinFacts, plural } from "./format";
+import { weighsWaits } from "./metrics";
+import { byStackingOrder } from "./reasons";
 import type { TimeRange } from "./time_range";
+import type { Part } from "./wait_rows";
 
 /** In a shorter bar, one sample more or less makes a steady thread look like a comb. */
 const SAMPLES_PER_BAR = 5;
@@ -17,6 +20,8 @@ export interface TrackRow extends Track {
   description: string;
   /** The value that fills the row's height. */
   ceiling: number;
+  /** The states that it shows in place of its values, from the bottom up. */
+  layers?: [state: string, values: number[]][];
 }
 
 export interface Tracks {
@@ -56,6 +61,24 @@ function peakOf(tracks: Track[]): number {
   return tracks.reduce((peak, track) => Math.max(peak, ...track.values), 0);
 }
 
+/** A row that is full when as many threads live as ever do in it. */
+function inStates(row: TrackRow, { states }: Track): TrackRow {
+  if (!states) return row;
+  const layers = Object.entries(states).sort(([a], [b]) => byStackingOrder(a, b));
+  const alive = row.values.map((_, index) =>
+    layers.reduce((sum, [, values]) => sum + (values[index] ?? 0), 0),
+  );
+  return { ...row, layers, ceiling: Math.max(0, ...alive) };
+}
+
+/** The time in each state within one bar, the longest first. */
+export function statesAt({ layers = [] }: TrackRow, bar: number): Part[] {
+  return layers
+    .map(([name, values]): Part => [name, values[bar] ?? 0])
+    .filter(([, ns]) => ns > 0)
+    .sort(([, a], [, b]) => b - a);
+}
+
 const UNSEEN_RIPPLE = 0.025;
 
 function bucketsPerBar({ metric, metrics, bucket_ns }: ThreadTimeline): number {
@@ -86,6 +109,7 @@ export function layTracks(
   const count = bucketsPerBar(timeline);
   const barNs = count * timeline.bucket_ns;
   const isCpuTime = timeline.metric.name === "cpu-time";
+  const withStates = weighsWaits(timeline.metric.name) ? inStates : (row: TrackRow) => row;
   const inBars = ({ total, values, marked }: Track): Track => ({
     total,
     values: merge(values, count),
@@ -95,7 +119,7 @@ export function layTracks(
     const bars = inBars(track);
     const peak = peakOf([bars]);
     const ceiling = isCpuTime ? Math.max(1, Math.ceil(peak / barNs - 0.3)) * barNs : peak;
-    return { ...bars, threadId: null, name, detail: "", description, ceiling };
+    return withStates({ ...bars, threadId: null, name, detail: "", description, ceiling }, track);
   };
 
   // The order comes from the buckets, which are finer than the bars.
@@ -106,18 +130,24 @@ export function layTracks(
   // A thread keeps one CPU busy at most. More than that in a bar is a sample's rounding.
   const ceiling = Math.min(peakOf(listed), isCpuTime ? barNs : Number.POSITIVE_INFINITY);
   const threads = listed.map(
-    (thread): TrackRow => ({
-      ...thread,
-      threadId: thread.thread_id,
-      name: threadName(thread),
-      detail: [!isOneExecution && `#${thread.execution}`, thread.tid].filter(Boolean).join(" "),
-      description: describeThread(thread, timeline.executions > 1),
-      ceiling,
-    }),
+    (thread): TrackRow =>
+      withStates(
+        {
+          ...thread,
+          threadId: thread.thread_id,
+          name: threadName(thread),
+          detail: [!isOneExecution && `#${thread.execution}`, thread.tid].filter(Boolean).join(" "),
+          description: describeThread(thread, timeline.executions > 1),
+          ceiling,
+        },
+        thread,
+      ),
   );
   if (timeline.others) {
     const name = plural(timeline.thread_count - listed.length, "more thread");
-    threads.push(crowd(timeline.others, name, "the least busy, together"));
+    threads.push(
+      crowd(timeline.others, name, isCpuTime ? "the least busy, together" : "the rest, together"),
+    );
   }
   const sum = isOneExecution ? "" : `${plural(timeline.executions, "execution")} added up`;
   return {

@@ -28,6 +28,8 @@ const QUERY_PARAMS = [
   "candidate_work",
   "fold_inlined",
   "recursion",
+  "labels",
+  "idle",
 ];
 
 export function compareQuery({ params }: Route): ParamChanges {
@@ -55,7 +57,15 @@ export interface TabProps extends CompareViewProps {
 
 /** A link to a function in one run's own source view. */
 export function ownSourceHref(pair: Pair, side: Side, id: number, more?: ParamChanges): string {
-  const { fold_inlined, recursion } = pair.route.params;
-  const params = { function: id, metric: pair.sampledMetric, fold_inlined, recursion, ...more };
+  const { fold_inlined, recursion, labels, idle } = pair.route.params;
+  const params = {
+    function: id,
+    metric: pair.sampledMetric,
+    fold_inlined,
+    recursion,
+    labels,
+    idle,
+    ...more,
+  };
   return runHref(pair[side].id, "source", params);
 }

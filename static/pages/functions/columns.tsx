@@ -4,6 +4,7 @@ import type { GridColumn } from "../../components/grid";
 import type { SortableColumn } from "../../components/sort_heading";
 import { formatCount } from "../../logic/format";
 import type { HotspotRow } from "../../logic/hotspot_rows";
+import { weighsWaits } from "../../logic/metrics";
 import { placeName } from "../../logic/names";
 import { CostCell } from "../trees/tree_columns";
 import { NameCell, type NameProps } from "./name_cell";
@@ -63,9 +64,9 @@ export function hotspotColumns(report: GroupReport, context: Omit<NameProps, "ro
     class: "col-function",
     cell: (row) => <NameCell row={row} {...context} />,
   };
-  // A line's row has its place beside its name, which needs the room.
-  const facts = FACT_COLUMNS.filter(
-    ({ key }) => context.grouping.by !== "line" || key === "samples",
+  // A line's row has its place beside its name, which needs the room. Waits are not sampled.
+  const facts = FACT_COLUMNS.filter(({ key }) =>
+    key === "samples" ? !weighsWaits(report.metric.name) : context.grouping.by !== "line",
   );
   return [name, costColumn(report, "self"), costColumn(report, "total"), ...facts];
 }

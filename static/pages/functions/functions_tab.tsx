@@ -80,6 +80,7 @@ function HotspotTable({ view, grouping, report, isStale }: Props): VNode {
           route={route}
           grouping={grouping}
           groups={groups}
+          metric={report.metric.name}
           whole={report.row_count}
           onLeave={() => table.current?.focus()}
         >
@@ -158,7 +159,7 @@ export function FunctionsTab(view: ViewProps): VNode {
             isStale={report.isStale}
           />
         ) : (
-          <NoSamples run={view.run} />
+          <NoSamples {...view} />
         )
       }
     </Loaded>

@@ -3,6 +3,7 @@ import { FunctionName } from "../../components/function_name";
 import { Icon } from "../../components/icon";
 import { InlinedTag } from "../../components/labels";
 import { LongName, nameWidth } from "../../components/long_name";
+import { ReasonSwatch } from "../../components/reasons";
 import type { Grouping } from "../../logic/groupings";
 import type { HotspotRow } from "../../logic/hotspot_rows";
 import { placeName } from "../../logic/names";
@@ -75,6 +76,7 @@ export function NameCell(props: NameProps): VNode {
           <LongName name={placeName(file, line) || "[no line]"} title={file} />
         </span>
       )}
+      {row.facts.reason && <ReasonSwatch name={row.facts.reason} />}
       <RowName {...props} />
       {row.detail && (
         <span class="hotspot-detail muted" title={row.detail}>

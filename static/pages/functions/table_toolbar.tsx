@@ -3,14 +3,17 @@ import { SearchBox } from "../../components/search_box";
 import { Select } from "../../components/select";
 import { navigate } from "../../hooks/use_route";
 import { formatCount, plural } from "../../logic/format";
-import { GROUPINGS, type Grouping } from "../../logic/groupings";
+import { type Grouping, groupingsFor } from "../../logic/groupings";
 import { amend, type Route } from "../../logic/route";
 import { type Groups, MOST_ROWS, rowLimitOf } from "./use_hotspots";
 
 const MORE_ROWS_FACTOR = 5;
 
-function GroupingChoice({ route, grouping }: { route: Route; grouping: Grouping }): VNode {
-  const choices = GROUPINGS.map(({ by, noun }) => ({ value: by, label: `By ${noun}` }));
+function GroupingChoice({ route, grouping, metric }: Props): VNode {
+  const choices = groupingsFor(metric, grouping).map(({ by, noun }) => ({
+    value: by,
+    label: `By ${noun}`,
+  }));
   const afresh = { open: null, search: null, sort: null, rows: null };
   return (
     <Select
@@ -25,6 +28,7 @@ function GroupingChoice({ route, grouping }: { route: Route; grouping: Grouping 
 interface Props {
   route: Route;
   grouping: Grouping;
+  metric: string;
   groups: Groups;
   /** How many rows there are without the search. */
   whole: number;
@@ -54,7 +58,7 @@ export function TableToolbar(props: Props): VNode {
   const { route, grouping, onLeave, children } = props;
   return (
     <div class="toolbar">
-      <GroupingChoice route={route} grouping={grouping} />
+      <GroupingChoice {...props} />
       <SearchBox label={`Search ${grouping.nouns}`} route={route} onLeave={onLeave} />
       <div class="toolbar-end">
         <RowCount {...props} />

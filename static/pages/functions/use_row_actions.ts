@@ -6,12 +6,13 @@ import { navigate } from "../../hooks/use_route";
 import type { Grouping } from "../../logic/groupings";
 import { type HotspotRow, parseOpen, toggleOpen } from "../../logic/hotspot_rows";
 import { amend, parseRoute, withQuery } from "../../logic/route";
+import { withLabel } from "../../logic/selection";
 import { tabHref, type ViewProps } from "../run/view";
 
 export interface RowActions {
   toggle: (row: HotspotRow) => void;
   sourceHref: (row: HotspotRow) => string | null;
-  /** Keeps only the row's thread or process. Null for other rows. */
+  /** Keeps only the row's thread, process or label. Null for other rows. */
   isolator: (row: HotspotRow) => (() => void) | null;
   /** Why that last failed. */
   problem: Problem | undefined;
@@ -24,7 +25,7 @@ export function useRowActions(view: ViewProps, grouping: Grouping): RowActions {
   const { problem, perform } = useAction();
 
   const keepThreadsOf = async (row: HotspotRow): Promise<void> => {
-    const query = { by: "thread", within: row.key, metric: route.params.metric };
+    const query = { by: "thread", within: row.key, metric: route.params.metric, idle: "true" };
     const { rows } = await api<GroupReport>(withQuery(`runs/${run.id}/report`, query));
     navigate(
       amend(route, { function: null, threads: rows.map(({ thread_id }) => thread_id).join() }),
@@ -49,7 +50,13 @@ export function useRowActions(view: ViewProps, grouping: Grouping): RowActions {
         isLine ? { file: facts.file, line: facts.line } : {},
       );
     },
-    isolator: (row) => (row.facts.pid == null ? null : () => perform(() => keepThreadsOf(row))),
+    isolator: (row) => {
+      const { reason, syscall, lock, pid } = row.facts;
+      const value = reason ?? syscall ?? lock;
+      if (!value) return pid == null ? null : () => perform(() => keepThreadsOf(row));
+      const labels = withLabel(route.params.labels, { key: grouping.by, value });
+      return () => navigate(amend(route, { function: null, labels }));
+    },
     problem,
   };
 }

@@ -1,16 +1,20 @@
 // Says what the views below count, and takes filters off again.
+
 import type { ComponentChildren, VNode } from "preact";
 import type { ThreadTimeline } from "../../api/explore";
 import { Button } from "../../components/button";
 import { Icon } from "../../components/icon";
+import { IdleSwitch } from "../../components/idle_switch";
 import { SourceTag } from "../../components/labels";
 import { LongName, nameWidth } from "../../components/long_name";
+import { Segments } from "../../components/segments";
 import { Select } from "../../components/select";
 import type { Resource } from "../../hooks/use_resource";
 import { navigate } from "../../hooks/use_route";
 import { useShortcut } from "../../hooks/use_shortcut";
 import { type Chip, chipsOf } from "../../logic/chips";
 import { formatShare, formatValue, metricLabel, plural } from "../../logic/format";
+import { hasWaits, METRIC_HINTS, switchMetric, weighsWaits } from "../../logic/metrics";
 import { amend, type ParamChanges, type Route } from "../../logic/route";
 import { isFiltered, isNarrowed, NO_FILTERS } from "../../logic/selection";
 
@@ -29,17 +33,25 @@ function change(route: Route, changes: ParamChanges): void {
   navigate(amend(route, changes));
 }
 
-function MetricChoice({ route, overview }: PartProps): VNode {
+/** More metrics than this are in a list. */
+const MOST_METRICS_IN_SIGHT = 3;
+
+function MetricChoice({ route, overview, isFixed }: PartProps & { isFixed: boolean }): VNode {
   const { metric, metrics } = overview;
-  if (metrics.length < 2) return <span class="muted">{metricLabel(metric.name)}</span>;
-  return (
-    <Select
-      aria-label="Metric"
-      choices={metrics.map(({ name }) => ({ value: name, label: metricLabel(name) }))}
-      value={route.params.metric ?? metric.name}
-      onChoose={(name) => change(route, { metric: name })}
-    />
-  );
+  if (metrics.length < 2 || isFixed) return <span class="muted">{metricLabel(metric.name)}</span>;
+  const choices = metrics.map(({ name }) => ({
+    value: name,
+    label: metricLabel(name),
+    hint: METRIC_HINTS[name],
+  }));
+  const shared = {
+    value: route.params.metric ?? metrics[0]?.name ?? metric.name,
+    onChoose: (name: string) => change(route, switchMetric(route.params, name)),
+  };
+  if (hasWaits(metrics) && metrics.length <= MOST_METRICS_IN_SIGHT) {
+    return <Segments label="Metric" segments={choices} {...shared} />;
+  }
+  return <Select aria-label="Metric" choices={choices} {...shared} />;
 }
 
 function ExecutionChoice({ route, overview }: PartProps): VNode | null {
@@ -71,7 +83,7 @@ function SelectedCost({ route, overview, isStale }: PartProps & { isStale: boole
       class="selected-cost"
       aria-label="Selected cost"
       aria-busy={isStale}
-      title={plural(samples, "sample")}
+      title={weighsWaits(metric.name) ? "Added up over the threads" : plural(samples, "sample")}
     >
       <strong>{formatValue(total, metric.unit)}</strong>{" "}
       {isNarrowed(route.params) && <span>{ofWhole}</span>}
@@ -133,11 +145,13 @@ function ReshapeControls({ route }: { route: Route }): VNode {
 interface Props {
   route: Route;
   overview: Resource<ThreadTimeline>;
+  /** Whether the view below has a metric of its own. */
+  hasFixedMetric: boolean;
   /** Stands at the bar's start. */
   children: ComponentChildren;
 }
 
-export function FilterBar({ route, overview, children }: Props): VNode {
+export function FilterBar({ route, overview, hasFixedMetric, children }: Props): VNode {
   const { data, error, isStale } = overview;
   const { params } = route;
   const chips = chipsOf(params, data);
@@ -153,8 +167,9 @@ export function FilterBar({ route, overview, children }: Props): VNode {
         {children}
         {data && (
           <>
-            <MetricChoice route={route} overview={data} />
+            <MetricChoice route={route} overview={data} isFixed={hasFixedMetric} />
             <SelectedCost route={route} overview={data} isStale={isStale} />
+            {data.idle && <IdleSwitch route={route} total={data.idle.total} />}
             <ExecutionChoice route={route} overview={data} />
           </>
         )}

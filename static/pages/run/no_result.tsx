@@ -39,7 +39,7 @@ function Waiting({ run, task }: ViewProps): VNode {
         </p>
       ) : (
         <p class="muted">
-          The hot functions appear here with the first samples.{" "}
+          The first results appear here within a second or two of the start.{" "}
           {run.can_manage && stopText(targetOf(task.spec).kind)}
         </p>
       )}

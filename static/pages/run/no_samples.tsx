@@ -1,22 +1,31 @@
 import type { VNode } from "preact";
-import type { Run } from "../../api/types";
 import { Button } from "../../components/button";
 import { Empty } from "../../components/states";
-import { useRoute } from "../../hooks/use_route";
+import { analysisOf } from "../../logic/analyses";
+import { WAIT_TIME, weighsWaits } from "../../logic/metrics";
 import { amend } from "../../logic/route";
 import { isActive } from "../../logic/run_status";
 import { isNarrowed, NO_FILTERS } from "../../logic/selection";
+import type { ViewProps } from "./view";
 
-export function NoSamples({ run }: { run: Run }): VNode {
-  const route = useRoute();
+export function NoSamples({ run, task, route }: ViewProps): VNode {
+  const metric = route.params.metric ?? (analysisOf(task.spec) === "wait" ? WAIT_TIME : undefined);
   const isSummary = (route.path[2] ?? "summary") === "summary";
   if (isNarrowed(route.params) && !isSummary)
     return (
       <Empty
-        title="No samples pass the filters"
+        title={weighsWaits(metric) ? "Nothing passes the filters" : "No samples pass the filters"}
         actions={<Button label="Show the whole run" href={amend(route, NO_FILTERS)} />}
       >
         Remove one in the bar above, or go Back to undo the last.
+      </Empty>
+    );
+  if (weighsWaits(metric))
+    return isActive(run) ? (
+      <Empty title="No waits yet">They appear here as threads leave the CPU.</Empty>
+    ) : (
+      <Empty title="No waits were recorded">
+        The target's threads never left the CPU, or it ended at once. CPU time shows where they ran.
       </Empty>
     );
   if (isActive(run))

@@ -12,6 +12,7 @@ import { FunctionsTab } from "../functions/functions_tab";
 import { SourceTab } from "../source/source_tab";
 import { SummaryTab } from "../summary/summary_tab";
 import { FlameTab, TreeTab } from "../trees/run_tabs";
+import { WaitsTab } from "../waits/waits_tab";
 import { HistoryTab } from "./history_tab";
 import { LiveBar } from "./live_bar";
 import { NoResult } from "./no_result";
@@ -19,6 +20,7 @@ import { RoundBar } from "./round_bar";
 import { RunHeader } from "./run_header";
 import { SelectionPanel } from "./selection_panel";
 import { UnreachableNotice } from "./unreachable_notice";
+import { useAnalysis } from "./use_analysis";
 import { tabHref, type ViewProps } from "./view";
 
 interface Tab {
@@ -29,10 +31,20 @@ interface Tab {
   needsResult: boolean;
   /** Whether it shows the selection, and not the whole run. */
   isFiltered?: boolean;
+  /** The only analysis that has it. Such a view has a metric of its own. */
+  analysis?: string;
 }
 
 const TABS: Tab[] = [
   { name: "summary", label: "Summary", View: SummaryTab, needsResult: true },
+  {
+    name: "waits",
+    label: "Waits",
+    View: WaitsTab,
+    needsResult: true,
+    isFiltered: true,
+    analysis: "wait",
+  },
   {
     name: "functions",
     label: "Functions",
@@ -53,10 +65,11 @@ function RunTabs(view: ViewProps): VNode {
   const name = route.path[2] ?? "summary";
   const current = TABS.find((tab) => tab.name === name);
   const isFile = useLogin().viewedRuns > 0;
+  const analysis = useAnalysis(view);
   const hasResult = run.has_data;
-  const tabs = TABS.filter((tab) => hasResult || !tab.needsResult || tab.name === "summary").filter(
-    (tab) => !isFile || tab.needsResult,
-  );
+  const tabs = TABS.filter((tab) => hasResult || !tab.needsResult || tab.name === "summary")
+    .filter((tab) => !isFile || tab.needsResult)
+    .filter((tab) => !tab.analysis || tab.analysis === analysis);
 
   if (!current) return <NotFound />;
   return (
@@ -81,7 +94,9 @@ function RunTabs(view: ViewProps): VNode {
       ) : (
         current.needsResult && hasResult && isActive(run) && <LiveBar {...view} />
       )}
-      {current.isFiltered && hasResult && <SelectionPanel {...view} />}
+      {current.isFiltered && hasResult && (
+        <SelectionPanel {...view} hasFixedMetric={Boolean(current.analysis)} />
+      )}
       {current.needsResult && !hasResult ? <NoResult {...view} /> : <current.View {...view} />}
     </>
   );

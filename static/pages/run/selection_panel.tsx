@@ -10,7 +10,10 @@ import { FunctionKeys } from "./function_menu";
 import type { ViewProps } from "./view";
 
 /** Stands above each view that explores a run: the filter bar, the timeline and their keys. */
-export function SelectionPanel(view: ViewProps): VNode {
+export function SelectionPanel({
+  hasFixedMetric,
+  ...view
+}: ViewProps & { hasFixedMetric: boolean }): VNode {
   const { route } = view;
   const [closed, setClosed] = usePreference("perfboard.timeline-closed");
   const { tracks, overview, listMoreThreads } = useTimeline(view, !closed);
@@ -21,7 +24,7 @@ export function SelectionPanel(view: ViewProps): VNode {
   const selected = parseId(route.params.function);
   return (
     <section class="card selection-panel" aria-label="Selection">
-      <FilterBar route={route} overview={overview}>
+      <FilterBar hasFixedMetric={hasFixedMetric} route={route} overview={overview}>
         {hasTimes ? (
           <button
             type="button"

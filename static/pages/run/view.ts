@@ -1,5 +1,6 @@
 import type { Run, Task } from "../../api/types";
 import { type Resource, useResource } from "../../hooks/use_resource";
+import { switchMetric, WAIT_TIME } from "../../logic/metrics";
 import { type ParamChanges, type Route, runHref, withQuery } from "../../logic/route";
 import { isActive } from "../../logic/run_status";
 import { selectionOf } from "../../logic/selection";
@@ -61,5 +62,8 @@ export function tabHref(
 ): string {
   const chosen = functionId ?? route.params.function;
   const carried = { ...selectionOf(route.params), window: route.params.window };
+  // The waits are always of wait time.
+  if (tab === "waits")
+    Object.assign(carried, switchMetric(route.params, WAIT_TIME), { metric: null });
   return runHref(run.id, tab, { ...carried, function: chosen, ...more });
 }

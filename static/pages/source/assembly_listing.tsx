@@ -8,6 +8,7 @@ import { useVisibleRows } from "../../hooks/use_visible_rows";
 import { assemblyRows, destinationOf } from "../../logic/assembly";
 import { formatCount } from "../../logic/format";
 import { ARROWS_WIDTH, arrowOf, arrowPath, LANES, layOutArrows } from "../../logic/jump_arrows";
+import { listingTerms } from "../../logic/metrics";
 import { AssemblyLine, type AssemblyLinks, LOOP_BARS, type Peaks } from "./assembly_row";
 import { CostHeadings, LINE_HEIGHT } from "./code_listing";
 
@@ -17,10 +18,11 @@ function highest(values: number[]): number {
   return values.reduce((most, value) => Math.max(most, value), 0);
 }
 
-function findPeaks({ instructions, hot, blocks, loops }: Assembly): Peaks {
+function findPeaks({ instructions, hot, blocks, loops, metric }: Assembly): Peaks {
+  const { cost } = listingTerms(metric);
   const block = highest([...blocks, ...hot].map(({ total }) => total));
   return {
-    instruction: highest([...instructions, ...hot].map(({ self }) => self)),
+    instruction: highest([...instructions, ...hot].map((place) => place[cost])),
     block,
     loop: Math.max(block, highest(loops.map(({ total }) => total))),
   };
@@ -114,7 +116,7 @@ export function AssemblyListing(props: ListingProps): VNode {
         <thead>
           <tr>
             <th class="gutter">
-              <CostHeadings subject="instruction" />
+              <CostHeadings metric={assembly.metric} subject="instruction" />
               <span title="The address in its module, in hexadecimal">At</span>
             </th>
             <th class="loop-bars" aria-label="Loops" />

@@ -7,6 +7,7 @@ import { Empty } from "../../components/states";
 import { navigate } from "../../hooks/use_route";
 import { inlineChain, loopsAround } from "../../logic/assembly";
 import { formatCount, formatValue, sentence } from "../../logic/format";
+import { listingTerms } from "../../logic/metrics";
 import { placeName, shorten } from "../../logic/names";
 import { amend, type Route } from "../../logic/route";
 import { AssemblyListing, type ListingProps } from "./assembly_listing";
@@ -143,6 +144,7 @@ export function AssemblyPane({ route, keys, onStep, onMove, ...listing }: Props)
   const { assembly, current, links } = listing;
   const [problem] = assembly.problems;
   const hasCode = assembly.instructions.length > 0;
+  const terms = listingTerms(assembly.metric);
   return (
     <section class="card source-code" aria-label="Assembly">
       {(hasCode || assembly.hosts.length > 1) && (
@@ -157,13 +159,18 @@ export function AssemblyPane({ route, keys, onStep, onMove, ...listing }: Props)
             />
           )}
           <span class="muted from-medium key-hint">
-            Hot <kbd>{keys[0]}</kbd> <kbd>{keys[1]}</kbd>
+            {terms.Hot} <kbd>{keys[0]}</kbd> <kbd>{keys[1]}</kbd>
           </span>
-          <Button look="icon" icon="down" label="Next hot instruction" onClick={() => onStep(1)} />
+          <Button
+            look="icon"
+            icon="down"
+            label={`Next ${terms.hot} instruction`}
+            onClick={() => onStep(1)}
+          />
           <Button
             look="icon"
             icon="up"
-            label="Previous hot instruction"
+            label={`Previous ${terms.hot} instruction`}
             onClick={() => onStep(-1)}
           />
         </div>

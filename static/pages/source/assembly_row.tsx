@@ -13,6 +13,7 @@ import {
 import { formatShare, formatValue } from "../../logic/format";
 import { heat } from "../../logic/hot_lines";
 import { ARROWS_WIDTH } from "../../logic/jump_arrows";
+import { listingTerms, weighsWaits } from "../../logic/metrics";
 import { baseName } from "../../logic/names";
 import { CostCells, isPlainClick, LINE_HEIGHT } from "./code_listing";
 
@@ -32,7 +33,7 @@ export interface Peaks {
 }
 
 export function describeCost(assembly: Assembly, total: number): string {
-  if (total === 0) return "no samples";
+  if (total === 0) return weighsWaits(assembly.metric.name) ? "no time" : "no samples";
   return `${formatValue(total, assembly.metric.unit)} (${formatShare(total / assembly.total)})`;
 }
 
@@ -134,7 +135,7 @@ export function AssemblyLine(props: Props): VNode {
       aria-rowindex={props.row + 2}
       aria-current={props.isCurrent}
       style={{
-        "--level": heat(instruction.self, peaks.instruction),
+        "--level": heat(instruction[listingTerms(assembly.metric).cost], peaks.instruction),
         "--block": heat(block.total, peaks.block),
       }}
       onClick={(event) => isPlainClick(event) && props.onChoose()}

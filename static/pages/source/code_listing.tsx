@@ -1,12 +1,13 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import type { Cost } from "../../api/assembly";
-import type { LineCost, Source, SourceFile } from "../../api/types";
+import type { LineCost, Metric, Source, SourceFile } from "../../api/types";
 import { SpacerRow } from "../../components/spacer_row";
 import { navigate } from "../../hooks/use_route";
 import { useVisibleRows } from "../../hooks/use_visible_rows";
-import { formatShare, formatValue } from "../../logic/format";
+import { capitalize, formatShare, formatValue } from "../../logic/format";
 import { heat, rankLines } from "../../logic/hot_lines";
+import { listingTerms } from "../../logic/metrics";
 import { SourceText, type Span, TAB_SIZE } from "../../logic/source_text";
 
 export const LINE_HEIGHT = 20;
@@ -16,12 +17,13 @@ export function isPlainClick(event: MouseEvent): boolean {
   return !(event.target as Element).closest("a") && getSelection()?.isCollapsed !== false;
 }
 
-export function CostHeadings({ subject }: { subject: string }): VNode {
+export function CostHeadings({ subject, metric }: { subject: string; metric: Metric }): VNode {
+  const cost = capitalize(listingTerms(metric).cost);
   return (
     <>
       <span title={`With the functions that the ${subject} calls`}>Total</span>
       <span title={`In the ${subject} itself`}>Self</span>
-      <span title="Self, as a share of all selected samples">Share</span>
+      <span title={`${cost}, as a share of the selection`}>Share</span>
     </>
   );
 }
@@ -34,11 +36,12 @@ interface CostProps {
 export function CostCells({ result, cost }: CostProps): VNode {
   const { self = 0, total = 0 } = cost ?? {};
   const { unit } = result.metric;
+  const weight = cost?.[listingTerms(result.metric).cost] ?? 0;
   return (
     <>
       <span class="muted">{total > 0 && formatValue(total, unit)}</span>
       <span>{self > 0 && formatValue(self, unit)}</span>
-      <span class="line-share">{self > 0 && formatShare(self / result.total)}</span>
+      <span class="line-share">{weight > 0 && formatShare(weight / result.total)}</span>
     </>
   );
 }
@@ -62,7 +65,7 @@ function CodeLine(props: LineProps): VNode {
       class={props.isLinked ? "is-linked" : undefined}
       aria-rowindex={number + 1}
       aria-current={props.isCurrent}
-      style={{ "--level": heat(cost?.self ?? 0, hottest) }}
+      style={{ "--level": heat(cost?.[listingTerms(source.metric).cost] ?? 0, hottest) }}
       onClick={(event) => isPlainClick(event) && navigate(href, { replace: true })}
       onMouseEnter={() => props.onPoint(number)}
     >
@@ -101,7 +104,8 @@ interface Props {
 export function CodeListing({ source, file, current, linked, lineHref, onPoint }: Props): VNode {
   const text = useMemo(() => new SourceText(file.path, file.text ?? ""), [file.path, file.text]);
   const costs = useMemo(() => new Map(file.lines.map((cost) => [cost.line, cost])), [file]);
-  const hottest = useMemo(() => rankLines(source.files)[0]?.self ?? 0, [source]);
+  const weighed = listingTerms(source.metric).cost;
+  const hottest = useMemo(() => rankLines(source.files, weighed)[0]?.[weighed] ?? 0, [source]);
   // A file that was cut since the build still shows all its cost, on empty lines.
   const count = file.lines.reduce((last, { line }) => Math.max(last, line), text.lineCount);
   const { scroller, reveal, start, end } = useVisibleRows(count, LINE_HEIGHT);
@@ -122,7 +126,7 @@ export function CodeListing({ source, file, current, linked, lineHref, onPoint }
         <thead>
           <tr>
             <th class="gutter">
-              <CostHeadings subject="line" />
+              <CostHeadings metric={source.metric} subject="line" />
               <span>Line</span>
             </th>
             <th class="code">Code</th>

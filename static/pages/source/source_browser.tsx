@@ -6,6 +6,7 @@ import { navigate } from "../../hooks/use_route";
 import { useShortcut } from "../../hooks/use_shortcut";
 import { framesAt, lineOfFrame, stepHot } from "../../logic/assembly";
 import { isAt, rankLines, stepLine } from "../../logic/hot_lines";
+import { listingTerms } from "../../logic/metrics";
 import type { Route } from "../../logic/route";
 import { AssemblyPane } from "./assembly_pane";
 import { FileList, HotInstructionList, HotLineList, LoopList } from "./source_lists";
@@ -40,7 +41,7 @@ export function SourceBrowser(props: Props): VNode {
   const { assembly, panes, route, onNeed } = props;
   const source = useSteadyFiles(props.source);
   const showsSource = panes !== "assembly";
-  const ranked = useMemo(() => rankLines(source.files), [source]);
+  const ranked = useMemo(() => rankLines(source.files, listingTerms(source.metric).cost), [source]);
   const cursor = useCursor(source, assembly, route, showsSource);
   const { place, address, placeHref, addressHref } = cursor;
   const [pointedLine, pointAtLine] = useState<number | null>(null);

@@ -5,8 +5,9 @@ import type { Source } from "../../api/types";
 import { Bar } from "../../components/labels";
 import { Panel } from "../../components/panel";
 import { hotLoops, inlineChain } from "../../logic/assembly";
-import { formatCount, formatValue } from "../../logic/format";
+import { capitalize, formatCount, formatValue } from "../../logic/format";
 import { type HotLine, isAt, type SourcePlace } from "../../logic/hot_lines";
+import { listingTerms } from "../../logic/metrics";
 import { baseName, placeName } from "../../logic/names";
 
 const HOT_LINES_LISTED = 50;
@@ -66,11 +67,13 @@ export function FileList({ source, place, placeHref }: ListProps): VNode {
 export function HotLineList(props: ListProps & { ranked: HotLine[] }): VNode {
   const { source, place, placeHref, ranked } = props;
   const pathOf = (line: HotLine): string => source.files[line.file]?.path ?? "";
+  const { cost, Hot } = listingTerms(source.metric);
+  const costName = capitalize(cost);
   const isCut = ranked.length > HOT_LINES_LISTED;
   return (
     <Panel
-      title="Hot lines"
-      aside={isCut ? `Self, ${HOT_LINES_LISTED} of ${formatCount(ranked.length)}` : "Self"}
+      title={`${Hot} lines`}
+      aside={isCut ? `${costName}, ${HOT_LINES_LISTED} of ${formatCount(ranked.length)}` : costName}
     >
       <ol class="place-list">
         {ranked.slice(0, HOT_LINES_LISTED).map((line) => (
@@ -81,8 +84,8 @@ export function HotLineList(props: ListProps & { ranked: HotLine[] }): VNode {
               source.files.length > 1 ? placeName(pathOf(line), line.line) : `Line ${line.line}`
             }
             title={`${pathOf(line)}:${line.line}`}
-            value={line.self || line.total}
-            isCalls={line.self === 0}
+            value={line[cost] || line.total}
+            isCalls={line[cost] === 0}
             href={placeHref(line)}
             isCurrent={isAt(line, place)}
           />
@@ -130,7 +133,7 @@ export function HotInstructionList(props: CodeListProps): VNode | null {
   const first = assembly.instructions[0]?.index ?? 0;
   if (assembly.hot.length === 0) return null;
   return (
-    <Panel title="Hot instructions" aside="Self">
+    <Panel title={`${listingTerms(assembly.metric).Hot} instructions`} aside="Self">
       <ol class="place-list">
         {assembly.hot.slice(0, HOT_LINES_LISTED).map((place) => (
           <Entry

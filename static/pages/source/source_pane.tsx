@@ -8,6 +8,7 @@ import { Empty } from "../../components/states";
 import { navigate } from "../../hooks/use_route";
 import { formatValue } from "../../logic/format";
 import type { SourcePlace } from "../../logic/hot_lines";
+import { listingTerms, WAIT_TIME } from "../../logic/metrics";
 import { baseName } from "../../logic/names";
 import { CodeListing } from "./code_listing";
 
@@ -17,13 +18,18 @@ const ABSENCES: Partial<Record<SourceFile["status"], string>> = {
   "too-large": "is too large to keep",
 };
 
+function placementText({ metric, skid_corrected }: Source): string {
+  if (metric.name === WAIT_TIME) return "A wait counts for the line whose call left the CPU.";
+  return skid_corrected
+    ? "Corrected for skid: a sample lands just after the slow instruction, so its cost goes to the one before."
+    : "Not corrected for skid: a line's cost may belong to the code that ran just before it.";
+}
+
 function Footnote({ source }: { source: Source }): VNode {
   const unplaced = formatValue(source.self_without_line, source.metric.unit);
   return (
     <p class="footnote">
-      {source.skid_corrected
-        ? "Corrected for skid: a sample lands just after the slow instruction, so its cost goes to the one before."
-        : "Not corrected for skid: a line's cost may belong to the code that ran just before it."}
+      {placementText(source)}
       {source.self_without_line > 0 && ` ${unplaced} of this function has no line.`}
     </p>
   );
@@ -45,6 +51,7 @@ interface Props {
 export function SourcePane(props: Props): VNode {
   const { source, place, placeHref, onStep } = props;
   const file = source.files[place.file] as SourceFile;
+  const terms = listingTerms(source.metric);
   const isMoved = file.found_path !== null && !file.found_path.endsWith(file.path);
   const choices = source.files.map(({ path, total }, index) => ({
     value: String(index),
@@ -65,14 +72,24 @@ export function SourcePane(props: Props): VNode {
         {isMoved && <Tag text="moved" title={`Read from ${file.found_path}`} />}
         {file.status === "newer" && <Tag text="changed since the build" />}
         <span class="muted from-medium key-hint">
-          Hot <kbd>n</kbd> <kbd>p</kbd>
+          {terms.Hot} <kbd>n</kbd> <kbd>p</kbd>
         </span>
-        <Button look="icon" icon="down" label="Next hot line" onClick={() => onStep(1)} />
-        <Button look="icon" icon="up" label="Previous hot line" onClick={() => onStep(-1)} />
+        <Button
+          look="icon"
+          icon="down"
+          label={`Next ${terms.hot} line`}
+          onClick={() => onStep(1)}
+        />
+        <Button
+          look="icon"
+          icon="up"
+          label={`Previous ${terms.hot} line`}
+          onClick={() => onStep(-1)}
+        />
       </div>
       {file.text === null ? (
         <Empty title={`${baseName(file.path)} ${ABSENCES[file.status] ?? "was not kept"}`}>
-          The cost of its lines is known all the same: see Hot lines, or the assembly.
+          The cost of its lines is known all the same: see {terms.Hot} lines, or the assembly.
         </Empty>
       ) : (
         <CodeListing

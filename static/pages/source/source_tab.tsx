@@ -2,15 +2,17 @@ import type { VNode } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import type { Assembly } from "../../api/assembly";
 import type { Problem, Report, Source } from "../../api/types";
+import type { Waits } from "../../api/waits";
 import { Button } from "../../components/button";
 import { InlinedTag, SourceTag } from "../../components/labels";
 import { LongName, nameWidth } from "../../components/long_name";
 import { Problems } from "../../components/notice";
 import { type Segment, Segments } from "../../components/segments";
-import { Empty, Loaded } from "../../components/states";
+import { Empty, Loaded, Loading } from "../../components/states";
 import { useLogin } from "../../hooks/contexts";
 import { navigate } from "../../hooks/use_route";
 import { formatShare, formatValue } from "../../logic/format";
+import { WAIT_TIME, weighsWaits } from "../../logic/metrics";
 import { amend, href, parseId, parseRoute } from "../../logic/route";
 import { launchObstacle } from "../../logic/task_form";
 import { FunctionMenu } from "../run/function_menu";
@@ -134,11 +136,23 @@ function FunctionSource({ id, ...props }: { id: number; view: ViewProps }): VNod
 
 /** Stays with the function that was the hottest at first, even if another overtakes it. */
 function HottestSource(view: ViewProps): VNode {
-  const report = useResult<Pick<Report, "rows">>(view, "report", { brief: "true", limit: 1 });
+  const report = useResult<Pick<Report, "rows" | "metric">>(view, "report", {
+    brief: "true",
+    limit: 1,
+  });
+  // A wait ends in the C library or the kernel, and its call site says more.
+  const isOfWaits = weighsWaits(report.data?.metric.name);
+  const waits = useResult<Waits>(view, "waits", { metric: null, limit: 1 }, { skips: !isOfWaits });
+  const top = report.data?.rows[0];
+  const site = waits.data?.sites[0];
+  const isSiteFirst =
+    site && (report.data?.metric.name === WAIT_TIME || 2 * site.total >= (top?.self ?? 0));
+  const isKnown = !isOfWaits || waits.data || waits.error;
   const hottest = useRef<number>();
-  hottest.current ??= report.data?.rows[0]?.function_id;
+  if (isKnown) hottest.current ??= (isSiteFirst ? site : top)?.function_id;
   if (hottest.current !== undefined) return <FunctionSource id={hottest.current} view={view} />;
-  return <Loaded resource={report}>{() => <NoSamples run={view.run} />}</Loaded>;
+  if (!isKnown) return <Loading />;
+  return <Loaded resource={report}>{() => <NoSamples {...view} />}</Loaded>;
 }
 
 /** The source of the function that the URL names, or else of the hottest. */

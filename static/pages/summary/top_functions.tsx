@@ -53,7 +53,7 @@ export function TopFunctions({ summary, view }: { summary: Summary; view: ViewPr
   if (rows.length === 0) {
     return (
       <Panel title={summary.repeats ? "Top functions, all executions together" : "Top functions"}>
-        <NoSamples run={view.run} />
+        <NoSamples {...view} />
       </Panel>
     );
   }

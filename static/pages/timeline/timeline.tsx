@@ -1,10 +1,12 @@
 // Cost over time for each thread. A range and a choice of threads made here filter every view.
+
 import type { VNode } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import type { ThreadTimeline } from "../../api/explore";
 import { Button } from "../../components/button";
 import { usePreference } from "../../hooks/use_preference";
 import { useWidth } from "../../hooks/use_width";
+import { weighsWaits } from "../../logic/metrics";
 import { parseId } from "../../logic/route";
 import { fractionAt, ticksOf } from "../../logic/time_range";
 import { layTracks, type TrackOrder } from "../../logic/tracks";
@@ -12,6 +14,7 @@ import type { ViewProps } from "../run/view";
 import { type Controls, timelineControls } from "./controls";
 import { HeightGrip } from "./height_grip";
 import { percent, RangeOverlay } from "./range_overlay";
+import { StateLegend } from "./state_parts";
 import { TRACK_HEIGHT } from "./track_canvas";
 import { TrackList } from "./track_list";
 import { type Hover, TrackTip } from "./track_tip";
@@ -75,7 +78,8 @@ export function Timeline({ view, timeline, durationNs, isStale, onMore }: Props)
   const hovered = hover && !drag.isDragging && (tracks.threads[hover.index] ?? tracks.all);
   const selected = parseId(route.params.function);
   const marked = timeline.functions.find(({ function_id }) => function_id === selected);
-  const { unit } = timeline.metric;
+  const { unit, name } = timeline.metric;
+  const heaviestFirst = weighsWaits(name) ? "Most time first" : "Busiest first";
 
   return (
     <section
@@ -89,7 +93,7 @@ export function Timeline({ view, timeline, durationNs, isStale, onMore }: Props)
         <div class="timeline-tools">
           {tracks.threads.length > 1 && (
             <Button
-              label={order === "cost" ? "Busiest first" : "Earliest first"}
+              label={order === "cost" ? heaviestFirst : "Earliest first"}
               title="Change the order of the threads"
               onClick={() => saveOrder(order === "cost" ? "start" : null)}
             />
@@ -109,6 +113,7 @@ export function Timeline({ view, timeline, durationNs, isStale, onMore }: Props)
         marked={marked?.function}
         onHover={setHover}
       />
+      {tracks.all.layers && <StateLegend all={tracks.all} />}
       <div class="timeline-overlay">
         {drag.range && <RangeOverlay range={drag.range} controls={controls} drag={drag} />}
         {hovered && (

@@ -4,6 +4,7 @@ import type { Point } from "../../components/popup_menu";
 import { formatShare, formatValue, joinFacts } from "../../logic/format";
 import { formatRange, lengthOf } from "../../logic/time_range";
 import { barAt, barRange, type TrackRow, type Tracks } from "../../logic/tracks";
+import { StateFigures } from "./state_parts";
 
 const WIDTH = 320;
 const OFFSET = 14;
@@ -44,8 +45,9 @@ export function TrackTip({ tracks, row, hover, unit, marked }: Props): VNode {
       {row.description && <span class="muted">{row.description}</span>}
       <span>
         <span class="muted">At {formatRange(range, 2)}:</span>{" "}
-        {value ? joinFacts(formatValue(value, unit), cpus) : "no samples"}
+        {!row.layers && (value ? joinFacts(formatValue(value, unit), cpus) : "no samples")}
       </span>
+      {row.layers && <StateFigures row={row} bar={bar} />}
       {marked && value > 0 && (
         <span class="track-tip-part">
           <i class="marked-swatch" />

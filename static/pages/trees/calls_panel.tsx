@@ -115,7 +115,7 @@ export function CallsPanel({ view, functionId, waits }: Props): VNode {
               label="Callers"
               entries={calls.callers}
               count={calls.caller_count}
-              none="No sample shows a caller."
+              none="No stack shows a caller."
               inlinedTag={
                 <Tag
                   text="inlines it"
@@ -129,7 +129,7 @@ export function CallsPanel({ view, functionId, waits }: Props): VNode {
               label="Callees"
               entries={calls.callees}
               count={calls.callee_count}
-              none="No sample shows it calling anything."
+              none="No stack shows it calling anything."
               inlinedTag={<InlinedTag />}
             />
           </>

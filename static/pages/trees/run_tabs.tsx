@@ -21,7 +21,7 @@ export function FlameTab(view: ViewProps): VNode {
   return (
     <>
       <FlatNotice {...view} />
-      <FlameView subject={runSubject(view)} empty={<NoSamples run={view.run} />} />
+      <FlameView subject={runSubject(view)} empty={<NoSamples {...view} />} />
     </>
   );
 }
@@ -34,7 +34,7 @@ export function TreeTab(view: ViewProps): VNode {
         subject={runSubject(view)}
         weigh={byTotal}
         aside={(id, isStale) => <CallsPanel view={view} functionId={id} waits={isStale} />}
-        empty={<NoSamples run={view.run} />}
+        empty={<NoSamples {...view} />}
       />
     </>
   );
