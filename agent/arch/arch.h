@@ -39,3 +39,6 @@ bool arch_relocation_fills_call_slot(uint32_t type);
 
 /* Whether a function must leave this register as it found it. */
 bool arch_register_is_preserved(int number);
+
+/* The name that a hypervisor gives itself, such as "KVM"; or NULL. The caller frees it. */
+char *arch_hypervisor_name(void);

@@ -1,8 +1,9 @@
 #include <asm/perf_regs.h>
+#include <cpuid.h>
 #include <elf.h>
 
 #include "agent/arch/arch.h"
-#include "core/base/scope.h"
+#include "core/base/text.h"
 
 const unsigned arch_elf_machine = EM_X86_64;
 const struct architecture *const arch_instruction_set = &architecture_x86_64;
@@ -49,4 +50,21 @@ bool arch_relocation_fills_call_slot(uint32_t type)
 bool arch_register_is_preserved(int number)
 {
 	return number == 3 || number == ARCH_FRAME_POINTER || (number >= 12 && number <= 15);
+}
+
+char *arch_hypervisor_name(void)
+{
+	const unsigned hypervisor_bit = 1U << 31;
+	const unsigned hypervisor_leaf = 0x40000000;
+	unsigned highest_leaf = 0;
+	unsigned words[4] = {0};
+
+	__cpuid(1, highest_leaf, words[0], words[1], words[2]);
+	if (!(words[1] & hypervisor_bit))
+		return NULL;
+	__cpuid(hypervisor_leaf, highest_leaf, words[0], words[1], words[2]);
+
+	const char *signature = (const char *)words;
+
+	return text_copy(text_equals(signature, "KVMKVMKVM") ? "KVM" : signature);
 }

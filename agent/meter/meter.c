@@ -33,14 +33,18 @@ int64_t meter_set_due_ns(const struct meter_set *set)
 		if (set->is_running && (*meter)->due_ns < due_ns)
 			due_ns = (*meter)->due_ns;
 	}
-	return due_ns;
+	if (due_ns == INT64_MAX || !set->step_ns)
+		return due_ns;
+	return (due_ns + set->step_ns - 1) / set->step_ns * set->step_ns;
 }
 
 void meter_set_advance(struct meter_set *set, int64_t time_ns)
 {
+	if (time_ns < meter_set_due_ns(set))
+		return;
 	set->log.time_ns = time_ns;
 	VECTOR_EACH(meter, &set->meters) {
-		if (set->is_running && (*meter)->due_ns <= time_ns)
+		if ((*meter)->due_ns <= time_ns)
 			(*meter)->operations->read(*meter, &set->log);
 	}
 }

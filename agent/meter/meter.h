@@ -36,6 +36,7 @@ int64_t meter_next_reading_ns(int64_t time_ns);
 struct meter_set {
 	VECTOR(struct meter *) meters; /* owned */
 	struct meter_log log;
+	int64_t step_ns; /* unless it is 0, meters are read only at its multiples */
 	bool is_running;
 };
 

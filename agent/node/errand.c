@@ -35,12 +35,12 @@ struct error *errand_read_task(struct errand *errand, const json_t *header)
 {
 	TRY(task_spec_from_json(json_object_get(header, "task"), &errand->spec));
 	TRY(task_spec_check_reach(&errand->spec, errand->access.is_admin));
-	if (errand->access.is_everything || task_spec_target(&errand->spec) != TARGET_SYSTEM)
+	if (errand->access.is_everything || !task_spec_is_system_wide(&errand->spec))
 		return NULL;
 	return error_with_field(
 		error_create(
 			ERROR_FORBIDDEN, errand->access.system_remedy,
-			"This node does not allow sampling the whole system, CPUs or a cgroup"),
+			"This node does not allow tasks on the whole system, CPUs or a cgroup"),
 		task_spec_target_field(&errand->spec));
 }
 

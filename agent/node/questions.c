@@ -46,8 +46,10 @@ static struct error *answer_check(const struct question *question, struct errand
 
 	(void)result;
 	TRY(errand_read_task(errand, question->message->header));
-	TRY(sampling_plan_create(&errand->spec, warnings, &sampling));
-	TRY(check_target(&errand->job));
+	if (task_spec_takes_samples(&errand->spec)) {
+		TRY(sampling_plan_create(&errand->spec, warnings, &sampling));
+		TRY(check_target(&errand->job));
+	}
 	TRY(account_assume(&errand->account));
 	return launch_plan_init(&launch, &errand->job);
 }

@@ -54,6 +54,7 @@ bool process_stat_parse(const char *text, struct process_stat *out)
 	out->children_times.user_ns = fields[FIELD_CHILDREN_USER] * tick_ns;
 	out->children_times.system_ns = fields[FIELD_CHILDREN_SYSTEM] * tick_ns;
 	out->children_minor_faults = fields[FIELD_CHILDREN_MINOR_FAULTS];
+	out->children_major_faults = fields[FIELD_CHILDREN_MAJOR_FAULTS];
 	out->ignores_children = fields[FIELD_IGNORED_SIGNALS] >> (SIGCHLD - 1) & 1;
 	return true;
 }

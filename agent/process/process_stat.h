@@ -29,6 +29,7 @@ struct process_stat {
 	/* Those children's part of it. */
 	struct cpu_times children_times;
 	int64_t children_minor_faults;
+	int64_t children_major_faults;
 
 	bool ignores_children; /* so the kernel reaps them, and drops what they used */
 };

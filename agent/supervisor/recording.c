@@ -1,5 +1,6 @@
 #include "agent/supervisor/recording.h"
 
+#include "agent/analyses/system/scribe.h"
 #include "agent/process/descriptors.h"
 #include "agent/process/machine.h"
 #include "agent/process/mapped_file.h"
@@ -32,10 +33,9 @@ static json_t *describe_run(const struct task_spec *spec)
 	return run;
 }
 
-static json_t *collect_facts(const struct recording *recording, const struct job *job)
+/* It consumes `method`. */
+static json_t *collect_facts(const struct job *job, json_t *method)
 {
-	json_t *method = sampling_plan_to_json(&recording->plan);
-
 	json_set_text(method, "account", job->account->name);
 
 	json_t *facts = json_pack("{s:o, s:o, s:o, s:o}", "run", describe_run(job->spec), "task",
@@ -52,7 +52,7 @@ static struct error *start_recorder(struct recording *recording, const struct jo
 {
 	AUTO_FREE char *source_dir = job_resolve_path(job, job->spec->source_dir);
 	AUTO_FREE char *symbol_dir = job_resolve_path(job, job->spec->symbol_dir);
-	AUTO_JSON json_t *facts = collect_facts(recording, job);
+	AUTO_JSON json_t *facts = collect_facts(job, sampling_plan_to_json(&recording->plan));
 	int fds[2];
 
 	TRY(mapped_file_socket_pair(fds));
@@ -73,8 +73,19 @@ static struct error *start_recorder(struct recording *recording, const struct jo
 	return child_start(&recording->recorder, recorder_run, &setup);
 }
 
+static struct error *start_scribe(struct recording *recording, const struct job *job)
+{
+	const char *target = target_kind_names[task_spec_target(job->spec)];
+	AUTO_JSON json_t *facts = collect_facts(job, json_pack("{s:s}", "target", target));
+
+	TRY(task_spec_check_reach(job->spec, job->access->is_everything));
+	return child_start(&recording->recorder, scribe_run, facts);
+}
+
 struct error *recording_start(struct recording *recording, const struct job *job)
 {
+	if (!task_spec_takes_samples(job->spec))
+		return start_scribe(recording, job);
 	descriptors_raise_limit();
 	TRY(sampling_plan_create(job->spec, recording->warnings, &recording->plan));
 	TRY(ring_set_init(&recording->rings, sampling_plan_ring_bytes(&recording->plan)));

@@ -21,7 +21,8 @@ struct recording {
 
 void recording_init(struct recording *recording);
 
-/* Makes the rings, and starts a recorder on them. Events are then added to `events`. */
+/* Makes the rings, and starts a recorder on them. Events are then added to `events`. A task that
+ * takes no samples has neither. */
 struct error *recording_start(struct recording *recording, const struct job *job);
 
 /* Waits until the recorder has taken in all that was sent to it, and reads the rings. */

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <sys/wait.h>
 
+#include "agent/analyses/system/meters.h"
 #include "agent/meter/machine_meter.h"
 #include "agent/supervisor/attached_target.h"
 #include "agent/supervisor/system_target.h"
@@ -68,6 +69,8 @@ static void enable_sampling(struct session *session)
 
 static struct error *watch_program(struct session *session)
 {
+	if (!task_spec_takes_samples(session->job->spec))
+		return NULL;
 	return event_set_add_thread(&session->recording.events, session->program.child.pid,
 				    session->job->spec->delay_s > 0 ? START_CHANGES_AT_EXEC
 								    : START_AT_EXEC);
@@ -104,6 +107,10 @@ static void add_meters(struct session *session)
 {
 	struct meter_set *set = &session->recording.meters;
 
+	if (session->job->spec->analysis == ANALYSIS_SYSTEM) {
+		system_meters_add(set);
+		return;
+	}
 	VECTOR_PUSH(&set->meters, machine_meter_create());
 }
 

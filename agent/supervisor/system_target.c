@@ -104,6 +104,8 @@ struct error *system_target_open(const struct job *job, struct recording *record
 	*system = (struct system_target){{&operations}, job->spec, -1};
 	*out = &system->target;
 	TRY(task_spec_check_reach(job->spec, job->access->is_everything));
+	if (!task_spec_takes_samples(job->spec))
+		return NULL;
 	TRY(system_target_check(job->spec));
 	if (job->spec->cgroup)
 		TRY(cgroup_open(job->spec->cgroup, &system->cgroup_fd));

@@ -130,10 +130,21 @@ const char *task_spec_target_field(const struct task_spec *spec)
 	return targets.count ? task_option_by_field(targets.items[0])->field : "command";
 }
 
+bool task_spec_is_system_wide(const struct task_spec *spec)
+{
+	return spec->analysis == ANALYSIS_SYSTEM || task_spec_target(spec) == TARGET_SYSTEM;
+}
+
 struct error *task_spec_check_reach(const struct task_spec *spec, bool may_sample_everything)
 {
-	if (may_sample_everything || task_spec_target(spec) != TARGET_SYSTEM)
+	if (may_sample_everything || !task_spec_is_system_wide(spec))
 		return NULL;
+	if (spec->analysis == ANALYSIS_SYSTEM)
+		return error_with_field(
+			error_create(
+				ERROR_FORBIDDEN, "Choose another analysis, or ask an admin.",
+				"Only admins can run a system analysis, as it lists every process"),
+			"analysis");
 	return error_with_field(
 		error_create(ERROR_FORBIDDEN, "Attach to your own processes, or ask an admin.",
 			     "Only admins can sample the whole system, CPUs or a cgroup"),

@@ -95,7 +95,16 @@ enum target_kind task_spec_target(const struct task_spec *spec);
 /* The field that names the target of a checked task. */
 const char *task_spec_target_field(const struct task_spec *spec);
 
-/* Fails with ERROR_FORBIDDEN for a TARGET_SYSTEM task, unless its user may sample everything. */
+/* Whether it opens perf events. */
+static inline bool task_spec_takes_samples(const struct task_spec *spec)
+{
+	return spec->analysis != ANALYSIS_SYSTEM;
+}
+
+/* Whether it looks at other users' processes too: a TARGET_SYSTEM task, or a system analysis. */
+bool task_spec_is_system_wide(const struct task_spec *spec);
+
+/* Fails with ERROR_FORBIDDEN for such a task, unless its user may sample everything. */
 struct error *task_spec_check_reach(const struct task_spec *spec, bool may_sample_everything);
 
 enum spec_secrecy {
