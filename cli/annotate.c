@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/results.h"
 #include "core/query/assembly/assembly.h"
+#include "core/query/system/system.h"
 
 enum {
 	CHOICES_LISTED = 10
@@ -112,6 +113,7 @@ static struct error *annotate(const char *operand, const struct annotate_flags *
 	AUTO_JSON json_t *assembly = NULL;
 
 	TRY(results_load(operand, &profile));
+	TRY(system_refuse(profile));
 	TRY(choose_function(profile, flags, &request.function));
 	TRY(query_source(profile,
 			 &(struct source_request){.selection = flags->selection,

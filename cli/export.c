@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/results.h"
 #include "core/formats/folded.h"
+#include "core/query/system/system.h"
 #include "store/run_file.h"
 
 static struct error *write_file(const struct weighing *weighing, const char *path)
@@ -35,6 +36,7 @@ static struct error *export_run(const char *input, const struct selection *selec
 	AUTO(weighing) struct weighing weighing = {0};
 
 	TRY(results_load(input, &profile));
+	TRY(system_refuse(profile));
 	TRY(weighing_init(&weighing, profile, selection));
 	if (weighing.total.samples == 0)
 		fputs("Warning: The run has no samples, so the export is empty.\n", stderr);

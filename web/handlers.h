@@ -67,6 +67,9 @@ handler api_run_series;
 handler api_get_run, api_run_output, api_run_summary, api_run_report, api_run_timeline,
 	api_run_source;
 
+/* api_system.c */
+handler api_run_system, api_run_processes;
+
 /* api_uploads.c */
 handler api_upload_options, api_upload_run, api_download_run;
 

@@ -7,6 +7,7 @@
 #include "core/query/executions.h"
 #include "core/query/ownership.h"
 #include "core/query/problems.h"
+#include "core/query/system/machine_use.h"
 #include "core/query/units.h"
 
 enum {
@@ -322,7 +323,8 @@ json_t *quality_to_json(const struct weighing *weighing)
 
 	check_ending(problems, weighing->profile);
 	check_repeats(problems, weighing->profile);
-	check_sample_count(problems, samples);
+	if (!profile_is_system(weighing->profile))
+		check_sample_count(problems, samples);
 	add_recorder_warnings(problems, json_object_get(facts, "warnings"));
 	if (has_stacks && samples)
 		check_cut_stacks(problems, &census, call_stack);

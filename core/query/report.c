@@ -7,6 +7,7 @@
 #include "core/query/figures.h"
 #include "core/query/quality.h"
 #include "core/query/rows.h"
+#include "core/query/system/system.h"
 
 enum {
 	TOP_FUNCTION_COUNT = 10
@@ -98,8 +99,8 @@ static void set_overview(json_t *json, const struct weighing *weighing)
 	json_object_set_new(json, "work", work_of_fact(weighing->profile));
 }
 
-struct error *query_report(const struct profile *profile, const struct report_request *request,
-			   json_t **out)
+static struct error *report_on_samples(const struct profile *profile,
+				       const struct report_request *request, json_t **out)
 {
 	AUTO(weighing) struct weighing weighing = {0};
 	struct row_choice choice = {.search = request->search, .limit = request->limit};
@@ -121,6 +122,19 @@ struct error *query_report(const struct profile *profile, const struct report_re
 	json_set_integer(json, "row_count", (int64_t)row_count);
 	json_object_set_new(json, "rows", rows);
 	*out = json;
+	return NULL;
+}
+
+struct error *query_report(const struct profile *profile, const struct report_request *request,
+			   json_t **out)
+{
+	AUTO_JSON json_t *system = NULL;
+
+	if (!profile_is_system(profile))
+		return report_on_samples(profile, request, out);
+	TRY(system_report_to_json(profile, request, &system));
+	TRY(report_on_samples(profile, &(struct report_request){.brief = request->brief}, out));
+	json_object_set(*out, "system", system);
 	return NULL;
 }
 

@@ -95,11 +95,6 @@ double round_bucket_size(double value)
 	return decade * 2 >= value ? decade * 2 : decade * 5;
 }
 
-struct cell {
-	double sum; /* as in a total */
-	double covered_ns;
-};
-
 /* The chosen series over the chosen executions, which are laid end to end. */
 struct chart {
 	const struct profile *profile;
@@ -108,9 +103,10 @@ struct chart {
 	size_t row_count;
 	double *starts_ns; /* for each execution */
 	double length_ns;
+	double narrowest_ns;
 	double bucket_ns;
 	size_t bucket_count;
-	struct cell *cells;
+	struct series_cell *cells;
 };
 
 static void chart_deinit(struct chart *chart)
@@ -184,6 +180,7 @@ static void choose_buckets(struct chart *chart, const struct series_total *total
 
 	double most = fmax(1, fmin((double)limit, floor(VALUE_LIMIT / (double)chart->row_count)));
 
+	finest_ns = fmax(finest_ns, chart->narrowest_ns);
 	chart->bucket_ns = round_bucket_size(fmax(chart->length_ns / most, finest_ns * 0.8));
 	/* A remainder under half a bucket would be jagged, so it joins the bucket before it. */
 	chart->bucket_count = (size_t)fmax(1, round(chart->length_ns / chart->bucket_ns));
@@ -198,7 +195,8 @@ static void spread_reading(struct chart *chart, const struct series_reading *rea
 			   double interval_ns)
 {
 	bool is_level = chart->profile->series.items[reading->series].kind == SERIES_LEVEL;
-	struct cell *cells = &chart->cells[chart->rows[reading->series] * chart->bucket_count];
+	struct series_cell *cells =
+		&chart->cells[chart->rows[reading->series] * chart->bucket_count];
 	double to_ns = chart->starts_ns[reading->execution] + (double)reading->time_ns;
 	double from_ns = to_ns - interval_ns;
 	double height = (double)reading->value / (is_level ? 1 : interval_ns);
@@ -218,7 +216,7 @@ static void fill_buckets(struct chart *chart)
 	const struct profile *profile = chart->profile;
 	AUTO_FREE struct progress *progress = NEW_ARRAY(struct progress, profile->series.count);
 
-	chart->cells = NEW_ARRAY(struct cell, chart->row_count * chart->bucket_count);
+	chart->cells = NEW_ARRAY(struct series_cell, chart->row_count * chart->bucket_count);
 	VECTOR_EACH(reading, &profile->readings) {
 		int64_t interval_ns = 0;
 
@@ -227,6 +225,20 @@ static void fill_buckets(struct chart *chart)
 		    progress_take(progress, reading, &interval_ns) && interval_ns > 0)
 			spread_reading(chart, reading, (double)interval_ns);
 	}
+}
+
+struct series_buckets series_buckets_fill(const struct profile *profile, size_t limit,
+					  double narrowest_ns)
+{
+	AUTO(chart) struct chart chart = {profile, NO_INDEX, .narrowest_ns = narrowest_ns};
+	AUTO_FREE struct series_total *totals = series_totals(profile, NO_INDEX);
+
+	choose_rows(&chart, NULL);
+	lay_out_executions(&chart);
+	choose_buckets(&chart, totals, limit);
+	fill_buckets(&chart);
+	return (struct series_buckets){chart.length_ns, chart.bucket_ns, chart.bucket_count,
+				       TAKE(chart.cells)};
 }
 
 static json_t *rounded_json(double value)
@@ -244,7 +256,8 @@ static json_t *row_to_json(const struct chart *chart, size_t index,
 	json_t *json = json_object();
 
 	for (size_t i = 0; i < chart->bucket_count; i++) {
-		struct cell cell = chart->cells[chart->rows[index] * chart->bucket_count + i];
+		struct series_cell cell =
+			chart->cells[chart->rows[index] * chart->bucket_count + i];
 		double mean = cell.covered_ns > 0 ? cell.sum / cell.covered_ns : NAN;
 
 		json_array_append_new(values, rounded_json(is_level ? mean : mean * NS_PER_S));

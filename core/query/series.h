@@ -24,6 +24,23 @@ double series_mean(const struct series *series, const struct series_total *total
 /* The first series with this name and subject (NULL for ""), or NO_INDEX. */
 uint32_t series_find(const struct profile *profile, const char *name, const char *subject);
 
+struct series_cell {
+	double sum; /* as in a total */
+	double covered_ns;
+};
+
+/* Every series in buckets of time, with the executions laid end to end. */
+struct series_buckets {
+	double length_ns;
+	double bucket_ns; /* the last bucket runs to the end */
+	size_t count;
+	struct series_cell *cells; /* `count` for each series; the caller frees them */
+};
+
+/* At most `limit` buckets, each at least `narrowest_ns` wide unless there is only one. */
+struct series_buckets series_buckets_fill(const struct profile *profile, size_t limit,
+					  double narrowest_ns);
+
 /* Zero, NULL and "" mean the default. */
 struct series_request {
 	const char *names;     /* with commas between; one that ends in "." is a prefix */

@@ -43,6 +43,15 @@ char *units_format(double value, const char *unit)
 {
 	if (value == 0)
 		return text_copy("0");
+	if (text_equals(unit, "share"))
+		return units_format_share(value);
+	if (text_equals(unit, "number"))
+		return text_format("%.*f", decimals_for(value), value);
+	if (text_equals(unit, "bytes/s") || text_equals(unit, "count/s")) {
+		AUTO_FREE char *amount = units_format(value, unit[0] == 'b' ? "bytes" : "count");
+
+		return text_format("%s/s", amount);
+	}
 	for (size_t i = 0; i < ARRAY_LENGTH(ladders); i++) {
 		if (text_equals(unit, ladders[i].unit))
 			return format_on_ladder(value, &ladders[i]);

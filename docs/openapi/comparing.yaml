@@ -218,14 +218,18 @@ schemas:
       measures, executions, work, differences, counters, counter_scale, scale, scales, metric,
       baseline_total, candidate_total, baseline, candidate, row_count, counts, rows]
     properties:
-      verdict: {type: string, enum: [faster, slower, within-noise, not-comparable]}
+      verdict:
+        type: string
+        enum: [faster, slower, within-noise, not-comparable, different]
+        description: Only two system runs can be `different`.
+      system: {$ref: "system.yaml#/schemas/ComparedSystems"}
       text: {type: string}
       reasons: {type: array, items: {type: string}, description: Why the runs cannot be compared.}
       notes: {type: array, items: {type: string}}
       change: {type: [number, "null"], description: As a share of the baseline's measure.}
       noise: {type: [number, "null"], description: As a share of the baseline's measure.}
       confidence: {type: number}
-      noise_source: {type: [string, "null"], enum: [repeats, one-side, sampling, assumed, null]}
+      noise_source: {type: [string, "null"], enum: [repeats, one-side, sampling, assumed, time, null]}
       measure: {$ref: "#/schemas/Measure"}
       measures:
         type: array

@@ -114,6 +114,8 @@ paths:
   /api/v1/runs/{run}/timeline: {$ref: "results.yaml#/pathItems/runs-run-timeline"}
   /api/v1/runs/{run}/source: {$ref: "results.yaml#/pathItems/runs-run-source"}
   /api/v1/runs/{run}/assembly: {$ref: "assembly.yaml#/pathItems/runs-run-assembly"}
+  /api/v1/runs/{run}/system: {$ref: "system.yaml#/pathItems/runs-run-system"}
+  /api/v1/runs/{run}/processes: {$ref: "system.yaml#/pathItems/runs-run-processes"}
   /api/v1/compare: {$ref: "comparing.yaml#/pathItems/compare"}
   /api/v1/compare/tree: {$ref: "comparing.yaml#/pathItems/compare-tree"}
   /api/v1/compare/source: {$ref: "comparing.yaml#/pathItems/compare-source"}

@@ -383,6 +383,7 @@ schemas:
     properties:
       row_count: {type: integer, description: Before the limit.}
       rows: {type: array, items: {$ref: "#/schemas/Row"}}
+      system: {$ref: "system.yaml#/schemas/System"}
       findings: {type: array, items: {$ref: "findings.yaml#/schemas/Finding"}}
 
   Summary:

@@ -149,6 +149,8 @@ const expectations = {
   "GET runs/{run}/report": [USERS, ofRun],
   "GET runs/{run}/tree": [USERS, ofRun],
   "GET runs/{run}/timeline": [USERS, ofRun],
+  "GET runs/{run}/system": [USERS, ofRun],
+  "GET runs/{run}/processes": [USERS, ofRun],
   "GET runs/{run}/calls": [USERS, ofFunction],
   "GET runs/{run}/source": [USERS, ofFunction],
   "GET runs/{run}/assembly": [USERS, ofFunction],

@@ -5,6 +5,8 @@
 #include "core/query/compare/differences.h"
 #include "core/query/compare/verdict.h"
 #include "core/query/report.h"
+#include "core/query/system/compare_systems.h"
+#include "core/query/system/machine_use.h"
 
 struct comparison {
 	json_t *head; /* all but the rows */
@@ -156,6 +158,9 @@ struct error *comparison_create(const struct profile *baseline, const struct pro
 		json_object_set_new(comparison->head, "gate",
 				    verdict_gate_to_json(&trial, request->fail_above_percent));
 	json_object_update_new(comparison->head, details_to_json(&trial, &measures));
+	if (profile_is_system(baseline) && profile_is_system(candidate))
+		system_comparison_set(comparison->head,
+				      (const struct profile *[]){baseline, candidate}, request);
 	*out = comparison;
 	return NULL;
 }
@@ -166,6 +171,7 @@ struct error *comparison_to_json(const struct comparison *comparison,
 	AUTO_JSON json_t *json = json_deep_copy(comparison->head);
 
 	TRY(compare_rows_set(json, &comparison->functions, request));
+	system_comparison_choose_rows(json, request);
 	*out = TAKE(json);
 	return NULL;
 }

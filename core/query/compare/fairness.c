@@ -4,6 +4,7 @@
 
 #include "core/query/compare/differences.h"
 #include "core/query/executions.h"
+#include "core/query/system/machine_use.h"
 #include "core/query/units.h"
 
 #define LARGEST_LENGTH_GAP 0.10
@@ -386,12 +387,27 @@ static void add_cautions(struct trial *trial)
 		ADD_SENTENCE(&trial->notes, "These values are simulated");
 }
 
+static void check_kinds(struct trial *trial)
+{
+	enum side side = profile_is_system(profile_of(trial, BASELINE)) ? BASELINE : CANDIDATE;
+
+	if (profile_is_system(profile_of(trial, side)) &&
+	    !profile_is_system(profile_of(trial, other_side(side))))
+		ADD_SENTENCE(&trial->reasons,
+			     "The %s is a system run, with figures of a machine, but the %s is a "
+			     "profile of functions. A system run compares only with another",
+			     side_names[side], side_names[other_side(side)]);
+}
+
 struct trial trial_of(const struct pairing *pairing, const struct measure *measure)
 {
 	struct trial trial = {pairing, measure, noise_model_of(pairing, fair_divisor(pairing))};
 
 	trial.contrast = noise_contrast_measure(&trial.model, measure);
 	trial.margin = contrast_margin(&trial.contrast);
+	check_kinds(&trial);
+	if (!trial_is_fair(&trial))
+		return trial;
 	check_measure(&trial);
 	check_settings(&trial);
 	check_targets(&trial);

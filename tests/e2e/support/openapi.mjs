@@ -38,6 +38,9 @@ export function apiChecker(description) {
   function close(open) {
     const schema = flatten(follow(open));
     if (schema.items) schema.items = close(schema.items);
+    if (schema.additionalProperties?.$ref) {
+      schema.additionalProperties = close(schema.additionalProperties);
+    }
     if (schema.anyOf) schema.anyOf = schema.anyOf.map(close);
     if (schema.properties) {
       const members = Object.entries(schema.properties);
