@@ -18,7 +18,8 @@ TEST_PACKAGES=(
   libcmocka-dev clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck
   g++:g++ clang:clang llvm:llvm-objdump lld:ld.lld dwz:dwz binutils:objcopy sqlite3:sqlite3 xz-utils:xz
   make:make python3:python3 default-jdk-headless:javac golang-go:go rustc:rustc
-  openssl:openssl iproute2:ip zsh:zsh groff-base:groff "${PACKAGING_PACKAGES[@]}"
+  openssl:openssl iproute2:ip zsh:zsh groff-base:groff procps:vmstat sysstat:iostat
+  "${PACKAGING_PACKAGES[@]}"
 )
 
 OLDEST_NODE=18
