@@ -223,7 +223,7 @@ static json_t *describe_entry(const json_t *entry, const struct section *section
 	return cells;
 }
 
-json_t *configuration_describe(const json_t *configuration)
+json_t *configuration_to_tables(const json_t *configuration)
 {
 	json_t *tables = json_array();
 

@@ -7,7 +7,7 @@
 json_t *configuration_to_json(const struct profile *profile);
 
 /* That in words, as tables: [{"name", "title", "is_list", "labels", "rows"}]. */
-json_t *configuration_describe(const json_t *configuration);
+json_t *configuration_to_tables(const json_t *configuration);
 
 /* Appends what differs between two of them to a comparison's "differences". */
 void configuration_add_differences(json_t *differences, const json_t *baseline,

@@ -158,7 +158,7 @@ struct error *query_system(const struct profile *profile, const struct system_re
 	}
 	json_object_set(json, "configuration", use.configuration);
 	json_object_set_new(json, "configuration_tables",
-			    configuration_describe(use.configuration));
+			    configuration_to_tables(use.configuration));
 	*out = TAKE(json);
 	return NULL;
 }
