@@ -13,11 +13,9 @@
 static const struct option_choice analyses[ANALYSIS_COUNT + 1] = {
 	[ANALYSIS_HOTSPOT] = {"hotspot", "Hotspot functions",
 			      "Which functions and lines use the CPU?"},
-	[ANALYSIS_WAIT] = {"wait", "Waits and locks",
-			   "Where do threads wait, and for what: locks, disk, network or a CPU?"},
-	[ANALYSIS_SYSTEM] =
-		{"system", "System overview",
-		 "How busy are the machine's CPUs, memory, disks and network, and with what?"},
+	[ANALYSIS_WAIT] = {"wait", "Waits and locks", "Where do threads wait, and for what?"},
+	[ANALYSIS_SYSTEM] = {"system", "System overview",
+			     "How busy is the machine, and with what?"},
 };
 
 static const struct option_choice call_stacks[CALL_STACK_COUNT + 1] = {

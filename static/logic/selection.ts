@@ -45,10 +45,22 @@ export interface Label {
   value: string;
 }
 
+/** Splits at commas outside brackets, as the server does, so that C++ names stay whole. */
+function splitList(list: string): string[] {
+  const items = [""];
+  let depth = 0;
+  for (const character of list) {
+    if ("<([".includes(character)) depth++;
+    else if (">)]".includes(character) && depth > 0) depth--;
+    if (character === "," && depth === 0) items.push("");
+    else items[items.length - 1] += character;
+  }
+  return items;
+}
+
 /** The labels of a list such as `reason=lock,syscall=futex`. */
 export function labelsOf(list: string | undefined): Label[] {
-  return (list ?? "")
-    .split(",")
+  return splitList(list ?? "")
     .filter((part) => part.trim())
     .map((part) => {
       const [key = "", ...value] = part.split("=");

@@ -1,6 +1,7 @@
 // A run's facts in words, for its summary and for comparisons.
 import type { Machine, Recording, Spec, Summary, TaskOption } from "../api/types";
-import { formatBytes, formatCount, formatValue, joinFacts, plural } from "./format";
+import type { Idle } from "../api/waits";
+import { formatBytes, formatCount, formatTime, formatValue, joinFacts, plural } from "./format";
 import { optionsFor, targetOf } from "./targets";
 import { fieldText, hiddenVariables } from "./task_form";
 
@@ -19,6 +20,12 @@ export function eventText(recording: Recording | null): string {
 export function sampledText(recording: Recording | null): string {
   const isPartial = recording?.range === "user" || recording?.range === "kernel";
   return isPartial ? `sampled in ${recording.range} mode` : "sampled";
+}
+
+/** What a total of waits covers. */
+export function idleText(idle: Idle | null): string {
+  if (!idle?.total) return "of all threads";
+  return `of all threads, ${idle.included ? "with" : "without"} ${formatTime(idle.total)} idle`;
 }
 
 export function machineFacts(machine: Machine | null): Fact[] {

@@ -1,6 +1,7 @@
 /*
- * Four clerks sleep while they hold one lock, which they take in two places. A pool of threads waits
- * for work that never comes. The arguments are the microseconds of each hold, and the pool's size.
+ * Four clerks sleep while they hold one lock, which they take in two places. A pool of threads
+ * waits for work that never comes. The arguments are the microseconds of each hold, and the pool's
+ * size.
  */
 #include <pthread.h>
 #include <stdlib.h>

@@ -48,7 +48,10 @@ test("a label replaces others of its key, and its chip removes only itself", () 
 
 test("another metric drops the filters that nothing in it could pass", () => {
   const params = { labels: "reason=lock,region=a", by: "lock" };
-  assert.deepEqual(switchMetric(params, "wall-time"), { metric: "wall-time", labels: params.labels });
+  assert.deepEqual(switchMetric(params, "wall-time"), {
+    metric: "wall-time",
+    labels: params.labels,
+  });
   assert.deepEqual(switchMetric(params, "cpu-time"), {
     metric: "cpu-time",
     labels: "region=a",
@@ -66,7 +69,10 @@ test("a lock opens into its call sites, and says how many are left out", () => {
   ];
   const shown = (isOpen) =>
     waitRows(locks, "lock", () => isOpen).map((row) => [row.kind, row.site?.line ?? row.note]);
-  assert.deepEqual(shown(false), [["group", 3], ["group", 3]]);
+  assert.deepEqual(shown(false), [
+    ["group", 3],
+    ["group", 3],
+  ]);
   assert.deepEqual(shown(true), [
     ["group", undefined],
     ["site", 3],
@@ -78,10 +84,26 @@ test("a lock opens into its call sites, and says how many are left out", () => {
 });
 
 test("a lifetime's parts add up to it, and threads sort by their shares", () => {
-  const long = { lifetime_ns: 100, running_ns: 10, runnable_ns: 5, blocked_ns: 80, idle_ns: 30, unknown_ns: 5 };
-  assert.deepEqual(lifetimeParts(long), [["running", 10], ["cpu", 5], ["blocked", 50], ["idle", 30], ["lost", 5]]);
+  const long = {
+    lifetime_ns: 100,
+    running_ns: 10,
+    runnable_ns: 5,
+    blocked_ns: 80,
+    idle_ns: 30,
+    unknown_ns: 5,
+  };
+  assert.deepEqual(lifetimeParts(long), [
+    ["running", 10],
+    ["cpu", 5],
+    ["blocked", 50],
+    ["idle", 30],
+    ["lost", 5],
+  ]);
   const short = { lifetime_ns: 4, running_ns: 2, runnable_ns: 2 };
-  assert.deepEqual(sortThreads([long, short], { key: "running", isDescending: true }), [short, long]);
+  assert.deepEqual(sortThreads([long, short], { key: "running", isDescending: true }), [
+    short,
+    long,
+  ]);
   assert.deepEqual(sortThreads([short, long], { key: "delay", isDescending: true }), [long, short]);
 });
 
@@ -95,15 +117,24 @@ test("tracks show states under the metrics of waits, each full when its threads 
     threads: [{ thread_id: 0, ...track({ lock: [7, 0], running: [3, 10] }) }],
   });
   const { all, threads } = layTracks(timeline("wait-time"), "cost", true);
-  assert.deepEqual(all.layers.map(([state]) => state), ["running", "runnable", "lock"]);
+  assert.deepEqual(
+    all.layers.map(([state]) => state),
+    ["running", "runnable", "lock"],
+  );
   assert.deepEqual([all.ceiling, threads[0].ceiling], [20, 10]);
-  assert.deepEqual(statesAt(threads[0], 0), [["lock", 7], ["running", 3]]);
+  assert.deepEqual(statesAt(threads[0], 0), [
+    ["lock", 7],
+    ["running", 3],
+  ]);
   assert.deepEqual(statesAt(threads[0], 1), [["running", 10]]);
   assert.equal(layTracks(timeline("cpu-time"), "cost", true).all.layers, undefined);
 });
 
 test("lines that wait rank by what they call", () => {
-  const lines = [{ line: 1, self: 1, total: 1 }, { line: 2, self: 0, total: 90 }];
+  const lines = [
+    { line: 1, self: 1, total: 1 },
+    { line: 2, self: 0, total: 90 },
+  ];
   assert.equal(rankLines([{ lines }], "total")[0].line, 2);
   assert.equal(rankLines([{ lines }])[0].line, 1);
 });
@@ -119,9 +150,19 @@ const options = [
 ];
 
 test("an analysis of the machine sends no target and no options of sampling", () => {
-  const typed = { analysis: "system", command: "a", pids: "7", call_stack: "fp", while_command: "b" };
+  const typed = {
+    analysis: "system",
+    command: "a",
+    pids: "7",
+    call_stack: "fp",
+    while_command: "b",
+  };
   const target = targetUnder({ kind: "attach", by: "pids" }, "system");
-  assert.deepEqual(taskRequest(options, target, typed), { analysis: "system", while_command: "b", system: true });
+  assert.deepEqual(taskRequest(options, target, typed), {
+    analysis: "system",
+    while_command: "b",
+    system: true,
+  });
   const copied = valuesFromSpec(options, { analysis: "system", command: ["my app", "-x"] });
   assert.equal(copied.while_command, "'my app' -x");
 });
@@ -132,5 +173,8 @@ test("a link fills in the form, and its target replaces the copied one", () => {
   assert.deepEqual([linked.analysis, linked.call_stack, linked.arguments], ["wait", "fp", null]);
   assert.equal(targetOf(linked).kind, "attach");
   assert.deepEqual(withLinked(options, spec, { analysis: "guesswork" }), spec);
-  assert.equal(valuesFromSpec(options, withLinked(options, {}, { command: "/a b" })).command, "/a b");
+  assert.equal(
+    valuesFromSpec(options, withLinked(options, {}, { command: "/a b" })).command,
+    "/a b",
+  );
 });

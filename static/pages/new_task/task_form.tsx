@@ -130,7 +130,7 @@ function Form({ choice, ...props }: Props & { choice: NodeChoice }): VNode {
   useLayoutEffect(() => {
     const mustShow = faulty?.advanced || hasAdvancedValues(options, initial);
     if (more.current && mustShow) more.current.open = true;
-  }, [problem]);
+  }, [problem, target.kind, analysis]);
 
   const compose = (): Spec => {
     if (chosen.length === 0) throw new ApiError(400, NO_NODE);

@@ -6,10 +6,12 @@ import { Facts, Panel, Stat } from "../../components/panel";
 import { Loaded } from "../../components/states";
 import { useLogin, useTaskOptions } from "../../hooks/contexts";
 import { formatCount, formatValue, joinFacts } from "../../logic/format";
+import { weighsWaits } from "../../logic/metrics";
 import { endingLabel, endingRemark } from "../../logic/run_status";
 import { NO_FILTERS } from "../../logic/selection";
 import {
   eventText,
+  idleText,
   machineFacts,
   sampledText,
   settingFacts,
@@ -25,6 +27,7 @@ import { ProgramOutput } from "./program_output";
 import { QualityReport } from "./quality_report";
 import { Remarks } from "./remarks";
 import { TopFunctions } from "./top_functions";
+import { TopWaits } from "./top_waits";
 
 // How the program ended colours everything else, so these problems come first on the page.
 const ENDING_TONES: Record<string, NoticeTone> = {
@@ -64,6 +67,7 @@ function FigureStat({ summary, name, total, unit = "ns", children }: TimeProps):
 
 function Headline({ summary }: { summary: Summary }): VNode {
   const { execution, metric } = summary;
+  const isOfWaits = weighsWaits(metric.name);
   const target = summary.recording?.target ?? "launch";
   return (
     <dl class="card stats">
@@ -71,7 +75,8 @@ function Headline({ summary }: { summary: Summary }): VNode {
         {threadsText(summary)}
       </FigureStat>
       <FigureStat summary={summary} name={metric.name} total={summary.total} unit={metric.unit}>
-        {sampledText(summary.recording)} <SourceTag metric={metric} />
+        {isOfWaits ? idleText(summary.idle) : sampledText(summary.recording)}{" "}
+        <SourceTag metric={metric} />
       </FigureStat>
       <FigureStat summary={summary} name="user-time" total={execution?.user_ns}>
         in user mode
@@ -79,12 +84,14 @@ function Headline({ summary }: { summary: Summary }): VNode {
       <FigureStat summary={summary} name="system-time" total={execution?.system_ns}>
         in the kernel
       </FigureStat>
-      <Stat
-        label={summary.repeats ? "Samples in all" : "Samples"}
-        value={formatCount(summary.samples)}
-      >
-        {eventText(summary.recording)}
-      </Stat>
+      {!isOfWaits && (
+        <Stat
+          label={summary.repeats ? "Samples in all" : "Samples"}
+          value={formatCount(summary.samples)}
+        >
+          {eventText(summary.recording)}
+        </Stat>
+      )}
       <Stat label={target === "launch" ? "Exit status" : "Ending"} value={endingLabel(execution)}>
         <span title={execution?.text}>{endingRemark(execution, target)}</span>
       </Stat>
@@ -132,7 +139,11 @@ function SummaryView({ summary, view, isPartial }: Props): VNode {
       {!isPartial && <Headline summary={summary} />}
       <Remarks run={run} summary={summary} />
       <div class="summary-columns">
-        <TopFunctions summary={summary} view={view} />
+        {weighsWaits(summary.metric.name) ? (
+          <TopWaits view={view} />
+        ) : (
+          <TopFunctions summary={summary} view={view} />
+        )}
         <CpuChart summary={summary} />
       </div>
       <QualityReport summary={summary} task={task} isPartial={isPartial} except={ending} />
