@@ -15,6 +15,7 @@ include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
 include(cmake/examples.cmake)
+include(cmake/system_calls.cmake)
 include(cmake/ui.cmake)
 
 add_library(perfboard_settings INTERFACE)
@@ -41,6 +42,7 @@ add_layer(agent perfboard_core PkgConfig::libdw PkgConfig::libelf PkgConfig::lib
   Deflate::Deflate Iberty::Iberty PkgConfig::libsodium)
 target_include_directories(perfboard_agent SYSTEM PRIVATE ${curl_INCLUDE})
 embed_examples(perfboard_agent)
+list_system_calls(perfboard_agent)
 add_layer(tasks perfboard_store)
 add_layer(web perfboard_tasks PkgConfig::libmicrohttpd PkgConfig::gnutls PkgConfig::libsodium
   Deflate::Deflate)

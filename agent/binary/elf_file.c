@@ -32,6 +32,10 @@ static void read_segments(struct elf_file *file)
 		file->has_interpreter |= segment.p_type == PT_INTERP;
 		if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X))
 			VECTOR_PUSH(&file->code_segments, segment);
+		if (segment.p_type == PT_LOAD && (segment.p_flags & PF_W)) {
+			file->data_start = file->data_end ? file->data_start : segment.p_vaddr;
+			file->data_end = segment.p_vaddr + segment.p_memsz;
+		}
 	}
 }
 

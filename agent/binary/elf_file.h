@@ -19,6 +19,8 @@ struct elf_file {
 	GElf_Ehdr header;
 	char *build_id;			 /* hexadecimal; NULL if it has none */
 	VECTOR(GElf_Phdr) code_segments; /* the executable PT_LOAD entries */
+	uint64_t data_start;		 /* the bounds of the writable ones */
+	uint64_t data_end;
 	bool has_interpreter;
 	VECTOR(void *) inflated; /* the contents of compressed sections, which libelf borrows */
 };

@@ -27,6 +27,11 @@ static bool is_function(const struct elf_file *file, const GElf_Sym *symbol)
 	return type == STT_FUNC || type == STT_GNU_IFUNC;
 }
 
+static bool is_variable(const GElf_Sym *symbol)
+{
+	return symbol->st_shndx != SHN_UNDEF && GELF_ST_TYPE(symbol->st_info) == STT_OBJECT;
+}
+
 static void add_section(struct symbol_table *table, const struct elf_file *file, Elf_Scn *section,
 			const GElf_Shdr *header)
 {
@@ -38,7 +43,7 @@ static void add_section(struct symbol_table *table, const struct elf_file *file,
 		uint8_t binding = GELF_ST_BIND(symbol.st_info);
 
 		unit += GELF_ST_TYPE(symbol.st_info) == STT_FILE;
-		if (!is_function(file, &symbol))
+		if (table->is_of_data ? !is_variable(&symbol) : !is_function(file, &symbol))
 			continue;
 
 		const char *name = elf_strptr(file->elf, header->sh_link, symbol.st_name);

@@ -15,6 +15,7 @@ struct symbol {
 struct symbol_table {
 	VECTOR(struct symbol) symbols;
 	struct text_list owned_names;
+	bool is_of_data; /* it takes variables in place of functions */
 };
 
 /* Adds a file's SHT_SYMTAB or SHT_DYNSYM, and returns whether it had functions. */

@@ -31,6 +31,7 @@ struct symbolizer {
 	bool has_all_symbols;
 	struct fde_index fdes;
 	bool has_read_fdes;
+	struct data_names data;
 };
 
 static uint64_t lowest_code_address(const struct elf_file *binary)
@@ -169,6 +170,7 @@ void symbolizer_destroy(struct symbolizer *symbolizer)
 {
 	if (!symbolizer)
 		return;
+	data_names_deinit(&symbolizer->data);
 	dwarf_index_destroy(symbolizer->index);
 	dwarf_end(symbolizer->dwarf);
 	dwarf_end(symbolizer->shared_dwarf);
@@ -225,6 +227,21 @@ enum module_names symbolizer_names(const struct symbolizer *symbolizer)
 struct dwarf_index *symbolizer_dwarf(struct symbolizer *symbolizer)
 {
 	return symbolizer->index;
+}
+
+struct data_names *symbolizer_data(struct symbolizer *symbolizer)
+{
+	struct symbol_table *table = &symbolizer->data.symbols;
+
+	if (table->is_of_data)
+		return &symbolizer->data;
+	table->is_of_data = true;
+	if (!symbol_table_add_elf(table, symbolizer->binary, SHT_SYMTAB) && symbolizer->debug.file)
+		symbol_table_add_elf(table, symbolizer->debug.file, SHT_SYMTAB);
+	symbol_table_add_elf(table, symbolizer->binary, SHT_DYNSYM);
+	symbol_table_sort(table);
+	symbolizer->data.dwarf = symbolizer->index ? symbolizer->dwarf : NULL;
+	return &symbolizer->data;
 }
 
 struct go_line symbolizer_go_line(const struct symbolizer *symbolizer, uint64_t elf_addr)

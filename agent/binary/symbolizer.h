@@ -1,6 +1,7 @@
 /* Everything that names the code of one binary: its debug info, its symbols, or its bare bounds. */
 #pragma once
 
+#include "agent/binary/data_names.h"
 #include "agent/binary/debuginfod.h"
 #include "agent/binary/dwarf_index.h"
 #include "agent/binary/go_table.h"
@@ -30,6 +31,9 @@ enum module_names symbolizer_names(const struct symbolizer *symbolizer);
 
 /* NULL without debug info. */
 struct dwarf_index *symbolizer_dwarf(struct symbolizer *symbolizer);
+
+/* The names of its variables, which are read when they are first asked for. */
+struct data_names *symbolizer_data(struct symbolizer *symbolizer);
 
 /* By the table that a Go program keeps even when it is stripped. */
 struct go_line symbolizer_go_line(const struct symbolizer *symbolizer, uint64_t elf_addr);

@@ -311,6 +311,11 @@ struct location binary_namer_locate(struct binary_namer *namer, const struct mod
 	};
 }
 
+char *binary_namer_name_data(struct binary_namer *namer, uint64_t elf_addr, type_is_whole *is_whole)
+{
+	return data_names_find(symbolizer_data(namer->symbolizer), elf_addr, is_whole);
+}
+
 void binary_namer_count_sample(struct binary_namer *namer, uint64_t elf_addr)
 {
 	sampled_code_count(&namer->code, elf_addr);

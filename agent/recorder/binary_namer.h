@@ -27,6 +27,10 @@ bool binary_namer_serves(const struct binary_namer *namer, const struct elf_file
 struct location binary_namer_locate(struct binary_namer *namer, const struct module_use *use,
 				    const struct new_location *location);
 
+/* As data_names_find(). */
+char *binary_namer_name_data(struct binary_namer *namer, uint64_t elf_addr,
+			     type_is_whole *is_whole);
+
 /* For each sample, with the address of its innermost location. */
 void binary_namer_count_sample(struct binary_namer *namer, uint64_t elf_addr);
 

@@ -11,6 +11,9 @@ void harvest_deinit(struct harvest *harvest)
 	vector_deinit(&harvest->modules);
 	vector_deinit(&harvest->locations);
 	vector_deinit(&harvest->jit_news);
+	VECTOR_EACH(clue, &harvest->clues)
+		free(clue->locked_path);
+	vector_deinit(&harvest->clues);
 	vector_deinit(&harvest->stacks);
 	vector_deinit(&harvest->threads);
 	vector_deinit(&harvest->samples);

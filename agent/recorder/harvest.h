@@ -6,6 +6,7 @@
 
 #include "agent/recorder/control.h"
 #include "agent/recorder/jit_process.h"
+#include "agent/waiting/clue.h"
 #include "core/base/channel.h"
 #include "core/profile/profile.h"
 
@@ -65,6 +66,7 @@ struct harvest {
 	VECTOR(struct new_module) modules;
 	VECTOR(struct new_location) locations;
 	VECTOR(struct jit_news) jit_news;
+	VECTOR(struct new_clue) clues;
 	VECTOR(struct stack) stacks;
 	VECTOR(struct thread_change) threads;
 	VECTOR(struct sample) samples; /* their times are still CLOCK_MONOTONIC */

@@ -7,6 +7,7 @@
 #include "agent/recorder/binary_namer.h"
 #include "agent/recorder/jit_namer.h"
 #include "agent/recorder/warm_up.h"
+#include "agent/waiting/labeller.h"
 #include "core/base/memory.h"
 #include "core/base/path.h"
 
@@ -28,6 +29,7 @@ struct namer {
 	struct naming_context context;
 	struct kernel_symbols *kernel_symbols;
 	struct jit_namer *jit;
+	struct labeller *labeller;
 	VECTOR(struct binary_namer *) binaries; /* by module; NULL where there is no ELF file */
 	VECTOR(struct harvested_module *) harvested;
 	uint64_t sample_count;
@@ -40,11 +42,23 @@ static enum map_policy map_policy_of(const struct task_spec *task)
 	return task->perf_maps ? MAPS_SWITCHED_ON : MAPS_AS_LAUNCHED;
 }
 
+static char *name_data(void *context, uint32_t module, uint64_t elf_addr, type_is_whole *is_whole)
+{
+	const struct namer *namer = context;
+	const struct harvested_module *harvested = namer->harvested.items[module];
+	struct binary_namer *binary = namer->binaries.items[harvested->row];
+	char *name = binary ? binary_namer_name_data(binary, elf_addr, is_whole) : NULL;
+
+	return name ? name
+		    : text_format("%s+0x%" PRIx64, path_base(harvested->use.place.path), elf_addr);
+}
+
 struct namer *namer_create(struct profile *profile, const struct naming_sources *sources)
 {
 	struct namer *namer = NEW(struct namer);
 
 	namer->profile = profile;
+	namer->labeller = labeller_create(profile, (struct static_namer){name_data, namer});
 	namer->kernel_symbols = kernel_symbols_create(sources->kernel_symbols_fd);
 	namer->context = (struct naming_context){
 		.frames.profile = profile,
@@ -77,6 +91,7 @@ void namer_destroy(struct namer *namer)
 	vector_deinit(&namer->harvested);
 	kernel_symbols_destroy(namer->kernel_symbols);
 	symbolizer_destroy(namer->context.c_library);
+	labeller_destroy(namer->labeller);
 	jit_namer_destroy(namer->jit);
 	debuginfod_destroy(namer->context.debuginfod);
 	file_rights_deinit(&namer->context.rights);
@@ -241,9 +256,15 @@ void namer_add(struct namer *namer, const struct harvest *harvest)
 	VECTOR_EACH(location, &harvest->locations)
 		VECTOR_PUSH(&namer->profile->locations, locate(namer, *location));
 	jit_namer_end_harvest(namer->jit);
+	labeller_add_clues(namer->labeller, harvest);
 	naming_context_act_for(&namer->context, NULL);
 	VECTOR_EACH(sample, &harvest->samples)
 		count_sample(namer, sample);
+}
+
+uint32_t namer_label_wait(struct namer *namer, uint32_t clue, uint32_t stack)
+{
+	return labeller_label(namer->labeller, clue, stack);
 }
 
 void namer_finish(struct namer *namer)

@@ -22,6 +22,9 @@ void namer_destroy(struct namer *namer);
 /* The harvest's stacks are in the profile already. */
 void namer_add(struct namer *namer, const struct harvest *harvest);
 
+/* The row of `label_sets` for a wait, once the harvest with its clue and stack has been added. */
+uint32_t namer_label_wait(struct namer *namer, uint32_t clue, uint32_t stack);
+
 /* After the last harvest. It may wait some seconds for the perf map of a JVM. */
 void namer_finish(struct namer *namer);
 

@@ -18,6 +18,13 @@ static void announce_module(struct stack_table *table, struct binary *binary)
 		    });
 }
 
+uint32_t stack_table_module(struct stack_table *table, struct binary *binary)
+{
+	if (binary->module == NO_INDEX)
+		announce_module(table, binary);
+	return binary->module;
+}
+
 static struct site find_site(const struct stack_table *table, const struct binary *binary,
 			     uint64_t address, enum address_kind kind)
 {
@@ -57,13 +64,11 @@ uint32_t stack_table_add_location(struct stack_table *table, struct binary *bina
 	uint32_t location = (uint32_t)VECTOR_PUSH(&table->sites, site);
 	/* A signal handler returns to the start of a trampoline that never called it. */
 	bool was_not_called = kind == ADDRESS_RETURN && site.rule && site.rule->is_signal;
-	struct binary *shown = binary->shown_as ? binary->shown_as : binary;
+	uint32_t module = stack_table_module(table, binary->shown_as ? binary->shown_as : binary);
 
-	if (shown->module == NO_INDEX)
-		announce_module(table, shown);
 	VECTOR_PUSH(&table->harvest->locations,
-		    (struct new_location){shown->module, was_not_called ? ADDRESS_EXACT : kind,
-					  address, binary->jit});
+		    (struct new_location){module, was_not_called ? ADDRESS_EXACT : kind, address,
+					  binary->jit});
 	map_put(&binary->locations, stack_table_location_key(address, kind), location);
 	return location;
 }

@@ -44,6 +44,9 @@ struct stack_table {
 /* The table must not move afterwards. */
 void stack_table_init(struct stack_table *table, struct harvest *harvest, bool needs_rules);
 
+/* The binary's module, as the harvests count them. */
+uint32_t stack_table_module(struct stack_table *table, struct binary *binary);
+
 uint32_t stack_table_add_location(struct stack_table *table, struct binary *binary,
 				  uint64_t address, enum address_kind kind);
 

@@ -11,6 +11,7 @@ struct blocked_thread {
 	uint64_t stack_pointer;
 	uint64_t pc;
 	struct call_facts facts;
+	enum kernel_hint hint;
 	struct wait_cause cause;
 	uint64_t futex_addr; /* 0 unless it waits on one */
 
@@ -22,8 +23,11 @@ struct blocked_thread {
 /* Returns false if the thread runs, is ready to, or is gone. Any thread may call it. */
 bool blocked_thread_read(uint32_t pid, uint32_t tid, struct blocked_thread *out);
 
-/* The same in two steps. This takes the text of /proc/PID/task/TID/syscall, and does no I/O. */
+/* The same in two steps. This gives only the call, the registers and any denial. */
+bool blocked_thread_glance(uint32_t pid, uint32_t tid, struct blocked_thread *out);
+
+/* A glance at the text of /proc/PID/task/TID/syscall. It does no I/O. */
 bool blocked_thread_parse(const char *line, struct blocked_thread *out);
 
-/* Adds the facts, the cause and the futex to what was parsed. */
+/* Adds the facts, the cause and the futex to a glance. */
 void blocked_thread_explain(uint32_t pid, uint32_t tid, struct blocked_thread *thread);

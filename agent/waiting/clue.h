@@ -13,6 +13,10 @@ enum {
 	CLUE_FIXED_COUNT
 };
 
+enum {
+	CLUE_LARGE_VALUE = 4
+};
+
 enum data_region {
 	REGION_NONE,
 	REGION_STATIC,
@@ -31,7 +35,7 @@ struct clue {
 	struct call_facts facts;
 	uint8_t region; /* enum data_region */
 	uint8_t hint;	/* enum kernel_hint: from wchan, as a polled stack has no kernel frames */
-	uint8_t futex_value; /* the one expected, or 255 if that is larger or makes no difference */
+	uint8_t futex_value; /* the one expected, up to CLUE_LARGE_VALUE */
 };
 
 /* Each harvest has those that are new, in the order of their indexes. */

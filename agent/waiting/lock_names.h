@@ -1,11 +1,16 @@
 /* Gives each lock a name of its own, which is the same in the next run where that can be. */
 #pragma once
 
+#include "agent/binary/data_names.h"
 #include "agent/waiting/clue.h"
+#include "core/base/string_pool.h"
 
-/* Names the lock at an address of a harvests' module. Returns NULL, or a string to free. */
+/* Shared by those that come after very many others. */
+#define OTHER_LOCKS_NAME "[other locks]"
+
+/* Names the data at an address of a harvests' module. The caller frees the name. */
 struct static_namer {
-	char *(*name)(void *context, uint32_t module, uint64_t elf_addr);
+	char *(*name)(void *context, uint32_t module, uint64_t elf_addr, type_is_whole *is_whole);
 	void *context;
 };
 
@@ -14,7 +19,8 @@ struct lock_names {
 	struct static_namer statics;
 	struct string_pool locks; /* keys */
 	struct text_list names;	  /* by lock */
-	struct string_pool taken; /* names, each with its execution */
+	struct string_pool taken; /* every name that was wanted */
+	struct map pid_by_claim;  /* by one of those and an execution */
 };
 
 /* For the lock that starts `offset` bytes before the clue's futex. The text stays in place. */

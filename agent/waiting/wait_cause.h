@@ -7,8 +7,9 @@
 /* What a function of the kernel says about a thread that sleeps under it. Later ones say more. */
 enum kernel_hint {
 	HINT_NONE,
-	HINT_KERNEL_LOCK,
+	HINT_WORKER, /* a thread of the kernel's own */
 	HINT_FAULT,
+	HINT_KERNEL_LOCK,
 	HINT_DISK,
 	HINT_SLEEP,
 	HINT_POLL,
