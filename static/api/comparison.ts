@@ -49,6 +49,14 @@ export interface ComparedCounter extends ComparedValue {
   significant: boolean;
 }
 
+export interface ComparedReason {
+  reason: string;
+  baseline: number;
+  candidate: number;
+  noise: number | null;
+  significant: boolean;
+}
+
 export interface Difference {
   kind: "setting" | "machine" | "binary";
   name: string;
@@ -80,6 +88,9 @@ export interface Comparison {
   candidate_total: number;
   baseline: Summary;
   candidate: Summary;
+  /** These two are null unless both runs are weighed by waits. */
+  wait_reasons: ComparedReason[] | null;
+  idle: (Record<Side, number> & { included: boolean }) | null;
   row_count: number;
   counts: Record<"significant" | "total_significant" | "new" | "vanished", number>;
   rows: ComparedRow[];

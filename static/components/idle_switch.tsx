@@ -1,20 +1,17 @@
 import type { VNode } from "preact";
 import { navigate } from "../hooks/use_route";
-import { formatTime } from "../logic/format";
 import { amend, type Route } from "../logic/route";
 
 const HINT =
   "Threads that wait for work, or for other threads that do it, as those of a pool do. " +
   "Such waits seldom hold a program up.";
 
-/** Says how much idle waiting a view leaves out, and takes it in. `total` may not be known. */
-export function IdleSwitch({ route, total }: { route: Route; total?: number }): VNode | null {
+/** Says how much idle waiting a view leaves out, and takes it in. */
+export function IdleSwitch({ route, amount }: { route: Route; amount: string }): VNode {
   const isOn = route.params.idle === "true" || route.params.idle === "1";
-  if (total === 0 && !isOn) return null;
-  const amount = total === undefined ? "Idle waits" : `${formatTime(total)} of idle waits`;
   return (
     <span class="idle-switch" title={HINT}>
-      <span class="muted">{`${amount} ${isOn ? "counted" : "left out"}`}</span>
+      <span class="muted">{`${amount} of idle waits ${isOn ? "counted" : "left out"}`}</span>
       <label class={isOn ? "filter-control is-on" : "filter-control"}>
         <input
           type="checkbox"

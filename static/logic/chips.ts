@@ -58,7 +58,7 @@ function functionChips(params: Params, name: string, kind: string, names: Names)
   }));
 }
 
-function labelChips(list: string | undefined): Chip[] {
+export function labelChips(list: string | undefined): Chip[] {
   return labelsOf(list).map((label) => {
     const { key, value } = label;
     const text = (key === "reason" ? reasonOf(value).label : value) || "none";

@@ -50,8 +50,8 @@ function splitList(list: string): string[] {
   const items = [""];
   let depth = 0;
   for (const character of list) {
-    if ("<([".includes(character)) depth++;
-    else if (">)]".includes(character) && depth > 0) depth--;
+    if ("<({[".includes(character)) depth++;
+    else if (">)}]".includes(character) && depth > 0) depth--;
     if (character === "," && depth === 0) items.push("");
     else items[items.length - 1] += character;
   }
@@ -85,6 +85,10 @@ export function withoutLabel(list: string | undefined, label: Label): string {
   return writeLabels(
     labelsOf(list).filter(({ key, value }) => key !== label.key || value !== label.value),
   );
+}
+
+export function toggleLabel(list: string | undefined, label: Label): string {
+  return (hasLabel(list, label) ? withoutLabel : withLabel)(list, label);
 }
 
 export type FunctionFilter = "focus" | "hide" | "drop";

@@ -88,7 +88,7 @@ recordingTest("live results keep the view, and end in a quality line", async ({ 
   assert.equal(await field(page, "Search functions").inputValue(), NAME);
 
   await page.setViewportSize({ width: 1280, height: 480 });
-  await link(page, "spin").click();
+  await link(page.getByRole("grid"), "spin").click();
   await currentLine(page).getByText("BURN_MS").waitFor();
   const scroller = region(page, "Code").locator(".scroller");
   assert.ok(await scroller.evaluate((element) => element.scrollTop > 0));

@@ -27,9 +27,9 @@ const MODULE_COLUMN: DifferenceColumn = {
 };
 
 const STATUS_HINTS: Record<Exclude<ComparedRow["status"], "both">, string> = {
-  new: "Sampled only in the candidate",
-  vanished: "Sampled only in the baseline",
-  rare: "Sampled in one run, so seldom that the other may have missed it",
+  new: "Seen only in the candidate",
+  vanished: "Seen only in the baseline",
+  rare: "Seen in one run, so seldom that the other may have missed it",
   moved: "The other run has its cost in its callers or callees, as when it is inlined",
   unmatched: "Names are missing that would tell whether the other run has it",
 };
@@ -66,31 +66,47 @@ function sideColumn(pair: Pair, side: Side, cost: Cost, wording: Wording): Diffe
   return { key: side, label: capitalize(side), class: "col-side numeric", isNumeric: true, cell };
 }
 
+interface ChangeProps {
+  change: number;
+  /** Zero if the change has nothing to be a share of. */
+  before: number;
+  noise: number | null;
+  isSignificant: boolean;
+  /** The change that fills the bar. */
+  largest: number;
+  wording: Wording;
+}
+
+export function ChangeCell(props: ChangeProps): VNode {
+  const { change, before, noise, isSignificant, largest, wording } = props;
+  return (
+    <span
+      class={`change tone-${changeTone(change, isSignificant)}`}
+      title={noise === null || isSignificant ? undefined : "Within noise"}
+    >
+      <Bar share={-change / largest} look="less" />
+      <Bar share={change / largest} look="more" />
+      <span class="change-size">{wording.difference(change)}</span>
+      <span class="muted">{noise ? wording.margin(noise) : ""}</span>
+      <span class="muted">{before > 0 && relativeChange(change, before)}</span>
+    </span>
+  );
+}
+
 function changeColumn(answer: Comparison, cost: Cost, wording: Wording): DifferenceColumn {
   const largest = answer.rows.reduce(
     (most, row) => Math.max(most, Math.abs(changeOf(row, cost))),
     0,
   );
-  const cell = (row: ComparedRow): VNode => {
-    const change = changeOf(row, cost);
-    const before = costOf(row, "baseline", cost);
-    const noise = cost === "self" ? row.noise : row.total_noise;
-    const isSignificant = cost === "self" ? row.significant : row.total_significant;
-    return (
-      <span
-        class={`change tone-${changeTone(change, isSignificant)}`}
-        title={noise === null || isSignificant ? undefined : "Within noise"}
-      >
-        <Bar share={-change / largest} look="less" />
-        <Bar share={change / largest} look="more" />
-        <span class="change-size">{wording.difference(change)}</span>
-        <span class="muted">{noise ? wording.margin(noise) : ""}</span>
-        <span class="muted">
-          {row.status === "both" && before > 0 && relativeChange(change, before)}
-        </span>
-      </span>
-    );
-  };
+  const cell = (row: ComparedRow): VNode => (
+    <ChangeCell
+      {...{ largest, wording }}
+      change={changeOf(row, cost)}
+      before={row.status === "both" ? costOf(row, "baseline", cost) : 0}
+      noise={cost === "self" ? row.noise : row.total_noise}
+      isSignificant={cost === "self" ? row.significant : row.total_significant}
+    />
+  );
   const interval = `${Math.round(answer.confidence * 100)}% interval`;
   return {
     key: "change",

@@ -12,14 +12,14 @@ import { SortHeading } from "../../components/sort_heading";
 import { Empty, Loaded } from "../../components/states";
 import { type Resource, useResource } from "../../hooks/use_resource";
 import { navigate } from "../../hooks/use_route";
-import { type Cost, rowQuery, SIDES } from "../../logic/differences";
+import { type Cost, rowQuery } from "../../logic/differences";
 import { formatCount, metricLabel, plural } from "../../logic/format";
 import { namesakeHints } from "../../logic/namesakes";
 import { amend, parseId, type Route, withQuery } from "../../logic/route";
 import { parseSort } from "../../logic/rows";
 import { CostChoice, chosenCost } from "./cost_choice";
 import { differenceColumns } from "./difference_columns";
-import { SummarySide } from "./sides";
+import { SummarySides } from "./sides";
 import { useSteering } from "./use_steering";
 import { compareTabHref, FIRST_ROWS, type TabProps } from "./view";
 
@@ -151,14 +151,9 @@ function DifferenceTable(view: TabProps): VNode {
 }
 
 export function FunctionsTab(view: TabProps): VNode {
-  const { pair, comparison } = view;
   return (
     <>
-      <div class="pair">
-        {SIDES.map((side) => (
-          <SummarySide key={side} side={side} run={pair[side]} comparison={comparison} />
-        ))}
-      </div>
+      <SummarySides {...view} />
       <DifferenceTable {...view} />
     </>
   );

@@ -1,4 +1,5 @@
 // The two cards of a comparison, one for each run.
+
 import type { ComponentChildren, VNode } from "preact";
 import type { Comparison, Side as SideName } from "../../api/comparison";
 import type { Run, Summary } from "../../api/types";
@@ -10,7 +11,7 @@ import { Stat } from "../../components/panel";
 import { UploadTag } from "../../components/run_labels";
 import { RunOutcome } from "../../components/run_progress";
 import { RemarksLine } from "../../components/run_remarks";
-import { wordingOf } from "../../logic/differences";
+import { SIDES, wordingOf } from "../../logic/differences";
 import {
   capitalize,
   formatCount,
@@ -19,9 +20,11 @@ import {
   plural,
   UNKNOWN,
 } from "../../logic/format";
+import { weighsWaits } from "../../logic/metrics";
 import { runHref } from "../../logic/route";
 import { runTitle } from "../../logic/run_status";
 import { sampledText } from "../../logic/summary_facts";
+import type { TabProps } from "./view";
 
 interface SideProps {
   side: SideName;
@@ -76,11 +79,7 @@ function conditions(summary: Summary): string {
   );
 }
 
-export function SummarySide({
-  side,
-  run,
-  comparison,
-}: SideProps & { comparison: Comparison }): VNode {
+function SummarySide({ side, run, comparison }: SideProps & { comparison: Comparison }): VNode {
   const { measure, counters, counter_scale, work } = comparison;
   const summary = comparison[side];
   const { quality } = summary;
@@ -113,7 +112,7 @@ export function SummarySide({
         {joinFacts(
           executions > 1 && `Mean of ${executions} executions`,
           work[side] !== null && `${formatCount(work[side])} ${work.unit ?? "units of work"}`,
-          plural(summary.samples, "sample"),
+          !weighsWaits(summary.metric.name) && plural(summary.samples, "sample"),
           conditions(summary),
         )}
         {quality.problems.length > 0 && (
@@ -129,5 +128,15 @@ export function SummarySide({
         )}
       </p>
     </Side>
+  );
+}
+
+export function SummarySides({ pair, comparison }: TabProps): VNode {
+  return (
+    <div class="pair">
+      {SIDES.map((side) => (
+        <SummarySide key={side} side={side} run={pair[side]} comparison={comparison} />
+      ))}
+    </div>
   );
 }

@@ -1,11 +1,14 @@
 import type { FunctionComponent, VNode } from "preact";
 import { NotFound } from "../../components/states";
+import { hasWaits } from "../../logic/metrics";
 import { CompareFlames } from "./compare_flames";
 import { CompareSource } from "./compare_source";
 import { CompareTree } from "./compare_tree";
 import { DetailsTab } from "./details_tab";
 import { FunctionsTab } from "./functions_tab";
 import { compareQuery, compareTabHref, type TabProps } from "./view";
+import { WaitFilters } from "./wait_filters";
+import { CompareWaits } from "./waits_tab";
 import { WeighingControls } from "./weighing_controls";
 
 interface Tab {
@@ -23,17 +26,24 @@ const TABS: Tab[] = [
   { name: "details", label: "Counters and setup", View: DetailsTab },
 ];
 
+const WAITS_TAB: Tab = { name: "waits", label: "Waits", View: CompareWaits };
+
 export function CompareTabs(props: Omit<TabProps, "route" | "query">): VNode {
   const { pair, comparison } = props;
   const { route } = pair;
-  const current = TABS.find((tab) => tab.name === (route.path[1] ?? "functions"));
+  const isOfWaits = hasWaits(comparison.baseline.metrics) && hasWaits(comparison.candidate.metrics);
+  const tabs = isOfWaits ? [WAITS_TAB, ...TABS] : TABS;
+  const first = comparison.wait_reasons ? "waits" : "functions";
+  // Another run may have taken the place of one with waits.
+  const name = route.path[1] === "waits" && !isOfWaits ? first : (route.path[1] ?? first);
+  const current = tabs.find((tab) => tab.name === name);
   const differences = comparison.differences.length;
   if (!current) return <NotFound />;
   return (
     <>
       <div class="compare-tabs">
         <nav class="tabs" aria-label="Views of the comparison">
-          {TABS.map((tab) => (
+          {tabs.map((tab) => (
             <a
               key={tab.name}
               href={compareTabHref(route, tab.name)}
@@ -50,6 +60,7 @@ export function CompareTabs(props: Omit<TabProps, "route" | "query">): VNode {
         </nav>
         <WeighingControls comparison={comparison} route={route} />
       </div>
+      <WaitFilters comparison={comparison} route={route} />
       <current.View route={route} query={compareQuery(route)} {...props} />
     </>
   );

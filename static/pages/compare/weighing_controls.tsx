@@ -1,4 +1,5 @@
 // What a comparison measures, and what it divides that by.
+
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Comparison, Scale } from "../../api/comparison";
@@ -13,6 +14,7 @@ import { navigate } from "../../hooks/use_route";
 import { useShortcut } from "../../hooks/use_shortcut";
 import { SIDES, scaleLabel } from "../../logic/differences";
 import { capitalize, metricLabel } from "../../logic/format";
+import { switchMetric } from "../../logic/metrics";
 import { amend, type Route, withQuery } from "../../logic/route";
 import { compareQuery } from "./view";
 
@@ -96,7 +98,7 @@ export function WeighingControls({ comparison, route }: Props): VNode {
         aria-label="Metric"
         choices={measures.map((value) => ({ value, label: labelOf(value) }))}
         value={route.params.metric ?? comparison.measure.name}
-        onChoose={(metric) => navigate(amend(route, { metric }))}
+        onChoose={(metric) => navigate(amend(route, switchMetric(route.params, metric)))}
       />
       <Select
         aria-label="Scale"

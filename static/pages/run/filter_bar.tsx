@@ -3,17 +3,16 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { ThreadTimeline } from "../../api/explore";
 import { Button } from "../../components/button";
-import { Icon } from "../../components/icon";
+import { FilterChip } from "../../components/filter_chip";
 import { IdleSwitch } from "../../components/idle_switch";
 import { SourceTag } from "../../components/labels";
-import { LongName, nameWidth } from "../../components/long_name";
 import { Segments } from "../../components/segments";
 import { Select } from "../../components/select";
 import type { Resource } from "../../hooks/use_resource";
 import { navigate } from "../../hooks/use_route";
 import { useShortcut } from "../../hooks/use_shortcut";
-import { type Chip, chipsOf } from "../../logic/chips";
-import { formatShare, formatValue, metricLabel, plural } from "../../logic/format";
+import { chipsOf } from "../../logic/chips";
+import { formatShare, formatTime, formatValue, metricLabel, plural } from "../../logic/format";
 import { hasWaits, METRIC_HINTS, switchMetric, weighsWaits } from "../../logic/metrics";
 import { amend, type ParamChanges, type Route } from "../../logic/route";
 import { isFiltered, isNarrowed, NO_FILTERS } from "../../logic/selection";
@@ -92,28 +91,6 @@ function SelectedCost({ route, overview, isStale }: PartProps & { isStale: boole
   );
 }
 
-function FilterChip({ chip, route }: { chip: Chip; route: Route }): VNode {
-  return (
-    <li class="chip" title={chip.title}>
-      <span class="chip-kind">{chip.kind}</span>{" "}
-      {chip.isFunction ? (
-        <span class="chip-name" style={nameWidth(chip.text)}>
-          <LongName name={chip.text} />
-        </span>
-      ) : (
-        <span class="chip-text">{chip.text}</span>
-      )}
-      <a
-        href={amend(route, chip.removal)}
-        title="Remove this filter"
-        aria-label={`Remove: ${chip.kind} ${chip.text}`}
-      >
-        <Icon name="close" />
-      </a>
-    </li>
-  );
-}
-
 function ReshapeControls({ route }: { route: Route }): VNode {
   const { recursion = "", fold_inlined } = route.params;
   const isFolded = fold_inlined === "true" || fold_inlined === "1";
@@ -169,7 +146,9 @@ export function FilterBar({ route, overview, hasFixedMetric, children }: Props):
           <>
             <MetricChoice route={route} overview={data} isFixed={hasFixedMetric} />
             <SelectedCost route={route} overview={data} isStale={isStale} />
-            {data.idle && <IdleSwitch route={route} total={data.idle.total} />}
+            {data.idle && (data.idle.total > 0 || data.idle.included) && (
+              <IdleSwitch route={route} amount={formatTime(data.idle.total)} />
+            )}
             <ExecutionChoice route={route} overview={data} />
           </>
         )}

@@ -11,7 +11,7 @@ import { navigate } from "../../hooks/use_route";
 import { formatCount, formatTime, plural } from "../../logic/format";
 import { reasonOf } from "../../logic/reasons";
 import { amend } from "../../logic/route";
-import { hasLabel, withLabel, withoutLabel } from "../../logic/selection";
+import { hasLabel, toggleLabel, withLabel } from "../../logic/selection";
 import { type GroupKey, type WaitRow, waitRows } from "../../logic/wait_rows";
 import { copyAction, FunctionPopup } from "../run/function_menu";
 import type { ViewProps } from "../run/view";
@@ -123,10 +123,9 @@ export function GroupTable({ view, label, by, groups, whole }: Props): VNode {
     if (href) navigate(href);
   };
   const filter = ({ name, group }: WaitRow): void => {
-    const change = isFilter(name) ? withoutLabel : withLabel;
     // What is all idle would otherwise filter every view down to nothing.
     const idle = group.total === 0 && group.idle_ns > 0 ? "true" : route.params.idle;
-    navigate(amend(route, { labels: change(labels, labelOf(name)), idle }));
+    navigate(amend(route, { labels: toggleLabel(labels, labelOf(name)), idle }));
   };
   const steering: Steering<WaitRow> = {
     cursor: Math.max(
