@@ -10,6 +10,7 @@
 #include "cli/results.h"
 #include "cli/task_flags.h"
 #include "cli/terminal_modes.h"
+#include "cli/triage.h"
 #include "core/base/words.h"
 #include "core/profile/node_protocol.h"
 #include "store/run_file.h"
@@ -107,6 +108,7 @@ static struct error *print_outcome(const struct recording_client *client, const 
 		return NULL;
 	TRY(run_file_load(path, &profile));
 	TRY(query_report(profile, &(struct report_request){.by = "module"}, &report));
+	triage_print(stderr, json_object_get(report, "triage"), true);
 	results_print_problems(results_problems(report), "Warning");
 	return NULL;
 }

@@ -7,6 +7,7 @@
 #include "cli/repeats.h"
 #include "cli/results.h"
 #include "cli/table.h"
+#include "cli/triage.h"
 #include "core/base/buffer.h"
 #include "core/base/path.h"
 #include "core/query/units.h"
@@ -245,6 +246,8 @@ static struct error *print_report(const struct profile *profile,
 	}
 	TRY(query_summary(profile, &(struct summary_request){request->selection}, &summary));
 	print_header(summary);
+	putchar('\n');
+	triage_print(stdout, json_object_get(summary, "triage"), false);
 	print_rows(report, request->by);
 	results_print_problems(results_problems(report), "Warning");
 	return NULL;

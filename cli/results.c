@@ -10,8 +10,7 @@
 #include "store/run_file.h"
 
 enum {
-	DEFAULT_TEXT_ROWS = 25,
-	LABEL_WIDTH = 10
+	DEFAULT_TEXT_ROWS = 25
 };
 
 struct flag results_metric_flag(const char **value)
@@ -97,6 +96,11 @@ void results_print_paragraph(int indent, const char *text)
 	print_paragraph(stdout, indent, text);
 }
 
+void results_print_labelled(FILE *stream, const char *label, const char *text)
+{
+	print_paragraph(stream, fprintf(stream, "%-*s ", RESULTS_LABEL_WIDTH, label), text);
+}
+
 void results_print_field(const char *label, const char *format, ...)
 {
 	va_list arguments;
@@ -104,7 +108,7 @@ void results_print_field(const char *label, const char *format, ...)
 	va_start(arguments, format);
 	AUTO_FREE char *text = text_vformat(format, arguments);
 	va_end(arguments);
-	print_paragraph(stdout, printf("%-*s ", LABEL_WIDTH, label), text);
+	results_print_labelled(stdout, label, text);
 }
 
 char *results_value(const json_t *object, const char *key, const char *unit)

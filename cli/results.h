@@ -1,8 +1,12 @@
 /* What the subcommands that read runs have in common. */
 #pragma once
 
+#include <stdio.h>
+
 #include "cli/flags.h"
 #include "core/query/query.h"
+
+#define RESULTS_LABEL_WIDTH 10
 
 struct flag results_metric_flag(const char **value);
 
@@ -28,6 +32,7 @@ void results_print_json(const json_t *json);
 
 /* Prints a labelled line of a header. Any bytes are safe in it. */
 void results_print_field(const char *label, const char *format, ...) PRINTF_LIKE(2, 3);
+void results_print_labelled(FILE *stream, const char *label, const char *text);
 
 /* Ends a line of standard output that has reached column `indent`. Any bytes are safe in it. */
 void results_print_paragraph(int indent, const char *text);

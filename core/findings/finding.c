@@ -3,9 +3,10 @@
 #include <string.h>
 
 #include "core/findings/rules.h"
+#include "core/findings/verdict.h"
 #include "core/query/describe.h"
 
-static void findings_deinit(struct findings *findings)
+void findings_deinit(struct findings *findings)
 {
 	VECTOR_EACH(finding, &findings->list) {
 		free(finding->title);
@@ -17,7 +18,6 @@ static void findings_deinit(struct findings *findings)
 	}
 	vector_deinit(&findings->list);
 }
-DEFINE_AUTO_DEINIT(findings)
 
 struct finding *finding_add(struct findings *findings, const char *kind, const char *title,
 			    double share)
@@ -94,7 +94,7 @@ static json_t *link_to_json(const struct finding *finding)
 			 finding->parameters ? json_incref(finding->parameters) : json_object());
 }
 
-static json_t *finding_to_json(const struct finding *finding, const struct profile *profile)
+json_t *finding_to_json(const struct finding *finding, const struct profile *profile)
 {
 	json_t *json = json_object();
 
@@ -124,7 +124,7 @@ static int compare_importance(const void *left, const void *right)
 	return order ? order : strcmp(first->kind, second->kind);
 }
 
-json_t *findings_to_json(const struct weighing *weighing)
+void findings_set_json(json_t *answer, const struct weighing *weighing)
 {
 	AUTO(survey) struct survey survey = {0};
 	AUTO(findings) struct findings findings = {0};
@@ -136,5 +136,6 @@ json_t *findings_to_json(const struct weighing *weighing)
 	VECTOR_SORT(&findings.list, compare_importance);
 	VECTOR_EACH(finding, &findings.list)
 		json_array_append_new(json, finding_to_json(finding, survey.profile));
-	return json;
+	json_object_set_new(answer, "triage", triage_to_json(&survey));
+	json_object_set_new(answer, "findings", json);
 }

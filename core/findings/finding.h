@@ -27,6 +27,9 @@ struct findings {
 	VECTOR(struct finding) list;
 };
 
+void findings_deinit(struct findings *findings);
+DEFINE_AUTO_DEINIT(findings)
+
 /* A rule stays silent when the run cannot tell. It must survive any valid profile. */
 typedef void finding_rule(const struct survey *survey, struct findings *findings);
 
@@ -43,8 +46,10 @@ void finding_set_place(struct finding *finding, const struct profile *profile, s
 /* Sets a parameter of the link, such as "metric" or "threads". */
 void finding_set_parameter(struct finding *finding, const char *name, const char *value);
 
+json_t *finding_to_json(const struct finding *finding, const struct profile *profile);
+
 /*
- * The "findings" of a report: the verdict, then the others by falling share. They are of the whole
- * run, whatever the weighing selects; its sums are used again if they fit.
+ * Sets a report's "triage" and its "findings": the verdict, then the others by falling share. They
+ * are of the whole run, whatever the weighing selects; its sums are used again if they fit.
  */
-json_t *findings_to_json(const struct weighing *weighing);
+void findings_set_json(json_t *answer, const struct weighing *weighing);

@@ -1,5 +1,6 @@
 #include "core/findings/rules.h"
 
 finding_rule *const finding_rules[] = {
+	find_verdict,
 	NULL,
 };

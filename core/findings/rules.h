@@ -3,5 +3,7 @@
 
 #include "core/findings/finding.h"
 
+finding_rule find_verdict;
+
 /* Ends in NULL. */
 extern finding_rule *const finding_rules[];

@@ -1,6 +1,7 @@
 #include "core/findings/survey.h"
 
 #include "core/base/memory.h"
+#include "core/findings/verdict.h"
 
 static void weigh_cpu_time(struct survey *survey, const struct weighing *given)
 {
@@ -21,11 +22,13 @@ static void weigh_cpu_time(struct survey *survey, const struct weighing *given)
 void survey_init(struct survey *survey, const struct weighing *weighing)
 {
 	*survey = (struct survey){.profile = weighing->filter.run};
+	survey->verdict = verdict_reach(survey->profile);
 	weigh_cpu_time(survey, weighing);
 }
 
 void survey_deinit(struct survey *survey)
 {
+	free(survey->verdict);
 	if (survey->owned)
 		weighing_deinit(survey->owned);
 	free(survey->owned);

@@ -14,6 +14,7 @@ struct place {
 
 struct survey {
 	const struct profile *profile; /* the whole run */
+	struct verdict *verdict;       /* see verdict.h; NULL if the run has no target */
 	const struct weighing *cpu;    /* its CPU time; NULL if it has no such metric */
 
 	struct weighing *owned;

@@ -117,7 +117,7 @@ static struct error *report_on_samples(const struct profile *profile,
 
 	if (!is_brief) {
 		set_overview(json, &weighing);
-		json_object_set_new(json, "findings", findings_to_json(&weighing));
+		findings_set_json(json, &weighing);
 	}
 	json_set_integer(json, "row_count", (int64_t)row_count);
 	json_object_set_new(json, "rows", rows);
@@ -195,7 +195,7 @@ static json_t *summary_to_json(const struct weighing *weighing)
 {
 	json_t *json = summary_head_to_json(weighing);
 
-	json_object_set_new(json, "findings", findings_to_json(weighing));
+	findings_set_json(json, weighing);
 	json_object_set_new(json, "top_functions", top_functions(weighing));
 	json_object_set_new(json, "timeline", cpu_use_to_json(weighing->filter.run));
 	return json;

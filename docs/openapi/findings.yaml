@@ -7,6 +7,7 @@ schemas:
       kind: {type: string}
       verdict: {type: boolean, description: Whether it is the run's verdict.}
       title: {type: string}
+      reason: {type: [string, "null"], description: What a verdict mainly blames.}
       text: {type: string}
       share: {type: [number, "null"], description: Of the time that the text speaks of.}
       function: {type: [string, "null"]}

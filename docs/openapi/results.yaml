@@ -373,6 +373,7 @@ schemas:
       counters: {type: array, items: {$ref: "#/schemas/Counter"}}
       repeats: {anyOf: [{$ref: "#/schemas/Repeats"}, {type: "null"}]}
       work: {anyOf: [{$ref: "common.yaml#/schemas/Work"}, {type: "null"}]}
+      triage: {anyOf: [{$ref: "triage.yaml#/schemas/Triage"}, {type: "null"}]}
 
   Report:
     allOf:

@@ -53,3 +53,44 @@ schemas:
       peak: {type: [number, "null"], description: The highest of any one reading.}
       covered_ns: {type: number, description: How much time its readings cover.}
       values: {type: array, items: {type: [number, "null"]}, description: Null is not known.}
+
+  Triage:
+    type: object
+    required: [kind, verdict, reason, title, text, share, evidence, advice, link, basis, total_ns,
+               parts, next]
+    properties:
+      kind:
+        type: string
+        enum: [cpu-bound, kernel-heavy, wait-bound, cpu-starved, memory-short, mixed, idle,
+               too-short, no-data]
+      verdict: {type: boolean, description: Whether it is also the first finding.}
+      reason: {type: [string, "null"], description: What it mainly waits for or is starved by.}
+      title: {type: string}
+      text: {type: string}
+      share: {type: [number, "null"]}
+      evidence: {type: array, items: {type: string}}
+      advice: {type: [string, "null"]}
+      link: {anyOf: [{$ref: "findings.yaml#/schemas/FindingLink"}, {type: "null"}]}
+      basis: {type: string, enum: [elapsed, cpus], description: Whose time the parts divide.}
+      total_ns: {type: [number, "null"]}
+      parts: {type: array, items: {$ref: "#/schemas/TimePart"}}
+      next: {anyOf: [{$ref: "#/schemas/NextAnalysis"}, {type: "null"}]}
+
+  TimePart:
+    type: object
+    required: [name, label, ns, share, source]
+    properties:
+      name: {type: string}
+      label: {type: string}
+      ns: {type: number}
+      share: {type: number}
+      source: {$ref: "common.yaml#/schemas/ValueSource"}
+
+  NextAnalysis:
+    type: object
+    required: [analysis, label, changes, command]
+    properties:
+      analysis: {type: string}
+      label: {type: string}
+      changes: {type: object, description: The task's fields that differ. Null clears one.}
+      command: {type: [string, "null"], description: The same for a shell.}

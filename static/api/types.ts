@@ -5,6 +5,7 @@ import type { Finding } from "./findings";
 import type { NodeName } from "./nodes";
 import type { Schedule } from "./routine";
 import type { Repeats, Work } from "./run_types";
+import type { Triage } from "./triage";
 import type { Labels, Upload } from "./uploads";
 import type { Idle } from "./waits";
 
@@ -302,6 +303,7 @@ export interface Summary extends Totals {
   processes: number | null;
   threads: number | null;
   findings: Finding[];
+  triage?: Triage | null;
   top_functions: FunctionRow[];
   timeline: Timeline | null;
 }

@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
+import type { SeriesSet } from "../../api/series";
 import type { Summary } from "../../api/types";
 import { SourceTag, Tag } from "../../components/labels";
 import { type NoticeTone, ProblemNotice } from "../../components/notice";
@@ -19,15 +20,17 @@ import {
 } from "../../logic/summary_facts";
 import { startsProgram, targetOf } from "../../logic/targets";
 import { figureLabel } from "../../logic/trend";
+import { TRIAGE_SERIES } from "../../logic/triage";
 import { useResult, type ViewProps } from "../run/view";
 import { Counters } from "./counters";
-import { CpuChart } from "./cpu_chart";
 import { Executions } from "./executions";
 import { ProgramOutput } from "./program_output";
 import { QualityReport } from "./quality_report";
 import { Remarks } from "./remarks";
+import { MainCharts, MoreCharts } from "./time_charts";
 import { TopFunctions } from "./top_functions";
 import { TopWaits } from "./top_waits";
+import { TriagePanel } from "./triage_panel";
 
 // How the program ended colours everything else, so these problems come first on the page.
 const ENDING_TONES: Record<string, NoticeTone> = {
@@ -131,11 +134,13 @@ function Details({ summary, view: { run, task }, isPartial }: Props): VNode {
 /** What is known only at the end, such as the times and the counters, waits for the end. */
 function SummaryView({ summary, view, isPartial }: Props): VNode {
   const { run, task } = view;
+  const series = useResult<SeriesSet>(view, "series", { ...NO_FILTERS, names: TRIAGE_SERIES });
   const ending = summary.quality.problems.find(({ kind }) => kind in ENDING_TONES);
   return (
     <div class="stack">
       {run.error && <ProblemNotice tone="danger" problem={run.error} />}
       {ending && <ProblemNotice tone={ENDING_TONES[ending.kind] ?? "warning"} problem={ending} />}
+      {summary.triage && <TriagePanel triage={summary.triage} view={view} isPartial={isPartial} />}
       {!isPartial && <Headline summary={summary} />}
       <Remarks run={run} summary={summary} />
       <div class="summary-columns">
@@ -144,9 +149,10 @@ function SummaryView({ summary, view, isPartial }: Props): VNode {
         ) : (
           <TopFunctions summary={summary} view={view} />
         )}
-        <CpuChart summary={summary} />
+        <MainCharts summary={summary} series={series} />
       </div>
       <QualityReport summary={summary} task={task} isPartial={isPartial} except={ending} />
+      <MoreCharts series={series} />
       {summary.repeats && <Executions repeats={summary.repeats} view={view} />}
       <Details summary={summary} view={view} isPartial={isPartial} />
     </div>

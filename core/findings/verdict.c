@@ -1,0 +1,167 @@
+#include "core/findings/verdict.h"
+
+#include "core/base/clock.h"
+#include "core/base/memory.h"
+
+#define SHORTEST_RUN_NS (100.0 * NS_PER_MS)
+#define SHORTEST_EXECUTION_NS (10.0 * NS_PER_MS)
+
+/* Shares of the time. Waiting for locks is all waste, so less of it earns the verdict. */
+#define WAITING_SHARE 0.55
+#define LOCK_SHARE 0.35
+#define STARVED_SHARE 0.30
+#define RUNNING_SHARE 0.65
+#define MEMORY_SHARE 0.25
+
+/* Of the CPU time. */
+#define KERNEL_SHARE 0.40
+
+/* Fewer pages than this come back in any healthy run. */
+#define FEWEST_PAGES 1000
+#define SMALLEST_PAGE_BYTES 4096
+
+/* A comparison with what was not measured is false, so each sign needs its figures. */
+static enum memory_sign find_memory_sign(const struct verdict *verdict)
+{
+	const struct triage_figures *figures = &verdict->figures;
+	const struct time_division *time = &verdict->time;
+	bool reads_again = figures->refaults * SMALLEST_PAGE_BYTES >= figures->read_bytes / 2 ||
+			   (figures->major_faults >= FEWEST_PAGES &&
+			    figures->refaults >= figures->major_faults);
+	bool swaps = figures->machine.swap_in_bytes >= FEWEST_PAGES * SMALLEST_PAGE_BYTES &&
+		     (time->is_of_cpus || figures->swapped_bytes > 0);
+	bool faults = figures->major_faults >= FEWEST_PAGES / 10.0;
+	double stall_ns = MEMORY_SHARE * figures->elapsed_ns;
+
+	if (figures->oom_kills > 0 && figures->was_killed)
+		return MEMORY_KILLED;
+	if (figures->limit_hits > 0 && figures->refaults >= FEWEST_PAGES && reads_again &&
+	    (figures->read_bytes >= FEWEST_PAGES * SMALLEST_PAGE_BYTES || faults))
+		return MEMORY_THRASHING;
+	if (swaps && (faults || time->is_of_cpus))
+		return MEMORY_SWAPPING;
+	if (figures->memory_stall_ns >= stall_ns ||
+	    time->ns[PART_BLOCKED + REASON_MEMORY] >= MEMORY_SHARE * time->whole_ns ||
+	    (figures->machine.memory_pressure_ns >= stall_ns && (faults || time->is_of_cpus)))
+		return MEMORY_STALLING;
+	return MEMORY_FINE;
+}
+
+/* Paging shows as time in the kernel and on the disk. A sign without such a cost is harmless. */
+static bool judge_memory(struct verdict *verdict)
+{
+	const struct time_division *time = &verdict->time;
+	double paging_ns = time->ns[PART_KERNEL] + time->ns[PART_BLOCKED + REASON_DISK] +
+			   time->ns[PART_BLOCKED + REASON_MEMORY];
+	double own_ns = time->whole_ns * (1 - time_share(time, PART_CROWDED, PART_STOLEN)) -
+			time->ns[PART_IDLE];
+
+	verdict->memory = find_memory_sign(verdict);
+	verdict->share = paging_ns / time->whole_ns;
+	return verdict->memory != MEMORY_FINE && paging_ns >= MEMORY_SHARE * own_ns &&
+	       verdict->share >= MEMORY_SHARE / 4;
+}
+
+static enum verdict_kind blame(struct verdict *verdict, enum verdict_kind kind, size_t first,
+			       size_t last)
+{
+	verdict->cause = first;
+	for (size_t part = first; part <= last; part++) {
+		if (verdict->time.ns[part] > verdict->time.ns[verdict->cause])
+			verdict->cause = part;
+	}
+	verdict->share = time_share(&verdict->time, first, last);
+	return kind;
+}
+
+static enum verdict_kind judge_running(struct verdict *verdict)
+{
+	const struct triage_figures *figures = &verdict->figures;
+	double kernel_share = figures->system_ns / (figures->user_ns + figures->system_ns);
+
+	if (kernel_share >= KERNEL_SHARE) {
+		verdict->share = kernel_share;
+		return VERDICT_KERNEL_HEAVY;
+	}
+	return blame(verdict, VERDICT_CPU_BOUND, PART_USER, PART_KERNEL);
+}
+
+static enum verdict_kind judge_program(struct verdict *verdict)
+{
+	const struct time_division *time = &verdict->time;
+	size_t lock = PART_BLOCKED + REASON_LOCK;
+	double running = time_share(time, PART_USER, PART_KERNEL);
+	double starved = time_share(time, PART_CROWDED, PART_STOLEN);
+	double blocked = time_share(time, PART_BLOCKED, PART_IDLE - 1);
+
+	if (blocked >= WAITING_SHARE)
+		return blame(verdict, VERDICT_WAIT_BOUND, PART_BLOCKED, PART_IDLE - 1);
+	if (time_share(time, lock, lock) >= fmax(LOCK_SHARE, starved))
+		return blame(verdict, VERDICT_WAIT_BOUND, lock, lock);
+	if (starved >= STARVED_SHARE)
+		return blame(verdict, VERDICT_CPU_STARVED, PART_CROWDED, PART_STOLEN);
+	if (running + starved >= RUNNING_SHARE && running >= 0.5)
+		return judge_running(verdict);
+	verdict->share = NAN;
+	return VERDICT_MIXED;
+}
+
+static enum verdict_kind judge_cpus(struct verdict *verdict)
+{
+	const struct triage_figures *figures = &verdict->figures;
+	const struct time_division *time = &verdict->time;
+	size_t disk = PART_BLOCKED + REASON_DISK;
+	double running = time_share(time, PART_USER, PART_KERNEL);
+	double starved = time_share(time, PART_CROWDED, PART_STOLEN);
+	double running_cpus = running * time->whole_ns / figures->elapsed_ns;
+	double starved_cpus = starved * time->whole_ns / figures->elapsed_ns;
+	double disk_cpus = time->ns[disk] / figures->elapsed_ns;
+
+	if (starved >= STARVED_SHARE * (running + starved) && starved_cpus >= STARVED_SHARE)
+		return blame(verdict, VERDICT_CPU_STARVED, PART_CROWDED, PART_STOLEN);
+	if (running >= RUNNING_SHARE)
+		return judge_running(verdict);
+	if (disk_cpus >= fmax(running_cpus, STARVED_SHARE))
+		return blame(verdict, VERDICT_WAIT_BOUND, disk, disk);
+	verdict->share = running;
+	return VERDICT_IDLE;
+}
+
+static enum verdict_kind judge(struct verdict *verdict, const struct profile *profile)
+{
+	const struct triage_figures *figures = &verdict->figures;
+	bool is_short =
+		figures->elapsed_ns <
+		fmax(SHORTEST_RUN_NS, SHORTEST_EXECUTION_NS * (double)profile->executions.count);
+	bool has_data = figures->elapsed_ns > 0 && figures->covered_ns >= figures->elapsed_ns / 2 &&
+			!isnan(figures->user_ns + figures->system_ns);
+
+	if (has_data) {
+		time_divide(profile, figures, &verdict->time);
+		if (judge_memory(verdict) && !is_short)
+			return VERDICT_MEMORY_SHORT;
+	}
+	verdict->share = NAN;
+	if (figures->oom_kills > 0 && figures->was_killed) {
+		verdict->memory = MEMORY_KILLED;
+		return VERDICT_MEMORY_SHORT;
+	}
+	if (is_short && (profile->series.count || figures->is_unfinished))
+		return VERDICT_TOO_SHORT;
+	if (!has_data)
+		return VERDICT_NO_DATA;
+	return verdict->time.is_of_cpus ? judge_cpus(verdict) : judge_program(verdict);
+}
+
+struct verdict *verdict_reach(const struct profile *profile)
+{
+	if (text_equals(json_get_text(json_object_get(profile->facts, "task"), "analysis"),
+			"system"))
+		return NULL;
+
+	struct verdict *verdict = NEW(struct verdict);
+
+	triage_figures_gather(profile, &verdict->figures);
+	verdict->kind = judge(verdict, profile);
+	return verdict;
+}

@@ -1,0 +1,194 @@
+/* What follows from a verdict: a view of this run, or another analysis of its target. */
+#include <string.h>
+
+#include "core/base/buffer.h"
+#include "core/base/words.h"
+#include "core/findings/verdict.h"
+#include "core/profile/task_options.h"
+#include "core/query/executions.h"
+
+/* For watching the machine where the target gives no length. */
+#define WATCH_S 10
+
+static bool has_range(const struct profile *profile, const char *fact, const char *range)
+{
+	return text_equals(json_get_text(json_object_get(profile->facts, fact), "range"), range);
+}
+
+static void point_to_code(const struct verdict *verdict, const struct profile *profile,
+			  struct finding *finding)
+{
+	bool wants_kernel = verdict->kind == VERDICT_KERNEL_HEAVY;
+	const char *wrong_range = wants_kernel ? "user" : "kernel";
+
+	if (has_range(profile, "task", wrong_range)) {
+		finding->next_analysis = "hotspot";
+	} else if (has_range(profile, "recording", wrong_range)) {
+		text_replace(
+			&finding->advice,
+			text_format("%s To see the kernel's functions, record as root, or with "
+				    "kernel.perf_event_paranoid at 1.",
+				    finding->advice));
+	} else {
+		finding->view = wants_kernel ? "flame" : "functions";
+		if (metric_find(profile, CPU_TIME_METRIC) != 0)
+			finding_set_parameter(finding, "metric", CPU_TIME_METRIC);
+	}
+}
+
+void verdict_point_onward(const struct verdict *verdict, const struct profile *profile,
+			  struct finding *finding)
+{
+	bool has_waits = metric_find(profile, WAIT_TIME_METRIC) != NO_INDEX;
+	bool is_on_disk = verdict->cause == PART_BLOCKED + REASON_DISK;
+
+	switch (verdict->kind) {
+	case VERDICT_CPU_BOUND:
+	case VERDICT_KERNEL_HEAVY:
+		point_to_code(verdict, profile, finding);
+		if (has_waits)
+			finding->next_analysis = "hotspot";
+		break;
+	case VERDICT_WAIT_BOUND:
+	case VERDICT_MIXED:
+		finding->view = has_waits ? "waits" : NULL;
+		if (!has_waits && !verdict->time.is_of_cpus)
+			finding->next_analysis = "wait";
+		else if (is_on_disk)
+			finding->next_analysis = "system";
+		break;
+	case VERDICT_CPU_STARVED:
+	case VERDICT_MEMORY_SHORT:
+	case VERDICT_IDLE:
+		finding->next_analysis = "system";
+		break;
+	default:
+		break;
+	}
+}
+
+/* The machine is watched while the same program runs, or for as long as the last time. */
+static void change_to_system(const struct profile *profile, const json_t *task, json_t *changes)
+{
+	if (profile_target(profile) != TARGET_LAUNCH && !json_get_text(task, "while_command") &&
+	    json_get_number(task, "duration_s") <= 0)
+		json_set_integer(changes, "duration_s", WATCH_S);
+}
+
+static json_t *changes_for(const struct profile *profile, const json_t *task, const char *analysis)
+{
+	json_t *changes = json_pack("{ss}", "analysis", analysis);
+
+	if (text_equals(analysis, "system"))
+		change_to_system(profile, task, changes);
+	else
+		json_set_text(changes, "range", "all");
+	return changes;
+}
+
+static void add_word(struct buffer *line, const char *word)
+{
+	AUTO_FREE char *quoted = words_quote(word);
+
+	buffer_format(line, " %s", quoted);
+}
+
+static void add_flag(struct buffer *line, const struct task_option *option, const json_t *value)
+{
+	buffer_format(line, " --%s", option->flag);
+	if (json_is_string(value))
+		add_word(line, json_string_value(value));
+	if (json_is_number(value))
+		buffer_format(line, " %.15g", json_number_value(value));
+	for (size_t i = 0; i < json_array_size(value); i++)
+		buffer_format(line, "%c%.0f", i ? ',' : ' ',
+			      json_number_value(json_array_get(value, i)));
+}
+
+/* A run keeps no values, so the shell is asked for them, and stops if it has none. */
+static void add_environment(struct buffer *line, const json_t *names)
+{
+	static const char plain[] =
+		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789";
+
+	for (size_t i = 0; i < json_array_size(names); i++) {
+		const char *name = json_string_value(json_array_get(names, i));
+
+		if (!name)
+			continue;
+		buffer_append_text(line, " --env");
+		add_word(line, name);
+		if (name[strspn(name, plain)])
+			buffer_append_text(line, "=VALUE");
+		else
+			buffer_format(line, "=\"${%s?}\"", name);
+	}
+}
+
+static char *spec_to_command(const struct task_spec *spec, const char *analysis,
+			     const json_t *environment_names)
+{
+	AUTO(task_spec) struct task_spec plain = {0};
+	AUTO(text_list) struct text_list argv = {0};
+	AUTO(buffer) struct buffer line = {0};
+
+	task_spec_init(&plain);
+	buffer_format(&line, "perfboard record -o %s.perfboard", analysis);
+	for (size_t i = 0; i < task_option_count; i++) {
+		AUTO_JSON json_t *value = task_option_get_json(&task_options[i], spec);
+		AUTO_JSON json_t *usual = task_option_get_json(&task_options[i], &plain);
+
+		if (task_options[i].flag && task_options[i].kind != OPTION_ENVIRONMENT &&
+		    !json_equal(value, usual) &&
+		    !(spec->analysis == ANALYSIS_SYSTEM &&
+		      text_equals(task_options[i].field, "system")))
+			add_flag(&line, &task_options[i], value);
+	}
+	add_environment(&line, environment_names);
+	if (spec->command.count) {
+		task_spec_argv(spec, NULL, &argv);
+		buffer_append_text(&line, " --");
+	}
+	VECTOR_EACH(word, &argv)
+		add_word(&line, *word);
+	return buffer_take(&line);
+}
+
+/* NULL if the run does not say what its task was. */
+static char *command_for(const json_t *task, json_t *changes, const char *analysis)
+{
+	AUTO_JSON json_t *fields = json_is_object(task) ? json_deep_copy(task) : json_object();
+	AUTO(task_spec) struct task_spec spec = {0};
+
+	json_object_del(fields, "environment_names");
+	json_object_update(fields, changes);
+
+	AUTO(error) struct error *error = task_spec_from_json(fields, &spec);
+
+	return error ? NULL
+		     : spec_to_command(&spec, analysis, json_object_get(task, "environment_names"));
+}
+
+static const char *label_for(const struct profile *profile, const char *analysis)
+{
+	if (text_equals(analysis, "wait"))
+		return "Analyse the waits";
+	if (text_equals(analysis, "system"))
+		return "Analyse the system";
+	return has_range(profile, "task", "user") ? "Profile with the kernel"
+						  : "Profile the CPU time";
+}
+
+json_t *next_analysis_to_json(const struct profile *profile, const char *analysis)
+{
+	if (!analysis)
+		return json_null();
+
+	const json_t *task = json_object_get(profile->facts, "task");
+	json_t *changes = changes_for(profile, task, analysis);
+	AUTO_FREE char *command = command_for(task, changes, analysis);
+
+	return json_pack("{ss ss so so}", "analysis", analysis, "label",
+			 label_for(profile, analysis), "changes", changes, "command",
+			 json_text(command));
+}

@@ -1,0 +1,212 @@
+// The summary's charts, and the ways to its next analysis.
+
+import type { Series, SeriesAxis, SeriesSet } from "../api/series";
+import type { NextAnalysis } from "../api/triage";
+import type { Run, Summary, Task, User } from "../api/types";
+import { watchesMachine } from "./analyses";
+import { formatBytes, formatValue, joinFacts } from "./format";
+import { byStackingOrder, reasonOf } from "./reasons";
+import { href } from "./route";
+import { type ChartUnit, findSeries, type Line, plainValues } from "./series";
+import { launchObstacle } from "./task_form";
+
+export const TRIAGE_SERIES = "target.,machine.";
+
+const PART_COLORS: Record<string, string> = {
+  user: "user",
+  kernel: "kernel",
+  "run-queue": "reason-cpu",
+  throttled: "heat",
+  stolen: "reason-blocked",
+  blocked: "reason-unknown",
+  unknown: "soft",
+};
+
+/** The theme's colour for a part of the time, or for a reason. */
+export function partColor(name: string): string {
+  return PART_COLORS[name] ?? reasonOf(name).variable.slice("--".length);
+}
+
+export interface TriageChart {
+  title: string;
+  axis: SeriesAxis;
+  lines: Line[];
+  unit: ChartUnit;
+  isStacked?: boolean;
+  atLeast: number;
+  total?: string;
+  isEstimated?: boolean;
+  /** Why it is estimated or unavailable. */
+  note?: string;
+}
+
+type LinePlan = [name: string, label: string, color: string, isDashed?: boolean];
+
+interface ChartPlan extends Pick<TriageChart, "title" | "unit" | "isStacked" | "atLeast"> {
+  lines: LinePlan[];
+}
+
+const CPU_PLAN: ChartPlan = {
+  title: "CPUs busy",
+  unit: "number",
+  isStacked: true,
+  atLeast: 1,
+  lines: [
+    ["target.user-time", "User", "user"],
+    ["target.system-time", "Kernel", "kernel"],
+  ],
+};
+
+const MORE_PLANS: ChartPlan[] = [
+  {
+    title: "Storage",
+    unit: "bytes/s",
+    atLeast: 2 ** 20,
+    lines: [
+      ["target.read-bytes", "Read", "user"],
+      ["target.write-bytes", "Written", "reason-disk"],
+    ],
+  },
+  {
+    title: "Page faults",
+    unit: "count/s",
+    atLeast: 100,
+    lines: [
+      ["target.minor-faults", "Minor", "user"],
+      ["target.major-faults", "Major", "heat"],
+    ],
+  },
+  {
+    title: "Context switches",
+    unit: "count/s",
+    atLeast: 100,
+    lines: [
+      ["target.voluntary-switches", "Blocked", "user"],
+      ["target.involuntary-switches", "Preempted", "reason-cpu"],
+    ],
+  },
+  {
+    title: "Memory",
+    unit: "bytes",
+    atLeast: 2 ** 20,
+    lines: [
+      ["target.resident-bytes", "Resident", "user"],
+      ["target.swapped-bytes", "Swapped", "heat"],
+      ["target.memory-limit-bytes", "Limit", "muted", true],
+    ],
+  },
+  {
+    title: "The machine's CPUs",
+    unit: "number",
+    isStacked: true,
+    atLeast: 1,
+    lines: [
+      ["machine.user-time", "User", "user"],
+      ["machine.system-time", "Kernel", "kernel"],
+      ["machine.steal-time", "Stolen", partColor("stolen")],
+    ],
+  },
+  { title: "Load average", unit: "number", atLeast: 1, lines: [["machine.load", "1 min", "user"]] },
+  {
+    title: "CPU quota",
+    unit: "number",
+    isStacked: true,
+    atLeast: 1,
+    lines: [
+      ["target.throttled-time", "Throttled", partColor("throttled")],
+      ["target.cpu-quota", "Quota", "muted", true],
+    ],
+  },
+];
+
+function totalText([first, ...rest]: Series[]): string | undefined {
+  if (!first || first.name.startsWith("machine.")) return undefined;
+  if (first.kind === "level") return first.peak ? `peak ${formatBytes(first.peak)}` : undefined;
+  if (first.total === null) return undefined;
+  const total = rest.reduce((sum, each) => sum + (each.total ?? 0), first.total);
+  return `${formatValue(total, first.unit)} in all`;
+}
+
+function chartOf(set: SeriesSet, plan: ChartPlan, found: [Series, Line][]): TriageChart {
+  const all = found.map(([series]) => series);
+  return {
+    ...plan,
+    axis: set,
+    lines: found.map(([, line]) => line),
+    total: totalText(all),
+    isEstimated: all.some(({ source }) => source === "estimated"),
+    note: joinFacts(...new Set(all.map(({ note }) => note))) || undefined,
+  };
+}
+
+/** A memory limit far above the use would flatten the chart. */
+function isInReach(set: SeriesSet, { name, peak }: Series): boolean {
+  const used = findSeries(set, "target.resident-bytes")?.peak ?? 0;
+  return name !== "target.memory-limit-bytes" || (peak ?? 0) <= 8 * used;
+}
+
+function plannedChart(set: SeriesSet, plan: ChartPlan): TriageChart[] {
+  const found = plan.lines.flatMap(([name, label, color, isDashed]): [Series, Line][] => {
+    const series = findSeries(set, name);
+    if (!series || !isInReach(set, series)) return [];
+    return [[series, { label, color, isDashed, values: plainValues(series) }]];
+  });
+  return found.length > 0 ? [chartOf(set, plan, found)] : [];
+}
+
+function waitingChart(set: SeriesSet): TriageChart[] {
+  const blocked = set.series
+    .filter(({ name, total }) => name === "target.blocked-time" && total)
+    .sort((a, b) => byStackingOrder(a.subject ?? "", b.subject ?? ""));
+  const queue = findSeries(set, "target.run-queue-time");
+  const found = [...(queue ? [queue] : []), ...blocked].map((series): [Series, Line] => {
+    const { label, variable } = reasonOf(series.subject ?? "cpu");
+    const line = { label: series === queue ? "Run queue" : label, color: variable.slice(2) };
+    return [series, { ...line, values: plainValues(series) }];
+  });
+  const plan: ChartPlan = { ...CPU_PLAN, title: "Threads waiting" };
+  return found.length > 0 ? [{ ...chartOf(set, plan, found), total: undefined }] : [];
+}
+
+/** For a run without readings. A mode that was not sampled is not known to be idle. */
+function sampledCpuChart({ timeline, execution, recording }: Summary): TriageChart[] {
+  if (!timeline?.user.length) return [];
+  const lines = [
+    { label: "User", color: "user", values: timeline.user },
+    { label: "Kernel", color: "kernel", values: timeline.kernel },
+  ];
+  const sampled = lines.filter(({ color }) => color === recording?.range);
+  const duration_ns = execution?.elapsed_ns || timeline.user.length * (timeline.bucket_ns ?? 0);
+  const axis = { duration_ns, bucket_ns: timeline.bucket_ns };
+  return [{ ...CPU_PLAN, axis, lines: sampled.length > 0 ? sampled : lines }];
+}
+
+/** The charts beside the top functions. */
+export function mainCharts(summary: Summary, set: SeriesSet | undefined): TriageChart[] {
+  const cpu = set ? plannedChart(set, CPU_PLAN) : [];
+  return set && cpu.length > 0 ? [...cpu, ...waitingChart(set)] : sampledCpuChart(summary);
+}
+
+export function moreCharts(set: SeriesSet): TriageChart[] {
+  return MORE_PLANS.flatMap((plan) => plannedChart(set, plan));
+}
+
+/**
+ * How this user gets the next analysis. Another user's task would act with this user's rights, and
+ * may lack its environment, so it goes through the form.
+ */
+export function nextStep(
+  next: NextAnalysis,
+  { run, task }: { run: Run; task: Task },
+  { user, viewedRuns }: { user: User; viewedRuns: number },
+): "command" | "start" | "form" | "ask-admin" | "none" {
+  if (viewedRuns > 0 || run.node === null) return next.command ? "command" : "none";
+  if (launchObstacle(user) !== null) return "none";
+  if (watchesMachine(next.analysis) && user.role !== "admin") return "ask-admin";
+  return task.owner === user.name ? "start" : "form";
+}
+
+export function nextFormHref({ changes }: NextAnalysis, { task, node }: Run): string {
+  const asked = Object.entries(changes).map(([field, value]) => [field, String(value)]);
+  return href("tasks/new", { from: task, node: node?.id, ...Object.fromEntries(asked) });
+}
