@@ -49,6 +49,16 @@ void meter_set_advance(struct meter_set *set, int64_t time_ns)
 	}
 }
 
+void meter_set_note_exit(struct meter_set *set, int64_t time_ns, pid_t pid,
+			 const struct rusage *usage)
+{
+	set->log.time_ns = time_ns;
+	VECTOR_EACH(meter, &set->meters) {
+		if (set->is_running && (*meter)->operations->note_exit)
+			(*meter)->operations->note_exit(*meter, &set->log, pid, usage);
+	}
+}
+
 void meter_set_end(struct meter_set *set, int64_t time_ns)
 {
 	if (!set->is_running)

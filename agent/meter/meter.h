@@ -1,6 +1,8 @@
 /* Meters read the kernel's statistics while a run is recorded. They live in the supervisor. */
 #pragma once
 
+#include <sys/resource.h>
+
 #include "agent/meter/meter_log.h"
 
 struct meter;
@@ -18,6 +20,10 @@ struct meter_operations {
 	void (*end)(struct meter *meter, struct meter_log *log);
 
 	void (*destroy)(struct meter *meter);
+
+	/* May be NULL. A child of the supervisor has ended, and is about to be reaped. */
+	void (*note_exit)(struct meter *meter, struct meter_log *log, pid_t pid,
+			  const struct rusage *usage);
 };
 
 /* The first member of each kind of meter. */
@@ -48,7 +54,9 @@ int64_t meter_set_due_ns(const struct meter_set *set);
 /* Reads those that are due. */
 void meter_set_advance(struct meter_set *set, int64_t time_ns);
 
-/* Does nothing unless they have begun. */
+/* These do nothing unless they have begun. */
+void meter_set_note_exit(struct meter_set *set, int64_t time_ns, pid_t pid,
+			 const struct rusage *usage);
 void meter_set_end(struct meter_set *set, int64_t time_ns);
 
 void meter_set_deinit(struct meter_set *set);

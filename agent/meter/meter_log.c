@@ -78,6 +78,18 @@ void meter_log_add(struct meter_log *log, uint32_t series, int64_t value)
 	logged->time_ns = time_ns;
 }
 
+void meter_log_add_since(struct meter_log *log, uint32_t series, int64_t from_ns, int64_t value)
+{
+	const struct logged_series *logged = &log->series.items[series];
+	int64_t now_ns = log->time_ns;
+
+	log->time_ns = from_ns;
+	if (logged->type->kind == SERIES_AMOUNT && logged->time_ns < rounded_time_ns(log))
+		meter_log_add(log, series, 0);
+	log->time_ns = now_ns;
+	meter_log_add(log, series, value);
+}
+
 void meter_log_add_total(struct meter_log *log, uint32_t series, int64_t total)
 {
 	struct logged_series *logged = &log->series.items[series];

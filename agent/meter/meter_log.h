@@ -53,6 +53,9 @@ void meter_log_mark(struct meter_log *log, uint32_t series, enum value_source so
 /* A level; or the amount since the series' previous reading, or since the execution began. */
 void meter_log_add(struct meter_log *log, uint32_t series, int64_t value);
 
+/* The same for a series that may have rested: nothing was added to it before `from_ns`. */
+void meter_log_add_since(struct meter_log *log, uint32_t series, int64_t from_ns, int64_t value);
+
 /*
  * Logs how far a running total has grown. Its first value in an execution only sets the start, and
  * one that fell, as when a device was reset, leaves a gap.

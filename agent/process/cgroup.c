@@ -1,5 +1,6 @@
 #include "agent/process/cgroup.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -49,6 +50,40 @@ struct cpu_times cgroup_times(int fd)
 
 	return (struct cpu_times){stat_microseconds_ns(text, "\nuser_usec "),
 				  stat_microseconds_ns(text, "\nsystem_usec ")};
+}
+
+static void list_own_processes(const char *folder, struct number_list *pids)
+{
+	AUTO_FREE char *path = path_join(folder, "cgroup.procs");
+	AUTO(buffer) struct buffer text = {0};
+
+	error_destroy(file_read(path, SIZE_MAX, &text));
+	number_list_append_ids(text.bytes, pids);
+}
+
+static void list_subfolders(const char *folder, struct text_list *folders)
+{
+	DIR *entries = opendir(folder);
+
+	if (!entries)
+		return;
+	for (const struct dirent *entry; (entry = readdir(entries));) {
+		if (entry->d_type == DT_DIR && !text_equals(entry->d_name, ".") &&
+		    !text_equals(entry->d_name, ".."))
+			text_list_adopt(folders, path_join(folder, entry->d_name));
+	}
+	closedir(entries);
+}
+
+void cgroup_list_processes(int fd, struct number_list *pids)
+{
+	AUTO(text_list) struct text_list folders = {0};
+
+	text_list_adopt(&folders, text_format("/proc/self/fd/%d", fd));
+	for (size_t i = 0; i < folders.count; i++) {
+		list_own_processes(folders.items[i], pids);
+		list_subfolders(folders.items[i], &folders);
+	}
 }
 
 /* Below this process's own cgroup v2, so that its limits go on holding. NULL if there is none. */

@@ -1,11 +1,13 @@
 #include "agent/process/process_access.h"
 
 #include <pwd.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "agent/process/account_list.h"
 #include "agent/process/file_owner.h"
 #include "agent/process/process_snapshot.h"
+#include "core/base/file.h"
 #include "core/base/memory.h"
 
 enum {
@@ -114,4 +116,12 @@ bool process_access_allows(const struct process_access *access, pid_t pid)
 	if (owner.st_uid == access->uids.items[0] && inspector.st_uid != owner.st_uid)
 		return has_open_thread(pid, owner.st_uid);
 	return number_list_has(&access->uids, owner.st_uid);
+}
+
+bool process_access_hides_others(void)
+{
+	AUTO(buffer) struct buffer mounts = {0};
+	AUTO(error) struct error *error = file_read("/proc/self/mounts", SIZE_MAX, &mounts);
+
+	return error || strstr(buffer_text(&mounts), "hidepid=");
 }

@@ -35,3 +35,6 @@ bool process_access_allows(const struct process_access *access, pid_t pid);
 
 /* Whether the process has an id outside the fence, and which. False where there is no fence. */
 bool process_access_fences_off(const struct process_access *access, pid_t pid, uid_t *uid);
+
+/* Whether /proc shows an account only the processes that it may inspect. */
+bool process_access_hides_others(void);

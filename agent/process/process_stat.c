@@ -67,18 +67,29 @@ bool process_stat_read(pid_t pid, struct process_stat *out)
 	return process_stat_parse(text, out);
 }
 
-void process_stat_read_all(struct process_stat_list *list)
+void process_list_ids(struct number_list *pids)
 {
 	DIR *proc = opendir("/proc");
-	struct process_stat process;
 
 	if (!proc)
 		return;
 	for (const struct dirent *entry; (entry = readdir(proc));) {
-		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+		uint32_t pid = (uint32_t)strtoul(entry->d_name, NULL, 10);
 
-		if (pid > 0 && process_stat_read(pid, &process))
-			VECTOR_PUSH(list, process);
+		if (pid)
+			VECTOR_PUSH(pids, pid);
 	}
 	closedir(proc);
+}
+
+void process_stat_read_all(struct process_stat_list *list)
+{
+	AUTO_VECTOR struct number_list pids = {0};
+	struct process_stat process;
+
+	process_list_ids(&pids);
+	VECTOR_EACH(pid, &pids) {
+		if (process_stat_read((pid_t)*pid, &process))
+			VECTOR_PUSH(list, process);
+	}
 }

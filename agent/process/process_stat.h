@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "core/base/vector.h"
+#include "core/base/number_list.h"
 
 struct cpu_times {
 	int64_t user_ns;
@@ -46,5 +46,6 @@ bool process_stat_parse(const char *text, struct process_stat *out);
 /* Returns false if the process is gone. */
 bool process_stat_read(pid_t pid, struct process_stat *out);
 
-/* Appends every process that is visible. */
+/* Each appends every process that is visible. */
+void process_list_ids(struct number_list *pids);
 void process_stat_read_all(struct process_stat_list *list);

@@ -5,7 +5,7 @@
 
 #include "agent/process/file_owner.h"
 #include "agent/process/process_list.h"
-#include "core/base/file.h"
+#include "core/base/buffer.h"
 #include "core/base/path.h"
 
 enum {
@@ -211,14 +211,6 @@ static struct error *no_such_process(pid_t pid)
 			    "There is no process %d", pid);
 }
 
-static bool proc_hides_others(void)
-{
-	AUTO(buffer) struct buffer mounts = {0};
-	AUTO(error) struct error *error = file_read("/proc/self/mounts", SIZE_MAX, &mounts);
-
-	return error || strstr(buffer_text(&mounts), "hidepid=");
-}
-
 /* NULL unless it is the node's fence that keeps out a process which the user could have. */
 static struct error *fenced_off(pid_t pid, uid_t owner, const struct process_access *access)
 {
@@ -242,7 +234,7 @@ static struct error *not_permitted(pid_t pid, const struct process_access *acces
 	AUTO_FREE char *path = text_format("/proc/%d", pid);
 	struct stat folder;
 
-	if (stat(path, &folder) != 0 || (!access->is_everything && proc_hides_others()))
+	if (stat(path, &folder) != 0 || (!access->is_everything && process_access_hides_others()))
 		return no_such_process(pid);
 	TRY(fenced_off(pid, folder.st_uid, access));
 

@@ -72,6 +72,7 @@ static bool attached_is_gone(struct target *target)
 static void attached_destroy(struct target *target)
 {
 	vector_deinit(&((struct attached_target *)target)->processes);
+	vector_deinit(&target->pids);
 	free(target);
 }
 
@@ -155,6 +156,7 @@ static struct error *attach(struct attached_target *attached, const struct job *
 	}
 	process_snapshot_post(pid, recording->recorder.channel);
 	VECTOR_PUSH(&attached->processes, process);
+	VECTOR_PUSH(&attached->target.pids, (uint32_t)pid);
 	return NULL;
 }
 
@@ -164,7 +166,7 @@ struct error *attached_target_open(const struct job *job, struct recording *reco
 	AUTO_VECTOR struct number_list pids = {0};
 	struct attached_target *attached = NEW(struct attached_target);
 
-	attached->target.operations = &operations;
+	attached->target = (struct target){&operations, .cgroup_fd = -1};
 	*out = &attached->target;
 	TRY(target_search_find(job->spec, job->access, &pids));
 	VECTOR_EACH(pid, &pids)

@@ -2,6 +2,7 @@
 
 #include <signal.h>
 #include <sys/ioctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "agent/process/cgroup.h"
@@ -58,27 +59,30 @@ struct error *program_prepare(struct program *program, const struct job *job, js
 	return NULL;
 }
 
-static int64_t timeval_ns(struct timeval time)
+pid_t program_find_ended(struct rusage *usage)
 {
-	return time.tv_sec * NS_PER_S + time.tv_usec * NS_PER_US;
+	siginfo_t ended = {0};
+
+	/* The C library's waitid() leaves out the last argument. */
+	syscall(SYS_waitid, P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT, usage);
+	return ended.si_pid;
 }
 
-void program_reap(struct program *program, int *spared_status)
+void program_reap(struct program *program, pid_t pid, int *spared_status)
 {
-	struct rusage usage;
+	struct rusage usage = {0};
 	int status = 0;
 
-	for (pid_t pid; (pid = wait4(-1, &status, WNOHANG, &usage)) > 0;) {
-		if (number_list_has(&program->spared, (uint32_t)pid)) {
-			*spared_status = status;
-			continue;
-		}
-		program->reaped.user_ns += timeval_ns(usage.ru_utime);
-		program->reaped.system_ns += timeval_ns(usage.ru_stime);
-		if (pid == program->child.pid && !program->has_exited) {
-			program->has_exited = true;
-			program->wait_status = status;
-		}
+	wait4(pid, &status, 0, &usage);
+	if (number_list_has(&program->spared, (uint32_t)pid)) {
+		*spared_status = status;
+		return;
+	}
+	program->reaped.user_ns += clock_timeval_ns(usage.ru_utime);
+	program->reaped.system_ns += clock_timeval_ns(usage.ru_stime);
+	if (pid == program->child.pid && !program->has_exited) {
+		program->has_exited = true;
+		program->wait_status = status;
 	}
 }
 

@@ -36,8 +36,11 @@ void program_reset(struct program *program);
 /* Forks it. It waits for launcher_release(). */
 struct error *program_prepare(struct program *program, const struct job *job, json_t *warnings);
 
-/* Reaps the children that have ended. It gives the status of a spared one to *spared_status. */
-void program_reap(struct program *program, int *spared_status);
+/* A child that has ended, which stays a zombie for now, and what it used; or 0. */
+pid_t program_find_ended(struct rusage *usage);
+
+/* Reaps such a child. It gives the status of a spared one to *spared_status. */
+void program_reap(struct program *program, pid_t pid, int *spared_status);
 
 /* The CPU time of the whole tree so far. *running gets how many of its processes are alive. */
 struct cpu_times program_times(const struct program *program, size_t *running);

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include "agent/analyses/system/meters.h"
+#include "agent/analyses/triage/triage_meter.h"
 #include "agent/meter/machine_meter.h"
 #include "agent/supervisor/attached_target.h"
 #include "agent/supervisor/system_target.h"
@@ -106,11 +107,19 @@ static struct error *prepare_program(struct session *session)
 static void add_meters(struct session *session)
 {
 	struct meter_set *set = &session->recording.meters;
+	const struct triage_subject subject = {
+		.job = session->job,
+		.spared = &session->program.spared,
+		.attached = session->target ? &session->target->pids : NULL,
+		.cgroup_fd = session->target ? session->target->cgroup_fd : -1,
+	};
 
 	if (session->job->spec->analysis == ANALYSIS_SYSTEM) {
 		system_meters_add(set);
 		return;
 	}
+	/* First, as the others' reading would show in what it finds of the threads. */
+	VECTOR_PUSH(&set->meters, triage_meter_create(&subject));
 	VECTOR_PUSH(&set->meters, machine_meter_create());
 }
 
@@ -351,6 +360,19 @@ static void end_delay(struct session *session)
 {
 	enable_sampling(session);
 	begin_meters(session);
+}
+
+void session_reap(struct session *session, int *spared_status)
+{
+	struct rusage usage = {0};
+
+	for (pid_t pid; (pid = program_find_ended(&usage)) > 0;) {
+		int64_t time_ns = clock_monotonic_ns() - session->recording.report.start_ns;
+
+		if (!number_list_has(&session->program.spared, (uint32_t)pid))
+			meter_set_note_exit(&session->recording.meters, time_ns, pid, &usage);
+		program_reap(&session->program, pid, spared_status);
+	}
 }
 
 void session_advance(struct session *session)

@@ -44,6 +44,9 @@ int64_t session_deadline_ns(const struct session *session);
 /* Reads meters, ends the delay when it is up, and the recording when its time or subject is. */
 void session_advance(struct session *session);
 
+/* Reaps the children that have ended. It gives the status of a spared one to *spared_status. */
+void session_reap(struct session *session, int *spared_status);
+
 /* Tells the recorder how things stand. */
 void session_report(struct session *session);
 

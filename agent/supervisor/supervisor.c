@@ -195,9 +195,9 @@ static void supervise(struct supervisor *supervisor)
 		report_progress(supervisor);
 		wait_for_events(supervisor);
 		/* Ctrl-C reaches the program too, and that counts as a stop, not as its crash. */
-		program_reap(&supervisor->session.program, &supervisor->recorder_status);
+		session_reap(&supervisor->session, &supervisor->recorder_status);
 		handle_parent(supervisor);
-		program_reap(&supervisor->session.program, &supervisor->recorder_status);
+		session_reap(&supervisor->session, &supervisor->recorder_status);
 		session_advance(&supervisor->session);
 		output_capture_read(&supervisor->session.program.output);
 		handle_recorder(supervisor);

@@ -11,28 +11,25 @@
 struct system_target {
 	struct target target;
 	const struct task_spec *spec;
-	int cgroup_fd; /* or -1 */
 };
 
 static struct cpu_times system_times(struct target *target)
 {
 	const struct system_target *system = (struct system_target *)target;
 
-	if (system->cgroup_fd >= 0)
-		return cgroup_times(system->cgroup_fd);
+	if (target->cgroup_fd >= 0)
+		return cgroup_times(target->cgroup_fd);
 	return cpu_stat_read(&system->spec->cpus).busy;
 }
 
 static bool system_is_gone(struct target *target)
 {
-	const struct system_target *system = (struct system_target *)target;
-
-	return system->cgroup_fd >= 0 && faccessat(system->cgroup_fd, "cgroup.procs", F_OK, 0) != 0;
+	return target->cgroup_fd >= 0 && faccessat(target->cgroup_fd, "cgroup.procs", F_OK, 0) != 0;
 }
 
 static void system_destroy(struct target *target)
 {
-	fd_close(&((struct system_target *)target)->cgroup_fd);
+	fd_close(&target->cgroup_fd);
 	free(target);
 }
 
@@ -101,15 +98,15 @@ struct error *system_target_open(const struct job *job, struct recording *record
 	AUTO_VECTOR struct process_stat_list processes = {0};
 	struct system_target *system = NEW(struct system_target);
 
-	*system = (struct system_target){{&operations}, job->spec, -1};
+	*system = (struct system_target){{&operations, .cgroup_fd = -1}, job->spec};
 	*out = &system->target;
 	TRY(task_spec_check_reach(job->spec, job->access->is_everything));
 	if (!task_spec_takes_samples(job->spec))
 		return NULL;
 	TRY(system_target_check(job->spec));
 	if (job->spec->cgroup)
-		TRY(cgroup_open(job->spec->cgroup, &system->cgroup_fd));
-	TRY(event_set_add_cpus(&recording->events, &job->spec->cpus, system->cgroup_fd));
+		TRY(cgroup_open(job->spec->cgroup, &system->target.cgroup_fd));
+	TRY(event_set_add_cpus(&recording->events, &job->spec->cpus, system->target.cgroup_fd));
 	/* Any process may yet move to those CPUs or into that cgroup. */
 	process_stat_read_all(&processes);
 	VECTOR_EACH(process, &processes)

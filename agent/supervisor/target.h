@@ -19,4 +19,6 @@ struct target_operations {
 /* The first member of each kind of target. */
 struct target {
 	const struct target_operations *operations;
+	struct number_list pids; /* that were attached to */
+	int cgroup_fd;		 /* of the cgroup that is sampled, or -1 */
 };

@@ -71,3 +71,16 @@ bool number_list_has(const struct number_list *list, uint32_t number)
 	}
 	return false;
 }
+
+void number_list_append_ids(const char *text, struct number_list *list)
+{
+	for (char *end = NULL; text; text = end) {
+		uint32_t id = (uint32_t)strtoul(text, &end, 10);
+
+		if (end == text)
+			return;
+		/* A process outside the reader's namespace reads as 0. */
+		if (id)
+			VECTOR_PUSH(list, id);
+	}
+}

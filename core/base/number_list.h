@@ -20,6 +20,9 @@ struct number_list {
  */
 bool number_list_parse(const char *text, struct number_list *list);
 
+/* Appends ids as the kernel lists them: any number, parted by white space. `text` may be NULL. */
+void number_list_append_ids(const char *text, struct number_list *list);
+
 /* As "0-3,8", in the list's order. The caller frees it. */
 char *number_list_format(const struct number_list *list);
 

@@ -1,0 +1,66 @@
+#include "agent/analyses/triage/pace.h"
+
+#include <math.h>
+
+#include "agent/meter/meter.h"
+#include "core/base/clock.h"
+
+/* What a look costs beyond what it measures of itself: waking up, and going back to sleep. */
+#define WAKING_COST_NS (25 * NS_PER_US)
+
+/* A short program is seen only if some looks may be taken before they are earned. */
+#define CREDIT_NS (500 * NS_PER_MS)
+
+#define FIRST_INTERVAL_NS (2.0 * NS_PER_MS)
+#define USUAL_INTERVAL_NS (10.0 * NS_PER_MS)
+#define LONGEST_INTERVAL_NS (250.0 * NS_PER_MS)
+
+/* A reading goes ahead while the debt is below this, so that the series keep their grid. */
+#define PATIENCE_NS (250 * NS_PER_MS)
+
+enum {
+	/* Elapsed time for each unit of cost. A target that is blocked does not miss the CPU. */
+	PRICE_WHILE_READY = 500,
+	PRICE_WHILE_STALLED = 100,
+
+	/* While nothing changes, the interval grows to this part of the time since something did.
+	 */
+	CALM_PART_WHILE_READY = 4,
+	CALM_PART_WHILE_STALLED = 25,
+};
+
+void pace_restart(struct pace *pace)
+{
+	uint64_t seed = (uint64_t)clock_monotonic_ns();
+
+	*pace = (struct pace){.paid_at_ns = -CREDIT_NS};
+	for (size_t i = 0; i < ARRAY_LENGTH(pace->random); i++, seed >>= 16)
+		pace->random[i] = (unsigned short)seed;
+}
+
+int64_t pace_next_look_ns(struct pace *pace, const struct look_outcome *outcome)
+{
+	int64_t now_ns = outcome->time_ns;
+
+	if (outcome->found_change)
+		pace->changed_at_ns = now_ns;
+	if (pace->paid_at_ns < now_ns - CREDIT_NS)
+		pace->paid_at_ns = now_ns - CREDIT_NS;
+	pace->paid_at_ns += (outcome->cost_ns + WAKING_COST_NS) *
+			    (outcome->found_ready ? PRICE_WHILE_READY : PRICE_WHILE_STALLED);
+
+	double usual_ns = fmin(FIRST_INTERVAL_NS + (double)now_ns / 8, USUAL_INTERVAL_NS);
+	double calm_ns = (double)(now_ns - pace->changed_at_ns) /
+			 (outcome->found_ready ? CALM_PART_WHILE_READY : CALM_PART_WHILE_STALLED);
+	double wanted_ns = fmin(fmax(usual_ns, calm_ns), LONGEST_INTERVAL_NS);
+	double interval_ns = fmax(wanted_ns, (double)(pace->paid_at_ns - now_ns));
+
+	return now_ns + llround(interval_ns * (0.5 + erand48(pace->random)));
+}
+
+int64_t pace_next_reading_ns(const struct pace *pace, int64_t time_ns)
+{
+	int64_t earliest_ns = pace->paid_at_ns - PATIENCE_NS;
+
+	return meter_next_reading_ns(earliest_ns > time_ns ? earliest_ns : time_ns);
+}

@@ -1,0 +1,38 @@
+/* The threads of one process. The kernel forgets a thread's waits and switches when it ends. */
+#pragma once
+
+#include "agent/analyses/triage/look.h"
+
+struct watched_thread;
+
+/* Set `pid`, and leave the rest zero. */
+struct thread_watch {
+	pid_t pid;
+	VECTOR(struct watched_thread *) threads;
+	bool is_closed;	  /* what its threads wait for may not be read */
+	bool needs_list;  /* one has ended, so their number does not tell whether one is new */
+	bool is_restless; /* one has run lately, and may be waiting for a CPU */
+	int64_t living;
+
+	/* As of the last reading. */
+	int64_t resident_bytes;
+	int64_t swapped_bytes;
+	int64_t peak_bytes;
+};
+
+/* Finds new threads. With `are_old`, what they have done so far does not count. */
+void thread_watch_list(struct thread_watch *watch, bool are_old);
+
+/* Without `may_have_run`, no file is read, and each thread is taken to be as it was. */
+void thread_watch_look(struct thread_watch *watch, struct look *look, bool may_have_run);
+
+/* Takes the last figures of a process that has ended just now, and is not yet reaped. */
+void thread_watch_take_last(struct thread_watch *watch, struct look *look);
+
+/* Forgets time and causes so far. A program that is not yet released waits only for Perfboard. */
+void thread_watch_restart(struct thread_watch *watch, bool keeps_causes);
+
+/* For a process that is gone. */
+void thread_watch_end(struct thread_watch *watch, struct look *look);
+
+void thread_watch_deinit(struct thread_watch *watch, struct task_files *files);

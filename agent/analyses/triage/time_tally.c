@@ -1,0 +1,136 @@
+#include "agent/analyses/triage/time_tally.h"
+
+#include <math.h>
+#include <string.h>
+
+/* When all threads are blocked, how likely it is that one which waits so holds up the others. */
+enum rank {
+	RANK_CHILD,
+	RANK_CONDITION,
+	RANK_UNKNOWN,
+	RANK_REQUEST,  /* for work from outside */
+	RANK_INCIDENT, /* a timer is often a reporter's, and a pipe leads to another of the target
+			*/
+	RANK_WORK,
+};
+
+static enum rank rank_of(struct wait_cause cause)
+{
+	switch (cause.reason) {
+	case REASON_CHILD:
+		return RANK_CHILD;
+	case REASON_CONDITION:
+		return RANK_CONDITION;
+	case REASON_OTHER:
+		return cause.is_for_others ? RANK_CHILD : RANK_UNKNOWN;
+	case REASON_UNKNOWN:
+		return RANK_UNKNOWN;
+	case REASON_SLEEP:
+	case REASON_PIPE:
+		return cause.is_for_others ? RANK_REQUEST : RANK_INCIDENT;
+	default:
+		return cause.is_for_others ? RANK_REQUEST : RANK_WORK;
+	}
+}
+
+void time_tally_count_ready(struct time_tally *tally)
+{
+	tally->census.ready++;
+}
+
+void time_tally_count_blocked(struct time_tally *tally, struct thread_account *account,
+			      struct wait_cause cause)
+{
+	int rank = (int)rank_of(cause);
+
+	account->cause = cause;
+	account->has_cause = true;
+	account->may_have_blocked = true;
+	time_tally_settle(tally, account);
+	if (rank < tally->census.rank)
+		return;
+	if (rank > tally->census.rank) {
+		memset(tally->census.blocked_by_reason, 0, sizeof(tally->census.blocked_by_reason));
+		tally->census.blocked = 0;
+		tally->census.rank = rank;
+	}
+	tally->census.blocked++;
+	tally->census.blocked_by_reason[cause.reason]++;
+}
+
+void time_tally_end_look(struct time_tally *tally, int64_t since_last_ns)
+{
+	bool is_stalled = tally->census.blocked && !tally->census.ready;
+
+	tally->sampled_ready_ns += tally->census.ready * since_last_ns;
+	for (int reason = 0; is_stalled && reason < REASON_COUNT; reason++)
+		tally->interval.stalled_ns[reason] += since_last_ns *
+						      tally->census.blocked_by_reason[reason] /
+						      tally->census.blocked;
+	memset(&tally->census, 0, sizeof(tally->census));
+}
+
+void time_tally_settle(struct time_tally *tally, struct thread_account *account)
+{
+	enum wait_reason reason = account->has_cause ? account->cause.reason : REASON_UNKNOWN;
+	bool is_idle = account->has_cause && account->cause.is_for_others;
+
+	/* What the books leave of such a thread's time was stolen, or is a wait not yet booked. */
+	if (!account->may_have_blocked)
+		account->unsettled_ns = 0;
+	if (account->unsettled_ns <= 0)
+		return;
+	(is_idle ? tally->interval.idle_ns : tally->interval.blocked_ns)[reason] +=
+		account->unsettled_ns;
+	account->blocked_ns += account->unsettled_ns;
+	account->unsettled_ns = 0;
+}
+
+void time_tally_close_account(struct time_tally *tally, struct thread_account *account,
+			      bool lived_through)
+{
+	time_tally_settle(tally, account);
+	if (lived_through &&
+	    (!tally->has_witness || account->blocked_ns < tally->least_blocked_ns)) {
+		tally->has_witness = true;
+		tally->least_blocked_ns = account->blocked_ns;
+	}
+	account->blocked_ns = 0;
+	account->may_have_blocked = false;
+}
+
+static int64_t sum_of(const int64_t times_ns[REASON_COUNT])
+{
+	int64_t sum_ns = 0;
+
+	for (int reason = 0; reason < REASON_COUNT; reason++)
+		sum_ns += times_ns[reason];
+	return sum_ns;
+}
+
+/* The stalls that were seen, or else the waits that could have been stalls. */
+static const int64_t *best_shares(const struct interval_times *times)
+{
+	if (sum_of(times->stalled_ns))
+		return times->stalled_ns;
+	return sum_of(times->blocked_ns) ? times->blocked_ns : times->idle_ns;
+}
+
+/* With one thread at work the two bounds meet, and nothing of the sum is left to chance. */
+struct interval_times time_tally_take_interval(struct time_tally *tally, int64_t least_stalled_ns)
+{
+	struct interval_times times = tally->interval;
+	const int64_t *shares = best_shares(&tally->interval);
+	double whole = (double)sum_of(shares);
+	double blocked_ns = (double)(sum_of(times.blocked_ns) + sum_of(times.idle_ns));
+	double stalled_ns =
+		fmax((double)sum_of(times.stalled_ns), fmin((double)least_stalled_ns, blocked_ns));
+
+	if (tally->has_witness)
+		stalled_ns = fmin(stalled_ns, (double)tally->least_blocked_ns);
+	for (int reason = 0; whole > 0 && reason < REASON_COUNT; reason++)
+		times.stalled_ns[reason] = llround(stalled_ns * (double)shares[reason] / whole);
+	tally->interval = (struct interval_times){0};
+	tally->has_witness = false;
+	return times;
+}

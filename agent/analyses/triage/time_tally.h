@@ -1,0 +1,61 @@
+/*
+ * Sums up what looks at threads have shown. How long a thread was blocked is what the scheduler's
+ * books leave of its time; what for, and whether all were blocked at once, is sampled. No I/O here.
+ */
+#pragma once
+
+#include "agent/waiting/wait_cause.h"
+
+/* One thread's time off the run queue that has no reason yet. All zeros is a new thread's. */
+struct thread_account {
+	int64_t unsettled_ns; /* negative if too much was settled */
+	int64_t blocked_ns;   /* in the present interval */
+	bool may_have_blocked;
+	bool has_cause;
+	struct wait_cause cause; /* the last that was seen */
+};
+
+/* Of the present interval, which is the time between two readings. */
+struct interval_times {
+	int64_t blocked_ns[REASON_COUNT];
+	int64_t idle_ns[REASON_COUNT];
+	int64_t stalled_ns[REASON_COUNT];
+};
+
+struct time_tally {
+	/* Since the execution began, of the threads that were seen. */
+	int64_t running_ns;
+	int64_t queued_ns;
+	int64_t sampled_ready_ns; /* running or queued; it covers threads too short to be followed
+				   */
+	int64_t voluntary_switches;
+	int64_t involuntary_switches;
+
+	struct interval_times interval;
+	bool has_witness;	  /* a thread that lived through the interval */
+	int64_t least_blocked_ns; /* among those */
+
+	/* Of the present look. Only the blocked threads of the most telling rank are counted. */
+	struct {
+		int64_t ready;
+		int rank;
+		int64_t blocked;
+		int64_t blocked_by_reason[REASON_COUNT];
+	} census;
+};
+
+/* A look counts each living thread with one of these two, and then ends. */
+void time_tally_count_ready(struct time_tally *tally);
+void time_tally_count_blocked(struct time_tally *tally, struct thread_account *account,
+			      struct wait_cause cause);
+void time_tally_end_look(struct time_tally *tally, int64_t since_last_ns);
+
+/* Gives a thread's unsettled time to its last cause, if it can have been blocked. */
+void time_tally_settle(struct time_tally *tally, struct thread_account *account);
+
+/* For each living thread, before the interval is taken. */
+void time_tally_close_account(struct time_tally *tally, struct thread_account *account,
+			      bool lived_through);
+
+/* Ends the interval. At least `least_stalled_ns` of it is known to have been stalled. */
+struct interval_times time_tally_take_interval(struct time_tally *tally, int64_t least_stalled_ns);
