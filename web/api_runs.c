@@ -110,6 +110,7 @@ struct error *api_run_report(struct request *request, json_t **out)
 				       .by = request_parameter(request, "by"),
 				       .search = request_parameter(request, "search"),
 				       .sort = request_parameter(request, "sort"),
+				       .own = request_parameter(request, "own"),
 				       .brief = request_parameter(request, "brief")};
 	AUTO(profile_lease) struct profile_lease lease = {0};
 

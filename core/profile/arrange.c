@@ -1,6 +1,7 @@
 #include "core/profile/arrange.h"
 
 #include "core/base/memory.h"
+#include "core/profile/wait_index.h"
 
 /* Each stack's place in depth-first order. The caller frees it. */
 static uint32_t *place_stacks(const struct profile *profile)
@@ -123,4 +124,6 @@ void profile_arrange(struct profile *profile)
 	call_table_destroy(profile->call_table);
 	profile->call_table = call_table_create(profile);
 	profile->call_table->is_depth_first = true;
+	wait_index_destroy(profile->wait_index);
+	profile->wait_index = wait_index_create(profile);
 }

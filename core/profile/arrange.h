@@ -37,5 +37,5 @@ const struct call_table *profile_call_table(const struct profile *profile,
 /* The stacks depth first, or NULL if they are numbered so. The caller frees it. */
 uint32_t *profile_depth_first_order(const struct profile *profile);
 
-/* Numbers the stacks depth first, and gives the profile its table. It must not grow afterwards. */
+/* Numbers the stacks depth first, and gives the profile its tables. It must not grow afterwards. */
 void profile_arrange(struct profile *profile);

@@ -5,6 +5,7 @@
 #include "core/base/memory.h"
 #include "core/profile/arrange.h"
 #include "core/profile/schema.h"
+#include "core/profile/wait_index.h"
 
 #define DAMAGED_REMEDY "Record the run again, or restore the file from a copy."
 
@@ -51,6 +52,7 @@ void profile_destroy(struct profile *profile)
 		vector_deinit(table_rows(&profile_tables[i], profile));
 	}
 	call_table_destroy(profile->call_table);
+	wait_index_destroy(profile->wait_index);
 	string_pool_deinit(&profile->strings);
 	json_decref(profile->facts);
 	free(profile);
@@ -195,6 +197,9 @@ size_t profile_size_bytes(const struct profile *profile)
 	if (profile->call_table)
 		size += profile->call_table->calls.count * sizeof(struct call) +
 			profile->stacks.count * sizeof(uint32_t);
+	if (profile->wait_index)
+		size += profile->samples.count * sizeof(bool) +
+			profile->label_sets.count * sizeof(struct wait_labels);
 	VECTOR_EACH(string, &profile->strings.strings)
 		size += string->size;
 	VECTOR_EACH(source, &profile->sources)

@@ -322,6 +322,7 @@ struct profile {
 	VECTOR(struct process_use) processes;
 
 	struct call_table *call_table; /* NULL until it is arranged; see arrange.h */
+	struct wait_index *wait_index; /* the same, and in a run without waits; see wait_index.h */
 };
 
 /* Frames of all stacks together, each stack counting only those of its own location. */

@@ -24,6 +24,7 @@ struct figure {
 
 struct figure_list {
 	const struct profile *profile;
+	const struct wait_index *waits;
 	VECTOR(struct figure) figures;
 };
 
@@ -46,22 +47,38 @@ static double *add_figure(struct figure_list *list, struct figure figure, double
 	return figure.values;
 }
 
+/* Waits are measured and not sampled, so they have no step. Idle ones are left out. */
 static void add_metric(struct figure_list *list, uint32_t metric)
 {
-	struct scale scale = scale_of_metric(list->profile, metric);
+	const struct profile *profile = list->profile;
+	struct scale scale = scale_of_metric(profile, metric);
 	double *values = add_figure(
 		list, (struct figure){"metric", scale.name, scale.unit, scale.source}, 0);
 	double weight = 0;
 	size_t count = 0;
 
-	VECTOR_EACH(sample, &list->profile->samples) {
-		if (sample->metric != scale.base)
+	VECTOR_EACH(sample, &profile->samples) {
+		if (!scale_takes(&scale, sample) ||
+		    (scale.has_waits && list->waits->is_idle[sample - profile->samples.items]))
 			continue;
 		values[sample->execution] += scale_value(&scale, sample);
+		if (scale.has_waits && sample->metric == scale.base)
+			continue;
 		weight += fabs(scale_value(&scale, sample));
 		count++;
 	}
 	VECTOR_LAST(&list->figures).step = count ? weight / (double)count : 0;
+}
+
+static void add_idle_time(struct figure_list *list)
+{
+	const struct profile *profile = list->profile;
+	double *values = add_figure(list, (struct figure){"time", IDLE_TIME_NAME, "ns"}, 0);
+
+	VECTOR_EACH(sample, &profile->samples) {
+		if (list->waits->is_idle[sample - profile->samples.items])
+			values[sample->execution] += (double)sample->weight;
+	}
 }
 
 static void add_times(struct figure_list *list)
@@ -184,7 +201,8 @@ static void append_figure(json_t *array, const struct profile *profile, const st
 
 static json_t *figures_to_json(const struct profile *profile, bool with_values)
 {
-	AUTO(figure_list) struct figure_list list = {.profile = profile};
+	AUTO(wait_index) struct wait_index *owned = NULL;
+	AUTO(figure_list) struct figure_list list = {profile, profile_wait_index(profile, &owned)};
 	json_t *array = json_array();
 
 	if (!profile->executions.count)
@@ -192,6 +210,8 @@ static json_t *figures_to_json(const struct profile *profile, bool with_values)
 	for (uint32_t i = 0; i < profile->metrics.count && i < METRIC_LIMIT; i++)
 		add_metric(&list, i);
 	add_times(&list);
+	if (list.waits)
+		add_idle_time(&list);
 	add_counters(&list);
 	VECTOR_EACH(figure, &list.figures)
 		append_figure(array, profile, figure, with_values);

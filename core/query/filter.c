@@ -148,6 +148,8 @@ static struct error *read_row(struct filter *filter, const char *key)
 	if (grouping_is_of_frames(grouping))
 		narrow(&filter->stacks, stacks_ending_in(filter, profile, members),
 		       filter->run->stacks.count);
+	else if (grouping_is_of_labels(grouping))
+		narrow(&filter->labels, TAKE(members), count);
 	else
 		narrow(grouping == BY_CPU ? &filter->cpus : &filter->threads, TAKE(members), count);
 	return NULL;
@@ -173,6 +175,10 @@ struct error *filter_init(struct filter *filter, const struct profile *run,
 {
 	*filter = (struct filter){
 		.run = run, .execution = NO_INDEX, .from_ns = INT64_MIN, .to_ns = INT64_MAX};
+	filter->waits = profile_wait_index(run, &filter->owned_waits);
+	filter->wait_metric = filter->waits ? filter->waits->metric : NO_INDEX;
+	TRY(selection_read_switch(selection->idle, "idle", &filter->includes_idle));
+	TRY(labels_read_selection(run, selection->labels, &filter->labels));
 	TRY(read_execution(filter, selection->execution));
 	TRY(read_times(filter, selection));
 	TRY(selection_read_threads(selection, run, &filter->threads));
@@ -180,7 +186,7 @@ struct error *filter_init(struct filter *filter, const struct profile *run,
 	TRY(read_shape(filter, selection));
 	TRY(read_rows(filter, selection->within));
 	filter->takes_all = filter->execution == NO_INDEX && filter->from_ns == INT64_MIN &&
-			    !filter->threads && !filter->cpus && !filter->stacks;
+			    !filter->threads && !filter->cpus && !filter->labels && !filter->stacks;
 	return NULL;
 }
 
@@ -189,5 +195,7 @@ void filter_deinit(struct filter *filter)
 	reshaped_destroy(TAKE(filter->reshaped));
 	free(TAKE(filter->threads));
 	free(TAKE(filter->cpus));
+	free(TAKE(filter->labels));
 	free(TAKE(filter->stacks));
+	wait_index_destroy(TAKE(filter->owned_waits));
 }

@@ -6,9 +6,10 @@
 #include "core/query/selection.h"
 
 const char *const grouping_names[GROUPING_COUNT] = {
-	[BY_FUNCTION] = "function", [BY_LINE] = "line",	    [BY_FILE] = "file",
-	[BY_MODULE] = "module",	    [BY_THREAD] = "thread", [BY_PROCESS] = "process",
-	[BY_CPU] = "cpu",
+	[BY_FUNCTION] = "function", [BY_LINE] = "line",		[BY_FILE] = "file",
+	[BY_MODULE] = "module",	    [BY_THREAD] = "thread",	[BY_PROCESS] = "process",
+	[BY_CPU] = "cpu",	    [BY_REASON] = REASON_LABEL, [BY_SYSCALL] = SYSCALL_LABEL,
+	[BY_LOCK] = LOCK_LABEL,
 };
 
 struct error *grouping_find(const char *name, enum grouping *out)
@@ -20,7 +21,7 @@ struct error *grouping_find(const char *name, enum grouping *out)
 			error_create(
 				ERROR_INVALID,
 				"Choose one of: function, line, file, module, thread, process, "
-				"cpu.",
+				"cpu, reason, syscall, lock.",
 				"Cannot group by \"%.80s\"", name),
 			"by");
 	*out = (enum grouping)index;
@@ -88,8 +89,26 @@ static size_t group_by_process(const struct profile *profile, uint32_t *groups)
 	return processes.count + 1;
 }
 
+static struct groups group_by_label(const struct profile *profile, const char *key)
+{
+	size_t count = label_member_count(profile);
+	struct groups groups = {NEW_ARRAY(uint32_t, count), count,
+				.names = labels_values(profile, key)};
+	struct string_pool values = {0};
+
+	for (size_t i = 0; i < count; i++)
+		groups.of_member[i] =
+			string_pool_intern(&values, groups.names[i] ? groups.names[i] : "");
+	groups.count = values.strings.count;
+	string_pool_deinit(&values);
+	return groups;
+}
+
 struct groups groups_create(const struct profile *profile, enum grouping grouping)
 {
+	if (grouping_is_of_labels(grouping))
+		return group_by_label(profile, grouping_names[grouping]);
+
 	size_t count = grouping == BY_CPU ? CPU_LIMIT + 1 : profile->threads.count + 1;
 
 	if (grouping_is_of_frames(grouping))
@@ -111,6 +130,7 @@ struct groups groups_create(const struct profile *profile, enum grouping groupin
 void groups_deinit(struct groups *groups)
 {
 	free(TAKE(groups->of_member));
+	free(TAKE(groups->names));
 }
 
 /* Other groups' numbers change as a run grows, so a member stands for each. */

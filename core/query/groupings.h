@@ -1,8 +1,7 @@
-/* The ways to sort samples into the rows of a report: by their frames, their thread or their CPU.
- */
+/* The ways to sort samples into the rows of a report: by their frames, thread, CPU or labels. */
 #pragma once
 
-#include "core/profile/profile.h"
+#include "core/query/labels.h"
 
 enum grouping {
 	BY_FUNCTION,
@@ -12,6 +11,9 @@ enum grouping {
 	BY_THREAD,
 	BY_PROCESS,
 	BY_CPU,
+	BY_REASON, /* these are named after the keys of their labels */
+	BY_SYSCALL,
+	BY_LOCK,
 	GROUPING_COUNT
 };
 
@@ -23,6 +25,11 @@ struct error *grouping_find(const char *name, enum grouping *out);
 static inline bool grouping_is_of_frames(enum grouping grouping)
 {
 	return grouping <= BY_MODULE;
+}
+
+static inline bool grouping_is_of_labels(enum grouping grouping)
+{
+	return grouping >= BY_REASON;
 }
 
 /* The kernel's own limit. A CPU past it counts as not known. */
@@ -39,11 +46,12 @@ static inline uint32_t cpu_member(const struct sample *sample)
 	return sample->cpu < CPU_LIMIT ? sample->cpu : CPU_LIMIT;
 }
 
-/* Frames, threads or CPUs, in groups. A function's or a module's group is its own index. */
+/* Members in groups. A function's or a module's group is its own index. */
 struct groups {
 	uint32_t *of_member;
 	size_t member_count;
 	size_t count;
+	const char **names; /* of labels: the value for each member, or NULL for one without */
 };
 
 struct groups groups_create(const struct profile *profile, enum grouping grouping);

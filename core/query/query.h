@@ -15,6 +15,7 @@ struct report_request {
 	size_t limit;	/* the most rows to give; all by default */
 	const char *search;
 	const char *sort;
+	const char *own;   /* a switch: only the program's own functions */
 	const char *brief; /* a switch: leaves out what describes the whole run */
 };
 
@@ -73,3 +74,11 @@ struct source_request {
 
 struct error *query_source(const struct profile *profile, const struct source_request *request,
 			   json_t **out);
+
+struct waits_request {
+	struct selection selection;
+	size_t limit; /* of each list */
+};
+
+struct error *query_waits(const struct profile *profile, const struct waits_request *request,
+			  json_t **out);

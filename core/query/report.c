@@ -29,10 +29,22 @@ void amount_set_json(json_t *json, struct amount amount)
 	json_set_integer(json, "samples", (int64_t)amount.samples);
 }
 
+void weighing_set_metric(json_t *json, const struct weighing *weighing)
+{
+	json_object_set_new(json, "metric", scale_to_json(&weighing->scale));
+	json_object_set_new(json, "idle",
+			    weighing->scale.has_waits
+				    ? json_pack("{so sb}", "total",
+						json_quantity(weighing->idle_ns), "included",
+						weighing->filter.includes_idle)
+				    : json_null());
+}
+
 json_t *weighing_to_json(const struct weighing *weighing)
 {
-	json_t *json = json_pack("{so}", "metric", scale_to_json(&weighing->scale));
+	json_t *json = json_object();
 
+	weighing_set_metric(json, weighing);
 	amount_set_json(json, weighing->total);
 	return json;
 }
@@ -59,8 +71,11 @@ json_t *metrics_to_json(const struct profile *profile)
 	}
 	for (size_t i = 0; i < count; i++) {
 		json_t *json = scale_to_json(&scales[i]);
+		struct amount total = totals[i];
 
-		amount_set_json(json, totals[i]);
+		if (scales[i].plus_base != NO_INDEX)
+			amount_add(&total, totals[profile->metrics.items[i].plus]);
+		amount_set_json(json, total);
 		json_array_append_new(array, json);
 	}
 	return array;
@@ -71,7 +86,7 @@ static json_t *quality_of_whole_run(const struct weighing *weighing)
 	const struct filter *filter = &weighing->filter;
 	AUTO(weighing) struct weighing whole = {0};
 
-	if (filter->takes_all && !filter->reshaped)
+	if (filter->takes_all && !filter->reshaped && !filter->includes_idle)
 		return quality_to_json(weighing);
 	/* It cannot fail: the metric was found, or the run has none. */
 	error_destroy(weighing_init(&whole, filter->run,
@@ -108,6 +123,7 @@ static struct error *report_on_samples(const struct profile *profile,
 	bool is_brief = false;
 
 	TRY(selection_read_switch(request->brief, "brief", &is_brief));
+	TRY(selection_read_switch(request->own, "own", &choice.only_own));
 	TRY(grouping_find(request->by, &choice.grouping));
 	TRY(row_choice_read_order(&choice, request->sort));
 	TRY(weighing_init(&weighing, profile, &request->selection));

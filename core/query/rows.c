@@ -4,10 +4,11 @@
 
 #include "core/base/memory.h"
 #include "core/query/describe.h"
+#include "core/query/ownership.h"
 
 struct row {
 	struct cost cost;
-	uint32_t member;   /* its last frame, thread or CPU */
+	uint32_t member;   /* its last frame, thread, CPU or set of labels */
 	bool has_own_code; /* not only inlined copies */
 };
 
@@ -45,18 +46,25 @@ static void weigh_frames(struct listing *listing, const struct weighing *weighin
 			listing->profile->frames.items[i].caller == NO_INDEX;
 }
 
+static inline uint32_t member_of(const struct filter *filter, enum grouping grouping,
+				 const struct sample *sample)
+{
+	if (grouping_is_of_labels(grouping))
+		return label_member(sample, filter->wait_metric);
+	return grouping == BY_CPU ? cpu_member(sample) : thread_member(filter->run, sample);
+}
+
 static void weigh_samples(struct listing *listing, const struct weighing *weighing)
 {
-	bool is_by_cpu = listing->choice->grouping == BY_CPU;
+	enum grouping grouping = listing->choice->grouping;
 
 	VECTOR_EACH(sample, &listing->profile->samples) {
-		uint32_t member =
-			is_by_cpu ? cpu_member(sample) : thread_member(listing->profile, sample);
+		uint32_t member = member_of(&weighing->filter, grouping, sample);
 
 		if (weighing_takes(weighing, sample))
 			amount_add(
 				&listing->rows.items[listing->groups.of_member[member]].cost.self,
-				(struct amount){scale_value(&weighing->scale, sample), 1});
+				(struct amount){weighing_value(weighing, sample), 1});
 	}
 	VECTOR_EACH(row, &listing->rows)
 		row->cost.total = row->cost.self;
@@ -103,6 +111,11 @@ static struct row_texts row_texts(const struct listing *listing, const struct ro
 
 	if (grouping_is_of_frames(grouping))
 		return frame_texts(profile, grouping, row->member);
+	if (grouping_is_of_labels(grouping)) {
+		const char *name = listing->groups.names[row->member];
+
+		return (struct row_texts){name ? name : "", "", "", NO_INDEX - 1};
+	}
 	if (grouping == BY_CPU || row->member == profile->threads.count)
 		return (struct row_texts){"", "", "", row->member};
 
@@ -132,6 +145,15 @@ static bool fits_search(const struct listing *listing, const struct row *row,
 			return false;
 	}
 	return true;
+}
+
+static bool fits_owner(const struct listing *listing, const struct row *row)
+{
+	const struct profile *profile = listing->profile;
+
+	return !listing->choice->only_own || listing->choice->grouping > BY_LINE ||
+	       function_ownership(profile, profile->frames.items[row->member].function) ==
+		       OWNED_BY_USER;
 }
 
 struct text_list split_search(const char *search)
@@ -253,6 +275,8 @@ static json_t *row_to_json(const struct listing *listing, const struct row *row)
 		describe_thread(json, listing->profile, row->member);
 	else if (grouping == BY_PROCESS)
 		describe_process(json, listing->profile, row->member);
+	else if (grouping_is_of_labels(grouping))
+		json_set_text(json, grouping_names[grouping], listing->groups.names[row->member]);
 	else
 		json_set_quantity(json, "cpu", row->member < CPU_LIMIT ? (double)row->member : NAN);
 	json_set_text(json, "within", key);
@@ -268,7 +292,8 @@ json_t *rows_to_json(const struct weighing *weighing, const struct row_choice *c
 	size_t kept = 0;
 
 	VECTOR_EACH(row, &listing.rows) {
-		if (row->cost.total.samples && fits_search(&listing, row, &words))
+		if (row->cost.total.samples && fits_search(&listing, row, &words) &&
+		    fits_owner(&listing, row))
 			listing.rows.items[kept++] = *row;
 	}
 	listing.rows.count = kept;

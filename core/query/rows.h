@@ -18,6 +18,7 @@ struct row_choice {
 	enum grouping grouping;
 	enum row_order order;
 	bool rises;
+	bool only_own; /* of functions and lines; see ownership.h */
 	const char *search;
 	size_t limit; /* all rows if it is zero */
 };

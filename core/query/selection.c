@@ -27,6 +27,9 @@ const struct selection_option selection_options[SELECTION_OPTION_COUNT] = {
 	{"drop", "drop", "FUNCTIONS", "Leave out the stacks that hold these functions.", AT(drop)},
 	{"within", "within", "ROWS",
 	 "Only the self cost of these rows, by their JSON's \"within\".", AT(within)},
+	{"labels", "where", "LABELS", "Only samples with these labels, as in reason=lock,disk.",
+	 AT(labels)},
+	{"idle", "idle", NULL, "Also count idle waits, such as a pool's for work.", AT(idle)},
 	{"hide", "hide", "FUNCTIONS", "Give these functions' own cost to their callers.", AT(hide)},
 	{"fold_inlined", "fold-inlined", NULL, "Give inlined functions' cost to their callers.",
 	 AT(fold_inlined)},
@@ -37,6 +40,8 @@ struct selection selection_for_any_run(const struct selection *selection)
 {
 	return (struct selection){
 		.metric = selection->metric,
+		.labels = selection->labels,
+		.idle = selection->idle,
 		.fold_inlined = selection->fold_inlined,
 		.recursion = selection->recursion,
 	};

@@ -13,6 +13,8 @@ struct selection {
 	const char *focus;
 	const char *drop;
 	const char *within;
+	const char *labels;
+	const char *idle;
 	const char *hide;
 	const char *fold_inlined;
 	const char *recursion;
@@ -32,7 +34,7 @@ struct selection_option {
 	size_t offset;
 };
 
-#define SELECTION_OPTION_COUNT 11
+#define SELECTION_OPTION_COUNT 13
 extern const struct selection_option selection_options[SELECTION_OPTION_COUNT];
 
 static inline const char **selection_slot(struct selection *selection,
@@ -41,7 +43,8 @@ static inline const char **selection_slot(struct selection *selection,
 	return (const char **)((char *)selection + option->offset);
 }
 
-/* The part that means the same in any run: the metric, folding and recursion. */
+/* The part that means the same in any run: the metric, labels, idle waits, folding and recursion.
+ */
 struct selection selection_for_any_run(const struct selection *selection);
 
 /* Each of these reads one member. Absent or blank text leaves *out alone. */

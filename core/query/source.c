@@ -254,7 +254,7 @@ struct error *query_source(const struct profile *profile, const struct source_re
 		json_array_append_new(files, file_to_json(profile, file));
 
 	json_object_set_new(json, "function", function_row_to_json(&weighing, request->function));
-	json_object_set_new(json, "metric", scale_to_json(&weighing.scale));
+	weighing_set_metric(json, &weighing);
 	json_set_quantity(json, "total", weighing.total.value);
 	json_set_bool(json, "skid_corrected", json_get_bool(recording, "skid_corrected"));
 	json_set_quantity(json, "self_without_line", listing.self_without_line);

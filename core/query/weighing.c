@@ -16,10 +16,12 @@ uint32_t metric_find(const struct profile *profile, const char *name)
 struct scale scale_of_metric(const struct profile *profile, uint32_t metric)
 {
 	if (metric >= profile->metrics.count)
-		return (struct scale){CPU_TIME_METRIC, "ns", SOURCE_UNAVAILABLE, NO_INDEX, 1};
+		return (struct scale){CPU_TIME_METRIC, "ns", SOURCE_UNAVAILABLE,
+				      NO_INDEX,	       1,    .plus_base = NO_INDEX};
 
 	const struct metric *row = &profile->metrics.items[metric];
 	const char *unit = profile_string(profile, row->unit);
+	const struct metric *plus = row->plus > metric ? &profile->metrics.items[row->plus] : NULL;
 
 	return (struct scale){
 		.name = profile_string(profile, row->name),
@@ -27,7 +29,11 @@ struct scale scale_of_metric(const struct profile *profile, uint32_t metric)
 		.source = row->source,
 		.base = row->base,
 		.factor = row->scale,
-		.rounds = row->scale != 1 && text_equals(unit, "ns"),
+		.rounds =
+			(row->scale != 1 || (plus && plus->scale != 1)) && text_equals(unit, "ns"),
+		.has_waits = row->base == profile_wait_metric(profile) && row->scale == 1,
+		.plus_base = plus && plus->base != row->base ? plus->base : NO_INDEX,
+		.plus_factor = plus ? plus->scale : 0,
 	};
 }
 
@@ -58,24 +64,30 @@ static inline void fetch_ahead(const struct weighing *weighing, const struct sam
 		prefetch(&weighing->stacks[stack]);
 }
 
-static void add_up(struct weighing *weighing)
+/* Inlined once for each value of `has_waits`, so that other runs pay nothing for waits. */
+static inline __attribute__((always_inline)) void add_up(struct weighing *weighing, bool has_waits)
 {
 	/* A copy, which the compiler can keep in registers while sums are stored. */
-	const struct weighing fixed = *weighing;
+	struct weighing fixed = *weighing;
 	size_t count = fixed.profile->samples.count;
 	struct amount total = {0};
 	double variance = 0;
 
+	fixed.scale.has_waits = has_waits;
 	for (size_t i = 0; i < count; i++) {
 		const struct sample *sample = &fixed.profile->samples.items[i];
 
 		if (i + LOOKAHEAD < count)
 			fetch_ahead(&fixed, sample);
-		if (!weighing_takes(&fixed, sample))
+		if (!weighing_sees(&fixed, sample))
 			continue;
 
-		struct amount amount = {scale_value(&fixed.scale, sample), 1};
+		struct amount amount = {weighing_value(&fixed, sample), 1};
 
+		if (weighing_is_idle(&fixed, sample))
+			weighing->idle_ns += amount.value;
+		if (weighing_leaves_out(&fixed, sample))
+			continue;
 		amount_add(&fixed.stacks[weighing_stack(&fixed, sample)], amount);
 		amount_add(&total, amount);
 		variance += amount.value * amount.value;
@@ -104,7 +116,10 @@ struct error *weighing_init(struct weighing *weighing, const struct profile *pro
 {
 	TRY(weighing_init_unsummed(weighing, profile, selection));
 	weighing->stacks = NEW_ARRAY(struct amount, weighing->profile->stacks.count);
-	add_up(weighing);
+	if (weighing->scale.has_waits)
+		add_up(weighing, true);
+	else
+		add_up(weighing, false);
 	return NULL;
 }
 

@@ -35,6 +35,8 @@ pathItems:
         - {$ref: "common.yaml#/parameters/focus"}
         - {$ref: "common.yaml#/parameters/drop"}
         - {$ref: "common.yaml#/parameters/within"}
+        - {$ref: "common.yaml#/parameters/labels"}
+        - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/hide"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
         - {$ref: "common.yaml#/parameters/recursion"}

@@ -40,6 +40,16 @@ parameters:
     in: query
     schema: {type: string}
     description: Samples that are the self cost of these report rows, as in `thread:2,function:17`.
+  labels:
+    name: labels
+    in: query
+    schema: {type: string}
+    description: Samples with these labels, as in `reason=lock,syscall=futex`.
+  idle:
+    name: idle
+    in: query
+    schema: {type: boolean}
+    description: Also counts idle waits.
   hide:
     name: hide
     in: query

@@ -13,6 +13,8 @@ pathItems:
         - {$ref: "#/parameters/scale"}
         - {$ref: "#/parameters/baseline_work"}
         - {$ref: "#/parameters/candidate_work"}
+        - {$ref: "common.yaml#/parameters/labels"}
+        - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
         - {$ref: "common.yaml#/parameters/recursion"}
         - name: search
@@ -52,6 +54,8 @@ pathItems:
         - {$ref: "#/parameters/scale"}
         - {$ref: "#/parameters/baseline_work"}
         - {$ref: "#/parameters/candidate_work"}
+        - {$ref: "common.yaml#/parameters/labels"}
+        - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
         - {$ref: "common.yaml#/parameters/recursion"}
         - {$ref: "common.yaml#/parameters/inverted"}
@@ -82,6 +86,8 @@ pathItems:
         - {$ref: "#/parameters/scale"}
         - {$ref: "#/parameters/baseline_work"}
         - {$ref: "#/parameters/candidate_work"}
+        - {$ref: "common.yaml#/parameters/labels"}
+        - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
         - {$ref: "common.yaml#/parameters/recursion"}
         - name: function
@@ -176,6 +182,8 @@ schemas:
     properties:
       baseline: {type: number}
       candidate: {type: number}
+      wait_reasons: {type: [array, "null"], items: {$ref: "waits.yaml#/schemas/ComparedReason"}}
+      idle: {$ref: "waits.yaml#/schemas/ComparedIdle"}
       baseline_total: {type: number}
       candidate_total: {type: number}
       noise: {type: [number, "null"]}

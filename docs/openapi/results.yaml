@@ -17,6 +17,8 @@ pathItems:
         - {$ref: "common.yaml#/parameters/focus"}
         - {$ref: "common.yaml#/parameters/drop"}
         - {$ref: "common.yaml#/parameters/within"}
+        - {$ref: "common.yaml#/parameters/labels"}
+        - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/hide"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
         - {$ref: "common.yaml#/parameters/recursion"}
@@ -42,7 +44,7 @@ pathItems:
           in: query
           schema:
             type: string
-            enum: [function, line, file, module, thread, process, cpu]
+            enum: [function, line, file, module, thread, process, cpu, reason, syscall, lock]
             default: function
         - name: search
           in: query
@@ -54,6 +56,10 @@ pathItems:
           description: >-
             One of self, total, samples, name, module and file, with `-` before it to fall.
         - {name: limit, in: query, schema: {type: integer}, description: The most rows to give.}
+        - name: own
+          in: query
+          schema: {type: boolean}
+          description: Keeps only the rows of the program's own functions.
         - name: brief
           in: query
           schema: {type: boolean}
@@ -66,6 +72,8 @@ pathItems:
         - {$ref: "common.yaml#/parameters/focus"}
         - {$ref: "common.yaml#/parameters/drop"}
         - {$ref: "common.yaml#/parameters/within"}
+        - {$ref: "common.yaml#/parameters/labels"}
+        - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/hide"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
         - {$ref: "common.yaml#/parameters/recursion"}
@@ -101,6 +109,8 @@ pathItems:
         - {$ref: "common.yaml#/parameters/focus"}
         - {$ref: "common.yaml#/parameters/drop"}
         - {$ref: "common.yaml#/parameters/within"}
+        - {$ref: "common.yaml#/parameters/labels"}
+        - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/hide"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
         - {$ref: "common.yaml#/parameters/recursion"}
@@ -136,6 +146,8 @@ pathItems:
         - {$ref: "common.yaml#/parameters/focus"}
         - {$ref: "common.yaml#/parameters/drop"}
         - {$ref: "common.yaml#/parameters/within"}
+        - {$ref: "common.yaml#/parameters/labels"}
+        - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/hide"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
         - {$ref: "common.yaml#/parameters/recursion"}
@@ -174,6 +186,8 @@ pathItems:
         - {$ref: "common.yaml#/parameters/focus"}
         - {$ref: "common.yaml#/parameters/drop"}
         - {$ref: "common.yaml#/parameters/within"}
+        - {$ref: "common.yaml#/parameters/labels"}
+        - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/hide"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
         - {$ref: "common.yaml#/parameters/recursion"}
@@ -208,6 +222,8 @@ pathItems:
         - {$ref: "common.yaml#/parameters/focus"}
         - {$ref: "common.yaml#/parameters/drop"}
         - {$ref: "common.yaml#/parameters/within"}
+        - {$ref: "common.yaml#/parameters/labels"}
+        - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/hide"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
         - {$ref: "common.yaml#/parameters/recursion"}
@@ -244,6 +260,7 @@ schemas:
     required: [metric, total, samples]
     properties:
       metric: {$ref: "#/schemas/Metric"}
+      idle: {$ref: "waits.yaml#/schemas/Idle"}
       total: {type: number}
       samples: {type: integer}
 
@@ -290,6 +307,9 @@ schemas:
       tid: {type: [integer, "null"]}
       execution: {type: [integer, "null"]}
       cpu: {type: [integer, "null"]}
+      reason: {type: [string, "null"]}
+      syscall: {type: [string, "null"]}
+      lock: {type: [string, "null"]}
 
   Quality:
     type: object
@@ -478,6 +498,7 @@ schemas:
     properties:
       function: {$ref: "#/schemas/Row"}
       metric: {$ref: "#/schemas/Metric"}
+      idle: {$ref: "waits.yaml#/schemas/Idle"}
       total: {type: number}
       samples: {type: integer}
 
@@ -502,6 +523,10 @@ schemas:
         type: [array, "null"]
         items: {type: number}
         description: The part of each under `function`.
+      states:
+        type: [object, "null"]
+        additionalProperties: {type: array, items: {type: number}}
+        description: In a wait run, the time in each bucket for each state that occurs.
 
   ThreadTrack:
     allOf:

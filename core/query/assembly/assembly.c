@@ -242,7 +242,7 @@ static json_t *answer(const struct inquiry *inquiry, const struct assembly_view 
 
 	json_object_set_new(json, "function",
 			    function_row_to_json(weighing, inquiry->request->function));
-	json_object_set_new(json, "metric", scale_to_json(&weighing->scale));
+	weighing_set_metric(json, weighing);
 	json_set_quantity(json, "total", weighing->total.value);
 	json_set_text(json, "arch", architecture ? architecture->name : NULL);
 	json_set_text(json, "syntax", has_syntaxes ? syntax_names[view->syntax] : NULL);

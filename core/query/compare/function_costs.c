@@ -72,7 +72,7 @@ static void tally_batches(const struct noise_model *model, enum side side,
 			if (batch_of_execution[sample->execution] == batch &&
 			    weighing_takes(&part, sample))
 				amount_add(&stacks[weighing_stack(&part, sample)],
-					   (struct amount){scale_value(&part.scale, sample), 1});
+					   (struct amount){weighing_value(&part, sample), 1});
 		}
 		tallies[batch] = tally_frames(&part, numbers, number_count);
 	}

@@ -167,7 +167,7 @@ static double *total_executions(const struct weighing *run)
 	}
 	VECTOR_EACH(sample, &run->profile->samples) {
 		if (weighing_takes(run, sample))
-			totals[sample->execution] += scale_value(&run->scale, sample);
+			totals[sample->execution] += weighing_value(run, sample);
 	}
 	return totals;
 }

@@ -1,0 +1,26 @@
+/* How the threads of a wait run spent their lives: running, runnable or blocked. */
+#pragma once
+
+#include "core/query/weighing.h"
+
+struct thread_times {
+	double lifetime_ns;
+	double running_ns;
+	double runnable_ns;
+	double blocked_ns;
+	double unknown_ns; /* the rest of the lifetime */
+	double idle_ns;	   /* a part of blocked_ns */
+	double delays;	   /* how many waits for a CPU */
+	double longest_delay_ns;
+};
+
+void thread_times_add(struct thread_times *sum, const struct thread_times *part);
+
+/*
+ * For each member of the grouping by thread, under the filter's execution, threads and range of
+ * time. The run must have waits. The caller frees them.
+ */
+struct thread_times *thread_times_find(const struct filter *filter);
+
+/* Whether the filter's execution and threads take this member. */
+bool filter_takes_thread(const struct filter *filter, uint32_t member);
