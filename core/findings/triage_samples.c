@@ -96,16 +96,35 @@ static void note_waits(struct sweep *sweep, const struct profile *profile)
 	}
 }
 
-/* A pipe, a condition or a child stands for another thread, whose own reason says more. */
-static double blame_weight(size_t reason, bool is_idle)
+/* When all threads are blocked, how likely it is that one which waits so holds up the others. */
+enum rank {
+	RANK_WORK,
+	RANK_TIMER, /* often that of a housekeeping thread */
+	RANK_PIPE,  /* often leads to another process of the target */
+	RANK_IDLE,
+	RANK_CONDITION,
+	RANK_CHILD,
+	RANK_COUNT
+};
+
+static size_t reason_of_row(size_t row)
 {
-	double weight = is_idle ? 1e-6 : 1;
+	return (row - ROW_BLOCKED) % REASON_COUNT;
+}
+
+static enum rank rank_of_row(size_t row)
+{
+	size_t reason = reason_of_row(row);
 
 	if (reason == REASON_CHILD)
-		return weight * 1e-3;
-	return reason == REASON_PIPE || reason == REASON_CONDITION || reason == REASON_UNKNOWN
-		       ? weight * 1e-2
-		       : weight;
+		return RANK_CHILD;
+	if (reason == REASON_CONDITION)
+		return RANK_CONDITION;
+	if (row >= ROW_IDLE || reason == REASON_UNKNOWN || reason == REASON_OTHER)
+		return RANK_IDLE;
+	if (reason == REASON_PIPE)
+		return RANK_PIPE;
+	return reason == REASON_SLEEP ? RANK_TIMER : RANK_WORK;
 }
 
 /*
@@ -115,26 +134,25 @@ static double blame_weight(size_t reason, bool is_idle)
 static void add_step(struct triage_figures *figures, struct phase *phase, const double *threads,
 		     double step_ns)
 {
-	double active = threads[ROW_ALIVE];
-	double blame[REASON_COUNT] = {0};
-	double all_blame = 0;
+	double stalled = fmin(1, threads[ROW_ALIVE]) - threads[ROW_ALIVE];
+	double in_rank[RANK_COUNT] = {0};
+	double blamed[RANK_COUNT] = {0};
 
-	for (size_t reason = 0; reason < REASON_COUNT; reason++) {
-		double blocked = fmax(0, threads[ROW_BLOCKED + reason]);
-		double idle = fmax(0, threads[ROW_IDLE + reason]);
-
-		active -= blocked + idle;
-		blame[reason] =
-			blocked * blame_weight(reason, false) + idle * blame_weight(reason, true);
-		all_blame += blame[reason];
-		phase->blocked_ns[reason] += blocked * step_ns;
-		figures->idle_ns += idle * step_ns;
+	for (size_t row = ROW_BLOCKED; row < ROW_COUNT; row++) {
+		stalled += threads[row];
+		in_rank[rank_of_row(row)] += threads[row];
 	}
+	for (size_t rank = 0; rank < RANK_COUNT && stalled > 0; rank++) {
+		blamed[rank] = in_rank[rank] > 0 ? fmin(1, stalled / in_rank[rank]) : 0;
+		stalled -= in_rank[rank];
+	}
+	for (size_t row = ROW_BLOCKED; row < ROW_COUNT; row++) {
+		size_t reason = reason_of_row(row);
+		double ns = threads[row] * step_ns;
 
-	double stalled = fmin(1, threads[ROW_ALIVE]) - active;
-
-	for (size_t reason = 0; reason < REASON_COUNT && stalled > 0 && all_blame > 0; reason++)
-		phase->stalled_ns[reason] += stalled * step_ns * blame[reason] / all_blame;
+		*(row < ROW_IDLE ? &phase->blocked_ns[reason] : &figures->idle_ns) += ns;
+		phase->stalled_ns[reason] += ns * blamed[rank_of_row(row)];
+	}
 }
 
 static void add_steps(const struct sweep *sweep, size_t executions, struct triage_figures *figures)
@@ -149,7 +167,7 @@ static void add_steps(const struct sweep *sweep, size_t executions, struct triag
 		while (execution + 1 < executions && sweep->starts_ns[execution + 1] <= time_ns)
 			execution++;
 		for (size_t row = 0; row < ROW_COUNT; row++) {
-			threads[row] = carried[row] + sweep->steps[i].inside[row];
+			threads[row] = fmax(0, carried[row] + sweep->steps[i].inside[row]);
 			carried[row] += sweep->steps[i].after[row];
 		}
 

@@ -9,6 +9,7 @@
 /* Shares of the time. Waiting for locks is all waste, so less of it earns the verdict. */
 #define WAITING_SHARE 0.55
 #define LOCK_SHARE 0.35
+#define IO_SHARE 0.35
 #define STARVED_SHARE 0.30
 #define RUNNING_SHARE 0.65
 #define MEMORY_SHARE 0.25
@@ -86,21 +87,33 @@ static enum verdict_kind judge_running(struct verdict *verdict)
 	return blame(verdict, VERDICT_CPU_BOUND, PART_USER, PART_KERNEL);
 }
 
+/* With a fast device, the kernel's work to issue requests can match the wait for them. */
+static bool is_all_in_io(const struct time_division *time, double own)
+{
+	double io = (time->ns[PART_BLOCKED + REASON_DISK] + time->ns[PART_BLOCKED + REASON_NETWORK]) /
+		    time->whole_ns;
+
+	return io >= IO_SHARE * own && time_share(time, PART_USER, PART_USER) <= io / 3;
+}
+
+/* Shares are of the time that the program was not starved, so that a little noise changes nothing. */
 static enum verdict_kind judge_program(struct verdict *verdict)
 {
 	const struct time_division *time = &verdict->time;
 	size_t lock = PART_BLOCKED + REASON_LOCK;
-	double running = time_share(time, PART_USER, PART_KERNEL);
 	double starved = time_share(time, PART_CROWDED, PART_STOLEN);
 	double blocked = time_share(time, PART_BLOCKED, PART_IDLE - 1);
+	double own = 1 - starved;
 
-	if (blocked >= WAITING_SHARE)
+	if (starved >= fmax(STARVED_SHARE, blocked))
+		return blame(verdict, VERDICT_CPU_STARVED, PART_CROWDED, PART_STOLEN);
+	if (blocked >= WAITING_SHARE * own || is_all_in_io(time, own))
 		return blame(verdict, VERDICT_WAIT_BOUND, PART_BLOCKED, PART_IDLE - 1);
-	if (time_share(time, lock, lock) >= fmax(LOCK_SHARE, starved))
+	if (time_share(time, lock, lock) >= LOCK_SHARE * own)
 		return blame(verdict, VERDICT_WAIT_BOUND, lock, lock);
 	if (starved >= STARVED_SHARE)
 		return blame(verdict, VERDICT_CPU_STARVED, PART_CROWDED, PART_STOLEN);
-	if (running + starved >= RUNNING_SHARE && running >= 0.5)
+	if (time_share(time, PART_USER, PART_KERNEL) >= RUNNING_SHARE * own)
 		return judge_running(verdict);
 	verdict->share = NAN;
 	return VERDICT_MIXED;

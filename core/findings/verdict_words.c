@@ -116,20 +116,17 @@ static void explain_mixed(const struct verdict *verdict, struct finding *finding
 	const struct time_division *time = &verdict->time;
 	double unknown_share = time_share(time, PART_UNKNOWN, PART_UNKNOWN);
 	AUTO_FREE char *running = units_format_share(time_share(time, PART_USER, PART_KERNEL));
-	AUTO_FREE char *waiting = units_format_share(time_share(time, PART_CROWDED, PART_IDLE));
+	AUTO_FREE char *blocked = units_format_share(time_share(time, PART_BLOCKED, PART_IDLE));
 	AUTO_FREE char *unknown = units_format_share(unknown_share);
 
 	if (unknown_share >= 0.2)
 		say(finding, "No verdict",
-		    text_format(
-			    "the program runs for %s of its time and waits for %s, but %s could "
-			    "not be seen",
-			    running, waiting, unknown),
+		    text_format("where %s of the program's time went could not be seen", unknown),
 		    NULL);
 	else
 		say(finding, "Mixed",
-		    text_format("the program runs for %s of its time and waits for %s", running,
-				waiting),
+		    text_format("the program runs for %s of its time, and is blocked for %s", running,
+				blocked),
 		    "Both its hot functions and its waits are worth a look.");
 }
 
