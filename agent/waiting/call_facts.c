@@ -112,6 +112,14 @@ static enum futex_use futex_use_of(const struct blocked_call *blocked)
 	/* musl's condition variables wait on a word in the waiter's own frame. */
 	if (command == FUTEX_WAIT && call->arguments[0] - blocked->stack_pointer < NEAR_FRAME_BYTES)
 		return FUTEX_USE_CONDITION;
+	/*
+	 * The word of glibc's condition variables counts signals, and passes through any value.
+	 * They name a clock or a deadline, which its mutex and Rust's do not.
+	 */
+	if (command == FUTEX_WAIT_BITSET && value <= CONTENDED + 1 &&
+	    (call->arguments[3] ||
+	     (value == CONTENDED && call->arguments[1] & FUTEX_CLOCK_REALTIME)))
+		return FUTEX_USE_CONDITION;
 	/* A writer's turn in glibc's read-write lock adds one. */
 	if (value == CONTENDED || (value == CONTENDED + 1 && command == FUTEX_WAIT_BITSET))
 		return FUTEX_USE_LOCK;

@@ -90,13 +90,15 @@ static enum verdict_kind judge_running(struct verdict *verdict)
 /* With a fast device, the kernel's work to issue requests can match the wait for them. */
 static bool is_all_in_io(const struct time_division *time, double own)
 {
-	double io = (time->ns[PART_BLOCKED + REASON_DISK] + time->ns[PART_BLOCKED + REASON_NETWORK]) /
-		    time->whole_ns;
+	double io =
+		(time->ns[PART_BLOCKED + REASON_DISK] + time->ns[PART_BLOCKED + REASON_NETWORK]) /
+		time->whole_ns;
 
 	return io >= IO_SHARE * own && time_share(time, PART_USER, PART_USER) <= io / 3;
 }
 
-/* Shares are of the time that the program was not starved, so that a little noise changes nothing. */
+/* Shares are of the time that the program was not starved, so that a little noise changes nothing.
+ */
 static enum verdict_kind judge_program(struct verdict *verdict)
 {
 	const struct time_division *time = &verdict->time;

@@ -125,8 +125,8 @@ static void explain_mixed(const struct verdict *verdict, struct finding *finding
 		    NULL);
 	else
 		say(finding, "Mixed",
-		    text_format("the program runs for %s of its time, and is blocked for %s", running,
-				blocked),
+		    text_format("the program runs for %s of its time, and is blocked for %s",
+				running, blocked),
 		    "Both its hot functions and its waits are worth a look.");
 }
 

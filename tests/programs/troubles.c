@@ -210,7 +210,8 @@ static void *prepare_file(void *unused)
 /* Goes over a mapped file again and again. */
 static void *scan_file(void *unused)
 {
-	volatile char *bytes = mmap(NULL, FILE_BYTES, PROT_READ, MAP_SHARED, open(path, O_RDONLY), 0);
+	volatile char *bytes =
+		mmap(NULL, FILE_BYTES, PROT_READ, MAP_SHARED, open(path, O_RDONLY), 0);
 
 	need(bytes != MAP_FAILED, path);
 	for (int pass = 0; pass < 4 || goes_on(); pass++) {
@@ -246,11 +247,21 @@ int main(int argc, char **argv)
 		const char *name;
 		way *run;
 	} ways[] = {
-		{"compute", compute},	   {"kernel", call_kernel}, {"sleep", nap},
-		{"sync", sync_writes},	   {"network", ask_network}, {"contend", contend},
-		{"buffered", write_and_compute}, {"own-lock", lock_alone}, {"crowd", crowd},
-		{"housekeeping", keep_house}, {"parent", await_child}, {"alternate", alternate},
-		{"prepare", prepare_file}, {"scan", scan_file}, {"stream", stream_file},
+		{"compute", compute},
+		{"kernel", call_kernel},
+		{"sleep", nap},
+		{"sync", sync_writes},
+		{"network", ask_network},
+		{"contend", contend},
+		{"buffered", write_and_compute},
+		{"own-lock", lock_alone},
+		{"crowd", crowd},
+		{"housekeeping", keep_house},
+		{"parent", await_child},
+		{"alternate", alternate},
+		{"prepare", prepare_file},
+		{"scan", scan_file},
+		{"stream", stream_file},
 		{"hoard", hoard},
 	};
 

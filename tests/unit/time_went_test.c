@@ -1,4 +1,5 @@
-/* Where the time went, and the verdict's thresholds, on runs of one second that are made by hand. */
+/* Where the time went, and the verdict's thresholds, on runs of one second that are made by hand.
+ */
 #include <math.h>
 #include <signal.h>
 #include <string.h>
@@ -15,9 +16,10 @@ static void add_reading(struct profile *profile, const char *name, const char *s
 {
 	reading.series = series_find(profile, name, subject);
 	if (reading.series == NO_INDEX)
-		reading.series = VECTOR_PUSH(
-			&profile->series, (struct series){profile_intern(profile, name),
-							  profile_intern(profile, subject), 0, kind});
+		reading.series =
+			VECTOR_PUSH(&profile->series,
+				    (struct series){profile_intern(profile, name),
+						    profile_intern(profile, subject), 0, kind});
 	VECTOR_PUSH(&profile->readings, reading);
 }
 
@@ -59,9 +61,9 @@ static struct profile *run_with(struct usage usage)
 {
 	struct profile *profile = sketch_create();
 
-	profile->executions.items[0] = (struct execution){
-		(usage.elapsed ? usage.elapsed : 1000) * NS_PER_MS, usage.user * NS_PER_MS,
-		usage.kernel * NS_PER_MS, ENDING_EXITED};
+	profile->executions.items[0] =
+		(struct execution){(usage.elapsed ? usage.elapsed : 1000) * NS_PER_MS,
+				   usage.user * NS_PER_MS, usage.kernel * NS_PER_MS, ENDING_EXITED};
 	sketch_set_fact(profile, "machine", "{'cpus': 4}");
 	sketch_set_fact(profile, "task", "{'command': ['./app', 'a b']}");
 	spend(profile, "target.user-time", NULL, usage.user);
@@ -155,8 +157,9 @@ static void the_kernels_share_is_of_the_cpu_time(void **state UNUSED)
 static void only_others_starve_a_program(void **state UNUSED)
 {
 	assert_kind(RUN(.user = 710, .queue = 290, .others = 3290), "cpu-bound");
-	assert_triage(RUN(.user = 690, .queue = 310, .others = 3310),
-		      "{'kind': 'cpu-starved', 'reason': 'run-queue', 'next': {'analysis': 'system'}}");
+	assert_triage(
+		RUN(.user = 690, .queue = 310, .others = 3310),
+		"{'kind': 'cpu-starved', 'reason': 'run-queue', 'next': {'analysis': 'system'}}");
 	assert_triage(RUN(.user = 4000, .queue = 12000, .threads = 16),
 		      "{'kind': 'cpu-bound', 'share': 1}");
 	assert_triage(RUN(.user = 2000, .queue = 14000, .others = 2000, .threads = 16),
@@ -198,7 +201,8 @@ static void beside_a_busy_thread_only_some_waits_count(void **state UNUSED)
 	struct profile *saturated = RUN(.user = 3900, .threads = 16);
 
 	for (size_t i = 0; i < ARRAY_LENGTH(harmless); i++) {
-		assert_kind(beside_one_busy_thread("target.blocked-time", harmless[i]), "cpu-bound");
+		assert_kind(beside_one_busy_thread("target.blocked-time", harmless[i]),
+			    "cpu-bound");
 		assert_kind(beside_one_busy_thread("target.idle-time", harmless[i]), "cpu-bound");
 	}
 	assert_triage(beside_one_busy_thread("target.blocked-time", "lock"),
@@ -329,9 +333,10 @@ static void a_wait_run_is_judged_by_its_samples(void **state UNUSED)
 	add_thread(profile, 0, 1000, "child");
 	add_thread(profile, 0, 1000, "pipe");
 	add_thread(profile, 250, 1000, "disk");
-	assert_triage(profile, "{'reason': 'disk', 'link': {'view': 'waits'},"
-			       " 'parts': [{'name': 'user'},"
-			       "           {'name': 'disk', 'ns': 750000000, 'source': 'measured'}]}");
+	assert_triage(profile,
+		      "{'reason': 'disk', 'link': {'view': 'waits'},"
+		      " 'parts': [{'name': 'user'},"
+		      "           {'name': 'disk', 'ns': 750000000, 'source': 'measured'}]}");
 }
 
 static void the_next_command_has_the_same_settings(void **state UNUSED)
@@ -344,9 +349,8 @@ static void the_next_command_has_the_same_settings(void **state UNUSED)
 	assert_triage(profile, "{'next': {'command': 'perfboard record -o wait.perfboard"
 			       " --analysis wait --pid 7,9 --delay 0.5'}}");
 	sketch_set_fact(in_user_mode, "task", "{'command': ['app'], 'range': 'user'}");
-	assert_triage(in_user_mode,
-		      "{'next': {'changes': {'analysis': 'hotspot', 'range': 'all'},"
-		      " 'command': 'perfboard record -o hotspot.perfboard -- app'}}");
+	assert_triage(in_user_mode, "{'next': {'changes': {'analysis': 'hotspot', 'range': 'all'},"
+				    " 'command': 'perfboard record -o hotspot.perfboard -- app'}}");
 	sketch_set_fact(without_rights, "recording", "{'range': 'user'}");
 	assert_triage(without_rights, "{'next': null, 'link': null}");
 }
