@@ -26,5 +26,8 @@ bool check_is_ok(const json_t *checks, const char *name);
 /* What can be sampled, found by opening the events and buffers that a recording would. */
 void sampling_checks_add(json_t *checks, const struct process_access *access);
 
+/* What a wait analysis by `account` can measure. It follows from the checks of sampling too. */
+void wait_checks_add(json_t *checks, const struct account *account);
+
 /* The kernel's version, the limits on this process, and the sources of debug info. */
 void system_checks_add(json_t *checks);

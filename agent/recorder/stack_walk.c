@@ -10,6 +10,8 @@ enum {
 	KERNEL_CHAIN_LIMIT = 127,
 	CACHE_LINE_BYTES = 64,
 	INNER_FRAMES_BYTES = 512,
+	/* No step can be taken from it, and it does not end a chain as zero would. */
+	UNKNOWN_FRAME_POINTER = 1,
 };
 
 /* The walk through one sample's user-mode frames. */
@@ -20,6 +22,7 @@ struct walk {
 	struct site site;	       /* of the latest frame */
 	uint64_t frame_pointer_at;     /* where its value is still to be read from, or 0 */
 	size_t next_earlier;	       /* among the last walk's return addresses */
+	bool lacks_frame_pointer;      /* the thread's was not sampled, and nor was their chain */
 	bool may_step_quickly;
 	bool has_stale_registers;
 	bool needs_all_registers;
@@ -192,6 +195,17 @@ static bool push_caller(struct walk *walk, uint64_t runtime_addr, uint32_t from_
 	return true;
 }
 
+static void work_out_frame_pointer(const struct walk *walk, struct registers *registers)
+{
+	struct frame_info *info = walk->mapping->binary->frame_info;
+	uint32_t size = 0;
+
+	if (info && !walk->site.is_guess &&
+	    frame_info_frame_size(info, registers->pc - walk->mapping->bias, &size))
+		registers->values[ARCH_FRAME_POINTER] =
+			registers->values[ARCH_STACK_POINTER] + size;
+}
+
 /* Brings the frame pointer up to date, if the latest frame is found through it. */
 static uint64_t frame_pointer_for_step(struct walk *walk, const struct stack_copy *stack,
 				       struct registers *registers)
@@ -205,6 +219,9 @@ static uint64_t frame_pointer_for_step(struct walk *walk, const struct stack_cop
 				&registers->values[ARCH_FRAME_POINTER]);
 		walk->frame_pointer_at = 0;
 	}
+	if (walk->lacks_frame_pointer && keeps_frame_pointer(site->rule) &&
+	    registers->values[ARCH_FRAME_POINTER] == UNKNOWN_FRAME_POINTER)
+		work_out_frame_pointer(walk, registers);
 	return registers->values[ARCH_FRAME_POINTER];
 }
 
@@ -241,7 +258,7 @@ static bool unwind(struct walk *walk, const struct sample_record *sample,
 		uint64_t frame_pointer = frame_pointer_for_step(walk, &stack, &registers);
 
 		if (walker->method == CALL_STACK_FP && keeps_frame_pointer(site.rule) &&
-		    frame_pointer == sampled_frame_pointer)
+		    frame_pointer == sampled_frame_pointer && !walk->lacks_frame_pointer)
 			return follow_chain(walk, sample);
 		/* By convention a chain of frame pointers ends in zero. */
 		if (site.is_guess && frame_pointer == 0)
@@ -332,6 +349,25 @@ uint32_t stack_walker_walk(struct stack_walker *walker, struct live_process *pro
 	else if (sample->is_kernel)
 		push_kernel_frames(walker, sample);
 	if (!push_user_frames(walker, process, sample) && walker->method != CALL_STACK_NONE)
+		push(walker, walker->truncated, 0, ADDRESS_EXACT);
+	return stack_table_stack(&walker->table, &walker->frames);
+}
+
+uint32_t stack_walker_walk_blocked(struct stack_walker *walker, struct live_process *process,
+				   struct registers registers, struct cursor stack)
+{
+	struct walk walk = {
+		.walker = walker, .space = &process->space, .lacks_frame_pointer = true};
+	const struct sample_record sample = {.stack = stack};
+	bool is_whole = false;
+
+	walker->frames.count = 0;
+	registers.values[ARCH_FRAME_POINTER] = UNKNOWN_FRAME_POINTER;
+	if (!push_user(&walk, registers.pc, ADDRESS_EXACT))
+		push(walker, walker->unknown, 0, ADDRESS_EXACT);
+	else if (walker->method != CALL_STACK_NONE)
+		is_whole = unwind_quickly_or_fully(&walk, &sample, &registers);
+	if (!is_whole && walker->method != CALL_STACK_NONE)
 		push(walker, walker->truncated, 0, ADDRESS_EXACT);
 	return stack_table_stack(&walker->table, &walker->frames);
 }

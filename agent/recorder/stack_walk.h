@@ -52,3 +52,10 @@ void stack_walker_prefetch(const struct stack_walker *walker, const struct sampl
 /* A stack that does not reach the start of its thread gets [truncated] as its root. */
 uint32_t stack_walker_walk(struct stack_walker *walker, struct live_process *process,
 			   const struct sample_record *sample);
+
+/*
+ * For a thread that was seen through /proc, which shows no frame pointer. Where that is needed and
+ * cannot be worked out from the code, the stack is truncated.
+ */
+uint32_t stack_walker_walk_blocked(struct stack_walker *walker, struct live_process *process,
+				   struct registers registers, struct cursor stack);

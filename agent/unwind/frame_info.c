@@ -1,14 +1,17 @@
 #include "agent/unwind/frame_info.h"
 
 #include "agent/binary/debug_sections.h"
+#include "agent/binary/fde_index.h"
 #include "agent/binary/go_table.h"
 #include "agent/unwind/code_scan.h"
+#include "agent/unwind/frame_size.h"
 #include "agent/unwind/rule_cache.h"
 #include "core/base/memory.h"
 
 enum {
 	/* The dynamic linker's entry code, which has no information, is shorter than this. */
-	ENTRY_CODE_BYTES = 96
+	ENTRY_CODE_BYTES = 96,
+	NO_FRAME_SIZE = INT32_MAX,
 };
 
 struct frame_info {
@@ -25,6 +28,9 @@ struct frame_info {
 	bool has_opened_debug_frame;
 	struct debug_match debug;
 	Dwarf *dwarf;
+
+	struct fde_index functions; /* read for the first frame size */
+	struct map frame_sizes;
 };
 
 struct frame_info *frame_info_create(struct elf_file *binary, struct binary_place place,
@@ -48,6 +54,8 @@ void frame_info_destroy(struct frame_info *info)
 	dwarf_end(info->dwarf);
 	debug_match_deinit(&info->debug);
 	rule_cache_deinit(&info->rules);
+	fde_index_deinit(&info->functions);
+	map_deinit(&info->frame_sizes);
 	free(info);
 }
 
@@ -129,4 +137,31 @@ const struct unwind_rule *frame_info_find(struct frame_info *info, uint64_t elf_
 		return NULL;
 	rule.is_signal |= go_table_interrupts(&info->go, inside);
 	return rule_cache_add(&info->rules, &rule, inside, is_described ? end : inside);
+}
+
+static uint32_t find_frame_size(struct frame_info *info, uint64_t elf_addr)
+{
+	if (!info->frame_sizes.count)
+		fde_index_init(&info->functions, info->binary);
+
+	const struct address_range *range = fde_index_find(&info->functions, elf_addr - 1);
+	uint32_t size = 0;
+
+	if (!range)
+		return NO_FRAME_SIZE;
+
+	struct code_view code =
+		elf_file_code(info->binary, range->start, range->end - range->start);
+
+	return frame_size_at(&code, elf_addr, &size) ? size : NO_FRAME_SIZE;
+}
+
+bool frame_info_frame_size(struct frame_info *info, uint64_t elf_addr, uint32_t *out)
+{
+	*out = map_get(&info->frame_sizes, elf_addr);
+	if (*out == NO_INDEX) {
+		*out = find_frame_size(info, elf_addr);
+		map_put(&info->frame_sizes, elf_addr, *out);
+	}
+	return *out != NO_FRAME_SIZE;
 }

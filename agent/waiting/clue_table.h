@@ -3,7 +3,7 @@
 
 #include "agent/recorder/process_table.h"
 #include "agent/recorder/stack_table.h"
-#include "agent/waiting/poller.h"
+#include "agent/waiting/sighting.h"
 
 struct clue_table;
 

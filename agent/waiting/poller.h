@@ -5,35 +5,14 @@
  */
 #pragma once
 
-#include "agent/waiting/blocked_thread.h"
-#include "core/base/json.h"
-
-/* A thread that was blocked in the same call at both times. */
-struct sighting {
-	uint32_t pid;
-	uint32_t tid;
-	int64_t from_ns;
-	int64_t to_ns;
-	struct blocked_thread thread;
-	uint8_t *stack; /* from its stack pointer up; NULL if that could not be read */
-	size_t stack_size;
-	char *locked_path; /* or NULL */
-};
-
-struct sighting_list {
-	struct sighting *items;
-	size_t count;
-	size_t capacity;
-};
-
-void sighting_list_deinit(struct sighting_list *list);
-DEFINE_AUTO_DEINIT(sighting_list)
+#include "agent/waiting/sighting.h"
 
 enum poll_need {
 	POLL_NEVER,  /* it has ended */
-	POLL_ONCE,   /* until it has been seen blocked, or running */
+	POLL_ONCE,   /* until it has been looked at */
 	POLL_SELDOM, /* it runs without blocking, or is still in a wait that was seen */
 	POLL_OFTEN,
+	POLL_NEED_COUNT
 };
 
 struct poller;
