@@ -5,6 +5,7 @@
 #include "cli/compare_output.h"
 #include "cli/compare_tables.h"
 #include "cli/results.h"
+#include "cli/system_report.h"
 
 enum {
 	/* A comment holds 65,536 characters, and one C++ name can take thousands. */
@@ -166,6 +167,9 @@ void compare_print_markdown(const json_t *comparison, const struct text_list *fi
 	print_table(compare_table_functions(comparison));
 	if (shown < row_count)
 		printf("\n%zu of %zu functions.\n", shown, row_count);
-	print_table(compare_table_counters(comparison));
+	print_table(system_table_figures(comparison));
+	print_table(system_table_processes(comparison));
+	if (!json_object_get(comparison, "system"))
+		print_table(compare_table_counters(comparison));
 	print_table(compare_table_differences(comparison));
 }

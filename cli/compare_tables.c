@@ -211,6 +211,14 @@ char *compare_run_size(const json_t *comparison, const char *side)
 	long long executions = json_get_integer(json_object_get(comparison, "executions"), side);
 	long long samples = json_get_integer(json_object_get(comparison, side), "samples");
 
+	const json_t *summary = json_object_get(comparison, side);
+
+	if (text_equals(json_get_text(json_object_get(summary, "task"), "analysis"), "system")) {
+		AUTO_FREE char *elapsed =
+			results_value(json_object_get(summary, "execution"), "elapsed_ns", "ns");
+
+		return text_format("a system run of %s", elapsed);
+	}
 	return text_format("%lld execution%s, %lld sample%s", executions,
 			   executions == 1 ? "" : "s", samples, samples == 1 ? "" : "s");
 }

@@ -3,6 +3,7 @@
 #include "cli/compare_output.h"
 #include "cli/compare_tables.h"
 #include "cli/results.h"
+#include "cli/system_report.h"
 
 static void print_run(const json_t *comparison, const char *side, const char *label,
 		      const char *file)
@@ -78,6 +79,14 @@ void compare_print_text(const json_t *comparison, const struct text_list *files)
 	if (text_equals(json_get_text(gate, "result"), "passed"))
 		results_print_field("Passed", "%s", json_get_text(gate, "text"));
 	print_table(compare_table_differences(comparison));
+	if (json_object_get(comparison, "system")) {
+		print_table(system_table_figures(comparison));
+		print_table(system_table_processes(comparison));
+		results_print_row_count(
+			json_object_get(json_object_get(comparison, "system"), "processes"));
+		print_problems(comparison);
+		return;
+	}
 	print_table(compare_table_counters(comparison));
 	print_table(compare_table_functions(comparison));
 	results_print_row_count(comparison);

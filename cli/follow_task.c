@@ -60,8 +60,9 @@ static void describe_progress(const json_t *run, bool with_figures, struct buffe
 	if (repeat > 1 && execution <= repeat)
 		buffer_format(line, " %" PRId64 " of %" PRId64, execution, repeat);
 	if (with_figures)
-		buffer_format(line, ", %.0f s, %" PRId64 " samples",
-			      json_get_number(run, "elapsed_s"), json_get_integer(run, "samples"));
+		buffer_format(line, ", %.0f s", json_get_number(run, "elapsed_s"));
+	if (with_figures && json_is_integer(json_object_get(run, "samples")))
+		buffer_format(line, ", %" PRId64 " samples", json_get_integer(run, "samples"));
 }
 
 static void clear_progress(const struct following *following)
@@ -205,10 +206,13 @@ static void print_outcome(const struct following *following, const json_t *run)
 {
 	AUTO_FREE char *prefix = text_format("%s: ", node_name(run));
 	int64_t samples = json_get_integer(run, "samples");
+	AUTO_FREE char *count =
+		json_is_integer(json_object_get(run, "samples"))
+			? text_format(", %" PRId64 " sample%s", samples, samples == 1 ? "" : "s")
+			: text_copy("");
 	AUTO_FREE char *outcome =
-		text_format("%s, %" PRId64 " sample%s in %.1f s.",
-			    has_state(run, "stopped") ? "stopped" : "done", samples,
-			    samples == 1 ? "" : "s", json_get_number(run, "elapsed_s"));
+		text_format("%s%s in %.1f s.", has_state(run, "stopped") ? "stopped" : "done",
+			    count, json_get_number(run, "elapsed_s"));
 
 	if (has_state(run, "failed")) {
 		AUTO(error) struct error *error = error_from_json(json_object_get(run, "error"));

@@ -8,6 +8,7 @@
 #include "agent/supervisor/supervisor.h"
 #include "cli/commands.h"
 #include "cli/results.h"
+#include "cli/system_report.h"
 #include "cli/task_flags.h"
 #include "cli/terminal_modes.h"
 #include "cli/triage.h"
@@ -130,7 +131,9 @@ static struct error *record(const struct job *job, const char *path, int *status
 	if (!text_equals(json_get_text(client.finished, "ending"), ending_names[ENDING_EXITED]))
 		terminal_modes_restore(&terminal);
 	if (!client.error)
-		client.error = print_outcome(&client, path);
+		client.error = task_spec_takes_samples(job->spec)
+				       ? print_outcome(&client, path)
+				       : system_report_print_outcome(path);
 	*status = program_status(client.finished);
 	json_decref(client.finished);
 	channel_destroy(client.supervisor.channel);

@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/repeats.h"
 #include "cli/results.h"
+#include "cli/system_report.h"
 #include "cli/table.h"
 #include "cli/triage.h"
 #include "core/base/buffer.h"
@@ -245,6 +246,11 @@ static struct error *print_report(const struct profile *profile,
 		return NULL;
 	}
 	TRY(query_summary(profile, &(struct summary_request){request->selection}, &summary));
+	if (json_object_get(report, "system")) {
+		system_report_print(report, summary);
+		results_print_problems(results_problems(report), "Warning");
+		return NULL;
+	}
 	print_header(summary);
 	putchar('\n');
 	triage_print(stdout, json_object_get(summary, "triage"), false);
@@ -276,7 +282,10 @@ static struct error *run_report(int argc, char **argv, int *status)
 	const struct usage usage = {
 		.synopsis = "report [OPTIONS] FILE",
 		.description = "Shows where a run spent its time. Self is the cost of a function's "
-			       "own code;\ntotal adds everything that it calls.",
+			       "own code;\ntotal adds everything that it calls.\n\n"
+			       "Of a system run it shows the machine's figures and its processes, "
+			       "or with\n--by thread its threads. They sort by a member of their "
+			       "JSON, such as -read_bytes.",
 		.examples = "  perfboard report app.perfboard\n"
 			    "  perfboard report --by line --limit 10 app.perfboard\n"
 			    "  perfboard report --focus parse --from 2 --to 3.5 app.perfboard",

@@ -77,8 +77,9 @@ static void print_upload(const char *path, const json_t *run)
 	const char *series = json_get_text(run, "series");
 	AUTO(buffer) struct buffer line = {0};
 
-	buffer_format(&line, "Uploaded %s, %" PRId64 " samples", path_base(path),
-		      json_get_integer(run, "samples"));
+	buffer_format(&line, "Uploaded %s", path_base(path));
+	if (json_is_integer(json_object_get(run, "samples")))
+		buffer_format(&line, ", %" PRId64 " samples", json_get_integer(run, "samples"));
 	if (series)
 		buffer_format(&line, ", as number %" PRId64 " of the series %s",
 			      json_get_integer(run, "number"), series);

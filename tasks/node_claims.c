@@ -171,13 +171,11 @@ static json_t *checks(const json_t *value)
 static json_t *processes(const json_t *value)
 {
 	static const struct member members[] = {
-		{"pid", sure_count},	 {"parent", sure_count},
-		{"user", short_text},	 {"name", sure_text},
-		{"command", long_text},	 {"cpu_s", quantity},
-		{"cpu_share", quantity}, {"memory_bytes", count},
-		{"threads", sure_count}, {"container", short_text},
-		{"unit", short_text},	 {"container_id", short_text},
-		{"cgroup", long_text},	 {0},
+		{"pid", sure_count},	   {"parent", sure_count},  {"user", short_text},
+		{"name", sure_text},	   {"command", long_text},  {"cpu_s", quantity},
+		{"cpu_share", quantity},   {"memory_bytes", count}, {"threads", sure_count},
+		{"container", short_text}, {"unit", short_text},    {"container_id", short_text},
+		{"cgroup", long_text},	   {"started_at", count},   {0},
 	};
 
 	return read_rows(value, PROCESS_LIMIT, members);

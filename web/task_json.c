@@ -124,6 +124,8 @@ json_t *run_to_json(const struct request *request, const struct task *task, stru
 	json_set_text(json, "series", task->is_series ? task->name : NULL);
 	json_object_set_new(json, "labels", run_labels_to_json(&run->remarks.labels));
 	add_progress(json, &run->status);
+	if (!run_is_upload(run) && !task_spec_takes_samples(&task->spec))
+		json_object_set_new(json, "samples", json_null());
 	json_object_set_new(json, "error", run_error_to_json(&run->status, can_manage));
 	json_set_bool(json, "is_pinned", run->is_pinned);
 	json_object_set_new(json, "size_bytes",

@@ -254,6 +254,13 @@ static char *describe_command(const struct listed_process *process)
 	return text_copy(words->count ? words->items[0] : process->comm);
 }
 
+static int64_t started_at_ms(const struct process_stat *stat)
+{
+	int64_t since_boot_ms = (int64_t)stat->started_ticks * 1000 / sysconf(_SC_CLK_TCK);
+
+	return clock_unix_ms() - clock_read_ns(CLOCK_BOOTTIME) / NS_PER_MS + since_boot_ms;
+}
+
 static json_t *process_to_json(const struct listed_process *process, const char *owner)
 {
 	AUTO_FREE char *command = describe_command(process);
@@ -267,6 +274,7 @@ static json_t *process_to_json(const struct listed_process *process, const char 
 	json_set_quantity(json, "cpu_s",
 			  process->cpu_ns < 0 ? NAN : (double)process->cpu_ns / NS_PER_S);
 	json_set_quantity(json, "cpu_share", process->cpu_share);
+	json_set_integer(json, "started_at", started_at_ms(&process->stat));
 	json_set_integer(json, "memory_bytes", process->stat.resident_bytes);
 	json_set_integer(json, "threads", process->stat.threads);
 	json_set_text(json, "container", process->container);

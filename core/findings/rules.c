@@ -2,5 +2,6 @@
 
 finding_rule *const finding_rules[] = {
 	find_verdict,
+	find_machine_limits,
 	NULL,
 };

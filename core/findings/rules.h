@@ -4,6 +4,7 @@
 #include "core/findings/finding.h"
 
 finding_rule find_verdict;
+finding_rule find_machine_limits;
 
 /* Ends in NULL. */
 extern finding_rule *const finding_rules[];

@@ -4,6 +4,7 @@
 #include "core/base/memory.h"
 #include "core/query/executions.h"
 #include "core/query/statistics.h"
+#include "core/query/system/system.h"
 #include "core/query/weighing.h"
 
 /* A file from elsewhere may have any number of each, and a figure has a value for each execution.
@@ -257,6 +258,7 @@ json_t *figures_digest(const struct profile *profile)
 	double lost = json_get_number(json_object_get(profile->facts, "quality"), "lost_samples");
 	json_t *json = execution_ending_to_json(&telling, profile_target(profile));
 	AUTO_FREE char *processor = describe_processor(profile);
+	AUTO_JSON json_t *own = figures_to_json(profile, false);
 
 	json_set_text(json, "processor", processor);
 	json_set_bool(
@@ -264,7 +266,10 @@ json_t *figures_digest(const struct profile *profile)
 		telling.ending == ENDING_DURATION && profile_target(profile) != TARGET_LAUNCH &&
 			!json_get_text(json_object_get(profile->facts, "task"), "while_command"));
 	json_set_quantity(json, "lost_share", lost / (lost + (double)profile->samples.count));
-	json_object_set_new(json, "figures", figures_to_json(profile, false));
+	json_t *figures = profile_is_system(profile) ? system_trend_figures(profile) : json_array();
+
+	json_array_extend(figures, own);
+	json_object_set_new(json, "figures", figures);
 	return json;
 }
 

@@ -3,6 +3,7 @@
 #include "core/base/buffer.h"
 #include "core/query/figures.h"
 #include "core/query/statistics.h"
+#include "core/query/system/system.h"
 #include "core/query/units.h"
 
 /* With more samples lost, a sampled total would pass for an improvement. */
@@ -17,6 +18,13 @@ struct trend {
 static const json_t *figure_of(const struct trend_run *run, const char *name)
 {
 	return figures_find(json_object_get(run->digest, "figures"), name);
+}
+
+/* A machine's mean needs no scale, and holds however its recording ended. */
+static bool is_of_machine(const struct trend *trend, const struct trend_run *run)
+{
+	return text_equals(json_get_text(figure_of(run, trend->metric), "kind"),
+			   SYSTEM_FIGURE_KIND);
 }
 
 static bool ended_by(const json_t *digest, enum ending ending)
@@ -47,6 +55,8 @@ static int64_t usual_status(const struct trend_run *runs, size_t count)
 /* One that did less than the others has a fair cost only for each second, or for its own work. */
 static bool ending_is_fair(const struct trend *trend, const struct trend_run *run)
 {
+	if (is_of_machine(trend, run))
+		return true;
 	if (has_exit_status(run->digest))
 		return json_get_integer(run->digest, "status") == trend->usual_status;
 	if (ended_by(run->digest, ENDING_SIGNALLED) || ended_by(run->digest, ENDING_NONE))
@@ -57,6 +67,8 @@ static bool ending_is_fair(const struct trend *trend, const struct trend_run *ru
 
 static double divisor_of(const struct trend *trend, const struct trend_run *run)
 {
+	if (is_of_machine(trend, run))
+		return 1;
 	if (trend->divisor == PER_SECOND)
 		return json_get_number(figure_of(run, "elapsed"), "mean") / 1e9;
 	return trend->divisor == PER_WORK ? run->work_count : 1;

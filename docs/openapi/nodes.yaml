@@ -253,6 +253,7 @@ schemas:
       unit: {type: [string, "null"]}
       cgroup: {type: [string, "null"]}
       cpu_s: {type: [number, "null"], description: "Its CPU time so far, unless it has just ended."}
+      started_at: {type: [integer, "null"], format: int64, description: By the node's clock.}
       cpu_share: {type: [number, "null"], description: How many CPUs it keeps busy just now.}
       memory_bytes: {type: [integer, "null"], format: int64}
 

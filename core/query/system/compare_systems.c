@@ -13,9 +13,6 @@
 #define LEAST_NOISE 0.10
 #define ASSUMED_NOISE 0.30 /* where a run is too short to show how it varies */
 
-/* So many figures are looked at that each may take only a part of the risk. */
-#define FIGURE_RISK ((1 - CONFIDENCE) / 50)
-
 enum {
 	LEAST_BATCHES = 4,
 	NAMED_LIMIT = 3
@@ -64,7 +61,7 @@ static double noise_of(const struct system_pair *pair, const struct figure_type 
 {
 	double larger = fmax(fabs(figures[BASELINE].mean), fabs(figures[CANDIDATE].mean));
 	struct contrast contrast = {.least_margin = fmax(type->slight, LEAST_NOISE * larger),
-				    .risk = FIGURE_RISK};
+				    .risk = 1 - CONFIDENCE};
 
 	if (isnan(figures[BASELINE].mean) || isnan(figures[CANDIDATE].mean))
 		return NAN;

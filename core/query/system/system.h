@@ -4,6 +4,9 @@
 #include "core/query/query.h"
 #include "core/query/system/machine_use.h"
 
+/* In a digest, the kind of a figure that no scale divides. */
+#define SYSTEM_FIGURE_KIND "system"
+
 struct system_request {
 	/* The one whose figures to give in place of the machine's; ERROR_NOT_FOUND if unknown. */
 	const char *devices[RESOURCE_COUNT];
@@ -28,6 +31,9 @@ struct error *query_processes(const struct profile *profile,
 /* A report's "system": both of those, with the request's choice of rows. */
 struct error *system_report_to_json(const struct profile *profile,
 				    const struct report_request *request, json_t **out);
+
+/* The "figures" of a system run's figures_digest(): a few means, named as "cpu.busy" is. */
+json_t *system_trend_figures(const struct profile *profile);
 
 /* Fails for a system run, on behalf of something that needs samples. */
 struct error *system_refuse(const struct profile *profile);
