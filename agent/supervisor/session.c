@@ -112,14 +112,16 @@ static void add_meters(struct session *session)
 		.spared = &session->program.spared,
 		.attached = session->target ? &session->target->pids : NULL,
 		.cgroup_fd = session->target ? session->target->cgroup_fd : -1,
+		.events = &session->recording.events,
+		.counted_before = &session->recording.counted_before[EVENT_TASK_CLOCK],
 	};
 
 	if (session->job->spec->analysis == ANALYSIS_SYSTEM) {
 		system_meters_add(set);
 		return;
 	}
-	/* First, as the others' reading would show in what it finds of the threads. */
-	VECTOR_PUSH(&set->meters, triage_meter_create(&subject));
+	session->triage = triage_meter_create(&subject);
+	VECTOR_PUSH(&set->meters, session->triage);
 	VECTOR_PUSH(&set->meters, machine_meter_create());
 }
 
@@ -265,6 +267,19 @@ static void measure_steal(struct session *session)
 		end.busy.user_ns + end.busy.system_ns - start.busy.user_ns - start.busy.system_ns;
 }
 
+static void end_meters(struct session *session)
+{
+	struct execution *execution = session_execution(session);
+	struct cpu_times times;
+
+	meter_set_end(&session->recording.meters, execution->elapsed_ns);
+	if (session->phase == PHASE_DELAY || !session->triage ||
+	    !triage_meter_knows_more(session->triage, &times))
+		return;
+	execution->user_ns = times.user_ns;
+	execution->system_ns = times.system_ns;
+}
+
 static bool has_warning(const json_t *warnings, const char *kind)
 {
 	for (size_t i = 0; i < json_array_size(warnings); i++) {
@@ -319,7 +334,7 @@ void session_end(struct session *session, enum ending ending, int status)
 	recording_read_counts(&session->recording);
 	measure_times(session, &running);
 	measure_steal(session);
-	meter_set_end(&session->recording.meters, report->execution.elapsed_ns);
+	end_meters(session);
 	session_execution(session)->ending = ending;
 	session_execution(session)->status = (uint32_t)status;
 	warn_of_early_end(session, running);

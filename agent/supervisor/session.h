@@ -17,6 +17,7 @@ struct session {
 	struct program
 		program;       /* the launched one, or the while-command; its pid is 0 if neither */
 	struct target *target; /* NULL if the program is what is sampled */
+	struct meter *triage;  /* among the recording's meters, or NULL */
 
 	enum phase phase;
 	int64_t phase_end_ns; /* while finishing, when the recording ended */

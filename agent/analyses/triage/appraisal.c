@@ -2,7 +2,9 @@
 
 #include "core/base/clock.h"
 
-#define ENDS_NOTE "At least this: the last moments of a process that ended could not be read."
+#define ENDS_NOTE "At least this: a process ended, and none of the target's took over its figures."
+#define CLOCK_NOTE                                                                                 \
+	"By the task clock, and split roughly: processes left no figures when they ended."
 #define HIDDEN_NOTE "At least this: a process is hidden from this account."
 #define BYSTANDER_NOTE "May include the last moments of a child that is older than the recording."
 #define IO_NOTE "At least this: the I/O of a process could not be read."
@@ -19,6 +21,9 @@
 /* A running thread's books lag by a tick, and a process's children's by one of /proc. */
 #define COVERAGE_SLACK_NS (10 * NS_PER_MS)
 
+#define FEW_TICKS_NS (100 * NS_PER_MS)
+#define UNSEEN_SLACK_NS (100 * NS_PER_MS)
+
 /* What a forked process touches on its way to exec. */
 #define EXEC_SLACK_BYTES (1 << 20)
 
@@ -32,6 +37,13 @@ static int64_t larger(int64_t left, int64_t right)
 	return left > right ? left : right;
 }
 
+/* Such as an orphan that came and went between two looks. */
+static bool has_unseen_ends(const struct evidence *evidence)
+{
+	return evidence->event_clock_ns >
+	       2 * evidence->watch->total.of[USAGE_CPU] + UNSEEN_SLACK_NS;
+}
+
 /* What holds for every sum over the processes. */
 static const char *process_doubt(const struct evidence *evidence)
 {
@@ -39,14 +51,22 @@ static const char *process_doubt(const struct evidence *evidence)
 		return ALL_CPUS_NOTE;
 	if (evidence->levels.hidden)
 		return HIDDEN_NOTE;
-	if (evidence->watch->has_lost_ends || evidence->levels.lost)
+	if (evidence->watch->has_lost_ends || evidence->levels.lost || has_unseen_ends(evidence))
 		return ENDS_NOTE;
 	return evidence->watch->has_reaped_bystander ? BYSTANDER_NOTE : NULL;
 }
 
+int64_t evidence_cpu_ns(const struct evidence *evidence)
+{
+	const struct target_watch *watch = evidence->watch;
+
+	return larger(watch->total.of[USAGE_CPU],
+		      watch->has_lost_ends ? evidence->event_clock_ns : 0);
+}
+
 bool evidence_covers_threads(const struct evidence *evidence)
 {
-	int64_t cpu_ns = evidence->watch->total.of[USAGE_CPU];
+	int64_t cpu_ns = evidence_cpu_ns(evidence);
 
 	return evidence->has_schedstat &&
 	       evidence->tally.running_ns + COVERAGE_SLACK_NS >= cpu_ns - cpu_ns / 10;
@@ -54,10 +74,19 @@ bool evidence_covers_threads(const struct evidence *evidence)
 
 static void appraise_cpu(const struct evidence *evidence, struct qualified amounts[AMOUNT_COUNT])
 {
-	const struct usage *total = &evidence->watch->total;
+	struct usage total = evidence->watch->total;
+	const char *note = process_doubt(evidence);
 
-	amounts[USAGE_USER].value = usage_user_ns(total);
-	amounts[USAGE_SYSTEM].value = total->of[USAGE_CPU] - usage_user_ns(total);
+	if (evidence_cpu_ns(evidence) > total.of[USAGE_CPU]) {
+		int64_t unseen_ns = evidence_cpu_ns(evidence) - total.of[USAGE_CPU];
+
+		/* A few ticks must not pass all that was not seen for time in the kernel. */
+		total.of[USAGE_USER] += unseen_ns < FEW_TICKS_NS ? unseen_ns : FEW_TICKS_NS;
+		total.of[USAGE_CPU] += unseen_ns;
+		note = CLOCK_NOTE;
+	}
+	amounts[USAGE_USER] = doubted(usage_user_ns(&total), note);
+	amounts[USAGE_SYSTEM] = doubted(total.of[USAGE_CPU] - usage_user_ns(&total), note);
 	if (!evidence->has_outer_times)
 		return;
 	amounts[USAGE_USER] = doubted(evidence->outer_times.user_ns, NULL);
@@ -96,7 +125,7 @@ static const char *thread_doubt(const struct evidence *evidence)
 static struct qualified appraise_queued(const struct evidence *evidence)
 {
 	const struct time_tally *tally = &evidence->tally;
-	int64_t sampled_ns = tally->sampled_ready_ns - evidence->watch->total.of[USAGE_CPU];
+	int64_t sampled_ns = tally->sampled_ready_ns - evidence_cpu_ns(evidence);
 
 	if (evidence_covers_threads(evidence))
 		return doubted(tally->queued_ns, thread_doubt(evidence));

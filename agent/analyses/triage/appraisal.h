@@ -19,6 +19,10 @@ struct evidence {
 	bool has_outer_times;
 	struct cpu_times outer_times;
 
+	/* By the perf events, which miss no descendant, but count stolen time too. 0 if not read.
+	 */
+	int64_t event_clock_ns;
+
 	/* Set if it began with the program, whose process had by then used this much. */
 	bool is_from_launch;
 	int64_t voluntary_switches_before;
@@ -28,6 +32,9 @@ struct evidence {
 	int64_t most_resident_bytes; /* at any look */
 	int64_t highest_mark_bytes;  /* of any one process */
 };
+
+/* Of the target's processes. */
+int64_t evidence_cpu_ns(const struct evidence *evidence);
 
 /* Whether the threads that were seen account for nearly all of the CPU time. */
 bool evidence_covers_threads(const struct evidence *evidence);

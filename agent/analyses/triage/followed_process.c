@@ -121,10 +121,10 @@ static void look_at_threads(struct followed_process *process, struct look *look,
 	    (threads->needs_list || (size_t)process->stat.threads != threads->threads.count))
 		thread_watch_list(threads, process->is_old);
 	if (is_member) {
-		thread_watch_look(threads, look, has_run || threads->is_restless);
+		thread_watch_look(threads, look, process->own_cpu_ns);
 	} else if (has_run && look->wants_children) {
 		aside.children = look->children;
-		thread_watch_look(threads, &aside, true);
+		thread_watch_look(threads, &aside, process->own_cpu_ns);
 		look->children = aside.children;
 	}
 }

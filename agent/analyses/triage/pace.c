@@ -11,6 +11,12 @@
 /* A short program is seen only if some looks may be taken before they are earned. */
 #define CREDIT_NS (500 * NS_PER_MS)
 
+/* Getting to know a thread costs about as much as making it, and is done once. */
+#define NEW_THREAD_COST_NS (100 * NS_PER_US)
+
+/* Beyond this wait for the next look, the lower price holds. */
+#define LONG_WAIT_NS NS_PER_S
+
 #define FIRST_INTERVAL_NS (2.0 * NS_PER_MS)
 #define USUAL_INTERVAL_NS (10.0 * NS_PER_MS)
 #define LONGEST_INTERVAL_NS (250.0 * NS_PER_MS)
@@ -29,13 +35,32 @@ enum {
 	CALM_PART_WHILE_STALLED = 25,
 };
 
-void pace_restart(struct pace *pace)
+void pace_restart(struct pace *pace, int64_t threads)
 {
 	uint64_t seed = (uint64_t)clock_monotonic_ns();
 
-	*pace = (struct pace){.paid_at_ns = -CREDIT_NS};
+	*pace = (struct pace){.paid_at_ns = -CREDIT_NS, .most_threads = threads};
 	for (size_t i = 0; i < ARRAY_LENGTH(pace->random); i++, seed >>= 16)
 		pace->random[i] = (unsigned short)seed;
+}
+
+/* The elapsed time that earns a look. */
+static int64_t charge_ns(struct pace *pace, const struct look_outcome *outcome)
+{
+	int64_t cost_ns = outcome->cost_ns;
+
+	if (outcome->threads > pace->most_threads) {
+		cost_ns -= (outcome->threads - pace->most_threads) * NEW_THREAD_COST_NS;
+		pace->most_threads = outcome->threads;
+	}
+	cost_ns = WAKING_COST_NS + (cost_ns > 0 ? cost_ns : 0);
+
+	int64_t low_ns = cost_ns * PRICE_WHILE_STALLED;
+	int64_t high_ns = cost_ns * PRICE_WHILE_READY;
+
+	if (!outcome->found_ready)
+		return low_ns;
+	return high_ns < low_ns + LONG_WAIT_NS ? high_ns : low_ns + LONG_WAIT_NS;
 }
 
 int64_t pace_next_look_ns(struct pace *pace, const struct look_outcome *outcome)
@@ -46,8 +71,7 @@ int64_t pace_next_look_ns(struct pace *pace, const struct look_outcome *outcome)
 		pace->changed_at_ns = now_ns;
 	if (pace->paid_at_ns < now_ns - CREDIT_NS)
 		pace->paid_at_ns = now_ns - CREDIT_NS;
-	pace->paid_at_ns += (outcome->cost_ns + WAKING_COST_NS) *
-			    (outcome->found_ready ? PRICE_WHILE_READY : PRICE_WHILE_STALLED);
+	pace->paid_at_ns += charge_ns(pace, outcome);
 
 	double usual_ns = fmin(FIRST_INTERVAL_NS + (double)now_ns / 8, USUAL_INTERVAL_NS);
 	double calm_ns = (double)(now_ns - pace->changed_at_ns) /

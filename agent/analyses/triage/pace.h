@@ -7,18 +7,20 @@
 struct pace {
 	int64_t paid_at_ns; /* when the looks so far will have been earned */
 	int64_t changed_at_ns;
+	int64_t most_threads;
 	unsigned short random[3];
 };
 
 struct look_outcome {
 	int64_t time_ns;
 	int64_t cost_ns;
+	int64_t threads;
 	bool found_change;
 	bool found_ready; /* a thread that runs or could */
 };
 
 /* At the start of an execution. */
-void pace_restart(struct pace *pace);
+void pace_restart(struct pace *pace, int64_t threads);
 
 /* The time of the next look. It is random, so that a periodic program is not met in one phase. */
 int64_t pace_next_look_ns(struct pace *pace, const struct look_outcome *outcome);

@@ -118,7 +118,7 @@ static void write_levels(struct meter_log *log, const struct target_reading *rea
 	for (size_t i = 0; i < ARRAY_LENGTH(types); i++) {
 		uint32_t series = meter_log_series(log, &types[i], NULL);
 
-		if (reading->levels.threads)
+		if (reading->levels.threads || values[i])
 			meter_log_add(log,
 				      qualified_series(log, &types[i], NULL, (struct qualified){0}),
 				      values[i]);

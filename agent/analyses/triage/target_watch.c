@@ -145,6 +145,7 @@ static void look_at(struct target_watch *watch, struct followed_process *process
 {
 	const struct discretion none = {0};
 	const struct discretion *discretion = watch->is_unreleased ? &none : &watch->discretion;
+	int64_t cpu_before_ns = process->own_cpu_ns;
 
 	watch->members_seen += process->is_new && process->role == ROLE_MEMBER;
 	if (process->looks_missed) {
@@ -158,6 +159,8 @@ static void look_at(struct target_watch *watch, struct followed_process *process
 		followed_process_end(process, look);
 	} else if (process->role == ROLE_MEMBER) {
 		watch->has_reaped_children |= process->inherited_faults[0] > 0;
+		watch->has_lost_ends |=
+			process->stat.ignores_children && process->own_cpu_ns != cpu_before_ns;
 	}
 }
 

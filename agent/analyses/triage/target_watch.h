@@ -24,7 +24,7 @@ struct target_watch {
 	struct usage total;
 	size_t members_seen;
 	bool has_reaped_children;  /* a member has, so some may never have been seen */
-	bool has_lost_ends;	   /* a member ended, and no member reaped it */
+	bool has_lost_ends;	   /* a member has ended, or may have, and no member reaped it */
 	bool has_lost_io;	   /* the same, or its heir's I/O cannot be read */
 	bool has_reaped_bystander; /* whose last moments are then in the total */
 };

@@ -45,6 +45,7 @@ struct watched_thread {
 	pid_t tid;
 	struct task_file files[FILE_COUNT];
 	enum thread_state state;
+	enum thread_state state_before; /* at the look before */
 	uint32_t looks;
 	bool is_old;	    /* its first figures are only a start */
 	bool has_run;	    /* since the last reading */
@@ -95,8 +96,7 @@ static int64_t take_growth(const struct watched_thread *thread, int64_t *kept, i
 }
 
 /* Returns whether the thread has run. */
-static bool read_books(const struct thread_watch *watch, struct watched_thread *thread,
-		       struct look *look)
+static bool read_books(struct thread_watch *watch, struct watched_thread *thread, struct look *look)
 {
 	int64_t books[BOOK_COUNT];
 
@@ -113,6 +113,7 @@ static bool read_books(const struct thread_watch *watch, struct watched_thread *
 	int64_t queued_ns = take_growth(thread, &thread->books[BOOK_QUEUED], books[BOOK_QUEUED]);
 
 	thread->books[BOOK_TURNS] = books[BOOK_TURNS];
+	watch->explained_ns += running_ns;
 	look->tally->running_ns += running_ns;
 	look->tally->queued_ns += queued_ns;
 	thread->account.unsettled_ns -= running_ns + queued_ns;
@@ -130,6 +131,7 @@ static void read_status(struct thread_watch *watch, struct watched_thread *threa
 	if (voluntary < 0 || involuntary < 0)
 		return;
 	voluntary = take_growth(thread, &thread->voluntary_switches, voluntary);
+	look->found_change |= voluntary > 0;
 	look->tally->voluntary_switches += voluntary;
 	look->tally->involuntary_switches +=
 		take_growth(thread, &thread->involuntary_switches, involuntary);
@@ -181,6 +183,12 @@ static void read_cause(const struct thread_watch *watch, struct watched_thread *
 	thread->account.has_cause = true;
 }
 
+static bool is_resting(const struct watched_thread *thread, const struct look *look)
+{
+	return thread->looks && thread->state != STATE_READY &&
+	       look->time_ns - thread->ran_at_ns >= RESTLESS_NS;
+}
+
 static void read_thread(struct thread_watch *watch, struct watched_thread *thread,
 			struct look *look)
 {
@@ -189,12 +197,11 @@ static void read_thread(struct thread_watch *watch, struct watched_thread *threa
 
 	if (thread->state == STATE_GONE)
 		return;
+	/* A pool of new threads that go straight to sleep need not be read again. */
 	if (has_run)
-		thread->ran_at_ns = look->time_ns;
-	if (look->time_ns - thread->ran_at_ns < RESTLESS_NS) {
+		thread->ran_at_ns = thread->looks ? look->time_ns : look->time_ns - RESTLESS_NS;
+	if (!is_resting(thread, look))
 		thread->state = read_state(watch, thread, look);
-		watch->is_restless = true;
-	}
 	thread->has_run |= has_run;
 	if (thread->state == STATE_BLOCKED && (has_run || !thread->account.has_cause))
 		read_cause(watch, thread, look);
@@ -204,6 +211,24 @@ static void read_thread(struct thread_watch *watch, struct watched_thread *threa
 				       &look->children);
 	if (has_run && thread->looks < YOUNG_LOOKS && !look->is_reading)
 		read_status(watch, thread, look);
+}
+
+static void read_threads(struct thread_watch *watch, struct look *look, int64_t cpu_ns)
+{
+	VECTOR_EACH(thread, &watch->threads) {
+		(*thread)->state_before = (*thread)->state;
+		if (!is_resting(*thread, look))
+			read_thread(watch, *thread, look);
+	}
+	if (cpu_ns <= watch->explained_ns)
+		return;
+	VECTOR_EACH(thread, &watch->threads) {
+		if (is_resting(*thread, look))
+			read_thread(watch, *thread, look);
+	}
+	/* The rest is of threads that have ended. */
+	if (cpu_ns > watch->explained_ns)
+		watch->explained_ns = cpu_ns;
 }
 
 /* On average a thread begins, and ends, halfway between two looks. */
@@ -222,17 +247,18 @@ static void end_account(struct watched_thread *thread, struct look *look)
 }
 
 static void count_thread(struct thread_watch *watch, struct watched_thread *thread,
-			 struct look *look, enum thread_state before)
+			 struct look *look)
 {
+	bool was_blocked = thread->state_before == STATE_BLOCKED;
+
+	thread->account.may_have_blocked |= was_blocked;
 	if (thread->state >= STATE_ZOMBIE) {
-		thread->account.unsettled_ns +=
-			before == STATE_BLOCKED ? look->since_last_ns / 2 : 0;
+		thread->account.unsettled_ns += was_blocked ? look->since_last_ns / 2 : 0;
 		end_account(thread, look);
 		return;
 	}
 	if (look->has_schedstat || thread->state == STATE_BLOCKED)
 		thread->account.unsettled_ns += time_lived_ns(thread, look);
-	thread->account.may_have_blocked |= before == STATE_BLOCKED;
 	if (thread->state == STATE_BLOCKED)
 		time_tally_count_blocked(look->tally, &thread->account, thread->account.cause);
 	else
@@ -257,26 +283,29 @@ static void finish_interval(struct thread_watch *watch, struct watched_thread *t
 	thread->lived_through = true;
 }
 
+static void close_files(struct watched_thread *thread, struct task_files *files,
+			enum thread_file first)
+{
+	for (int file = first; file < FILE_COUNT; file++)
+		task_file_close(files, &thread->files[file]);
+}
+
 static void destroy_thread(struct watched_thread *thread, struct task_files *files)
 {
-	for (int file = 0; file < FILE_COUNT; file++)
-		task_file_close(files, &thread->files[file]);
+	close_files(thread, files, FILE_SCHEDSTAT);
 	free(thread);
 }
 
-void thread_watch_look(struct thread_watch *watch, struct look *look, bool may_have_run)
+void thread_watch_look(struct thread_watch *watch, struct look *look, int64_t cpu_ns)
 {
 	size_t kept = 0;
 
-	watch->is_restless = false;
+	read_threads(watch, look, cpu_ns);
 	watch->living = 0;
 	VECTOR_EACH(slot, &watch->threads) {
 		struct watched_thread *thread = *slot;
-		enum thread_state before = thread->state;
 
-		if (may_have_run)
-			read_thread(watch, thread, look);
-		count_thread(watch, thread, look, before);
+		count_thread(watch, thread, look);
 		if (thread->state == STATE_GONE) {
 			watch->needs_list = look->found_change = look->found_end = true;
 			destroy_thread(thread, look->files);
@@ -284,6 +313,8 @@ void thread_watch_look(struct thread_watch *watch, struct look *look, bool may_h
 		}
 		if (look->is_reading)
 			finish_interval(watch, thread, look);
+		if (is_resting(thread, look))
+			close_files(thread, look->files, FILE_STAT);
 		look->found_change |= !thread->looks;
 		thread->looks += thread->looks < YOUNG_LOOKS;
 		thread->is_old = false;
@@ -316,7 +347,7 @@ void thread_watch_restart(struct thread_watch *watch, bool keeps_causes)
 		struct watched_thread *thread = *slot;
 
 		thread->account.unsettled_ns = 0;
-		thread->ran_at_ns = thread->state == STATE_READY ? 0 : -RESTLESS_NS;
+		thread->ran_at_ns = -RESTLESS_NS;
 		if (keeps_causes)
 			continue;
 		thread->account = (struct thread_account){0};
@@ -327,11 +358,10 @@ void thread_watch_restart(struct thread_watch *watch, bool keeps_causes)
 void thread_watch_end(struct thread_watch *watch, struct look *look)
 {
 	VECTOR_EACH(slot, &watch->threads) {
-		enum thread_state before = (*slot)->state;
-
-		look->found_end |= before != STATE_ZOMBIE;
+		look->found_end |= (*slot)->state != STATE_ZOMBIE;
+		(*slot)->state_before = (*slot)->state;
 		(*slot)->state = STATE_GONE;
-		count_thread(watch, *slot, look, before);
+		count_thread(watch, *slot, look);
 	}
 	look->found_change = true;
 }

@@ -9,10 +9,10 @@ struct watched_thread;
 struct thread_watch {
 	pid_t pid;
 	VECTOR(struct watched_thread *) threads;
-	bool is_closed;	  /* what its threads wait for may not be read */
-	bool needs_list;  /* one has ended, so their number does not tell whether one is new */
-	bool is_restless; /* one has run lately, and may be waiting for a CPU */
+	bool is_closed;	 /* what its threads wait for may not be read */
+	bool needs_list; /* one has ended, so their number does not tell whether one is new */
 	int64_t living;
+	int64_t explained_ns; /* of the process's CPU time, by the threads that were read */
 
 	/* As of the last reading. */
 	int64_t resident_bytes;
@@ -23,8 +23,11 @@ struct thread_watch {
 /* Finds new threads. With `are_old`, what they have done so far does not count. */
 void thread_watch_list(struct thread_watch *watch, bool are_old);
 
-/* Without `may_have_run`, no file is read, and each thread is taken to be as it was. */
-void thread_watch_look(struct thread_watch *watch, struct look *look, bool may_have_run);
+/*
+ * `cpu_ns` is the process's CPU clock. While the threads that ran lately account for it, the others
+ * cannot have run, and their files are not read.
+ */
+void thread_watch_look(struct thread_watch *watch, struct look *look, int64_t cpu_ns);
 
 /* Takes the last figures of a process that has ended just now, and is not yet reaped. */
 void thread_watch_take_last(struct thread_watch *watch, struct look *look);

@@ -63,6 +63,8 @@ void time_tally_end_look(struct time_tally *tally, int64_t since_last_ns)
 	bool is_stalled = tally->census.blocked && !tally->census.ready;
 
 	tally->sampled_ready_ns += tally->census.ready * since_last_ns;
+	tally->busy_thread_ns += tally->census.ready * since_last_ns;
+	tally->busy_ns += tally->census.ready ? since_last_ns : 0;
 	for (int reason = 0; is_stalled && reason < REASON_COUNT; reason++)
 		tally->interval.stalled_ns[reason] += since_last_ns *
 						      tally->census.blocked_by_reason[reason] /
@@ -116,21 +118,41 @@ static const int64_t *best_shares(const struct interval_times *times)
 	return sum_of(times->blocked_ns) ? times->blocked_ns : times->idle_ns;
 }
 
-/* With one thread at work the two bounds meet, and nothing of the sum is left to chance. */
-struct interval_times time_tally_take_interval(struct time_tally *tally, int64_t least_stalled_ns)
+/*
+ * Looks tell how many threads are ready at once far better than how often any is, and the books
+ * have the sum. So with one thread at work, nothing is left to chance.
+ */
+static double estimate_stalled_ns(const struct time_tally *tally, struct interval_books books)
+{
+	const struct interval_times *times = &tally->interval;
+	double sampled_ns = (double)sum_of(times->stalled_ns);
+	double blocked_ns = (double)(sum_of(times->blocked_ns) + sum_of(times->idle_ns));
+	double at_once =
+		tally->busy_ns ? (double)tally->busy_thread_ns / (double)tally->busy_ns : 1;
+
+	if (!books.is_whole && (sampled_ns == 0 || tally->busy_thread_ns > 2 * books.ready_ns))
+		return sampled_ns;
+	/* Where no look met a stall, only what is certain counts. */
+	if (sampled_ns == 0)
+		at_once = 1;
+	return fmin(fmax((double)books.length_ns - (double)books.ready_ns / at_once, 0),
+		    blocked_ns);
+}
+
+struct interval_times time_tally_take_interval(struct time_tally *tally,
+					       struct interval_books books)
 {
 	struct interval_times times = tally->interval;
 	const int64_t *shares = best_shares(&tally->interval);
 	double whole = (double)sum_of(shares);
-	double blocked_ns = (double)(sum_of(times.blocked_ns) + sum_of(times.idle_ns));
-	double stalled_ns =
-		fmax((double)sum_of(times.stalled_ns), fmin((double)least_stalled_ns, blocked_ns));
+	double stalled_ns = estimate_stalled_ns(tally, books);
 
 	if (tally->has_witness)
 		stalled_ns = fmin(stalled_ns, (double)tally->least_blocked_ns);
 	for (int reason = 0; whole > 0 && reason < REASON_COUNT; reason++)
 		times.stalled_ns[reason] = llround(stalled_ns * (double)shares[reason] / whole);
 	tally->interval = (struct interval_times){0};
+	tally->busy_ns = tally->busy_thread_ns = 0;
 	tally->has_witness = false;
 	return times;
 }

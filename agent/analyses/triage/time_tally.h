@@ -32,6 +32,8 @@ struct time_tally {
 	int64_t involuntary_switches;
 
 	struct interval_times interval;
+	int64_t busy_ns;	  /* in which looks found a thread ready */
+	int64_t busy_thread_ns;	  /* the same, once for each such thread */
 	bool has_witness;	  /* a thread that lived through the interval */
 	int64_t least_blocked_ns; /* among those */
 
@@ -57,5 +59,13 @@ void time_tally_settle(struct time_tally *tally, struct thread_account *account)
 void time_tally_close_account(struct time_tally *tally, struct thread_account *account,
 			      bool lived_through);
 
-/* Ends the interval. At least `least_stalled_ns` of it is known to have been stalled. */
-struct interval_times time_tally_take_interval(struct time_tally *tally, int64_t least_stalled_ns);
+/* An interval by the kernel's books. */
+struct interval_books {
+	int64_t length_ns;
+	int64_t ready_ns; /* the threads' time running or queued */
+	bool is_whole;	  /* few threads were missed, whose time in the queue is not in that */
+};
+
+/* Ends the interval. */
+struct interval_times time_tally_take_interval(struct time_tally *tally,
+					       struct interval_books books);

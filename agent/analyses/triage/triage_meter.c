@@ -97,14 +97,15 @@ static struct look_outcome take_look(struct triage_meter *triage, int64_t time_n
 		list_members(triage);
 	target_watch_look(&triage->watch, &look);
 
-	const struct look_outcome outcome = {.time_ns = time_ns,
-					     .found_change = look.found_change,
-					     .found_ready = evidence->tally.census.ready > 0};
+	struct look_outcome outcome = {.time_ns = time_ns,
+				       .found_change = look.found_change,
+				       .found_ready = evidence->tally.census.ready > 0};
 
 	time_tally_end_look(&evidence->tally, look.since_last_ns);
 	evidence->has_lost_threads |= look.found_end;
 	evidence->has_denials |= look.found_denial;
 	keep_levels(triage, &look);
+	outcome.threads = evidence->levels.threads;
 	if (!is_whole_machine(triage) && (is_reading || time_ns < SETTLING_NS))
 		limit_log_follow(&triage->limit_log, evidence->levels.busiest, time_ns);
 	triage->looked_at_ns = time_ns;
@@ -135,32 +136,42 @@ static void update_outer_times(struct triage_meter *triage)
 				   now.system_ns - triage->outer_times_at_start.system_ns};
 }
 
-/* Whatever time no thread was ready in is stalled. That is most when they took turns. */
-static int64_t take_least_stalled_ns(struct triage_meter *triage, int64_t interval_ns)
+/* With thousands of events it is costly, so it is read only where it may know more. */
+static void update_event_clock(struct triage_meter *triage, bool is_last)
 {
-	const struct evidence *evidence = &triage->evidence;
-	int64_t before_ns = triage->ready_at_reading_ns;
+	struct event_total totals[EVENT_ROLE_COUNT];
 
-	triage->ready_at_reading_ns = triage->watch.total.of[USAGE_CPU] + evidence->tally.queued_ns;
-	if (!evidence_covers_threads(evidence))
-		return 0;
-	return interval_ns - (triage->ready_at_reading_ns - before_ns);
+	if (triage->kind == TARGET_SYSTEM || !(is_last || triage->watch.has_lost_ends))
+		return;
+	event_set_read(triage->subject.events, totals);
+	triage->evidence.event_clock_ns =
+		(int64_t)(totals[EVENT_TASK_CLOCK].count - triage->subject.counted_before->count);
 }
 
-static struct target_reading make_reading(struct triage_meter *triage, int64_t time_ns)
+static struct interval_times take_interval(struct triage_meter *triage, int64_t time_ns)
 {
 	struct evidence *evidence = &triage->evidence;
-	int64_t interval_ns = time_ns - triage->target_log.time_ns;
-	struct target_reading reading = {
-		.times = time_tally_take_interval(&evidence->tally,
-						  take_least_stalled_ns(triage, interval_ns)),
-		.times_quality = appraise_blocked_times(evidence),
-		.levels = evidence->levels,
-		.cpus = triage->cpus,
+	int64_t ready_ns = evidence_cpu_ns(evidence) + evidence->tally.queued_ns;
+	const struct interval_books books = {
+		.length_ns = time_ns - triage->target_log.time_ns,
+		.ready_ns = ready_ns - triage->ready_at_reading_ns,
+		.is_whole = evidence_covers_threads(evidence),
 	};
 
+	triage->ready_at_reading_ns = ready_ns;
+	return time_tally_take_interval(&evidence->tally, books);
+}
+
+static struct target_reading make_reading(struct triage_meter *triage, int64_t time_ns,
+					  bool is_last)
+{
+	struct target_reading reading = {.levels = triage->evidence.levels, .cpus = triage->cpus};
+
 	update_outer_times(triage);
-	appraise_amounts(evidence, reading.amounts);
+	update_event_clock(triage, is_last);
+	reading.times = take_interval(triage, time_ns);
+	reading.times_quality = appraise_blocked_times(&triage->evidence);
+	appraise_amounts(&triage->evidence, reading.amounts);
 	triage->readings++;
 	return reading;
 }
@@ -225,7 +236,7 @@ static void triage_begin(struct meter *meter, struct meter_log *log)
 		.peak_before_bytes = before.highest_mark_bytes,
 	};
 	triage->outer_times_at_start = read_outer_times(triage);
-	pace_restart(&triage->pace);
+	pace_restart(&triage->pace, before.levels.threads);
 	plan_next(triage, &(struct look_outcome){.time_ns = log->time_ns});
 }
 
@@ -237,7 +248,7 @@ static void triage_read(struct meter *meter, struct meter_log *log)
 	struct look_outcome outcome = take_look(triage, log->time_ns, is_reading);
 
 	if (is_reading) {
-		struct target_reading reading = make_reading(triage, log->time_ns);
+		struct target_reading reading = make_reading(triage, log->time_ns, false);
 
 		write_reading(triage, log, &reading);
 	}
@@ -260,7 +271,7 @@ static void triage_end(struct meter *meter, struct meter_log *log)
 
 	take_look(triage, log->time_ns, true);
 
-	struct target_reading reading = make_reading(triage, log->time_ns);
+	struct target_reading reading = make_reading(triage, log->time_ns, true);
 
 	/* That nothing is left at the end says nothing of the interval. */
 	if (!reading.levels.resident_bytes)
@@ -310,4 +321,13 @@ struct meter *triage_meter_create(const struct triage_subject *subject)
 		target_watch_follow(&triage->watch, subject->attached, &look);
 	}
 	return &triage->meter;
+}
+
+bool triage_meter_knows_more(const struct meter *meter, struct cpu_times *times)
+{
+	const struct triage_meter *triage = (const struct triage_meter *)meter;
+
+	*times = (struct cpu_times){triage->target_log.written[USAGE_USER],
+				    triage->target_log.written[USAGE_SYSTEM]};
+	return triage->kind == TARGET_LAUNCH && triage->watch.has_lost_ends;
 }
