@@ -20,8 +20,8 @@ int64_t meter_next_reading_ns(int64_t time_ns)
 void meter_set_begin(struct meter_set *set, uint32_t execution)
 {
 	meter_log_begin_execution(&set->log, execution);
-	VECTOR_EACH(meter, &set->meters)
-		(*meter)->operations->begin(*meter, &set->log);
+	for (size_t i = set->meters.count; i-- > 0;)
+		set->meters.items[i]->operations->begin(set->meters.items[i], &set->log);
 	set->is_running = true;
 }
 

@@ -38,7 +38,10 @@ struct meter {
  */
 int64_t meter_next_reading_ns(int64_t time_ns);
 
-/* A run's meters. All zeros is a set without any. */
+/*
+ * A run's meters. All zeros is a set without any. They are read in order and begun in reverse, so
+ * a slow one at the end of the list does not put the others' readings off their time.
+ */
 struct meter_set {
 	VECTOR(struct meter *) meters; /* owned */
 	struct meter_log log;

@@ -373,8 +373,9 @@ static bool target_is_gone(struct session *session, int64_t now_ns)
 
 static void end_delay(struct session *session)
 {
-	enable_sampling(session);
 	begin_meters(session);
+	session->recording.report.start_ns = clock_monotonic_ns();
+	enable_sampling(session);
 }
 
 void session_reap(struct session *session, int *spared_status)

@@ -156,6 +156,11 @@ test("only --allow-system reaches past the listed accounts", { skip: needsRoot }
   for (const target of [{ system: true }, { cpus: [0] }, { cgroup: "/" }]) {
     assert.match(await fenced.refusal("nobody", target), /does not allow.*--allow-system/);
   }
+  for (const target of [{}, { command: ["/bin/true"] }]) {
+    const overview = { analysis: "system", duration_s: 0.1, ...target };
+    assert.match(await fenced.refusal("nobody", overview), /does not allow.*--allow-system/);
+    assert.equal(await open.refusal("nobody", overview), "");
+  }
   assert.match(await open.refusal("root", { system: true }), /does not act as root/);
 
   const { checks } = (await fenced.send("doctor", "nobody")).result;
