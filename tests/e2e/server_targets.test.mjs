@@ -224,7 +224,13 @@ serverTest(
   async (t, { admin, addUser }) => {
     const member = addUser("member", "member", "nobody");
     assert.equal((await member.get("processes")).can_sample_system, false);
-    for (const fields of [{ system: true }, { cpus: "0" }, { cgroup: "/" }, { analysis: "system" }, { analysis: "system", command: ["/bin/true"] }]) {
+    for (const fields of [
+      { system: true },
+      { cpus: "0" },
+      { cgroup: "/" },
+      { analysis: "system" },
+      { analysis: "system", command: ["/bin/true"] },
+    ]) {
       assert.equal(
         (await member.expect(403, "POST", "tasks", fields)).field,
         Object.keys(fields)[0],

@@ -65,7 +65,7 @@ test("a system run agrees with the usual tools", { skip }, async (t) => {
     rmSync(loadedFile, { force: true });
   });
   const { file, table } = watch(load.pid);
-  const { system, rows } = report(file, ["--limit", "5000"]);
+  const { system } = report(file, ["--limit", "0"]);
   const mean = (resource, name) => system[resource].figures[name].mean;
   const ofDevice = (resource, name) => system[resource].devices.find((each) => each.name === name);
 
@@ -101,7 +101,7 @@ test("a system run agrees with the usual tools", { skip }, async (t) => {
 
   await t.test("pidstat", (t) => {
     const [theirs] = table("process", "%usr");
-    const ours = rows.find((row) => row.pid === load.pid);
+    const ours = system.processes.rows.find((row) => row.pid === load.pid);
     agree(t, "%usr", 100 * ours.user_share, theirs["%usr"], 1);
     agree(t, "%system", 100 * ours.system_share, theirs["%system"], 1);
     agree(t, "minflt/s", ours.minor_faults_per_s, theirs["minflt/s"], 0);
@@ -110,7 +110,7 @@ test("a system run agrees with the usual tools", { skip }, async (t) => {
     // Ours is the peak, and the load maps and unmaps a megabyte.
     agree(t, "RSS", ours.resident_bytes / KB, theirs.RSS, 1.5 * KB);
 
-    const threads = report(file, ["--by", "thread", "--limit", "15000"]).rows;
+    const threads = report(file, ["--by", "thread", "--limit", "0"]).system.processes.rows;
     for (const thread of table("threads", "%usr").slice(1)) {
       const row = threads.find(({ tid }) => tid === thread.TID);
       assert.equal(`|__${row.name}`, thread.Command);

@@ -9,7 +9,7 @@ import { binary, compile, perfboard, record, report, scratch } from "./support/p
 import { asOrdinaryUser, MS, needsProgram, needsRoot } from "./support/profiles.mjs";
 
 const SYSTEM = ["--analysis", "system"];
-const everyRow = (file, ...flags) => report(file, ["--limit", "15000", ...flags]).rows;
+const everyRow = (file) => report(file, ["--limit", "0"]).system.processes.rows;
 
 test("the configuration is the machine's", { skip: needsProgram("lscpu", "-V") }, () => {
   const { cpu, caches, memory } = report(record(["true"], SYSTEM)).system.configuration;

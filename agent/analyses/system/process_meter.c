@@ -49,7 +49,7 @@ static void log_task(struct process_meter *meter, const struct watched *task, st
 		.tid = task->tid,
 		.name = string_pool_intern(&log->process_texts, name),
 		.account = account_text(meter, task->uid, log),
-		.flags = task->flags,
+		.flags = task->flags | (task->is_zombie ? PROCESS_ENDED : 0),
 		.threads = task->tid ? 1 : task->threads,
 		.seen_ns = seen_ns - seen_ns % NS_PER_US,
 		.user_ns = task->used[USE_USER_NS],
@@ -145,6 +145,14 @@ static void process_end(struct meter *base, struct meter_log *log)
 	process_read(base, log);
 }
 
+static void process_note_exit(struct meter *base, struct meter_log *log, pid_t pid,
+			      const struct rusage *usage)
+{
+	(void)log;
+	(void)usage;
+	process_watch_look(&((struct process_meter *)base)->watch, (uint32_t)pid);
+}
+
 static void process_destroy(struct meter *base)
 {
 	struct process_meter *meter = (struct process_meter *)base;
@@ -157,7 +165,7 @@ static void process_destroy(struct meter *base)
 struct meter *process_meter_create(void)
 {
 	static const struct meter_operations operations = {process_begin, process_read, process_end,
-							   process_destroy};
+							   process_destroy, process_note_exit};
 	struct process_meter *meter = NEW(struct process_meter);
 
 	meter->meter.operations = &operations;

@@ -100,6 +100,8 @@ static void update(struct watched *task, const struct sighting *sighting,
 
 	task->name = sighting->name;
 	task->flags = stat->is_kernel_thread ? PROCESS_OF_KERNEL : 0;
+	/* A process whose first thread has exited reads as a zombie while its others run. */
+	task->is_zombie = stat->state == 'Z' && (task->tid || stat->threads <= 1);
 	task->last_seen_ns = clock_monotonic_ns();
 	if (stat->threads > task->threads)
 		task->threads = (uint32_t)stat->threads;
@@ -208,6 +210,11 @@ void process_watch_scan(struct process_watch *watch)
 			scan_process(&scan, pid);
 	}
 	mark_ended(watch);
+}
+
+void process_watch_look(struct process_watch *watch, uint32_t pid)
+{
+	scan_process(&(struct scan){watch, watch->scanned_ns}, pid);
 }
 
 static int64_t known_or_zero(int64_t value)

@@ -30,6 +30,7 @@ struct watched {
 	int64_t used[USE_FIGURE_COUNT]; /* since it was first seen; -1 if it cannot be read */
 
 	/* As the kernel last gave them. */
+	bool is_zombie;
 	uint64_t started_ticks;
 	int64_t totals[USE_FIGURE_COUNT];
 	int64_t cpu_clock_ns;
@@ -46,6 +47,9 @@ struct process_watch {
 
 /* The first scan sets the start. What appears later counts from its birth. */
 void process_watch_scan(struct process_watch *watch);
+
+/* A last look at one process, between two scans. */
+void process_watch_look(struct process_watch *watch, uint32_t pid);
 
 /* Sorts the busiest first, and drops those that have ended, but for the first `kept`. */
 void process_watch_rank(struct process_watch *watch, size_t kept);

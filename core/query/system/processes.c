@@ -85,9 +85,10 @@ static void index_rows(struct listing *listing)
 		const struct execution *execution = &profile->executions.items[row->execution];
 		double *length_ns = &listing->lengths_ns[row->execution];
 
-		*length_ns = fmax(*length_ns, (double)row->seen_ns);
-		if (execution->ending != ENDING_NONE)
-			*length_ns = fmax(*length_ns, (double)execution->elapsed_ns);
+		if (execution->ending == ENDING_NONE)
+			*length_ns = fmax(*length_ns, (double)row->seen_ns);
+		else
+			*length_ns = (double)execution->elapsed_ns;
 		if (!row->tid)
 			map_put(&listing->processes, map_pair_key(row->execution, row->pid), i);
 	}
@@ -215,6 +216,9 @@ static bool fits_search(const struct listing *listing, const struct process_use 
 
 static json_t *row_to_json(const struct listing *listing, const struct process_use *row)
 {
+	/* A scan of many threads takes time, so each was watched for a little longer than the run.
+	 */
+	double length_ns = fmax(listing->lengths_ns[row->execution], (double)row->seen_ns);
 	AUTO_FREE char *process = text_format("%.255s", process_name(listing, row));
 	json_t *json = json_object();
 
@@ -235,8 +239,7 @@ static json_t *row_to_json(const struct listing *listing, const struct process_u
 		if (column->rate_name)
 			json_object_set_new(
 				json, column->rate_name,
-				rounded_figure_to_json(total * column->rate_scale /
-						       listing->lengths_ns[row->execution]));
+				rounded_figure_to_json(total * column->rate_scale / length_ns));
 	}
 	return json;
 }
