@@ -4,6 +4,8 @@
 #include "cli/annotation.h"
 #include "cli/commands.h"
 #include "cli/results.h"
+#include "cli/wait_report.h"
+#include "core/profile/waiting.h"
 #include "core/query/assembly/assembly.h"
 #include "core/query/system/system.h"
 
@@ -78,6 +80,21 @@ static void print_other_choices(const json_t *rows)
 	}
 }
 
+/* A wait's own cost is in a library, so its call site says more. Leaves *out alone without one. */
+static struct error *choose_call_site(const struct profile *profile,
+				      const struct selection *selection, uint32_t *out)
+{
+	AUTO_JSON json_t *waits = NULL;
+
+	TRY(query_waits(profile, &(struct waits_request){*selection, 1}, &waits));
+
+	const json_t *site = json_array_get(json_object_get(waits, "sites"), 0);
+
+	if (site)
+		*out = (uint32_t)json_get_integer(site, "function_id");
+	return NULL;
+}
+
 static struct error *choose_function(const struct profile *profile,
 				     const struct annotate_flags *flags, uint32_t *out)
 {
@@ -89,6 +106,8 @@ static struct error *choose_function(const struct profile *profile,
 
 	AUTO_JSON json_t *rows = find_rows(report, wanted);
 
+	if (json_array_size(rows) == 0)
+		wait_report_note_idle(report);
 	if (json_array_size(rows) == 0 && !*wanted)
 		return error_create(ERROR_NOT_FOUND, "Record for longer.",
 				    "The run has no samples");
@@ -99,6 +118,9 @@ static struct error *choose_function(const struct profile *profile,
 	if (json_array_size(rows) > 1 && *wanted)
 		print_other_choices(rows);
 	*out = (uint32_t)json_get_integer(json_array_get(rows, 0), "function_id");
+	if (!*wanted &&
+	    text_equals(json_get_text(json_object_get(report, "metric"), "name"), WAIT_TIME_METRIC))
+		return choose_call_site(profile, &flags->selection, out);
 	return NULL;
 }
 
@@ -133,6 +155,7 @@ static struct error *annotate(const char *operand, const struct annotate_flags *
 
 	annotation_print(source, shows_assembly ? assembly : NULL,
 			 flags->selection.execution ? 1 : profile->executions.count, flags->whole);
+	wait_report_note_idle(source);
 	return NULL;
 }
 

@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/compare_output.h"
 #include "cli/compare_sides.h"
+#include "cli/compare_tables.h"
 #include "cli/results.h"
 #include "core/base/quantity.h"
 
@@ -58,6 +59,25 @@ static struct error *enforce(const json_t *gate, int *status)
 	return NULL;
 }
 
+/* Waits' self costs are all in libraries, so unless rows were chosen, the program's own are shown.
+ */
+static struct error *list_own_functions(const struct compare_sides *sides,
+					const struct compare_request *request, json_t *comparison)
+{
+	struct compare_request of_own = *request;
+	AUTO_JSON json_t *own = NULL;
+
+	if (!json_is_array(json_object_get(comparison, "wait_reasons")) || request->sort ||
+	    request->only || request->search)
+		return NULL;
+	of_own.only_own = true;
+	of_own.sort = "-total_change";
+	TRY(query_compare(sides->runs[BASELINE].profile, sides->runs[CANDIDATE].profile, &of_own,
+			  &own));
+	json_object_set(comparison, OWN_ROWS_KEY, json_object_get(own, "rows"));
+	return NULL;
+}
+
 static struct error *compare_and_print(const struct usage *usage, const struct arguments *arguments,
 				       struct compare_request *request,
 				       const struct text_list *files, int *status)
@@ -79,6 +99,8 @@ static struct error *compare_and_print(const struct usage *usage, const struct a
 	TRY(TAKE(error));
 	TRY(query_compare(sides.runs[BASELINE].profile, sides.runs[CANDIDATE].profile, request,
 			  &comparison));
+	if (!arguments->json)
+		TRY(list_own_functions(&sides, request, comparison));
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		if (sides.runs[side].run)
 			json_object_set(json_object_get(comparison, side_names[side]), "server_run",
@@ -118,6 +140,10 @@ static struct error *run_compare(int argc, char **argv, int *status)
 		{"candidate-work", 0, "N",
 		 "The same for the candidate. Either implies --scale work.",
 		 &arguments.work[CANDIDATE]},
+		{"where", 0, "LABELS", "Only samples with these labels, as in reason=lock,disk.",
+		 &selection->labels},
+		{"idle", 0, NULL, "Also count idle waits, such as a pool's for work.",
+		 &selection->idle},
 		{"fold-inlined", 0, NULL, "Give inlined functions' cost to their callers.",
 		 &selection->fold_inlined},
 		{"recursion", 0, "KIND", "Collapse recursion: direct, or all.",

@@ -148,6 +148,7 @@ void compare_print_markdown(const json_t *comparison, const struct text_list *fi
 	const json_t *gate = json_object_get(comparison, "gate");
 	bool has_passed = text_equals(json_get_text(gate, "result"), "passed");
 	AUTO_FREE char *counts = compare_counts_text(comparison);
+	AUTO_FREE char *idle = compare_idle_text(comparison);
 	size_t shown = json_array_size(json_object_get(comparison, "rows"));
 	size_t row_count = (size_t)json_get_integer(comparison, "row_count");
 
@@ -160,10 +161,14 @@ void compare_print_markdown(const json_t *comparison, const struct text_list *fi
 		print_item(has_passed ? "**Passed.** " : "**Failed.** ",
 			   json_get_text(gate, "text"), "");
 	print_sentences("Note: ", json_object_get(comparison, "notes"));
+	if (idle)
+		print_item("Idle: ", idle, "");
 	if (counts)
 		print_item("Functions: ", counts, "");
 	print_run(comparison, "baseline", "Baseline", files->items[0]);
 	print_run(comparison, "candidate", "Candidate", files->items[1]);
+	print_table(compare_table_reasons(comparison));
+	print_table(compare_table_own_functions(comparison));
 	print_table(compare_table_functions(comparison));
 	if (shown < row_count)
 		printf("\n%zu of %zu functions.\n", shown, row_count);

@@ -206,6 +206,69 @@ struct text_table compare_table_functions(const json_t *comparison)
 	return table;
 }
 
+struct text_table compare_table_reasons(const json_t *comparison)
+{
+	static const char *const titles[] = {"Reason", "Reason (per second)",
+					     "Reason (per unit of work)"};
+	const char *unit = row_unit(comparison, "baseline");
+	struct text_table table = {0};
+	const json_t *row;
+	size_t index;
+
+	add_value_columns(&table, is_repeated(comparison) ? "Noise" : "Assumed noise");
+	text_table_add_column(&table, title_for(json_get_text(comparison, "scale"), titles), false);
+	json_array_foreach(json_object_get(comparison, "wait_reasons"), index, row) {
+		add_values(&table, row, unit, unit);
+		text_table_add(&table, json_get_text(row, "reason"));
+	}
+	return table;
+}
+
+struct text_table compare_table_own_functions(const json_t *comparison)
+{
+	static const char *const titles[] = {"Own function (total)",
+					     "Own function (total, per second)",
+					     "Own function (total, per unit of work)"};
+	const char *unit = row_unit(comparison, "baseline");
+	struct text_table table = {0};
+	json_t *row;
+	size_t index;
+
+	add_value_columns(&table, is_repeated(comparison) ? "Noise" : "Assumed noise");
+	text_table_add_column(&table, title_for(json_get_text(comparison, "scale"), titles), false);
+	text_table_add_column(&table, "Source", false);
+	json_array_foreach(json_object_get(comparison, OWN_ROWS_KEY), index, row) {
+		const char *file = json_get_text(row, "file");
+		AUTO_JSON json_t *totals = json_pack(
+			"{sO sO sO sO sO}", "baseline", json_object_get(row, "baseline_total"),
+			"candidate", json_object_get(row, "candidate_total"), "noise",
+			json_object_get(row, "total_noise"), "significant",
+			json_object_get(row, "total_significant"), "status",
+			json_object_get(row, "status"));
+
+		add_values(&table, totals, unit, unit);
+		text_table_add(&table, json_get_text(row, "function"));
+		text_table_add(&table, file ? path_base(file) : json_get_text(row, "module"));
+	}
+	return table;
+}
+
+char *compare_idle_text(const json_t *comparison)
+{
+	const json_t *idle = json_object_get(comparison, "idle");
+	const char *unit = row_unit(comparison, "baseline");
+	double baseline = json_get_number(idle, "baseline");
+	double candidate = json_get_number(idle, "candidate");
+	AUTO_FREE char *before = value_text("", baseline, unit);
+	AUTO_FREE char *after = value_text("", candidate, unit);
+
+	if (json_get_bool(idle, "included") || (baseline == 0 && candidate == 0))
+		return NULL;
+	return text_format("Waiting for work or for other threads is left out: %s against %s. "
+			   "--idle counts it.",
+			   after, before);
+}
+
 char *compare_run_size(const json_t *comparison, const char *side)
 {
 	long long executions = json_get_integer(json_object_get(comparison, "executions"), side);

@@ -68,12 +68,15 @@ void compare_print_text(const json_t *comparison, const struct text_list *files)
 {
 	const json_t *gate = json_object_get(comparison, "gate");
 	AUTO_FREE char *counts = compare_counts_text(comparison);
+	AUTO_FREE char *idle = compare_idle_text(comparison);
 
 	print_run(comparison, "baseline", "Baseline", files->items[0]);
 	print_run(comparison, "candidate", "Candidate", files->items[1]);
 	results_print_field("Verdict", "%s", json_get_text(comparison, "text"));
 	print_sentences("", json_object_get(comparison, "reasons"));
 	print_sentences("Note", json_object_get(comparison, "notes"));
+	if (idle)
+		results_print_field("Idle", "%s", idle);
 	if (counts)
 		results_print_field("Functions", "%s", counts);
 	if (text_equals(json_get_text(gate, "result"), "passed"))
@@ -87,6 +90,8 @@ void compare_print_text(const json_t *comparison, const struct text_list *files)
 		print_problems(comparison);
 		return;
 	}
+	print_table(compare_table_reasons(comparison));
+	print_table(compare_table_own_functions(comparison));
 	print_table(compare_table_counters(comparison));
 	print_table(compare_table_functions(comparison));
 	results_print_row_count(comparison);

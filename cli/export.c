@@ -3,7 +3,9 @@
 
 #include "cli/commands.h"
 #include "cli/results.h"
+#include "cli/wait_report.h"
 #include "core/formats/folded.h"
+#include "core/query/report.h"
 #include "core/query/system/system.h"
 #include "store/run_file.h"
 
@@ -38,8 +40,13 @@ static struct error *export_run(const char *input, const struct selection *selec
 	TRY(results_load(input, &profile));
 	TRY(system_refuse(profile));
 	TRY(weighing_init(&weighing, profile, selection));
+
+	AUTO_JSON json_t *weighed = weighing_to_json(&weighing);
+
+	wait_report_note_idle(weighed);
 	if (weighing.total.samples == 0)
-		fputs("Warning: The run has no samples, so the export is empty.\n", stderr);
+		fprintf(stderr, "Warning: The %s has no samples, so the export is empty.\n",
+			weighing.filter.takes_all ? "run" : "selection");
 	if (!output || text_equals(output, "-")) {
 		folded_write(&weighing, stdout);
 		return NULL;

@@ -12,6 +12,7 @@
 #include "cli/task_flags.h"
 #include "cli/terminal_modes.h"
 #include "cli/triage.h"
+#include "cli/wait_report.h"
 #include "core/base/words.h"
 #include "core/profile/node_protocol.h"
 #include "store/run_file.h"
@@ -110,6 +111,7 @@ static struct error *print_outcome(const struct recording_client *client, const 
 	TRY(run_file_load(path, &profile));
 	TRY(query_report(profile, &(struct report_request){.by = "module"}, &report));
 	triage_print(stderr, json_object_get(report, "triage"), true);
+	TRY(wait_report_print_brief(stderr, profile));
 	results_print_problems(results_problems(report), "Warning");
 	return NULL;
 }

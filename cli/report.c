@@ -9,8 +9,10 @@
 #include "cli/system_report.h"
 #include "cli/table.h"
 #include "cli/triage.h"
+#include "cli/wait_report.h"
 #include "core/base/buffer.h"
 #include "core/base/path.h"
+#include "core/profile/wait_index.h"
 #include "core/query/units.h"
 
 #define VISIBLE_STEAL_SHARE 0.01
@@ -70,12 +72,20 @@ static void print_quality(const json_t *quality)
 static char *selected_part(const json_t *summary)
 {
 	const char *name = json_get_text(json_object_get(summary, "metric"), "name");
+	const json_t *idle = json_object_get(summary, "idle");
+	double left_out = json_get_bool(idle, "included") ? 0 : json_get_number(idle, "total");
 	size_t index = 0;
 	json_t *metric = NULL;
 
 	json_array_foreach(json_object_get(summary, "metrics"), index, metric) {
-		if (text_equals(json_get_text(metric, "name"), name) &&
-		    json_get_integer(metric, "samples") != json_get_integer(summary, "samples"))
+		/* A range of time cuts waits, and idle ones are not left out by a selection. */
+		bool is_whole = json_is_object(idle)
+					? json_get_number(summary, "total") + left_out ==
+						  json_get_number(metric, "total")
+					: json_get_integer(metric, "samples") ==
+						  json_get_integer(summary, "samples");
+
+		if (text_equals(json_get_text(metric, "name"), name) && !is_whole)
 			return text_format(" selected, %.1f%% of the run",
 					   100 * json_get_number(summary, "total") /
 						   json_get_number(metric, "total"));
@@ -92,6 +102,7 @@ static void print_header(const json_t *summary)
 	AUTO_FREE char *times = results_times(summary);
 	AUTO_FREE char *total = results_value(summary, "total", json_get_text(metric, "unit"));
 	AUTO_FREE char *part = selected_part(summary);
+	AUTO_FREE char *idle = wait_report_idle_text(summary);
 
 	if (target)
 		results_print_field(!kind || text_equals(kind, "launch") ? "Command" : "Target",
@@ -100,13 +111,16 @@ static void print_header(const json_t *summary)
 			    json_get_text(json_object_get(summary, "execution"), "text"));
 	repeats_print_header(summary, part != NULL);
 	results_print_field("Time", "%s", times);
-	print_sampling(summary);
+	if (!json_is_object(json_object_get(summary, "idle")))
+		print_sampling(summary);
 	print_quality(json_object_get(summary, "quality"));
 	if (json_get_number(summary, "ipc") > 0)
 		results_print_field("IPC", "%.2f instructions per cycle",
 				    json_get_number(summary, "ipc"));
 	results_print_field("Total", "%s of %s (%s)%s", total, json_get_text(metric, "name"),
 			    source, part ? part : "");
+	if (idle)
+		results_print_field("Idle", "%s", idle);
 }
 
 static void add_cost(struct text_table *table, const json_t *row, const char *key,
@@ -176,6 +190,16 @@ static void add_cpu_cells(struct text_table *table, const json_t *row)
 	add_number(table, row, "cpu");
 }
 
+static void add_label_cells(struct text_table *table, const json_t *row)
+{
+	static const char *const keys[] = {REASON_LABEL, SYSCALL_LABEL, LOCK_LABEL};
+	const char *value = NULL;
+
+	for (size_t i = 0; i < ARRAY_LENGTH(keys) && !value; i++)
+		value = json_get_text(row, keys[i]);
+	text_table_add(table, value ? value : "[none]");
+}
+
 /* The columns of a grouping. The first layout serves any grouping that has none of its own. */
 static const struct layout {
 	const char *by;
@@ -190,6 +214,9 @@ static const struct layout {
 	{"file", true, false, {{"File"}}, add_file_cells},
 	{"process", false, false, {{"Process"}, {"PID", true}}, add_process_cells},
 	{"cpu", false, false, {{"CPU", true}}, add_cpu_cells},
+	{REASON_LABEL, false, false, {{"Reason"}}, add_label_cells},
+	{SYSCALL_LABEL, false, false, {{"System call"}}, add_label_cells},
+	{LOCK_LABEL, false, false, {{"Lock"}}, add_label_cells},
 };
 
 static void print_rows(const json_t *report, const char *by)
@@ -234,6 +261,47 @@ static void print_rows(const json_t *report, const char *by)
 	results_print_row_count(report);
 }
 
+static struct error *print_more_rows(const struct profile *profile, struct report_request request)
+{
+	AUTO_JSON json_t *report = NULL;
+
+	request.brief = "true";
+	TRY(query_report(profile, &request, &report));
+	print_rows(report, request.by);
+	return NULL;
+}
+
+/* Waits' self costs are all in libraries, so the program's own functions are shown by total. */
+static struct error *print_waits(const struct profile *profile, struct report_request request,
+				 const json_t *report)
+{
+	bool is_wall_time = !text_equals(json_get_text(json_object_get(report, "metric"), "name"),
+					 WAIT_TIME_METRIC);
+	size_t limit = request.limit ? request.limit : SIZE_MAX;
+	AUTO_JSON json_t *waits = NULL;
+
+	TRY(query_waits(profile, &(struct waits_request){request.selection, limit}, &waits));
+	if (is_wall_time) {
+		TRY(print_more_rows(
+			profile, (struct report_request){request.selection, .by = REASON_LABEL}));
+		print_rows(report, NULL);
+	} else {
+		wait_report_print_reasons(waits);
+		wait_report_print_sites(waits);
+	}
+	request.own = "true";
+	request.sort = "-total";
+	TRY(print_more_rows(profile, request));
+	wait_report_print_details(waits);
+	return NULL;
+}
+
+static bool shows_waits(const struct report_request *request, const json_t *report)
+{
+	return json_is_object(json_object_get(report, "idle")) && !request->by && !request->sort &&
+	       !request->search && !request->own;
+}
+
 static struct error *print_report(const struct profile *profile,
 				  const struct report_request *request, bool is_json)
 {
@@ -254,7 +322,10 @@ static struct error *print_report(const struct profile *profile,
 	print_header(summary);
 	putchar('\n');
 	triage_print(stdout, json_object_get(summary, "triage"), false);
-	print_rows(report, request->by);
+	if (shows_waits(request, report))
+		TRY(print_waits(profile, *request, report));
+	else
+		print_rows(report, request->by);
 	results_print_problems(results_problems(report), "Warning");
 	return NULL;
 }
@@ -266,7 +337,8 @@ static struct error *run_report(int argc, char **argv, int *status)
 	const char *limit = NULL;
 	const struct flag flags[] = {
 		{"by", 0, "GROUPING",
-		 "function (the default), line, file, module, thread, process or cpu.",
+		 "function (the default), line, file, module, thread, process or cpu; for waits "
+		 "also reason, syscall or lock.",
 		 &request.by},
 		{"sort", 0, "ORDER",
 		 "self, total, samples, name, module or file; falling with - before it. -self by "
@@ -274,6 +346,8 @@ static struct error *run_report(int argc, char **argv, int *status)
 		 &request.sort},
 		{"search", 0, "TEXT", "Only rows with each of these words in a name or a file.",
 		 &request.search},
+		{"own", 0, NULL, "Only the program's own functions, without libraries'.",
+		 &request.own},
 		results_limit_flag(&limit),
 		results_json_flag(&json),
 		{0},
@@ -288,7 +362,8 @@ static struct error *run_report(int argc, char **argv, int *status)
 			       "JSON, such as -read_bytes.",
 		.examples = "  perfboard report app.perfboard\n"
 			    "  perfboard report --by line --limit 10 app.perfboard\n"
-			    "  perfboard report --focus parse --from 2 --to 3.5 app.perfboard",
+			    "  perfboard report --focus parse --from 2 --to 3.5 app.perfboard\n"
+			    "  perfboard report --where reason=lock waits.perfboard",
 		.flags = flags,
 		.more_flags = selecting.flags,
 	};

@@ -16,14 +16,16 @@ enum {
 	NOTABLE_SAMPLES = 10
 };
 
+#define NOTABLE_WAIT_NS 1e7
 #define NOTABLE_CUT_SHARE 0.05
 #define NOTABLE_COST_SHARE 0.10
 
 /* Where the samples' innermost frames are. */
 struct census {
 	const struct weighing *weighing;
-	size_t cut_samples;
-	size_t unnamed_samples;
+	struct amount cut; /* under any marker */
+	struct amount truncated;
+	struct amount unnamed;
 	bool *is_system; /* by module */
 	struct amount *modules;
 	struct amount *own_files; /* leaves out the system's code */
@@ -44,10 +46,51 @@ static void count_leaf(struct census *census, uint32_t frame, struct amount amou
 	uint32_t file = profile->frames.items[frame].file;
 
 	if (function->flags & FUNCTION_UNNAMED)
-		census->unnamed_samples += amount.samples;
+		amount_add(&census->unnamed, amount);
 	amount_add(&census->modules[function->module], amount);
 	if (file != NO_INDEX && !census->is_system[function->module])
 		amount_add(&census->own_files[file], amount);
+}
+
+enum root {
+	ROOT_WHOLE,
+	ROOT_TRUNCATED,
+	ROOT_UNSEEN /* a wait without a stack, of which the recorder warns itself */
+};
+
+static enum root root_of(const struct profile *profile, uint32_t frame)
+{
+	const struct function *function = frame_function(profile, frame);
+
+	if (!(function->flags & FUNCTION_MARKER))
+		return ROOT_WHOLE;
+	return text_equals(profile_string(profile, function->name), TRUNCATED_NAME) ? ROOT_TRUNCATED
+										    : ROOT_UNSEEN;
+}
+
+/* Samples weigh about the same, but waits do not. */
+static double share_of(const struct census *census, struct amount part)
+{
+	const struct weighing *weighing = census->weighing;
+
+	if (weighing->scale.has_waits)
+		return weighing->total.value > 0 ? part.value / weighing->total.value : NAN;
+	return (double)part.samples / (double)weighing->total.samples;
+}
+
+static double share_without(const struct census *census, struct amount part)
+{
+	struct amount total = census->weighing->total;
+
+	return share_of(census,
+			(struct amount){total.value - part.value, total.samples - part.samples});
+}
+
+static bool is_notable(const struct census *census, struct amount amount)
+{
+	if (census->weighing->scale.has_waits)
+		return amount.value >= NOTABLE_WAIT_NS;
+	return amount.samples >= NOTABLE_SAMPLES;
 }
 
 static struct census census_take(const struct weighing *weighing)
@@ -55,7 +98,7 @@ static struct census census_take(const struct weighing *weighing)
 	const struct profile *profile = weighing->profile;
 	AUTO(call_table) struct call_table *owned = NULL;
 	const struct call_table *table = profile_call_table(profile, &owned);
-	AUTO_FREE bool *is_cut = NEW_ARRAY(bool, profile->stacks.count);
+	AUTO_FREE uint8_t *roots = NEW_ARRAY(uint8_t, profile->stacks.count);
 	AUTO_FREE struct amount *leaves = NEW_ARRAY(struct amount, profile->frames.count);
 	struct census census = {
 		.weighing = weighing,
@@ -70,12 +113,11 @@ static struct census census_take(const struct weighing *weighing)
 		uint32_t parent = profile->stacks.items[i].parent;
 		uint32_t frame = call_table_innermost(table, i).frame;
 
-		if (parent == NO_INDEX)
-			is_cut[i] = frame_function(profile, frame)->flags & FUNCTION_MARKER;
-		else
-			is_cut[i] = is_cut[parent];
-		if (is_cut[i])
-			census.cut_samples += weighing->stacks[i].samples;
+		roots[i] = parent == NO_INDEX ? (uint8_t)root_of(profile, frame) : roots[parent];
+		if (roots[i] != ROOT_WHOLE)
+			amount_add(&census.cut, weighing->stacks[i]);
+		if (roots[i] == ROOT_TRUNCATED)
+			amount_add(&census.truncated, weighing->stacks[i]);
 		if (weighing->stacks[i].samples)
 			amount_add(&leaves[frame], weighing->stacks[i]);
 	}
@@ -151,9 +193,9 @@ static void check_sample_count(json_t *problems, size_t samples)
 
 static void check_cut_stacks(json_t *problems, const struct census *census, const char *call_stack)
 {
-	double share = (double)census->cut_samples / (double)census->weighing->total.samples;
+	double share = share_of(census, census->truncated);
 
-	if (census->cut_samples < NOTABLE_SAMPLES || share < NOTABLE_CUT_SHARE)
+	if (!is_notable(census, census->truncated) || !(share >= NOTABLE_CUT_SHARE))
 		return;
 
 	AUTO_FREE char *percent = units_format_share(share);
@@ -177,7 +219,7 @@ static char *notable_share(const struct census *census, struct amount amount)
 {
 	double share = amount.value / census->weighing->total.value;
 
-	if (amount.samples < NOTABLE_SAMPLES || !isfinite(share) || share < NOTABLE_COST_SHARE)
+	if (!is_notable(census, amount) || !isfinite(share) || share < NOTABLE_COST_SHARE)
 		return NULL;
 
 	AUTO_FREE char *percent = units_format_share(share);
@@ -306,11 +348,6 @@ static void set_recorder_figures(json_t *json, const json_t *fact)
 	}
 }
 
-static double share_without(size_t part, size_t samples)
-{
-	return samples ? (double)(samples - part) / (double)samples : NAN;
-}
-
 json_t *quality_to_json(const struct weighing *weighing)
 {
 	const json_t *facts = weighing->profile->facts;
@@ -323,7 +360,7 @@ json_t *quality_to_json(const struct weighing *weighing)
 
 	check_ending(problems, weighing->profile);
 	check_repeats(problems, weighing->profile);
-	if (!profile_is_system(weighing->profile))
+	if (!profile_is_system(weighing->profile) && !weighing->scale.has_waits)
 		check_sample_count(problems, samples);
 	add_recorder_warnings(problems, json_object_get(facts, "warnings"));
 	if (has_stacks && samples)
@@ -333,8 +370,8 @@ json_t *quality_to_json(const struct weighing *weighing)
 
 	set_recorder_figures(json, json_object_get(facts, "quality"));
 	json_set_quantity(json, "complete_stacks",
-			  has_stacks ? share_without(census.cut_samples, samples) : NAN);
-	json_set_quantity(json, "named_samples", share_without(census.unnamed_samples, samples));
+			  has_stacks ? share_without(&census, census.cut) : NAN);
+	json_set_quantity(json, "named_samples", share_without(&census, census.unnamed));
 	json_object_set_new(json, "modules_without_debug_info",
 			    modules_without_debug_info(&census));
 	json_object_set_new(json, "warnings", problems_as_texts(problems));

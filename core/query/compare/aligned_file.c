@@ -88,6 +88,22 @@ static json_t *blocks_to_json(const struct line_diff *diff)
 	return blocks;
 }
 
+/* A line's waits are taken to vary as all of its run's do. */
+static double wait_noise_between(const struct pairing *pairing,
+				 const struct amount amounts[SIDE_COUNT])
+{
+	double error = 0;
+
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		double whole = pairing->runs[side].total.value;
+		double share = whole != 0 ? amounts[side].value / whole : 0;
+		double deviation = hypot(share * pairing->mixes[side]->spread.value, WAIT_GRAIN_NS);
+
+		error = hypot(error, pairing_scaled(pairing, side, deviation));
+	}
+	return NOISE_ERRORS * error;
+}
+
 /* The sampling error of a difference, with samples taken as independent events. */
 static double noise_between(const struct pairing *pairing, struct amount baseline,
 			    struct amount candidate)
@@ -95,6 +111,8 @@ static double noise_between(const struct pairing *pairing, struct amount baselin
 	const struct amount amounts[] = {baseline, candidate};
 	double error = 0;
 
+	if (pairing_has_waits(pairing))
+		return wait_noise_between(pairing, amounts);
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		const struct amount *whole = &pairing->runs[side].total;
 		/* Even a line without samples may have been one short. */

@@ -2,6 +2,7 @@
 
 #include "core/base/memory.h"
 #include "core/query/compare/compare_rows.h"
+#include "core/query/compare/compare_waits.h"
 #include "core/query/compare/differences.h"
 #include "core/query/compare/verdict.h"
 #include "core/query/report.h"
@@ -133,6 +134,7 @@ static json_t *details_to_json(const struct trial *trial, const measure_list *me
 	json_object_set_new(json, "differences", differences_to_json(pairing));
 	set_counters(json, trial, measures);
 	set_scale(json, pairing);
+	compare_waits_set(json, trial);
 	sides_run(summarize_side, &summaries, pairing_size(pairing));
 	for (enum side side = 0; side < SIDE_COUNT; side++)
 		json_object_set_new(json, side_names[side], summaries.sides[side]);

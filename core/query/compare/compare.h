@@ -9,6 +9,7 @@ struct compare_request {
 	const char *only;   /* keeps rows that are "significant", "new" or "vanished" */
 	const char *sort;   /* "-change" by default */
 	size_t limit;	    /* the most rows to give; all by default */
+	bool only_own;	    /* in a comparison of waits, keeps the program's own functions */
 	bool has_id;
 	uint32_t id; /* if `has_id`, the one row to keep */
 	bool has_gate;

@@ -194,7 +194,7 @@ struct error *compare_rows_set(json_t *json, const struct compared_functions *fu
 
 		if ((!request->has_id || row->names.id == request->id) &&
 		    (table.only == CLASS_COUNT || is_in_class(row, table.only)) &&
-		    fits_search(row, &words))
+		    (!request->only_own || row->is_own) && fits_search(row, &words))
 			VECTOR_PUSH(&kept, i);
 	}
 	json_set_integer(json, "row_count", (int64_t)kept.count);

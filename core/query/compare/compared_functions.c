@@ -1,5 +1,7 @@
 #include "core/query/compare/compared_functions.h"
 
+#include "core/query/compare/compare_waits.h"
+#include "core/query/ownership.h"
 #include "core/query/units.h"
 
 /* Functions without a match are mentioned from this share of a run. */
@@ -67,12 +69,23 @@ static struct paired_names keep_names(struct string_pool *texts, struct paired_n
 	return names;
 }
 
+/* It is asked only of waits, whose self cost is all in libraries. */
+static bool is_own(const struct pairing *pairing, uint32_t number)
+{
+	enum side side = pairing_naming_side(pairing, number);
+
+	return pairing_has_waits(pairing) &&
+	       function_ownership(pairing->runs[side].profile, pairing->functions[side][number]) ==
+		       OWNED_BY_USER;
+}
+
 static void add_row(struct compared_functions *functions, const struct survey *survey,
 		    uint32_t number)
 {
 	struct compared_function row = {
 		.names = keep_names(&functions->texts, pairing_names(survey->pairing, number)),
 		.presence = survey->presences[number],
+		.is_own = is_own(survey->pairing, number),
 	};
 
 	for (enum side side = 0; side < SIDE_COUNT; side++)
@@ -93,7 +106,8 @@ static void add_row(struct compared_functions *functions, const struct survey *s
 struct compared_functions compared_functions_find(struct trial *trial)
 {
 	const struct pairing *pairing = trial->pairing;
-	bool is_fair = trial_is_fair(trial) && pairing_has_one_metric(pairing);
+	bool is_fair = trial_is_fair(trial) && pairing_has_one_metric(pairing) &&
+		       !runs_see_waits_differently(pairing);
 	struct compared_functions functions = {0};
 	AUTO(survey) struct survey survey = {
 		.pairing = pairing,

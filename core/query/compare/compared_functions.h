@@ -8,6 +8,7 @@ struct compared_function {
 	struct paired_names names;
 	uint32_t own_ids[SIDE_COUNT]; /* NO_INDEX in a run that did not sample it */
 	enum presence presence;
+	bool is_own; /* see ownership.h */
 	bool has_noise[COST_KIND_COUNT];
 	bool is_significant[COST_KIND_COUNT];
 	struct contrast costs[COST_KIND_COUNT];

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/query/compare/compare_waits.h"
 #include "core/query/compare/differences.h"
 #include "core/query/executions.h"
 #include "core/query/system/machine_use.h"
@@ -14,8 +15,6 @@
 
 /* From here on, a shell's statuses mean that a program could not start or was killed. */
 #define SHELL_FAILURE_STATUS 126
-
-#define ADD_SENTENCE(list, ...) text_list_adopt(list, text_format(__VA_ARGS__))
 
 static const struct profile *profile_of(const struct trial *trial, enum side side)
 {
@@ -92,8 +91,11 @@ static void check_measure(struct trial *trial)
 static void check_settings(struct trial *trial)
 {
 	const struct work *work = trial->pairing->work;
-	bool has_range =
-		trial->measure->kind == MEASURE_SAMPLES || trial->measure->kind == MEASURE_COUNTER;
+	/* The length of a wait does not depend on what may be sampled. */
+	bool is_only_waits = pairing_has_waits(trial->pairing) &&
+			     trial->pairing->runs[BASELINE].scale.plus_base == NO_INDEX;
+	bool has_range = (trial->measure->kind == MEASURE_SAMPLES && !is_only_waits) ||
+			 trial->measure->kind == MEASURE_COUNTER;
 	const char *ranges[SIDE_COUNT];
 	double delays_s[SIDE_COUNT];
 
@@ -244,14 +246,22 @@ static void check_statuses(struct trial *trial)
 			is_load ? "while-commands" : "programs", before);
 }
 
+/* That a thread never waited is a result. */
+static bool lacks_samples(const struct trial *trial, enum side side)
+{
+	const struct weighing *run = &trial->pairing->runs[side];
+
+	return run->total.samples == 0 &&
+	       !(run->scale.has_waits && run->profile->thread_times.count > 0);
+}
+
 static void check_runs(struct trial *trial)
 {
 	bool are_whole = true;
 
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		are_whole &= check_executions(trial, side);
-		if (trial->measure->kind == MEASURE_SAMPLES &&
-		    trial->pairing->runs[side].total.samples == 0)
+		if (trial->measure->kind == MEASURE_SAMPLES && lacks_samples(trial, side))
 			ADD_SENTENCE(&trial->reasons, "The %s has no samples", side_names[side]);
 	}
 	if (are_whole)
@@ -408,12 +418,16 @@ struct trial trial_of(const struct pairing *pairing, const struct measure *measu
 	check_kinds(&trial);
 	if (!trial_is_fair(&trial))
 		return trial;
-	check_measure(&trial);
+	trial_check_analyses(&trial);
+	if (trial_is_fair(&trial))
+		check_measure(&trial);
 	check_settings(&trial);
 	check_targets(&trial);
 	check_runs(&trial);
 	if (trial_is_fair(&trial))
 		check_accounts(&trial);
+	if (trial_is_fair(&trial))
+		trial_check_waits(&trial);
 	if (trial_is_fair(&trial))
 		add_cautions(&trial);
 	return trial;

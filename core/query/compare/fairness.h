@@ -3,6 +3,8 @@
 
 #include "core/query/compare/noise.h"
 
+#define ADD_SENTENCE(list, ...) text_list_adopt(list, text_format(__VA_ARGS__))
+
 /* What is judged: a measure, under the divisor that is fair to both runs. */
 struct trial {
 	const struct pairing *pairing;

@@ -94,6 +94,22 @@ static struct sampled_cost gather(struct cost *const tallies[BATCH_LIMIT],
 	return (struct sampled_cost){estimate_of(sums, batches), samples};
 }
 
+static void add_spreads(struct function_cost *costs, const struct pairing *pairing, enum side side)
+{
+	struct weighing spreads = pairing->runs[side];
+	AUTO_FREE wait_spread *stacks = wait_spreads_of_stacks(&spreads);
+	AUTO_FREE uint32_t *numbers = function_numbers_of_frames(pairing, side);
+
+	spreads.stacks = stacks;
+
+	AUTO_FREE struct cost *tally = tally_frames(&spreads, numbers, pairing->matching.count);
+
+	for (size_t i = 0; i < pairing->matching.count; i++) {
+		costs[i].kinds[COST_SELF].spread = tally[i].self;
+		costs[i].kinds[COST_TOTAL].spread = tally[i].total;
+	}
+}
+
 struct function_cost *function_costs_find(const struct noise_model *model, enum side side)
 {
 	size_t count = model->pairing->matching.count;
@@ -109,6 +125,8 @@ struct function_cost *function_costs_find(const struct noise_model *model, enum 
 	}
 	for (size_t batch = 0; batch < BATCH_LIMIT; batch++)
 		free(tallies[batch]);
+	if (pairing_has_waits(model->pairing))
+		add_spreads(costs, model->pairing, side);
 	return costs;
 }
 

@@ -97,15 +97,41 @@ static void add_counters(measure_list *measures, const struct pairing *pairing)
 	string_pool_deinit(&names);
 }
 
+static const char *label_of_metric(const char *name)
+{
+	if (text_equals(name, WAIT_TIME_METRIC))
+		return "wait time";
+	if (text_equals(name, WALL_TIME_METRIC))
+		return "wall time";
+	return text_equals(name, CPU_TIME_METRIC) ? "CPU time" : name;
+}
+
+struct measure measure_of_elapsed(const struct pairing *pairing)
+{
+	struct measure measure = times[0];
+
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		const struct profile *profile = pairing->runs[side].profile;
+
+		measure.sides[side] = time_series(profile, MEASURE_ELAPSED);
+		if (measure.sides[side].known < batches_of(profile).executions)
+			measure.sides[side].source = SOURCE_UNAVAILABLE;
+	}
+	return measure;
+}
+
 measure_list measures_collect(const struct pairing *pairing)
 {
 	const char *name = pairing->runs[BASELINE].scale.name;
-	const char *label = text_equals(name, CPU_TIME_METRIC) ? "CPU time" : name;
+	const char *label = label_of_metric(name);
 	measure_list measures = {0};
 
 	VECTOR_PUSH(&measures, (struct measure){MEASURE_SAMPLES, name, label});
 	for (size_t i = 0; i < ARRAY_LENGTH(times); i++)
 		VECTOR_PUSH(&measures, times[i]);
+	if (pairing_has_waits(pairing))
+		VECTOR_PUSH(&measures,
+			    (struct measure){MEASURE_IDLE_TIME, IDLE_TIME_NAME, "idle time"});
 	add_counters(&measures, pairing);
 
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
@@ -116,6 +142,8 @@ measure_list measures_collect(const struct pairing *pairing)
 
 			if (measure->kind == MEASURE_SAMPLES)
 				*series = sampled_series(run, pairing->execution_totals[side]);
+			else if (measure->kind == MEASURE_IDLE_TIME)
+				*series = sampled_series(run, pairing->mixes[side]->idle_ns);
 			else if (measure->kind != MEASURE_COUNTER)
 				*series = time_series(run->profile, measure->kind);
 			if (series->known < batches_of(run->profile).executions)
@@ -153,6 +181,9 @@ struct error *measure_check_name(const struct profile *const profiles[SIDE_COUNT
 	AUTO(buffer) struct buffer choices = {0};
 
 	if (has_counter(profile, name) || has_counter(profiles[CANDIDATE], name))
+		return NULL;
+	if (text_equals(name, IDLE_TIME_NAME) && profile_wait_metric(profile) == 0 &&
+	    profile_wait_metric(profiles[CANDIDATE]) == 0)
 		return NULL;
 	VECTOR_EACH(metric, &profile->metrics)
 		buffer_format(&choices, "%s, ", profile_string(profile, metric->name));
@@ -197,6 +228,8 @@ json_t *measure_values_to_json(const struct measure *measure, const struct pairi
 	for (size_t i = 0; i < profile->executions.count; i++) {
 		if (measure->kind == MEASURE_SAMPLES)
 			values[i] = pairing->execution_totals[side][i];
+		else if (measure->kind == MEASURE_IDLE_TIME)
+			values[i] = pairing->mixes[side]->idle_ns[i];
 		else if (measure->kind != MEASURE_COUNTER)
 			values[i] = (double)time_of(&profile->executions.items[i], measure->kind);
 		json_array_append_new(

@@ -11,6 +11,7 @@ enum measure_kind {
 	MEASURE_ELAPSED,
 	MEASURE_USER_TIME,
 	MEASURE_SYSTEM_TIME,
+	MEASURE_IDLE_TIME,
 	MEASURE_COUNTER
 };
 
@@ -30,11 +31,14 @@ struct measure {
 	struct measurements sides[SIDE_COUNT];
 };
 
-/* The pairing's metric, the three times, then each counter of either run. */
+/* The pairing's metric, the three times, idle time if it weighs waits, then each counter of either
+ * run. */
 typedef VECTOR(struct measure) measure_list;
 
 /* The caller frees the vector. */
 measure_list measures_collect(const struct pairing *pairing);
+
+struct measure measure_of_elapsed(const struct pairing *pairing);
 
 /* The first of that name, or else the first of all. */
 const struct measure *measures_find(const measure_list *measures, const char *name);

@@ -15,6 +15,9 @@
 /* The least deviation, as a share, that is assumed of a single time or count. */
 #define ASSUMED_DEVIATION 0.01
 
+/* How far waits drift between two recordings, against their assumed deviation. */
+#define WAIT_DRIFT 0.5
+
 bool run_is_window(const struct profile *profile)
 {
 	return profile_target(profile) != TARGET_LAUNCH &&
@@ -62,7 +65,7 @@ struct noise_model noise_model_of(const struct pairing *pairing, enum divisor di
 		for (size_t i = 0; i < batches->executions; i++)
 			batches->divisors[batch_of(batches, i)] +=
 				pairing_divisor(pairing, side, divisor, i);
-		if (run->total.value == 0)
+		if (run->total.value == 0 || pairing_has_waits(pairing))
 			continue;
 		model.steps[side] = fabs(run->total.value) / samples / batches->divisor_sum;
 		model.dispersion =
@@ -82,7 +85,8 @@ const char *noise_source(const struct noise_model *model, const struct measure *
 {
 	if (repeated_sides(model))
 		return repeated_sides(model) == SIDE_COUNT ? "repeats" : "one-side";
-	return measure->kind == MEASURE_SAMPLES ? "sampling" : "assumed";
+	return measure->kind == MEASURE_SAMPLES && !pairing_has_waits(model->pairing) ? "sampling"
+										      : "assumed";
 }
 
 /* The variance of a difference if samples were independent events. */
@@ -119,6 +123,72 @@ static double lesser_value(const struct contrast *contrast)
 	return fmin(fabs(contrast->sides[BASELINE].value), fabs(contrast->sides[CANDIDATE].value));
 }
 
+/* The variance that one side's waits have however alike its executions are. */
+static double wait_grain_variance(const struct noise_model *model, enum side side, size_t samples)
+{
+	const struct batches *batches = &model->batches[side];
+	struct amount running = model->pairing->mixes[side]->running;
+	double period_ns = running.samples ? running.value / (double)running.samples : 0;
+
+	return ((double)batches->executions * pow(WAIT_GRAIN_NS, 2) +
+		(double)samples * pow(period_ns, 2)) /
+	       pow(batches->divisor_sum, 2);
+}
+
+/* `share` is the part of both runs' totals that these costs have. */
+static struct contrast contrast_waits(const struct noise_model *model,
+				      const struct sampled_cost costs[SIDE_COUNT], double share)
+{
+	struct contrast contrast = {
+		.sides = {costs[BASELINE].estimate, costs[CANDIDATE].estimate},
+		.risk = (1 - CONFIDENCE) * share,
+	};
+
+	contrast.least_margin = LEAST_DRIFT * lesser_value(&contrast);
+	contrast.bias = model->length_gap * lesser_value(&contrast);
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		double divisor = model->batches[side].divisor_sum;
+		double deviation = costs[side].spread.value / divisor;
+
+		contrast.least_variance +=
+			wait_grain_variance(model, side, costs[side].spread.samples);
+		if (repeated_sides(model))
+			contrast.least_margin = fmax(contrast.least_margin, WAIT_DRIFT * deviation);
+		else
+			contrast.least_variance += deviation * deviation;
+		contrast.bias += share * model->pairing->mixes[side]->lost_ns / divisor;
+	}
+	return contrast;
+}
+
+static double share_of_waits(const struct noise_model *model,
+			     const struct sampled_cost costs[SIDE_COUNT])
+{
+	double part = 0;
+	double whole = 0;
+
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		part += fabs(costs[side].estimate.value);
+		whole += fabs(model->pairing->runs[side].total.value) /
+			 model->batches[side].divisor_sum;
+	}
+	return whole > 0 ? fmin(1, part / whole) : 1;
+}
+
+struct contrast noise_contrast_part(const struct noise_model *model, size_t part)
+{
+	struct sampled_cost costs[SIDE_COUNT];
+
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		const struct wait_mix *mix = model->pairing->mixes[side];
+
+		costs[side] = (struct sampled_cost){
+			.estimate = estimate_of(mix->sums[part], &model->batches[side]),
+			.spread = mix->spreads[part]};
+	}
+	return contrast_waits(model, costs, share_of_waits(model, costs));
+}
+
 /* `share` is the part of both runs' samples that these costs have. */
 static struct contrast contrast_samples(const struct noise_model *model,
 					const struct sampled_cost costs[SIDE_COUNT], double share)
@@ -143,6 +213,8 @@ struct contrast noise_contrast_function(const struct noise_model *model,
 {
 	double share = 0;
 
+	if (pairing_has_waits(model->pairing))
+		return contrast_waits(model, costs, share_of_waits(model, costs));
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		double all = (double)model->pairing->runs[side].total.samples;
 
@@ -178,11 +250,15 @@ struct contrast noise_contrast_measure(const struct noise_model *model,
 
 		costs[side] =
 			(struct sampled_cost){estimate, model->pairing->runs[side].total.samples};
+		if (pairing_has_waits(model->pairing))
+			costs[side].spread = model->pairing->mixes[side]->spread;
 		contrast.least_variance += unsampled_variance(model, measure, side, estimate.value);
 		contrast.sides[side] = estimate;
 		if (measure->sides[side].source == SOURCE_UNAVAILABLE)
 			contrast.sides[side].value = NAN;
 	}
+	if (measure->kind == MEASURE_SAMPLES && pairing_has_waits(model->pairing))
+		return contrast_waits(model, costs, 1);
 	if (measure->kind == MEASURE_SAMPLES)
 		return contrast_samples(model, costs, 1);
 	contrast.least_margin = LEAST_DRIFT * lesser_value(&contrast);

@@ -34,8 +34,12 @@ struct contrast noise_contrast_measure(const struct noise_model *model,
 struct sampled_cost {
 	struct estimate estimate;
 	size_t samples;
+	wait_spread spread; /* if the runs are weighed by waits; not divided */
 };
 
 /* Functions share the risk by their cost, so that more of them do not bring more false alarms. */
 struct contrast noise_contrast_function(const struct noise_model *model,
 					const struct sampled_cost costs[SIDE_COUNT]);
+
+/* The same for a reason, or for time on a CPU. Both runs must be weighed by waits. */
+struct contrast noise_contrast_part(const struct noise_model *model, size_t part);

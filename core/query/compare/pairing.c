@@ -188,8 +188,10 @@ static void weigh_side(void *context, enum side side)
 	if (metric_find(job->profiles[side], selection.metric) == NO_INDEX)
 		selection.metric = NULL;
 	job->errors[side] = weighing_init(run, job->profiles[side], &selection);
-	if (!job->errors[side])
-		job->pairing->execution_totals[side] = total_executions(run);
+	if (job->errors[side])
+		return;
+	job->pairing->execution_totals[side] = total_executions(run);
+	job->pairing->mixes[side] = wait_mix_create(run);
 }
 
 static struct error *weigh_runs(struct pairing *pairing,
@@ -229,7 +231,8 @@ struct error *pairing_init(struct pairing *pairing, const struct profile *baseli
 {
 	const struct profile *const profiles[SIDE_COUNT] = {baseline, candidate};
 	struct selection selection = selection_for_any_run(&request->selection);
-	AUTO(pairing) struct pairing made = {0};
+	AUTO(pairing) struct pairing made = {.is_metric_chosen =
+						     selection.metric && *selection.metric};
 
 	TRY(find_divisor(request->scale, &made.divisor));
 	TRY(selection_read_switch(selection.fold_inlined, "fold_inlined", &made.folds_inlined));
@@ -258,6 +261,7 @@ void pairing_deinit(struct pairing *pairing)
 		weighing_deinit(&pairing->runs[side]);
 		free(TAKE(pairing->functions[side]));
 		free(TAKE(pairing->execution_totals[side]));
+		wait_mix_destroy(TAKE(pairing->mixes[side]));
 	}
 	matching_deinit(&pairing->matching);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/query/compare/matching.h"
-#include "core/query/weighing.h"
+#include "core/query/compare/wait_mix.h"
 
 /* What a comparison divides costs by. Requests and results call it "scale". */
 enum divisor {
@@ -17,7 +17,7 @@ extern const char *const divisor_names[DIVISOR_COUNT];
 extern const char *const side_names[SIDE_COUNT];
 
 struct pairing_request {
-	struct selection selection; /* only its metric, fold_inlined and recursion apply */
+	struct selection selection; /* only what selection_for_any_run() keeps applies */
 	const char *scale;	    /* one of divisor_names; "execution" by default */
 	double work[SIDE_COUNT];    /* units of work in one execution; by default the run's own */
 	const char *work_units[SIDE_COUNT]; /* the same for what they count */
@@ -38,6 +38,8 @@ struct pairing {
 	/* For each number, the function that stands for it in a run, or NO_INDEX if it has none. */
 	uint32_t *functions[SIDE_COUNT];
 	double *execution_totals[SIDE_COUNT]; /* each weighing's total, for each execution */
+	struct wait_mix *mixes[SIDE_COUNT];   /* NULL for a run that is not weighed by waits */
+	bool is_metric_chosen;		      /* by the request */
 	bool folds_inlined;
 	struct work work[SIDE_COUNT];
 	enum divisor divisor;
@@ -66,6 +68,11 @@ bool pairing_allows(const struct pairing *pairing, enum divisor divisor);
 
 /* Whether both runs are weighed by the same metric. */
 bool pairing_has_one_metric(const struct pairing *pairing);
+
+static inline bool pairing_has_waits(const struct pairing *pairing)
+{
+	return pairing->mixes[BASELINE] && pairing->mixes[CANDIDATE];
+}
 
 /* What either run calls its work, or NULL. */
 const char *pairing_work_unit(const struct pairing *pairing);

@@ -38,6 +38,14 @@ static const char *verdict_name(const struct trial *trial)
 	return change_of(trial) < 0 ? "faster" : "slower";
 }
 
+static char *waiting_text(const struct trial *trial)
+{
+	AUTO_FREE char *percent = units_format_share(fabs(change_of(trial)));
+
+	return text_format("%s, with %s %s %s", verdict_name(trial), percent,
+			   change_of(trial) < 0 ? "less" : "more", trial->measure->label);
+}
+
 /* "12% slower", or "3.1 times faster" where a percentage would be harder to grasp. */
 static char *difference_text(const struct trial *trial)
 {
@@ -49,6 +57,9 @@ static char *difference_text(const struct trial *trial)
 		return text_copy("within noise of the baseline");
 	if (baseline <= 0 || candidate <= 0)
 		return text_copy(verdict_name(trial));
+	/* Half the waiting is not twice the speed. */
+	if (trial->measure->kind == MEASURE_SAMPLES && pairing_has_waits(trial->pairing))
+		return waiting_text(trial);
 	if (ratio >= 2)
 		return text_format("%.1f times %s", ratio, verdict_name(trial));
 
@@ -91,7 +102,7 @@ static char *noise_text(const struct trial *trial)
 		return text_format(". Only the %s was repeated, so the noise (±%s) is that of its "
 				   "%zu executions.",
 				   side_names[candidate > 1], margin, baseline * candidate);
-	if (trial->measure->kind == MEASURE_SAMPLES)
+	if (trial->measure->kind == MEASURE_SAMPLES && !pairing_has_waits(trial->pairing))
 		return text_format(". Only sampling error (±%s) is known, not how much runs vary.",
 				   margin);
 	return text_format(". Single runs do not show how much runs vary, so ±%s is assumed.",

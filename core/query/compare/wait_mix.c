@@ -1,0 +1,88 @@
+#include "core/query/compare/wait_mix.h"
+
+#include "core/base/memory.h"
+
+/* A timer is exact. Contention and disks vary, and the wait for a CPU follows the machine's load.
+ */
+static const double deviations[PART_COUNT] = {
+	[REASON_CPU] = 0.50,	 [REASON_LOCK] = 0.20,	    [REASON_DISK] = 0.20,
+	[REASON_NETWORK] = 0.10, [REASON_PIPE] = 0.10,	    [REASON_SLEEP] = 0.01,
+	[REASON_CHILD] = 0.10,	 [REASON_CONDITION] = 0.10, [REASON_MEMORY] = 0.25,
+	[REASON_OTHER] = 0.20,	 [REASON_UNKNOWN] = 0.20,   [PART_RUNNING] = 0.02,
+};
+
+static size_t part_of(const struct weighing *run, const struct sample *sample)
+{
+	if (sample->metric != run->scale.base)
+		return PART_RUNNING;
+	return wait_labels_of(run->filter.waits, sample)->reason;
+}
+
+static wait_spread spread_of(size_t part, double value)
+{
+	return (wait_spread){deviations[part] * fabs(value), part == PART_RUNNING};
+}
+
+struct wait_mix *wait_mix_create(const struct weighing *run)
+{
+	if (!run->scale.has_waits)
+		return NULL;
+
+	struct batches batches = batches_of(run->profile);
+	struct wait_mix *mix = NEW(struct wait_mix);
+
+	mix->idle_ns = NEW_ARRAY(double, batches.executions);
+	VECTOR_EACH(sample, &run->profile->samples) {
+		if (!weighing_sees(run, sample))
+			continue;
+
+		double value = weighing_value(run, sample);
+		size_t part = part_of(run, sample);
+
+		if (weighing_is_idle(run, sample))
+			mix->idle_ns[sample->execution] += value;
+		if (weighing_leaves_out(run, sample))
+			continue;
+		mix->sums[part][batch_of(&batches, sample->execution)] += value;
+		amount_add(&mix->spreads[part], spread_of(part, value));
+	}
+	for (size_t part = 0; part < PART_COUNT; part++)
+		amount_add(&mix->spread, mix->spreads[part]);
+	mix->running = (struct amount){wait_mix_total(mix, PART_RUNNING), mix->spread.samples};
+	VECTOR_EACH(row, &run->profile->thread_times)
+		mix->lost_ns += thread_time_is_span(row) ? thread_time_unknown_ns(row) : 0;
+	return mix;
+}
+
+void wait_mix_destroy(struct wait_mix *mix)
+{
+	if (mix)
+		free(mix->idle_ns);
+	free(mix);
+}
+
+double wait_mix_total(const struct wait_mix *mix, size_t part)
+{
+	double total = 0;
+
+	for (size_t batch = 0; batch < BATCH_LIMIT; batch++)
+		total += mix->sums[part][batch];
+	return total;
+}
+
+wait_spread *wait_spreads_of_stacks(const struct weighing *run)
+{
+	wait_spread *stacks = NEW_ARRAY(wait_spread, run->profile->stacks.count);
+
+	VECTOR_EACH(sample, &run->profile->samples) {
+		if (weighing_takes(run, sample))
+			amount_add(&stacks[weighing_stack(run, sample)],
+				   spread_of(part_of(run, sample), weighing_value(run, sample)));
+	}
+	return stacks;
+}
+
+const char *wait_part_name(size_t part)
+{
+	return part == PART_RUNNING ? RUNNING_REASON : wait_reason_names[part];
+}
