@@ -64,9 +64,9 @@ static struct error *trial_start(struct trial *trial)
 
 	task_spec_init(&spec);
 	TRY(sampling_plan_create(&spec, warnings, &trial->wanted));
-	TRY(ring_set_init(&trial->rings, sampling_plan_ring_bytes(&trial->wanted)));
+	TRY(sampling_plan_open_rings(&trial->wanted, &trial->rings));
 	trial->plan = trial->wanted;
-	sampling_plan_fit_ring(&trial->plan, ring_set_sample_bytes(&trial->rings));
+	sampling_plan_fit_rings(&trial->plan, &trial->rings);
 	return trial_open_events(trial, RANGE_USER, getpid());
 }
 
@@ -258,13 +258,13 @@ static unsigned stack_kib_at_high_rate(const struct trial *trial)
 	struct sampling_plan plan = trial->wanted;
 
 	plan.frequency_hz = HIGH_RATE_KHZ * 1000ULL;
-	sampling_plan_fit_ring(&plan, ring_set_sample_bytes(&trial->rings));
+	sampling_plan_fit_rings(&plan, &trial->rings);
 	return plan.stack_bytes / KIB;
 }
 
 static void check_buffers(json_t *checks, const struct trial *trial)
 {
-	size_t bytes = ring_set_sample_bytes(&trial->rings);
+	size_t bytes = ring_set_bytes(&trial->rings, RING_SAMPLES);
 	size_t wanted_bytes = ring_set_largest_bytes(sampling_plan_ring_bytes(&trial->wanted));
 	AUTO_FREE char *size = units_format((double)bytes, "bytes");
 	AUTO_FREE char *wanted_size = units_format((double)wanted_bytes, "bytes");

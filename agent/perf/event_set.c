@@ -16,7 +16,7 @@ static struct perf_event_attr ring_event_attr(const struct sampling_plan *plan, 
 
 static struct perf_event_attr sampling_attr(const struct sampling_plan *plan, const struct cpu *cpu)
 {
-	struct record_layout layout = sampling_plan_layout(plan);
+	struct record_layout layout = sampling_plan_layout(plan, RING_SAMPLES);
 	struct perf_event_attr attr =
 		ring_event_attr(plan, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
 
@@ -51,6 +51,44 @@ static struct perf_event_attr changes_attr(const struct sampling_plan *plan)
 	return attr;
 }
 
+static struct perf_event_attr switches_attr(const struct sampling_plan *plan)
+{
+	struct perf_event_attr attr =
+		ring_event_attr(plan, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+
+	attr.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
+	attr.context_switch = 1;
+	return attr;
+}
+
+/* It has neither the stack nor the registers of whoever wakes, which may be any user's process. */
+static struct perf_event_attr wakeups_attr(const struct sampling_plan *plan)
+{
+	struct perf_event_attr attr =
+		ring_event_attr(plan, PERF_TYPE_TRACEPOINT, plan->waits.wakeups.id);
+
+	attr.sample_period = 1;
+	attr.sample_type = sampling_plan_layout(plan, RING_SWITCHES).sample_type;
+	attr.exclude_kernel = 0;
+	return attr;
+}
+
+/* With a period of 1, the kernel never throttles it. */
+static struct perf_event_attr switch_samples_attr(const struct sampling_plan *plan)
+{
+	struct record_layout layout = sampling_plan_layout(plan, RING_SWITCH_SAMPLES);
+	struct perf_event_attr attr =
+		ring_event_attr(plan, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES);
+
+	attr.sample_period = 1;
+	attr.sample_type = layout.sample_type;
+	attr.sample_regs_user = layout.register_mask;
+	attr.sample_stack_user = plan->waits.stack_bytes;
+	attr.exclude_callchain_user = plan->call_stack != CALL_STACK_FP;
+	attr.exclude_kernel = 0;
+	return attr;
+}
+
 /* Whom and where an event watches, and when it starts. */
 struct placement {
 	struct perf_scope scope;
@@ -76,6 +114,25 @@ static struct error *open_event(struct event_set *set, enum event_role role,
 	if (fd < 0 || (ring && ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) != 0))
 		return perf_open_error(errno);
 	VECTOR_PUSH(&set->events, (struct open_event){fd_take(&fd), role});
+	return NULL;
+}
+
+static struct error *open_wait_events(struct event_set *set, const struct cpu_rings *rings,
+				      struct placement place)
+{
+	const struct sampling_plan *plan = set->plan;
+	/* A thread's event is also told when others wake it. A cgroup's is not. */
+	const struct placement any_waker = {{place.scope.tid, -1}, place.cpu, place.start};
+
+	if (plan->waits.samples_switches)
+		TRY(open_event(set, EVENT_SWITCH_SAMPLES, switch_samples_attr(plan), place,
+			       &rings->of[RING_SWITCH_SAMPLES]));
+	if (plan->waits.wakeups.id)
+		TRY(open_event(set, EVENT_WAKEUPS, wakeups_attr(plan), any_waker,
+			       &rings->of[RING_SWITCHES]));
+	if (plan->waits.is_wanted)
+		TRY(open_event(set, EVENT_SWITCHES, switches_attr(plan), place,
+			       &rings->of[RING_SWITCHES]));
 	return NULL;
 }
 
@@ -125,9 +182,10 @@ struct error *event_set_add_thread(struct event_set *set, pid_t tid, enum event_
 		const struct placement place = {{tid, -1}, rings->cpu.number, start};
 
 		TRY(open_event(set, EVENT_CHANGES, changes_attr(set->plan), place,
-			       &rings->changes));
+			       &rings->of[RING_CHANGES]));
 		TRY(open_event(set, EVENT_SAMPLES, sampling_attr(set->plan, &rings->cpu), place,
-			       &rings->samples));
+			       &rings->of[RING_SAMPLES]));
+		TRY(open_wait_events(set, rings, place));
 		if (is_first_of_its_pmu(set->rings, rings))
 			open_hardware_counters(set, rings->cpu.pmu_type, anywhere);
 	}
@@ -146,12 +204,13 @@ struct error *event_set_add_cpus(struct event_set *set, const struct number_list
 
 		/* A process may map its code on another CPU, or before it joins the cgroup. */
 		TRY(open_event(set, EVENT_CHANGES, changes_attr(set->plan), everyone,
-			       &rings->changes));
+			       &rings->of[RING_CHANGES]));
 		if (cpus->count && !number_list_has(cpus, (uint32_t)rings->cpu.number))
 			continue;
 		/* Only the timer ticks on an idle CPU, and some PMUs refuse this setting. */
 		attr.exclude_idle = !set->plan->samples_cycles;
-		TRY(open_event(set, EVENT_SAMPLES, attr, place, &rings->samples));
+		TRY(open_event(set, EVENT_SAMPLES, attr, place, &rings->of[RING_SAMPLES]));
+		TRY(open_wait_events(set, rings, place));
 		open_hardware_counters(set, rings->cpu.pmu_type, place);
 		open_task_clock(set, place);
 	}

@@ -1,4 +1,4 @@
-/* The perf events on a target: one that samples, one that reports changes, and the counters. */
+/* The perf events on a target: those that sample or report changes and switches, and counters. */
 #pragma once
 
 #include "agent/perf/plan.h"
@@ -10,6 +10,9 @@ enum event_role {
 	EVENT_TASK_CLOCK,
 	EVENT_CYCLES,
 	EVENT_INSTRUCTIONS,
+	EVENT_SWITCHES,
+	EVENT_WAKEUPS,
+	EVENT_SWITCH_SAMPLES,
 	EVENT_ROLE_COUNT
 };
 

@@ -16,6 +16,9 @@ enum {
 	COMFORTABLE_STALL_MS = 100,
 	TOLERABLE_STALL_MS = 5,
 	FEWEST_SAMPLES_IN_RING = 8,
+	/* The rings for switches are sized after this one: see ring_set.c. */
+	SMALLEST_WAIT_RING_BYTES = 8 * 1024 * 1024,
+	FEWEST_SWITCH_SAMPLES_IN_RING = 256,
 };
 
 static struct error *choose_range(struct sampling_plan *plan, json_t *warnings)
@@ -40,7 +43,14 @@ static struct error *choose_range(struct sampling_plan *plan, json_t *warnings)
 
 static struct error *choose_event(struct sampling_plan *plan, enum sampled_event event)
 {
-	plan->samples_cycles = plan->abilities.has_cycles && event != SAMPLED_CPU_CLOCK;
+	if (plan->waits.is_wanted && event == SAMPLED_CYCLES)
+		return error_with_field(error_create(ERROR_INVALID,
+						     "Sample cycles in a hotspot analysis.",
+						     "A wait analysis samples the CPU timer, so "
+						     "that CPU time and waits add up"),
+					"event");
+	plan->samples_cycles =
+		plan->abilities.has_cycles && event != SAMPLED_CPU_CLOCK && !plan->waits.is_wanted;
 	if (plan->samples_cycles || event != SAMPLED_CYCLES)
 		return NULL;
 	return error_with_field(
@@ -66,6 +76,29 @@ static void choose_frequency(struct sampling_plan *plan, json_t *warnings)
 		    (unsigned long long)highest);
 }
 
+static struct error *plan_waits(struct sampling_plan *plan, const struct task_spec *spec)
+{
+	if (spec->analysis != ANALYSIS_WAIT)
+		return NULL;
+	if (spec->cpus.count)
+		return error_with_field(
+			error_create(
+				ERROR_INVALID,
+				"Leave out the CPUs, or choose processes or a cgroup.",
+				"A wait analysis must watch every CPU: a thread that has moved "
+				"to another would seem to be waiting"),
+			"cpus");
+	plan->waits = (struct wait_plan){
+		.is_wanted = true,
+		/* A switch happens in the kernel, whatever range is asked for. */
+		.samples_switches = plan->abilities.can_sample_kernel,
+		.stack_bytes = plan->stack_bytes ? plan->stack_bytes : LEAF_STACK_BYTES,
+	};
+	if (plan->waits.samples_switches)
+		plan->waits.wakeups = wakeup_tracepoint_find();
+	return NULL;
+}
+
 struct error *sampling_plan_create(const struct task_spec *spec, json_t *warnings,
 				   struct sampling_plan *out)
 {
@@ -82,6 +115,7 @@ struct error *sampling_plan_create(const struct task_spec *spec, json_t *warning
 		.stack_bytes = stack_bytes[spec->call_stack],
 	};
 	TRY(perf_abilities_probe(&out->abilities));
+	TRY(plan_waits(out, spec));
 	TRY(choose_event(out, (enum sampled_event)spec->event));
 	choose_frequency(out, warnings);
 	return choose_range(out, warnings);
@@ -99,28 +133,54 @@ static size_t bytes_for_stall(const struct sampling_plan *plan, size_t stall_ms)
 
 size_t sampling_plan_ring_bytes(const struct sampling_plan *plan)
 {
-	size_t size = SMALLEST_RING_BYTES;
+	size_t size = plan->waits.is_wanted ? SMALLEST_WAIT_RING_BYTES : SMALLEST_RING_BYTES;
 
 	while (size < LARGEST_RING_BYTES && size < bytes_for_stall(plan, COMFORTABLE_STALL_MS))
 		size *= 2;
 	return size;
 }
 
-void sampling_plan_fit_ring(struct sampling_plan *plan, size_t ring_bytes)
+struct error *sampling_plan_open_rings(const struct sampling_plan *plan, struct ring_set *rings)
 {
-	while (plan->stack_bytes > SMALLEST_STACK_BYTES &&
-	       ring_bytes < bytes_for_stall(plan, TOLERABLE_STALL_MS))
-		plan->stack_bytes = (plan->stack_bytes - 1024) / 2;
+	enum ring_role last_role = plan->waits.is_wanted ? RING_SWITCHES : RING_CHANGES;
+
+	return ring_set_init(rings, sampling_plan_ring_bytes(plan),
+			     plan->waits.samples_switches ? RING_SWITCH_SAMPLES : last_role);
 }
 
-struct record_layout sampling_plan_layout(const struct sampling_plan *plan)
+static uint32_t next_smaller_copy(uint32_t stack_bytes)
+{
+	return (stack_bytes - 1024) / 2;
+}
+
+void sampling_plan_fit_rings(struct sampling_plan *plan, const struct ring_set *rings)
+{
+	struct wait_plan *waits = &plan->waits;
+
+	while (plan->stack_bytes > SMALLEST_STACK_BYTES &&
+	       ring_set_bytes(rings, RING_SAMPLES) < bytes_for_stall(plan, TOLERABLE_STALL_MS))
+		plan->stack_bytes = next_smaller_copy(plan->stack_bytes);
+	while (waits->samples_switches && waits->stack_bytes > SMALLEST_STACK_BYTES &&
+	       ring_set_bytes(rings, RING_SWITCH_SAMPLES) / waits->stack_bytes <
+		       FEWEST_SWITCH_SAMPLES_IN_RING)
+		waits->stack_bytes = next_smaller_copy(waits->stack_bytes);
+}
+
+struct record_layout sampling_plan_layout(const struct sampling_plan *plan, enum ring_role role)
 {
 	struct record_layout layout = {
 		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
 			       PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD,
+		.samples_switches = role == RING_SWITCH_SAMPLES,
 	};
 
-	if (plan->call_stack != CALL_STACK_NONE) {
+	if (role == RING_SWITCHES)
+		return (struct record_layout){
+			.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_RAW,
+			.woken_tid_offset = plan->waits.wakeups.tid_offset,
+		};
+	/* Even without call stacks, these tell what a thread waits for. */
+	if (plan->call_stack != CALL_STACK_NONE || layout.samples_switches) {
 		layout.sample_type |=
 			PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 		layout.register_mask = arch_sampled_register_mask();
@@ -139,5 +199,8 @@ json_t *sampling_plan_to_json(const struct sampling_plan *plan)
 	json_set_text(json, "range", task_option_choice_name("range", plan->range));
 	json_set_integer(json, "stack_bytes", plan->stack_bytes);
 	json_set_bool(json, "skid_corrected", true);
+	if (plan->waits.is_wanted)
+		json_set_text(json, "wait_stacks",
+			      plan->waits.samples_switches ? "switches" : "polls");
 	return json;
 }

@@ -3,7 +3,17 @@
 
 #include "agent/perf/access.h"
 #include "agent/perf/record.h"
+#include "agent/perf/ring_set.h"
+#include "agent/perf/wakeup_tracepoint.h"
 #include "core/profile/task_spec.h"
+
+/* What a wait analysis adds. All zeros in any other. */
+struct wait_plan {
+	bool is_wanted;
+	bool samples_switches; /* else only their times are told */
+	uint32_t stack_bytes;  /* copied with each */
+	struct wakeup_tracepoint wakeups;
+};
 
 struct sampling_plan {
 	struct perf_abilities abilities;
@@ -13,6 +23,7 @@ struct sampling_plan {
 	enum sampling_range range;
 	uint64_t frequency_hz;
 	uint32_t stack_bytes; /* copied with each sample */
+	struct wait_plan waits;
 };
 
 /* Where the plan falls short of the task, it adds a warning to `warnings`, a JSON array. */
@@ -22,10 +33,13 @@ struct error *sampling_plan_create(const struct task_spec *spec, json_t *warning
 /* The size of ring that rides out a stall of the reader. */
 size_t sampling_plan_ring_bytes(const struct sampling_plan *plan);
 
-/* Copies less stack if rings of this size would hold too few samples. */
-void sampling_plan_fit_ring(struct sampling_plan *plan, size_t ring_bytes);
+/* Makes the rings that the plan needs. */
+struct error *sampling_plan_open_rings(const struct sampling_plan *plan, struct ring_set *rings);
 
-struct record_layout sampling_plan_layout(const struct sampling_plan *plan);
+/* Copies less stack if these rings would hold too few samples. */
+void sampling_plan_fit_rings(struct sampling_plan *plan, const struct ring_set *rings);
+
+struct record_layout sampling_plan_layout(const struct sampling_plan *plan, enum ring_role role);
 
 /* The run's `recording` fact. */
 json_t *sampling_plan_to_json(const struct sampling_plan *plan);

@@ -43,6 +43,17 @@ static void parse_user_state(const struct record_layout *layout, struct cursor *
 	}
 }
 
+static void parse_wakeup(const struct record_layout *layout, struct cursor *body,
+			 struct perf_record *out)
+{
+	struct cursor raw = take_bytes(body, cursor_u32(body));
+
+	cursor_bytes(&raw, layout->woken_tid_offset);
+	out->pid = 0;
+	out->tid = cursor_u32(&raw);
+	out->kind = raw.failed ? RECORD_IGNORED : RECORD_WAKEUP;
+}
+
 static void parse_sample(const struct record_layout *layout, uint16_t misc, struct cursor *body,
 			 struct perf_record *out)
 {
@@ -50,7 +61,7 @@ static void parse_sample(const struct record_layout *layout, uint16_t misc, stru
 	uint64_t type = layout->sample_type;
 	unsigned mode = misc & PERF_RECORD_MISC_CPUMODE_MASK;
 
-	out->kind = RECORD_SAMPLE;
+	out->kind = layout->samples_switches ? RECORD_SWITCH_SAMPLE : RECORD_SAMPLE;
 	sample->is_kernel = mode != PERF_RECORD_MISC_USER;
 	sample->is_guest =
 		mode == PERF_RECORD_MISC_GUEST_KERNEL || mode == PERF_RECORD_MISC_GUEST_USER;
@@ -68,7 +79,10 @@ static void parse_sample(const struct record_layout *layout, uint16_t misc, stru
 	sample->cpu = (uint32_t)optional_word(body, type & PERF_SAMPLE_CPU);
 	sample->period = optional_word(body, type & PERF_SAMPLE_PERIOD);
 	sample->callchain = take_words(body, optional_word(body, type & PERF_SAMPLE_CALLCHAIN));
-	parse_user_state(layout, body, sample);
+	if (layout->woken_tid_offset)
+		parse_wakeup(layout, body, out);
+	else
+		parse_user_state(layout, body, sample);
 }
 
 static void parse_mapping(uint16_t misc, struct cursor *body, struct perf_record *out)
@@ -113,13 +127,16 @@ static void parse_task(enum record_kind kind, struct cursor *body, struct perf_r
 	out->parent.tid = cursor_u32(body);
 }
 
-static int64_t trailer_time(uint64_t sample_type, struct cursor body)
+static void parse_trailer(uint64_t sample_type, struct cursor body, struct perf_record *out)
 {
 	size_t size = sizeof(uint64_t) * (size_t)__builtin_popcountll(sample_type & TRAILER_FIELDS);
 
 	cursor_bytes(&body, body.left - size);
-	optional_word(&body, sample_type & PERF_SAMPLE_TID);
-	return (int64_t)optional_word(&body, sample_type & PERF_SAMPLE_TIME);
+	if (sample_type & PERF_SAMPLE_TID) {
+		out->pid = cursor_u32(&body);
+		out->tid = cursor_u32(&body);
+	}
+	out->time_ns = (int64_t)optional_word(&body, sample_type & PERF_SAMPLE_TIME);
 }
 
 void perf_record_parse(const struct record_layout *layout, struct cursor bytes,
@@ -129,7 +146,7 @@ void perf_record_parse(const struct record_layout *layout, struct cursor bytes,
 
 	memset(out, 0, sizeof(*out));
 	if (header.type != PERF_RECORD_SAMPLE)
-		out->time_ns = trailer_time(layout->sample_type, bytes);
+		parse_trailer(layout->sample_type, bytes, out);
 	switch (header.type) {
 	case PERF_RECORD_SAMPLE:
 		parse_sample(layout, header.misc, &bytes, out);
@@ -150,6 +167,12 @@ void perf_record_parse(const struct record_layout *layout, struct cursor bytes,
 		out->kind = RECORD_LOST_SAMPLES;
 		cursor_u64(&bytes); /* the event's id */
 		out->lost_count = cursor_u64(&bytes);
+		break;
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		out->kind = header.misc & PERF_RECORD_MISC_SWITCH_OUT ? RECORD_SWITCH_OUT
+								      : RECORD_SWITCH_IN;
+		out->is_preempted = header.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
 		break;
 	case PERF_RECORD_THROTTLE:
 		out->kind = RECORD_THROTTLE;

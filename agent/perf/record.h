@@ -9,6 +9,8 @@
 struct record_layout {
 	uint64_t sample_type;
 	uint64_t register_mask;
+	bool samples_switches;	   /* its samples are taken as a thread leaves the CPU */
+	uint32_t woken_tid_offset; /* in the raw data, if its samples are of wake-ups; else 0 */
 };
 
 enum record_kind {
@@ -21,6 +23,14 @@ enum record_kind {
 	RECORD_LOST_SAMPLES,
 	RECORD_LOST_CHANGES, /* mappings, names, forks or exits were lost */
 	RECORD_THROTTLE,
+
+	/* Of a wait analysis. */
+	RECORD_SWITCH_SAMPLE, /* just before the thread's RECORD_SWITCH_OUT */
+	RECORD_SWITCH_OUT,
+	RECORD_SWITCH_IN,
+	RECORD_WAKEUP, /* of thread `tid`, whose `pid` is not given */
+	RECORD_LOST_SWITCH_SAMPLES,
+	RECORD_LOST_SWITCHES, /* or wake-ups; from `time_ns` to `gap_end_ns`, unless that is 0 */
 };
 
 struct sample_record {
@@ -53,6 +63,7 @@ struct perf_record {
 	uint32_t pid;
 	uint32_t tid;
 	int64_t time_ns;
+	bool is_preempted; /* the thread is known to leave the CPU while it could go on */
 	union {
 		struct sample_record sample;
 		struct mapping_record mapping;
@@ -64,7 +75,10 @@ struct perf_record {
 			uint32_t pid;
 			uint32_t tid;
 		} parent;
-		uint64_t lost_count;
+		struct {
+			uint64_t lost_count;
+			int64_t gap_end_ns;
+		};
 	};
 };
 

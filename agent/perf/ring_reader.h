@@ -1,12 +1,12 @@
 /* The records of live rings, merged by time and read in place. One thread uses it. */
 #pragma once
 
-#include "agent/perf/record.h"
-#include "agent/perf/ring_set.h"
+#include "agent/perf/plan.h"
 
 struct ring_reader;
 
-struct ring_reader *ring_reader_create(const struct ring_set *rings, struct record_layout layout);
+struct ring_reader *ring_reader_create(const struct ring_set *rings,
+				       const struct sampling_plan *plan);
 void ring_reader_destroy(struct ring_reader *reader);
 DEFINE_AUTO_DESTROY(ring_reader)
 

@@ -9,6 +9,8 @@ enum {
 	ALL_RINGS_LIMIT_BYTES = 256 * 1024 * 1024,
 	SMALLEST_RING_BYTES = 64 * 1024,
 	LARGEST_CHANGE_RING_BYTES = 512 * 1024,
+	LARGEST_SWITCH_SAMPLE_RING_BYTES = 32 * 1024 * 1024,
+	SWITCH_SAMPLE_FACTOR = 4,
 	/* Waking at a quarter leaves three quarters for the time that waking takes. */
 	WAKE_FRACTION = 4,
 };
@@ -61,17 +63,37 @@ static size_t at_most(size_t value, size_t limit)
 	return value < limit ? value : limit;
 }
 
-static struct error *open_rings(struct ring_set *set, const struct cpu_list *cpus, size_t bytes)
+static size_t bytes_for_role(enum ring_role role, size_t sample_bytes)
+{
+	switch (role) {
+	case RING_CHANGES:
+		return at_most(sample_bytes / 8, LARGEST_CHANGE_RING_BYTES);
+	case RING_SWITCHES:
+		return sample_bytes / 2;
+	case RING_SWITCH_SAMPLES:
+		return at_most(sample_bytes * SWITCH_SAMPLE_FACTOR,
+			       LARGEST_SWITCH_SAMPLE_RING_BYTES);
+	default:
+		return sample_bytes;
+	}
+}
+
+static struct error *open_rings(struct ring_set *set, const struct cpu_list *cpus,
+				size_t sample_bytes)
 {
 	VECTOR_EACH(cpu, cpus) {
-		VECTOR_PUSH(&set->cpus,
-			    (struct cpu_rings){.cpu = *cpu, .samples.fd = -1, .changes.fd = -1});
+		VECTOR_PUSH(&set->cpus, (struct cpu_rings){.cpu = *cpu});
 
-		struct cpu_rings *rings = &VECTOR_LAST(&set->cpus);
+		struct ring *rings = VECTOR_LAST(&set->cpus).of;
 
-		TRY(ring_open(&rings->samples, cpu->number, bytes, bytes / WAKE_FRACTION));
-		TRY(ring_open(&rings->changes, cpu->number,
-			      at_most(bytes / 8, LARGEST_CHANGE_RING_BYTES), 1));
+		for (enum ring_role role = 0; role < RING_ROLE_COUNT; role++)
+			rings[role].fd = -1;
+		for (enum ring_role role = 0; role <= set->last_role; role++) {
+			size_t bytes = bytes_for_role(role, sample_bytes);
+
+			TRY(ring_open(&rings[role], cpu->number, bytes,
+				      role == RING_CHANGES ? 1 : bytes / WAKE_FRACTION));
+		}
 	}
 	return NULL;
 }
@@ -87,13 +109,15 @@ size_t ring_set_largest_bytes(size_t wanted_bytes)
 	return bytes;
 }
 
-struct error *ring_set_init(struct ring_set *set, size_t wanted_bytes)
+struct error *ring_set_init(struct ring_set *set, size_t wanted_bytes, enum ring_role last_role)
 {
 	AUTO_VECTOR struct cpu_list cpus = {0};
+	size_t factor = last_role == RING_SWITCH_SAMPLES ? SWITCH_SAMPLE_FACTOR : 1;
 
+	set->last_role = last_role;
 	cpu_list_read(&cpus);
 	/* What is left of the account's budget cannot be read, only tried. */
-	for (size_t bytes = ring_set_largest_bytes(wanted_bytes);; bytes /= 2) {
+	for (size_t bytes = ring_set_largest_bytes(wanted_bytes * factor) / factor;; bytes /= 2) {
 		struct error *error = open_rings(set, &cpus, bytes);
 
 		if (!error)
@@ -108,8 +132,8 @@ struct error *ring_set_init(struct ring_set *set, size_t wanted_bytes)
 void ring_set_deinit(struct ring_set *set)
 {
 	VECTOR_EACH(rings, &set->cpus) {
-		ring_close(&rings->samples);
-		ring_close(&rings->changes);
+		for (enum ring_role role = 0; role <= set->last_role; role++)
+			ring_close(&rings->of[role]);
 	}
 	vector_deinit(&set->cpus);
 }
@@ -117,13 +141,15 @@ void ring_set_deinit(struct ring_set *set)
 struct error *ring_set_remap(struct ring_set *set)
 {
 	VECTOR_EACH(rings, &set->cpus) {
-		if (!ring_map(&rings->samples) || !ring_map(&rings->changes))
-			return map_error();
+		for (enum ring_role role = 0; role <= set->last_role; role++) {
+			if (!ring_map(&rings->of[role]))
+				return map_error();
+		}
 	}
 	return NULL;
 }
 
-size_t ring_set_sample_bytes(const struct ring_set *set)
+size_t ring_set_bytes(const struct ring_set *set, enum ring_role role)
 {
-	return set->cpus.items[0].samples.data_bytes;
+	return set->cpus.items[0].of[role].data_bytes;
 }

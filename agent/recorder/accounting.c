@@ -4,6 +4,7 @@
 #include <math.h>
 #include <sys/resource.h>
 
+#include "agent/analyses/wait/wait_samples.h"
 #include "core/base/clock.h"
 #include "core/profile/problem.h"
 
@@ -22,6 +23,8 @@
 
 uint32_t accounting_sampled_metric(const struct sampling_plan *plan)
 {
+	if (plan->waits.is_wanted)
+		return WAIT_RUN_CPU_TIME;
 	return plan->samples_cycles ? 1 : 0;
 }
 
@@ -81,6 +84,8 @@ static void write_metrics(const struct accounting *accounting, struct profile *p
 	uint32_t base = accounting_sampled_metric(accounting->plan);
 
 	profile->metrics.count = 0;
+	if (accounting->plan->waits.is_wanted)
+		wait_metrics_add(profile);
 	VECTOR_PUSH(&profile->metrics,
 		    (struct metric){
 			    .name = profile_intern(profile, "cpu-time"),
@@ -313,9 +318,13 @@ static json_t *quality_fact(const struct accounting *accounting)
 void accounting_write(const struct accounting *accounting, struct profile *profile,
 		      json_t *warnings)
 {
-	write_metrics(accounting, profile);
-	json_object_set_new(profile->facts, "quality", quality_fact(accounting));
+	json_t *quality = quality_fact(accounting);
 
+	write_metrics(accounting, profile);
+	json_object_set_new(profile->facts, "quality", quality);
+	if (accounting->plan->waits.is_wanted)
+		wait_quality_write(&accounting->waits, accounting->plan, &accounting->report,
+				   quality, warnings);
 	warn_of_loss(accounting, warnings);
 	/* While it runs, the counts and the samples are not of the same moment. */
 	if (accounting->report.execution.ending == ENDING_NONE)

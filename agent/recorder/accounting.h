@@ -1,6 +1,7 @@
 /* Sets a recording's samples against the kernel's own counts: metrics, counters and warnings. */
 #pragma once
 
+#include "agent/analyses/wait/wait_quality.h"
 #include "agent/recorder/harvest.h"
 
 struct accounting {
@@ -11,9 +12,10 @@ struct accounting {
 	struct record_tally tally;
 	uint64_t sample_count;
 	int64_t sampled_weight;
+	struct wait_tally waits;
 };
 
-/* The metric that samples weigh. The first, cpu-time, is this one or is estimated from it. */
+/* The metric that CPU samples weigh. cpu-time is this one, or is estimated from it. */
 uint32_t accounting_sampled_metric(const struct sampling_plan *plan);
 
 /* Takes in the latest report, and writes its execution's row and counters. */

@@ -2,6 +2,7 @@
 
 #include "agent/recorder/jit_tracker.h"
 #include "agent/recorder/stack_walk.h"
+#include "agent/recorder/thread_rows.h"
 #include "core/base/memory.h"
 
 struct collector {
@@ -10,9 +11,8 @@ struct collector {
 	struct process_table processes;
 	struct jit_tracker jit;
 	struct stack_walker walker;
-	uint32_t thread_count;
-	uint32_t execution;
-	uint32_t first_thread_row; /* of this execution */
+	struct thread_rows rows;
+	struct wait_tracker *waits; /* NULL in a hotspot analysis */
 	int64_t latest_start_ns;
 };
 
@@ -22,15 +22,27 @@ struct collector *collector_create(enum call_stack method, enum target_kind targ
 	struct collector *collector = NEW(struct collector);
 
 	collector->binaries = binary_set_create(target, search, opener);
+	collector->rows.harvest = &collector->harvest;
 	collector->jit.binaries = collector->binaries;
 	stack_walker_init(&collector->walker, method, collector->binaries, &collector->harvest);
 	return collector;
+}
+
+struct wait_tracker *collector_track_waits(struct collector *collector,
+					   const struct sampling_plan *plan)
+{
+	const struct tracker_tools tools = {&collector->processes, &collector->rows,
+					    &collector->walker, collector->binaries};
+
+	collector->waits = wait_tracker_create(plan, tools);
+	return collector->waits;
 }
 
 void collector_destroy(struct collector *collector)
 {
 	if (!collector)
 		return;
+	wait_tracker_destroy(collector->waits);
 	stack_walker_deinit(&collector->walker);
 	process_table_deinit(&collector->processes);
 	jit_tracker_deinit(&collector->jit);
@@ -39,60 +51,24 @@ void collector_destroy(struct collector *collector)
 	free(collector);
 }
 
-/* A thread that outlives an execution has another row in the next. */
-static bool has_row(const struct collector *collector, const struct live_thread *thread)
-{
-	return thread->row != NO_INDEX && thread->row >= collector->first_thread_row;
-}
-
-static void announce_thread(struct collector *collector, const struct live_thread *thread)
-{
-	struct thread_change change = {.row = thread->row,
-				       .execution = collector->execution,
-				       .pid = thread->process->pid,
-				       .tid = thread->tid};
-
-	memcpy(change.name, thread->name, sizeof(change.name));
-	memcpy(change.process_name, thread->process->name, sizeof(change.process_name));
-	VECTOR_PUSH(&collector->harvest.threads, change);
-}
-
-static void fill_stack_holes(const struct collector *collector, struct live_thread *thread,
-			     const struct sample_record *sample)
-{
-	const struct stack_walker *walker = &collector->walker;
-
-	if (walker->method != CALL_STACK_DWARF || !walker->stack_pointer)
-		return;
-	stack_pages_prepare(&thread->stack_pages, thread->tid, walker->stack_pointer);
-	if (walker->ran_out_of_copy)
-		stack_pages_fill_hole(&thread->stack_pages, thread->tid,
-				      walker->stack_pointer + sample->stack.left);
-}
-
 static void add_sample(struct collector *collector, const struct perf_record *record)
 {
 	struct live_thread *thread =
 		process_table_thread(&collector->processes, record->pid, record->tid);
+	struct sample sample = {
+		.weight = (int64_t)record->sample.period,
+		.time_ns = record->time_ns,
+		.execution = collector->rows.execution,
+		.stack = stack_walker_walk_thread(&collector->walker, thread, &record->sample),
+		.labels = NO_INDEX,
+		.thread = thread_rows_of(&collector->rows, thread),
+		.cpu = record->sample.cpu,
+	};
 
-	if (!has_row(collector, thread)) {
-		thread->row = collector->thread_count++;
-		announce_thread(collector, thread);
-	}
 	if (thread->process->jit)
 		thread->process->jit->now.samples++;
-	VECTOR_PUSH(&collector->harvest.samples,
-		    (struct sample){
-			    .weight = (int64_t)record->sample.period,
-			    .time_ns = record->time_ns,
-			    .execution = collector->execution,
-			    .stack = stack_walker_walk(&collector->walker, thread->process,
-						       &record->sample),
-			    .labels = NO_INDEX,
-			    .thread = thread->row,
-			    .cpu = record->sample.cpu,
-		    });
-	fill_stack_holes(collector, thread, &record->sample);
+	if (!collector->waits || wait_tracker_weigh(collector->waits, record, &sample))
+		VECTOR_PUSH(&collector->harvest.samples, sample);
 }
 
 static void add_mapping(struct collector *collector, const struct perf_record *record)
@@ -121,17 +97,14 @@ static void add_child(struct collector *collector, const struct perf_record *rec
 
 static void rename_thread(struct collector *collector, const struct perf_record *record)
 {
-	const struct live_thread *thread = process_table_rename(&collector->processes, record);
-
-	if (has_row(collector, thread))
-		announce_thread(collector, thread);
+	thread_rows_rename(&collector->rows, process_table_rename(&collector->processes, record));
 }
 
 static void handle(struct collector *collector, const struct perf_record *record)
 {
 	struct record_tally *tally = &collector->harvest.tally;
 
-	if (record->kind != RECORD_SAMPLE)
+	if (record->kind != RECORD_SAMPLE && record->kind < RECORD_SWITCH_SAMPLE)
 		stack_walker_forget_returns(&collector->walker);
 	switch (record->kind) {
 	case RECORD_SAMPLE:
@@ -160,9 +133,11 @@ static void handle(struct collector *collector, const struct perf_record *record
 	case RECORD_THROTTLE:
 		tally->throttles++;
 		break;
-	case RECORD_IGNORED:
+	default:
 		break;
 	}
+	if (collector->waits)
+		wait_tracker_handle(collector->waits, record);
 }
 
 void collector_consume(struct collector *collector, struct record_source *source)
@@ -170,7 +145,8 @@ void collector_consume(struct collector *collector, struct record_source *source
 	struct perf_record record;
 
 	while (source->next(source, &record)) {
-		if (source->upcoming && source->upcoming->kind == RECORD_SAMPLE)
+		if (source->upcoming && (source->upcoming->kind == RECORD_SAMPLE ||
+					 source->upcoming->kind == RECORD_SWITCH_SAMPLE))
 			stack_walker_prefetch(&collector->walker, &source->upcoming->sample);
 		handle(collector, &record);
 	}
@@ -178,8 +154,7 @@ void collector_consume(struct collector *collector, struct record_source *source
 
 void collector_begin_execution(struct collector *collector)
 {
-	collector->execution++;
-	collector->first_thread_row = collector->thread_count;
+	thread_rows_begin_execution(&collector->rows);
 }
 
 int64_t collector_latest_start_ns(const struct collector *collector)
@@ -190,6 +165,8 @@ int64_t collector_latest_start_ns(const struct collector *collector)
 struct harvest collector_take_harvest(struct collector *collector)
 {
 	stack_walker_forget_returns(&collector->walker);
+	if (collector->waits)
+		wait_tracker_harvest(collector->waits, &collector->harvest.waits);
 	jit_tracker_report(&collector->jit, &collector->harvest);
 
 	struct harvest taken = collector->harvest;

@@ -1,6 +1,7 @@
 /* Turns perf records into samples with interned stacks. It never waits for debug info or a disk. */
 #pragma once
 
+#include "agent/analyses/wait/wait_tracker.h"
 #include "agent/binary/debug_search.h"
 #include "agent/perf/record.h"
 #include "agent/recorder/harvest.h"
@@ -13,6 +14,10 @@ struct collector *collector_create(enum call_stack method, enum target_kind targ
 				   const struct debug_search *search, int opener);
 void collector_destroy(struct collector *collector);
 DEFINE_AUTO_DESTROY(collector)
+
+/* Has it follow the threads' states too. The tracker stays the collector's. */
+struct wait_tracker *collector_track_waits(struct collector *collector,
+					   const struct sampling_plan *plan);
 
 /* Handles records until the source has no more. */
 void collector_consume(struct collector *collector, struct record_source *source);

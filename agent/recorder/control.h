@@ -30,6 +30,11 @@ struct execution_report {
 	uint32_t index;	  /* of the execution */
 	bool is_last;	  /* no report follows */
 	int64_t start_ns; /* CLOCK_MONOTONIC, at the end of any delay */
+
+	/* On the same clock: while every event was on. Each is 0 until then. */
+	int64_t watched_from_ns;
+	int64_t watched_to_ns;
+
 	struct execution execution;
 	struct event_total totals[EVENT_ROLE_COUNT];
 	int64_t supervisor_cpu_ns;

@@ -17,6 +17,8 @@ void harvest_deinit(struct harvest *harvest)
 	vector_deinit(&harvest->stacks);
 	vector_deinit(&harvest->threads);
 	vector_deinit(&harvest->samples);
+	vector_deinit(&harvest->waits.samples);
+	vector_deinit(&harvest->waits.thread_times);
 	VECTOR_EACH(report, &harvest->reports)
 		message_deinit(report);
 	vector_deinit(&harvest->reports);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "agent/analyses/wait/wait_harvest.h"
 #include "agent/recorder/control.h"
 #include "agent/recorder/jit_process.h"
 #include "agent/waiting/clue.h"
@@ -69,8 +70,9 @@ struct harvest {
 	VECTOR(struct new_clue) clues;
 	VECTOR(struct stack) stacks;
 	VECTOR(struct thread_change) threads;
-	VECTOR(struct sample) samples; /* their times are still CLOCK_MONOTONIC */
+	struct sample_list samples; /* their times are still CLOCK_MONOTONIC */
 	struct record_tally tally;
+	struct wait_harvest waits;
 
 	struct message_list reports; /* from the supervisor */
 };

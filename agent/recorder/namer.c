@@ -10,6 +10,7 @@
 #include "agent/waiting/labeller.h"
 #include "core/base/memory.h"
 #include "core/base/path.h"
+#include "core/profile/waiting.h"
 
 enum {
 	/* After a run's first samples, the callers of only one in so many are counted. */
@@ -182,7 +183,9 @@ static struct location locate_without_file(struct namer *namer, const struct new
 		module->kind == MODULE_FILE
 			? text_format("%s+0x%" PRIx64, module_name, location->address)
 			: text_copy(module_name);
-	uint32_t flags = text_equals(name, TRUNCATED_NAME) ? FUNCTION_MARKER : FUNCTION_UNNAMED;
+	uint32_t flags = text_equals(name, TRUNCATED_NAME) || is_wait_marker(name)
+				 ? FUNCTION_MARKER
+				 : FUNCTION_UNNAMED;
 
 	return (struct location){
 		.module = location->module,
@@ -233,7 +236,7 @@ static void describe_code(struct namer *namer, bool is_over)
 	naming_context_act_for(&namer->context, NULL);
 }
 
-static void count_sample(struct namer *namer, const struct sample *sample)
+void namer_count_sample(struct namer *namer, const struct sample *sample)
 {
 	const struct profile *profile = namer->profile;
 	const struct location *leaf =
@@ -259,7 +262,7 @@ void namer_add(struct namer *namer, const struct harvest *harvest)
 	labeller_add_clues(namer->labeller, harvest);
 	naming_context_act_for(&namer->context, NULL);
 	VECTOR_EACH(sample, &harvest->samples)
-		count_sample(namer, sample);
+		namer_count_sample(namer, sample);
 }
 
 uint32_t namer_label_wait(struct namer *namer, uint32_t clue, uint32_t stack)

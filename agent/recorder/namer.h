@@ -25,6 +25,9 @@ void namer_add(struct namer *namer, const struct harvest *harvest);
 /* The row of `label_sets` for a wait, once the harvest with its clue and stack has been added. */
 uint32_t namer_label_wait(struct namer *namer, uint32_t clue, uint32_t stack);
 
+/* For a sample that namer_add() did not see, so that the code in its stack is kept. */
+void namer_count_sample(struct namer *namer, const struct sample *sample);
+
 /* After the last harvest. It may wait some seconds for the perf map of a JVM. */
 void namer_finish(struct namer *namer);
 

@@ -1,6 +1,7 @@
 #include "agent/recorder/recorder.h"
 
 #include <fcntl.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
@@ -32,6 +33,7 @@ struct recorder {
 	struct channel *channel;
 	struct ring_reader *reader;
 	struct collector *collector;
+	struct wait_tracker *tracker; /* NULL in a hotspot analysis */
 	struct run_builder *builder;
 	VECTOR(struct pollfd) waits; /* those for changes come last */
 	size_t change_ring_count;
@@ -47,8 +49,8 @@ static void close_other_descriptors(const struct recorder_setup *setup, int chan
 	VECTOR_PUSH(&kept, channel_fd);
 	VECTOR_PUSH(&kept, setup->opener_fd);
 	VECTOR_EACH(rings, &setup->rings->cpus) {
-		VECTOR_PUSH(&kept, rings->samples.fd);
-		VECTOR_PUSH(&kept, rings->changes.fd);
+		for (enum ring_role role = 0; role <= setup->rings->last_role; role++)
+			VECTOR_PUSH(&kept, rings->of[role].fd);
 	}
 	descriptors_close_except(&kept);
 }
@@ -57,10 +59,16 @@ static void list_waits(struct recorder *recorder, const struct recorder_setup *s
 		       int channel_fd)
 {
 	VECTOR_PUSH(&recorder->waits, (struct pollfd){channel_fd, POLLIN, 0});
+	VECTOR_EACH(rings, &setup->rings->cpus) {
+		for (enum ring_role role = 0; role <= setup->rings->last_role; role++) {
+			if (role != RING_CHANGES)
+				VECTOR_PUSH(&recorder->waits,
+					    (struct pollfd){rings->of[role].fd, POLLIN, 0});
+		}
+	}
 	VECTOR_EACH(rings, &setup->rings->cpus)
-		VECTOR_PUSH(&recorder->waits, (struct pollfd){rings->samples.fd, POLLIN, 0});
-	VECTOR_EACH(rings, &setup->rings->cpus)
-		VECTOR_PUSH(&recorder->waits, (struct pollfd){rings->changes.fd, POLLIN, 0});
+		VECTOR_PUSH(&recorder->waits,
+			    (struct pollfd){rings->of[RING_CHANGES].fd, POLLIN, 0});
 	recorder->change_ring_count = setup->rings->cpus.count;
 }
 
@@ -90,6 +98,9 @@ static bool read_reports(struct recorder *recorder)
 		struct cursor payload = cursor_over(message.payload.bytes, message.payload.size);
 
 		recorder->report = CURSOR_READ(&payload, struct execution_report);
+		if (recorder->tracker)
+			wait_tracker_read_report(recorder->tracker, &recorder->report,
+						 message.header);
 		VECTOR_PUSH(&recorder->new_reports, message);
 		has_ended = recorder->report.is_last || report_awaits_next(&recorder->report);
 	}
@@ -111,6 +122,8 @@ static void wait_for_records(struct recorder *recorder, int64_t deadline_ns)
 		clock_monotonic_ns() - collector_latest_start_ns(recorder->collector);
 	struct pollfd *waits = recorder->waits.items;
 
+	if (recorder->tracker)
+		deadline_ns = MIN(deadline_ns, wait_tracker_due_ns(recorder->tracker));
 	if (since_start_ns < EAGER_FOR_NS)
 		poll(waits, recorder->waits.count - recorder->change_ring_count, EAGER_INTERVAL_MS);
 	else
@@ -124,14 +137,19 @@ static void drain_until_the_end(struct recorder *recorder)
 	for (bool is_over = false; !is_over;) {
 		wait_for_records(recorder, next_harvest_ns);
 
-		bool has_ended = read_reports(recorder);
+		/* First, so that no round has records of which a report was to give notice. */
 		int64_t now_ns = clock_monotonic_ns();
+		bool has_ended = read_reports(recorder);
 
+		if (has_ended)
+			now_ns = clock_monotonic_ns();
 		is_over = recorder->report.is_last || channel_is_closed(recorder->channel);
 
 		collector_consume(
 			recorder->collector,
 			ring_reader_start_round(recorder->reader, is_over ? INT64_MAX : now_ns));
+		if (recorder->tracker)
+			wait_tracker_end_round(recorder->tracker, now_ns, has_ended || is_over);
 		if (has_ended || is_over || now_ns >= next_harvest_ns) {
 			hand_over(recorder);
 			next_harvest_ns = now_ns + HARVEST_INTERVAL_NS;
@@ -145,7 +163,7 @@ static void drain_until_the_end(struct recorder *recorder)
 static struct error *prepare(const struct recorder_setup *setup, struct naming_sources *sources)
 {
 	TRY(ring_set_remap(setup->rings));
-	if (setup->plan->range != RANGE_USER)
+	if (setup->plan->range != RANGE_USER || setup->plan->waits.samples_switches)
 		sources->kernel_symbols_fd = open("/proc/kallsyms", O_RDONLY | O_CLOEXEC);
 	if (setup->task->debuginfod)
 		debuginfod_prepare_environment(setup->account->home);
@@ -175,13 +193,14 @@ void recorder_run(int channel_fd, const void *argument)
 			collector_create(setup->plan->call_stack, task_spec_target(setup->task),
 					 &search, setup->opener_fd);
 		read_snapshots(&recorder);
+		if (setup->plan->waits.is_wanted)
+			recorder.tracker = collector_track_waits(recorder.collector, setup->plan);
 		error = run_builder_start(setup->plan, setup->facts, &sources, recorder.channel,
 					  &recorder.builder);
 		channel_post(recorder.channel, message_header(RECORDER_READY), NULL);
 	}
 	if (!error) {
-		recorder.reader =
-			ring_reader_create(setup->rings, sampling_plan_layout(setup->plan));
+		recorder.reader = ring_reader_create(setup->rings, setup->plan);
 		list_waits(&recorder, setup, channel_fd);
 		drain_until_the_end(&recorder);
 		run_builder_finish(recorder.builder);

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sys/resource.h>
 
+#include "agent/analyses/wait/wait_samples.h"
 #include "agent/binary/truncation_guard.h"
 #include "agent/meter/meter_news.h"
 #include "agent/recorder/accounting.h"
@@ -35,6 +36,7 @@ struct run_builder {
 	VECTOR(int64_t) starts_ns;   /* of each execution that has been reported */
 	struct batch_encoder encoder;
 	int64_t next_batch_ns;
+	bool has_new_cut; /* of the waits that are open */
 };
 
 static void apply_thread_change(struct run_builder *builder, const struct thread_change *change)
@@ -87,11 +89,15 @@ static void apply_harvest(struct run_builder *builder, struct harvest *harvest)
 	VECTOR_EACH(change, &harvest->threads)
 		apply_thread_change(builder, change);
 	VECTOR_EACH(sample, &harvest->samples) {
+		sample->metric = accounting_sampled_metric(accounting->plan);
 		VECTOR_PUSH(&builder->profile->samples, *sample);
 		accounting->sampled_weight += sample->weight;
 	}
 	accounting->sample_count += harvest->samples.count;
 	accounting->tally = harvest->tally;
+	wait_samples_add(builder->profile, builder->namer, &harvest->waits, accounting->plan);
+	wait_tally_add(&accounting->waits, &harvest->waits);
+	builder->has_new_cut |= harvest->waits.is_cut;
 	VECTOR_EACH(report, &harvest->reports)
 		apply_report(builder, report);
 }
@@ -123,16 +129,31 @@ static void send_batch(struct run_builder *builder)
 		/* Microseconds are finer than any sampling period, and pack into far fewer bytes.
 		 */
 		sample->time_ns = time_ns > 0 ? time_ns - time_ns % NS_PER_US : 0;
-		sample->metric = accounting_sampled_metric(accounting->plan);
+	}
+	VECTOR_EACH(times, &builder->profile->thread_times) {
+		uint32_t execution = builder->profile->threads.items[times->thread].execution;
+
+		times->from_ns -= builder->starts_ns.items[execution];
+		times->to_ns -= builder->starts_ns.items[execution];
 	}
 	meter_news_sort_readings(builder->profile);
 	write_summary(builder);
 	namer_restate(builder->namer, &builder->encoder);
 	batch_encode(&builder->encoder, builder->profile, &batch);
-	json_set_integer(header, "samples", (int64_t)accounting->sample_count);
+	json_set_integer(header, "samples",
+			 (int64_t)(accounting->sample_count + accounting->waits.sample_count));
 	channel_post(builder->channel, header, &batch);
 	channel_drain(builder->channel);
 	builder->next_batch_ns = clock_monotonic_ns() + BATCH_INTERVAL_NS;
+	builder->has_new_cut = false;
+}
+
+/* A batch that follows a cut at once has every thread's time up to about the same moment. */
+static bool is_due(const struct run_builder *builder)
+{
+	int64_t patience_ns = builder->accounting.plan->waits.is_wanted ? BATCH_INTERVAL_NS / 2 : 0;
+
+	return builder->has_new_cut || clock_monotonic_ns() >= builder->next_batch_ns + patience_ns;
 }
 
 /* An execution's first samples can come before the report that says when it started. */
@@ -175,8 +196,7 @@ static void *build(void *argument)
 		}
 		if (!may_follow)
 			namer_finish(builder->namer);
-		if (can_send(builder) &&
-		    (!may_follow || clock_monotonic_ns() >= builder->next_batch_ns))
+		if (can_send(builder) && (!may_follow || is_due(builder)))
 			send_batch(builder);
 	}
 	return NULL;

@@ -334,8 +334,30 @@ static bool push_user_frames(struct stack_walker *walker, struct live_process *p
 	process->is_starting = false;
 	notice_frameless_builtin(&walk, process, sample->stack);
 	walker->stack_pointer = registers.values[ARCH_STACK_POINTER];
-	return sample->register_abi == PERF_SAMPLE_REGS_ABI_64 &&
+	return walker->method != CALL_STACK_NONE &&
+	       sample->register_abi == PERF_SAMPLE_REGS_ABI_64 &&
 	       unwind_quickly_or_fully(&walk, sample, &registers);
+}
+
+uint32_t stack_walker_walk_thread(struct stack_walker *walker, struct live_thread *thread,
+				  const struct sample_record *sample)
+{
+	uint32_t stack = stack_walker_walk(walker, thread->process, sample);
+
+	if (walker->method != CALL_STACK_DWARF || !walker->stack_pointer)
+		return stack;
+	stack_pages_prepare(&thread->stack_pages, thread->tid, walker->stack_pointer);
+	if (walker->ran_out_of_copy)
+		stack_pages_fill_hole(&thread->stack_pages, thread->tid,
+				      walker->stack_pointer + sample->stack.left);
+	return stack;
+}
+
+uint32_t stack_walker_marker(struct stack_walker *walker, struct binary *marker)
+{
+	walker->frames.count = 0;
+	push(walker, marker, 0, ADDRESS_EXACT);
+	return stack_table_stack(&walker->table, &walker->frames);
 }
 
 uint32_t stack_walker_walk(struct stack_walker *walker, struct live_process *process,

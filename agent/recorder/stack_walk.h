@@ -59,3 +59,10 @@ uint32_t stack_walker_walk(struct stack_walker *walker, struct live_process *pro
  */
 uint32_t stack_walker_walk_blocked(struct stack_walker *walker, struct live_process *process,
 				   struct registers registers, struct cursor stack);
+
+/* The same, and then makes the thread's later copies whole: see stack_pages.h. */
+uint32_t stack_walker_walk_thread(struct stack_walker *walker, struct live_thread *thread,
+				  const struct sample_record *sample);
+
+/* A stack of one frame, which has the name of a MODULE_SYNTHETIC binary. */
+uint32_t stack_walker_marker(struct stack_walker *walker, struct binary *marker);

@@ -88,8 +88,8 @@ struct error *recording_start(struct recording *recording, const struct job *job
 		return start_scribe(recording, job);
 	descriptors_raise_limit();
 	TRY(sampling_plan_create(job->spec, recording->warnings, &recording->plan));
-	TRY(ring_set_init(&recording->rings, sampling_plan_ring_bytes(&recording->plan)));
-	sampling_plan_fit_ring(&recording->plan, ring_set_sample_bytes(&recording->rings));
+	TRY(sampling_plan_open_rings(&recording->plan, &recording->rings));
+	sampling_plan_fit_rings(&recording->plan, &recording->rings);
 	return start_recorder(recording, job);
 }
 

@@ -59,12 +59,23 @@ static void begin_meters(struct session *session)
 	meter_set_begin(&session->recording.meters, session->recording.report.index);
 }
 
+/* A wait analysis must know from when on a thread that tells of no switch has made none. */
+static void open_books(struct session *session)
+{
+	struct recording *recording = &session->recording;
+
+	recording->report.watched_from_ns = clock_monotonic_ns();
+	if (recording->plan.waits.is_wanted)
+		recording_send_report(recording);
+}
+
 static void enable_sampling(struct session *session)
 {
 	size_t running = 0;
 
 	session->times_at_start = times_now(session, &running);
 	event_set_enable(&session->recording.events);
+	open_books(session);
 	begin_recording(session);
 }
 
@@ -149,6 +160,8 @@ static struct error *begin_execution(struct session *session)
 	session->phase_end_ns = session->recording.report.start_ns;
 	if (!delay_ns && session->target)
 		enable_sampling(session);
+	else if (!delay_ns)
+		open_books(session);
 	if (session->program.child.pid)
 		TRY(launcher_release(&session->program.child));
 	/* A launched program's events come on by themselves, at its exec. */
@@ -326,6 +339,7 @@ void session_end(struct session *session, enum ending ending, int status)
 		return;
 	report->is_last =
 		!execution_is_whole(&outcome) || report->index + 1 >= session->job->spec->repeat;
+	report->watched_to_ns = clock_monotonic_ns();
 	if (session->target && !report->is_last)
 		event_set_pause(&session->recording.events);
 	else

@@ -1,6 +1,8 @@
 /* The words that a recorder and a reader share about waiting. All are part of the run file. */
 #pragma once
 
+#include <stdbool.h>
+
 /* Time off the CPU, blocked or runnable; and that plus the time on it. */
 #define WAIT_TIME_METRIC "wait-time"
 #define WALL_TIME_METRIC "wall-time"
@@ -9,6 +11,13 @@
 #define REASON_LABEL "reason"
 #define SYSCALL_LABEL "syscall"
 #define LOCK_LABEL "lock"
+
+/* Markers, each a whole stack, for time that was measured but has no code to go to. */
+#define UNSEEN_STACK_NAME "[stack not seen]"
+#define THREAD_START_NAME "[thread start]"	  /* runnable, before it first ran */
+#define UNSAMPLED_CPU_NAME "[unsampled CPU time]" /* running, beyond what the samples stand for */
+
+bool is_wait_marker(const char *function_name);
 
 enum wait_reason {
 	REASON_CPU, /* runnable, but not running; under every other reason a thread is blocked */

@@ -53,7 +53,7 @@ static struct error *drain(struct sample_store *store, const struct event_set *e
 			   size_t wanted)
 {
 	AUTO(ring_reader) struct ring_reader *reader =
-		ring_reader_create(events->rings, sampling_plan_layout(events->plan));
+		ring_reader_create(events->rings, events->plan);
 	struct perf_record record;
 
 	while (store->sample_count < wanted) {
@@ -83,7 +83,7 @@ static struct error *sample(struct sample_store *store, const struct job *job, s
 	TRY(launcher_prepare(child, job, -1, NULL, warnings));
 	store->pid = child->pid;
 	TRY(sampling_plan_create(job->spec, warnings, &plan));
-	TRY(ring_set_init(rings, sampling_plan_ring_bytes(&plan)));
+	TRY(sampling_plan_open_rings(&plan, rings));
 	*events = (struct event_set){.plan = &plan, .rings = rings};
 	TRY(event_set_add_thread(events, child->pid, START_AT_EXEC));
 	TRY(launcher_release(child));

@@ -1,0 +1,11 @@
+/* On the naming thread: puts a harvest's waits into the profile, with labels and trimmed stacks. */
+#pragma once
+
+#include "agent/recorder/namer.h"
+
+/* After namer_add() for the same harvest. */
+void wait_samples_add(struct profile *profile, struct namer *namer,
+		      const struct wait_harvest *harvest, const struct sampling_plan *plan);
+
+/* Appends the metrics that come before cpu-time. */
+void wait_metrics_add(struct profile *profile);

@@ -1,0 +1,374 @@
+#include "agent/analyses/wait/wait_tracker.h"
+
+#include <sys/param.h>
+
+#include "agent/analyses/wait/thread_probe.h"
+#include "agent/analyses/wait/wait_merger.h"
+#include "agent/waiting/clue_table.h"
+#include "core/base/clock.h"
+#include "core/base/memory.h"
+#include "core/profile/waiting.h"
+
+#define CUT_INTERVAL_NS NS_PER_S
+
+/* A cut stays behind, so that it splits no short wait and has heard of the recording's end. */
+#define CUT_LAG_NS (100 * NS_PER_MS)
+
+/* A clue needs the thread's descriptors while they are open, and its totals while it lives. */
+#define ROUND_INTERVAL_NS (5 * NS_PER_MS)
+
+struct wait_tracker {
+	const struct sampling_plan *plan;
+	struct tracker_tools tools;
+	struct clue_table *clues;
+	struct ledger ledger;
+	struct wait_merger merger;
+	struct wait_counts counts;
+	struct sample_list cpu_samples;
+	struct binary *unseen_marker;
+	struct binary *start_marker;
+	struct binary *unsampled_marker;
+
+	bool is_open;
+	bool is_cut;
+	bool has_unsure_threads;
+	bool has_members; /* only some of the processes in the records are watched */
+	int64_t from_ns;
+	int64_t to_ns; /* 0 until it is known */
+	int64_t round_ns;
+	int64_t next_cut_ns;
+};
+
+struct wait_tracker *wait_tracker_create(const struct sampling_plan *plan,
+					 struct tracker_tools tools)
+{
+	struct wait_tracker *tracker = NEW(struct wait_tracker);
+
+	*tracker = (struct wait_tracker){
+		.plan = plan,
+		.tools = tools,
+		.clues = clue_table_create(&tools.walker->table),
+		.ledger.sees_wakeups = plan->waits.wakeups.id,
+		.ledger.cpu_period_ns = NS_PER_S / (int64_t)plan->frequency_hz,
+		.unseen_marker =
+			binary_set_named(tools.binaries, MODULE_SYNTHETIC, UNSEEN_STACK_NAME),
+		.start_marker =
+			binary_set_named(tools.binaries, MODULE_SYNTHETIC, THREAD_START_NAME),
+		.unsampled_marker =
+			binary_set_named(tools.binaries, MODULE_SYNTHETIC, UNSAMPLED_CPU_NAME),
+	};
+	if (tracker->ledger.sees_wakeups)
+		tracker->counts.delay_source = DELAYS_FROM_WAKEUPS;
+	return tracker;
+}
+
+void wait_tracker_destroy(struct wait_tracker *tracker)
+{
+	if (!tracker)
+		return;
+	clue_table_destroy(tracker->clues);
+	ledger_deinit(&tracker->ledger);
+	wait_merger_deinit(&tracker->merger);
+	vector_deinit(&tracker->cpu_samples);
+	free(tracker);
+}
+
+static struct ledger_thread *enter(struct wait_tracker *tracker, struct live_thread *thread,
+				   enum thread_state state, int64_t time_ns)
+{
+	const struct thread_identity identity = {thread->process->pid, thread->tid,
+						 thread_rows_of(tracker->tools.rows, thread)};
+
+	return ledger_enter(&tracker->ledger, identity, state, MAX(time_ns, tracker->from_ns));
+}
+
+/* The kernel's own threads have no mappings, and enter only when they run. */
+static void enter_present_threads(struct wait_tracker *tracker, const json_t *members)
+{
+	AUTO(map) struct map is_member = {0};
+
+	for (size_t i = 0; i < json_array_size(members); i++)
+		map_put(&is_member, (uint64_t)json_integer_value(json_array_get(members, i)), 0);
+	VECTOR_EACH(thread, &tracker->tools.processes->threads) {
+		if (thread->exited_ns || !thread->process->space.mappings.count ||
+		    (members && map_get(&is_member, thread->process->pid) == NO_INDEX))
+			continue;
+
+		enum thread_state state = thread_probe_state(thread->process->pid, thread->tid);
+
+		if (state != THREAD_UNSURE)
+			enter(tracker, thread, THREAD_UNSURE, tracker->from_ns)->presumed = state;
+	}
+}
+
+void wait_tracker_read_report(struct wait_tracker *tracker, const struct execution_report *report,
+			      const json_t *header)
+{
+	const json_t *members = json_object_get(header, "members");
+
+	tracker->to_ns = report->watched_to_ns;
+	if (tracker->is_open || !report->watched_from_ns)
+		return;
+	tracker->is_open = true;
+	tracker->has_members = members;
+	tracker->from_ns = MAX(report->watched_from_ns, tracker->round_ns);
+	tracker->next_cut_ns = tracker->from_ns + CUT_INTERVAL_NS;
+	enter_present_threads(tracker, members);
+}
+
+static struct live_thread *live_thread_of(struct wait_tracker *tracker,
+					  const struct perf_record *record)
+{
+	return process_table_thread(tracker->tools.processes, record->pid, record->tid);
+}
+
+/* NULL for a CPU's idle loop, a thread outside our PID namespace, and one that has exited. */
+static struct ledger_thread *thread_of(struct wait_tracker *tracker,
+				       const struct perf_record *record)
+{
+	if (record->time_ns < tracker->from_ns || (int32_t)record->tid <= 0 ||
+	    (tracker->to_ns && record->time_ns > tracker->to_ns))
+		return NULL;
+
+	struct ledger_thread *thread = ledger_find(&tracker->ledger, record->tid);
+
+	if (thread || record->kind == RECORD_WAKEUP)
+		return thread;
+
+	struct live_thread *live = live_thread_of(tracker, record);
+
+	return live->exited_ns ? NULL : enter(tracker, live, THREAD_UNSURE, record->time_ns);
+}
+
+static void note_site(struct wait_tracker *tracker, struct ledger_thread *thread,
+		      const struct perf_record *record)
+{
+	struct live_thread *live = live_thread_of(tracker, record);
+	struct wait_site site = {
+		stack_walker_walk_thread(tracker->tools.walker, live, &record->sample),
+		record->is_preempted
+			? CLUE_UNSEEN
+			: clue_table_from_switch(tracker->clues, live->process, record),
+	};
+
+	if (live->process->jit)
+		live->process->jit->now.samples++;
+	ledger_note_site(&tracker->ledger, thread, site, record->time_ns);
+}
+
+static void handle_switch(struct wait_tracker *tracker, const struct perf_record *record)
+{
+	struct ledger_thread *thread = thread_of(tracker, record);
+
+	tracker->counts.switches += record->kind == RECORD_SWITCH_OUT;
+	tracker->counts.switch_samples += record->kind == RECORD_SWITCH_SAMPLE;
+	if (!thread)
+		return;
+	if (record->kind == RECORD_SWITCH_SAMPLE)
+		note_site(tracker, thread, record);
+	else if (record->kind == RECORD_SWITCH_OUT)
+		ledger_switch_out(&tracker->ledger, thread, record->is_preempted, record->time_ns);
+	else if (record->kind == RECORD_SWITCH_IN)
+		ledger_switch_in(&tracker->ledger, thread, record->time_ns);
+	else
+		ledger_wake(&tracker->ledger, thread, record->time_ns);
+}
+
+static bool is_watched(const struct wait_tracker *tracker, uint32_t tid)
+{
+	return !tracker->has_members || ledger_find(&tracker->ledger, tid);
+}
+
+static void handle_fork(struct wait_tracker *tracker, const struct perf_record *record)
+{
+	if (!is_watched(tracker, record->parent.tid) || (int32_t)record->tid <= 0)
+		return;
+
+	struct ledger_thread *thread =
+		enter(tracker, live_thread_of(tracker, record), THREAD_RUNNABLE, record->time_ns);
+
+	if (thread->state == THREAD_RUNNABLE)
+		thread->site = (struct wait_site){
+			stack_walker_marker(tracker->tools.walker, tracker->start_marker),
+			CLUE_UNSEEN};
+}
+
+/* A thread that calls exec takes the main one's id, and nothing tells that its own has ended. */
+static void handle_exec(struct wait_tracker *tracker, const struct perf_record *record)
+{
+	struct ledger *ledger = &tracker->ledger;
+	struct live_thread *live = live_thread_of(tracker, record);
+	bool was_watched = is_watched(tracker, record->tid);
+
+	for (size_t i = live->process->thread_count > 1 ? ledger->threads.count : 0; i-- > 0;) {
+		if (ledger->threads.items[i].pid != record->pid)
+			continue;
+		was_watched = true;
+		ledger_leave(ledger, &ledger->threads.items[i], record->time_ns);
+	}
+	if (was_watched && (int32_t)record->tid > 0)
+		enter(tracker, live, THREAD_RUNNING, record->time_ns);
+}
+
+static void handle_exit(struct wait_tracker *tracker, const struct perf_record *record)
+{
+	struct ledger_thread *thread = ledger_find(&tracker->ledger, record->tid);
+	int64_t time_ns = tracker->to_ns ? MIN(record->time_ns, tracker->to_ns) : record->time_ns;
+
+	if (!thread)
+		return;
+	if (time_ns == record->time_ns)
+		ledger_note_site(&tracker->ledger, thread, UNSEEN_SITE, time_ns);
+	ledger_leave(&tracker->ledger, thread, time_ns);
+}
+
+static void handle_gap(struct wait_tracker *tracker, int64_t from_ns, int64_t to_ns)
+{
+	ledger_note_gap(&tracker->ledger, from_ns, to_ns);
+	tracker->has_unsure_threads = true;
+}
+
+void wait_tracker_handle(struct wait_tracker *tracker, const struct perf_record *record)
+{
+	if (record->kind == RECORD_LOST_SWITCH_SAMPLES)
+		tracker->counts.lost_switch_samples += record->lost_count;
+	if (record->kind == RECORD_LOST_SWITCHES)
+		tracker->counts.lost_switches += record->lost_count;
+	if (!tracker->is_open)
+		return;
+	switch (record->kind) {
+	case RECORD_SWITCH_SAMPLE:
+	case RECORD_SWITCH_OUT:
+	case RECORD_SWITCH_IN:
+	case RECORD_WAKEUP:
+		handle_switch(tracker, record);
+		break;
+	case RECORD_FORK:
+		handle_fork(tracker, record);
+		break;
+	case RECORD_NAME:
+		if (record->name.is_exec)
+			handle_exec(tracker, record);
+		break;
+	case RECORD_EXIT:
+		handle_exit(tracker, record);
+		break;
+	case RECORD_LOST_SWITCHES:
+		if (record->gap_end_ns)
+			handle_gap(tracker, record->time_ns, record->gap_end_ns);
+		break;
+	case RECORD_LOST_CHANGES:
+		/* A thread whose exit was lost would seem to run for ever. */
+		handle_gap(tracker, 0, record->time_ns);
+		break;
+	default:
+		break;
+	}
+}
+
+bool wait_tracker_weigh(struct wait_tracker *tracker, const struct perf_record *record,
+			struct sample *sample)
+{
+	struct ledger_thread *thread = tracker->is_open ? thread_of(tracker, record) : NULL;
+
+	if (!thread)
+		return false;
+	sample->weight =
+		ledger_claim_cpu(&tracker->ledger, thread, sample->weight, record->time_ns);
+	return sample->weight > 0;
+}
+
+static void add_span(struct wait_tracker *tracker, const struct ledger_span *span)
+{
+	struct stack_walker *walker = tracker->tools.walker;
+	struct sample sample = {
+		.weight = span->length_ns,
+		.time_ns = span->start_ns,
+		.execution = tracker->tools.rows->execution,
+		.metric = WAIT_RUN_WAIT_TIME,
+		.stack = span->site.stack,
+		.labels = span->site.clue,
+		.thread = span->row,
+		.cpu = NO_INDEX,
+		.waits = !span->is_continued,
+	};
+
+	if (span->state == THREAD_RUNNING) {
+		sample.metric = WAIT_RUN_CPU_TIME;
+		sample.stack = stack_walker_marker(walker, tracker->unsampled_marker);
+		sample.labels = NO_INDEX;
+		sample.waits = 0;
+		tracker->counts.unsampled_cpu_ns += sample.weight;
+		VECTOR_PUSH(&tracker->cpu_samples, sample);
+		return;
+	}
+	if (span->site.stack == NO_INDEX) {
+		sample.stack = stack_walker_marker(walker, tracker->unseen_marker);
+		sample.labels = CLUE_UNSEEN;
+		tracker->counts.unseen_ns += sample.weight;
+	}
+	if (span->state == THREAD_RUNNABLE)
+		sample.labels = CLUE_RUNNABLE;
+	tracker->counts.wait_ns += sample.weight;
+	wait_merger_add(&tracker->merger, sample, tracker->round_ns);
+}
+
+/* A thread that has had no event since a gap is still in the state that it had at its end. */
+static void presume_states(struct wait_tracker *tracker)
+{
+	struct ledger *ledger = &tracker->ledger;
+
+	for (size_t i = ledger->threads.count; i-- > 0;) {
+		struct ledger_thread *thread = &ledger->threads.items[i];
+
+		if (thread->state == THREAD_UNSURE && thread->presumed == THREAD_UNSURE)
+			thread->presumed = thread_probe_state(thread->pid, thread->tid);
+		if (thread->state == THREAD_UNSURE && thread->presumed == THREAD_UNSURE)
+			ledger_leave(ledger, thread, ledger->blind_until_ns);
+	}
+	tracker->has_unsure_threads = false;
+}
+
+int64_t wait_tracker_due_ns(const struct wait_tracker *tracker)
+{
+	return tracker->is_open ? tracker->round_ns + ROUND_INTERVAL_NS : INT64_MAX;
+}
+
+void wait_tracker_end_round(struct wait_tracker *tracker, int64_t now_ns, bool is_last)
+{
+	bool must_cut = tracker->is_open && (is_last || now_ns >= tracker->next_cut_ns);
+
+	tracker->round_ns = now_ns;
+	if (must_cut && tracker->has_unsure_threads)
+		presume_states(tracker);
+	if (is_last) {
+		ledger_close(&tracker->ledger, tracker->to_ns ? tracker->to_ns : now_ns);
+		clue_table_begin_execution(tracker->clues);
+		tracker->is_open = false;
+	} else if (must_cut) {
+		ledger_cut(&tracker->ledger, now_ns - CUT_LAG_NS);
+		tracker->next_cut_ns = now_ns + CUT_INTERVAL_NS;
+		tracker->is_cut = true;
+	}
+	VECTOR_EACH(span, &tracker->ledger.spans)
+		add_span(tracker, span);
+	tracker->ledger.spans.count = 0;
+}
+
+void wait_tracker_harvest(struct wait_tracker *tracker, struct wait_harvest *out)
+{
+	bool takes_all = tracker->is_cut || !tracker->is_open;
+
+	out->samples = tracker->cpu_samples;
+	tracker->cpu_samples = (struct sample_list){0};
+	wait_merger_take(&tracker->merger, takes_all ? INT64_MAX : tracker->round_ns,
+			 &out->samples);
+	VECTOR_EACH(times, &tracker->ledger.times)
+		VECTOR_PUSH(&out->thread_times, *times);
+	tracker->ledger.times.count = 0;
+	out->is_cut = tracker->is_cut;
+	tracker->is_cut = false;
+	out->counts = tracker->counts;
+	out->counts.known_ns = tracker->ledger.totals.known_ns;
+	out->counts.unknown_ns = tracker->ledger.totals.unknown_ns;
+}
