@@ -1,9 +1,10 @@
 // The JSON of `compare`, as docs/comparing.md describes it.
+import type { ComparedSystems } from "./system";
 import type { Metric, Summary, ValueSource } from "./types";
 
 export type Side = "baseline" | "candidate";
 export type Scale = "execution" | "share" | "second" | "work";
-export type Verdict = "faster" | "slower" | "within-noise" | "not-comparable";
+export type Verdict = "faster" | "slower" | "within-noise" | "not-comparable" | "different";
 
 export interface ComparedCosts {
   baseline: number;
@@ -73,7 +74,7 @@ export interface Comparison {
   change: number | null;
   noise: number | null;
   confidence: number;
-  noise_source: "repeats" | "one-side" | "sampling" | "assumed" | null;
+  noise_source: "repeats" | "one-side" | "sampling" | "assumed" | "time" | null;
   measure: Measure;
   measures: string[];
   executions: Record<Side, number>;
@@ -94,4 +95,6 @@ export interface Comparison {
   row_count: number;
   counts: Record<"significant" | "total_significant" | "new" | "vanished", number>;
   rows: ComparedRow[];
+  /** Only if both are system runs. */
+  system?: ComparedSystems;
 }

@@ -160,6 +160,8 @@ export interface Process {
   user: string | null;
   name: string;
   command: string | null;
+  /** By its node's clock. */
+  started_at: number | null;
   cpu_s: number | null;
   /** CPUs busy just now. */
   cpu_share: number | null;
@@ -292,7 +294,7 @@ export interface Timeline {
 }
 
 export interface Summary extends Totals {
-  run: { name?: string; target?: string } | null;
+  run: { name?: string; target?: string; started_at?: number } | null;
   task: Spec | null;
   machine: Machine | null;
   recording: Recording | null;

@@ -53,10 +53,17 @@ export function formatBytes(bytes: Maybe): string {
   return bytes == null ? UNKNOWN : scaled(bytes, BYTES);
 }
 
-/** A value of a metric or a counter. */
+function formatRate(value: number, unit: string): string {
+  const digits = Math.abs(value) < 1 ? 2 : 3;
+  return `${formatValue(Number(value.toPrecision(digits)), unit)}/s`;
+}
+
+/** A value of a metric, a counter or a figure. */
 export function formatValue(value: Maybe, unit: string | null): string {
   if (unit === "ns") return formatTime(value);
   if (unit === "bytes") return formatBytes(value);
+  if (unit === "share") return formatShare(value);
+  if (unit?.endsWith("/s") && value != null) return formatRate(value, unit.slice(0, -2));
   return value == null ? UNKNOWN : scaled(value, MAGNITUDES);
 }
 

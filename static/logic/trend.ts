@@ -18,12 +18,32 @@ const TIME_LABELS: Record<string, string> = {
   "user-time": "User time",
   "system-time": "System time",
 };
+const SYSTEM_LABELS: Record<string, string> = {
+  "cpu.busy": "CPUs busy",
+  "cpu.pressure": "CPU pressure",
+  "cpu.steal": "CPU steal",
+  "cpu.switches": "Context switches",
+  "memory.used": "Memory in use",
+  "memory.pressure": "Memory pressure",
+  "disk.busy": "Busiest disk",
+  "disk.read-bytes": "Read from disks",
+  "disk.write-bytes": "Written to disks",
+  "disk.pressure": "I/O pressure",
+  "network.received-bytes": "Network, received",
+  "network.sent-bytes": "Network, sent",
+  "network.retransmits": "TCP retransmits",
+};
 const NOTE_WIDTH = 60;
 const NOTE_LINES = 3;
 const BRANCH_LINES = 4;
 
+/** Whether it is a mean of a system run, which no scale divides. */
+export function isOfMachine(name: string): boolean {
+  return name in SYSTEM_LABELS;
+}
+
 export function figureLabel(name: string): string {
-  return TIME_LABELS[name] ?? metricLabel(name);
+  return TIME_LABELS[name] ?? SYSTEM_LABELS[name] ?? metricLabel(name);
 }
 
 /** "1.20 s ± 30.0 ms". */

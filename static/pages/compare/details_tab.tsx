@@ -166,6 +166,24 @@ function Differences({ rows }: { rows: Difference[] }): VNode {
   );
 }
 
+export function DifferencePanels(props: {
+  differences: Difference[];
+  except?: Difference["kind"];
+}): VNode {
+  return (
+    <div class="stack">
+      {KINDS.filter(([kind]) => kind !== props.except).map(([kind, title, same]) => {
+        const rows = props.differences.filter((row) => row.kind === kind);
+        return (
+          <Panel key={kind} title={title}>
+            {rows.length > 0 ? <Differences rows={rows} /> : <p class="muted">{same}</p>}
+          </Panel>
+        );
+      })}
+    </div>
+  );
+}
+
 export function DetailsTab({ comparison }: TabProps): VNode {
   return (
     <div class="compare-details">
@@ -173,16 +191,7 @@ export function DetailsTab({ comparison }: TabProps): VNode {
         <Executions comparison={comparison} />
         <Counters comparison={comparison} />
       </div>
-      <div class="stack">
-        {KINDS.map(([kind, title, same]) => {
-          const rows = comparison.differences.filter((row) => row.kind === kind);
-          return (
-            <Panel key={kind} title={title}>
-              {rows.length > 0 ? <Differences rows={rows} /> : <p class="muted">{same}</p>}
-            </Panel>
-          );
-        })}
-      </div>
+      <DifferencePanels differences={comparison.differences} />
     </div>
   );
 }

@@ -1,6 +1,9 @@
 import type { FunctionComponent, VNode } from "preact";
 import { NotFound } from "../../components/states";
+import { analysisOf, watchesMachine } from "../../logic/analyses";
+import { SIDES } from "../../logic/differences";
 import { hasWaits } from "../../logic/metrics";
+import { SystemComparison } from "../system/system_comparison";
 import { CompareFlames } from "./compare_flames";
 import { CompareSource } from "./compare_source";
 import { CompareTree } from "./compare_tree";
@@ -38,6 +41,8 @@ export function CompareTabs(props: Omit<TabProps, "route" | "query">): VNode {
   const name = route.path[1] === "waits" && !isOfWaits ? first : (route.path[1] ?? first);
   const current = tabs.find((tab) => tab.name === name);
   const differences = comparison.differences.length;
+  if (SIDES.some((side) => watchesMachine(analysisOf(comparison[side].task ?? {}))))
+    return <SystemComparison comparison={comparison} pair={pair} />;
   if (!current) return <NotFound />;
   return (
     <>

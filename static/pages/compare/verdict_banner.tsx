@@ -10,6 +10,7 @@ const LOOKS: Record<Verdict, [label: string, tone: string]> = {
   faster: ["Faster", "better"],
   slower: ["Slower", "worse"],
   "within-noise": ["Within noise", "neutral"],
+  different: ["Different", "info"],
   "not-comparable": ["Not comparable", "warning"],
 };
 
@@ -48,11 +49,11 @@ export function VerdictBanner({
       <div>
         <p>
           {sentence(comparison.text)}{" "}
-          {isFair(comparison) && comparison.noise_source !== "repeats" && (
+          {isFair(comparison) && !comparison.system && comparison.noise_source !== "repeats" && (
             <RepeatOffer pair={pair} comparison={comparison} />
           )}
         </p>
-        <MachineRemark pair={pair} comparison={comparison} />
+        {!comparison.system && <MachineRemark pair={pair} comparison={comparison} />}
         {remarks.length > 0 && (
           <ul>
             {remarks.map((remark) => (

@@ -106,6 +106,13 @@ function NodeView({ node, onChanged }: { node: Node; onChanged: () => void }): V
         </div>
         <div class="actions">
           <Button label="Its tasks" href={href("tasks", { node: node.id })} />
+          {isAdmin && node.state === "online" && node.limits?.allows_system !== false && (
+            <Button
+              label="System overview"
+              title="Records how busy its CPUs, memory, disks and network are"
+              href={href("tasks/new", { node: node.id, analysis: "system" })}
+            />
+          )}
           {nodeObstacle(node) === null && (
             <Button
               icon="play"

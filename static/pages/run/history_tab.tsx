@@ -11,7 +11,7 @@ import { formatCount, joinFacts } from "../../logic/format";
 import { nodesOfRuns } from "../../logic/rounds";
 import { amend, href, parseId, type Route, runHref, withQuery } from "../../logic/route";
 import { isActive } from "../../logic/run_status";
-import { figureLabel } from "../../logic/trend";
+import { figureLabel, isOfMachine } from "../../logic/trend";
 import { HistoryTable } from "./history_table";
 import { LabelFilters, narrowedHref } from "./label_filters";
 import { TrendChart } from "./trend_chart";
@@ -71,12 +71,14 @@ function TrendChoices({ trend, view }: { trend: Trend; view: ViewProps }): VNode
         choices={[...names].map((value) => ({ value, label: figureLabel(value) }))}
         onChoose={(figure) => navigate(amend(route, { figure }))}
       />
-      <Select
-        aria-label="Scale"
-        value={trend.scale}
-        choices={scales}
-        onChoose={(scale) => navigate(amend(route, { scale }))}
-      />
+      {!isOfMachine(trend.metric.name) && (
+        <Select
+          aria-label="Scale"
+          value={trend.scale}
+          choices={scales}
+          onChoose={(scale) => navigate(amend(route, { scale }))}
+        />
+      )}
     </div>
   );
 }
@@ -121,7 +123,7 @@ function History({ trend, page, view }: { trend: Trend; page: number; view: View
     href("compare", {
       baseline: Math.min(one, other),
       candidate: Math.max(one, other),
-      metric: route.params.figure,
+      metric: isOfMachine(trend.metric.name) ? null : route.params.figure,
       scale: route.params.scale,
     });
 

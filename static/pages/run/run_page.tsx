@@ -1,16 +1,20 @@
 import type { FunctionComponent, VNode } from "preact";
 import type { Run, Task } from "../../api/types";
 import { ScheduleBar } from "../../components/schedule_facts";
-import { Loaded, NotFound } from "../../components/states";
+import { Loaded, Loading, NotFound } from "../../components/states";
 import { useLogin } from "../../hooks/contexts";
 import { pollDelay, useResource, useRun } from "../../hooks/use_resource";
 import { useTitle } from "../../hooks/use_route";
+import { watchesMachine } from "../../logic/analyses";
 import type { Route } from "../../logic/route";
 import { isActive, isUnreachable, runTitle } from "../../logic/run_status";
 import { turnDelay } from "../../logic/schedules";
 import { FunctionsTab } from "../functions/functions_tab";
 import { SourceTab } from "../source/source_tab";
 import { SummaryTab } from "../summary/summary_tab";
+import { ConfigurationTab } from "../system/configuration_tab";
+import { OverviewTab } from "../system/overview_tab";
+import { ProcessesTab } from "../system/processes_tab";
 import { FlameTab, TreeTab } from "../trees/run_tabs";
 import { WaitsTab } from "../waits/waits_tab";
 import { HistoryTab } from "./history_tab";
@@ -35,6 +39,8 @@ interface Tab {
   analysis?: string;
 }
 
+const HISTORY_TAB: Tab = { name: "history", label: "Runs", View: HistoryTab, needsResult: false };
+
 const TABS: Tab[] = [
   { name: "summary", label: "Summary", View: SummaryTab, needsResult: true },
   {
@@ -55,7 +61,14 @@ const TABS: Tab[] = [
   { name: "flame", label: "Flame graph", View: FlameTab, needsResult: true, isFiltered: true },
   { name: "tree", label: "Call tree", View: TreeTab, needsResult: true, isFiltered: true },
   { name: "source", label: "Source", View: SourceTab, needsResult: true, isFiltered: true },
-  { name: "history", label: "Runs", View: HistoryTab, needsResult: false },
+  HISTORY_TAB,
+];
+
+const SYSTEM_TABS: Tab[] = [
+  { name: "summary", label: "Overview", View: OverviewTab, needsResult: true },
+  { name: "processes", label: "Processes", View: ProcessesTab, needsResult: true },
+  { name: "configuration", label: "Configuration", View: ConfigurationTab, needsResult: true },
+  HISTORY_TAB,
 ];
 
 const SCHEDULE_POLL_MS = 30_000;
@@ -63,14 +76,17 @@ const SCHEDULE_POLL_MS = 30_000;
 function RunTabs(view: ViewProps): VNode {
   const { run, task, route } = view;
   const name = route.path[2] ?? "summary";
-  const current = TABS.find((tab) => tab.name === name);
   const isFile = useLogin().viewedRuns > 0;
   const analysis = useAnalysis(view);
+  const own = watchesMachine(analysis ?? "") ? SYSTEM_TABS : TABS;
+  const current = own.find((tab) => tab.name === name);
   const hasResult = run.has_data;
-  const tabs = TABS.filter((tab) => hasResult || !tab.needsResult || tab.name === "summary")
+  const tabs = own
+    .filter((tab) => hasResult || !tab.needsResult || tab.name === "summary")
     .filter((tab) => !isFile || tab.needsResult)
     .filter((tab) => !tab.analysis || tab.analysis === analysis);
 
+  if (!analysis && hasResult) return <Loading />;
   if (!current) return <NotFound />;
   return (
     <>

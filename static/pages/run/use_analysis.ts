@@ -9,6 +9,7 @@ import type { ViewProps } from "./view";
  */
 export function useAnalysis({ run, task }: Pick<ViewProps, "run" | "task">): string | undefined {
   const isDescribed = !run.upload || run.id === task.latest_run.id;
-  const own = useResource<Summary>(isDescribed ? null : `runs/${run.id}/summary`).data;
-  return isDescribed ? analysisOf(task.spec) : own && analysisOf(own.task ?? {});
+  const own = useResource<Summary>(isDescribed ? null : `runs/${run.id}/summary`);
+  if (isDescribed || own.error) return analysisOf(task.spec);
+  return own.data && analysisOf(own.data.task ?? {});
 }

@@ -76,6 +76,13 @@ export function generateRun({ arch, functions, samples, source }) {
     executions: [{ elapsed_ns: 1000 * MS, ending: 1 }],
     samples: samples.flatMap(({ count }, stack) => Array(count).fill({ weight: MS, stack })),
   };
+  return writeRun(strings, tables, { recording: { skid_corrected: true } });
+}
+
+/** A run file with these tables of rows, none of them empty, and these facts. */
+export function writeRun(strings, tables, facts) {
+  const quoted = (value) => JSON.stringify(value).replaceAll("'", "''");
+  const factRows = Object.entries(facts).map(([name, value]) => `('${name}', '${quoted(value)}')`);
   const all = { strings: strings.map((text) => ({ text: Buffer.from(text) })), ...tables };
   const inserts = Object.entries(all).map(
     ([name, rows]) =>
@@ -86,7 +93,7 @@ export function generateRun({ arch, functions, samples, source }) {
     CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT);
     CREATE TABLE chunks (id INTEGER PRIMARY KEY, batch INTEGER, table_name TEXT,
                          first_row INTEGER, row_count INTEGER, data BLOB);
-    BEGIN; INSERT INTO facts VALUES ('recording', '{"skid_corrected": true}');
+    BEGIN; INSERT INTO facts VALUES ${factRows.join()};
     ${inserts.join("\n")} COMMIT;`;
   execFileSync("sqlite3", [file], { input });
   return file;
