@@ -49,22 +49,33 @@ static void nap(long ms)
 	usleep((useconds_t)ms * 1000);
 }
 
+static pthread_mutex_t held = PTHREAD_MUTEX_INITIALIZER;
+
 static void interrupt(int signal_number)
 {
 	(void)signal_number;
+	/* NOLINTNEXTLINE(bugprone-signal-handler): the thread waits for this, or for a descriptor.
+	 */
+	pthread_mutex_unlock(&held);
 }
 
-/* Nothing is ever sent, so that no other thread has a part in the wait. */
-static void read_until_alarm(const int ends[2], long ms)
+/* An alarm ends each wait, so that no other thread has a part in it. 0 calls it off. */
+static void set_alarm(long ms)
 {
 	const struct itimerval timer = {{0, 10000}, {ms / 1000, ms % 1000 * 1000}};
-	char byte;
 
 	sigaction(SIGALRM, &(struct sigaction){.sa_handler = interrupt}, NULL);
 	setitimer(ITIMER_REAL, &timer, NULL);
+}
+
+static void read_until_alarm(const int ends[2], long ms)
+{
+	char byte;
+
+	set_alarm(ms);
 	if (read(ends[0], &byte, 1) >= 0)
 		abort();
-	setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+	set_alarm(0);
 	close(ends[0]);
 	close(ends[1]);
 }
@@ -87,12 +98,11 @@ static void wait_on_socket(long ms)
 
 static void wait_on_lock(long ms)
 {
-	pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-	long long end = read_clock(CLOCK_REALTIME) + ms * NS_PER_MS;
-	const struct timespec deadline = {end / (1000 * NS_PER_MS), end % (1000 * NS_PER_MS)};
-
-	pthread_mutex_lock(&mutex);
-	pthread_mutex_timedlock(&mutex, &deadline);
+	pthread_mutex_lock(&held);
+	set_alarm(ms);
+	pthread_mutex_lock(&held);
+	set_alarm(0);
+	pthread_mutex_unlock(&held);
 }
 
 static void touch(long megabytes)

@@ -335,6 +335,7 @@ void thread_watch_take_last(struct thread_watch *watch, struct look *look)
 			thread->account.unsettled_ns += time_lived_ns(thread, look);
 		read_books(watch, thread, look);
 		thread->state = STATE_ZOMBIE;
+		read_affinity(thread, look);
 		read_status(watch, thread, look);
 		time_tally_close_account(look->tally, &thread->account, false);
 		thread->account = (struct thread_account){0};

@@ -71,11 +71,19 @@ static void list_members(struct triage_meter *triage)
 	target_watch_set_members(&triage->watch, &pids);
 }
 
+/* While no thread runs, the last count holds. */
+static void keep_cpus(struct triage_meter *triage, const struct look *look)
+{
+	int cpus = CPU_COUNT_S(sizeof(look->affinity), look->affinity.parts);
+
+	if (cpus)
+		triage->cpus = cpus;
+}
+
 static void keep_levels(struct triage_meter *triage, const struct look *look)
 {
 	struct evidence *evidence = &triage->evidence;
 	const struct target_levels *levels = &evidence->levels;
-	int cpus = look->is_reading ? CPU_COUNT_S(sizeof(look->affinity), look->affinity.parts) : 0;
 
 	evidence->levels = target_watch_levels(&triage->watch, look->is_reading);
 	if (levels->resident_bytes)
@@ -84,8 +92,8 @@ static void keep_levels(struct triage_meter *triage, const struct look *look)
 		evidence->most_resident_bytes = levels->resident_bytes;
 	if (levels->peak_bytes > evidence->highest_mark_bytes)
 		evidence->highest_mark_bytes = levels->peak_bytes;
-	if (cpus)
-		triage->cpus = cpus;
+	if (look->is_reading)
+		keep_cpus(triage, look);
 }
 
 static struct look_outcome take_look(struct triage_meter *triage, int64_t time_ns, bool is_reading)
@@ -263,6 +271,8 @@ static void triage_note_exit(struct meter *meter, struct meter_log *log, pid_t p
 	struct look look = plan_look(triage, log->time_ns, true);
 
 	target_watch_note_exit(&triage->watch, &look, pid, rusage);
+	if (!triage->readings)
+		keep_cpus(triage, &look);
 }
 
 static void triage_end(struct meter *meter, struct meter_log *log)
