@@ -133,11 +133,11 @@ test("a program that never blocks has no stalls", async () => {
 });
 
 test("children that nobody reaps still count, as an estimate", async () => {
-  const { executions, cpu, series, counters } = await launch("ignore children:60");
+  const { execution, cpu, series, counters } = await launch("ignore children:60");
   assert.ok(cpu >= 60 * MS);
   assert.equal(series["user-time"].source, "estimated");
   assert.match(counters["page-faults"].note, /^At least/);
-  assert.equal(executions[0].user_ns + executions[0].system_ns, cpu);
+  assert.equal(execution.user_ns + execution.system_ns, cpu);
 });
 
 test("each repeat has its own totals, and a delay's work is left out", async () => {
@@ -172,7 +172,20 @@ test("attached: later children count, but no earlier work or while-command", asy
   assertBetween(cpu, used - 30 * MS - 35 * MS, used, "CPU time");
 });
 
-test("the whole system is without Perfboard and its while-command", {
+test("attached: a process that ends keeps its CPU time", async (t) => {
+  const program = await start(t, "pause spin:80");
+  const file = join(scratch(), "run.perfboard");
+  const flags = ["--pid", String(program.pid), "--while", "sh -c 'echo begun; exec sleep 60'"];
+  const child = spawn(binary, ["record", "-o", file, ...flags], {
+    stdio: ["ignore", "pipe", "ignore"],
+  });
+  child.stdout.once("data", program.resume);
+  await once(child, "exit");
+  const { cpu, counters } = await figuresOf(file);
+  assertBetween(cpu, 75 * MS, counters["task-clock"].value + 20 * MS, "CPU time");
+});
+
+test("the whole system has its processes' figures, but no stalls", {
   skip: needsRoot,
 }, async (t) => {
   const program = await start(t, "pause write:2000 pause");

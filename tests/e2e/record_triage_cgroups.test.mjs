@@ -41,8 +41,14 @@ function makeCgroups(t, controller, settings) {
     t.skip(`no such cgroup can be made: ${error.code}`);
     return null;
   }
-  const within = (steps) => ["sh", "-c", `echo $$ > ${inner}/cgroup.procs; exec "$0" ${steps}`];
-  return { outer, inner, command: (steps) => [...within(steps), spender] };
+  const within = (...words) => [
+    "sh",
+    "-c",
+    `echo $$ > ${inner}/cgroup.procs; exec "$@"`,
+    "sh",
+    ...words,
+  ];
+  return { outer, within, command: (steps) => within(spender, ...steps.split(" ")) };
 }
 
 test("the quota of an ancestor, and how long it held the program back", {
@@ -98,7 +104,7 @@ test("a program that is killed for lack of memory", { skip: needsRoot }, async (
   assert.equal((await figuresOf(file)).total("oom-kills"), 1);
 });
 
-test("a cgroup as the target has its own processes, and no others", {
+test("a cgroup as the target has its processes, but not Perfboard or a while-command", {
   skip: needsRoot,
 }, async (t) => {
   const cgroups = makeCgroups(t, "perf_event", {});
@@ -111,7 +117,8 @@ test("a cgroup as the target has its own processes, and no others", {
   const file = join(scratch(), "run.perfboard");
   const script = `sh -c '${spender} write:3000; echo begun; read line'`;
   const flags = ["-o", file, "--cgroup", cgroups.outer, "--while", script];
-  const recorder = spawn(binary, ["record", ...flags], { stdio: ["pipe", "pipe", "ignore"] });
+  const [, ...words] = cgroups.within(binary, "record", ...flags);
+  const recorder = spawn(shell, words, { stdio: ["pipe", "pipe", "ignore"] });
   const exited = once(recorder, "exit");
   await Promise.race([once(recorder.stdout, "data"), exited]);
   member.stdin.write("x");

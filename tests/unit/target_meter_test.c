@@ -6,10 +6,11 @@
 
 #define LOOK_NS (10 * NS_PER_MS)
 
-static const struct wait_cause on_disk = {REASON_DISK};
-static const struct wait_cause asleep = {REASON_SLEEP};
-static const struct wait_cause in_pool = {REASON_CONDITION, true};
-static const struct wait_cause in_accept = {REASON_NETWORK, true};
+static const struct blockage on_disk = {{REASON_DISK}};
+static const struct blockage asleep = {{REASON_SLEEP}};
+static const struct blockage in_pool = {{REASON_CONDITION, true}};
+static const struct blockage in_timed_wait = {{REASON_CONDITION, true}, true};
+static const struct blockage in_accept = {{REASON_NETWORK, true}};
 
 static void a_name_cannot_pass_for_figures(void **state UNUSED)
 {
@@ -45,7 +46,7 @@ static void io_is_taken_whole_or_not_at_all(void **state UNUSED)
 			    6 * sizeof(int64_t));
 }
 
-static struct interval_times stall_of(const struct wait_cause *causes, size_t count)
+static struct interval_times stall_of(const struct blockage *causes, size_t count)
 {
 	struct time_tally tally = {0};
 
@@ -57,7 +58,7 @@ static struct interval_times stall_of(const struct wait_cause *causes, size_t co
 
 static void a_stall_goes_to_the_most_telling_wait(void **state UNUSED)
 {
-	const struct wait_cause causes[] = {in_pool, in_pool, in_accept, asleep, on_disk, in_pool};
+	const struct blockage causes[] = {in_pool, in_pool, in_accept, asleep, on_disk, in_pool};
 	struct interval_times times = stall_of(causes, ARRAY_LENGTH(causes));
 
 	assert_int_equal(times.stalled_ns[REASON_DISK], LOOK_NS);
@@ -66,6 +67,8 @@ static void a_stall_goes_to_the_most_telling_wait(void **state UNUSED)
 	assert_int_equal(stall_of(causes, 4).stalled_ns[REASON_SLEEP], LOOK_NS);
 	assert_int_equal(stall_of(causes, 3).stalled_ns[REASON_NETWORK], LOOK_NS);
 	assert_int_equal(stall_of(causes, 2).stalled_ns[REASON_CONDITION], LOOK_NS);
+	times = stall_of((struct blockage[]){in_pool, in_timed_wait}, 2);
+	assert_int_equal(times.stalled_ns[REASON_SLEEP], LOOK_NS);
 }
 
 /* Two threads work together for 30% of the time, though the looks met that in one of two. */
@@ -89,7 +92,7 @@ static void the_books_correct_what_looks_happened_to_meet(void **state UNUSED)
 static void stolen_time_is_not_blocked_time(void **state UNUSED)
 {
 	struct time_tally tally = {0};
-	struct thread_account account = {LOOK_NS, .has_cause = true, .cause = on_disk};
+	struct thread_account account = {LOOK_NS, .has_cause = true, .blockage = on_disk};
 
 	time_tally_close_account(&tally, &account, true);
 

@@ -109,7 +109,7 @@ static void appraise_io(const struct evidence *evidence, struct qualified amount
 
 static bool has_missed_threads(const struct evidence *evidence)
 {
-	return evidence->has_lost_threads || evidence->watch->has_reaped_children ||
+	return evidence->has_lost_threads ||
 	       (evidence->has_schedstat && evidence->tally.running_ns + COVERAGE_SLACK_NS <
 						   evidence->watch->total.of[USAGE_CPU]);
 }

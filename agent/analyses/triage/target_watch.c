@@ -104,20 +104,37 @@ static bool is_foreign(const struct target_watch *watch, const struct process_st
 	       (parent && parent->role == ROLE_IGNORED && !parent->stat.is_kernel_thread);
 }
 
+/* A cgroup stops listing a process as it ends, and then it is still a member. */
+static bool has_moved_away(const struct followed_process *process)
+{
+	struct process_stat now;
+
+	return !process->looks_missed && process_stat_read(process->stat.pid, &now) &&
+	       now.resident_bytes > 0;
+}
+
 void target_watch_set_members(struct target_watch *watch, const struct number_list *pids)
 {
-	VECTOR_EACH(process, &watch->processes) {
-		if ((*process)->role == ROLE_MEMBER)
-			(*process)->role = ROLE_BYSTANDER;
-	}
+	AUTO(map) struct map listed = {0};
+
 	VECTOR_EACH(pid, pids) {
 		struct followed_process *added = add(watch, (pid_t)*pid, ROLE_MEMBER);
-		struct followed_process *process = find(watch, (pid_t)*pid);
 
+		map_put(&listed, *pid, 0);
 		if (added && is_foreign(watch, &added->stat))
 			added->role = ROLE_IGNORED;
-		else if (process && process->role == ROLE_BYSTANDER)
+	}
+	VECTOR_EACH(slot, &watch->processes) {
+		struct followed_process *process = *slot;
+		bool is_listed = map_get(&listed, (uint64_t)process->stat.pid) != NO_INDEX;
+
+		if (process->role == ROLE_BYSTANDER && is_listed) {
 			process->role = ROLE_MEMBER;
+			process->is_new = process->is_old = process->is_io_old = true;
+		} else if (process->role == ROLE_MEMBER && !is_listed && has_moved_away(process)) {
+			process->role = ROLE_BYSTANDER;
+			thread_watch_deinit(&process->threads, &watch->files);
+		}
 	}
 }
 
@@ -158,7 +175,8 @@ static void look_at(struct target_watch *watch, struct followed_process *process
 		process->looks_missed = 1;
 		followed_process_end(process, look);
 	} else if (process->role == ROLE_MEMBER) {
-		watch->has_reaped_children |= process->inherited_faults[0] > 0;
+		if (process->inherited_faults[0] > 0)
+			watch->has_reaped_children = look->found_end = true;
 		watch->has_lost_ends |=
 			process->stat.ignores_children && process->own_cpu_ns != cpu_before_ns;
 	}
@@ -304,9 +322,9 @@ void target_watch_note_exit(struct target_watch *watch, struct look *look, pid_t
 
 	if (!watch->spared)
 		return;
-	watch->has_reaped_children |=
-		!process || !process_stat_read(pid, &last) ||
-		last.children_minor_faults != process->stat.children_minor_faults;
+	if (!process || !process_stat_read(pid, &last) ||
+	    last.children_minor_faults != process->stat.children_minor_faults)
+		watch->has_reaped_children = look->found_end = true;
 	if (process && !process->is_hidden)
 		thread_watch_take_last(&process->threads, look);
 	reaper_add(&watch->reaper, rusage);

@@ -15,7 +15,8 @@
 
 enum {
 	/* A new thread may end before the next reading, so these looks read its switches too. */
-	YOUNG_LOOKS = 8
+	YOUNG_LOOKS = 8,
+	FUTEX_TIMEOUT_ARGUMENT = 3
 };
 
 enum thread_file {
@@ -179,7 +180,9 @@ static void read_cause(const struct thread_watch *watch, struct watched_thread *
 		return;
 	}
 	look->found_denial |= watch->is_closed || blocked.denial;
-	thread->account.cause = blocked.cause;
+	thread->account.blockage = (struct blockage){
+		blocked.cause,
+		blocked.futex_addr && blocked.call.arguments[FUTEX_TIMEOUT_ARGUMENT]};
 	thread->account.has_cause = true;
 }
 
@@ -260,7 +263,7 @@ static void count_thread(struct thread_watch *watch, struct watched_thread *thre
 	if (look->has_schedstat || thread->state == STATE_BLOCKED)
 		thread->account.unsettled_ns += time_lived_ns(thread, look);
 	if (thread->state == STATE_BLOCKED)
-		time_tally_count_blocked(look->tally, &thread->account, thread->account.cause);
+		time_tally_count_blocked(look->tally, &thread->account, thread->account.blockage);
 	else
 		time_tally_count_ready(look->tally);
 	watch->living++;

@@ -7,6 +7,8 @@
 enum rank {
 	RANK_CHILD,
 	RANK_CONDITION,
+	RANK_TIMEOUT, /* on a condition: with all else blocked so too, only the timeout can end it
+		       */
 	RANK_UNKNOWN,
 	RANK_REQUEST,  /* for work from outside */
 	RANK_INCIDENT, /* a timer is often a reporter's, and a pipe leads to another of the target
@@ -14,13 +16,15 @@ enum rank {
 	RANK_WORK,
 };
 
-static enum rank rank_of(struct wait_cause cause)
+static enum rank rank_of(struct blockage blockage)
 {
+	struct wait_cause cause = blockage.cause;
+
 	switch (cause.reason) {
 	case REASON_CHILD:
 		return RANK_CHILD;
 	case REASON_CONDITION:
-		return RANK_CONDITION;
+		return blockage.has_timeout ? RANK_TIMEOUT : RANK_CONDITION;
 	case REASON_OTHER:
 		return cause.is_for_others ? RANK_CHILD : RANK_UNKNOWN;
 	case REASON_UNKNOWN:
@@ -39,11 +43,11 @@ void time_tally_count_ready(struct time_tally *tally)
 }
 
 void time_tally_count_blocked(struct time_tally *tally, struct thread_account *account,
-			      struct wait_cause cause)
+			      struct blockage blockage)
 {
-	int rank = (int)rank_of(cause);
+	int rank = (int)rank_of(blockage);
 
-	account->cause = cause;
+	account->blockage = blockage;
 	account->has_cause = true;
 	account->may_have_blocked = true;
 	time_tally_settle(tally, account);
@@ -55,7 +59,8 @@ void time_tally_count_blocked(struct time_tally *tally, struct thread_account *a
 		tally->census.rank = rank;
 	}
 	tally->census.blocked++;
-	tally->census.blocked_by_reason[cause.reason]++;
+	tally->census
+		.blocked_by_reason[rank == RANK_TIMEOUT ? REASON_SLEEP : blockage.cause.reason]++;
 }
 
 void time_tally_end_look(struct time_tally *tally, int64_t since_last_ns)
@@ -74,8 +79,9 @@ void time_tally_end_look(struct time_tally *tally, int64_t since_last_ns)
 
 void time_tally_settle(struct time_tally *tally, struct thread_account *account)
 {
-	enum wait_reason reason = account->has_cause ? account->cause.reason : REASON_UNKNOWN;
-	bool is_idle = account->has_cause && account->cause.is_for_others;
+	enum wait_reason reason =
+		account->has_cause ? account->blockage.cause.reason : REASON_UNKNOWN;
+	bool is_idle = account->has_cause && account->blockage.cause.is_for_others;
 
 	/* What the books leave of such a thread's time was stolen, or is a wait not yet booked. */
 	if (!account->may_have_blocked)
@@ -130,7 +136,7 @@ static double estimate_stalled_ns(const struct time_tally *tally, struct interva
 	double at_once =
 		tally->busy_ns ? (double)tally->busy_thread_ns / (double)tally->busy_ns : 1;
 
-	if (!books.is_whole && (sampled_ns == 0 || tally->busy_thread_ns > 2 * books.ready_ns))
+	if (!books.is_whole && (sampled_ns == 0 || 2 * tally->busy_thread_ns > 3 * books.ready_ns))
 		return sampled_ns;
 	/* Where no look met a stall, only what is certain counts. */
 	if (sampled_ns == 0)

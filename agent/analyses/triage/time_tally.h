@@ -6,13 +6,19 @@
 
 #include "agent/waiting/wait_cause.h"
 
+/* What a blocked thread waits for. */
+struct blockage {
+	struct wait_cause cause;
+	bool has_timeout; /* of a futex */
+};
+
 /* One thread's time off the run queue that has no reason yet. All zeros is a new thread's. */
 struct thread_account {
 	int64_t unsettled_ns; /* negative if too much was settled */
 	int64_t blocked_ns;   /* in the present interval */
 	bool may_have_blocked;
 	bool has_cause;
-	struct wait_cause cause; /* the last that was seen */
+	struct blockage blockage; /* the last that was seen */
 };
 
 /* Of the present interval, which is the time between two readings. */
@@ -49,7 +55,7 @@ struct time_tally {
 /* A look counts each living thread with one of these two, and then ends. */
 void time_tally_count_ready(struct time_tally *tally);
 void time_tally_count_blocked(struct time_tally *tally, struct thread_account *account,
-			      struct wait_cause cause);
+			      struct blockage blockage);
 void time_tally_end_look(struct time_tally *tally, int64_t since_last_ns);
 
 /* Gives a thread's unsettled time to its last cause, if it can have been blocked. */

@@ -36,6 +36,7 @@ struct triage_meter {
 	int64_t looked_at_ns;
 	int64_t reading_due_ns;
 	int64_t ready_at_reading_ns;
+	bool interval_has_ends;
 	uint32_t readings;
 };
 
@@ -69,6 +70,12 @@ static void list_members(struct triage_meter *triage)
 	else
 		process_list_ids(&pids);
 	target_watch_set_members(&triage->watch, &pids);
+}
+
+static void note_ends(struct triage_meter *triage, const struct look *look)
+{
+	triage->evidence.has_lost_threads |= look->found_end;
+	triage->interval_has_ends |= look->found_end;
 }
 
 /* While no thread runs, the last count holds. */
@@ -110,7 +117,7 @@ static struct look_outcome take_look(struct triage_meter *triage, int64_t time_n
 				       .found_ready = evidence->tally.census.ready > 0};
 
 	time_tally_end_look(&evidence->tally, look.since_last_ns);
-	evidence->has_lost_threads |= look.found_end;
+	note_ends(triage, &look);
 	evidence->has_denials |= look.found_denial;
 	keep_levels(triage, &look);
 	outcome.threads = evidence->levels.threads;
@@ -163,10 +170,11 @@ static struct interval_times take_interval(struct triage_meter *triage, int64_t 
 	const struct interval_books books = {
 		.length_ns = time_ns - triage->target_log.time_ns,
 		.ready_ns = ready_ns - triage->ready_at_reading_ns,
-		.is_whole = evidence_covers_threads(evidence),
+		.is_whole = evidence_covers_threads(evidence) && !triage->interval_has_ends,
 	};
 
 	triage->ready_at_reading_ns = ready_ns;
+	triage->interval_has_ends = false;
 	return time_tally_take_interval(&evidence->tally, books);
 }
 
@@ -217,6 +225,7 @@ static void restart_watch(struct triage_meter *triage, bool is_from_launch)
 	triage->readings = 0;
 	take_look(triage, 0, true);
 	target_watch_restart(&triage->watch);
+	triage->interval_has_ends = false;
 	if (is_from_launch)
 		triage->last_alive = (struct target_levels){0};
 }
@@ -271,6 +280,7 @@ static void triage_note_exit(struct meter *meter, struct meter_log *log, pid_t p
 	struct look look = plan_look(triage, log->time_ns, true);
 
 	target_watch_note_exit(&triage->watch, &look, pid, rusage);
+	note_ends(triage, &look);
 	if (!triage->readings)
 		keep_cpus(triage, &look);
 }
@@ -280,6 +290,8 @@ static void triage_end(struct meter *meter, struct meter_log *log)
 	struct triage_meter *triage = (struct triage_meter *)meter;
 
 	take_look(triage, log->time_ns, true);
+	/* No later look will find their heirs. */
+	triage->watch.has_lost_ends |= triage->evidence.levels.lost > 0;
 
 	struct target_reading reading = make_reading(triage, log->time_ns, true);
 

@@ -5,13 +5,13 @@ import { enterView, startView } from "./view.mjs";
 /** Its series by "name" or "name/subject", without the prefix; and its counters by name. */
 export async function figuresFrom(client, run, query = "") {
   const answer = await client.get(`runs/${run}/series?names=target.${query}`);
-  const { counters, executions } = await client.get(`runs/${run}/summary`);
+  const { counters, execution } = await client.get(`runs/${run}/summary`);
   const key = ({ name, subject }) => name.slice("target.".length) + (subject ? `/${subject}` : "");
   const series = Object.fromEntries(answer.series.map((one) => [key(one), one]));
   const total = (name) => series[name]?.total ?? 0;
   return {
     series,
-    executions,
+    execution,
     counters: Object.fromEntries(counters.map((counter) => [counter.name, counter])),
     duration: answer.duration_ns,
     total,
