@@ -22,7 +22,8 @@
 /*
  * To the recorder: {"warnings"}, with a struct execution_report as the payload, and after both what
  * meter_log_flush() adds. An execution's first one says that it has started, and its last has an
- * ending or `is_last`.
+ * ending or `is_last`. In a wait analysis of a cgroup, the first with a `watched_from_ns` also has
+ * {"members"}, the ids of the cgroup's processes.
  */
 #define RECORDER_REPORT "report"
 

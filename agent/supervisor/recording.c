@@ -140,6 +140,8 @@ void recording_send_report(struct recording *recording)
 
 	recording->report.supervisor_cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
 	json_object_set(header, "warnings", recording->warnings);
+	if (recording->members)
+		json_object_set_new(header, "members", TAKE(recording->members));
 	buffer_append(&payload, &recording->report, sizeof(recording->report));
 	meter_log_flush(&recording->meters.log, header, &payload);
 	channel_post(recording->recorder.channel, header, &payload);

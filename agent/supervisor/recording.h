@@ -14,6 +14,7 @@ struct recording {
 	struct child recorder;
 	int opener_fd; /* -1 if there is none */
 	json_t *warnings;
+	json_t *members; /* for the next report, or NULL: see control.h */
 	struct execution_report report;
 	struct event_total
 		counted_before[EVENT_ROLE_COUNT]; /* by these events, in earlier executions */

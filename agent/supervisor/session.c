@@ -6,6 +6,7 @@
 #include "agent/analyses/system/meters.h"
 #include "agent/analyses/triage/triage_meter.h"
 #include "agent/meter/machine_meter.h"
+#include "agent/process/cgroup.h"
 #include "agent/supervisor/attached_target.h"
 #include "agent/supervisor/system_target.h"
 #include "core/base/clock.h"
@@ -59,14 +60,28 @@ static void begin_meters(struct session *session)
 	meter_set_begin(&session->recording.meters, session->recording.report.index);
 }
 
+static json_t *list_members(int cgroup_fd)
+{
+	AUTO_VECTOR struct number_list pids = {0};
+	json_t *members = json_array();
+
+	cgroup_list_processes(cgroup_fd, &pids);
+	VECTOR_EACH(pid, &pids)
+		json_array_append_new(members, json_integer(*pid));
+	return members;
+}
+
 /* A wait analysis must know from when on a thread that tells of no switch has made none. */
 static void open_books(struct session *session)
 {
 	struct recording *recording = &session->recording;
 
 	recording->report.watched_from_ns = clock_monotonic_ns();
-	if (recording->plan.waits.is_wanted)
-		recording_send_report(recording);
+	if (!recording->plan.waits.is_wanted)
+		return;
+	if (session->target && session->target->cgroup_fd >= 0)
+		recording->members = list_members(session->target->cgroup_fd);
+	recording_send_report(recording);
 }
 
 static void enable_sampling(struct session *session)

@@ -6,6 +6,7 @@ enum {
 	/* Samples fall on a thread by chance, so a few periods without one mean nothing yet. */
 	SLACK_PERIODS = 16,
 	UNCLAIMED_SPAN_PERIODS = 4,
+	SHARING_PASSES = 8,
 };
 
 struct ledger_thread *ledger_find(const struct ledger *ledger, uint32_t tid)
@@ -40,6 +41,7 @@ static void count_delay(struct ledger_thread *thread, int64_t whole_ns, bool is_
 static void book(struct ledger *ledger, struct ledger_thread *thread, enum thread_state state,
 		 int64_t time_ns)
 {
+	struct ledger_spans *out = thread->held.count ? &thread->held : &ledger->spans;
 	const struct ledger_span span = {
 		.start_ns = thread->booked_ns,
 		.length_ns = time_ns - thread->booked_ns,
@@ -61,10 +63,10 @@ static void book(struct ledger *ledger, struct ledger_thread *thread, enum threa
 	} else if (state == THREAD_RUNNABLE) {
 		thread->times.runnable_ns += span.length_ns;
 		count_delay(thread, time_ns - thread->began_ns, span.is_continued);
-		VECTOR_PUSH(&ledger->spans, span);
+		VECTOR_PUSH(out, span);
 	} else if (state == THREAD_BLOCKED) {
 		thread->times.blocked_ns += span.length_ns;
-		VECTOR_PUSH(&ledger->spans, span);
+		VECTOR_PUSH(out, span);
 	}
 }
 
@@ -128,7 +130,6 @@ void ledger_note_site(struct ledger *ledger, struct ledger_thread *thread, struc
 void ledger_switch_out(struct ledger *ledger, struct ledger_thread *thread, bool is_preempted,
 		       int64_t time_ns)
 {
-	ledger->totals.switches++;
 	if (see_running(ledger, thread, time_ns))
 		begin_state(thread, is_preempted ? THREAD_RUNNABLE : THREAD_BLOCKED);
 }
@@ -155,6 +156,7 @@ void ledger_switch_in(struct ledger *ledger, struct ledger_thread *thread, int64
 		book(ledger, thread, thread->state, time_ns);
 	if (thread->state == THREAD_RUNNABLE)
 		thread->delayed_ns += thread->booked_ns - thread->began_ns;
+	/* Once one is held, the later ones are held behind it. */
 	if (thread->state == THREAD_BLOCKED && ledger->holds_waits &&
 	    ledger->spans.count > span_count)
 		VECTOR_PUSH(&thread->held, ledger->spans.items[--ledger->spans.count]);
@@ -177,18 +179,17 @@ int64_t ledger_claim_cpu(struct ledger *ledger, struct ledger_thread *thread, in
 	return weight;
 }
 
-/* Returns how much of `delay_ns` the wait had room for. */
-static int64_t split_held(struct ledger *ledger, struct ledger_thread *thread,
+static void split_blocked(struct ledger *ledger, struct ledger_thread *thread,
 			  struct ledger_span blocked, int64_t delay_ns)
 {
 	struct ledger_span runnable = blocked;
 
-	runnable.length_ns = MAX(0, MIN(delay_ns, blocked.length_ns));
+	/* Some of it stays, as the sign that the thread did block. */
+	runnable.length_ns = MIN(delay_ns, blocked.length_ns - 1);
 	blocked.length_ns -= runnable.length_ns;
-	if (blocked.length_ns)
-		VECTOR_PUSH(&ledger->spans, blocked);
+	VECTOR_PUSH(&ledger->spans, blocked);
 	if (!runnable.length_ns)
-		return 0;
+		return;
 	runnable.start_ns += blocked.length_ns;
 	runnable.state = THREAD_RUNNABLE;
 	runnable.is_continued = false;
@@ -197,24 +198,40 @@ static int64_t split_held(struct ledger *ledger, struct ledger_thread *thread,
 	thread->times.runnable_ns += runnable.length_ns;
 	thread->delayed_ns += runnable.length_ns;
 	count_delay(thread, runnable.length_ns, false);
-	return runnable.length_ns;
-}
-
-static int compare_lengths(const void *left, const void *right)
-{
-	return COMPARE(((const struct ledger_span *)left)->length_ns,
-		       ((const struct ledger_span *)right)->length_ns);
 }
 
 /* Each wake-up gets an equal share, and what a short wait has no room for goes to the others. */
+static int64_t share_of_delay(const struct ledger_spans *spans, int64_t delay_ns)
+{
+	int64_t share_ns = 0;
+
+	for (int pass = 0; pass < SHARING_PASSES; pass++) {
+		int64_t left_ns = delay_ns;
+		int64_t with_room = 0;
+
+		VECTOR_EACH(span, spans) {
+			if (span->state != THREAD_BLOCKED)
+				continue;
+			left_ns -= MIN(share_ns, span->length_ns - 1);
+			with_room += share_ns < span->length_ns - 1;
+		}
+		if (!with_room || left_ns < with_room)
+			break;
+		share_ns += left_ns / with_room;
+	}
+	return share_ns;
+}
+
 void ledger_settle(struct ledger *ledger, struct ledger_thread *thread, int64_t delay_ns)
 {
-	int64_t left = (int64_t)thread->held.count;
+	int64_t share_ns = share_of_delay(&thread->held, delay_ns);
 
-	if (delay_ns > 0)
-		VECTOR_SORT(&thread->held, compare_lengths);
-	VECTOR_EACH(span, &thread->held)
-		delay_ns -= split_held(ledger, thread, *span, delay_ns / left--);
+	VECTOR_EACH(span, &thread->held) {
+		if (span->state == THREAD_BLOCKED)
+			split_blocked(ledger, thread, *span, share_ns);
+		else
+			VECTOR_PUSH(&ledger->spans, *span);
+	}
 	thread->held.count = 0;
 }
 
@@ -245,8 +262,9 @@ void ledger_cut(struct ledger *ledger, int64_t time_ns)
 void ledger_note_gap(struct ledger *ledger, int64_t from_ns, int64_t to_ns)
 {
 	VECTOR_EACH(thread, &ledger->threads) {
-		book_open_state(ledger, thread, from_ns);
 		ledger_settle(ledger, thread, 0);
+		book_open_state(ledger, thread, from_ns);
+		thread->has_delay_baseline = false;
 		begin_state(thread, THREAD_UNSURE);
 		thread->presumed = THREAD_UNSURE;
 		thread->site = UNSEEN_SITE;

@@ -50,14 +50,15 @@ struct ledger_thread {
 	int64_t unclaimed_ns;	    /* running time that no CPU sample stands for yet */
 	struct thread_time times;   /* since the last cut */
 
-	/* For ledger_settle(). */
-	struct ledger_spans held; /* blocked up to a switch, so with a wait for a CPU at the end */
-	int64_t delayed_ns;	  /* in all its finished waits for a CPU */
+	/* For ledger_settle(). A blocked span that is held ends with a wait for a CPU. */
+	struct ledger_spans held;
+	int64_t delayed_ns;	 /* in all its finished waits for a CPU */
+	bool has_delay_baseline; /* so that this counts from the thread's start, as the kernel does
+				  */
 };
 
 /* Since the start of the recording. */
 struct ledger_totals {
-	uint64_t switches;   /* off a CPU */
 	uint64_t mismatches; /* events that a thread's state ruled out */
 	int64_t known_ns;
 	int64_t unknown_ns;
@@ -72,8 +73,9 @@ struct ledger {
 	VECTOR(struct ledger_thread) threads;
 	struct map thread_by_tid;
 	int64_t blind_until_ns;
+	size_t next_to_settle; /* whose turn it is, where there is no time for all */
 
-	/* The results. The caller empties the vectors. */
+	/* The results, with each thread's waits in order. The caller empties the vectors. */
 	struct ledger_spans spans;
 	VECTOR(struct thread_time) times;
 	struct ledger_totals totals;

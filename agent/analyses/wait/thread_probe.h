@@ -9,8 +9,11 @@
  */
 enum thread_state thread_probe_state(uint32_t pid, uint32_t tid);
 
-/* All the time that it has waited for a CPU, in waits that are over; or -1. */
-int64_t thread_probe_delay_ns(uint32_t pid, uint32_t tid);
-
-/* Whether this kernel keeps that figure. */
+/* Whether the kernel adds up how long each thread has waited for a CPU. */
 bool thread_probe_has_delays(void);
+
+/*
+ * Settles every thread of a ledger that holds waits. What the kernel's total has beyond the
+ * ledger's came after wake-ups. It reads only so many threads, and catches up on the others later.
+ */
+void thread_probe_settle(struct ledger *ledger);

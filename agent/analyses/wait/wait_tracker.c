@@ -59,6 +59,9 @@ struct wait_tracker *wait_tracker_create(const struct sampling_plan *plan,
 	};
 	if (tracker->ledger.sees_wakeups)
 		tracker->counts.delay_source = DELAYS_FROM_WAKEUPS;
+	else if (thread_probe_has_delays())
+		tracker->counts.delay_source = DELAYS_FROM_TOTALS;
+	tracker->ledger.holds_waits = tracker->counts.delay_source == DELAYS_FROM_TOTALS;
 	return tracker;
 }
 
@@ -187,6 +190,7 @@ static void handle_fork(struct wait_tracker *tracker, const struct perf_record *
 	struct ledger_thread *thread =
 		enter(tracker, live_thread_of(tracker, record), THREAD_RUNNABLE, record->time_ns);
 
+	thread->has_delay_baseline = thread->state == THREAD_RUNNABLE;
 	if (thread->state == THREAD_RUNNABLE)
 		thread->site = (struct wait_site){
 			stack_walker_marker(tracker->tools.walker, tracker->start_marker),
@@ -339,6 +343,8 @@ void wait_tracker_end_round(struct wait_tracker *tracker, int64_t now_ns, bool i
 	bool must_cut = tracker->is_open && (is_last || now_ns >= tracker->next_cut_ns);
 
 	tracker->round_ns = now_ns;
+	if (tracker->ledger.holds_waits)
+		thread_probe_settle(&tracker->ledger);
 	if (must_cut && tracker->has_unsure_threads)
 		presume_states(tracker);
 	if (is_last) {

@@ -1,0 +1,188 @@
+/*
+ * Waits for a known time in a sleep, a pipe, a socket, a mutex and fsync, each in a function and a
+ * thread of its own. It prints, as JSON, what each thread's own clocks and the kernel's books say.
+ * Usage: known_waits FOLDER [ROUNDS]
+ */
+#define _GNU_SOURCE
+#include <fcntl.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "burn.h"
+
+enum {
+	WAIT_MS = 60,
+	WRITE_BYTES = 4 << 20
+};
+
+struct waiter {
+	const char *name;
+	void (*prepare)(void);
+	void (*wait)(void);
+	pthread_t thread;
+	int tid;
+	long long waited_ns;
+	long long began_ns;
+	long long lifetime_ns;
+	long long cpu_ns;
+	long long delay_ns;
+	long switches;
+};
+
+static pthread_mutex_t ledger_lock = PTHREAD_MUTEX_INITIALIZER;
+static sem_t is_locked;
+static sem_t was_taken;
+static int pipe_ends[2];
+static int socket_ends[2];
+static int file;
+static int rounds = 5;
+static char bytes[WRITE_BYTES];
+
+static long long read_clock(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
+static void check(int is_well)
+{
+	if (!is_well) {
+		perror("known_waits");
+		exit(1);
+	}
+}
+
+static NOINLINE void in_sleep(void)
+{
+	check(usleep(WAIT_MS * 1000) == 0);
+}
+
+static NOINLINE void in_pipe(void)
+{
+	char byte;
+
+	check(read(pipe_ends[0], &byte, 1) == 1);
+}
+
+static NOINLINE void in_socket(void)
+{
+	char byte;
+
+	check(recv(socket_ends[0], &byte, 1, 0) == 1);
+}
+
+static void await_locking(void)
+{
+	sem_wait(&is_locked);
+}
+
+static NOINLINE void in_mutex(void)
+{
+	pthread_mutex_lock(&ledger_lock);
+	pthread_mutex_unlock(&ledger_lock);
+	sem_post(&was_taken);
+}
+
+static void make_dirty(void)
+{
+	check(pwrite(file, bytes, sizeof(bytes), 0) == sizeof(bytes));
+}
+
+static NOINLINE void in_fsync(void)
+{
+	check(fsync(file) == 0);
+}
+
+static long long read_delay_ns(void)
+{
+	char text[100] = "";
+	char *rest = text;
+	int fd = open("/proc/thread-self/schedstat", O_RDONLY);
+
+	if (fd < 0 || read(fd, text, sizeof(text) - 1) <= 0)
+		return -1;
+	close(fd);
+	strtoll(text, &rest, 10);
+	return strtoll(rest, NULL, 10);
+}
+
+static long long off_cpu_clock(void)
+{
+	return read_clock(CLOCK_MONOTONIC) - read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
+static void *run(void *argument)
+{
+	struct waiter *waiter = argument;
+	struct rusage usage;
+
+	/* It has lived since it was made, all the while waiting for a CPU. */
+	waiter->began_ns = read_clock(CLOCK_MONOTONIC) - read_delay_ns();
+	waiter->tid = gettid();
+	for (int round = 0; round < rounds; round++) {
+		if (waiter->prepare)
+			waiter->prepare();
+
+		long long before_ns = off_cpu_clock();
+
+		waiter->wait();
+		waiter->waited_ns += off_cpu_clock() - before_ns;
+	}
+	getrusage(RUSAGE_THREAD, &usage);
+	waiter->switches = usage.ru_nvcsw + usage.ru_nivcsw;
+	waiter->delay_ns = read_delay_ns();
+	waiter->cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
+	waiter->lifetime_ns = read_clock(CLOCK_MONOTONIC) - waiter->began_ns;
+	return NULL;
+}
+
+static void release_in_turn(void)
+{
+	for (int round = 0; round < rounds; round++) {
+		pthread_mutex_lock(&ledger_lock);
+		sem_post(&is_locked);
+		usleep(WAIT_MS * 1000);
+		check(write(pipe_ends[1], "x", 1) == 1 && write(socket_ends[1], "x", 1) == 1);
+		pthread_mutex_unlock(&ledger_lock);
+		sem_wait(&was_taken);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	struct waiter waiters[] = {
+		{"in_sleep", NULL, in_sleep},	    {"in_pipe", NULL, in_pipe},
+		{"in_socket", NULL, in_socket},	    {"in_mutex", await_locking, in_mutex},
+		{"in_fsync", make_dirty, in_fsync},
+	};
+	const size_t count = sizeof(waiters) / sizeof(*waiters);
+
+	check(argc > 1 && chdir(argv[1]) == 0);
+	rounds = argc > 2 ? (int)strtol(argv[2], NULL, 10) : rounds;
+	file = open("known_waits.data", O_WRONLY | O_CREAT | O_EXCL, 0600);
+	check(file >= 0 && unlink("known_waits.data") == 0);
+	check(pipe(pipe_ends) == 0 && socketpair(AF_UNIX, SOCK_STREAM, 0, socket_ends) == 0);
+	sem_init(&is_locked, 0, 0);
+	sem_init(&was_taken, 0, 0);
+	for (size_t i = 0; i < count; i++)
+		pthread_create(&waiters[i].thread, NULL, run, &waiters[i]);
+	release_in_turn();
+	for (size_t i = 0; i < count; i++) {
+		const struct waiter *waiter = &waiters[i];
+
+		pthread_join(waiter->thread, NULL);
+		printf("{\"name\": \"%s\", \"tid\": %d, \"waited_ns\": %lld, \"lifetime_ns\": "
+		       "%lld, "
+		       "\"cpu_ns\": %lld, \"delay_ns\": %lld, \"switches\": %ld}\n",
+		       waiter->name, waiter->tid, waiter->waited_ns, waiter->lifetime_ns,
+		       waiter->cpu_ns, waiter->delay_ns, waiter->switches);
+	}
+	return 0;
+}
