@@ -27,7 +27,7 @@ target_link_libraries(large_run PRIVATE perfboard_store)
 # These hold a program's times, or the machine's load, against what is expected, or profile a
 # runtime that behaves otherwise when it is kept waiting.
 set(alone compare record_accuracy record_differential record_languages record_quality
-  record_targets server_targets system_agreement)
+  record_targets server_targets system_agreement verdict_cpu)
 list(TRANSFORM alone PREPEND e2e/)
 
 # Each *.test.mjs is a node:test file that drives the real binary.

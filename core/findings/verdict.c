@@ -15,7 +15,7 @@
 #define MEMORY_SHARE 0.25
 
 /* Of the CPU time. */
-#define KERNEL_SHARE 0.40
+#define KERNEL_SHARE 0.50
 
 /* Fewer pages than this come back in any healthy run. */
 #define FEWEST_PAGES 1000
@@ -142,6 +142,16 @@ static enum verdict_kind judge_cpus(struct verdict *verdict)
 	return VERDICT_IDLE;
 }
 
+/* About one CPU is busy, yet no thread is. */
+static bool threads_take_turns(const struct triage_figures *figures, const struct profile *profile)
+{
+	double cpu_ns = figures->user_ns + figures->system_ns;
+
+	return figures->states_source == SOURCE_ESTIMATED && figures->cpus >= 2 &&
+	       figures->idle_ns >= figures->elapsed_ns && cpu_ns < 1.25 * figures->elapsed_ns &&
+	       triage_worker_duty(profile) * figures->elapsed_ns < 0.6 * cpu_ns;
+}
+
 static enum verdict_kind judge(struct verdict *verdict, const struct profile *profile)
 {
 	const struct triage_figures *figures = &verdict->figures;
@@ -178,5 +188,7 @@ struct verdict *verdict_reach(const struct profile *profile)
 
 	triage_figures_gather(profile, &verdict->figures);
 	verdict->kind = judge(verdict, profile);
+	verdict->takes_turns = verdict->kind == VERDICT_CPU_BOUND &&
+			       threads_take_turns(&verdict->figures, profile);
 	return verdict;
 }

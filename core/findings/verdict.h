@@ -32,7 +32,9 @@ struct verdict {
 	enum verdict_kind kind;
 	size_t cause; /* the largest part of a wait-bound or starved run */
 	enum memory_sign memory;
-	double share; /* that the sentence speaks of, or NAN */
+	bool takes_turns; /* its threads do, so a runtime's own lock may hide among the idle waits
+			   */
+	double share;	  /* that the sentence speaks of, or NAN */
 };
 
 /* Returns NULL for a run that has no target to judge. The caller frees it. */

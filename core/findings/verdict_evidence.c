@@ -89,8 +89,10 @@ static void tell_waits(struct witness *witness)
 				: "");
 	if (is_notable(witness, PART_BLOCKED + REASON_LOCK) && lock_ns > 0)
 		finding_add_evidence(witness->finding,
-				     "On average %.1f threads waited for a lock, %s in all.",
-				     lock_ns / figures->elapsed_ns, as_time(witness, lock_ns));
+				     "On average %.1f threads waited for a lock while %.1f ran, "
+				     "and the time is divided among them all.",
+				     lock_ns / figures->elapsed_ns,
+				     (figures->user_ns + figures->system_ns) / figures->elapsed_ns);
 	if (is_notable(witness, PART_BLOCKED + REASON_DISK) &&
 	    figures->read_bytes + figures->write_bytes > 0)
 		finding_add_evidence(witness->finding, "It read %s from storage and wrote %s.",
@@ -134,7 +136,8 @@ static void tell_memory(struct witness *witness)
 							  : figures->memory_stall_ns;
 
 	if (figures->limit_hits > 0 && figures->memory_limit_bytes > 0)
-		finding_add_evidence(witness->finding, "Its cgroup hit its limit of %s %s times.",
+		finding_add_evidence(witness->finding,
+				     "Its cgroup may use %s, and hit that limit %s times.",
 				     as_bytes(witness, figures->memory_limit_bytes),
 				     as_count(witness, figures->limit_hits));
 	if (figures->refaults > 0 && figures->major_faults >= 0)
@@ -165,7 +168,7 @@ static void tell_harmless_waits(struct witness *witness)
 				     "It has more busy threads than CPUs: they waited %s for each "
 				     "other, which does not count.",
 				     as_time(witness, witness->time->own_queue_ns));
-	if (aside_ns >= 0.5 * figures->elapsed_ns)
+	else if (aside_ns >= 0.5 * figures->elapsed_ns)
 		finding_add_evidence(witness->finding,
 				     "Other threads waited %s while the work went on, which does "
 				     "not count.",
@@ -185,7 +188,11 @@ void verdict_add_evidence(const struct verdict *verdict, struct finding *finding
 		tell_waits(&witness);
 		tell_starving(&witness);
 	}
-	if (verdict->kind == VERDICT_CPU_BOUND)
+	if (verdict->takes_turns)
+		finding_add_evidence(finding,
+				     "Its threads take turns on one CPU. A runtime's own lock, as "
+				     "in Java, Go or Python, looks like idling here.");
+	else if (verdict->kind == VERDICT_CPU_BOUND)
 		tell_harmless_waits(&witness);
 	if (verdict->figures.oom_kills > 0 && verdict->memory != MEMORY_KILLED)
 		finding_add_evidence(finding,

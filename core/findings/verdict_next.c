@@ -48,6 +48,8 @@ void verdict_point_onward(const struct verdict *verdict, const struct profile *p
 		point_to_code(verdict, profile, finding);
 		if (has_waits)
 			finding->next_analysis = "hotspot";
+		if (verdict->takes_turns)
+			finding->next_analysis = "wait";
 		break;
 	case VERDICT_WAIT_BOUND:
 	case VERDICT_MIXED:

@@ -39,10 +39,10 @@ static const struct part_words {
 	[PART_BLOCKED + REASON_CHILD] = {NULL, "Children", "for a child process",
 					 "The work is in a process that was not recorded: profile "
 					 "that one."},
-	[PART_BLOCKED +
-		REASON_CONDITION] = {NULL, "Conditions", "for work or a timeout",
-				     "Its threads wait on conditions that nothing signals "
-				     "in time. If this is a service, record it under load."},
+	[PART_BLOCKED + REASON_CONDITION] =
+		{NULL, "Conditions", "for timers or conditions",
+		 "Its threads all wait on conditions, which is also how Java and some others "
+		 "sleep. Look for sleeps and timeouts, or record a service under load."},
 	[PART_BLOCKED + REASON_MEMORY] = {NULL, "Memory", "for memory"},
 	[PART_BLOCKED + REASON_OTHER] = {NULL, "Other waits", "for a signal, an event or a device"},
 	[PART_BLOCKED + REASON_UNKNOWN] = {"blocked", "Blocked, reason not seen",

@@ -181,7 +181,7 @@ static void choose_buckets(struct chart *chart, const struct series_total *total
 	double most = fmax(1, fmin((double)limit, floor(VALUE_LIMIT / (double)chart->row_count)));
 
 	finest_ns = fmax(finest_ns, chart->narrowest_ns);
-	chart->bucket_ns = round_bucket_size(fmax(chart->length_ns / most, finest_ns * 0.8));
+	chart->bucket_ns = round_bucket_size(fmax(chart->length_ns / most, finest_ns * 0.6));
 	/* A remainder under half a bucket would be jagged, so it joins the bucket before it. */
 	chart->bucket_count = (size_t)fmax(1, round(chart->length_ns / chart->bucket_ns));
 }

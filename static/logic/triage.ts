@@ -12,6 +12,9 @@ import { launchObstacle } from "./task_form";
 
 export const TRIAGE_SERIES = "target.,machine.";
 
+const BLOCKED_SERIES = ["target.blocked-time", "target.stalled-time"];
+const FEWEST_BUCKETS = 8;
+
 const PART_COLORS: Record<string, string> = {
   user: "user",
   kernel: "kernel",
@@ -22,9 +25,13 @@ const PART_COLORS: Record<string, string> = {
   unknown: "soft",
 };
 
-/** The theme's colour for a part of the time, or for a reason. */
+function reasonColor(name: string): string {
+  return reasonOf(name).variable.slice("--".length);
+}
+
+/** The theme's colour for a part of the time. */
 export function partColor(name: string): string {
-  return PART_COLORS[name] ?? reasonOf(name).variable.slice("--".length);
+  return PART_COLORS[name] ?? reasonColor(name);
 }
 
 export interface TriageChart {
@@ -122,7 +129,8 @@ const MORE_PLANS: ChartPlan[] = [
 function totalText([first, ...rest]: Series[]): string | undefined {
   if (!first || first.name.startsWith("machine.")) return undefined;
   if (first.kind === "level") return first.peak ? `peak ${formatBytes(first.peak)}` : undefined;
-  if (first.total === null) return undefined;
+  // Such a sum may be too low, and the counters have it right.
+  if (first.total === null || first.source !== "measured") return undefined;
   const total = rest.reduce((sum, each) => sum + (each.total ?? 0), first.total);
   return `${formatValue(total, first.unit)} in all`;
 }
@@ -154,21 +162,32 @@ function plannedChart(set: SeriesSet, plan: ChartPlan): TriageChart[] {
   return found.length > 0 ? [chartOf(set, plan, found)] : [];
 }
 
+/** Idle threads are left out, but a program that stalls has at least one thread waiting. */
+function blockedLines(set: SeriesSet): [Series, Line][] {
+  const byReason = new Map<string, [Series, Line]>();
+  for (const series of set.series) {
+    if (!BLOCKED_SERIES.includes(series.name) || !series.total) continue;
+    const reason = series.subject ?? "unknown";
+    const other = byReason.get(reason)?.[1].values ?? [];
+    const values = plainValues(series).map((value, index) =>
+      value === null ? (other[index] ?? null) : Math.max(value, other[index] ?? 0),
+    );
+    const line = { label: reasonOf(reason).label, color: reasonColor(reason), values };
+    byReason.set(reason, [series, line]);
+  }
+  return [...byReason].sort(([a], [b]) => byStackingOrder(a, b)).map(([, found]) => found);
+}
+
 function waitingChart(set: SeriesSet): TriageChart[] {
-  const blocked = set.series
-    .filter(({ name, total }) => name === "target.blocked-time" && total)
-    .sort((a, b) => byStackingOrder(a.subject ?? "", b.subject ?? ""));
   const queue = findSeries(set, "target.run-queue-time");
-  const found = [...(queue ? [queue] : []), ...blocked].map((series): [Series, Line] => {
-    const { label, variable } = reasonOf(series.subject ?? "cpu");
-    const line = { label: series === queue ? "Run queue" : label, color: variable.slice(2) };
-    return [series, { ...line, values: plainValues(series) }];
-  });
+  const found = blockedLines(set);
+  const line = { label: "Run queue", color: reasonColor("cpu"), values: plainValues(queue) };
+  if (queue) found.unshift([queue, line]);
   const plan: ChartPlan = { ...CPU_PLAN, title: "Threads waiting" };
   return found.length > 0 ? [{ ...chartOf(set, plan, found), total: undefined }] : [];
 }
 
-/** For a run without readings. A mode that was not sampled is not known to be idle. */
+/** A mode that was not sampled is not known to be idle. */
 function sampledCpuChart({ timeline, execution, recording }: Summary): TriageChart[] {
   if (!timeline?.user.length) return [];
   const lines = [
@@ -181,10 +200,13 @@ function sampledCpuChart({ timeline, execution, recording }: Summary): TriageCha
   return [{ ...CPU_PLAN, axis, lines: sampled.length > 0 ? sampled : lines }];
 }
 
-/** The charts beside the top functions. */
-export function mainCharts(summary: Summary, set: SeriesSet | undefined): TriageChart[] {
-  const cpu = set ? plannedChart(set, CPU_PLAN) : [];
-  return set && cpu.length > 0 ? [...cpu, ...waitingChart(set)] : sampledCpuChart(summary);
+/** The charts beside the top functions. In a short run, samples show more than readings. */
+export function mainCharts(summary: Summary, set: SeriesSet): TriageChart[] {
+  const read = plannedChart(set, CPU_PLAN);
+  const sampled = sampledCpuChart(summary);
+  const buckets = read[0]?.lines[0]?.values.length ?? 0;
+  const isFiner = sampled[0]?.lines.length === 2 && buckets < FEWEST_BUCKETS;
+  return [...(isFiner || read.length === 0 ? sampled : read), ...waitingChart(set)];
 }
 
 export function moreCharts(set: SeriesSet): TriageChart[] {

@@ -182,10 +182,8 @@ static void *await_child(void *unused)
 static void *alternate(void *unused)
 {
 	while (goes_on()) {
-		double began_ms = now_ms();
-
-		BURN_MS(10);
-		usleep((useconds_t)(1000 * (now_ms() - began_ms)));
+		BURN_MS(11);
+		usleep(9000);
 	}
 	return unused;
 }
@@ -237,8 +235,9 @@ static void *hoard(void *unused)
 	char *bytes = mmap(NULL, FILE_BYTES, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	need(bytes != MAP_FAILED, "mmap");
+	nap(unused);
 	memset(bytes, 1, FILE_BYTES);
-	return compute(unused);
+	return bytes[0] ? unused : bytes;
 }
 
 int main(int argc, char **argv)

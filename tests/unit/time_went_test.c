@@ -150,8 +150,8 @@ static void the_kernels_share_is_of_the_cpu_time(void **state UNUSED)
 
 	stall(syncing, "disk", 380);
 	assert_triage(syncing, "{'kind': 'wait-bound', 'reason': 'disk'}");
-	assert_kind(RUN(.user = 610, .kernel = 390), "cpu-bound");
-	assert_triage(RUN(.user = 590, .kernel = 410), "{'kind': 'kernel-heavy', 'share': 0.41}");
+	assert_kind(RUN(.user = 510, .kernel = 490), "cpu-bound");
+	assert_triage(RUN(.user = 490, .kernel = 510), "{'kind': 'kernel-heavy', 'share': 0.51}");
 }
 
 static void only_others_starve_a_program(void **state UNUSED)
@@ -212,7 +212,7 @@ static void beside_a_busy_thread_only_some_waits_count(void **state UNUSED)
 	assert_kind(saturated, "cpu-bound");
 }
 
-static void workers_that_all_mostly_wait_are_held_up_by_it(void **state UNUSED)
+static struct profile *ten_workers(const char *series, const char *reason)
 {
 	struct profile *profile = RUN(.user = 1000, .threads = 10);
 
@@ -220,8 +220,17 @@ static void workers_that_all_mostly_wait_are_held_up_by_it(void **state UNUSED)
 	VECTOR_RESIZE(&profile->threads, 10);
 	for (size_t i = 0; i < profile->samples.count; i++)
 		profile->samples.items[i].thread = i % 10;
-	spend(profile, "target.blocked-time", "network", 9000);
-	assert_triage(profile, "{'kind': 'wait-bound', 'reason': 'network'}");
+	spend(profile, series, reason, 9000);
+	return profile;
+}
+
+static void workers_that_all_mostly_wait_are_held_up_by_it(void **state UNUSED)
+{
+	assert_triage(ten_workers("target.blocked-time", "network"),
+		      "{'kind': 'wait-bound', 'reason': 'network'}");
+	assert_triage(ten_workers("target.idle-time", "condition"),
+		      "{'kind': 'cpu-bound', 'next': {'analysis': 'wait'}}");
+	assert_triage(beside_one_busy_thread("target.idle-time", "condition"), "{'next': null}");
 }
 
 static void a_moment_of_many_waiters_counts_as_a_moment(void **state UNUSED)

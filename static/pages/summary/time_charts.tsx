@@ -35,8 +35,9 @@ function Charts({ charts, look }: { charts: TriageChart[]; look: string }): VNod
 }
 
 export function MainCharts({ summary, series }: Props): VNode | null {
-  const charts = useMemo(() => mainCharts(summary, series.data), [summary, series.data]);
-  if (series.data && charts.length === 0) return null;
+  const { data } = series;
+  const charts = useMemo(() => (data ? mainCharts(summary, data) : []), [summary, data]);
+  if (data && charts.length === 0) return null;
   return (
     <Panel title={summary.repeats ? "One execution after another" : "Over time"}>
       <Loaded resource={series}>{() => <Charts charts={charts} look="main-charts" />}</Loaded>
