@@ -132,6 +132,9 @@ struct text_table compare_table_counters(const json_t *comparison)
 
 		if (isnan(number_or_nan(row, "baseline")) && isnan(number_or_nan(row, "candidate")))
 			continue;
+		if (number_or_nan(row, "baseline") == 0 && number_or_nan(row, "candidate") == 0 &&
+		    !text_equals(unit, "ns"))
+			continue;
 		add_values(&table, row, unit, unit);
 		if (text_equals(source, "measured") || text_equals(source, "unavailable"))
 			text_table_add(&table, name);

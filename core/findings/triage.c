@@ -77,7 +77,7 @@ json_t *triage_to_json(const struct survey *survey)
 	for (size_t i = 0; i < ARRAY_LENGTH(members); i++)
 		json_object_set(json, members[i], json_object_get(told, members[i]));
 	json_set_bool(json, "verdict", verdict->kind < VERDICT_MIXED);
-	json_set_text(json, "basis", verdict->time.is_of_cpus ? "cpus" : "elapsed");
+	json_set_text(json, "basis", verdict->figures.is_of_cpus ? "cpus" : "elapsed");
 	json_set_quantity(json, "total_ns",
 			  verdict->time.whole_ns > 0 ? round(verdict->time.whole_ns) : NAN);
 	json_object_set_new(json, "parts", parts_to_json(&verdict->time));

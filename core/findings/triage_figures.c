@@ -191,8 +191,7 @@ static void read_phases(const struct reader *reader, const double *lengths_ns,
 			spread_over_phases(reading, lengths_ns[reading->execution], count,
 					   slots[reading->series]);
 	}
-	figures->states_source =
-		figures->target == TARGET_SYSTEM ? SOURCE_UNAVAILABLE : SOURCE_ESTIMATED;
+	figures->states_source = SOURCE_ESTIMATED;
 }
 
 void triage_figures_gather(const struct profile *profile, struct triage_figures *figures)
@@ -200,8 +199,12 @@ void triage_figures_gather(const struct profile *profile, struct triage_figures 
 	AUTO_FREE struct series_total *totals = series_totals(profile, NO_INDEX);
 	AUTO_FREE double *lengths_ns = triage_execution_lengths(profile);
 	const struct reader reader = {profile, totals};
+	bool is_of_cgroup = json_get_text(json_object_get(profile->facts, "task"), "cgroup");
 
-	*figures = (struct triage_figures){.target = profile_target(profile)};
+	*figures = (struct triage_figures){
+		.is_of_cpus = profile_target(profile) == TARGET_SYSTEM && !is_of_cgroup,
+		.is_of_cgroup = is_of_cgroup,
+	};
 	read_times(&reader, lengths_ns, figures);
 	read_target(&reader, figures);
 	read_machine(&reader, figures);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/profile/profile.h"
-#include "core/profile/task_spec.h"
 #include "core/profile/waiting.h"
 
 #define PHASE_LIMIT 16
@@ -17,7 +16,8 @@ struct phase {
 
 /* Sums are over all executions, and never negative. What was not measured is NAN. */
 struct triage_figures {
-	enum target_kind target;
+	bool is_of_cpus; /* the target is whatever runs on some or all CPUs */
+	bool is_of_cgroup;
 	bool is_unfinished;
 	bool was_killed;
 	double elapsed_ns;
@@ -56,7 +56,7 @@ struct triage_figures {
 		double io_pressure_ns;
 	} machine;
 
-	/* Of `phases`: measured from every switch, estimated from looks, or unavailable. */
+	/* Of `phases`: measured from every switch, or estimated from looks. */
 	enum value_source states_source;
 	enum value_source queue_source;
 	struct phase phases[PHASE_LIMIT];

@@ -183,7 +183,7 @@ static void add_steps(const struct sweep *sweep, size_t executions, struct triag
 void triage_figures_use_waits(const struct profile *profile, struct triage_figures *figures)
 {
 	if (metric_find(profile, WAIT_TIME_METRIC) == NO_INDEX || !profile->thread_times.count ||
-	    figures->target == TARGET_SYSTEM || figures->elapsed_ns <= 0)
+	    figures->is_of_cpus || figures->elapsed_ns <= 0)
 		return;
 
 	AUTO(sweep) struct sweep sweep = {

@@ -206,7 +206,6 @@ static void divide_cpus(const struct triage_figures *figures, struct time_divisi
 	} claims[] = {
 		{PART_USER, figures->user_ns},
 		{PART_KERNEL, figures->system_ns},
-		{PART_THROTTLED, figures->throttled_ns},
 		{PART_STOLEN, figures->machine.steal_ns * part},
 		{PART_BLOCKED + REASON_DISK, figures->machine.iowait_ns * part},
 		{PART_IDLE, INFINITY},
@@ -214,7 +213,6 @@ static void divide_cpus(const struct triage_figures *figures, struct time_divisi
 	double cpu_ns = figures->user_ns + figures->system_ns;
 	double left_ns = fmax(figures->elapsed_ns * cpus, cpu_ns);
 
-	division->is_of_cpus = true;
 	division->whole_ns = left_ns;
 	for (size_t i = 0; i < ARRAY_LENGTH(claims); i++) {
 		division->ns[claims[i].part] = fmin(left_ns, or_zero(claims[i].ns));
@@ -231,7 +229,7 @@ void time_divide(const struct profile *profile, const struct triage_figures *fig
 	*division = (struct time_division){.others_ns = others_ns < 0 ? 0 : others_ns};
 	division->sources[PART_STOLEN] = SOURCE_ESTIMATED;
 	division->sources[PART_UNKNOWN] = SOURCE_UNAVAILABLE;
-	if (figures->states_source == SOURCE_UNAVAILABLE) {
+	if (figures->is_of_cpus) {
 		divide_cpus(figures, division);
 		return;
 	}

@@ -16,9 +16,7 @@ enum time_part {
 };
 
 struct time_division {
-	/* The whole is the time of a set of CPUs, as a target without threads of its own has it. */
-	bool is_of_cpus;
-	double whole_ns;
+	double whole_ns; /* the elapsed time; of a target that is some CPUs, the time of them all */
 	double ns[PART_COUNT]; /* they add up to the whole */
 	enum value_source sources[PART_COUNT];
 

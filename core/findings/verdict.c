@@ -2,6 +2,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/memory.h"
+#include "core/query/system/machine_use.h"
 
 #define SHORTEST_RUN_NS (100.0 * NS_PER_MS)
 #define SHORTEST_EXECUTION_NS (10.0 * NS_PER_MS)
@@ -30,7 +31,7 @@ static enum memory_sign find_memory_sign(const struct verdict *verdict)
 			   (figures->major_faults >= FEWEST_PAGES &&
 			    figures->refaults >= figures->major_faults);
 	bool swaps = figures->machine.swap_in_bytes >= FEWEST_PAGES * SMALLEST_PAGE_BYTES &&
-		     (time->is_of_cpus || figures->swapped_bytes > 0);
+		     (figures->is_of_cpus || figures->swapped_bytes > 0);
 	bool faults = figures->major_faults >= FEWEST_PAGES / 10.0;
 	double stall_ns = MEMORY_SHARE * figures->elapsed_ns;
 
@@ -39,11 +40,11 @@ static enum memory_sign find_memory_sign(const struct verdict *verdict)
 	if (figures->limit_hits > 0 && figures->refaults >= FEWEST_PAGES && reads_again &&
 	    (figures->read_bytes >= FEWEST_PAGES * SMALLEST_PAGE_BYTES || faults))
 		return MEMORY_THRASHING;
-	if (swaps && (faults || time->is_of_cpus))
+	if (swaps && (faults || figures->is_of_cpus))
 		return MEMORY_SWAPPING;
 	if (figures->memory_stall_ns >= stall_ns ||
 	    time->ns[PART_BLOCKED + REASON_MEMORY] >= MEMORY_SHARE * time->whole_ns ||
-	    (figures->machine.memory_pressure_ns >= stall_ns && (faults || time->is_of_cpus)))
+	    (figures->machine.memory_pressure_ns >= stall_ns && (faults || figures->is_of_cpus)))
 		return MEMORY_STALLING;
 	return MEMORY_FINE;
 }
@@ -175,13 +176,12 @@ static enum verdict_kind judge(struct verdict *verdict, const struct profile *pr
 		return VERDICT_TOO_SHORT;
 	if (!has_data)
 		return VERDICT_NO_DATA;
-	return verdict->time.is_of_cpus ? judge_cpus(verdict) : judge_program(verdict);
+	return verdict->figures.is_of_cpus ? judge_cpus(verdict) : judge_program(verdict);
 }
 
 struct verdict *verdict_reach(const struct profile *profile)
 {
-	if (text_equals(json_get_text(json_object_get(profile->facts, "task"), "analysis"),
-			"system"))
+	if (profile_is_system(profile))
 		return NULL;
 
 	struct verdict *verdict = NEW(struct verdict);

@@ -54,7 +54,7 @@ void verdict_point_onward(const struct verdict *verdict, const struct profile *p
 	case VERDICT_WAIT_BOUND:
 	case VERDICT_MIXED:
 		finding->view = has_waits ? "waits" : NULL;
-		if (!has_waits && !verdict->time.is_of_cpus)
+		if (!has_waits && !verdict->figures.is_of_cpus)
 			finding->next_analysis = "wait";
 		else if (is_on_disk)
 			finding->next_analysis = "system";

@@ -62,6 +62,13 @@ const char *time_part_label(size_t part)
 	return part_words[part].label;
 }
 
+static const char *subject_of(const struct verdict *verdict)
+{
+	if (verdict->figures.is_of_cpus)
+		return "machine";
+	return verdict->figures.is_of_cgroup ? "cgroup" : "program";
+}
+
 static void say(struct finding *finding, const char *title, char *rest, const char *advice)
 {
 	finding->title = text_copy(title);
@@ -78,19 +85,20 @@ static void explain_waiting(const struct verdict *verdict, const char *share,
 	AUTO_FREE char *title = text_format("Waiting %s", cause->phrase);
 	AUTO_FREE char *part = units_format_share(cause_share);
 
-	if (verdict->time.is_of_cpus)
+	if (verdict->figures.is_of_cpus)
 		say(finding, title,
 		    text_format(
 			    "the CPUs stood idle with storage requests open for %s of their time",
 			    share),
 		    cause->advice);
 	else if (verdict->share - cause_share < 0.05)
-		say(finding, title, text_format("that takes %s of the program's time", part),
+		say(finding, title,
+		    text_format("that takes %s of the %s's time", part, subject_of(verdict)),
 		    cause->advice);
 	else
 		say(finding, title,
-		    text_format("that takes %s of the program's time, and all its waits %s", part,
-				share),
+		    text_format("that takes %s of the %s's time, and all its waits %s", part,
+				subject_of(verdict), share),
 		    cause->advice);
 }
 
@@ -121,12 +129,11 @@ static void explain_mixed(const struct verdict *verdict, struct finding *finding
 
 	if (unknown_share >= 0.2)
 		say(finding, "No verdict",
-		    text_format("where %s of the program's time went could not be seen", unknown),
-		    NULL);
+		    text_format("where %s of the time went could not be seen", unknown), NULL);
 	else
 		say(finding, "Mixed",
-		    text_format("the program runs for %s of its time, and is blocked for %s",
-				running, blocked),
+		    text_format("the %s runs for %s of its time, and is blocked for %s",
+				subject_of(verdict), running, blocked),
 		    "Both its hot functions and its waits are worth a look.");
 }
 
@@ -150,15 +157,15 @@ static void explain_none(const struct verdict *verdict, struct finding *finding)
 
 void verdict_explain(const struct verdict *verdict, struct finding *finding)
 {
-	bool is_of_cpus = verdict->time.is_of_cpus;
+	bool is_of_cpus = verdict->figures.is_of_cpus;
 	AUTO_FREE char *share = units_format_share(verdict->share);
 
 	switch (verdict->kind) {
 	case VERDICT_CPU_BOUND:
 		say(finding, "CPU-bound",
-		    is_of_cpus
-			    ? text_format("the CPUs are busy for %s of their time", share)
-			    : text_format("running on a CPU takes %s of the program's time", share),
+		    is_of_cpus ? text_format("the CPUs are busy for %s of their time", share)
+			       : text_format("running on a CPU takes %s of the %s's time", share,
+					     subject_of(verdict)),
 		    "Make the hottest functions cheaper, or call them less often.");
 		break;
 	case VERDICT_KERNEL_HEAVY:
@@ -173,10 +180,8 @@ void verdict_explain(const struct verdict *verdict, struct finding *finding)
 		break;
 	case VERDICT_CPU_STARVED:
 		say(finding, "Starved of CPU",
-		    text_format("the %s could not run for %s of %s time, mainly %s",
-				is_of_cpus ? "target" : "program", share,
-				is_of_cpus ? "the CPUs'" : "its",
-				part_words[verdict->cause].phrase),
+		    text_format("the %s could not run for %s of its time, mainly %s",
+				subject_of(verdict), share, part_words[verdict->cause].phrase),
 		    part_words[verdict->cause].advice);
 		break;
 	case VERDICT_MEMORY_SHORT:
@@ -187,7 +192,7 @@ void verdict_explain(const struct verdict *verdict, struct finding *finding)
 		break;
 	case VERDICT_IDLE:
 		say(finding, "CPU to spare",
-		    text_format("the target uses %s of the CPUs' time", share),
+		    text_format("the CPUs are busy for %s of their time", share),
 		    "One process can still be held up. Record it by itself for a verdict of its "
 		    "own.");
 		break;

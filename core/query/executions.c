@@ -160,7 +160,10 @@ json_t *counters_to_json(const struct profile *profile)
 
 		struct counter_sum *sum = &sums.items[index];
 
-		sum->value += (double)counter->value;
+		if (counter_is_peak(profile_string(profile, counter->name)))
+			sum->value = fmax(sum->value, (double)counter->value);
+		else
+			sum->value += (double)counter->value;
 		if (counter->source > sum->weakest->source)
 			sum->weakest = counter;
 	}

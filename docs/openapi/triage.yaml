@@ -92,5 +92,5 @@ schemas:
     properties:
       analysis: {type: string}
       label: {type: string}
-      changes: {type: object, description: The task's fields that differ. Null clears one.}
+      changes: {type: object, description: The task's fields that differ.}
       command: {type: [string, "null"], description: The same for a shell.}

@@ -14,7 +14,7 @@ export interface TimePart {
 export interface NextAnalysis {
   analysis: string;
   label: string;
-  /** The fields of the task that differ. Null clears one. */
+  /** The fields of the task that differ. */
   changes: Spec;
   command: string | null;
 }

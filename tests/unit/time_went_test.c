@@ -316,6 +316,14 @@ static void a_system_is_judged_by_its_cpus(void **state UNUSED)
 		      " 'perfboard record -o system.perfboard --analysis system --duration 10'}}");
 }
 
+static void a_cgroup_is_judged_like_a_program(void **state UNUSED)
+{
+	struct profile *profile = whole_system((struct usage){.user = 1000}, 0);
+
+	sketch_set_fact(profile, "task", "{'cgroup': '/web'}");
+	assert_triage(profile, "{'kind': 'cpu-bound', 'basis': 'elapsed'}");
+}
+
 static void add_thread(struct profile *profile, int64_t from_ms, int64_t to_ms, const char *reason)
 {
 	uint32_t thread = VECTOR_PUSH(&profile->threads, (struct thread){0});
@@ -362,6 +370,20 @@ static void the_next_command_has_the_same_settings(void **state UNUSED)
 				    " 'command': 'perfboard record -o hotspot.perfboard -- app'}}");
 	sketch_set_fact(without_rights, "recording", "{'range': 'user'}");
 	assert_triage(without_rights, "{'next': null, 'link': null}");
+}
+
+static void peaks_do_not_add_up_over_executions(void **state UNUSED)
+{
+	AUTO(profile) struct profile *profile = RUN(.user = 1000);
+	uint32_t name = profile_intern(profile, "peak-resident-bytes");
+
+	VECTOR_PUSH(&profile->executions, profile->executions.items[0]);
+	VECTOR_PUSH(&profile->counters, (struct counter){0, name, .value = 30});
+	VECTOR_PUSH(&profile->counters, (struct counter){1, name, .value = 20});
+
+	AUTO_JSON json_t *summary = summarize(profile);
+
+	assert_json(summary, "counters", "[{'value': 30}]");
 }
 
 static json_t *chart(const struct profile *profile, struct series_request request)
@@ -461,8 +483,10 @@ int main(void)
 		cmocka_unit_test(memory_is_short_if_paging_costs_time),
 		cmocka_unit_test(it_does_not_guess),
 		cmocka_unit_test(a_system_is_judged_by_its_cpus),
+		cmocka_unit_test(a_cgroup_is_judged_like_a_program),
 		cmocka_unit_test(a_wait_run_is_judged_by_its_samples),
 		cmocka_unit_test(the_next_command_has_the_same_settings),
+		cmocka_unit_test(peaks_do_not_add_up_over_executions),
 		cmocka_unit_test(series_have_rates_levels_and_gaps),
 		cmocka_unit_test(any_values_are_survived),
 	};

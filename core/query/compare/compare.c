@@ -5,6 +5,7 @@
 #include "core/query/compare/compare_waits.h"
 #include "core/query/compare/differences.h"
 #include "core/query/compare/verdict.h"
+#include "core/query/executions.h"
 #include "core/query/report.h"
 #include "core/query/system/compare_systems.h"
 #include "core/query/system/machine_use.h"
@@ -48,8 +49,9 @@ static void set_counters(json_t *json, const struct trial *trial, const measure_
 
 	VECTOR_EACH(measure, measures) {
 		bool is_constant = measure->kind == MEASURE_ELAPSED && divisor == PER_SECOND;
+		bool has_no_rate = counter_is_peak(measure->name) && divisor != PER_EXECUTION;
 
-		if (measure->kind != MEASURE_SAMPLES && !is_constant)
+		if (measure->kind != MEASURE_SAMPLES && !is_constant && !has_no_rate)
 			json_array_append_new(
 				counters, counter_to_json(&model, measure, trial_is_fair(trial)));
 	}

@@ -50,6 +50,9 @@ function Counters({ comparison }: { comparison: Comparison }): VNode {
   const { counters, counter_scale, executions, work } = comparison;
   const known = counters.filter(({ baseline, candidate }) => (baseline ?? candidate) !== null);
   const unknown = counters.filter((counter) => !known.includes(counter));
+  const zero = known.filter(
+    ({ baseline, candidate, unit }) => baseline === 0 && candidate === 0 && unit !== "ns",
+  );
   return (
     <Panel title="Counters" aside={scaleLabel(counter_scale, work.unit)}>
       <table class="compared-values">
@@ -64,9 +67,11 @@ function Counters({ comparison }: { comparison: Comparison }): VNode {
           </tr>
         </thead>
         <tbody>
-          {known.map((counter) => (
-            <CounterRow key={counter.name} counter={counter} scale={counter_scale} />
-          ))}
+          {known
+            .filter((counter) => !zero.includes(counter))
+            .map((counter) => (
+              <CounterRow key={counter.name} counter={counter} scale={counter_scale} />
+            ))}
         </tbody>
       </table>
       {known.some(({ noise }) => noise !== null) &&
@@ -75,6 +80,9 @@ function Counters({ comparison }: { comparison: Comparison }): VNode {
             Single runs do not show how much these vary, so their noise is assumed.
           </p>
         )}
+      {zero.length > 0 && (
+        <p class="footnote">Zero in both runs: {zero.map(({ label }) => label).join(", ")}.</p>
+      )}
       {unknown.length > 0 && (
         <p class="footnote" title={unknown[0]?.note ?? undefined}>
           Unavailable in both runs: {unknown.map(({ label }) => label).join(", ")}.

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import type { Figure, Repeats } from "../../api/run_types";
 import { Tag } from "../../components/labels";
 import { Panel } from "../../components/panel";
@@ -17,18 +18,30 @@ const STATISTICS: [label: string, text: (figure: Figure) => string][] = [
   ["Standard deviation", spreadText],
 ];
 
+const MAIN_COUNTERS = ["cycles", "instructions", "context-switches", "peak-resident-bytes"];
+
 /** Each execution of a repeated run, and how much they differ. */
 export function Executions({ repeats, view }: { repeats: Repeats; view: ViewProps }): VNode {
   const { executions, finished, planned } = repeats;
-  const figures = repeats.figures.filter(({ name }) => name !== "task-clock");
+  const [showsAll, setShowsAll] = useState(false);
+  const all = repeats.figures.filter(({ name }) => name !== "task-clock");
+  const main = all.filter(({ kind, name }) => kind !== "counter" || MAIN_COUNTERS.includes(name));
+  const figures = showsAll ? all : main;
   const isMixed = finished > 0 && finished < executions.length;
   return (
     <Panel
       title="Executions"
       aside={
-        <span class="muted">
-          {finished} of {planned} finished
-        </span>
+        <>
+          {main.length < all.length && (
+            <button type="button" class="link-button" onClick={() => setShowsAll(!showsAll)}>
+              {showsAll ? "Fewer counters" : "All counters"}
+            </button>
+          )}
+          <span class="muted">
+            {finished} of {planned} finished
+          </span>
+        </>
       }
     >
       <div class="executions">
