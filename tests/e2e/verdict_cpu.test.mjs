@@ -5,7 +5,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { binary, root, scratch } from "./support/perfboard.mjs";
-import { isRoot, needsProgram } from "./support/profiles.mjs";
+import { needsProgram } from "./support/profiles.mjs";
 import {
   assertVerdict,
   counter,
@@ -52,13 +52,10 @@ test("eight threads that have their CPU to themselves are not starved", (t) =>
   expectRunning(t, onOneCpu(troubles("crowd")), "cpu-bound"));
 
 test("one that shares its CPU with other programs is starved", (t) => {
-  const [program, ...words] = [
-    ...(isRoot ? ["nice", "-n", "-20"] : []),
-    ...onOneCpu(troubles("crowd", 20_000)),
-  ];
+  const [program, ...words] = onOneCpu(troubles("crowd", 20_000));
   const rival = spawn(program, words);
   t.after(() => rival.kill());
-  const result = judge(onOneCpu(troubles("compute", 600)));
+  const result = judge(onOneCpu(troubles("compute", 600)), [], { goesFirst: false });
   assertVerdict(result, "cpu-starved", "run-queue");
   assert.equal(result.triage.next.analysis, "system");
 });

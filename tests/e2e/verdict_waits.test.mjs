@@ -57,14 +57,14 @@ for (const analysis of ["hotspot", "wait"]) {
     );
   });
 
-  test(`${analysis}: in a pipeline, the stage that sleeps is blamed, not those that wait for it`, (t) => {
+  test(`${analysis}: in a pipeline, a stage is blamed, not those that wait for it`, (t) => {
     const pipeline = ["sh", "-c", '"$@" | cat | cat', "sh", ...troubles("network")];
     expectWaiting(t, () => judge(pipeline, flags), "network");
   });
 }
 
 test("an ordinary user gets the same verdict", { skip: needsOrdinaryUser }, (t) =>
-  expectWaiting(t, () => judge(troubles("network"), [], asOrdinaryUser()), "network"),
+  expectWaiting(t, () => judge(troubles("network"), [], { ...asOrdinaryUser(), goesFirst: false }), "network"),
 );
 
 test("so does a repeated run with a delay", (t) =>

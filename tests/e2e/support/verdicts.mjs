@@ -14,9 +14,9 @@ export function troubles(way, milliseconds = 400, file = "") {
 }
 
 /** The report of a command, however it ends. Root gives it the CPUs before other programs. */
-export function judge(command, flags = [], options = {}) {
+export function judge(command, flags = [], { goesFirst = isRoot, ...options } = {}) {
   const file = options.file ?? join(scratch(), "run.perfboard");
-  const first = isRoot ? ["nice", "-n", "-20"] : [];
+  const first = goesFirst ? ["nice", "-n", "-20"] : [];
   const args = ["record", "-o", file, "--call-stack", "none", ...flags, "--", ...first, ...command];
   const { stderr } = perfboard(args, { stdio: ["ignore", "ignore", "pipe"], ...options });
   assert.ok(existsSync(file), stderr);
