@@ -216,6 +216,12 @@ struct counter {
 	int64_t value;
 };
 
+/* Such a counter is a high-water mark: it neither adds up, nor has a rate. */
+static inline bool counter_is_peak(const char *name)
+{
+	return text_starts_with(name, "peak-");
+}
+
 /*
  * Samples are in no particular order. One of waiting is a span: it starts at `time_ns` and lasts
  * for its weight. Short waits that are alike and close together may share a sample.

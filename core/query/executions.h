@@ -37,12 +37,6 @@ static inline double time_if_known(int64_t time_ns)
 /* A summary's "execution". Times are sums. */
 json_t *executions_to_json(const struct profile *profile);
 
-/* Such a counter is a high-water mark: it neither adds up, nor has a rate. */
-static inline bool counter_is_peak(const char *name)
-{
-	return text_starts_with(name, "peak-");
-}
-
 /* A report's "counters": one for each name, summed over the executions, or their highest peak. */
 json_t *counters_to_json(const struct profile *profile);
 

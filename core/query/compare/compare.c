@@ -5,7 +5,6 @@
 #include "core/query/compare/compare_waits.h"
 #include "core/query/compare/differences.h"
 #include "core/query/compare/verdict.h"
-#include "core/query/executions.h"
 #include "core/query/report.h"
 #include "core/query/system/compare_systems.h"
 #include "core/query/system/machine_use.h"
