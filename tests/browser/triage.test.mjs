@@ -42,29 +42,25 @@ recordingTest(
   },
 );
 
-recordingTest(
-  "another's task leads to the form, and a viewer has no button",
-  async ({ page, server }) => {
-    const admin = server.addUser("admin", "admin");
-    server.addUser("member", "member", userInfo().username);
-    server.addUser("viewer", "viewer");
-    const { latest_run } = await admin.runTask({
-      command: sleeper(),
-      environment: { WORD: "secret" },
-    });
+async function visitAdminsRun(page, server, role, account) {
+  const settings = { command: sleeper(), environment: { WORD: "secret" } };
+  const { latest_run } = await server.addUser("admin", "admin").runTask(settings);
+  server.addUser("visitor", role, account);
+  await logIn(page, server, "visitor", `runs/${latest_run.id}`);
+  await panel(page).getByText("Waiting for timers").waitFor();
+}
 
-    await logIn(page, server, "member", `runs/${latest_run.id}`);
-    await link(page, "Analyse the waits…").click();
-    await page.getByText("The environment was not copied.").waitFor();
-    assert.ok(await page.getByRole("radio", { name: "Waits and locks" }).isChecked());
+recordingTest("another's task leads to the form", async ({ page, server }) => {
+  await visitAdminsRun(page, server, "member", userInfo().username);
+  await link(page, "Analyse the waits…").click();
+  await page.getByText("The environment was not copied.").waitFor();
+  assert.ok(await page.getByRole("radio", { name: "Waits and locks" }).isChecked());
+});
 
-    await page.context().clearCookies();
-    await page.goto("about:blank");
-    await logIn(page, server, "viewer", `runs/${latest_run.id}`);
-    await panel(page).getByText("Waiting for timers").waitFor();
-    assert.equal(await panel(page).locator("a, button").count(), 0);
-  },
-);
+recordingTest("a viewer has no button", async ({ page, server }) => {
+  await visitAdminsRun(page, server, "viewer");
+  assert.equal(await panel(page).locator("a, button").count(), 0);
+});
 
 recordingTest("a viewed file shows the command instead", async ({ page }) => {
   const { api } = await viewFiles(page, [record(sleeper())]);

@@ -9,6 +9,8 @@ import { needsProgram } from "./support/profiles.mjs";
 import {
   assertVerdict,
   counter,
+  diskFile,
+  hadCpus,
   judge,
   shareOf,
   troubles,
@@ -59,6 +61,24 @@ test("one that shares its CPU with other programs is starved", (t) => {
   assertVerdict(result, "cpu-starved", "run-queue");
   assert.equal(result.triage.next.analysis, "system");
 });
+
+// A fast disk leaves much of their time to the kernel, so they need a CPU too.
+for (const analysis of ["hotspot", "wait"]) {
+  test(`${analysis}: small synchronous writes are waiting for the disk`, (t) => {
+    const file = diskFile(t);
+    if (!file) return;
+    const attempt = () => judge(troubles("sync", 400, file), ["--analysis", analysis]);
+    const isOffCpu = (result) =>
+      counter(result, "task-clock") + counter(result, "run-queue-time") <
+      0.6 * result.triage.total_ns;
+    whenUndisturbed(
+      t,
+      attempt,
+      (result) => hadCpus(result) && isOffCpu(result),
+      (result) => assertVerdict(result, "wait-bound", "disk"),
+    );
+  });
+}
 
 test("half work and half sleep is called mixed", (t) =>
   whenUndisturbed(

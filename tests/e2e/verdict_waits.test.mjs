@@ -8,7 +8,8 @@ import { binary, output, report, scratch } from "./support/perfboard.mjs";
 import { asOrdinaryUser, needsOrdinaryUser } from "./support/profiles.mjs";
 import {
   assertVerdict,
-  counter,
+  diskFile,
+  hadCpus,
   judge,
   limitedCgroup,
   shareOf,
@@ -16,18 +17,8 @@ import {
   whenUndisturbed,
 } from "./support/verdicts.mjs";
 
-const hadCpus = (result) => shareOf(result, "run-queue", "stolen") < 0.3;
-
 function expectWaiting(t, attempt, reason) {
   whenUndisturbed(t, attempt, hadCpus, (result) => assertVerdict(result, "wait-bound", reason));
-}
-
-function diskFile(t) {
-  const folder = scratch();
-  const type = execFileSync("stat", ["-f", "-c", "%T", folder], { encoding: "utf8" }).trim();
-  if (!["tmpfs", "ramfs"].includes(type)) return join(folder, "data");
-  t.skip("the temporary folder is not on a disk");
-  return null;
 }
 
 for (const analysis of ["hotspot", "wait"]) {
@@ -42,21 +33,6 @@ for (const analysis of ["hotspot", "wait"]) {
       expectWaiting(t, () => judge(troubles(way), flags), reason));
   }
 
-  test(`${analysis}: small synchronous writes are waiting for the disk`, (t) => {
-    const file = diskFile(t);
-    if (!file) return;
-    const attempt = () => judge(troubles("sync", 400, file), flags);
-    const isOffCpu = (result) =>
-      counter(result, "task-clock") + counter(result, "run-queue-time") <
-      0.6 * result.triage.total_ns;
-    whenUndisturbed(
-      t,
-      attempt,
-      (result) => hadCpus(result) && isOffCpu(result),
-      (result) => assertVerdict(result, "wait-bound", "disk"),
-    );
-  });
-
   test(`${analysis}: in a pipeline, a stage is blamed, not those that wait for it`, (t) => {
     const pipeline = ["sh", "-c", '"$@" | cat | cat', "sh", ...troubles("network")];
     expectWaiting(t, () => judge(pipeline, flags), "network");
@@ -64,7 +40,11 @@ for (const analysis of ["hotspot", "wait"]) {
 }
 
 test("an ordinary user gets the same verdict", { skip: needsOrdinaryUser }, (t) =>
-  expectWaiting(t, () => judge(troubles("network"), [], { ...asOrdinaryUser(), goesFirst: false }), "network"),
+  expectWaiting(
+    t,
+    () => judge(troubles("network"), [], { ...asOrdinaryUser(), goesFirst: false }),
+    "network",
+  ),
 );
 
 test("so does a repeated run with a delay", (t) =>

@@ -1,5 +1,6 @@
 // Records programs for their verdicts, also in cgroups with limits.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { compile, perfboard, report, scratch } from "./perfboard.mjs";
@@ -34,13 +35,24 @@ export function shareOf({ triage }, ...names) {
 
 export const counter = ({ counters }, name) => counters.find((each) => each.name === name).value;
 
+export const hadCpus = (result) => shareOf(result, "run-queue", "stolen") < 0.3;
+
+/** A path for a file on a disk; or null, and the test is skipped. */
+export function diskFile(t) {
+  const folder = scratch();
+  const type = execFileSync("stat", ["-f", "-c", "%T", folder], { encoding: "utf8" }).trim();
+  if (!["tmpfs", "ramfs"].includes(type)) return join(folder, "data");
+  t.skip("the temporary folder is not on a disk");
+  return null;
+}
+
 /** A program that was kept from the CPUs is rightly called starved, which settles nothing. */
 export function whenUndisturbed(t, attempt, isUndisturbed, check) {
   for (let tries = 0; tries < 3; tries++) {
     const result = attempt();
     if (isUndisturbed(result)) return check(result);
   }
-  t.skip("other programs took too much of the CPUs");
+  t.skip("the machine was too busy to tell");
 }
 
 function makeCgroup(controller, limits) {
