@@ -77,8 +77,8 @@ static struct error *try_looking(const struct account *account)
 		return NULL;
 	if (outcome == LOOK_UNTRIED)
 		return error_create(ERROR_FAILED, NULL, "No process could be started to try it on");
-	return denial_explain(0, outcome == LOOK_CALL_MISSING ? ENOENT : EPERM,
-			      outcome == LOOK_MEMORY_DENIED);
+	return denial_error(denial_examine(0, outcome == LOOK_CALL_MISSING ? ENOENT : EPERM,
+					   outcome == LOOK_MEMORY_DENIED));
 }
 
 static void check_method(json_t *checks)

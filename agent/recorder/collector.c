@@ -104,8 +104,11 @@ static void handle(struct collector *collector, const struct perf_record *record
 {
 	struct record_tally *tally = &collector->harvest.tally;
 
-	if (record->kind != RECORD_SAMPLE && record->kind < RECORD_SWITCH_SAMPLE)
+	if (record->kind != RECORD_SAMPLE && record->kind < RECORD_SWITCH_SAMPLE) {
+		if (collector->waits)
+			wait_tracker_expect_change(collector->waits, record->time_ns);
 		stack_walker_forget_returns(&collector->walker);
+	}
 	switch (record->kind) {
 	case RECORD_SAMPLE:
 		add_sample(collector, record);

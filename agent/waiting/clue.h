@@ -13,6 +13,9 @@ enum {
 	CLUE_FIXED_COUNT
 };
 
+/* Added to an index where the wait was not seen itself, but is like one that was. */
+#define CLUE_ESTIMATED (1U << 31)
+
 enum {
 	CLUE_LARGE_VALUE = 4
 };

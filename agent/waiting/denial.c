@@ -5,6 +5,7 @@
 
 #include "agent/process/file_owner.h"
 #include "core/base/file.h"
+#include "core/profile/problem.h"
 
 enum {
 	/* At this level not even root may look, and only a reboot lowers it. */
@@ -68,18 +69,31 @@ static bool has_other_id(uint32_t pid)
 	}
 }
 
-struct error *denial_explain(uint32_t pid, int code, bool is_of_memory)
+struct denial_facts denial_examine(uint32_t pid, int code, bool is_of_memory)
 {
 	AUTO_FREE char *path = text_format("/proc/%u/stat", pid);
 	bool is_root = geteuid() == 0;
 	struct stat status;
 
-	return denial_error((struct denial_facts){
+	return (struct denial_facts){
 		.code = code,
 		.is_of_memory = is_of_memory,
 		.yama_scope = denial_yama_scope(),
 		.is_of_another = !is_root && has_other_id(pid),
 		/* The files of such a process are root's. */
 		.is_non_dumpable = !is_root && stat(path, &status) == 0 && status.st_uid == 0,
-	});
+	};
+}
+
+void denial_warn(struct denial_facts facts, json_t *warnings)
+{
+	if (!facts.code)
+		return;
+
+	AUTO(error) struct error *error = denial_error(facts);
+
+	problem_add(warnings, "wait-stacks-closed", error->remedy,
+		    "Some blocked threads could not be looked into, so their waits are timed but "
+		    "have no stacks. %s",
+		    error->message);
 }

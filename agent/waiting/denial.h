@@ -5,14 +5,11 @@
 #include <stdint.h>
 
 #include "core/base/error.h"
-
-/* For the errno of a look at process `pid`, at its system call or else at its memory. */
-struct error *denial_explain(uint32_t pid, int code, bool is_of_memory);
+#include "core/base/json.h"
 
 /* kernel.yama.ptrace_scope, or 0 without Yama. */
 int denial_yama_scope(void);
 
-/* What an explanation goes by. */
 struct denial_facts {
 	int code;
 	bool is_of_memory;
@@ -21,4 +18,10 @@ struct denial_facts {
 	bool is_non_dumpable;
 };
 
+/* For the errno of a look at process `pid`, at its system call or else at its memory. */
+struct denial_facts denial_examine(uint32_t pid, int code, bool is_of_memory);
+
 struct error *denial_error(struct denial_facts facts);
+
+/* Does nothing if `code` is 0. */
+void denial_warn(struct denial_facts facts, json_t *warnings);

@@ -141,18 +141,21 @@ static uint32_t add_label(struct labeller *labeller, uint32_t rest, const char *
 
 uint32_t labeller_label(struct labeller *labeller, uint32_t clue, uint32_t stack)
 {
-	uint64_t key = map_pair_key(clue, clue < CLUE_FIXED_COUNT ? 0 : stack);
+	uint32_t index = clue & ~CLUE_ESTIMATED;
+	uint64_t key = map_pair_key(clue, index < CLUE_FIXED_COUNT ? 0 : stack);
 	uint32_t row = map_get(&labeller->labels_by_wait, key);
-	struct wait_labels labels = {clue == CLUE_RUNNABLE ? REASON_CPU : REASON_UNKNOWN};
+	struct wait_labels labels = {index == CLUE_RUNNABLE ? REASON_CPU : REASON_UNKNOWN};
 
 	if (row != NO_INDEX)
 		return row;
-	if (clue >= CLUE_FIXED_COUNT)
-		labels = labels_of(labeller, &labeller->clues.items[clue - CLUE_FIXED_COUNT],
+	if (index >= CLUE_FIXED_COUNT)
+		labels = labels_of(labeller, &labeller->clues.items[index - CLUE_FIXED_COUNT],
 				   reading_of(labeller, stack));
 	row = add_label(labeller, NO_INDEX, REASON_LABEL, wait_reason_names[labels.reason]);
 	row = add_label(labeller, row, SYSCALL_LABEL, labels.syscall);
 	row = add_label(labeller, row, LOCK_LABEL, labels.lock);
+	row = add_label(labeller, row, ATTRIBUTION_LABEL,
+			clue == index ? NULL : ESTIMATED_ATTRIBUTION);
 	map_put(&labeller->labels_by_wait, key, row);
 	return row;
 }

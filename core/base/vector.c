@@ -104,6 +104,14 @@ void any_vector_keep_first(struct any_vector *vector, size_t item_size, size_t l
 	vector->count = limit;
 }
 
+void any_vector_drop_front(struct any_vector *vector, size_t count, size_t item_size)
+{
+	vector->count -= count;
+	if (count)
+		memmove(vector->items, (char *)vector->items + count * item_size,
+			vector->count * item_size);
+}
+
 void vector_deinit(void *vector)
 {
 	struct any_vector *any = vector;

@@ -44,6 +44,12 @@ void vector_deinit(void *vector);
 		(vector)->count++;                                                                 \
 	})
 
+void any_vector_drop_front(struct any_vector *vector, size_t count, size_t item_size);
+
+/* Removes the first so many items, of which there are at least that many. */
+#define VECTOR_DROP_FRONT(vector, dropped)                                                         \
+	any_vector_drop_front((struct any_vector *)(vector), dropped, sizeof(*(vector)->items))
+
 #define VECTOR_LAST(vector) ((vector)->items[(vector)->count - 1])
 
 /* Loops with `item` pointing at each item. The vector must not grow meanwhile. */

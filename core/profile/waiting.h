@@ -19,6 +19,10 @@
 
 bool is_wait_marker(const char *function_name);
 
+/* Of a wait whose time was measured, but whose stack and reason are those of a like one. */
+#define ATTRIBUTION_LABEL "attribution"
+#define ESTIMATED_ATTRIBUTION "estimated"
+
 enum wait_reason {
 	REASON_CPU, /* runnable, but not running; under every other reason a thread is blocked */
 	REASON_LOCK,

@@ -35,7 +35,7 @@ static const char *reason_of_futex(uint64_t address, uint64_t operation, uint64_
 	return reason_of((struct system_call){__NR_futex, {address, operation, value}}, "");
 }
 
-static void test_calls_have_the_kernels_names(UNUSED void **state)
+static void calls_have_the_kernels_names(void **state UNUSED)
 {
 	assert_string_equal(system_call_name(__NR_clock_nanosleep), "clock_nanosleep");
 	assert_int_equal(system_call_number("fsync"), __NR_fsync);
@@ -44,7 +44,7 @@ static void test_calls_have_the_kernels_names(UNUSED void **state)
 	assert_null(system_call_name(INT32_MAX));
 }
 
-static void test_lines_of_proc(UNUSED void **state)
+static void lines_of_proc(void **state UNUSED)
 {
 	struct blocked_thread thread;
 
@@ -65,7 +65,7 @@ static void test_lines_of_proc(UNUSED void **state)
 	assert_false(blocked_thread_parse("", &thread));
 }
 
-static void test_futexes_by_operation_and_value(UNUSED void **state)
+static void futexes_by_operation_and_value(void **state UNUSED)
 {
 	assert_string_equal(reason_of_futex(WORD, FUTEX_WAIT_PRIVATE, 2), "lock");
 	assert_string_equal(reason_of_futex(WORD, FUTEX_WAIT_BITSET_PRIVATE, 3), "lock");
@@ -83,7 +83,7 @@ static void test_futexes_by_operation_and_value(UNUSED void **state)
 			    "condition");
 }
 
-static void test_the_kernels_word_outranks_a_reused_descriptor(UNUSED void **state)
+static void the_kernels_word_outranks_a_reused_descriptor(void **state UNUSED)
 {
 	AUTO_FD int fd = open("/proc/self/exe", O_RDONLY);
 	const struct system_call call = {__NR_read, {(uint64_t)fd}};
@@ -97,7 +97,7 @@ static void test_the_kernels_word_outranks_a_reused_descriptor(UNUSED void **sta
 	assert_string_equal(reason_of(call, ""), "unknown");
 }
 
-static void test_waits_outside_calls_and_restarted_ones(UNUSED void **state)
+static void waits_outside_calls_and_restarted_ones(void **state UNUSED)
 {
 	const struct system_call none = {SYSCALL_NONE};
 	const struct system_call restart = {__NR_restart_syscall, {WORD, FUTEX_WAIT_PRIVATE, 2}};
@@ -112,7 +112,7 @@ static void test_waits_outside_calls_and_restarted_ones(UNUSED void **state)
 	assert_int_equal(kernel_hint_of("do_wait_intr"), HINT_NONE);
 }
 
-static void test_sets_by_what_they_watch(UNUSED void **state)
+static void sets_by_what_they_watch(void **state UNUSED)
 {
 	int ends[2];
 	int sockets[2];
@@ -168,7 +168,7 @@ static struct futex_purpose purpose_of(const char *const *names)
 
 #define PURPOSE(...) purpose_of((const char *const[]){__VA_ARGS__, NULL})
 
-static void test_futexes_by_their_stacks(UNUSED void **state)
+static void futexes_by_their_stacks(void **state UNUSED)
 {
 	assert_int_equal(PURPOSE("libc.so.6+0x85e50", "pthread_barrier_wait").reason,
 			 REASON_CONDITION);
@@ -202,7 +202,7 @@ static struct call_site site_of(const char *bytes, size_t size)
 
 #define SITE(bytes) site_of(bytes "\x0f\x05", sizeof(bytes) + 1)
 
-static void test_the_number_of_a_call_by_its_code(UNUSED void **state)
+static void the_number_of_a_call_by_its_code(void **state UNUSED)
 {
 	/* mov $202, %eax; xor %r10d, %r10d */
 	assert_int_equal(SITE("\xb8\xca\x00\x00\x00\x45\x31\xd2").number, 202);
@@ -223,7 +223,7 @@ static void assert_remedy(struct denial_facts facts, const char *part)
 	assert_non_null(strstr(error->remedy, part));
 }
 
-static void test_each_denial_has_its_remedy(UNUSED void **state)
+static void each_denial_has_its_remedy(void **state UNUSED)
 {
 	assert_remedy((struct denial_facts){EPERM, .yama_scope = 1},
 		      "`sudo sysctl kernel.yama.ptrace_scope=0`");
@@ -236,15 +236,15 @@ static void test_each_denial_has_its_remedy(UNUSED void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(test_calls_have_the_kernels_names),
-		cmocka_unit_test(test_lines_of_proc),
-		cmocka_unit_test(test_futexes_by_operation_and_value),
-		cmocka_unit_test(test_the_kernels_word_outranks_a_reused_descriptor),
-		cmocka_unit_test(test_waits_outside_calls_and_restarted_ones),
-		cmocka_unit_test(test_sets_by_what_they_watch),
-		cmocka_unit_test(test_futexes_by_their_stacks),
-		cmocka_unit_test(test_the_number_of_a_call_by_its_code),
-		cmocka_unit_test(test_each_denial_has_its_remedy),
+		cmocka_unit_test(calls_have_the_kernels_names),
+		cmocka_unit_test(lines_of_proc),
+		cmocka_unit_test(futexes_by_operation_and_value),
+		cmocka_unit_test(the_kernels_word_outranks_a_reused_descriptor),
+		cmocka_unit_test(waits_outside_calls_and_restarted_ones),
+		cmocka_unit_test(sets_by_what_they_watch),
+		cmocka_unit_test(futexes_by_their_stacks),
+		cmocka_unit_test(the_number_of_a_call_by_its_code),
+		cmocka_unit_test(each_denial_has_its_remedy),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 /* A wait analysis's part of a harvest. Times are still CLOCK_MONOTONIC. */
 #pragma once
 
+#include "agent/waiting/denial.h"
 #include "core/base/map.h"
 #include "core/profile/profile.h"
 
@@ -34,8 +35,10 @@ struct wait_counts {
 	int64_t known_ns; /* of the threads' lives */
 	int64_t unknown_ns;
 	int64_t wait_ns;
-	int64_t unseen_ns; /* of that, without a stack */
+	int64_t unseen_ns;    /* of that, without a stack */
+	int64_t estimated_ns; /* of that, with the stack of a like wait */
 	int64_t unsampled_cpu_ns;
+	struct denial_facts denial; /* the first look at a thread that was refused */
 };
 
 struct wait_harvest {

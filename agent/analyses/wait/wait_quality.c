@@ -70,6 +70,7 @@ void wait_quality_write(const struct wait_tally *tally, const struct sampling_pl
 
 	(void)plan;
 	(void)quality;
+	denial_warn(counts->denial, warnings);
 	warn_of_unknown_time(counts, lost_records(counts, report), warnings);
 	warn_of_lost_stacks(counts, lost_stacks(counts, report), warnings);
 }

@@ -4,7 +4,7 @@
 
 #include "agent/analyses/wait/thread_probe.h"
 #include "agent/analyses/wait/wait_merger.h"
-#include "agent/waiting/clue_table.h"
+#include "agent/waiting/lookout.h"
 #include "core/base/clock.h"
 #include "core/base/memory.h"
 #include "core/profile/waiting.h"
@@ -21,6 +21,7 @@ struct wait_tracker {
 	const struct sampling_plan *plan;
 	struct tracker_tools tools;
 	struct clue_table *clues;
+	struct lookout *lookout;
 	struct ledger ledger;
 	struct wait_merger merger;
 	struct wait_counts counts;
@@ -57,6 +58,9 @@ struct wait_tracker *wait_tracker_create(const struct sampling_plan *plan,
 		.unsampled_marker =
 			binary_set_named(tools.binaries, MODULE_SYNTHETIC, UNSAMPLED_CPU_NAME),
 	};
+	tracker->lookout = lookout_create((struct lookout_setup){&tracker->ledger, tools.processes,
+								 tools.walker, tracker->clues,
+								 plan->waits.samples_switches});
 	if (tracker->ledger.sees_wakeups)
 		tracker->counts.delay_source = DELAYS_FROM_WAKEUPS;
 	else if (thread_probe_has_delays())
@@ -69,6 +73,7 @@ void wait_tracker_destroy(struct wait_tracker *tracker)
 {
 	if (!tracker)
 		return;
+	lookout_destroy(tracker->lookout);
 	clue_table_destroy(tracker->clues);
 	ledger_deinit(&tracker->ledger);
 	wait_merger_deinit(&tracker->merger);
@@ -232,6 +237,11 @@ static void handle_gap(struct wait_tracker *tracker, int64_t from_ns, int64_t to
 	tracker->has_unsure_threads = true;
 }
 
+void wait_tracker_expect_change(struct wait_tracker *tracker, int64_t time_ns)
+{
+	lookout_catch_up(tracker->lookout, time_ns);
+}
+
 void wait_tracker_handle(struct wait_tracker *tracker, const struct perf_record *record)
 {
 	if (record->kind == RECORD_LOST_SWITCH_SAMPLES)
@@ -308,13 +318,30 @@ static void add_span(struct wait_tracker *tracker, const struct ledger_span *spa
 	}
 	if (span->site.stack == NO_INDEX) {
 		sample.stack = stack_walker_marker(walker, tracker->unseen_marker);
-		sample.labels = CLUE_UNSEEN;
+		sample.labels = span->site.clue == NO_INDEX ? CLUE_UNSEEN : span->site.clue;
 		tracker->counts.unseen_ns += sample.weight;
 	}
 	if (span->state == THREAD_RUNNABLE)
 		sample.labels = CLUE_RUNNABLE;
 	tracker->counts.wait_ns += sample.weight;
 	wait_merger_add(&tracker->merger, sample, tracker->round_ns);
+}
+
+/* Waits without a stack go by way of the lookout, which keeps them for a moment. */
+static void add_spans(struct wait_tracker *tracker, int64_t now_ns)
+{
+	AUTO_VECTOR struct ledger_spans looked_for = {0};
+
+	VECTOR_EACH(span, &tracker->ledger.spans) {
+		if (span->state == THREAD_RUNNING || span->site.stack != NO_INDEX)
+			add_span(tracker, span);
+		else
+			lookout_add(tracker->lookout, *span);
+	}
+	tracker->ledger.spans.count = 0;
+	lookout_take(tracker->lookout, now_ns, &looked_for);
+	VECTOR_EACH(span, &looked_for)
+		add_span(tracker, span);
 }
 
 /* A thread that has had no event since a gap is still in the state that it had at its end. */
@@ -345,6 +372,7 @@ void wait_tracker_end_round(struct wait_tracker *tracker, int64_t now_ns, bool i
 	tracker->round_ns = now_ns;
 	if (tracker->ledger.holds_waits)
 		thread_probe_settle(&tracker->ledger);
+	lookout_catch_up(tracker->lookout, now_ns);
 	if (must_cut && tracker->has_unsure_threads)
 		presume_states(tracker);
 	if (is_last) {
@@ -356,9 +384,8 @@ void wait_tracker_end_round(struct wait_tracker *tracker, int64_t now_ns, bool i
 		tracker->next_cut_ns = now_ns + CUT_INTERVAL_NS;
 		tracker->is_cut = true;
 	}
-	VECTOR_EACH(span, &tracker->ledger.spans)
-		add_span(tracker, span);
-	tracker->ledger.spans.count = 0;
+	lookout_direct(tracker->lookout, now_ns);
+	add_spans(tracker, is_last ? INT64_MAX : now_ns);
 }
 
 void wait_tracker_harvest(struct wait_tracker *tracker, struct wait_harvest *out)
@@ -375,6 +402,8 @@ void wait_tracker_harvest(struct wait_tracker *tracker, struct wait_harvest *out
 	out->is_cut = tracker->is_cut;
 	tracker->is_cut = false;
 	out->counts = tracker->counts;
+	out->counts.estimated_ns = lookout_totals(tracker->lookout)->blocked.estimated_ns;
+	out->counts.denial = lookout_totals(tracker->lookout)->denial;
 	out->counts.known_ns = tracker->ledger.totals.known_ns;
 	out->counts.unknown_ns = tracker->ledger.totals.unknown_ns;
 }

@@ -23,6 +23,9 @@ void wait_tracker_destroy(struct wait_tracker *tracker);
 void wait_tracker_read_report(struct wait_tracker *tracker, const struct execution_report *report,
 			      const json_t *header);
 
+/* Before the process table takes in a record that may change a process. */
+void wait_tracker_expect_change(struct wait_tracker *tracker, int64_t time_ns);
+
 /* For every record, once the process table has taken it in. */
 void wait_tracker_handle(struct wait_tracker *tracker, const struct perf_record *record);
 
