@@ -42,3 +42,6 @@ bool arch_register_is_preserved(int number);
 
 /* The name that a hypervisor gives itself, such as "KVM"; or NULL. The caller frees it. */
 char *arch_hypervisor_name(void);
+
+/* The fixed address that the instruction at `address` puts into a register, or 0. */
+uint64_t arch_computed_address(const struct code_view *code, uint64_t address);

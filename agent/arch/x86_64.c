@@ -1,6 +1,7 @@
 #include <asm/perf_regs.h>
 #include <cpuid.h>
 #include <elf.h>
+#include <string.h>
 
 #include "agent/arch/arch.h"
 #include "core/base/text.h"
@@ -67,4 +68,24 @@ char *arch_hypervisor_name(void)
 	const char *signature = (const char *)words;
 
 	return text_copy(text_equals(signature, "KVMKVMKVM") ? "KVM" : signature);
+}
+
+uint64_t arch_computed_address(const struct code_view *code, uint64_t address)
+{
+	/* lea r64, [rip + disp32]: a REX.W prefix, the opcode, a ModRM byte, the displacement. */
+	enum {
+		LEA_BYTES = 7
+	};
+	size_t offset = address - code->address;
+	int32_t displacement = 0;
+
+	if (offset >= code->size || code->size - offset < LEA_BYTES)
+		return 0;
+
+	const uint8_t *bytes = code->bytes + offset;
+
+	if ((bytes[0] & 0xf8) != 0x48 || bytes[1] != 0x8d || (bytes[2] & 0xc7) != 0x05)
+		return 0;
+	memcpy(&displacement, bytes + 3, sizeof(displacement));
+	return address + LEA_BYTES + (uint64_t)(int64_t)displacement;
 }

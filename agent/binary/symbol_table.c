@@ -56,6 +56,8 @@ static void add_section(struct symbol_table *table, const struct elf_file *file,
 					    .name = name,
 					    .unit = binding == STB_LOCAL ? unit : 0,
 					    .binding = binding,
+					    .is_resolver =
+						    GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC,
 				    });
 	}
 }

@@ -10,6 +10,7 @@ struct symbol {
 	const char *name; /* mangled; borrowed from its file, or from the table */
 	uint32_t unit;	  /* tells local symbols of different source files apart; 0 if global */
 	uint8_t binding;  /* STB_* */
+	bool is_resolver; /* of an indirect function */
 };
 
 struct symbol_table {

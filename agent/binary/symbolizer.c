@@ -4,6 +4,7 @@
 
 #include "agent/binary/debug_sections.h"
 #include "agent/binary/fde_index.h"
+#include "agent/binary/indirect_functions.h"
 #include "agent/binary/minidebuginfo.h"
 #include "agent/binary/plt.h"
 #include "agent/binary/split_dwarf.h"
@@ -123,6 +124,8 @@ static void read_symbols(struct symbolizer *symbolizer)
 	symbolizer->has_all_symbols = has_all;
 	symbol_table_add_elf(table, symbolizer->binary, SHT_DYNSYM);
 	symbol_table_sort(table);
+	if (!has_all)
+		indirect_functions_add_symbols(table, symbolizer->binary);
 	plt_add_symbols(table, symbolizer->binary);
 }
 
