@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include "agent/binary/optimisation.h"
 #include "core/base/memory.h"
 
 enum {
@@ -40,6 +41,7 @@ struct unit {
 	Dwarf_Die entry; /* of the skeleton, if the rest is in a .dwo file */
 	struct span_list functions;
 	enum unit_depth depth;
+	bool is_unoptimised; /* known once it is read */
 };
 
 struct dwarf_index {
@@ -163,6 +165,9 @@ static uint32_t find_function(struct dwarf_index *index, struct unit *unit, uint
 
 		if (index->gate.may_open(index->gate.context, &unit->entry))
 			dwarf_cu_info(unit->entry.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
+		if (unit->depth == UNIT_UNREAD)
+			unit->is_unoptimised =
+				unit_is_unoptimised(split.addr ? &split : &unit->entry);
 		unit->depth++;
 		unit->functions.count = 0;
 		collect_functions(index, unit, split.addr ? &split : &unit->entry, 0);
@@ -228,6 +233,7 @@ void dwarf_index_lookup(struct dwarf_index *index, uint64_t elf_addr, struct dwa
 	uint32_t unit_index = find_owner(&index->unit_spans, elf_addr);
 
 	frames->count = 0;
+	frames->is_unoptimised = false;
 	if (unit_index == NO_INDEX)
 		return;
 
@@ -246,6 +252,7 @@ void dwarf_index_lookup(struct dwarf_index *index, uint64_t elf_addr, struct dwa
 				    .file = NO_INDEX,
 			    });
 	}
+	frames->is_unoptimised = unit->is_unoptimised;
 	if (frames->count == 0)
 		VECTOR_PUSH(frames, (struct dwarf_frame){.function = NO_INDEX, .file = NO_INDEX});
 	set_line(index, unit, elf_addr, &VECTOR_LAST(frames));

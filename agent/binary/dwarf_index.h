@@ -17,6 +17,7 @@ struct dwarf_frames {
 	struct dwarf_frame *items;
 	size_t count;
 	size_t capacity;
+	bool is_unoptimised; /* their unit was compiled without optimisation */
 };
 
 struct dwarf_index;

@@ -302,12 +302,18 @@ struct location binary_namer_locate(struct binary_namer *namer, const struct mod
 	sampled_code_add(&namer->code, &function, credited);
 	if (location->kind == ADDRESS_SKIDDED && has_lines)
 		credited -= sampled_code_skid(&namer->code, credited);
+
+	uint32_t frame = frame_at(namer, credited, &function);
+	uint32_t flags = namer->found.is_unoptimised ? LOCATION_UNOPTIMISED : 0;
+
+	if (location->kind == ADDRESS_SKIDDED && !has_lines)
+		flags |= LOCATION_HAS_SKID;
 	return (struct location){
 		.module = namer->module,
-		.frame = frame_at(namer, credited, &function),
+		.frame = frame,
 		.address = location->address,
 		.credited_address = credited,
-		.flags = location->kind == ADDRESS_SKIDDED && !has_lines ? LOCATION_HAS_SKID : 0,
+		.flags = flags,
 	};
 }
 

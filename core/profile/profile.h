@@ -117,6 +117,8 @@ struct frame {
 enum location_flag {
 	/* An interrupt landed here, and `credited_address` is not moved back yet; see skid.h. */
 	LOCATION_HAS_SKID = 1,
+	/* Its debug info says that its unit was compiled without optimisation. */
+	LOCATION_UNOPTIMISED = 2,
 };
 
 /*
