@@ -7,6 +7,7 @@
 #include "agent/process/signals.h"
 #include "agent/supervisor/supervisor.h"
 #include "cli/commands.h"
+#include "cli/findings.h"
 #include "cli/results.h"
 #include "cli/system_report.h"
 #include "cli/task_flags.h"
@@ -111,6 +112,7 @@ static struct error *print_outcome(const struct recording_client *client, const 
 	TRY(run_file_load(path, &profile));
 	TRY(query_report(profile, &(struct report_request){.by = "module"}, &report));
 	triage_print(stderr, json_object_get(report, "triage"), true);
+	findings_print(stderr, json_object_get(report, "findings"), true);
 	TRY(wait_report_print_brief(stderr, profile));
 	results_print_problems(results_problems(report), "Warning");
 	return NULL;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "cli/findings.h"
 #include "cli/repeats.h"
 #include "cli/results.h"
 #include "cli/system_report.h"
@@ -322,6 +323,7 @@ static struct error *print_report(const struct profile *profile,
 	print_header(summary);
 	putchar('\n');
 	triage_print(stdout, json_object_get(summary, "triage"), false);
+	findings_print(stdout, json_object_get(summary, "findings"), false);
 	if (shows_waits(request, report))
 		TRY(print_waits(profile, *request, report));
 	else

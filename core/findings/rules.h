@@ -5,6 +5,14 @@
 
 finding_rule find_verdict;
 finding_rule find_machine_limits;
+finding_rule find_allocator_heavy;
+finding_rule find_copy_heavy;
+finding_rule find_lock_contention;
+finding_rule find_page_fault_heavy;
+finding_rule find_synchronous_writes;
+finding_rule find_tiny_syscalls;
+finding_rule find_uneven_threads;
+finding_rule find_unoptimised;
 
 /* Ends in NULL. */
 extern finding_rule *const finding_rules[];

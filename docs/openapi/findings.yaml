@@ -18,6 +18,7 @@ schemas:
       evidence: {type: array, items: {type: string}}
       advice: {type: [string, "null"], description: What to try.}
       link: {anyOf: [{$ref: "#/schemas/FindingLink"}, {type: "null"}]}
+      lock: {type: [string, "null"], description: "Of lock-contention: the lock most waited for."}
       next_analysis: {type: [string, "null"], description: The analysis that would tell more.}
 
   FindingLink:
