@@ -2,13 +2,17 @@
 function(embed_examples target)
   set(sources "")
   set(programs "")
-  foreach(name column_sum row_sum)
+  foreach(name column_sum row_sum lock_each lock_once sync_each sync_batch)
+    set(flags -O2 -pthread)
+    if(name MATCHES "_sum$")
+      set(flags "")
+    endif()
     set(source ${PROJECT_SOURCE_DIR}/examples/${name}.c)
     set(program ${PROJECT_BINARY_DIR}/examples/${name})
     # Debug info with relative paths finds the source wherever the two are unpacked.
     add_custom_command(OUTPUT ${program}
       COMMAND ${CMAKE_COMMAND} -E make_directory ${PROJECT_BINARY_DIR}/examples
-      COMMAND ${CMAKE_C_COMPILER} -g -fdebug-prefix-map=${PROJECT_SOURCE_DIR}/examples=.
+      COMMAND ${CMAKE_C_COMPILER} ${flags} -g -fdebug-prefix-map=${PROJECT_SOURCE_DIR}/examples=.
         ${name}.c -o ${program}
       WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/examples
       DEPENDS ${source}

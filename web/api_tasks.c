@@ -116,10 +116,13 @@ struct error *api_queue_examples(struct request *request, json_t **out)
 {
 	AUTO_JSON json_t *examples = NULL;
 	AUTO_JSON json_t *tasks = json_array();
+	const char *pair = request_parameter(request, "pair");
 	int64_t node_id = 0;
 	size_t index;
 	json_t *fields;
 
+	if (!pair || !*pair)
+		pair = "cache";
 	TRY(request_node_or_default(request, &node_id));
 	TRY(scheduler_ask(request->server->scheduler, &request->user, node_id, NODE_EXAMPLES,
 			  &examples));
@@ -129,6 +132,9 @@ struct error *api_queue_examples(struct request *request, json_t **out)
 
 		if (index == EXAMPLE_LIMIT || !json_is_object(fields))
 			break;
+		if (!text_equals(json_get_text(fields, "pair"), pair))
+			continue;
+		json_object_del(fields, "pair");
 		/* The node's answer must not place work on another node. */
 		json_object_del(fields, "nodes");
 		json_set_integer(fields, "node", node_id);
@@ -136,6 +142,10 @@ struct error *api_queue_examples(struct request *request, json_t **out)
 		TRY(describe_task(request, id, &task));
 		json_array_append_new(tasks, task);
 	}
+	if (json_array_size(tasks) == 0)
+		return error_with_field(error_create(ERROR_INVALID, "Choose cache, lock or sync.",
+						     "The node has no such pair of examples"),
+					"pair");
 	*out = json_pack("{s:O}", "tasks", tasks);
 	return NULL;
 }

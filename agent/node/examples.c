@@ -14,11 +14,18 @@
 extern const struct embedded_file example_files[];
 
 static const struct {
+	const char *pair;
 	const char *program;
 	const char *title;
+	const char *analysis;
+	const char *range;
 } examples[] = {
-	{"column_sum", "Example: sum by columns"},
-	{"row_sum", "Example: sum by rows"},
+	{"cache", "column_sum", "Example: sum by columns", "hotspot", "user"},
+	{"cache", "row_sum", "Example: sum by rows", "hotspot", "user"},
+	{"lock", "lock_each", "Example: lock for each step", "wait", "all"},
+	{"lock", "lock_once", "Example: lock once", "wait", "all"},
+	{"sync", "sync_each", "Example: sync each record", "wait", "all"},
+	{"sync", "sync_batch", "Example: sync in batches", "wait", "all"},
 };
 
 /* In a shared folder such as /tmp, somebody else could have made ours first. */
@@ -70,9 +77,10 @@ static json_t *describe_task(const char *folder, size_t index)
 {
 	AUTO_FREE char *program = path_join(folder, examples[index].program);
 
-	return json_pack("{s:s, s:[o], s:o, s:i, s:s}", "name", examples[index].title, "command",
-			 json_text(program), "source_dir", json_text(folder), "duration_s", 60,
-			 "range", "user");
+	return json_pack("{s:s, s:s, s:s, s:[o], s:o, s:i, s:s}", "pair", examples[index].pair,
+			 "analysis", examples[index].analysis, "name", examples[index].title,
+			 "command", json_text(program), "source_dir", json_text(folder),
+			 "duration_s", 60, "range", examples[index].range);
 }
 
 /* No exception is made for them: the account could put any program in their place. */

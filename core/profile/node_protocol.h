@@ -33,7 +33,10 @@
 /* What may be attached to? The result is that of `GET processes` in docs/api.md. */
 #define NODE_PROCESSES "processes"
 
-/* Unpack the example programs. The result is {"tasks": [task, ...]}, the slow one first. */
+/*
+ * Unpack the example programs. The result is {"tasks": [task, ...]}. Each task also has the name of
+ * its "pair", of which the slow one comes first.
+ */
 #define NODE_EXAMPLES "examples"
 
 /* {"id", "result"} or {"id", "error"}. */

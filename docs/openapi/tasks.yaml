@@ -210,9 +210,10 @@ pathItems:
     post:
       operationId: queueExamples
       tags: [tasks]
-      summary: Queue the two example programs
+      summary: Queue a pair of example programs
       x-role: member
       parameters:
+        - {name: pair, in: query, schema: {type: string, enum: [cache, lock, sync], default: cache}}
         - {$ref: "common.yaml#/parameters/node"}
       responses:
         "200":
