@@ -128,6 +128,8 @@ static void read_machine(const struct reader *reader, struct triage_figures *fig
 	figures->cpus = fmin(chosen ? (double)chosen : figures->cpus, figures->machine.cpus);
 	figures->machine.busy_ns = sum_of(reader, "machine.user-time", NULL) +
 				   sum_of(reader, "machine.system-time", NULL);
+	figures->machine.recorder_ns =
+		fmax(0, json_get_number(json_object_get(facts, "quality"), "recorder_cpu_ns"));
 	figures->machine.iowait_ns = sum_of(reader, "machine.iowait-time", NULL);
 	figures->machine.steal_ns = sum_of(reader, "machine.steal-time", NULL);
 	figures->machine.load = peak_of(reader, "machine.load") / 1000;

@@ -48,6 +48,7 @@ struct triage_figures {
 	struct {
 		double cpus;
 		double busy_ns;
+		double recorder_ns; /* Perfboard's own part of that, at most */
 		double iowait_ns;
 		double steal_ns;
 		double load;

@@ -224,7 +224,8 @@ static void divide_cpus(const struct triage_figures *figures, struct time_divisi
 void time_divide(const struct profile *profile, const struct triage_figures *figures,
 		 struct time_division *division)
 {
-	double others_ns = figures->machine.busy_ns - figures->user_ns - figures->system_ns;
+	double others_ns = figures->machine.busy_ns - figures->user_ns - figures->system_ns -
+			   figures->machine.recorder_ns;
 
 	*division = (struct time_division){.others_ns = others_ns < 0 ? 0 : others_ns};
 	division->sources[PART_STOLEN] = SOURCE_ESTIMATED;

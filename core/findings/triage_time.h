@@ -21,7 +21,7 @@ struct time_division {
 	enum value_source sources[PART_COUNT];
 
 	double stalled_ns;
-	double others_ns;    /* the CPU time of other programs; NAN if it is not known */
+	double others_ns;    /* the CPU time of others but Perfboard; NAN if it is not known */
 	double own_queue_ns; /* thread time spent waiting for the target's own threads */
 };
 

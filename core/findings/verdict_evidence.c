@@ -117,6 +117,9 @@ static void tell_starving(struct witness *witness)
 				? kept(witness, text_format(", while other programs kept %.2f busy",
 							    time->others_ns / figures->elapsed_ns))
 				: "");
+	if (is_notable(witness, PART_CROWDED) && figures->machine.recorder_ns > time->others_ns)
+		finding_add_evidence(witness->finding, "Perfboard itself used %s of CPU time.",
+				     as_time(witness, figures->machine.recorder_ns));
 	if (is_notable(witness, PART_THROTTLED))
 		finding_add_evidence(witness->finding, "Its cgroup was throttled for %s%s.",
 				     as_time(witness, figures->throttled_ns),
@@ -163,7 +166,8 @@ static void tell_harmless_waits(struct witness *witness)
 
 	for (size_t reason = 0; reason < REASON_COUNT; reason++)
 		aside_ns += time_blocked_ns(figures, reason);
-	if (witness->time->own_queue_ns >= 0.5 * figures->elapsed_ns)
+	if (witness->time->own_queue_ns >= 0.5 * figures->elapsed_ns &&
+	    figures->threads > figures->cpus)
 		finding_add_evidence(witness->finding,
 				     "It has more busy threads than CPUs: they waited %s for each "
 				     "other, which does not count.",

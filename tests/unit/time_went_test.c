@@ -165,8 +165,11 @@ static void only_others_starve_a_program(void **state UNUSED)
 	assert_triage(RUN(.user = 2000, .queue = 14000, .others = 2000, .threads = 16),
 		      "{'kind': 'cpu-starved', 'share': 0.5}");
 
+	struct profile *recorded = RUN(.user = 2500, .queue = 1500, .others = 1500, .threads = 4);
 	struct profile *pinned = RUN(.user = 1000, .queue = 7000, .others = 3000, .threads = 8);
 
+	sketch_set_fact(recorded, "quality", "{'recorder_cpu_ns': 1500000000}");
+	assert_kind(recorded, "cpu-bound");
 	level(pinned, "target.cpus", 1);
 	assert_kind(pinned, "cpu-bound");
 }
