@@ -58,13 +58,15 @@ function splitList(list: string): string[] {
   return items;
 }
 
-/** The labels of a list such as `reason=lock,syscall=futex`. */
+/** The labels of a list such as `reason=lock,disk,syscall=futex`, where `disk` is a reason too. */
 export function labelsOf(list: string | undefined): Label[] {
+  let key = "";
   return splitList(list ?? "")
-    .filter((part) => part.trim())
-    .map((part) => {
-      const [key = "", ...value] = part.split("=");
-      return { key: key.trim(), value: value.join("=").trim() };
+    .filter((item) => item.trim())
+    .map((item) => {
+      const equals = item.indexOf("=");
+      if (equals >= 0) key = item.slice(0, equals).trim();
+      return { key, value: item.slice(equals + 1).trim() };
     });
 }
 

@@ -19,8 +19,8 @@ export interface WaitRow {
   note?: string;
 }
 
-export function siteKey({ function_id, file, line }: WaitSite): string {
-  return `${function_id} ${file}:${line}`;
+export function siteKey({ function_id, file, line, reason }: WaitSite): string {
+  return `${function_id} ${file}:${line} ${reason}`;
 }
 
 /** A row for each group, and below an open one a row for each of its call sites. */

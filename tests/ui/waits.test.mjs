@@ -31,7 +31,7 @@ test("each reason of the recorder has its words, and a colour of its own in both
 });
 
 test("a label replaces others of its key, and its chip removes only itself", () => {
-  const list = withLabel("reason=disk,syscall=fsync", { key: "reason", value: "cpu" });
+  const list = withLabel("reason=disk,pipe,syscall=fsync", { key: "reason", value: "cpu" });
   assert.equal(list, "syscall=fsync,reason=cpu");
   assert.ok(isNarrowed({ labels: list }));
   assert.deepEqual(
