@@ -146,6 +146,8 @@ static struct error *run_compare(int argc, char **argv, int *status)
 		 &selection->idle},
 		{"fold-inlined", 0, NULL, "Give inlined functions' cost to their callers.",
 		 &selection->fold_inlined},
+		{"fold-libraries", 0, NULL, "Give libraries' cost to the code that called them.",
+		 &selection->fold_libraries},
 		{"recursion", 0, "KIND", "Collapse recursion: direct, or all.",
 		 &selection->recursion},
 		{"search", 0, "TEXT", "Only functions with this in their name, module or file.",

@@ -93,13 +93,16 @@ static struct error *read_shape(struct filter *filter, const struct selection *s
 	TRY(selection_read_functions(selection, run, selection->focus, "focus", &focus));
 	TRY(selection_read_functions(selection, run, selection->hide, "hide", &hidden));
 	TRY(selection_read_switch(selection->fold_inlined, "fold_inlined", &shape.folds_inlined));
+	TRY(selection_read_switch(selection->fold_libraries, "fold_libraries",
+				  &shape.folds_libraries));
 	TRY(read_recursion(selection->recursion, &shape.recursion));
 	shape.focus = focus;
 	shape.hidden = hidden;
 	if (focus)
 		narrow(&filter->stacks, stacks_holding(run, focus), run->stacks.count);
 	if (!selection->keeps_stacks &&
-	    (focus || hidden || shape.folds_inlined || shape.recursion != RECURSION_KEEP))
+	    (focus || hidden || shape.folds_inlined || shape.folds_libraries ||
+	     shape.recursion != RECURSION_KEEP))
 		filter->reshaped = reshaped_create(run, &shape);
 	return NULL;
 }

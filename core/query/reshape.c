@@ -4,6 +4,7 @@
 
 #include "core/base/memory.h"
 #include "core/profile/arrange.h"
+#include "core/query/ownership.h"
 
 #define COPY_TABLE(table) copy_table((struct any_vector *)(table), sizeof(*(table)->items))
 
@@ -21,6 +22,7 @@ struct builder {
 	 */
 	VECTOR(struct open_call) path;
 	uint32_t *open_calls; /* by function; NULL unless all recursion is collapsed */
+	uint8_t *ownerships;  /* by function; NULL unless libraries are folded */
 };
 
 /* Makes a borrowed table the profile's own, with room for one more row. */
@@ -91,6 +93,23 @@ static uint32_t add_call(struct builder *builder, uint32_t parent, struct call c
 	return (uint32_t)VECTOR_PUSH(&profile->stacks, (struct stack){NO_INDEX, parent});
 }
 
+static uint8_t *list_ownerships(const struct profile *run)
+{
+	uint8_t *ownerships = NEW_ARRAY(uint8_t, run->functions.count);
+
+	for (uint32_t i = 0; i < run->functions.count; i++)
+		ownerships[i] = (uint8_t)function_ownership(run, i);
+	return ownerships;
+}
+
+/* Whether a call from `stack` goes to code that is further from the user's own. */
+static bool enters_library(const struct builder *builder, uint32_t stack, struct call call)
+{
+	return builder->ownerships && stack != builder->empty &&
+	       builder->ownerships[call.function] <
+		       builder->ownerships[function_of_stack(builder->profile, stack)];
+}
+
 /* What `stack` becomes when the run's `call` is added to it. */
 static uint32_t add_frame(struct builder *builder, uint32_t stack, struct call call)
 {
@@ -106,6 +125,8 @@ static uint32_t add_frame(struct builder *builder, uint32_t stack, struct call c
 		return stack;
 	/* An inlined function in focus has no caller left to be folded into. */
 	if (reshaping->folds_inlined && call.is_inlined && !starts_focus)
+		return stack;
+	if (enters_library(builder, stack, call))
 		return stack;
 	return add_call(builder, stack == builder->empty ? NO_INDEX : stack, call);
 }
@@ -151,7 +172,9 @@ struct reshaped *reshaped_create(const struct profile *run, const struct reshapi
 	AUTO_FREE uint32_t *open_calls = reshaping->recursion == RECURSION_ALL
 						 ? NEW_ARRAY(uint32_t, run->functions.count)
 						 : NULL;
-	struct builder builder = {reshaping, profile, NO_INDEX - 1, .open_calls = open_calls};
+	AUTO_FREE uint8_t *ownerships = reshaping->folds_libraries ? list_ownerships(run) : NULL;
+	struct builder builder = {reshaping, profile, NO_INDEX - 1, .open_calls = open_calls,
+				  .ownerships = ownerships};
 	AUTO(call_table) struct call_table *owned = NULL;
 	const struct call_table *table = profile_call_table(run, &owned);
 	AUTO_FREE uint32_t *order = profile_depth_first_order(run);

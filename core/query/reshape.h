@@ -18,6 +18,7 @@ struct reshaping {
 	const bool *focus;
 	const bool *hidden;
 	bool folds_inlined;
+	bool folds_libraries;
 	enum recursion recursion;
 };
 

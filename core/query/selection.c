@@ -33,6 +33,8 @@ const struct selection_option selection_options[SELECTION_OPTION_COUNT] = {
 	{"hide", "hide", "FUNCTIONS", "Give these functions' own cost to their callers.", AT(hide)},
 	{"fold_inlined", "fold-inlined", NULL, "Give inlined functions' cost to their callers.",
 	 AT(fold_inlined)},
+	{"fold_libraries", "fold-libraries", NULL,
+	 "Give libraries' cost to the code that called them.", AT(fold_libraries)},
 	{"recursion", "recursion", "KIND", "Collapse recursion: direct, or all.", AT(recursion)},
 };
 
@@ -43,6 +45,7 @@ struct selection selection_for_any_run(const struct selection *selection)
 		.labels = selection->labels,
 		.idle = selection->idle,
 		.fold_inlined = selection->fold_inlined,
+		.fold_libraries = selection->fold_libraries,
 		.recursion = selection->recursion,
 	};
 }

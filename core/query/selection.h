@@ -17,6 +17,7 @@ struct selection {
 	const char *idle;
 	const char *hide;
 	const char *fold_inlined;
+	const char *fold_libraries;
 	const char *recursion;
 
 	/* As a person would: times are in seconds, and functions and threads go by name or TID. */
@@ -34,7 +35,7 @@ struct selection_option {
 	size_t offset;
 };
 
-#define SELECTION_OPTION_COUNT 13
+#define SELECTION_OPTION_COUNT 14
 extern const struct selection_option selection_options[SELECTION_OPTION_COUNT];
 
 static inline const char **selection_slot(struct selection *selection,

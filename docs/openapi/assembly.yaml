@@ -39,6 +39,7 @@ pathItems:
         - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/hide"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
+        - {$ref: "common.yaml#/parameters/fold_libraries"}
         - {$ref: "common.yaml#/parameters/recursion"}
       responses:
         "200":

@@ -60,6 +60,11 @@ parameters:
     in: query
     schema: {type: boolean}
     description: Takes inlined functions out of stacks.
+  fold_libraries:
+    name: fold_libraries
+    in: query
+    schema: {type: boolean}
+    description: Takes the libraries that the program's own code calls out of stacks.
   recursion:
     name: recursion
     in: query

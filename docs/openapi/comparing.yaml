@@ -16,6 +16,7 @@ pathItems:
         - {$ref: "common.yaml#/parameters/labels"}
         - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
+        - {$ref: "common.yaml#/parameters/fold_libraries"}
         - {$ref: "common.yaml#/parameters/recursion"}
         - name: search
           in: query
@@ -57,6 +58,7 @@ pathItems:
         - {$ref: "common.yaml#/parameters/labels"}
         - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
+        - {$ref: "common.yaml#/parameters/fold_libraries"}
         - {$ref: "common.yaml#/parameters/recursion"}
         - {$ref: "common.yaml#/parameters/inverted"}
         - {$ref: "common.yaml#/parameters/path"}
@@ -89,6 +91,7 @@ pathItems:
         - {$ref: "common.yaml#/parameters/labels"}
         - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
+        - {$ref: "common.yaml#/parameters/fold_libraries"}
         - {$ref: "common.yaml#/parameters/recursion"}
         - name: function
           in: query

@@ -21,6 +21,7 @@ pathItems:
         - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/hide"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
+        - {$ref: "common.yaml#/parameters/fold_libraries"}
         - {$ref: "common.yaml#/parameters/recursion"}
       responses:
         "200":
@@ -76,6 +77,7 @@ pathItems:
         - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/hide"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
+        - {$ref: "common.yaml#/parameters/fold_libraries"}
         - {$ref: "common.yaml#/parameters/recursion"}
       responses:
         "200":
@@ -113,6 +115,7 @@ pathItems:
         - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/hide"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
+        - {$ref: "common.yaml#/parameters/fold_libraries"}
         - {$ref: "common.yaml#/parameters/recursion"}
       responses:
         "200":
@@ -150,6 +153,7 @@ pathItems:
         - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/hide"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
+        - {$ref: "common.yaml#/parameters/fold_libraries"}
         - {$ref: "common.yaml#/parameters/recursion"}
       responses:
         "200":
@@ -190,6 +194,7 @@ pathItems:
         - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/hide"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
+        - {$ref: "common.yaml#/parameters/fold_libraries"}
         - {$ref: "common.yaml#/parameters/recursion"}
       responses:
         "200":
@@ -226,6 +231,7 @@ pathItems:
         - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/hide"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
+        - {$ref: "common.yaml#/parameters/fold_libraries"}
         - {$ref: "common.yaml#/parameters/recursion"}
       responses:
         "200":

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { navigate } from "../hooks/use_route";
-import { amend, type Route } from "../logic/route";
+import { amend, isOn, type Route } from "../logic/route";
 
 const HINT =
   "Threads that wait for work, or for other threads that do it, as those of a pool do. " +
@@ -8,16 +8,16 @@ const HINT =
 
 /** Says how much idle waiting a view leaves out, and takes it in. */
 export function IdleSwitch({ route, amount }: { route: Route; amount: string }): VNode {
-  const isOn = route.params.idle === "true" || route.params.idle === "1";
+  const isIncluded = isOn(route.params.idle);
   return (
     <span class="idle-switch" title={HINT}>
-      <span class="muted">{`${amount} of idle waits ${isOn ? "counted" : "left out"}`}</span>
-      <label class={isOn ? "filter-control is-on" : "filter-control"}>
+      <span class="muted">{`${amount} of idle waits ${isIncluded ? "counted" : "left out"}`}</span>
+      <label class={isIncluded ? "filter-control is-on" : "filter-control"}>
         <input
           type="checkbox"
           aria-label="Include idle waits"
-          checked={isOn}
-          onChange={() => navigate(amend(route, { idle: isOn ? null : "true" }))}
+          checked={isIncluded}
+          onChange={() => navigate(amend(route, { idle: isIncluded ? null : "true" }))}
         />
         Include
       </label>

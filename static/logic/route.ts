@@ -48,6 +48,11 @@ export function parseId(text: string | undefined): number | null {
   return text !== undefined && /^\d{1,15}$/.test(text) ? Number(text) : null;
 }
 
+/** A switch in a URL, read as the server reads it. */
+export function isOn(text: string | undefined): boolean {
+  return text === "true" || text === "1";
+}
+
 /** In a link, stands for the id of the server's own machine. */
 export const LOCAL_NODE = "local";
 

@@ -4,7 +4,7 @@ import { type ParamChanges, type Params, parseId } from "./route";
 /** These leave samples out. */
 const NARROWING = ["execution", "from_ns", "to_ns", "threads", "focus", "drop", "labels"];
 /** These change stacks, and keep the total. */
-const RESHAPING = ["hide", "fold_inlined", "recursion"];
+const RESHAPING = ["hide", "fold_inlined", "fold_libraries", "recursion"];
 const FILTERS = [...NARROWING, ...RESHAPING];
 
 /** Changes that remove every filter. The metric is not one, nor is `idle`. */

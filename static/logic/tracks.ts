@@ -2,7 +2,7 @@
 import type { ThreadFacts, ThreadTimeline, Track } from "../api/explore";
 import { joinFacts, plural } from "./format";
 import { weighsWaits } from "./metrics";
-import { byStackingOrder } from "./reasons";
+import { byStackingOrder, IDLE } from "./reasons";
 import type { TimeRange } from "./time_range";
 import type { Part } from "./wait_rows";
 
@@ -61,14 +61,20 @@ function peakOf(tracks: Track[]): number {
   return tracks.reduce((peak, track) => Math.max(peak, ...track.values), 0);
 }
 
-/** A row that is full when as many threads live as ever do in it. */
-function inStates(row: TrackRow, { states }: Track): TrackRow {
+/**
+ * A thread's row is full while it lives. A row of many is full at the most that are not idle at
+ * once, so that a large pool does not flatten the rest.
+ */
+function inStates(row: TrackRow, { states }: Track, barNs: number): TrackRow {
   if (!states) return row;
   const layers = Object.entries(states).sort(([a], [b]) => byStackingOrder(a, b));
-  const alive = row.values.map((_, index) =>
-    layers.reduce((sum, [, values]) => sum + (values[index] ?? 0), 0),
+  const busy = row.values.map((_, index) =>
+    layers.reduce(
+      (sum, [state, values]) => sum + (state === IDLE.name ? 0 : (values[index] ?? 0)),
+      0,
+    ),
   );
-  return { ...row, layers, ceiling: Math.max(0, ...alive) };
+  return { ...row, layers, ceiling: row.threadId === null ? Math.max(barNs, ...busy) : barNs };
 }
 
 /** The time in each state within one bar, the longest first. */
@@ -109,7 +115,8 @@ export function layTracks(
   const count = bucketsPerBar(timeline);
   const barNs = count * timeline.bucket_ns;
   const isCpuTime = timeline.metric.name === "cpu-time";
-  const withStates = weighsWaits(timeline.metric.name) ? inStates : (row: TrackRow) => row;
+  const withStates = (row: TrackRow, track: Track): TrackRow =>
+    weighsWaits(timeline.metric.name) ? inStates(row, track, barNs) : row;
   const inBars = ({ total, values, marked }: Track): Track => ({
     total,
     values: merge(values, count),

@@ -20,59 +20,65 @@ const source = join(root, "tests/programs/shared_books.c");
 const radio = (page, name) => page.getByRole("radio", { name, exact: true });
 const rowOf = (scope, text) => tableRows(scope).filter({ hasText: text });
 
-recordingTest("a lock leads to its line, and a comparison to its change", async ({ page, server }) => {
-  const admin = server.addUser("admin", "admin");
-  const program = compile(source, ["-O2", "-g", "-pthread"]);
-  await logIn(page, server, "admin", "tasks/new");
-  await radio(page, "Waits and locks").check();
-  await field(page, "Application path").fill(program);
-  await field(page, "Arguments").fill("15000 6");
-  await button(page, "Start").click();
-  await page.getByText("Exit status").waitFor();
-  await link(region(page, "Where it waits"), "post_entry").first().waitFor();
+recordingTest(
+  "a lock leads to its line, and a comparison to its change",
+  async ({ page, server }) => {
+    const admin = server.addUser("admin", "admin");
+    const program = compile(source, ["-O2", "-g", "-pthread"]);
+    await logIn(page, server, "admin", "tasks/new");
+    await radio(page, "Waits and locks").check();
+    await field(page, "Application path").fill(program);
+    await field(page, "Arguments").fill("15000 6");
+    await button(page, "Start").click();
+    await page.getByText("Exit status").waitFor();
+    await link(region(page, "Where it waits"), "post_entry").first().waitFor();
 
-  // The idle pool waits longest, but the lock comes first.
-  await link(page, "Waits").click();
-  const waits = await admin.get("runs/1/waits");
-  const cost = field(page, "Selected cost");
-  await waitForText(tableRows(region(page, "Reasons")).first(), "Lock");
-  await waitForText(cost, formatTime(waits.total));
-  await page.getByText(`${formatTime(waits.idle.total)} of idle waits left out`).waitFor();
-  await field(page, "Thread states").getByText("Idle").waitFor();
-  await field(page, "Include idle waits").check();
-  await waitForText(tableRows(region(page, "Reasons")).first(), "Condition");
-  await page.goBack();
+    // The idle pool waits longest, but the lock comes first.
+    await link(page, "Waits").click();
+    const waits = await admin.get("runs/1/waits");
+    const cost = field(page, "Selected cost");
+    await waitForText(tableRows(region(page, "Reasons")).first(), "Lock");
+    await waitForText(cost, formatTime(waits.total));
+    await page.getByText(`${formatTime(waits.idle.total)} of idle waits left out`).waitFor();
+    await field(page, "Thread states").getByText("Idle").waitFor();
+    await field(page, "Include idle waits").check();
+    await waitForText(tableRows(region(page, "Reasons")).first(), "Condition");
+    await page.goBack();
 
-  const locks = region(page, "Locks");
-  await waitForText(rowOf(locks, "books_lock"), formatTime(waits.locks[0].total));
-  await rowOf(locks, `shared_books.c:${lineOf(source, "to post")}`).getByRole("link").click();
-  await waitForText(currentLine(page), "to post");
-  await waitForText(field(page, "Filters"), "books_lock");
-  await waitForText(cost, formatTime(waits.locks[0].total));
+    const locks = region(page, "Locks");
+    await waitForText(rowOf(locks, "books_lock"), formatTime(waits.locks[0].total));
+    await rowOf(locks, `shared_books.c:${lineOf(source, "to post")}`)
+      .getByRole("link")
+      .click();
+    await waitForText(currentLine(page), "to post");
+    await waitForText(field(page, "Filters"), "books_lock");
+    await waitForText(cost, formatTime(waits.locks[0].total));
 
-  // No sample of CPU time has a lock, so the filter goes.
-  await radio(page, "CPU time").check();
-  await field(page, "Filters").getByText("books_lock").waitFor({ state: "detached" });
-  await link(page, "Waits").click();
-  await region(page, "Reasons").getByRole("grid").press("Enter");
-  await waitForText(field(page, "Filters"), "Lock");
-  await link(page, "Functions").click();
-  await field(page, "Group by").selectOption({ label: "By system call" });
-  await waitForText(tableRows(page).first(), "futex");
-  assert.equal(urlParam(page, "labels"), "reason=lock");
+    // No sample of CPU time has a lock, so the filter goes.
+    await radio(page, "CPU time").check();
+    await field(page, "Filters").getByText("books_lock").waitFor({ state: "detached" });
+    await link(page, "Waits").click();
+    await region(page, "Reasons").getByRole("grid").press("Enter");
+    await waitForText(field(page, "Filters"), "Lock");
+    await link(page, "Functions").click();
+    await field(page, "Group by").selectOption({ label: "By system call" });
+    await waitForText(tableRows(page).first(), "futex");
+    assert.equal(urlParam(page, "labels"), "reason=lock");
 
-  await admin.runTask({ analysis: "wait", command: [program, "0", "6"] });
-  await page.goto(`${server.url}/#/compare?baseline=1&candidate=2`);
-  const { wait_reasons } = await admin.get("compare?baseline=1&candidate=2");
-  const lock = wait_reasons.find(({ reason }) => reason === "lock");
-  assert.ok(lock.candidate < lock.baseline);
-  const change = `−${formatTime(lock.baseline - lock.candidate)}`;
-  await waitForText(rowOf(page, /^Lock/), change);
-  await rowOf(page, /^Lock/).getByText(change).click();
-  await link(page, "Functions").click();
-  await waitForText(field(page, "Filters"), "Lock");
-  await link(tableRows(page), "post_entry").waitFor();
-});
+    await admin.runTask({ analysis: "wait", command: [program, "0", "6"] });
+    await page.goto(`${server.url}/#/compare?baseline=1&candidate=2`);
+    const { wait_reasons } = await admin.get("compare?baseline=1&candidate=2");
+    const lock = wait_reasons.find(({ reason }) => reason === "lock");
+    assert.ok(lock.candidate < lock.baseline);
+    const change = `−${formatTime(lock.baseline - lock.candidate)}`;
+    await waitForText(rowOf(page, /^Lock/), change);
+    await rowOf(page, /^Lock/).getByText(change).click();
+    await link(page, "Functions").click();
+    await waitForText(field(page, "Filters"), "Lock");
+    await field(page, "Fold libraries").check();
+    await link(tableRows(page).first(), "post_entry").waitFor();
+  },
+);
 
 browserTest("the form has only what its analysis uses", async ({ page, server }) => {
   server.addUser("admin", "admin");

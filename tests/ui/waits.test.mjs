@@ -107,19 +107,19 @@ test("a lifetime's parts add up to it, and threads sort by their shares", () => 
   assert.deepEqual(sortThreads([short, long], { key: "delay", isDescending: true }), [long, short]);
 });
 
-test("tracks show states under the metrics of waits, each full when its threads all live", () => {
+test("tracks show states under the metrics of waits, and idle threads flatten none", () => {
   const track = (states) => ({ total: 1, values: [1, 0], marked: null, states });
   const timeline = (name) => ({
     metric: { name },
     metrics: [],
     ...{ from_ns: 0, to_ns: 20, bucket_ns: 10, executions: 1, thread_count: 1, others: null },
-    all: track({ lock: [12, 0], runnable: [5, 0], running: [3, 10] }),
+    all: track({ lock: [12, 0], runnable: [5, 0], running: [3, 10], idle: [90, 90] }),
     threads: [{ thread_id: 0, ...track({ lock: [7, 0], running: [3, 10] }) }],
   });
   const { all, threads } = layTracks(timeline("wait-time"), "cost", true);
   assert.deepEqual(
     all.layers.map(([state]) => state),
-    ["running", "runnable", "lock"],
+    ["running", "runnable", "lock", "idle"],
   );
   assert.deepEqual([all.ceiling, threads[0].ceiling], [20, 10]);
   assert.deepEqual(statesAt(threads[0], 0), [

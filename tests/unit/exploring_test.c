@@ -43,6 +43,23 @@ static void folded_cost_goes_to_the_calling_line(void **state UNUSED)
 	assert_json(report, "rows", "[{'function': 'parse', 'line': 4, 'samples': 4}]");
 }
 
+static void libraries_fold_into_the_code_that_called_them(void **state UNUSED)
+{
+	AUTO(profile) struct profile *profile = sketch_create();
+
+	sketch_add(profile, "main > save|app.c|5 > write|-||libc.so.6 > trap|-||libc.so.6", 4);
+	sketch_add(profile, "main > qsort|-||libc.so.6 > order|app.c|9", 2);
+	sketch_add(profile, "start|-||libc.so.6 > exit|-||libc.so.6", 1);
+
+	AUTO_JSON json_t *report =
+		report_of(profile, (struct report_request){{.fold_libraries = "1"}, "line", 3});
+
+	assert_json(report, "rows",
+		    "[{'function': 'save', 'line': 5, 'samples': 4},"
+		    " {'function': 'order', 'samples': 2}, {'function': 'exit', 'samples': 1}]");
+	assert_json(report, "row_count", "5");
+}
+
 static void quality_is_of_the_whole_run(void **state UNUSED)
 {
 	AUTO(profile) struct profile *profile = small_run();
@@ -193,6 +210,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(typed_selections_take_names_and_seconds),
 		cmocka_unit_test(folded_cost_goes_to_the_calling_line),
+		cmocka_unit_test(libraries_fold_into_the_code_that_called_them),
 		cmocka_unit_test(quality_is_of_the_whole_run),
 		cmocka_unit_test(bad_selections_name_their_field),
 		cmocka_unit_test(rows_are_searched_and_sorted_before_the_limit),

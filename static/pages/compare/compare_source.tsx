@@ -1,12 +1,14 @@
 // A function's source in both runs, side by side.
+
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import type { ComparedFile, ComparedSource } from "../../api/compared_source";
+import type { Comparison } from "../../api/comparison";
 import { Button } from "../../components/button";
 import { SourceTag } from "../../components/labels";
 import { Problems } from "../../components/notice";
 import { Select } from "../../components/select";
-import { Empty, Loaded } from "../../components/states";
+import { Empty, Loaded, Loading } from "../../components/states";
 import { useResource } from "../../hooks/use_resource";
 import { navigate } from "../../hooks/use_route";
 import { useShortcut } from "../../hooks/use_shortcut";
@@ -185,7 +187,13 @@ function FunctionSource({ view }: { view: TabProps }): VNode {
 /** The function that the URL names, or else the one that changed most. */
 export function CompareSource(view: TabProps): VNode {
   const { route, comparison } = view;
-  const id = parseId(route.params.function) ?? comparison.rows[0]?.id;
+  const chosen = parseId(route.params.function);
+  // Waits end in the C library, and the code that called it says more.
+  const needsOwn = chosen === null && comparison.wait_reasons !== null;
+  const ownPath = withQuery("compare", { ...view.query, fold_libraries: "true", limit: 1 });
+  const own = useResource<Comparison>(needsOwn ? ownPath : null);
+  if (needsOwn && !own.data && !own.error) return <Loading />;
+  const id = chosen ?? (own.data ?? comparison).rows[0]?.id;
   if (id === undefined)
     return <Empty title="Neither run has samples">Open the runs to see why.</Empty>;
   // Links to a line must name the function, also where it was chosen by default.

@@ -27,6 +27,7 @@ const QUERY_PARAMS = [
   "baseline_work",
   "candidate_work",
   "fold_inlined",
+  "fold_libraries",
   "recursion",
   "labels",
   "idle",
@@ -57,11 +58,12 @@ export interface TabProps extends CompareViewProps {
 
 /** A link to a function in one run's own source view. */
 export function ownSourceHref(pair: Pair, side: Side, id: number, more?: ParamChanges): string {
-  const { fold_inlined, recursion, labels, idle } = pair.route.params;
+  const { fold_inlined, fold_libraries, recursion, labels, idle } = pair.route.params;
   const params = {
     function: id,
     metric: pair.sampledMetric,
     fold_inlined,
+    fold_libraries,
     recursion,
     labels,
     idle,

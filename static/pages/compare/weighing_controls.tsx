@@ -6,12 +6,12 @@ import type { Comparison, Scale } from "../../api/comparison";
 import { Button } from "../../components/button";
 import { Dialog } from "../../components/dialog";
 import { Field, useFormFocus } from "../../components/field";
+import { FoldSwitches } from "../../components/fold_switches";
 import { ProblemNotice } from "../../components/notice";
 import { Select } from "../../components/select";
 import { useLogin } from "../../hooks/contexts";
 import { useAction } from "../../hooks/use_action";
 import { navigate } from "../../hooks/use_route";
-import { useShortcut } from "../../hooks/use_shortcut";
 import { SIDES, scaleLabel } from "../../logic/differences";
 import { capitalize, metricLabel } from "../../logic/format";
 import { switchMetric } from "../../logic/metrics";
@@ -84,16 +84,9 @@ export function WeighingControls({ comparison, route }: Props): VNode {
     if (scale === "work" && !scales.includes("work")) setAskingWork(true);
     else navigate(amend(route, { scale: scale === "execution" ? null : scale }));
   };
-  const isFolded = route.params.fold_inlined === "true";
-  const toggleFolding = (): void =>
-    navigate(amend(route, { fold_inlined: isFolded ? null : "true" }));
-  useShortcut("i", toggleFolding);
   return (
     <div class="actions weighing-controls">
-      <label title="Counts inlined functions as part of their callers">
-        <input type="checkbox" checked={isFolded} onChange={toggleFolding} />
-        Fold inlined
-      </label>
+      <FoldSwitches route={route} />
       <Select
         aria-label="Metric"
         choices={measures.map((value) => ({ value, label: labelOf(value) }))}

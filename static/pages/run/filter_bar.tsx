@@ -4,6 +4,7 @@ import type { ComponentChildren, VNode } from "preact";
 import type { ThreadTimeline } from "../../api/explore";
 import { Button } from "../../components/button";
 import { FilterChip } from "../../components/filter_chip";
+import { FoldSwitches } from "../../components/fold_switches";
 import { IdleSwitch } from "../../components/idle_switch";
 import { SourceTag } from "../../components/labels";
 import { Segments } from "../../components/segments";
@@ -92,21 +93,12 @@ function SelectedCost({ route, overview, isStale }: PartProps & { isStale: boole
 }
 
 function ReshapeControls({ route }: { route: Route }): VNode {
-  const { recursion = "", fold_inlined } = route.params;
-  const isFolded = fold_inlined === "true" || fold_inlined === "1";
-  const toggleFolding = (): void => change(route, { fold_inlined: isFolded ? null : "true" });
+  const { recursion = "" } = route.params;
   const next = RECURSION[RECURSION.findIndex(({ value }) => value === recursion) + 1];
-  useShortcut("i", toggleFolding);
   useShortcut("r", () => change(route, { recursion: next?.value }));
   return (
     <>
-      <label
-        class={isFolded ? "filter-control is-on" : "filter-control"}
-        title="Counts inlined functions as part of their callers"
-      >
-        <input type="checkbox" checked={isFolded} onChange={toggleFolding} />
-        Fold inlined
-      </label>
+      <FoldSwitches route={route} />
       <span class={recursion ? "filter-control is-on" : "filter-control"}>
         <Select
           aria-label="Recursion"

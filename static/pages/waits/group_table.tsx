@@ -61,7 +61,7 @@ function GroupName({ row, by, onToggle }: NameProps): VNode {
       )}
       <span class="hotspot-detail muted">
         {by === "reason" && reasonOf(name).help}
-        {by === "syscall" && group.reason && <ReasonName name={group.reason} />}
+        {by === "syscall" && group.total > 0 && group.reason && <ReasonName name={group.reason} />}
       </span>
     </span>
   );

@@ -17,7 +17,7 @@ interface Props {
 }
 
 export function SiteLink({ site, href, tabIndex }: Props): VNode {
-  const place = placeName(site.file, site.line) || site.module;
+  const place = placeName(site.file, site.line) || (site.module !== site.function && site.module);
   return (
     <FunctionName
       name={site.function}
