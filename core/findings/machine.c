@@ -83,9 +83,10 @@ static void cite_heaviest(struct finding *finding, const struct machine_use *use
 	finding->view = "processes";
 	finding_set_parameter(finding, "sort", sort);
 	if (json_get_number(row, member) > 0)
-		finding_add_evidence(finding, "%.64s (PID %lld) %s: %s.",
+		finding_add_evidence(finding, "%s %.64s (PID %lld), with %s%s.", what,
 				     json_get_text(row, "name"),
-				     (long long)json_get_integer(row, "pid"), what, amount);
+				     (long long)json_get_integer(row, "pid"), amount,
+				     text_equals(unit, "share") ? " of one CPU" : "");
 }
 
 static void link_to_device(struct finding *finding, enum resource resource,
@@ -116,7 +117,7 @@ static void check_cpus(const struct machine_use *use, struct findings *findings)
 	finding->text = text_format("Every CPU was busy for %s of the run.", percent);
 	cite(finding, use, RESOURCE_CPU, "runnable", NULL);
 	cite(finding, use, RESOURCE_CPU, "pressure", NULL);
-	cite_heaviest(finding, use, "cpu_share", "share", "used the most, as a share of one CPU");
+	cite_heaviest(finding, use, "cpu_share", "share", "The busiest was");
 	finding->advice = text_copy("Find the hotspots of the busiest processes, run fewer at "
 				    "once, or add CPUs.");
 }
@@ -165,7 +166,7 @@ static void check_memory(const struct machine_use *use, struct findings *finding
 	cite(finding, use, RESOURCE_MEMORY, "used-share", NULL);
 	cite(finding, use, RESOURCE_MEMORY, "swap-in", NULL);
 	cite(finding, use, RESOURCE_MEMORY, "major-faults", NULL);
-	cite_heaviest(finding, use, "resident_bytes", "bytes", "held the most");
+	cite_heaviest(finding, use, "resident_bytes", "bytes", "The largest was");
 	finding->advice = text_copy("Shrink the largest processes or add memory. If much of it is "
 				    "available, a cgroup has reached its own limit.");
 }
@@ -185,7 +186,7 @@ static void add_full_disk(const struct machine_use *use, const struct device *di
 	cite(finding, use, RESOURCE_DISK, is_read ? "read-wait" : "write-wait", disk);
 	cite(finding, use, RESOURCE_DISK, "pressure", NULL);
 	cite_heaviest(finding, use, is_read ? "read_bytes_per_s" : "write_bytes_per_s", "bytes/s",
-		      is_read ? "read the most" : "wrote the most");
+		      is_read ? "The largest reader was" : "The largest writer was");
 	finding->advice =
 		text_copy("Record the waits of the processes that use it. Larger requests "
 			  "and fewer syncs help; an SSD may also take more at once.");
@@ -293,6 +294,21 @@ static void check_network_errors(const struct machine_use *use, struct findings 
 				    "congestion, or a reader that falls behind its queue.");
 }
 
+/* One thread, or one queue's interrupts, can be a limit on a machine that is mostly idle. */
+static char *full_cpus_text(const struct machine_use *use)
+{
+	const struct device *first = NULL;
+	size_t count = 0;
+
+	VECTOR_EACH(cpu, &use->devices[RESOURCE_CPU]) {
+		if (machine_use_named(use, RESOURCE_CPU, "busy", cpu).mean >= FULL_CPUS && !count++)
+			first = cpu;
+	}
+	if (count > 1)
+		return text_format(", but %zu of them were full", count);
+	return first ? text_format(", but CPU %.16s was full", first->name) : text_copy("");
+}
+
 static void add_calm(const struct machine_use *use, struct findings *findings)
 {
 	double busy = mean_of(use, RESOURCE_CPU, "busy");
@@ -302,9 +318,11 @@ static void add_calm(const struct machine_use *use, struct findings *findings)
 
 	AUTO_FREE char *percent = units_format_share(busy);
 
+	AUTO_FREE char *remark = full_cpus_text(use);
+
 	finding_add(findings, "machine-calm", "Nothing saturated", NAN)->text = text_format(
-		"No resource of the machine was saturated for long. The CPUs were %s busy.",
-		percent);
+		"No resource of the machine was saturated for long. The CPUs were %s busy%s.",
+		percent, remark);
 }
 
 void find_machine_limits(const struct survey *survey, struct findings *findings)

@@ -55,7 +55,7 @@ export function formatBytes(bytes: Maybe): string {
 
 function formatRate(value: number, unit: string): string {
   const digits = Math.abs(value) < 1 ? 2 : 3;
-  return `${formatValue(Number(value.toPrecision(digits)), unit)}/s`;
+  return `${formatValue(Math.abs(value) < 1000 ? Number(value.toPrecision(digits)) : value, unit)}/s`;
 }
 
 /** A value of a metric, a counter or a figure. */

@@ -1,6 +1,7 @@
 // Which of a system run's figures the page shows, and how.
 import type { SeriesAxis } from "../api/series";
 import type { Aspect, ResourceName } from "../api/system";
+import { formatDifference } from "./format";
 import type { Values } from "./series";
 
 export const RESOURCES: ResourceName[] = ["cpu", "memory", "disk", "network"];
@@ -43,10 +44,10 @@ export const PLANS: Record<ResourceName, ResourcePlan> = {
     headline: { use: ["busy", "switches"], saturation: ["runnable", "pressure", "steal"], errors: [] },
     charts: [
       { title: "Use", isStacked: true, atLeast: 1, lines: [
-        ["user", "User", "user"], ["system", "System", "kernel"], ["interrupt", "Interrupts", "better"],
-        ["steal", "Steal", ALARM], ["iowait", "I/O wait", "soft"]] },
+        ["user", "User", "user"], ["system", "System", "kernel"], ["interrupt", "IRQ", "better"],
+        ["steal", "Steal", ALARM], ["iowait", "I/O", "soft"]] },
       { title: "Run queue", atLeast: 4, lines: [
-        ["runnable", "Running or runnable", FIRST], ["load", "Load average", SECOND]] },
+        ["runnable", "Runnable", FIRST], ["load", "Load", SECOND]] },
       { ...PRESSURE, lines: PRESSURE.lines.slice(0, 1) },
       { title: "Events", atLeast: 100, lines: [
         ["switches", "Switches", FIRST], ["interrupts", "Interrupts", SECOND], ["forks", "Forks", THIRD]] },
@@ -99,6 +100,12 @@ export const PLANS: Record<ResourceName, ResourcePlan> = {
 export function leastHeight(resource: ResourceName, figure: string): number {
   const plan = PLANS[resource].charts.find(({ lines }) => lines.some(([name]) => name === figure));
   return plan?.atLeast ?? 0;
+}
+
+/** Empty for what would read as nothing. */
+export function differenceText(change: number, unit: string): string {
+  const least = unit === "share" ? 0.0005 : 0.005;
+  return Math.abs(change) < least ? "" : formatDifference(change, unit);
 }
 
 /** The finer buckets of two runs, over the longer time. */

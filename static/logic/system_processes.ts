@@ -2,10 +2,8 @@
 import type { ProcessUse } from "../api/system";
 import type { Problem, Process, Run } from "../api/types";
 
-/** Why a row offers no task, or null if it does. */
-export function rowObstacle(row: ProcessUse): string | null {
-  if (row.kernel) return "kernel";
-  return row.ended && row.tid === null ? "ended" : null;
+export function mayStillRun(row: ProcessUse): boolean {
+  return !row.kernel && !row.ended;
 }
 
 /** When the run ended by its node's clock, which may differ from the server's and the browser's. */

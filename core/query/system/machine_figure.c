@@ -27,6 +27,7 @@ static void mark_unavailable(struct machine_figure *figure, const char *note)
 	figure->note = note;
 }
 
+/* Adds its sums, which the caller makes heights of. */
 static void add_series(struct evaluation *evaluation, uint32_t index, struct curve *curve)
 {
 	const struct machine_use *use = evaluation->use;
@@ -34,8 +35,7 @@ static void add_series(struct evaluation *evaluation, uint32_t index, struct cur
 	const struct series_cell *cells = &use->buckets.cells[index * use->buckets.count];
 
 	for (size_t i = 0; i < use->buckets.count; i++) {
-		if (cells[i].covered_ns > 0)
-			curve->heights[i] += cells[i].sum / cells[i].covered_ns;
+		curve->heights[i] += cells[i].sum;
 		curve->covered_ns[i] = fmax(curve->covered_ns[i], cells[i].covered_ns);
 	}
 	if (series->source > evaluation->figure->source) {
@@ -69,6 +69,9 @@ static struct curve term_curve(struct evaluation *evaluation, const char *term)
 		add_series(evaluation, index, &curve);
 		has_any = true;
 	}
+	for (size_t i = 0; i < use->buckets.count; i++)
+		curve.heights[i] =
+			curve.covered_ns[i] > 0 ? curve.heights[i] / curve.covered_ns[i] : 0;
 	if (!has_any)
 		mark_unavailable(evaluation->figure, note);
 	return curve;

@@ -4,8 +4,15 @@ import type { ComparedFigure, ComparedSystems, ResourceName } from "../../api/sy
 import { Panel } from "../../components/panel";
 import { SeriesChart } from "../../components/series_chart";
 import { SIDES } from "../../logic/differences";
-import { formatDifference, formatValue } from "../../logic/format";
-import { commonAxis, leastHeight, PLANS, RESOURCES, resample } from "../../logic/system_charts";
+import { formatValue } from "../../logic/format";
+import {
+  commonAxis,
+  differenceText,
+  leastHeight,
+  PLANS,
+  RESOURCES,
+  resample,
+} from "../../logic/system_charts";
 
 const CHART_LIMIT = 6;
 
@@ -50,7 +57,7 @@ function FigureRow({ figure }: { figure: ComparedFigure }): VNode {
         </td>
       ))}
       <td class="numeric figure-change" title={significant ? "Beyond noise" : "Within noise"}>
-        {isKnown && change !== 0 && formatDifference(change, unit)}
+        {isKnown && differenceText(change, unit)}
       </td>
       <td class="numeric muted from-small">{noise ? `±${formatValue(noise, unit)}` : ""}</td>
     </tr>

@@ -11,7 +11,7 @@ function FactPanel({ table: { title, labels, rows } }: { table: ConfigurationTab
     label,
     rows[0]?.[index] ?? null,
   ]);
-  const unknown = facts.filter(([, value]) => !value).map(([label]) => label.toLowerCase());
+  const unknown = facts.filter(([, value]) => !value).map(([label]) => label);
   return (
     <Panel title={title}>
       <Facts facts={facts} />

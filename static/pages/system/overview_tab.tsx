@@ -22,10 +22,15 @@ import { ResourcePanel } from "./resource_panel";
 function Headline({ figure }: { figure: SystemFigure }): VNode {
   const { label, mean, peak, total, unit, aspect } = figure;
   const isError = aspect === "errors";
-  const remark = isError ? "in all" : `peak ${formatValue(peak, unit)}`;
+  const highest = formatValue(peak, unit);
+  const remark = isError ? "in all" : highest !== formatValue(mean, unit) && `peak ${highest}`;
   return (
     <div title={figure.note ?? (figure.like ? `As in ${figure.like}` : undefined)}>
-      <dt>{label}</dt>
+      <dt>
+        {figure.name === "busy" && /\D/.test(figure.device ?? "")
+          ? `${label}: ${figure.device}`
+          : label}
+      </dt>
       <dd class={isError && total ? "has-errors" : undefined}>
         <b>{isError ? formatCount(total) : formatValue(mean, unit)}</b>{" "}
         <span class="muted">{mean === null ? "unavailable" : remark}</span>

@@ -16,7 +16,7 @@ import { amend, parseId, type Route } from "../../logic/route";
 import { parseSort } from "../../logic/rows";
 import { isActive } from "../../logic/run_status";
 import { NO_FILTERS } from "../../logic/selection";
-import { rowObstacle } from "../../logic/system_processes";
+import { mayStillRun } from "../../logic/system_processes";
 import { useResult, type ViewProps } from "../run/view";
 import { type Attach, useAttach } from "./use_attach";
 
@@ -72,8 +72,8 @@ function Starters({ row, attach }: { row: ProcessUse; attach: Attach }): VNode {
   );
   return (
     <td class="col-starters">
-      {!rowObstacle(row) && starter("hotspot", "Hotspots")}
-      {!rowObstacle(row) && starter("wait", "Waits")}
+      {mayStillRun(row) && starter("hotspot", "Hotspots")}
+      {mayStillRun(row) && starter("wait", "Waits")}
     </td>
   );
 }

@@ -7,9 +7,10 @@ import { Tag } from "../../components/labels";
 import { SearchBox } from "../../components/search_box";
 import { Empty } from "../../components/states";
 import { SIDES } from "../../logic/differences";
-import { capitalize, formatDifference, formatValue, plural } from "../../logic/format";
+import { capitalize, formatValue, plural } from "../../logic/format";
 import { type Route, runHref } from "../../logic/route";
 import { searchBy } from "../../logic/rows";
+import { differenceText } from "../../logic/system_charts";
 import { DifferencePanels } from "../compare/details_tab";
 import { compareTabHref, type Pair } from "../compare/view";
 import { ComparedFigures } from "./compared_figures";
@@ -37,7 +38,7 @@ function ProcessRow({ row }: { row: ComparedProcess }): VNode {
         {!row.candidate && <Tag text="vanished" />}{" "}
         {Math.max(...counts) > 1 && <span class="muted">{counts.join(" → ")} processes</span>}
       </th>
-      <td class="numeric">{change !== 0 && formatDifference(change, "share")}</td>
+      <td class="numeric">{differenceText(change, "share")}</td>
       {FIGURES.flatMap(([key, , unit], index) =>
         SIDES.map((side) => (
           <td
