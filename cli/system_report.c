@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "cli/findings.h"
 #include "cli/results.h"
 #include "core/base/buffer.h"
 #include "core/base/words.h"
@@ -234,22 +235,6 @@ static void print_unattributed(const json_t *counters)
 		       time);
 }
 
-static void print_findings(const json_t *findings)
-{
-	for (size_t i = 0; i < json_array_size(findings); i++) {
-		const json_t *finding = json_array_get(findings, i);
-		const json_t *evidence = json_object_get(finding, "evidence");
-
-		putchar('\n');
-		results_print_field("Finding", "%s", json_get_text(finding, "text"));
-		for (size_t line = 0; line < json_array_size(evidence); line++)
-			results_print_field("", "%s",
-					    json_string_value(json_array_get(evidence, line)));
-		if (json_get_text(finding, "advice"))
-			results_print_field("Try", "%s", json_get_text(finding, "advice"));
-	}
-}
-
 void system_report_print(const json_t *report, const json_t *summary)
 {
 	const json_t *system = json_object_get(report, "system");
@@ -267,7 +252,7 @@ void system_report_print(const json_t *report, const json_t *summary)
 	results_print_field("Time", "%s; peaks are over %s", duration, bucket);
 	for (size_t i = 0; i < json_array_size(tables); i++)
 		print_configuration(json_array_get(tables, i));
-	print_findings(json_object_get(report, "findings"));
+	findings_print(stdout, json_object_get(report, "findings"), false);
 	for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++) {
 		const json_t *json = json_object_get(system, resource_types[resource].name);
 
@@ -288,18 +273,12 @@ struct error *system_report_print_outcome(const char *path)
 	TRY(run_file_load(path, &profile));
 	TRY(query_summary(profile, &(struct summary_request){0}, &summary));
 
-	const json_t *findings = json_object_get(summary, "findings");
 	AUTO_FREE char *elapsed =
 		results_value(json_object_get(summary, "execution"), "elapsed_ns", "ns");
 
 	fprintf(stderr, "Watched the machine for %s. For the results: perfboard report %s\n",
 		elapsed, printable);
-	for (size_t i = 0; i < json_array_size(findings); i++) {
-		AUTO_FREE char *text =
-			text_printable(json_get_text(json_array_get(findings, i), "text"));
-
-		fprintf(stderr, "%s\n", text);
-	}
+	findings_print(stderr, json_object_get(summary, "findings"), true);
 	results_print_problems(results_problems(summary), "Warning");
 	return NULL;
 }

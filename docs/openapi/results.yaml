@@ -562,7 +562,7 @@ schemas:
       duration_ns: {type: [number, "null"], description: Of the longest execution.}
       from_ns: {type: number}
       to_ns: {type: number}
-      bucket_ns: {type: number}
+      bucket_ns: {type: [number, "null"]}
       executions: {type: integer}
       thread_count: {type: integer}
       all: {$ref: "#/schemas/Track"}

@@ -10,6 +10,7 @@ import {
   field,
   link,
   logIn,
+  openPage,
   recordingTest,
   region,
   viewFiles,
@@ -52,11 +53,11 @@ recordingTest(
       assert.deepEqual([spec.analysis, spec.pids], ["hotspot", [staying.pid]]);
 
       server.addUser("reader", "viewer");
-      await page.goto("about:blank");
-      await page.context().clearCookies();
-      await logIn(page, server, "reader", "runs/1/processes");
-      await findProcess(page, staying);
-      assert.equal(await button(page, "Hotspots").count(), 0);
+      const reader = await openPage(page.context().browser(), []);
+      await logIn(reader, server, "reader", "runs/1/processes");
+      await findProcess(reader, staying);
+      assert.equal(await button(reader, "Hotspots").count(), 0);
+      await reader.context().close();
     } finally {
       staying.kill();
       leaving.kill();
