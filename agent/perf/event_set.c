@@ -121,15 +121,10 @@ static struct error *open_wait_events(struct event_set *set, const struct cpu_ri
 				      struct placement place)
 {
 	const struct sampling_plan *plan = set->plan;
-	/* A thread's event is also told when others wake it. A cgroup's is not. */
-	const struct placement any_waker = {{place.scope.tid, -1}, place.cpu, place.start};
 
 	if (plan->waits.samples_switches)
 		TRY(open_event(set, EVENT_SWITCH_SAMPLES, switch_samples_attr(plan), place,
 			       &rings->of[RING_SWITCH_SAMPLES]));
-	if (plan->waits.wakeups.id)
-		TRY(open_event(set, EVENT_WAKEUPS, wakeups_attr(plan), any_waker,
-			       &rings->of[RING_SWITCHES]));
 	if (plan->waits.is_wanted)
 		TRY(open_event(set, EVENT_SWITCHES, switches_attr(plan), place,
 			       &rings->of[RING_SWITCHES]));
@@ -215,6 +210,27 @@ struct error *event_set_add_cpus(struct event_set *set, const struct number_list
 		open_task_clock(set, place);
 	}
 	return NULL;
+}
+
+struct error *event_set_add_wakeups(struct event_set *set)
+{
+	if (!set->plan->waits.wakeups.id)
+		return NULL;
+	VECTOR_EACH(rings, &set->rings->cpus) {
+		const struct placement everyone = {{-1, -1}, rings->cpu.number, START_CHANGES_NOW};
+
+		TRY(open_event(set, EVENT_WAKEUPS, wakeups_attr(set->plan), everyone,
+			       &rings->of[RING_SWITCHES]));
+	}
+	return NULL;
+}
+
+void event_set_enable_wakeups(const struct event_set *set)
+{
+	VECTOR_EACH(event, &set->events) {
+		if (event->role == EVENT_WAKEUPS)
+			ioctl(event->fd, PERF_EVENT_IOC_ENABLE, 0);
+	}
 }
 
 void event_set_close_from(struct event_set *set, size_t count)

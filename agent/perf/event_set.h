@@ -51,6 +51,13 @@ struct error *event_set_add_thread(struct event_set *set, pid_t tid, enum event_
 struct error *event_set_add_cpus(struct event_set *set, const struct number_list *cpus,
 				 int cgroup_fd);
 
+/*
+ * Opens the plan's wake-up events, if it has any. They watch whole CPUs, since a wake-up is told to
+ * whoever runs at the time, and so no exec switches them on.
+ */
+struct error *event_set_add_wakeups(struct event_set *set);
+void event_set_enable_wakeups(const struct event_set *set);
+
 /* Closes the events that were opened after the first `count`. */
 void event_set_close_from(struct event_set *set, size_t count);
 

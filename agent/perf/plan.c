@@ -34,6 +34,9 @@ static struct error *choose_range(struct sampling_plan *plan, json_t *warnings)
 				     perf_paranoid_level()),
 			"range");
 	plan->range = RANGE_USER;
+	/* That has a warning of its own, with the same remedy. */
+	if (plan->waits.is_wanted)
+		return NULL;
 	problem_add(warnings, "kernel-not-allowed",
 		    "To see kernel time too, run `" ALLOW_KERNEL_SAMPLES_COMMAND "`.",
 		    "Only user mode was sampled, as kernel.perf_event_paranoid is %d",
@@ -94,8 +97,6 @@ static struct error *plan_waits(struct sampling_plan *plan, const struct task_sp
 		.samples_switches = plan->abilities.can_sample_kernel,
 		.stack_bytes = plan->stack_bytes ? plan->stack_bytes : LEAF_STACK_BYTES,
 	};
-	if (plan->waits.samples_switches)
-		plan->waits.wakeups = wakeup_tracepoint_find();
 	return NULL;
 }
 

@@ -10,9 +10,9 @@
 /* What a wait analysis adds. All zeros in any other. */
 struct wait_plan {
 	bool is_wanted;
-	bool samples_switches; /* else only their times are told */
-	uint32_t stack_bytes;  /* copied with each */
-	struct wakeup_tracepoint wakeups;
+	bool samples_switches;		  /* else only their times are told */
+	uint32_t stack_bytes;		  /* copied with each */
+	struct wakeup_tracepoint wakeups; /* left to the supervisor, which knows who may see them */
 };
 
 struct sampling_plan {

@@ -88,6 +88,9 @@ struct error *recording_start(struct recording *recording, const struct job *job
 		return start_scribe(recording, job);
 	descriptors_raise_limit();
 	TRY(sampling_plan_create(job->spec, recording->warnings, &recording->plan));
+	/* They tell of every process on the machine. */
+	if (recording->plan.waits.samples_switches && job->access->is_everything)
+		recording->plan.waits.wakeups = wakeup_tracepoint_find();
 	TRY(sampling_plan_open_rings(&recording->plan, &recording->rings));
 	sampling_plan_fit_rings(&recording->plan, &recording->rings);
 	return start_recorder(recording, job);

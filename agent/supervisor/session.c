@@ -76,6 +76,7 @@ static void open_books(struct session *session)
 {
 	struct recording *recording = &session->recording;
 
+	event_set_enable_wakeups(&recording->events);
 	recording->report.watched_from_ns = clock_monotonic_ns();
 	if (!recording->plan.waits.is_wanted)
 		return;
@@ -160,6 +161,7 @@ static struct error *prepare(struct session *session)
 	TRY(recording_start(recording, job));
 	VECTOR_PUSH(&session->program.spared, (uint32_t)recording->recorder.pid);
 	TRY(open_target(session));
+	TRY(event_set_add_wakeups(&recording->events));
 	add_meters(session);
 	return recording_wait_until_ready(recording, job);
 }
@@ -209,8 +211,10 @@ static void move_to_next_execution(struct session *session)
 static struct error *start_again(struct session *session)
 {
 	TRY(prepare_program(session));
-	if (!session->target)
+	if (!session->target) {
 		TRY(watch_program(session));
+		TRY(event_set_add_wakeups(&session->recording.events));
+	}
 	return begin_execution(session);
 }
 

@@ -27,7 +27,6 @@ struct waiter {
 	pthread_t thread;
 	int tid;
 	long long waited_ns;
-	long long began_ns;
 	long long lifetime_ns;
 	long long cpu_ns;
 	long long delay_ns;
@@ -106,40 +105,67 @@ static long long read_delay_ns(void)
 	char *rest = text;
 	int fd = open("/proc/thread-self/schedstat", O_RDONLY);
 
-	if (fd < 0 || read(fd, text, sizeof(text) - 1) <= 0)
-		return -1;
+	check(fd >= 0 && read(fd, text, sizeof(text) - 1) > 0);
 	close(fd);
 	strtoll(text, &rest, 10);
 	return strtoll(rest, NULL, 10);
 }
 
-static long long off_cpu_clock(void)
+struct clocks {
+	long long wall_ns;
+	long long cpu_ns;
+	long long delay_ns;
+};
+
+/* All of one moment: it reads them again if it lost the CPU in between. */
+static struct clocks read_clocks(void)
 {
-	return read_clock(CLOCK_MONOTONIC) - read_clock(CLOCK_THREAD_CPUTIME_ID);
+	for (;;) {
+		struct clocks now = {.delay_ns = read_delay_ns()};
+
+		now.cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
+		now.wall_ns = read_clock(CLOCK_MONOTONIC);
+		if (read_delay_ns() == now.delay_ns)
+			return now;
+	}
+}
+
+/* It stands still while the thread runs or is ready to. */
+static long long blocked_clock(void)
+{
+	struct clocks now = read_clocks();
+
+	return now.wall_ns - now.cpu_ns - now.delay_ns;
 }
 
 static void *run(void *argument)
 {
 	struct waiter *waiter = argument;
+	/* Since it was made, it has only run or waited for a CPU. */
+	long long began_ns = blocked_clock();
 	struct rusage usage;
 
-	/* It has lived since it was made, all the while waiting for a CPU. */
-	waiter->began_ns = read_clock(CLOCK_MONOTONIC) - read_delay_ns();
 	waiter->tid = gettid();
 	for (int round = 0; round < rounds; round++) {
 		if (waiter->prepare)
 			waiter->prepare();
 
-		long long before_ns = off_cpu_clock();
+		long long before_ns = blocked_clock();
 
 		waiter->wait();
-		waiter->waited_ns += off_cpu_clock() - before_ns;
+		waiter->waited_ns += blocked_clock() - before_ns;
 	}
+	/* A life so long that the moments of its exit, which it cannot time, hardly count. */
+	if (waiter->wait == in_fsync)
+		usleep(rounds * WAIT_MS * 1000);
 	getrusage(RUSAGE_THREAD, &usage);
 	waiter->switches = usage.ru_nvcsw + usage.ru_nivcsw;
-	waiter->delay_ns = read_delay_ns();
-	waiter->cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
-	waiter->lifetime_ns = read_clock(CLOCK_MONOTONIC) - waiter->began_ns;
+
+	struct clocks end = read_clocks();
+
+	waiter->delay_ns = end.delay_ns;
+	waiter->cpu_ns = end.cpu_ns;
+	waiter->lifetime_ns = end.wall_ns - began_ns;
 	return NULL;
 }
 

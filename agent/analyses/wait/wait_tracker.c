@@ -61,11 +61,12 @@ struct wait_tracker *wait_tracker_create(const struct sampling_plan *plan,
 	tracker->lookout = lookout_create((struct lookout_setup){&tracker->ledger, tools.processes,
 								 tools.walker, tracker->clues,
 								 plan->waits.samples_switches});
+	/* The totals also make up for any wake-up that the kernel does not tell of. */
+	tracker->ledger.holds_waits = thread_probe_has_delays();
 	if (tracker->ledger.sees_wakeups)
 		tracker->counts.delay_source = DELAYS_FROM_WAKEUPS;
-	else if (thread_probe_has_delays())
+	else if (tracker->ledger.holds_waits)
 		tracker->counts.delay_source = DELAYS_FROM_TOTALS;
-	tracker->ledger.holds_waits = tracker->counts.delay_source == DELAYS_FROM_TOTALS;
 	return tracker;
 }
 
