@@ -7,6 +7,7 @@
 #include "agent/analyses/wait/wait_samples.h"
 #include "core/base/clock.h"
 #include "core/profile/problem.h"
+#include "core/profile/waiting.h"
 
 #define NO_PMU_NOTE "This machine offers no hardware counters, as is usual in a virtual machine."
 #define USER_ONLY_NOTE "User mode only: this account may not count in the kernel."
@@ -252,9 +253,10 @@ static void warn_of_hidden_kernel_time(const struct accounting *accounting, json
 				    ? "Sample user and kernel mode to see it."
 				    : "Run `" ALLOW_KERNEL_SAMPLES_COMMAND
 				      "`, and sample both modes.",
-			    "%.2f s (%.0f%% of the CPU time) was spent in the kernel, and is in no "
-			    "function's time",
-			    hidden_ns / NS_PER_S, 100 * share);
+			    "%.2f s (%.0f%% of the CPU time) was spent in the kernel, and is %s",
+			    hidden_ns / NS_PER_S, 100 * share,
+			    accounting->plan->waits.is_wanted ? "under " UNSAMPLED_CPU_NAME
+							      : "in no function's time");
 }
 
 static void warn_of_undersampling(const struct accounting *accounting, json_t *warnings)
@@ -301,11 +303,16 @@ static json_t *quality_fact(const struct accounting *accounting)
 	struct rusage usage = {0};
 
 	getrusage(RUSAGE_SELF, &usage);
-	json_set_integer(quality, "lost_samples", (int64_t)lost_samples(accounting));
+	json_set_integer(quality, "lost_samples",
+			 (int64_t)(lost_samples(accounting) +
+				   wait_quality_lost(&accounting->waits, report)));
 	json_set_integer(quality, "throttles", (int64_t)accounting->tally.throttles);
 	json_set_integer(quality, "recorder_cpu_ns",
 			 report->supervisor_cpu_ns + clock_read_ns(CLOCK_PROCESS_CPUTIME_ID));
 	json_set_integer(quality, "recorder_peak_bytes", usage.ru_maxrss * 1024);
+	if (accounting->plan->waits.is_wanted)
+		json_object_set_new(quality, "waits",
+				    wait_quality_fact(&accounting->waits, report));
 	if (report->execution.ending == ENDING_NONE)
 		return quality;
 	json_set_quantity(quality, "sampled_ns", round(sampled_ns(accounting)));
@@ -318,18 +325,18 @@ static json_t *quality_fact(const struct accounting *accounting)
 void accounting_write(const struct accounting *accounting, struct profile *profile,
 		      json_t *warnings)
 {
-	json_t *quality = quality_fact(accounting);
-
 	write_metrics(accounting, profile);
-	json_object_set_new(profile->facts, "quality", quality);
+	json_object_set_new(profile->facts, "quality", quality_fact(accounting));
 	if (accounting->plan->waits.is_wanted)
-		wait_quality_write(&accounting->waits, accounting->plan, &accounting->report,
-				   quality, warnings);
+		wait_quality_warn(&accounting->waits, accounting->plan, &accounting->report,
+				  warnings);
 	warn_of_loss(accounting, warnings);
 	/* While it runs, the counts and the samples are not of the same moment. */
 	if (accounting->report.execution.ending == ENDING_NONE)
 		return;
 	warn_of_hidden_kernel_time(accounting, warnings);
-	warn_of_undersampling(accounting, warnings);
+	/* A wait analysis measures that time too, and shows it under a marker. */
+	if (!accounting->plan->waits.is_wanted)
+		warn_of_undersampling(accounting, warnings);
 	warn_of_steal(&accounting->report, warnings);
 }

@@ -334,18 +334,40 @@ static json_t *modules_without_debug_info(const struct census *census)
 	return json;
 }
 
+static void copy_figures(json_t *json, const json_t *fact, const char *const *names, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		const json_t *figure = json_object_get(fact, names[i]);
+
+		json_set_quantity(json, names[i],
+				  json_is_number(figure) ? json_number_value(figure) : NAN);
+	}
+}
+
+static json_t *wait_figures(const json_t *fact)
+{
+	static const char *const names[] = {"switches",	   "counted_switches", "lost_records",
+					    "lost_stacks", "unknown_ns",       "estimated_ns",
+					    "unseen_ns",   "unsampled_cpu_ns"};
+
+	if (!fact)
+		return json_null();
+
+	json_t *json = json_object();
+
+	copy_figures(json, fact, names, ARRAY_LENGTH(names));
+	json_set_text(json, "delays", json_get_text(fact, "delays"));
+	return json;
+}
+
 static void set_recorder_figures(json_t *json, const json_t *fact)
 {
 	static const char *const names[] = {"lost_samples",	  "throttles",	 "sampled_ns",
 					    "accounted_ns",	  "steal_share", "recorder_cpu_ns",
 					    "recorder_peak_bytes"};
 
-	for (size_t i = 0; i < ARRAY_LENGTH(names); i++) {
-		const json_t *figure = json_object_get(fact, names[i]);
-
-		json_set_quantity(json, names[i],
-				  json_is_number(figure) ? json_number_value(figure) : NAN);
-	}
+	copy_figures(json, fact, names, ARRAY_LENGTH(names));
+	json_object_set_new(json, "waits", wait_figures(json_object_get(fact, "waits")));
 }
 
 json_t *quality_to_json(const struct weighing *weighing)

@@ -332,6 +332,23 @@ schemas:
         description: The kernel's own count, in the sampled modes.
       recorder_cpu_ns: {type: [number, "null"]}
       recorder_peak_bytes: {type: [number, "null"]}
+      waits:
+        type: [object, "null"]
+        description: How whole a wait analysis is; null in any other.
+        properties:
+          switches: {type: [number, "null"], description: Off a CPU, as recorded.}
+          counted_switches:
+            type: [number, "null"]
+            description: The kernel's own count, where the account may have it.
+          lost_records: {type: [number, "null"], description: Of switches and wake-ups.}
+          lost_stacks: {type: [number, "null"]}
+          unknown_ns: {type: [number, "null"], description: Thread time in no known state.}
+          estimated_ns: {type: [number, "null"], description: Waiting whose stack is estimated.}
+          unseen_ns: {type: [number, "null"], description: Waiting without a stack.}
+          unsampled_cpu_ns: {type: [number, "null"]}
+          delays:
+            type: [string, "null"]
+            description: Where the delay after a wake-up is from; wakeups, totals or none.
       modules_without_debug_info:
         type: [array, "null"]
         items:

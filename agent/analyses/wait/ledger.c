@@ -295,6 +295,7 @@ struct ledger_thread *ledger_enter(struct ledger *ledger, struct thread_identity
 		.began_ns = time_ns,
 		.booked_ns = time_ns,
 		.site = UNSEEN_SITE,
+		.sampled_stack = NO_INDEX,
 		.times = {.thread = identity.row, .from_ns = time_ns},
 	};
 

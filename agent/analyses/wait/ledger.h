@@ -48,6 +48,7 @@ struct ledger_thread {
 	int64_t booked_ns;	    /* up to here, its time is in the books */
 	struct wait_site site;	    /* of its wait; while it runs, of the one that it is entering */
 	int64_t unclaimed_ns;	    /* running time that no CPU sample stands for yet */
+	uint32_t sampled_stack;	    /* for the caller: of its latest CPU sample, or NO_INDEX */
 	struct thread_time times;   /* since the last cut */
 
 	/* For ledger_settle(). A blocked span that is held ends with a wait for a CPU. */

@@ -6,6 +6,7 @@
 
 #define SHORTEST_WINDOW_NS NS_PER_MS
 #define LONGEST_WINDOW_NS (1024 * NS_PER_MS)
+#define LONGEST_SHORT_WAIT_NS (20 * NS_PER_MS)
 #define COUNTING_NS (250 * NS_PER_MS)
 
 /* In each COUNTING_NS. */
@@ -52,6 +53,10 @@ void wait_merger_add(struct wait_merger *merger, struct sample wait, int64_t now
 {
 	uint32_t latest = map_get(&merger->latest_by_kind, kind_key(&wait));
 
+	if (wait.weight > LONGEST_SHORT_WAIT_NS) {
+		VECTOR_PUSH(&merger->long_waits, wait);
+		return;
+	}
 	adapt_window(merger, now_ns);
 	merger->wait_count++;
 	if (latest != NO_INDEX && can_join(merger, &merger->samples.items[latest], &wait)) {
@@ -71,6 +76,9 @@ void wait_merger_take(struct wait_merger *merger, int64_t now_ns, struct sample_
 {
 	uint32_t kept = 0;
 
+	VECTOR_EACH(wait, &merger->long_waits)
+		VECTOR_PUSH(out, *wait);
+	merger->long_waits.count = 0;
 	map_deinit(&merger->latest_by_kind);
 	VECTOR_EACH(sample, &merger->samples) {
 		if (sample->time_ns + merger->window_ns <= now_ns) {
@@ -85,6 +93,7 @@ void wait_merger_take(struct wait_merger *merger, int64_t now_ns, struct sample_
 
 void wait_merger_deinit(struct wait_merger *merger)
 {
+	vector_deinit(&merger->long_waits);
 	vector_deinit(&merger->samples);
 	map_deinit(&merger->latest_by_kind);
 }

@@ -9,7 +9,8 @@
 
 /* All zeros is ready. */
 struct wait_merger {
-	struct sample_list samples;
+	struct sample_list long_waits;
+	struct sample_list samples; /* of the short ones */
 	struct map latest_by_kind;
 	int64_t window_ns; /* waits that lie within so much time may share a sample */
 	int64_t counting_since_ns;

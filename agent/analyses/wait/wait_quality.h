@@ -11,6 +11,13 @@ struct wait_tally {
 
 void wait_tally_add(struct wait_tally *tally, const struct wait_harvest *harvest);
 
-/* Adds to the `quality` fact and the warnings. `report` is of all executions together. */
-void wait_quality_write(const struct wait_tally *tally, const struct sampling_plan *plan,
-			const struct execution_report *report, json_t *quality, json_t *warnings);
+/* In each of these, `report` is of all executions together. */
+
+/* Records of switches and wake-ups, and samples of switches. */
+uint64_t wait_quality_lost(const struct wait_tally *tally, const struct execution_report *report);
+
+/* The member `waits` of the `quality` fact. */
+json_t *wait_quality_fact(const struct wait_tally *tally, const struct execution_report *report);
+
+void wait_quality_warn(const struct wait_tally *tally, const struct sampling_plan *plan,
+		       const struct execution_report *report, json_t *warnings);

@@ -17,6 +17,11 @@
 /* A clue needs the thread's descriptors while they are open, and its totals while it lives. */
 #define ROUND_INTERVAL_NS (5 * NS_PER_MS)
 
+/* What is done for each thread must stay a small part of the time, however many there are. */
+#define TENDING_NS_PER_THREAD (5 * NS_PER_US)
+
+#define ESTIMATED_RUNNABLE (CLUE_RUNNABLE | CLUE_ESTIMATED)
+
 struct wait_tracker {
 	const struct sampling_plan *plan;
 	struct tracker_tools tools;
@@ -37,6 +42,7 @@ struct wait_tracker {
 	int64_t from_ns;
 	int64_t to_ns; /* 0 until it is known */
 	int64_t round_ns;
+	int64_t next_tending_ns;
 	int64_t next_cut_ns;
 };
 
@@ -165,6 +171,15 @@ static void note_site(struct wait_tracker *tracker, struct ledger_thread *thread
 	ledger_note_site(&tracker->ledger, thread, site, record->time_ns);
 }
 
+static void switch_out(struct wait_tracker *tracker, struct ledger_thread *thread,
+		       const struct perf_record *record)
+{
+	ledger_switch_out(&tracker->ledger, thread, record->is_preempted, record->time_ns);
+	/* No look from outside shows where it was preempted. That is as likely as where it runs. */
+	if (thread->state == THREAD_RUNNABLE && !tracker->plan->waits.samples_switches)
+		thread->site = (struct wait_site){thread->sampled_stack, ESTIMATED_RUNNABLE};
+}
+
 static void handle_switch(struct wait_tracker *tracker, const struct perf_record *record)
 {
 	struct ledger_thread *thread = thread_of(tracker, record);
@@ -176,7 +191,7 @@ static void handle_switch(struct wait_tracker *tracker, const struct perf_record
 	if (record->kind == RECORD_SWITCH_SAMPLE)
 		note_site(tracker, thread, record);
 	else if (record->kind == RECORD_SWITCH_OUT)
-		ledger_switch_out(&tracker->ledger, thread, record->is_preempted, record->time_ns);
+		switch_out(tracker, thread, record);
 	else if (record->kind == RECORD_SWITCH_IN)
 		ledger_switch_in(&tracker->ledger, thread, record->time_ns);
 	else
@@ -288,6 +303,7 @@ bool wait_tracker_weigh(struct wait_tracker *tracker, const struct perf_record *
 
 	if (!thread)
 		return false;
+	thread->sampled_stack = sample->stack;
 	sample->weight =
 		ledger_claim_cpu(&tracker->ledger, thread, sample->weight, record->time_ns);
 	return sample->weight > 0;
@@ -296,6 +312,7 @@ bool wait_tracker_weigh(struct wait_tracker *tracker, const struct perf_record *
 static void add_span(struct wait_tracker *tracker, const struct ledger_span *span)
 {
 	struct stack_walker *walker = tracker->tools.walker;
+	bool is_estimated = span->site.stack != NO_INDEX && (span->site.clue & CLUE_ESTIMATED);
 	struct sample sample = {
 		.weight = span->length_ns,
 		.time_ns = span->start_ns,
@@ -323,7 +340,9 @@ static void add_span(struct wait_tracker *tracker, const struct ledger_span *spa
 		tracker->counts.unseen_ns += sample.weight;
 	}
 	if (span->state == THREAD_RUNNABLE)
-		sample.labels = CLUE_RUNNABLE;
+		sample.labels = is_estimated ? ESTIMATED_RUNNABLE : CLUE_RUNNABLE;
+	if (is_estimated)
+		tracker->counts.estimated_ns += sample.weight;
 	tracker->counts.wait_ns += sample.weight;
 	wait_merger_add(&tracker->merger, sample, tracker->round_ns);
 }
@@ -363,7 +382,7 @@ static void presume_states(struct wait_tracker *tracker)
 
 int64_t wait_tracker_due_ns(const struct wait_tracker *tracker)
 {
-	return tracker->is_open ? tracker->round_ns + ROUND_INTERVAL_NS : INT64_MAX;
+	return tracker->is_open ? tracker->next_tending_ns : INT64_MAX;
 }
 
 void wait_tracker_end_round(struct wait_tracker *tracker, int64_t now_ns, bool is_last)
@@ -371,6 +390,10 @@ void wait_tracker_end_round(struct wait_tracker *tracker, int64_t now_ns, bool i
 	bool must_cut = tracker->is_open && (is_last || now_ns >= tracker->next_cut_ns);
 
 	tracker->round_ns = now_ns;
+	if (!is_last && !must_cut && now_ns < tracker->next_tending_ns)
+		return;
+	tracker->next_tending_ns = now_ns + ROUND_INTERVAL_NS +
+				   (int64_t)tracker->ledger.threads.count * TENDING_NS_PER_THREAD;
 	if (tracker->ledger.holds_waits)
 		thread_probe_settle(&tracker->ledger);
 	lookout_catch_up(tracker->lookout, now_ns);
@@ -403,7 +426,6 @@ void wait_tracker_harvest(struct wait_tracker *tracker, struct wait_harvest *out
 	out->is_cut = tracker->is_cut;
 	tracker->is_cut = false;
 	out->counts = tracker->counts;
-	out->counts.estimated_ns = lookout_totals(tracker->lookout)->blocked.estimated_ns;
 	out->counts.denial = lookout_totals(tracker->lookout)->denial;
 	out->counts.known_ns = tracker->ledger.totals.known_ns;
 	out->counts.unknown_ns = tracker->ledger.totals.unknown_ns;
