@@ -76,8 +76,10 @@ static void conclude_from_waits(const struct survey *survey, const char *claim,
 	AUTO_FREE char *total = units_format(lock->sum.total_ns, "ns");
 	AUTO_FREE char *longest = units_format(lock->sum.longest_ns, "ns");
 	AUTO_FREE char *count = units_format(lock->sum.waits, "count");
+	bool is_main =
+		lock->name && 2 * lock->sum.total_ns >= survey_blocked_ns(survey, REASON_LOCK);
 	AUTO_FREE char *named =
-		lock->name ? text_format("%s, led by %s", claim, lock->name) : text_copy(claim);
+		is_main ? text_format("%s (chiefly %s)", claim, lock->name) : text_copy(claim);
 
 	finding_add_evidence(
 		finding, "%zu thread%s waited %s times for %s: %s in all, and %s at most.",

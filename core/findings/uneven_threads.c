@@ -58,12 +58,21 @@ static bool has_other_cause(const struct survey *survey, const struct peer_group
 	       (go_on && queued_ns >= QUEUED_SHARE * survey->cpu_ns);
 }
 
+/* Goroutines move from thread to thread, so what each thread ran says nothing. */
+static bool runs_goroutines(const struct profile *profile, const struct peer_group *group)
+{
+	const char *path = file_path(profile, group->place.file);
+
+	return path && text_ends_with(path, ".go");
+}
+
 static bool is_uneven(const struct survey *survey, const struct peer_group *group)
 {
 	const struct thread_work *busiest = &group->members.items[0];
 	double imbalance = 1 - mean_cost(group) / busiest->cost.value;
 
-	return busiest->cost.value > 0 &&
+	return busiest->cost.value > 0 && group->place.function != NO_INDEX &&
+	       !runs_goroutines(survey->profile, group) &&
 	       imbalance >= (group->is_users_code ? LEAST_IMBALANCE : LEAST_FOREIGN_IMBALANCE) &&
 	       imbalance * sqrt((double)busiest->cost.samples) >= STANDARD_ERRORS &&
 	       holds_up_run(survey, busiest) &&
@@ -97,9 +106,7 @@ static void report(const struct survey *survey, const struct peer_group *group,
 	double mean_ns = mean_cost(group);
 	struct finding *finding = finding_add(findings, "uneven-threads", "Uneven threads",
 					      1 - mean_ns / busiest->cost.value);
-	AUTO_FREE char *place = group->place.function == NO_INDEX
-					? text_copy("the same code")
-					: place_text(profile, group->place);
+	AUTO_FREE char *place = place_text(profile, group->place);
 	AUTO_FREE char *share = units_format_share(finding->share);
 	AUTO_FREE char *most = units_format(busiest->cost.value, "ns");
 	AUTO_FREE char *mean = units_format(mean_ns, "ns");

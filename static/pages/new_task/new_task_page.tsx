@@ -18,6 +18,7 @@ import {
   valuesFromSpec,
   withLinked,
 } from "../../logic/task_form";
+import { ExampleMenu } from "./example_menu";
 import { TaskForm } from "./task_form";
 
 const RECENT_TASKS = 10;
@@ -123,6 +124,7 @@ export function NewTaskPage({ route }: { route: Route }): VNode {
       <header class="page-header">
         <h1>New task</h1>
         <StartFrom route={route} current={earlier.data} />
+        <ExampleMenu node={askedNodes(route)?.[0]} />
       </header>
       {from === null && templateId === null ? (
         <TaskForm

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import type { Cost } from "../../api/assembly";
+import type { Finding } from "../../api/findings";
 import type { LineCost, Metric, Source, SourceFile } from "../../api/types";
 import { SpacerRow } from "../../components/spacer_row";
 import { navigate } from "../../hooks/use_route";
@@ -9,6 +10,7 @@ import { capitalize, formatShare, formatValue } from "../../logic/format";
 import { heat, rankLines } from "../../logic/hot_lines";
 import { listingTerms } from "../../logic/metrics";
 import { SourceText, type Span, TAB_SIZE } from "../../logic/source_text";
+import { FindingMark, useFindingsByLine } from "./finding_marks";
 
 export const LINE_HEIGHT = 20;
 
@@ -51,6 +53,7 @@ interface LineProps {
   number: number;
   spans: Span[];
   cost: LineCost | undefined;
+  findings: Finding[] | undefined;
   hottest: number;
   href: string;
   isCurrent: boolean;
@@ -85,6 +88,9 @@ function CodeLine(props: LineProps): VNode {
             text
           ),
         )}
+        {props.findings?.map((finding) => (
+          <FindingMark key={finding.kind} finding={finding} />
+        ))}
       </td>
     </tr>
   );
@@ -104,6 +110,7 @@ interface Props {
 export function CodeListing({ source, file, current, linked, lineHref, onPoint }: Props): VNode {
   const text = useMemo(() => new SourceText(file.path, file.text ?? ""), [file.path, file.text]);
   const costs = useMemo(() => new Map(file.lines.map((cost) => [cost.line, cost])), [file]);
+  const findings = useFindingsByLine(file.path);
   const weighed = listingTerms(source.metric).cost;
   const hottest = useMemo(() => rankLines(source.files, weighed)[0]?.[weighed] ?? 0, [source]);
   // A file that was cut since the build still shows all its cost, on empty lines.
@@ -141,6 +148,7 @@ export function CodeListing({ source, file, current, linked, lineHref, onPoint }
               number={number}
               spans={text.spans(number)}
               cost={costs.get(number)}
+              findings={findings.get(number)}
               hottest={hottest}
               href={lineHref(number)}
               isCurrent={number === current}

@@ -11,6 +11,7 @@ import type { SourcePlace } from "../../logic/hot_lines";
 import { listingTerms, WAIT_TIME } from "../../logic/metrics";
 import { baseName } from "../../logic/names";
 import { CodeListing } from "./code_listing";
+import { FindingNotes } from "./finding_marks";
 
 const ABSENCES: Partial<Record<SourceFile["status"], string>> = {
   missing: "was not found",
@@ -102,6 +103,7 @@ export function SourcePane(props: Props): VNode {
           onPoint={props.onPoint}
         />
       )}
+      <FindingNotes path={file.path} line={place.line} />
       <Footnote source={source} />
     </section>
   );

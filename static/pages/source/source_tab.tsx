@@ -18,6 +18,7 @@ import { launchObstacle } from "../../logic/task_form";
 import { FunctionMenu } from "../run/function_menu";
 import { NoSamples } from "../run/no_samples";
 import { tabHref, useResult, type ViewProps } from "../run/view";
+import { WithFindings } from "./finding_marks";
 import { type Panes, SourceBrowser } from "./source_browser";
 
 interface CodeProps {
@@ -158,5 +159,9 @@ function HottestSource(view: ViewProps): VNode {
 /** The source of the function that the URL names, or else of the hottest. */
 export function SourceTab(view: ViewProps): VNode {
   const id = parseId(view.route.params.function);
-  return id === null ? <HottestSource {...view} /> : <FunctionSource id={id} view={view} />;
+  return (
+    <WithFindings view={view}>
+      {id === null ? <HottestSource {...view} /> : <FunctionSource id={id} view={view} />}
+    </WithFindings>
+  );
 }

@@ -24,6 +24,7 @@ import { TRIAGE_SERIES } from "../../logic/triage";
 import { useResult, type ViewProps } from "../run/view";
 import { Counters } from "./counters";
 import { Executions } from "./executions";
+import { FindingList } from "./finding_list";
 import { ProgramOutput } from "./program_output";
 import { QualityReport } from "./quality_report";
 import { Remarks } from "./remarks";
@@ -141,6 +142,7 @@ function SummaryView({ summary, view, isPartial }: Props): VNode {
       {run.error && <ProblemNotice tone="danger" problem={run.error} />}
       {ending && <ProblemNotice tone={ENDING_TONES[ending.kind] ?? "warning"} problem={ending} />}
       {summary.triage && <TriagePanel triage={summary.triage} view={view} isPartial={isPartial} />}
+      <FindingList summary={summary} view={view} isPartial={isPartial} />
       {!isPartial && <Headline summary={summary} />}
       <Remarks run={run} summary={summary} />
       <div class="summary-columns">

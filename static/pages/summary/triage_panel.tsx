@@ -15,6 +15,7 @@ import { formatShare, formatTime, joinFacts } from "../../logic/format";
 import { runHref } from "../../logic/route";
 import { nextFormHref, nextStep, partColor } from "../../logic/triage";
 import type { ViewProps } from "../run/view";
+import { Grounds } from "./grounds";
 
 const SMALLEST_LISTED_SHARE = 0.005;
 
@@ -122,20 +123,7 @@ export function TriagePanel({ triage, view, isPartial }: Props): VNode {
           {step === "ask-admin" && <span class="muted">An admin can analyse the system.</span>}
         </div>
         {parts.length > 0 && <TimeBar parts={parts} />}
-        {(evidence.length > 0 || advice) && (
-          <div class="triage-reasons">
-            <ul aria-label="Evidence">
-              {evidence.map((line) => (
-                <li key={line}>{line}</li>
-              ))}
-            </ul>
-            {advice && (
-              <p>
-                <b>Try:</b> {advice}
-              </p>
-            )}
-          </div>
-        )}
+        <Grounds evidence={evidence} advice={advice} />
         {next?.command && step === "command" && (
           <div class="triage-command">
             <span>{next.label}:</span>

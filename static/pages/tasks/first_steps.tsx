@@ -1,6 +1,5 @@
 import type { VNode } from "preact";
 import type { Node } from "../../api/nodes";
-import type { Task } from "../../api/types";
 import { Button } from "../../components/button";
 import { DoctorNotices } from "../../components/doctor_notices";
 import { NoUsableNode } from "../../components/no_nodes";
@@ -9,25 +8,18 @@ import { Notice, ProblemNotice } from "../../components/notice";
 import { Loaded } from "../../components/states";
 import { useLogin } from "../../hooks/contexts";
 import { useAction } from "../../hooks/use_action";
+import { EXAMPLE_PAIRS, useExamples } from "../../hooks/use_examples";
 import { useNodeChoice } from "../../hooks/use_node_choice";
 import { useNodes } from "../../hooks/use_nodes";
-import { navigate } from "../../hooks/use_route";
 import { nodeObstacle } from "../../logic/nodes";
-import { compareHref, href, withQuery } from "../../logic/route";
+import { href } from "../../logic/route";
 import { launchObstacle } from "../../logic/task_form";
 
 function Starts({ nodes }: { nodes: Node[] }): VNode {
-  const { api } = useLogin();
   const { isBusy, problem, perform } = useAction();
   const { offered, shown, choose } = useNodeChoice(nodes);
   const node = shown ?? offered[0];
-
-  // The comparison follows both runs until they end.
-  const runExamples = async (): Promise<void> => {
-    const path = withQuery("examples", { node: node?.id });
-    const { tasks } = await api<{ tasks: [Task, Task] }>(path, { method: "POST" });
-    navigate(compareHref(tasks[0].latest_run.id, tasks[1].latest_run.id));
-  };
+  const runExamples = useExamples(node?.id);
 
   return (
     <>
@@ -44,7 +36,7 @@ function Starts({ nodes }: { nodes: Node[] }): VNode {
             icon="play"
             label="Run the examples"
             disabled={isBusy}
-            onClick={() => perform(runExamples)}
+            onClick={() => perform(() => runExamples("cache"))}
           />
         </section>
         <section class="card">
@@ -55,6 +47,18 @@ function Starts({ nodes }: { nodes: Node[] }): VNode {
           </p>
           <Button icon="plus" label="Choose a program" href={href("tasks/new")} />
         </section>
+      </div>
+      <div class="actions">
+        <span class="muted">Programs that wait, before and after their cure:</span>
+        {EXAMPLE_PAIRS.slice(1).map(({ pair, label }) => (
+          <Button
+            key={pair}
+            icon="play"
+            label={label}
+            disabled={isBusy}
+            onClick={() => perform(() => runExamples(pair))}
+          />
+        ))}
       </div>
       {problem && <ProblemNotice tone="danger" problem={problem} />}
       {node && <DoctorNotices node={node} onlyIfBlocked />}
