@@ -157,6 +157,8 @@ static void *run(void *argument)
 	struct poller *poller = argument;
 
 	prctl(PR_SET_NAME, "perfboard-poll");
+	/* With slack, its timer would tend to fire with the program's, just as their waits end. */
+	prctl(PR_SET_TIMERSLACK, 1);
 	ask_for_short_turns();
 	for (int64_t next_ns = 0;;) {
 		AUTO_VECTOR struct watch_list requests = {0};

@@ -7,7 +7,9 @@
 enum {
 	STEP_BITS = 2,
 	FOURFOLD = 2 << STEP_BITS,
-	OWN_LENGTH_WEIGHT = 2,
+	/* A wait for a CPU can make a wait much longer, and no look sees that part. */
+	MOST_DELAYED = 5 << STEP_BITS,
+	WORK_WEIGHT = 2,
 	UNSEEN_NEIGHBOUR = 4,
 	OTHER_NEIGHBOUR = 16,
 };
@@ -27,7 +29,7 @@ static int gap(int left, int right)
 
 static int neighbour_distance(const struct wait_outline *left, const struct wait_outline *right)
 {
-	int distance = gap(left->length, right->length);
+	int distance = gap(left->length, right->length) / 2 + gap(left->work, right->work);
 
 	if (left->seen_as.stack == NO_INDEX || right->seen_as.stack == NO_INDEX)
 		return distance + UNSEEN_NEIGHBOUR;
@@ -38,8 +40,8 @@ static int distance_between(const struct wait_traits *left, const struct wait_tr
 {
 	int64_t apart = llabs((int64_t)(left->ordinal - right->ordinal));
 
-	return OWN_LENGTH_WEIGHT * gap(left->own.length, right->own.length) +
-	       gap(left->work_before, right->work_before) +
+	return abs(left->own.length - right->own.length) +
+	       WORK_WEIGHT * gap(left->own.work, right->own.work) +
 	       neighbour_distance(&left->before, &right->before) +
 	       neighbour_distance(&left->after, &right->after) + resemblance_scale(apart) / 2;
 }
@@ -51,7 +53,9 @@ const struct wait_traits *resemblance_find(const struct wait_traits *wanted,
 	int best_distance = INT_MAX;
 
 	for (size_t i = 0; i < count; i++) {
-		if (abs(seen[i].own.length - wanted->own.length) > FOURFOLD)
+		int excess = wanted->own.length - seen[i].own.length;
+
+		if (excess < -FOURFOLD || excess > MOST_DELAYED)
 			continue;
 
 		int distance = distance_between(wanted, &seen[i]);

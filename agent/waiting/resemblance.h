@@ -20,6 +20,7 @@ struct wait_identity {
 struct wait_outline {
 	struct wait_identity seen_as;
 	int length; /* see resemblance_scale() */
+	int work;   /* on the same scale: how long the thread ran since the wait before */
 };
 
 struct wait_traits {
@@ -27,7 +28,6 @@ struct wait_traits {
 	struct wait_outline before;
 	struct wait_outline own;
 	struct wait_outline after;
-	int work_before; /* the time since the last wait, on the same scale */
 };
 
 /* A logarithm, with four steps to a doubling. */

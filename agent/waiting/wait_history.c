@@ -38,6 +38,11 @@ static int compare_starts(const void *left, const void *right)
 		       ((const struct ledger_span *)right)->start_ns);
 }
 
+static int64_t work_before(const struct noted_wait *previous, int64_t time_ns)
+{
+	return time_ns - previous->to_ns + (previous->was_blocked ? 0 : previous->work_ns);
+}
+
 static void group_spans(struct wait_history *history, struct noted_waits *waits)
 {
 	VECTOR_SORT(&history->spans, compare_starts);
@@ -48,6 +53,10 @@ static void group_spans(struct wait_history *history, struct noted_waits *waits)
 		} else if (!waits->count || !goes_on_from(&VECTOR_LAST(waits), span)) {
 			VECTOR_PUSH(waits, (struct noted_wait){
 						   .from_ns = span->start_ns,
+						   .work_ns = work_before(
+							   waits->count ? &VECTOR_LAST(waits)
+									: &history->last,
+							   span->start_ns),
 						   .identity = NO_IDENTITY,
 						   .was_blocked = span->state == THREAD_BLOCKED,
 					   });
@@ -90,8 +99,8 @@ static struct wait_outline outline_of(const struct noted_wait *wait)
 {
 	if (!wait || !wait->was_blocked)
 		return (struct wait_outline){NO_IDENTITY};
-	return (struct wait_outline){wait->identity,
-				     resemblance_scale(wait->to_ns - wait->from_ns)};
+	return (struct wait_outline){wait->identity, resemblance_scale(wait->to_ns - wait->from_ns),
+				     resemblance_scale(wait->work_ns)};
 }
 
 struct traits_list {
@@ -111,14 +120,12 @@ static void describe(const struct wait_history *history, const struct noted_wait
 			continue;
 		if (out->count)
 			VECTOR_LAST(out).after = outline_of(wait);
-		VECTOR_PUSH(out,
-			    (struct wait_traits){
-				    .ordinal = history->settled_count + out->count,
-				    .before = outline_of(before),
-				    .own = outline_of(wait),
-				    .after = outline_of(NULL),
-				    .work_before = resemblance_scale(wait->from_ns - before->to_ns),
-			    });
+		VECTOR_PUSH(out, (struct wait_traits){
+					 .ordinal = history->settled_count + out->count,
+					 .before = outline_of(before),
+					 .own = outline_of(wait),
+					 .after = outline_of(NULL),
+				 });
 		before = wait;
 	}
 }

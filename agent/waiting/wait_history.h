@@ -22,6 +22,7 @@ struct attribution_totals {
 struct noted_wait {
 	int64_t from_ns;
 	int64_t to_ns;
+	int64_t work_ns; /* on a CPU, since the last one that was blocked */
 	size_t span_count;
 	struct wait_identity identity;
 	bool is_estimated;
