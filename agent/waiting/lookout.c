@@ -25,7 +25,9 @@ struct followed_thread {
 	enum poll_need need;
 	int64_t blocked_ns; /* when it was last known to block */
 	int64_t asked_ns;   /* for a single look */
-	struct glimpse latest;
+	int64_t seen_ns;
+	struct wait_identity slots[SIGHTING_SLOT_COUNT];
+	uint32_t filled_slots; /* a bit for each */
 	struct wait_history history;
 };
 
@@ -66,10 +68,7 @@ static struct followed_thread *follow(struct lookout *lookout, uint32_t row)
 
 	if (index == NO_INDEX) {
 		index = (uint32_t)VECTOR_PUSH(&lookout->threads,
-					      (struct followed_thread){
-						      .identity.row = row,
-						      .latest.identity = NO_IDENTITY,
-					      });
+					      (struct followed_thread){.identity.row = row});
 		map_put(&lookout->thread_by_row, row, index);
 	}
 	return &lookout->threads.items[index];
@@ -113,15 +112,21 @@ static void handle(struct lookout *lookout, const struct sighting *sighting)
 		return;
 
 	struct followed_thread *thread = follow(lookout, booked->times.thread);
+	struct glimpse glimpse = {sighting->from_ns, sighting->to_ns, thread->slots[sighting->slot],
+				  .is_guess = sighting->kind == SIGHTING_ALIKE,
+				  .needs_proof = sighting->kind == SIGHTING_UNPROVEN};
 
-	if (!sighting->is_as_before)
-		thread->latest.identity = identify(lookout, sighting);
-	if (thread->latest.identity.stack == NO_INDEX)
+	if (sighting->kind == SIGHTING_NEW || sighting->kind == SIGHTING_UNPROVEN)
+		glimpse.identity = identify(lookout, sighting);
+	else if (!(thread->filled_slots >> sighting->slot & 1))
 		return;
-	thread->latest.from_ns = sighting->from_ns;
-	thread->latest.to_ns = sighting->to_ns;
+	if (sighting->kind == SIGHTING_NEW) {
+		thread->slots[sighting->slot] = glimpse.identity;
+		thread->filled_slots |= 1U << sighting->slot;
+	}
+	thread->seen_ns = sighting->to_ns;
 	if (thread->history.glimpses.count < GLIMPSE_LIMIT)
-		VECTOR_PUSH(&thread->history.glimpses, thread->latest);
+		VECTOR_PUSH(&thread->history.glimpses, glimpse);
 }
 
 void lookout_catch_up(struct lookout *lookout, int64_t time_ns)
@@ -169,7 +174,7 @@ static enum poll_need need_of(struct followed_thread *thread, const struct ledge
 		thread->blocked_ns = booked->began_ns;
 	if (booked->held.count || thread->need == POLL_NEVER)
 		thread->blocked_ns = now_ns;
-	if (booked->state == THREAD_BLOCKED && thread->latest.to_ns < booked->began_ns)
+	if (booked->state == THREAD_BLOCKED && thread->seen_ns < booked->began_ns)
 		return POLL_OFTEN;
 	return now_ns - thread->blocked_ns < ACTIVE_FOR_NS ? POLL_OFTEN : POLL_SELDOM;
 }

@@ -9,7 +9,7 @@
 #include "core/base/memory.h"
 
 /* The mean pause between rounds, while some thread blocks again and again, and while none does. */
-#define BUSY_PAUSE_NS (400 * NS_PER_US)
+#define BUSY_PAUSE_NS (300 * NS_PER_US)
 #define CALM_PAUSE_NS (2 * NS_PER_MS)
 
 #define SHORTEST_SLICE_NS (100 * NS_PER_US)
@@ -69,6 +69,7 @@ static void apply(struct poller *poller, struct watched_thread request)
 	uint32_t index = map_get(&poller->thread_by_tid, request.sighted.tid);
 
 	if (index != NO_INDEX) {
+		request.sighted = poller->threads.items[index].sighted;
 		forget(poller, index);
 	}
 	if (request.need == POLL_NEVER)
@@ -88,7 +89,7 @@ static void look_at(struct poller *poller, struct sighted_thread *thread)
 	LOCK_SCOPE(&poller->lock);
 
 	if (poller->untaken_bytes > UNTAKEN_LIMIT_BYTES) {
-		thread->explained_ns = 0;
+		*thread = (struct sighted_thread){thread->pid, thread->tid};
 		sighting_deinit(&sighting);
 		return;
 	}

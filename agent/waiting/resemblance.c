@@ -8,7 +8,7 @@ enum {
 	STEP_BITS = 2,
 	FOURFOLD = 2 << STEP_BITS,
 	/* A wait for a CPU can make a wait much longer, and no look sees that part. */
-	MOST_DELAYED = 5 << STEP_BITS,
+	MOST_DELAYED = 4 << STEP_BITS,
 	WORK_WEIGHT = 2,
 	UNSEEN_NEIGHBOUR = 4,
 	OTHER_NEIGHBOUR = 16,
@@ -55,7 +55,7 @@ const struct wait_traits *resemblance_find(const struct wait_traits *wanted,
 	for (size_t i = 0; i < count; i++) {
 		int excess = wanted->own.length - seen[i].own.length;
 
-		if (excess < -FOURFOLD || excess > MOST_DELAYED)
+		if (abs(excess) > MOST_DELAYED)
 			continue;
 
 		int distance = distance_between(wanted, &seen[i]);

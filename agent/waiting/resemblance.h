@@ -33,6 +33,6 @@ struct wait_traits {
 /* A logarithm, with four steps to a doubling. */
 int resemblance_scale(int64_t duration_ns);
 
-/* Returns NULL if none is of about the same length. */
+/* Returns NULL if none is of a comparable length. */
 const struct wait_traits *resemblance_find(const struct wait_traits *wanted,
 					   const struct wait_traits *seen, size_t count);

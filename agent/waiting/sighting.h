@@ -3,13 +3,26 @@
 
 #include "agent/waiting/blocked_thread.h"
 
-/* A thread that was blocked in the same call at both times. */
+enum {
+	/* How many of a thread's calls are remembered: the steps of most loops. */
+	SIGHTING_SLOT_COUNT = 8
+};
+
+enum sighting_kind {
+	SIGHTING_NEW,	   /* it was in the same call before and after its stack was read */
+	SIGHTING_REPEATED, /* like the last new one in its slot, so the rest is left out */
+	SIGHTING_ALIKE,	   /* the same, but it woke too soon for its stack to be compared */
+	SIGHTING_UNPROVEN, /* it woke, so its stack holds only if it did not get a CPU in time */
+};
+
+/* A thread that was blocked at some moment between two times. */
 struct sighting {
 	uint32_t pid;
 	uint32_t tid;
 	int64_t from_ns;
 	int64_t to_ns;
-	bool is_as_before; /* like the thread's last one, so the rest is left out */
+	enum sighting_kind kind;
+	uint32_t slot;
 	struct blocked_thread thread;
 	uint8_t *stack; /* from its stack pointer up; NULL if that could not be read */
 	size_t stack_size;
@@ -23,12 +36,20 @@ struct sighting_list {
 	size_t capacity;
 };
 
+struct sighting_slot {
+	uint32_t call_sum;
+	uint32_t stack_sum;
+	int64_t explained_ns;
+	struct call_facts facts;
+	enum kernel_hint hint;
+};
+
 /* What is remembered of a thread between looks. The rest starts as zeros. */
 struct sighted_thread {
 	uint32_t pid;
 	uint32_t tid;
-	uint32_t checksum; /* of its last sighting's call and stack */
-	int64_t explained_ns;
+	uint32_t next_slot;
+	struct sighting_slot slots[SIGHTING_SLOT_COUNT];
 };
 
 /* Room for a copy of a stack. */
@@ -37,7 +58,7 @@ struct stack_room {
 	size_t size;
 };
 
-/* Returns false if the thread is not blocked, or moved on during the look. */
+/* Returns false if the thread is not blocked. */
 bool sighting_take(struct sighted_thread *thread, struct stack_room room, struct sighting *out);
 
 void sighting_deinit(struct sighting *sighting);

@@ -12,6 +12,7 @@ enum {
 	/* How many seen waits on either side are compared: fewer at a high rate. */
 	WIDEST_REACH = 128,
 	NARROWEST_REACH = 8,
+	EXAMPLES_PER_STACK = 12,
 	COMPARISON_BUDGET = 40000,
 };
 
@@ -91,8 +92,10 @@ static void match_glimpse(const struct glimpse *glimpse, struct noted_waits *wai
 	if (!best || (is_known(best) && !best->is_estimated) ||
 	    (touched > 1 && glimpse->to_ns - glimpse->from_ns > BRISK_LOOK_NS))
 		return;
+	if (glimpse->needs_proof && (touched > 1 || glimpse->to_ns > best->to_ns))
+		return;
 	best->identity = glimpse->identity;
-	best->is_estimated = touched > 1;
+	best->is_estimated = touched > 1 || glimpse->is_guess;
 }
 
 static struct wait_outline outline_of(const struct noted_wait *wait)
@@ -145,7 +148,24 @@ static void estimate(const struct wait_history *history, const struct wait_trait
 	}
 }
 
-/* Of the examples, only the latest of those that are about to be settled are kept. */
+/* Keeps the latest of each stack, so that frequent waits do not push out those seldom seen. */
+static void thin_examples(struct wait_history *history)
+{
+	AUTO(map) struct map count_by_stack = {0};
+	struct wait_traits *items = history->examples.items;
+	size_t first = history->examples.count;
+
+	for (size_t i = first; i-- > 0 && history->examples.count - first < WIDEST_REACH;) {
+		uint32_t count = map_get(&count_by_stack, items[i].own.seen_as.stack) + 1;
+
+		map_put(&count_by_stack, items[i].own.seen_as.stack, count);
+		if (count < EXAMPLES_PER_STACK)
+			items[--first] = items[i];
+	}
+	VECTOR_DROP_FRONT(&history->examples, first);
+}
+
+/* Examples that are not yet due are dropped, and found again next time. */
 static void estimate_all(struct wait_history *history, struct noted_waits *waits, size_t due)
 {
 	AUTO_VECTOR struct traits_list traits = {0};
@@ -169,7 +189,7 @@ static void estimate_all(struct wait_history *history, struct noted_waits *waits
 	}
 	history->settled_count += next;
 	history->examples.count = kept;
-	VECTOR_DROP_FRONT(&history->examples, kept - MIN(kept, WIDEST_REACH));
+	thin_examples(history);
 }
 
 static void release(const struct noted_wait *wait, struct ledger_span span,

@@ -9,6 +9,8 @@ struct glimpse {
 	int64_t from_ns;
 	int64_t to_ns;
 	struct wait_identity identity;
+	bool is_guess;
+	bool needs_proof; /* that the thread did not run before `to_ns` */
 };
 
 /* Blocked time, by how it came to its stack. */
