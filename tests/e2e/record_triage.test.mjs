@@ -7,7 +7,13 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { binary, compile, eventually, output, scratch } from "./support/perfboard.mjs";
-import { asOrdinaryUser, MS, needsOrdinaryUser, needsRoot } from "./support/profiles.mjs";
+import {
+  asOrdinaryUser,
+  MS,
+  needsOrdinaryUser,
+  needsRoot,
+  pretending,
+} from "./support/profiles.mjs";
 import { assertBetween, figuresFrom, figuresOf } from "./support/target_figures.mjs";
 import { skipUnlessSampling, startWithAdmin } from "./support/tasks.mjs";
 
@@ -208,6 +214,15 @@ test("what an account may not read is said to be missing", {
   assert.equal(counters["page-faults"].source, "measured");
   const stalls = Object.values(series).find(({ name }) => name === "target.stalled-time");
   assert.match(stalls.note, /may not inspect/);
+});
+
+test("a minimal kernel still gives the totals and the reasons that it can", async () => {
+  const steps = "child:40 reap sleep:400 tell";
+  const { told, counters, cpu, total } = await launch(steps, [], pretending("bare-proc"));
+  assertBetween(cpu, 40 * MS, told[0].cpu_ns + 20 * MS, "CPU time");
+  assert.equal(counters["write-calls"].source, "unavailable");
+  assert.match(counters["run-queue-time"].note, /no \/proc\/PID\/schedstat/);
+  assert.ok(total("stalled-time/sleep") > 150 * MS);
 });
 
 test("a root server tells a member no more, and tells it live", { skip: needsRoot }, async (t) => {

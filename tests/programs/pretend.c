@@ -7,11 +7,13 @@
  *   paranoid    it refuses everything, as at kernel.perf_event_paranoid=3
  *   no-stack-copies   it refuses only the events that copy the stack
  *   no-locked-memory  the events' buffers cannot be mapped
+ *   bare-proc   /proc has no schedstat, io or children, as in a minimal kernel
  * If PRETEND_LOG names a file, it gets a line for each hardware event that is asked for.
  */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/perf_event.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -19,6 +21,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 enum {
 	ARGUMENT_COUNT = 6
@@ -69,6 +72,33 @@ void *mmap(void *addr, size_t len, int prot, int flags, int fd, off_t offset)
 		return real(addr, len, prot, flags, fd, offset);
 	errno = EPERM;
 	return MAP_FAILED;
+}
+
+static int is_missing(const char *path)
+{
+	const char *name = strrchr(path, '/');
+
+	if (!pretends("bare-proc") || strncmp(path, "/proc/", strlen("/proc/")) != 0)
+		return 0;
+	errno = ENOENT;
+	return !strcmp(name, "/schedstat") || !strcmp(name, "/io") || !strcmp(name, "/children");
+}
+
+int access(const char *name, int type)
+{
+	return is_missing(name) ? -1 : faccessat(AT_FDCWD, name, type, 0);
+}
+
+int open(const char *file, int oflag, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, oflag);
+
+	mode_t mode = va_arg(arguments, mode_t);
+
+	va_end(arguments);
+	return is_missing(file) ? -1 : openat(AT_FDCWD, file, oflag, mode);
 }
 
 long syscall(long number, ...)

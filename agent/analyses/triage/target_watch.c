@@ -1,12 +1,7 @@
 #include "agent/analyses/triage/target_watch.h"
 
+#include "agent/analyses/triage/inheritance.h"
 #include "core/base/clock.h"
-#include "core/base/memory.h"
-
-enum {
-	/* Its parent may have been read just before it reaped, so a second look must tell. */
-	LOOKS_TO_FIND_HEIR = 2
-};
 
 void target_watch_init(struct target_watch *watch, const struct process_access *granted)
 {
@@ -26,21 +21,15 @@ void target_watch_deinit(struct target_watch *watch)
 	task_file_close(&watch->files, &watch->own_children_file);
 	vector_deinit(&watch->processes);
 	map_deinit(&watch->by_pid);
+	map_deinit(&watch->searched);
 	task_files_deinit(&watch->files);
-}
-
-static struct followed_process *find(const struct target_watch *watch, pid_t pid)
-{
-	uint32_t index = map_get(&watch->by_pid, (uint64_t)pid);
-
-	return index == NO_INDEX ? NULL : watch->processes.items[index];
 }
 
 /* Returns NULL if it is watched already, or gone. */
 static struct followed_process *add(struct target_watch *watch, pid_t pid, enum process_role role)
 {
 	struct followed_process *process =
-		find(watch, pid) ? NULL : followed_process_create(pid, &watch->files);
+		target_watch_find(watch, pid) ? NULL : followed_process_create(pid, &watch->files);
 
 	if (!process)
 		return NULL;
@@ -60,17 +49,25 @@ static void add_child(struct target_watch *watch, pid_t pid, const struct follow
 	add(watch, pid, is_member ? ROLE_MEMBER : ROLE_BYSTANDER);
 }
 
-/* For a kernel without CONFIG_PROC_CHILDREN. */
+/* For a kernel without CONFIG_PROC_CHILDREN: asks each process that is new for its parent. */
 static void search_for_children(struct target_watch *watch)
 {
-	AUTO_VECTOR struct process_stat_list all = {0};
+	AUTO_VECTOR struct number_list pids = {0};
+	AUTO(map) struct map before = watch->searched;
 
-	process_stat_read_all(&all);
-	VECTOR_EACH(stat, &all) {
-		const struct followed_process *parent = find(watch, stat->parent);
+	watch->searched = (struct map){0};
+	process_list_ids(&pids);
+	VECTOR_EACH(pid, &pids) {
+		struct process_stat stat;
+
+		map_put(&watch->searched, *pid, 0);
+		if (map_get(&before, *pid) != NO_INDEX || !process_stat_read((pid_t)*pid, &stat))
+			continue;
+
+		const struct followed_process *parent = target_watch_find(watch, stat.parent);
 
 		if (parent && !parent->looks_missed)
-			add_child(watch, stat->pid, parent);
+			add_child(watch, stat.pid, parent);
 	}
 }
 
@@ -97,7 +94,7 @@ void target_watch_follow(struct target_watch *watch, const struct number_list *p
 
 static bool is_foreign(const struct target_watch *watch, const struct process_stat *stat)
 {
-	const struct followed_process *parent = find(watch, stat->parent);
+	const struct followed_process *parent = target_watch_find(watch, stat->parent);
 
 	return stat->is_kernel_thread || stat->pid == getpid() || stat->pid == getppid() ||
 	       stat->parent == getpid() ||
@@ -182,96 +179,13 @@ static void look_at(struct target_watch *watch, struct followed_process *process
 	}
 }
 
-/* No process runs without page faults, so theirs show whose books a child's figures went to. */
-static bool claim_faults(struct followed_process *heir, int64_t faults)
-{
-	int64_t *inherited = heir->inherited_faults;
-
-	if (heir->looks_missed || inherited[0] + inherited[1] < faults)
-		return false;
-	inherited[1] -= faults;
-	if (inherited[1] < 0) {
-		inherited[0] += inherited[1];
-		inherited[1] = 0;
-	}
-	return true;
-}
-
-/* Its parent, or whoever has reaped that too, or has taken it in as an orphan. */
-static struct followed_process *find_heir(const struct target_watch *watch,
-					  const struct followed_process *process)
-{
-	struct followed_process *heir = find(watch, process->stat.parent);
-
-	if (heir && heir->stat.ignores_children && heir->role != ROLE_REAPER)
-		return NULL;
-	/* Ids are reused, so a chain of parents could be a ring. */
-	for (size_t steps = 0; heir && steps < watch->processes.count; steps++) {
-		if (claim_faults(heir, process->usage.of[USAGE_MINOR_FAULTS]))
-			return heir;
-		heir = find(watch, heir->stat.parent);
-	}
-	return NULL;
-}
-
-/* Takes a process that is gone out of the total if its heir has it now. False if that is open. */
-static bool settle_estate(struct target_watch *watch, struct followed_process *process)
-{
-	const struct followed_process *heir =
-		process->role == ROLE_IGNORED ? NULL : find_heir(watch, process);
-	bool is_member = process->role == ROLE_MEMBER;
-
-	if (!heir && process->looks_missed < LOOKS_TO_FIND_HEIR)
-		return false;
-	if (!heir || heir->role == ROLE_BYSTANDER) {
-		watch->has_lost_ends |= is_member;
-		return true;
-	}
-	if (heir->is_io_closed) {
-		watch->has_lost_io = true;
-		for (int item = USAGE_FIRST_IO; item < USAGE_COUNT; item++)
-			process->usage.of[item] = 0;
-	}
-	watch->has_reaped_bystander |= !is_member && process->stat.state != 'Z';
-	usage_add(&watch->total, &process->usage, -1);
-	return true;
-}
-
-static void remove_settled(struct target_watch *watch, const struct map *settled)
-{
-	size_t kept = 0;
-
-	VECTOR_EACH(process, &watch->processes) {
-		pid_t *parent = &(*process)->stat.parent;
-
-		for (size_t steps = 0;
-		     steps < settled->count && map_get(settled, (uint64_t)*parent) != NO_INDEX;
-		     steps++)
-			*parent = (pid_t)map_get(settled, (uint64_t)*parent);
-	}
-	VECTOR_EACH(process, &watch->processes) {
-		uint64_t pid = (uint64_t)(*process)->stat.pid;
-
-		if (map_get(settled, pid) != NO_INDEX) {
-			map_remove(&watch->by_pid, pid);
-			followed_process_destroy(*process, &watch->files);
-			continue;
-		}
-		map_put(&watch->by_pid, pid, (uint32_t)kept);
-		watch->processes.items[kept++] = *process;
-	}
-	watch->processes.count = kept;
-}
-
 /*
  * Parents are read before their children, so nothing is ever in the total twice: a child that can
  * still be read was not yet in its parent's figures.
  */
 void target_watch_look(struct target_watch *watch, struct look *look)
 {
-	AUTO(map) struct map settled = {0}; /* with their parents */
-
-	if (look->wants_children && !watch->has_children_files && look->is_reading)
+	if (look->wants_children && !watch->has_children_files)
 		search_for_children(watch);
 	look->wants_children &= watch->has_children_files;
 	for (size_t i = 0; i < watch->processes.count; i++) {
@@ -283,15 +197,7 @@ void target_watch_look(struct target_watch *watch, struct look *look)
 		look->children.count = 0;
 	}
 	vector_deinit(&look->children);
-	VECTOR_EACH(slot, &watch->processes) {
-		struct followed_process *process = *slot;
-
-		if (process->looks_missed && settle_estate(watch, process))
-			map_put(&settled, (uint64_t)process->stat.pid,
-				(uint32_t)process->stat.parent);
-	}
-	if (settled.count)
-		remove_settled(watch, &settled);
+	inheritance_settle(watch);
 }
 
 void target_watch_restart(struct target_watch *watch)
@@ -317,7 +223,7 @@ void target_watch_restart(struct target_watch *watch)
 void target_watch_note_exit(struct target_watch *watch, struct look *look, pid_t pid,
 			    const struct rusage *rusage)
 {
-	struct followed_process *process = find(watch, pid);
+	struct followed_process *process = target_watch_find(watch, pid);
 	struct process_stat last;
 
 	if (!watch->spared)

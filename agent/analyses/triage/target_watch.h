@@ -14,6 +14,7 @@ struct target_watch {
 	struct map by_pid;
 	const struct number_list *spared; /* children of this process that are no members */
 	bool has_children_files;
+	struct map searched; /* without those: the processes whose parents have been read */
 	struct task_file own_children_file;
 	struct reaper reaper;
 	uint64_t began_ticks;
@@ -28,6 +29,15 @@ struct target_watch {
 	bool has_lost_io;	   /* the same, or its heir's I/O cannot be read */
 	bool has_reaped_bystander; /* whose last moments are then in the total */
 };
+
+/* NULL if it is not watched. */
+static inline struct followed_process *target_watch_find(const struct target_watch *watch,
+							 pid_t pid)
+{
+	uint32_t index = map_get(&watch->by_pid, (uint64_t)pid);
+
+	return index == NO_INDEX ? NULL : watch->processes.items[index];
+}
 
 /* `granted` is borrowed. */
 void target_watch_init(struct target_watch *watch, const struct process_access *granted);

@@ -32,7 +32,7 @@ void thread_watch_look(struct thread_watch *watch, struct look *look, int64_t cp
 /* Takes the last figures of a process that has ended just now, and is not yet reaped. */
 void thread_watch_take_last(struct thread_watch *watch, struct look *look);
 
-/* Forgets time and causes so far. A program that is not yet released waits only for Perfboard. */
+/* Forgets the time so far. A program that is not yet released has no causes worth keeping. */
 void thread_watch_restart(struct thread_watch *watch, bool keeps_causes);
 
 /* For a process that is gone. */
