@@ -120,7 +120,7 @@ static void a_kernel_without_the_files_gives_no_silent_zero(void **state UNUSED)
 static double cost_share(int64_t cost_ns, size_t phases_met[10])
 {
 	struct look_outcome outcome = {
-		.cost_ns = cost_ns, .found_change = true, .found_ready = true};
+		.cost_ns = cost_ns, .found_change = true, .found_ready = true, .busy_cpus = 1};
 	struct pace pace;
 	int64_t spent_ns = 0;
 

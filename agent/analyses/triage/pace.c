@@ -14,8 +14,8 @@
 /* Getting to know a thread costs about as much as making it, and is done once. */
 #define NEW_THREAD_COST_NS (100 * NS_PER_US)
 
-/* Beyond this wait for the next look, the lower price holds. */
-#define LONG_WAIT_NS NS_PER_S
+/* More would leave the series of a large target with hardly any readings. */
+#define LONGEST_SURCHARGE_NS (1.0 * NS_PER_S)
 
 #define FIRST_INTERVAL_NS (2.0 * NS_PER_MS)
 #define USUAL_INTERVAL_NS (10.0 * NS_PER_MS)
@@ -26,8 +26,8 @@
 
 enum {
 	/* Elapsed time for each unit of cost. A target that is blocked does not miss the CPU. */
-	PRICE_WHILE_READY = 500,
-	PRICE_WHILE_STALLED = 100,
+	PRICE = 100,
+	SURCHARGE_WHILE_BUSY = 400,
 
 	/* While nothing changes, the interval grows to this part of the time since something did.
 	 */
@@ -44,23 +44,29 @@ void pace_restart(struct pace *pace, int64_t threads)
 		pace->random[i] = (unsigned short)seed;
 }
 
-/* The elapsed time that earns a look. */
-static int64_t charge_ns(struct pace *pace, const struct look_outcome *outcome)
+/* What is left of a look's cost once new threads have paid their part. */
+static int64_t charged_cost_ns(struct pace *pace, const struct look_outcome *outcome)
 {
 	int64_t cost_ns = outcome->cost_ns;
 
 	if (outcome->threads > pace->most_threads) {
-		cost_ns -= (outcome->threads - pace->most_threads) * NEW_THREAD_COST_NS;
+		pace->allowance_ns += (outcome->threads - pace->most_threads) * NEW_THREAD_COST_NS;
 		pace->most_threads = outcome->threads;
 	}
-	cost_ns = WAKING_COST_NS + (cost_ns > 0 ? cost_ns : 0);
 
-	int64_t low_ns = cost_ns * PRICE_WHILE_STALLED;
-	int64_t high_ns = cost_ns * PRICE_WHILE_READY;
+	int64_t allowed_ns = cost_ns < pace->allowance_ns ? cost_ns : pace->allowance_ns;
 
-	if (!outcome->found_ready)
-		return low_ns;
-	return high_ns < low_ns + LONG_WAIT_NS ? high_ns : low_ns + LONG_WAIT_NS;
+	pace->allowance_ns -= allowed_ns;
+	return WAKING_COST_NS + cost_ns - allowed_ns;
+}
+
+/* The elapsed time that earns a look. */
+static int64_t price_ns(struct pace *pace, const struct look_outcome *outcome)
+{
+	double cost_ns = (double)charged_cost_ns(pace, outcome);
+	double surcharge_ns = cost_ns * SURCHARGE_WHILE_BUSY * fmin(fmax(outcome->busy_cpus, 0), 1);
+
+	return llround(cost_ns * PRICE + fmin(surcharge_ns, LONGEST_SURCHARGE_NS));
 }
 
 int64_t pace_next_look_ns(struct pace *pace, const struct look_outcome *outcome)
@@ -71,7 +77,7 @@ int64_t pace_next_look_ns(struct pace *pace, const struct look_outcome *outcome)
 		pace->changed_at_ns = now_ns;
 	if (pace->paid_at_ns < now_ns - CREDIT_NS)
 		pace->paid_at_ns = now_ns - CREDIT_NS;
-	pace->paid_at_ns += charge_ns(pace, outcome);
+	pace->paid_at_ns += price_ns(pace, outcome);
 
 	double usual_ns = fmin(FIRST_INTERVAL_NS + (double)now_ns / 8, USUAL_INTERVAL_NS);
 	double calm_ns = (double)(now_ns - pace->changed_at_ns) /

@@ -8,6 +8,7 @@ struct pace {
 	int64_t paid_at_ns; /* when the looks so far will have been earned */
 	int64_t changed_at_ns;
 	int64_t most_threads;
+	int64_t allowance_ns; /* for getting to know them */
 	unsigned short random[3];
 };
 
@@ -15,6 +16,7 @@ struct look_outcome {
 	int64_t time_ns;
 	int64_t cost_ns;
 	int64_t threads;
+	double busy_cpus; /* that the target used since the look before */
 	bool found_change;
 	bool found_ready; /* a thread that runs or could */
 };

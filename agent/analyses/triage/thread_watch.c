@@ -25,6 +25,21 @@ void thread_watch_list(struct thread_watch *watch, bool are_old)
 	watch->needs_list = false;
 }
 
+/* One may have taken the place of one that has ended, and then their number is the same. */
+static void read_successors(struct thread_watch *watch, struct look *look)
+{
+	size_t known = watch->threads.count;
+	bool has_end = false;
+
+	VECTOR_EACH(thread, &watch->threads)
+		has_end |= (*thread)->state == STATE_GONE;
+	if (!has_end)
+		return;
+	thread_watch_list(watch, false);
+	for (size_t i = known; i < watch->threads.count; i++)
+		watched_thread_read(watch, watch->threads.items[i], look);
+}
+
 static void read_threads(struct thread_watch *watch, struct look *look, int64_t cpu_ns)
 {
 	VECTOR_EACH(thread, &watch->threads) {
@@ -32,12 +47,16 @@ static void read_threads(struct thread_watch *watch, struct look *look, int64_t 
 		if (!watched_thread_is_resting(*thread, look))
 			watched_thread_read(watch, *thread, look);
 	}
-	if (cpu_ns <= watch->explained_ns)
-		return;
-	VECTOR_EACH(thread, &watch->threads) {
-		if (watched_thread_is_resting(*thread, look))
-			watched_thread_read(watch, *thread, look);
+
+	bool is_explained = cpu_ns <= watch->explained_ns;
+
+	for (size_t i = 0; !is_explained && i < watch->threads.count; i++) {
+		struct watched_thread *thread = watch->threads.items[i];
+
+		if (thread->state != STATE_GONE && watched_thread_is_resting(thread, look))
+			watched_thread_read(watch, thread, look);
 	}
+	read_successors(watch, look);
 	/* The rest is of threads that have ended. */
 	if (cpu_ns > watch->explained_ns)
 		watch->explained_ns = cpu_ns;

@@ -10,7 +10,7 @@ struct thread_watch {
 	pid_t pid;
 	VECTOR(struct watched_thread *) threads;
 	bool is_closed;	 /* what its threads wait for may not be read */
-	bool needs_list; /* one has ended, so their number does not tell whether one is new */
+	bool needs_list; /* one has ended since the last list */
 	int64_t living;
 	int64_t explained_ns; /* of the process's CPU time, by the threads that were read */
 

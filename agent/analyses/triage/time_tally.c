@@ -26,9 +26,8 @@ static enum rank rank_of(struct blockage blockage)
 	case REASON_CONDITION:
 		return blockage.has_timeout ? RANK_TIMEOUT : RANK_CONDITION;
 	case REASON_OTHER:
-		return cause.is_for_others ? RANK_CHILD : RANK_UNKNOWN;
 	case REASON_UNKNOWN:
-		return RANK_UNKNOWN;
+		return cause.is_for_others ? RANK_CHILD : RANK_UNKNOWN;
 	case REASON_SLEEP:
 	case REASON_PIPE:
 		return cause.is_for_others ? RANK_REQUEST : RANK_INCIDENT;
@@ -69,6 +68,7 @@ void time_tally_end_look(struct time_tally *tally, int64_t since_last_ns)
 
 	tally->sampled_ready_ns += tally->census.ready * since_last_ns;
 	tally->busy_thread_ns += tally->census.ready * since_last_ns;
+	tally->looks++;
 	tally->busy_ns += tally->census.ready ? since_last_ns : 0;
 	for (int reason = 0; is_stalled && reason < REASON_COUNT; reason++)
 		tally->interval.stalled_ns[reason] += since_last_ns *
@@ -124,6 +124,11 @@ static const int64_t *best_shares(const struct interval_times *times)
 	return sum_of(times->blocked_ns) ? times->blocked_ns : times->idle_ns;
 }
 
+static double clamp(double value, double least, double most)
+{
+	return fmin(fmax(value, least), most);
+}
+
 /*
  * Looks tell how many threads are ready at once far better than how often any is, and the books
  * have the sum. So with one thread at work, nothing is left to chance.
@@ -135,14 +140,20 @@ static double estimate_stalled_ns(const struct time_tally *tally, struct interva
 	double blocked_ns = (double)(sum_of(times->blocked_ns) + sum_of(times->idle_ns));
 	double at_once =
 		tally->busy_ns ? (double)tally->busy_thread_ns / (double)tally->busy_ns : 1;
+	double by_books_ns = (double)books.length_ns - (double)books.ready_ns / at_once;
+	double chance_ns = (double)books.length_ns / sqrt(fmax((double)tally->looks, 1));
 
-	if (!books.is_whole && (sampled_ns == 0 || 2 * tally->busy_thread_ns > 3 * books.ready_ns))
-		return sampled_ns;
 	/* Where no look met a stall, only what is certain counts. */
 	if (sampled_ns == 0)
-		at_once = 1;
-	return fmin(fmax((double)books.length_ns - (double)books.ready_ns / at_once, 0),
-		    blocked_ns);
+		return books.is_whole
+			       ? clamp((double)(books.length_ns - books.ready_ns), 0, blocked_ns)
+			       : 0;
+	/* The books then lack the time that unseen threads spent in the queue. */
+	if (!books.is_whole && 2 * tally->busy_thread_ns > 3 * books.ready_ns)
+		return sampled_ns;
+	/* A burst of many threads between two looks would throw it off further than chance can. */
+	by_books_ns = clamp(by_books_ns, sampled_ns - chance_ns, sampled_ns + chance_ns);
+	return clamp(by_books_ns, 0, blocked_ns);
 }
 
 struct interval_times time_tally_take_interval(struct time_tally *tally,
@@ -158,7 +169,7 @@ struct interval_times time_tally_take_interval(struct time_tally *tally,
 	for (int reason = 0; whole > 0 && reason < REASON_COUNT; reason++)
 		times.stalled_ns[reason] = llround(stalled_ns * (double)shares[reason] / whole);
 	tally->interval = (struct interval_times){0};
-	tally->busy_ns = tally->busy_thread_ns = 0;
+	tally->looks = tally->busy_ns = tally->busy_thread_ns = 0;
 	tally->has_witness = false;
 	return times;
 }

@@ -38,6 +38,7 @@ struct time_tally {
 	int64_t involuntary_switches;
 
 	struct interval_times interval;
+	int64_t looks;
 	int64_t busy_ns;	  /* in which looks found a thread ready */
 	int64_t busy_thread_ns;	  /* the same, once for each such thread */
 	bool has_witness;	  /* a thread that lived through the interval */

@@ -107,6 +107,7 @@ static struct look_outcome take_look(struct triage_meter *triage, int64_t time_n
 {
 	struct evidence *evidence = &triage->evidence;
 	struct look look = plan_look(triage, time_ns, is_reading);
+	int64_t cpu_before_ns = triage->watch.total.of[USAGE_CPU];
 
 	if (triage->kind == TARGET_SYSTEM)
 		list_members(triage);
@@ -121,6 +122,8 @@ static struct look_outcome take_look(struct triage_meter *triage, int64_t time_n
 	evidence->has_denials |= look.found_denial;
 	keep_levels(triage, &look);
 	outcome.threads = evidence->levels.threads;
+	outcome.busy_cpus = (double)(triage->watch.total.of[USAGE_CPU] - cpu_before_ns) /
+			    (double)(look.since_last_ns + 1);
 	if (!is_whole_machine(triage) && (is_reading || time_ns < SETTLING_NS))
 		limit_log_follow(&triage->limit_log, evidence->levels.busiest, time_ns);
 	triage->looked_at_ns = time_ns;

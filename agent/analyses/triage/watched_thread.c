@@ -108,8 +108,11 @@ static void read_cause(const struct thread_watch *watch, struct watched_thread *
 	    !blocked_thread_read((uint32_t)watch->pid, (uint32_t)thread->tid, &blocked)) {
 		if (thread->account.has_cause)
 			return;
-		thread->state = STATE_READY;
-		return;
+		thread->state = read_state(watch, thread, look);
+		if (thread->state != STATE_BLOCKED)
+			return;
+		/* A worker of the kernel's, such as io_uring's, is in no system call. */
+		blocked.cause = (struct wait_cause){REASON_UNKNOWN, .is_for_others = true};
 	}
 	look->found_denial |= watch->is_closed || blocked.denial;
 	thread->account.blockage = (struct blockage){
