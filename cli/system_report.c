@@ -249,7 +249,10 @@ void system_report_print(const json_t *report, const json_t *summary)
 	if (target)
 		results_print_field("Target", "%s", target);
 	results_print_field("Ending", "%s", json_get_text(execution, "text"));
-	results_print_field("Time", "%s; peaks are over %s", duration, bucket);
+	if (json_get_number(system, "duration_ns") > json_get_number(system, "bucket_ns"))
+		results_print_field("Time", "%s; peaks are over %s", duration, bucket);
+	else
+		results_print_field("Time", "%s", duration);
 	for (size_t i = 0; i < json_array_size(tables); i++)
 		print_configuration(json_array_get(tables, i));
 	findings_print(stdout, json_object_get(report, "findings"), false);

@@ -1,7 +1,6 @@
 /* What held up a whole machine, from the figures of a system run. See docs/system.md. */
 #include <math.h>
 
-#include "core/base/clock.h"
 #include "core/findings/rules.h"
 #include "core/query/system/system.h"
 #include "core/query/units.h"
@@ -333,8 +332,7 @@ void find_machine_limits(const struct survey *survey, struct findings *findings)
 	if (!profile_is_system(survey->profile))
 		return;
 	machine_use_init(&use, survey->profile);
-	/* The kernel counts in ticks, of which a shorter run has too few. */
-	if (use.buckets.length_ns < NS_PER_S / 4.0)
+	if (use.buckets.length_ns < USE_SHORTEST_RUN_NS)
 		return;
 	check_cpus(&use, findings);
 	check_steal(&use, findings);

@@ -191,6 +191,17 @@ static void check_sample_count(json_t *problems, size_t samples)
 			    samples == 1 ? "" : "s");
 }
 
+static void check_watched_time(json_t *problems, const struct profile *profile)
+{
+	struct execution execution = execution_telling(profile);
+
+	if (execution.ending != ENDING_NONE && profile->executions.count == 1 &&
+	    execution.elapsed_ns < USE_SHORTEST_RUN_NS)
+		problem_add(problems, "short-run", "Record for a few seconds.",
+			    "The run is so short that its figures are rough: the kernel counts CPU "
+			    "time in steps of 10 ms");
+}
+
 static void check_cut_stacks(json_t *problems, const struct census *census, const char *call_stack)
 {
 	double share = share_of(census, census->truncated);
@@ -382,7 +393,9 @@ json_t *quality_to_json(const struct weighing *weighing)
 
 	check_ending(problems, weighing->profile);
 	check_repeats(problems, weighing->profile);
-	if (!profile_is_system(weighing->profile) && !weighing->scale.has_waits)
+	if (profile_is_system(weighing->profile))
+		check_watched_time(problems, weighing->profile);
+	else if (!weighing->scale.has_waits)
 		check_sample_count(problems, samples);
 	add_recorder_warnings(problems, json_object_get(facts, "warnings"));
 	if (has_stacks && samples)

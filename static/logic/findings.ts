@@ -7,6 +7,8 @@ const VIEW_LABELS: Record<string, string> = {
   functions: "See the functions",
   flame: "See the flame graph",
   timeline: "See the threads",
+  processes: "See the processes",
+  summary: "See the charts",
   waits: "See the waits",
 };
 

@@ -208,6 +208,20 @@ static void one_full_cpu_is_named(UNUSED void **state)
 	assert_json_contains(report, "findings.0.text", "50% busy, but CPU 2 was full");
 }
 
+static void a_very_short_run_says_so(UNUSED void **state)
+{
+	AUTO(profile) struct profile *profile = machine_create(1, 1, 0);
+
+	profile->executions.items[0].elapsed_ns = 5 * NS_PER_MS;
+	VECTOR_EACH(reading, &profile->readings)
+		reading->time_ns = reading->interval_ns = 5 * NS_PER_MS;
+
+	AUTO_JSON json_t *report = report_of(profile);
+
+	assert_json(report, "quality.problems", "[{'kind': 'short-run'}]");
+	assert_json(report, "findings", "[]");
+}
+
 static void assert_rows(const struct profile *profile, struct processes_request request,
 			const char *expected)
 {
@@ -361,6 +375,7 @@ int main(void)
 		cmocka_unit_test(totals_count_no_traffic_twice),
 		cmocka_unit_test(each_finding_is_earned_and_only_then),
 		cmocka_unit_test(one_full_cpu_is_named),
+		cmocka_unit_test(a_very_short_run_says_so),
 		cmocka_unit_test(processes_are_sorted_searched_and_paged),
 		cmocka_unit_test(a_configuration_is_cut_to_its_shape),
 		cmocka_unit_test(two_machines_differ_only_beyond_noise),

@@ -154,7 +154,8 @@ struct error *comparison_create(const struct profile *baseline, const struct pro
 		trial_of(&pairing, measures_find(&measures, request->pairing.selection.metric));
 	struct comparison *comparison = NEW(struct comparison);
 
-	comparison->functions = compared_functions_find(&trial);
+	if (!profile_is_system(baseline) && !profile_is_system(candidate))
+		comparison->functions = compared_functions_find(&trial);
 	comparison->head = json_object();
 	verdict_set(comparison->head, &trial);
 	if (request->has_gate)
@@ -164,6 +165,8 @@ struct error *comparison_create(const struct profile *baseline, const struct pro
 	if (profile_is_system(baseline) && profile_is_system(candidate))
 		system_comparison_set(comparison->head,
 				      (const struct profile *[]){baseline, candidate}, request);
+	else if (profile_is_system(baseline) || profile_is_system(candidate))
+		json_array_clear(json_object_get(comparison->head, "counters"));
 	*out = comparison;
 	return NULL;
 }

@@ -13,6 +13,8 @@
 #define LEAST_NOISE 0.10
 #define ASSUMED_NOISE 0.30 /* where a run is too short to show how it varies */
 
+#define TICK_NS 10e6
+
 enum {
 	LEAST_BATCHES = 4,
 	NAMED_LIMIT = 3
@@ -56,6 +58,15 @@ static bool shows_variation(const struct system_pair *pair)
 	       pair->sides[CANDIDATE].buckets.count >= LEAST_BATCHES;
 }
 
+/* A share of time can be off by a tick of the kernel's clock in each run. */
+static double tick_error(const struct system_pair *pair, const struct figure_type *type)
+{
+	if (!text_equals(type->unit, "share"))
+		return 0;
+	return TICK_NS / pair->sides[BASELINE].buckets.length_ns +
+	       TICK_NS / pair->sides[CANDIDATE].buckets.length_ns;
+}
+
 static double noise_of(const struct system_pair *pair, const struct figure_type *type,
 		       const struct machine_figure figures[SIDE_COUNT])
 {
@@ -69,7 +80,7 @@ static double noise_of(const struct system_pair *pair, const struct figure_type 
 	if (type->aspect == ASPECT_ERRORS && figures[BASELINE].mean * figures[CANDIDATE].mean == 0)
 		return type->slight;
 	if (!shows_variation(pair))
-		return fmax(type->slight, ASSUMED_NOISE * larger);
+		return fmax(type->slight, ASSUMED_NOISE * larger) + tick_error(pair, type);
 	for (enum side side = 0; side < SIDE_COUNT; side++)
 		contrast.sides[side] =
 			estimate_over_time(&figures[side], pair->sides[side].buckets.count);

@@ -5,6 +5,8 @@
 #include "core/query/system/figure_types.h"
 
 enum {
+	/* The kernel counts in ticks, of which a shorter run has too few. */
+	USE_SHORTEST_RUN_NS = 250000000,
 	USE_BUCKET_LIMIT = 200,
 	USE_DEVICE_LIMIT = 4096 /* for each resource */
 };

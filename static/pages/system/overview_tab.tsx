@@ -3,6 +3,7 @@ import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import type { System, SystemFigure } from "../../api/system";
 import type { Summary } from "../../api/types";
+import { Icon } from "../../components/icon";
 import { ProblemNotice } from "../../components/notice";
 import { Empty, Loaded } from "../../components/states";
 import { useLogin } from "../../hooks/contexts";
@@ -13,10 +14,10 @@ import { NO_FILTERS } from "../../logic/selection";
 import { ASPECTS, PLANS, RESOURCES } from "../../logic/system_charts";
 import { startsProgram, targetOf } from "../../logic/targets";
 import { useResult, type ViewProps } from "../run/view";
+import { FindingList } from "../summary/finding_list";
 import { ProgramOutput } from "../summary/program_output";
 import { QualityReport } from "../summary/quality_report";
 import { Remarks } from "../summary/remarks";
-import { MachineFindings } from "./machine_findings";
 import { ResourcePanel } from "./resource_panel";
 
 function Headline({ figure }: { figure: SystemFigure }): VNode {
@@ -107,6 +108,17 @@ function Resources({ system, view }: { system: System; view: ViewProps }): VNode
   );
 }
 
+/** What held the machine up, or else one quiet line. */
+function Findings(props: { summary: Summary; view: ViewProps; isPartial: boolean }): VNode {
+  const calm = props.summary.findings.find(({ kind }) => kind === "machine-calm");
+  if (!calm) return <FindingList {...props} />;
+  return (
+    <p class="machine-calm">
+      <Icon name="check" /> {calm.text}
+    </p>
+  );
+}
+
 export function OverviewTab(view: ViewProps): VNode {
   const { run, task, route } = view;
   const { cpu, disk, network } = route.params;
@@ -126,7 +138,7 @@ export function OverviewTab(view: ViewProps): VNode {
             isPartial={summary.isPartial}
             except={undefined}
           />
-          <MachineFindings findings={data.findings ?? []} run={run} />
+          <Findings summary={data} view={view} isPartial={summary.isPartial} />
           <Remarks run={run} summary={data} />
           <Loaded resource={system}>{(each) => <Resources system={each} view={view} />}</Loaded>
           {hasOutput && run.can_manage && !isActive(run) && <ProgramOutput run={run} />}
