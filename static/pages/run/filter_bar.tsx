@@ -74,10 +74,12 @@ function ExecutionChoice({ route, overview }: PartProps): VNode | null {
   );
 }
 
-function SelectedCost({ route, overview, isStale }: PartProps & { isStale: boolean }): VNode {
-  const { metric, metrics, total, samples } = overview;
-  const whole = metrics.find(({ name }) => name === metric.name)?.total ?? total;
-  const ofWhole = `${formatShare(total / whole)} of the run's ${formatValue(whole, metric.unit)}`;
+function SelectedCost(props: PartProps & { whole: number | undefined; isStale: boolean }): VNode {
+  const { route, overview, whole, isStale } = props;
+  const { metric, total, samples } = overview;
+  const ofWhole =
+    whole !== undefined &&
+    `${formatShare(total / whole)} of the run's ${formatValue(whole, metric.unit)}`;
   return (
     <output
       class="selected-cost"
@@ -114,13 +116,15 @@ function ReshapeControls({ route }: { route: Route }): VNode {
 interface Props {
   route: Route;
   overview: Resource<ThreadTimeline>;
+  /** The cost without any filter, once it is known. */
+  whole: number | undefined;
   /** Whether the view below has a metric of its own. */
   hasFixedMetric: boolean;
   /** Stands at the bar's start. */
   children: ComponentChildren;
 }
 
-export function FilterBar({ route, overview, hasFixedMetric, children }: Props): VNode {
+export function FilterBar({ route, overview, whole, hasFixedMetric, children }: Props): VNode {
   const { data, error, isStale } = overview;
   const { params } = route;
   const chips = chipsOf(params, data);
@@ -137,7 +141,7 @@ export function FilterBar({ route, overview, hasFixedMetric, children }: Props):
         {data && (
           <>
             <MetricChoice route={route} overview={data} isFixed={hasFixedMetric} />
-            <SelectedCost route={route} overview={data} isStale={isStale} />
+            <SelectedCost route={route} overview={data} whole={whole} isStale={isStale} />
             {data.idle && (data.idle.total > 0 || data.idle.included) && (
               <IdleSwitch route={route} amount={formatTime(data.idle.total)} />
             )}

@@ -1,15 +1,16 @@
 import type { VNode } from "preact";
 import { Button } from "../../components/button";
 import { Empty } from "../../components/states";
-import { analysisOf } from "../../logic/analyses";
 import { WAIT_TIME, weighsWaits } from "../../logic/metrics";
 import { amend } from "../../logic/route";
 import { isActive } from "../../logic/run_status";
 import { isNarrowed, NO_FILTERS } from "../../logic/selection";
+import { useAnalysis } from "./use_analysis";
 import type { ViewProps } from "./view";
 
 export function NoSamples({ run, task, route }: ViewProps): VNode {
-  const metric = route.params.metric ?? (analysisOf(task.spec) === "wait" ? WAIT_TIME : undefined);
+  const analysis = useAnalysis({ run, task });
+  const metric = route.params.metric ?? (analysis === "wait" ? WAIT_TIME : undefined);
   const isSummary = (route.path[2] ?? "summary") === "summary";
   if (isNarrowed(route.params) && !isSummary)
     return (

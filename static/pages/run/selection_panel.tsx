@@ -1,13 +1,25 @@
 import type { VNode } from "preact";
+import type { ThreadTimeline } from "../../api/explore";
 import { Icon } from "../../components/icon";
 import { usePreference } from "../../hooks/use_preference";
 import { useShortcut } from "../../hooks/use_shortcut";
 import { parseId } from "../../logic/route";
+import { isNarrowed, NO_FILTERS } from "../../logic/selection";
 import { Timeline } from "../timeline/timeline";
 import { useTimeline } from "../timeline/use_timeline";
 import { FilterBar } from "./filter_bar";
 import { FunctionKeys } from "./function_menu";
-import type { ViewProps } from "./view";
+import { useResult, type ViewProps } from "./view";
+
+/** What a selection is a share of: the run's cost, without any idle waits that are left out. */
+function useWholeCost(view: ViewProps, overview: ThreadTimeline | undefined): number | undefined {
+  const omitsIdle = overview?.idle?.included === false;
+  const query = { ...NO_FILTERS, buckets: 1, limit: 1 };
+  const skips = !omitsIdle || !isNarrowed(view.route.params);
+  const unfiltered = useResult<ThreadTimeline>(view, "timeline", query, { skips, goesLast: true });
+  if (omitsIdle) return unfiltered.data?.total;
+  return overview?.metrics.find(({ name }) => name === overview.metric.name)?.total;
+}
 
 /** Stands above each view that explores a run: the filter bar, the timeline and their keys. */
 export function SelectionPanel({
@@ -20,11 +32,12 @@ export function SelectionPanel({
   const toggle = (): void => setClosed(closed ? null : "true");
   useShortcut("l", toggle);
 
+  const whole = useWholeCost(view, overview.data);
   const hasTimes = overview.data?.duration_ns !== null;
   const selected = parseId(route.params.function);
   return (
     <section class="card selection-panel" aria-label="Selection">
-      <FilterBar hasFixedMetric={hasFixedMetric} route={route} overview={overview}>
+      <FilterBar hasFixedMetric={hasFixedMetric} route={route} overview={overview} whole={whole}>
         {hasTimes ? (
           <button
             type="button"

@@ -17,7 +17,9 @@ interface Props {
 }
 
 export function SiteLink({ site, href, tabIndex }: Props): VNode {
-  const place = placeName(site.file, site.line) || (site.module !== site.function && site.module);
+  // A marker, such as [thread start], is its own module and has no code to show.
+  if (site.module === site.function) return <span class="site-marker muted">{site.function}</span>;
+  const place = placeName(site.file, site.line) || site.module;
   return (
     <FunctionName
       name={site.function}

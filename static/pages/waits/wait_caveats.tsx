@@ -2,14 +2,17 @@ import type { VNode } from "preact";
 import type { Report } from "../../api/types";
 import { Icon } from "../../components/icon";
 import { Problems } from "../../components/notice";
+import { useResource } from "../../hooks/use_resource";
 import { plural, sentence } from "../../logic/format";
-import { NO_FILTERS } from "../../logic/selection";
-import { useResult, type ViewProps } from "../run/view";
+import type { ViewProps } from "../run/view";
 
 /** What the recording could not see of the waits, in one line that opens into the remedies. */
 export function WaitCaveats({ view }: { view: ViewProps }): VNode | null {
-  const query = { ...NO_FILTERS, idle: null, limit: 1 };
-  const report = useResult<Report>(view, "report", query, { goesLast: true });
+  const { run } = view;
+  const report = useResource<Report>(`runs/${run.id}/report?limit=1`, {
+    version: run.state,
+    goesLast: true,
+  });
   const problems = report.data?.quality.problems.filter(({ kind }) =>
     /wait|lost|switch/.test(kind),
   );
