@@ -18,6 +18,9 @@
 
 #define VISIBLE_STEAL_SHARE 0.01
 
+/* Fewer than usual, since a report of waits has five such tables. */
+#define WAIT_TABLE_ROWS 10
+
 static void print_sampling(const json_t *summary)
 {
 	const json_t *recording = json_object_get(summary, "recording");
@@ -274,18 +277,22 @@ static struct error *print_more_rows(const struct profile *profile, struct repor
 
 /* Waits' self costs are all in libraries, so the program's own functions are shown by total. */
 static struct error *print_waits(const struct profile *profile, struct report_request request,
-				 const json_t *report)
+				 const json_t *report, bool has_limit)
 {
 	bool is_wall_time = !text_equals(json_get_text(json_object_get(report, "metric"), "name"),
 					 WAIT_TIME_METRIC);
-	size_t limit = request.limit ? request.limit : SIZE_MAX;
 	AUTO_JSON json_t *waits = NULL;
+
+	if (!has_limit)
+		request.limit = WAIT_TABLE_ROWS;
+
+	size_t limit = request.limit ? request.limit : SIZE_MAX;
 
 	TRY(query_waits(profile, &(struct waits_request){request.selection, limit}, &waits));
 	if (is_wall_time) {
 		TRY(print_more_rows(
 			profile, (struct report_request){request.selection, .by = REASON_LABEL}));
-		print_rows(report, NULL);
+		TRY(print_more_rows(profile, request));
 	} else {
 		wait_report_print_reasons(waits);
 		wait_report_print_sites(waits);
@@ -304,7 +311,8 @@ static bool shows_waits(const struct report_request *request, const json_t *repo
 }
 
 static struct error *print_report(const struct profile *profile,
-				  const struct report_request *request, bool is_json)
+				  const struct report_request *request, bool is_json,
+				  bool has_limit)
 {
 	AUTO_JSON json_t *report = NULL;
 	AUTO_JSON json_t *summary = NULL;
@@ -325,7 +333,7 @@ static struct error *print_report(const struct profile *profile,
 	triage_print(stdout, json_object_get(summary, "triage"), false);
 	findings_print(stdout, json_object_get(summary, "findings"), false);
 	if (shows_waits(request, report))
-		TRY(print_waits(profile, *request, report));
+		TRY(print_waits(profile, *request, report, has_limit));
 	else
 		print_rows(report, request->by);
 	results_print_problems(results_problems(report), "Warning");
@@ -378,7 +386,7 @@ static struct error *run_report(int argc, char **argv, int *status)
 		return usage_error(&usage, "Give one run file");
 	TRY(results_parse_limit(&usage, limit, json != NULL, &request.limit));
 	TRY(results_load(operands.items[0], &profile));
-	return print_report(profile, &request, json != NULL);
+	return print_report(profile, &request, json != NULL, limit != NULL);
 }
 
 const struct command report_command = {"report", "Show where a run spent its time", run_report};

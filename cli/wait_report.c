@@ -168,7 +168,7 @@ static void add_sites_of_lock(struct text_table *table, const json_t *lock, cons
 
 		add_sum(table, json_array_get(sites, i), waits);
 		text_table_add(table, NULL);
-		text_table_adopt(table, text_format("  in %s", site));
+		text_table_adopt(table, text_format("  from %s", site));
 	}
 }
 

@@ -15,6 +15,9 @@
 /* A thread that another has woken can take this long to run, which is no standstill of its own. */
 #define WAKING_NS (5 * NS_PER_MS)
 
+/* A thread that is woken to be killed is gone within this time. */
+#define DYING_NS (100 * NS_PER_MS)
+
 enum change {
 	THREAD_STARTS,
 	THREAD_ENDS,
@@ -33,11 +36,12 @@ typedef VECTOR(struct event) event_list;
 
 struct life {
 	int64_t from_ns;
-	int64_t to_ns;	   /* 0 if nothing is known of the thread */
-	size_t last_end;   /* one past the event that ends its latest wait */
-	double began_ns;   /* the standstill clock when its wait began */
-	uint64_t began_at; /* and the time */
-	uint64_t cut_at;   /* when its wait was last cut, if it was */
+	int64_t to_ns;	      /* 0 if nothing is known of the thread */
+	int64_t last_wake_ns; /* the end of the last wait in which it was blocked */
+	size_t last_end;      /* one past the event that ends its latest wait for work */
+	double began_ns;      /* the standstill clock when its wait began */
+	uint64_t began_at;    /* and the time */
+	uint64_t cut_at;      /* when its wait was last cut, if it was */
 };
 
 /* The waits of one stack. */
@@ -72,6 +76,27 @@ static void extend_life(struct life *life, int64_t from_ns, int64_t to_ns)
 	life->to_ns = MAX(life->to_ns, to_ns);
 }
 
+static void note_wait(struct sweep *sweep, const struct sample *wait)
+{
+	struct life *life = &sweep->lives[wait->thread];
+	int64_t end_ns = wait->time_ns + wait->weight;
+
+	extend_life(life, wait->time_ns, end_ns);
+	if (wait_labels_of(sweep->roles->index, wait)->reason != REASON_CPU)
+		life->last_wake_ns = MAX(life->last_wake_ns, end_ns);
+}
+
+/* Whether only the end of the recording, or a signal that ended the program, ended a wait. */
+static bool was_ended(const struct sweep *sweep, const struct sample *wait)
+{
+	const struct life *life = &sweep->lives[wait->thread];
+	enum ending ending = sweep->roles->profile->executions.items[wait->execution].ending;
+	int64_t end_ns = wait->time_ns + wait->weight;
+
+	return end_ns == life->to_ns || (ending != ENDING_EXITED && end_ns == life->last_wake_ns &&
+					 life->to_ns - end_ns < DYING_NS);
+}
+
 static void measure_lives(struct sweep *sweep)
 {
 	const struct profile *profile = sweep->roles->profile;
@@ -83,8 +108,7 @@ static void measure_lives(struct sweep *sweep)
 	VECTOR_EACH(sample, &profile->samples) {
 		if (sample->metric == sweep->roles->index->metric && sample->thread != NO_INDEX &&
 		    wait_is_span(sample))
-			extend_life(&sweep->lives[sample->thread], sample->time_ns,
-				    sample->time_ns + sample->weight);
+			note_wait(sweep, sample);
 	}
 }
 
@@ -100,7 +124,7 @@ static void list_wait(struct sweep *sweep, event_list *events, uint32_t index)
 		events->items[life->last_end - 1].change = WAIT_IS_CUT;
 	VECTOR_PUSH(events, (struct event){start, index, WAIT_STARTS});
 	VECTOR_PUSH(events, (struct event){time_key(profile, wait->thread, end_ns), index,
-					   end_ns == life->to_ns ? WAIT_IS_CUT : WAIT_ENDS});
+					   was_ended(sweep, wait) ? WAIT_IS_CUT : WAIT_ENDS});
 	life->last_end = events->count;
 }
 

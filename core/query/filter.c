@@ -104,6 +104,9 @@ static struct error *read_shape(struct filter *filter, const struct selection *s
 	    (focus || hidden || shape.folds_inlined || shape.folds_libraries ||
 	     shape.recursion != RECURSION_KEEP))
 		filter->reshaped = reshaped_create(run, &shape);
+	/* It borrows this table too, also from a run that was not arranged. */
+	if (filter->reshaped && filter->owned_waits)
+		filter->reshaped->profile.wait_index = filter->owned_waits;
 	return NULL;
 }
 

@@ -10,15 +10,10 @@ struct cell {
 	uint32_t member;
 	uint32_t thread;
 	enum wait_reason reason;
+	double latest_ns; /* the length of its latest wait, which the next sample may continue */
 };
 
 typedef VECTOR(struct cell) cell_list;
-
-/* A thread's latest wait, which its next sample may continue. */
-struct open_wait {
-	int64_t end_ns;
-	double length_ns;
-};
 
 /* Sorts cells into the groups of one list. */
 struct sorter {
@@ -47,18 +42,8 @@ static void wait_sum_add(struct wait_sum *sum, struct wait_sum part)
 	sum->longest_ns = fmax(sum->longest_ns, part.longest_ns);
 }
 
-/* Waits that share a sample are taken to be of one length. */
-static double length_so_far(struct open_wait *open, const struct sample *wait, double value_ns)
-{
-	bool continues = wait->waits == 0 && wait->time_ns == open->end_ns;
-
-	open->length_ns = (continues ? open->length_ns : 0) + value_ns / fmax(1, wait->waits);
-	open->end_ns = wait_is_span(wait) ? wait->time_ns + wait->weight : INT64_MIN;
-	return open->length_ns;
-}
-
 static struct wait_sum weigh_wait(struct weighing *weighing, const struct sample *wait,
-				  struct open_wait *open)
+				  double *latest_ns)
 {
 	double value_ns = weighing_value(weighing, wait);
 	struct wait_sum sum = {.idle_ns = weighing_is_idle(weighing, wait) ? value_ns : 0};
@@ -69,7 +54,9 @@ static struct wait_sum weigh_wait(struct weighing *weighing, const struct sample
 	amount_add(&weighing->total, (struct amount){value_ns, 1});
 	sum.total_ns = value_ns;
 	sum.waits = wait->time_ns >= weighing->filter.from_ns ? wait->waits : 0;
-	sum.longest_ns = length_so_far(open, wait, value_ns);
+	/* Waits that share a sample are taken to be of one length. */
+	*latest_ns = wait->waits ? value_ns / wait->waits : *latest_ns + value_ns;
+	sum.longest_ns = *latest_ns;
 	return sum;
 }
 
@@ -78,7 +65,6 @@ static cell_list fill_cells(struct weighing *weighing)
 	const struct profile *profile = weighing->profile;
 	const struct wait_index *index = weighing->filter.waits;
 	AUTO_FREE uint32_t *sites = stacks_call_sites(profile);
-	AUTO_FREE struct open_wait *open = NEW_ARRAY(struct open_wait, profile->threads.count + 1);
 	AUTO(map) struct map kinds = {0};
 	AUTO(map) struct map places = {0};
 	cell_list cells = {0};
@@ -97,7 +83,7 @@ static cell_list fill_cells(struct weighing *weighing)
 		if (place == cells.count)
 			VECTOR_PUSH(&cells, cell);
 		wait_sum_add(&cells.items[place].sum,
-			     weigh_wait(weighing, wait, &open[cell.thread]));
+			     weigh_wait(weighing, wait, &cells.items[place].latest_ns));
 	}
 	return cells;
 }

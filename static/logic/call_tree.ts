@@ -3,6 +3,7 @@
 import type { ComparedFunction, TreeAnswer } from "../api/tree_types";
 import type { Metric } from "../api/types";
 import { type Wording, wordingOf } from "./differences";
+import { weighsWaits } from "./metrics";
 
 export type TreeFunction = Omit<ComparedFunction, "baseline_id" | "candidate_id"> &
   Partial<ComparedFunction>;
@@ -157,7 +158,10 @@ export function buildTree(answer: TreeAnswer, more: TreeAnswer[] = [], weigh = b
   return {
     metric: answer.metric,
     wording: wordingOf(answer.metric.unit, "scale" in answer ? answer.scale : "execution"),
-    sampleCosts: samples.map((count, side) => (top.total[side] ?? 0) / (count || 1)),
+    // Waits are measured, so they have no sampling error.
+    sampleCosts: samples.map((count, side) =>
+      weighsWaits(answer.metric.name) ? 0 : (top.total[side] ?? 0) / (count || 1),
+    ),
     noise: ("noise" in answer && answer.noise) || 0,
     top,
     root: listed[answer.root] ?? top,

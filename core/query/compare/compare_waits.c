@@ -23,7 +23,7 @@ static bool is_wait_run(const struct pairing *pairing, enum side side)
 static const char *wait_method(const struct pairing *pairing, enum side side)
 {
 	return json_get_text(json_object_get(profile_of(pairing, side)->facts, "recording"),
-			     "range");
+			     "wait_stacks");
 }
 
 bool runs_see_waits_differently(const struct pairing *pairing)
