@@ -18,6 +18,9 @@
 /* A thread that is woken to be killed is gone within this time. */
 #define DYING_NS (100 * NS_PER_MS)
 
+/* The start of a wait is stored to the microsecond. */
+#define ROUNDING_NS (2 * NS_PER_US)
+
 enum change {
 	THREAD_STARTS,
 	THREAD_ENDS,
@@ -93,8 +96,9 @@ static bool was_ended(const struct sweep *sweep, const struct sample *wait)
 	enum ending ending = sweep->roles->profile->executions.items[wait->execution].ending;
 	int64_t end_ns = wait->time_ns + wait->weight;
 
-	return end_ns == life->to_ns || (ending != ENDING_EXITED && end_ns == life->last_wake_ns &&
-					 life->to_ns - end_ns < DYING_NS);
+	return life->to_ns - end_ns < ROUNDING_NS ||
+	       (ending != ENDING_EXITED && end_ns == life->last_wake_ns &&
+		life->to_ns - end_ns < DYING_NS);
 }
 
 static void measure_lives(struct sweep *sweep)
@@ -119,12 +123,17 @@ static void list_wait(struct sweep *sweep, event_list *events, uint32_t index)
 	struct life *life = &sweep->lives[wait->thread];
 	int64_t end_ns = wait->time_ns + wait->weight;
 	uint64_t start = time_key(profile, wait->thread, wait->time_ns);
+	uint64_t end = time_key(profile, wait->thread, end_ns);
+	struct event *before = life->last_end ? &events->items[life->last_end - 1] : NULL;
 
-	if (wait->waits == 0 && life->last_end && events->items[life->last_end - 1].time == start)
-		events->items[life->last_end - 1].change = WAIT_IS_CUT;
+	if (wait->waits == 0 && before && before->time < start + ROUNDING_NS &&
+	    start < before->time + ROUNDING_NS) {
+		before->change = WAIT_IS_CUT;
+		start = MIN(before->time, end);
+	}
 	VECTOR_PUSH(events, (struct event){start, index, WAIT_STARTS});
-	VECTOR_PUSH(events, (struct event){time_key(profile, wait->thread, end_ns), index,
-					   was_ended(sweep, wait) ? WAIT_IS_CUT : WAIT_ENDS});
+	VECTOR_PUSH(events,
+		    (struct event){end, index, was_ended(sweep, wait) ? WAIT_IS_CUT : WAIT_ENDS});
 	life->last_end = events->count;
 }
 

@@ -47,9 +47,53 @@ static void reasons_vary_by_their_nature(void **state UNUSED)
 	assert_verdict(RUN("cpu", 1000), RUN("cpu", 200), "{'verdict': 'within-noise'}");
 }
 
+/* Of a machine with one CPU, beyond the program's own running. */
+static struct profile *with_other_load(struct profile *profile, double share)
+{
+	int64_t elapsed_ns = profile->executions.items[0].elapsed_ns;
+	int64_t busy_ns =
+		(int64_t)(share * (double)elapsed_ns) + profile->thread_times.items[0].running_ns;
+	const char *const names[] = {"machine.user-time", "machine.idle-time"};
+	const int64_t values[] = {busy_ns, elapsed_ns - busy_ns};
+
+	for (uint32_t i = 0; i < ARRAY_LENGTH(names); i++) {
+		VECTOR_PUSH(&profile->series, (struct series){profile_intern(profile, names[i])});
+		VECTOR_PUSH(&profile->readings,
+			    (struct series_reading){i, 0, elapsed_ns, elapsed_ns, values[i]});
+	}
+	return profile;
+}
+
+static void a_busy_machine_widens_the_noise(void **state UNUSED)
+{
+	assert_verdict(with_other_load(RUN("cpu", 1000), 0), with_other_load(RUN("cpu", 500), 0),
+		       "{'verdict': 'faster'}");
+	assert_verdict(with_other_load(RUN("cpu", 1000), 0.8), with_other_load(RUN("cpu", 500), 0),
+		       "{'verdict': 'within-noise'}");
+}
+
+static struct profile *crowded_run(int64_t lock_ms, int64_t runnable_ms)
+{
+	struct profile *profile = wait_sketch_create(lock_ms + runnable_ms);
+
+	wait_sketch_thread(profile, "app");
+	wait_sketch_wait(profile, "main > add", "lock", 0, lock_ms);
+	wait_sketch_wait(profile, "main > work", "cpu", lock_ms, runnable_ms);
+	return profile;
+}
+
+static void runnable_time_does_not_hide_a_lock_that_is_gone(void **state UNUSED)
+{
+	assert_verdict(crowded_run(1700, 1400), crowded_run(1, 1000), "{'verdict': 'faster'}");
+	assert_verdict(crowded_run(1700, 1400), crowded_run(1, 2800),
+		       "{'verdict': 'within-noise', 'wait_reasons': [{'significant': true}, {}]}");
+	assert_verdict(crowded_run(1700, 4000), crowded_run(1500, 1000),
+		       "{'verdict': 'within-noise'}");
+}
+
 static void repeats_replace_the_assumption(void **state UNUSED)
 {
-	assert_verdict(RUN("disk", 1000, 1010, 990), RUN("disk", 1400, 1410, 1390),
+	assert_verdict(RUN("disk", 1000, 1010, 990), RUN("disk", 1500, 1510, 1490),
 		       "{'verdict': 'slower', 'noise_source': 'repeats'}");
 	assert_verdict(RUN("sleep", 1000, 2000, 500), RUN("sleep", 1500, 900, 2200),
 		       "{'verdict': 'within-noise'}");
@@ -117,6 +161,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(one_long_wait_is_no_single_sample),
 		cmocka_unit_test(reasons_vary_by_their_nature),
+		cmocka_unit_test(a_busy_machine_widens_the_noise),
+		cmocka_unit_test(runnable_time_does_not_hide_a_lock_that_is_gone),
 		cmocka_unit_test(repeats_replace_the_assumption),
 		cmocka_unit_test(spinning_instead_of_waiting_is_no_gain),
 		cmocka_unit_test(a_reason_may_vanish),

@@ -82,6 +82,7 @@ static void a_wait_that_was_cut_in_pieces_is_one(void **state UNUSED)
 	for (int64_t i = 0; i < 10; i++) {
 		wait_sketch_wait(profile, "logger > next", "condition futex", 100 * i, 100);
 		VECTOR_LAST(&profile->samples).waits = i == 0;
+		VECTOR_LAST(&profile->samples).time_ns += i % 2 * 700;
 	}
 	add_ticker(profile, "client", "client > reply", "network epoll_wait");
 	assert_kept(profile, 990, 1000);

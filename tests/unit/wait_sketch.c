@@ -56,7 +56,8 @@ static struct sample *add_sample(struct profile *profile, const char *stack, int
 	return sample;
 }
 
-static uint32_t add_label(struct profile *profile, const char *key, const char *value, uint32_t rest)
+static uint32_t add_label(struct profile *profile, const char *key, const char *value,
+			  uint32_t rest)
 {
 	struct label_set set = {profile_intern(profile, key), profile_intern(profile, value), rest};
 

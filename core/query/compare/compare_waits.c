@@ -5,6 +5,9 @@
 /* Elapsed time has changed from this share on, whatever its noise. */
 #define LEAST_ELAPSED_CHANGE 0.10
 
+/* Other programs' load is mentioned from this share of the machine. */
+#define NOTABLE_OTHER_LOAD 0.25
+
 struct compared_part {
 	size_t part;
 	struct contrast contrast;
@@ -98,10 +101,33 @@ static double part_difference(const struct trial *trial, size_t part)
 static void caution_about_load(struct trial *trial)
 {
 	double waited = contrast_difference(&trial->contrast);
+	struct wait_mix *const *mixes = trial->pairing->mixes;
+	double load = fmax(mixes[BASELINE]->other_load, mixes[CANDIDATE]->other_load);
+	AUTO_FREE char *percent = units_format_share(load);
 
+	if (load >= NOTABLE_OTHER_LOAD && fabs(waited) <= trial->margin)
+		ADD_SENTENCE(&trial->notes,
+			     "Other programs took %s of the machine's CPUs, which widens the noise",
+			     percent);
 	if (fabs(waited) > trial->margin && part_difference(trial, REASON_CPU) / waited > 0.5)
 		ADD_SENTENCE(&trial->notes, "Most of the difference is in waiting for a CPU, which "
 					    "the machine's other load also changes");
+}
+
+/* A total can hide that one kind of waiting gave way to another. */
+static void point_to_reasons(struct trial *trial)
+{
+	if (fabs(contrast_difference(&trial->contrast)) > trial->margin)
+		return;
+	for (size_t part = 0; part < PART_COUNT; part++) {
+		struct contrast contrast = noise_contrast_part(&trial->model, part);
+
+		if (contrast_is_significant(&contrast))
+			ADD_SENTENCE(&trial->notes,
+				     "The time for the reason \"%s\" is %s, beyond noise",
+				     wait_part_name(part),
+				     contrast_difference(&contrast) < 0 ? "less" : "more");
+	}
 }
 
 void trial_check_waits(struct trial *trial)
@@ -124,6 +150,8 @@ void trial_check_waits(struct trial *trial)
 		ADD_SENTENCE(&trial->notes,
 			     "The runs saw their waits in different ways, so only their totals are "
 			     "judged, and not their reasons or functions");
+	else
+		point_to_reasons(trial);
 }
 
 static int compare_parts(const void *left_item, const void *right_item)

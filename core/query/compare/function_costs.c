@@ -97,7 +97,7 @@ static struct sampled_cost gather(struct cost *const tallies[BATCH_LIMIT],
 static void add_spreads(struct function_cost *costs, const struct pairing *pairing, enum side side)
 {
 	struct weighing spreads = pairing->runs[side];
-	AUTO_FREE wait_spread *stacks = wait_spreads_of_stacks(&spreads);
+	AUTO_FREE wait_spread *stacks = wait_spreads_of_stacks(pairing->mixes[side], &spreads);
 	AUTO_FREE uint32_t *numbers = function_numbers_of_frames(pairing, side);
 
 	spreads.stacks = stacks;

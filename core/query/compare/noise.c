@@ -15,6 +15,9 @@
 /* The least deviation, as a share, that is assumed of a single time or count. */
 #define ASSUMED_DEVIATION 0.01
 
+/* Waits of a kind that varies also have a few long ones, which count for more in a short run. */
+#define WAIT_STALL_NS 25e6
+
 /* How far waits drift between two recordings, against their assumed deviation. */
 #define WAIT_DRIFT 0.5
 
@@ -144,20 +147,21 @@ static struct contrast contrast_waits(const struct noise_model *model,
 		.risk = (1 - CONFIDENCE) * share,
 	};
 
-	contrast.least_margin = LEAST_DRIFT * lesser_value(&contrast);
 	contrast.bias = model->length_gap * lesser_value(&contrast);
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		double divisor = model->batches[side].divisor_sum;
-		double deviation = costs[side].spread.value / divisor;
+		double deviation = fmax(0, costs[side].spread.value) / divisor;
 
 		contrast.least_variance +=
 			wait_grain_variance(model, side, costs[side].spread.samples);
 		if (repeated_sides(model))
-			contrast.least_margin = fmax(contrast.least_margin, WAIT_DRIFT * deviation);
+			contrast.least_margin += WAIT_DRIFT * deviation;
 		else
-			contrast.least_variance += deviation * deviation;
+			contrast.least_variance +=
+				deviation * (deviation + WAIT_STALL_NS / divisor);
 		contrast.bias += share * model->pairing->mixes[side]->lost_ns / divisor;
 	}
+	contrast.least_margin = fmax(contrast.least_margin, LEAST_DRIFT * lesser_value(&contrast));
 	return contrast;
 }
 
@@ -187,6 +191,23 @@ struct contrast noise_contrast_part(const struct noise_model *model, size_t part
 			.spread = mix->spreads[part]};
 	}
 	return contrast_waits(model, costs, share_of_waits(model, costs));
+}
+
+/* The wait for a CPU varies most, but cannot explain a difference that stands without it. */
+static struct contrast contrast_all_waits(const struct noise_model *model,
+					  struct sampled_cost costs[SIDE_COUNT])
+{
+	struct contrast whole = contrast_waits(model, costs, 1);
+	struct contrast runnable = noise_contrast_part(model, REASON_CPU);
+
+	for (enum side side = 0; side < SIDE_COUNT; side++)
+		costs[side].spread.value -= model->pairing->mixes[side]->spreads[REASON_CPU].value;
+
+	struct contrast rest = contrast_waits(model, costs, 1);
+
+	rest.bias +=
+		fmax(0, copysign(1, contrast_difference(&whole)) * contrast_difference(&runnable));
+	return !contrast_is_significant(&whole) && contrast_is_significant(&rest) ? rest : whole;
 }
 
 /* `share` is the part of both runs' samples that these costs have. */
@@ -258,7 +279,7 @@ struct contrast noise_contrast_measure(const struct noise_model *model,
 			contrast.sides[side].value = NAN;
 	}
 	if (measure->kind == MEASURE_SAMPLES && pairing_has_waits(model->pairing))
-		return contrast_waits(model, costs, 1);
+		return contrast_all_waits(model, costs);
 	if (measure->kind == MEASURE_SAMPLES)
 		return contrast_samples(model, costs, 1);
 	contrast.least_margin = LEAST_DRIFT * lesser_value(&contrast);

@@ -1,15 +1,45 @@
 #include "core/query/compare/wait_mix.h"
 
 #include "core/base/memory.h"
+#include "core/query/series.h"
 
-/* A timer is exact. Contention and disks vary, and the wait for a CPU follows the machine's load.
- */
-static const double deviations[PART_COUNT] = {
-	[REASON_CPU] = 0.50,	 [REASON_LOCK] = 0.20,	    [REASON_DISK] = 0.20,
-	[REASON_NETWORK] = 0.10, [REASON_PIPE] = 0.10,	    [REASON_SLEEP] = 0.01,
-	[REASON_CHILD] = 0.10,	 [REASON_CONDITION] = 0.10, [REASON_MEMORY] = 0.25,
-	[REASON_OTHER] = 0.20,	 [REASON_UNKNOWN] = 0.20,   [PART_RUNNING] = 0.02,
+/* Of a machine whose use was not recorded. */
+#define ASSUMED_OTHER_LOAD 0.5
+
+/* Deviations as shares: on a machine of the program's own, and on one that others keep busy. */
+static const struct {
+	double quiet;
+	double busy;
+} assumptions[PART_COUNT] = {
+	[REASON_CPU] = {0.12, 0.90},	 [REASON_LOCK] = {0.12, 0.40},
+	[REASON_DISK] = {0.25, 0.38},	 [REASON_NETWORK] = {0.05, 0.25},
+	[REASON_PIPE] = {0.05, 0.25},	 [REASON_SLEEP] = {0.002, 0.01},
+	[REASON_CHILD] = {0.05, 0.25},	 [REASON_CONDITION] = {0.05, 0.25},
+	[REASON_MEMORY] = {0.25, 0.38},	 [REASON_OTHER] = {0.20, 0.38},
+	[REASON_UNKNOWN] = {0.20, 0.38}, [PART_RUNNING] = {0.02, 0.05},
 };
+
+static double series_sum(const struct profile *profile, const struct series_total *totals,
+			 const char *name)
+{
+	uint32_t series = series_find(profile, name, NULL);
+
+	return series == NO_INDEX ? 0 : totals[series].sum;
+}
+
+static double find_other_load(const struct profile *profile)
+{
+	AUTO_FREE struct series_total *totals = series_totals(profile, NO_INDEX);
+	double busy_ns = series_sum(profile, totals, "machine.user-time") +
+			 series_sum(profile, totals, "machine.system-time") +
+			 series_sum(profile, totals, "machine.steal-time");
+	double all_ns = busy_ns + series_sum(profile, totals, "machine.idle-time") +
+			series_sum(profile, totals, "machine.iowait-time");
+
+	VECTOR_EACH(row, &profile->thread_times)
+		busy_ns -= (double)row->running_ns;
+	return all_ns > 0 ? fmin(1, fmax(0, busy_ns / all_ns)) : NAN;
+}
 
 static size_t part_of(const struct weighing *run, const struct sample *sample)
 {
@@ -18,9 +48,12 @@ static size_t part_of(const struct weighing *run, const struct sample *sample)
 	return wait_labels_of(run->filter.waits, sample)->reason;
 }
 
-static wait_spread spread_of(size_t part, double value)
+static wait_spread spread_of(const struct wait_mix *mix, size_t part, double value)
 {
-	return (wait_spread){deviations[part] * fabs(value), part == PART_RUNNING};
+	double load = isnan(mix->other_load) ? ASSUMED_OTHER_LOAD : mix->other_load;
+	double share = (1 - load) * assumptions[part].quiet + load * assumptions[part].busy;
+
+	return (wait_spread){share * fabs(value), part == PART_RUNNING};
 }
 
 struct wait_mix *wait_mix_create(const struct weighing *run)
@@ -31,6 +64,7 @@ struct wait_mix *wait_mix_create(const struct weighing *run)
 	struct batches batches = batches_of(run->profile);
 	struct wait_mix *mix = NEW(struct wait_mix);
 
+	mix->other_load = find_other_load(run->profile);
 	mix->idle_ns = NEW_ARRAY(double, batches.executions);
 	VECTOR_EACH(sample, &run->profile->samples) {
 		if (!weighing_sees(run, sample))
@@ -44,7 +78,7 @@ struct wait_mix *wait_mix_create(const struct weighing *run)
 		if (weighing_leaves_out(run, sample))
 			continue;
 		mix->sums[part][batch_of(&batches, sample->execution)] += value;
-		amount_add(&mix->spreads[part], spread_of(part, value));
+		amount_add(&mix->spreads[part], spread_of(mix, part, value));
 	}
 	for (size_t part = 0; part < PART_COUNT; part++)
 		amount_add(&mix->spread, mix->spreads[part]);
@@ -70,14 +104,15 @@ double wait_mix_total(const struct wait_mix *mix, size_t part)
 	return total;
 }
 
-wait_spread *wait_spreads_of_stacks(const struct weighing *run)
+wait_spread *wait_spreads_of_stacks(const struct wait_mix *mix, const struct weighing *run)
 {
 	wait_spread *stacks = NEW_ARRAY(wait_spread, run->profile->stacks.count);
 
 	VECTOR_EACH(sample, &run->profile->samples) {
 		if (weighing_takes(run, sample))
-			amount_add(&stacks[weighing_stack(run, sample)],
-				   spread_of(part_of(run, sample), weighing_value(run, sample)));
+			amount_add(
+				&stacks[weighing_stack(run, sample)],
+				spread_of(mix, part_of(run, sample), weighing_value(run, sample)));
 	}
 	return stacks;
 }

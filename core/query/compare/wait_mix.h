@@ -25,6 +25,7 @@ struct wait_mix {
 	wait_spread spreads[PART_COUNT];
 	wait_spread spread;    /* of them all */
 	struct amount running; /* the samples of time on a CPU */
+	double other_load;     /* the share of the machine's CPUs that others took, or NAN */
 	double lost_ns;	       /* thread time without records */
 	double *idle_ns;       /* for each execution */
 };
@@ -36,7 +37,7 @@ void wait_mix_destroy(struct wait_mix *mix);
 /* One part over all executions. */
 double wait_mix_total(const struct wait_mix *mix, size_t part);
 
-/* The spread of each stack of such a weighing. The caller frees them. */
-wait_spread *wait_spreads_of_stacks(const struct weighing *run);
+/* The spread of each stack of its weighing. The caller frees them. */
+wait_spread *wait_spreads_of_stacks(const struct wait_mix *mix, const struct weighing *run);
 
 const char *wait_part_name(size_t part);
