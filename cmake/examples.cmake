@@ -2,7 +2,7 @@
 function(embed_examples target)
   set(sources "")
   set(programs "")
-  foreach(name column_sum row_sum lock_each lock_once sync_each sync_batch)
+  foreach(name column_sum row_sum lock_wide lock_narrow sync_each sync_batch)
     set(flags -O2 -pthread)
     if(name MATCHES "_sum$")
       set(flags "")

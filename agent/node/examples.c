@@ -22,8 +22,8 @@ static const struct {
 } examples[] = {
 	{"cache", "column_sum", "Example: sum by columns", "hotspot", "user"},
 	{"cache", "row_sum", "Example: sum by rows", "hotspot", "user"},
-	{"lock", "lock_each", "Example: lock for each step", "wait", "all"},
-	{"lock", "lock_once", "Example: lock once", "wait", "all"},
+	{"lock", "lock_wide", "Example: lock around a lookup", "wait", "all"},
+	{"lock", "lock_narrow", "Example: lock around an addition", "wait", "all"},
 	{"sync", "sync_each", "Example: sync each record", "wait", "all"},
 	{"sync", "sync_batch", "Example: sync in batches", "wait", "all"},
 };

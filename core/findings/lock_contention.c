@@ -5,7 +5,7 @@
 /* Of the time that threads run or wait for locks. */
 #define LEAST_SHARE 0.20
 /* A program that mostly waits for something else has no use for faster locks. */
-#define LEAST_ELAPSED_SHARE 0.10
+#define LEAST_OVERALL_SHARE 0.10
 #define LEAST_NS 50e6
 
 enum {
@@ -119,12 +119,13 @@ void find_lock_contention(const struct survey *survey, struct findings *findings
 	double hidden_ns = hidden_futex_ns(survey);
 	double busy_ns = survey_cost(survey, contended).value + hidden_ns;
 	double lost_ns = blocked_ns + busy_ns;
-	double share = lost_ns / (survey->cpu_ns + blocked_ns);
+	double share = lost_ns / survey_working_ns(survey);
 	bool is_sure = blocked_ns >= LEAST_NS ||
 		       survey_cost(survey, contended).samples >= SURVEY_LEAST_SAMPLES;
 
-	if (!is_sure || lost_ns < LEAST_NS || !(share >= LEAST_SHARE) ||
-	    lost_ns < LEAST_ELAPSED_SHARE * survey->elapsed_ns)
+	if (!is_sure || lost_ns < LEAST_NS || !(share >= LEAST_OVERALL_SHARE) ||
+	    lost_ns < LEAST_SHARE * (survey->cpu_ns + blocked_ns) ||
+	    lost_ns < LEAST_OVERALL_SHARE * survey_own_elapsed_ns(survey))
 		return;
 
 	struct finding *finding =

@@ -31,11 +31,9 @@ static struct finding *add_finding(const struct survey *survey, struct findings 
 					      cost_ns / survey->cpu_ns);
 
 	finding_set_parameter(finding, "metric", CPU_TIME_METRIC);
-	finding->advice = text_copy(
-		"Touch fewer new pages: keep large buffers instead of freeing and allocating them "
-		"again. glibc hands large blocks back at once, unless MALLOC_MMAP_THRESHOLD_ and "
-		"MALLOC_TRIM_THRESHOLD_ are raised. For memory that is needed once, use huge pages "
-		"(MADV_HUGEPAGE) or MAP_POPULATE.");
+	finding->advice = text_copy("Touch fewer new pages: keep large buffers instead of freeing "
+				    "and allocating them again. For memory that is needed only "
+				    "once, use huge pages (MADV_HUGEPAGE) or MAP_POPULATE.");
 	return finding;
 }
 

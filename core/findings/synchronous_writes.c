@@ -48,11 +48,11 @@ void find_synchronous_writes(const struct survey *survey, struct findings *findi
 	double bytes = survey_sum(survey, "target.write-call-bytes", NULL);
 	double stored_bytes = survey_sum(survey, "target.write-bytes", NULL);
 	double blocked_ns = survey_blocked_ns(survey, REASON_DISK);
-	double share = blocked_ns / (blocked_ns + survey->cpu_ns);
+	double share = blocked_ns / survey_working_ns(survey);
 
 	if (!survey->cpu || calls < LEAST_CALLS || bytes > MOST_BYTES_PER_CALL * calls ||
 	    stored_bytes < LEAST_STORED_BYTES_PER_CALL * calls || !(share >= LEAST_SHARE) ||
-	    blocked_ns < survey->elapsed_ns * LEAST_SHARE / 2)
+	    blocked_ns < survey_own_elapsed_ns(survey) * LEAST_SHARE / 2)
 		return;
 
 	struct finding *finding =

@@ -12,6 +12,26 @@ double survey_blocked_ns(const struct survey *survey, enum wait_reason reason)
 	return sum;
 }
 
+double survey_working_ns(const struct survey *survey)
+{
+	double sum = survey->cpu_ns;
+
+	for (enum wait_reason reason = 0; reason < REASON_COUNT; reason++)
+		sum += survey_blocked_ns(survey, reason);
+	return sum;
+}
+
+double survey_own_elapsed_ns(const struct survey *survey)
+{
+	double sum = survey->cpu_ns;
+
+	for (size_t i = 0; survey->verdict && i < survey->verdict->figures.phase_count; i++) {
+		for (size_t reason = 0; reason < REASON_COUNT; reason++)
+			sum += fmax(survey->verdict->figures.phases[i].stalled_ns[reason], 0);
+	}
+	return fmin(sum, survey->elapsed_ns);
+}
+
 bool survey_has_waits(const struct survey *survey)
 {
 	return metric_find(survey->profile, WAIT_TIME_METRIC) != NO_INDEX;

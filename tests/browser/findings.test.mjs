@@ -24,10 +24,12 @@ recordingTest("a finding shows its evidence, and its link leads to its line", as
   await waitInSight(currentLine(page));
   assert.match(await currentLine(page).innerText(), /malloc\(/);
   await currentLine(page).getByText("Allocator-heavy").waitFor();
-  assert.match(await region(page, "Code").getByRole("note").innerText(), /Try: Allocate less/);
+  const note = region(page, "Code").getByRole("group");
+  await note.getByText("Allocator-heavy.").click();
+  assert.match(await note.innerText(), /Try: Allocate less/);
 
   await link(region(page, "Code"), String(line + 1)).click();
-  await region(page, "Code").getByRole("note").waitFor({ state: "detached" });
+  await note.waitFor({ state: "detached" });
   assert.equal(await region(page, "Code").getByText("Allocator-heavy").count(), 1);
 });
 
@@ -36,11 +38,11 @@ recordingTest("the first steps and the form offer the examples", async ({ page, 
   await button(page, "Small synchronous writes").click();
   await region(page, "Baseline").getByText("Example: sync each record").waitFor();
   await region(page, "Candidate").getByText("Example: sync in batches").waitFor();
-  await page.getByRole("heading", { name: "Faster" }).waitFor();
 
   await page.goto(page.url().replace(/#.*/, "#/tasks"));
   await openNewTask(page);
   await button(page, "Examples").click();
   await page.getByRole("menuitem", { name: "A contended lock" }).click();
-  await region(page, "Baseline").getByText("Example: lock for each step").waitFor();
+  await region(page, "Baseline").getByText("Example: lock around a lookup").waitFor();
+  await page.getByRole("heading", { name: "Faster" }).waitFor();
 });

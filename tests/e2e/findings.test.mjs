@@ -177,10 +177,10 @@ test("record and report print a finding", () => {
 const example = (name) => compile(join(root, "examples", `${name}.c`));
 
 test("the example of a contended lock names its lock and line, and its cure has no finding", () => {
-  const finding = only(find([example("lock_each"), "2000"], WAIT), "lock-contention");
+  const finding = only(find([example("lock_wide"), "40"], WAIT), "lock-contention");
   assert.equal(finding.lock, "total_lock");
-  assertAt(finding, join(root, "examples/lock_each.c"), "pthread_mutex_lock");
-  const cured = find([example("lock_once"), "1000"], WAIT);
+  assertAt(finding, join(root, "examples/lock_wide.c"), "pthread_mutex_lock");
+  const cured = find([example("lock_narrow"), "40"], WAIT);
   assert.ok(!cured.some(({ kind }) => kind === "lock-contention"), described(cured));
 });
 

@@ -169,6 +169,11 @@ test("the list is searched as plain text, in any script and case", { skip }, asy
   assert.equal((await admin.get("tasks?limit=1&state=done")).total, names.length);
 });
 
+test("an unknown pair of examples is refused", { skip }, async () => {
+  const { field, remedy } = await admin.expect(400, "POST", "examples?pair=locks");
+  assert.deepEqual([field, remedy], ["pair", "Choose cache, lock or sync."]);
+});
+
 test("the examples are queued slow one first, and compare as such", { skip }, async () => {
   const { tasks } = await admin.post("examples");
   const [slow, fast] = tasks.map((task) => task.runs[0]);

@@ -88,9 +88,7 @@ function CodeLine(props: LineProps): VNode {
             text
           ),
         )}
-        {props.findings?.map((finding) => (
-          <FindingMark key={finding.kind} finding={finding} />
-        ))}
+        {props.findings && <FindingMark findings={props.findings} />}
       </td>
     </tr>
   );

@@ -27,24 +27,27 @@ export function useFindingsByLine(path: string): Map<number, Finding[]> {
   return useMemo(() => findingsByLine(findings, path), [findings, path]);
 }
 
-export function FindingMark({ finding }: { finding: Finding }): VNode {
+export function FindingMark({ findings }: { findings: Finding[] }): VNode {
   return (
-    <span class="finding-mark" title={finding.text}>
+    <span class="finding-mark" title={findings.map(({ text }) => text).join("\n")}>
       <Icon name="warning" />
-      {finding.title}
+      {findings.length === 1 ? findings[0]?.title : `${findings.length} findings`}
     </span>
   );
 }
 
-/** The findings of the chosen line, in full. */
+/** The findings of the chosen line, a line each until they are opened. */
 export function FindingNotes({ path, line }: { path: string; line: number | null }): VNode {
   const findings = useFindingsByLine(path).get(line ?? 0) ?? NONE;
   return (
     <>
       {findings.map(({ kind, title, text, advice }) => (
-        <p key={kind} class="finding-note" role="note">
-          <strong>{title}.</strong> {text} {advice && <span class="muted">Try: {advice}</span>}
-        </p>
+        <details key={kind} class="finding-note">
+          <summary>
+            <strong>{title}.</strong> {text}
+          </summary>
+          {advice && <p class="muted">Try: {advice}</p>}
+        </details>
       ))}
     </>
   );
