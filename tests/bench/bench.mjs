@@ -171,7 +171,18 @@ const waits = async () => (await import("./waits.mjs")).waits(pairs);
 const viewer = async () => (await import("./viewer.mjs")).viewer(pairs);
 const team = async () => (await import("./team.mjs")).team();
 
-const parts = { perf, slowdown, interruptions, unwinding, threads, memory, long, waits, viewer, team };
+const parts = {
+  perf,
+  slowdown,
+  interruptions,
+  unwinding,
+  threads,
+  memory,
+  long,
+  waits,
+  viewer,
+  team,
+};
 for (const name of positionals.length ? positionals : Object.keys(parts)) {
   if (!parts[name])
     throw new Error(`There is no part "${name}". Choose among ${Object.keys(parts)}.`);

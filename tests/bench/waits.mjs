@@ -70,7 +70,17 @@ export function waits(pairs) {
   });
   table(
     "A wait analysis of two threads that take turns",
-    ["as", "switches a second", "while recorded", "slowdown", "middle half", "added to a switch", "state unknown", "stack not seen", "runs with a silent loss"],
+    [
+      "as",
+      "switches a second",
+      "while recorded",
+      "slowdown",
+      "middle half",
+      "added to a switch",
+      "state unknown",
+      "stack not seen",
+      "runs with a silent loss",
+    ],
     rows,
   );
 
@@ -78,6 +88,13 @@ export function waits(pairs) {
   table(
     "A long flood of switches, as root",
     ["switches", "in", "run file", "report"],
-    [[long.switches, seconds(long.elapsed_ns / 1e9), megabytes(statSync(long.file).size), judged(seconds(long.openS), long.openS < 1)]],
+    [
+      [
+        long.switches,
+        seconds(long.elapsed_ns / 1e9),
+        megabytes(statSync(long.file).size),
+        judged(seconds(long.openS), long.openS < 1),
+      ],
+    ],
   );
 }

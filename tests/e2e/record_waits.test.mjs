@@ -41,7 +41,10 @@ async function checkKnownWaits(t, options) {
     else assertNear(waitedIn(waits, name, reasons[name]), waited_ns, 0.05, name);
     const sum = running_ns + runnable_ns + blocked_ns;
     assertNear(sum, lifetime_ns, 0.02, `the life of ${name}`);
-    assert.ok(Math.abs(runnable_ns - delay_ns) <= 0.01 * lifetime_ns, `${name} was delayed for ${delay_ns} ns, not ${runnable_ns}`);
+    assert.ok(
+      Math.abs(runnable_ns - delay_ns) <= 0.01 * lifetime_ns,
+      `${name} was delayed for ${delay_ns} ns, not ${runnable_ns}`,
+    );
   }
 
   const whole = report(file);
@@ -109,7 +112,9 @@ test("so it is for an ordinary user", { skip: needsOrdinaryUser }, async () => {
   await checkFlood([pingPong, "20000", "0"], asOrdinaryUser());
 });
 
-test("what a stalled recorder loses is told, and is no wait", { skip: needsOrdinaryUser }, async () => {
+test("what a stalled recorder loses is told, and is no wait", {
+  skip: needsOrdinaryUser,
+}, async () => {
   const script = `recorder=$(pgrep -P $PPID -x perfboard-rec) && kill -STOP $recorder
     "$0" 50000 0
     kill -CONT $recorder

@@ -92,8 +92,11 @@ test("a wait that goes on is in the results of a recording that does", async (t)
   assert.equal(child.exitCode, null);
 });
 
-test("a wait costs the program's call, unless kernel mode is asked for", { skip: needsKernel }, () => {
-  const top = (...flags) => report(recordWaits([...flags, "--", "sleep", "0.3"]).file, ["--where", "reason=sleep"]).rows[0];
+test("a wait costs the program's call, unless kernel mode is asked for", {
+  skip: needsKernel,
+}, () => {
+  const top = (...flags) =>
+    report(recordWaits([...flags, "--", "sleep", "0.3"]).file, ["--where", "reason=sleep"]).rows[0];
 
   for (const flags of [[], ["--range", "user"], ["--call-stack", "fp"], ["--call-stack", "none"]]) {
     const { function: name, module, self } = top(...flags);
@@ -105,7 +108,9 @@ test("a wait costs the program's call, unless kernel mode is asked for", { skip:
   assert.doesNotMatch(inKernel.function, /schedule/);
 });
 
-test("the whole system has its blocked threads, but no idle CPU", { skip: needsRoot }, async (t) => {
+test("the whole system has its blocked threads, but no idle CPU", {
+  skip: needsRoot,
+}, async (t) => {
   const { pid } = await startStuck(t);
   const waits = await waitsOf(recordWaits(["--system", "--duration", "0.5"]).file);
   if (waits.thread_count > waits.threads.length) return t.skip("the machine has too many threads");

@@ -10,7 +10,7 @@ export function ExampleMenu({ node }: { node: number | undefined }): VNode {
   const runExamples = useExamples(node);
   const items = EXAMPLE_PAIRS.map(({ pair, label }) => ({
     label,
-    choose: (): void => action.perform(() => runExamples(pair)),
+    choose: (): void => void action.perform(() => runExamples(pair)),
   }));
   return (
     <>
