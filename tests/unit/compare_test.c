@@ -125,7 +125,9 @@ static void runs_that_measured_different_things_are_not_comparable(void **state 
 	assert_unfair(baseline, candidate, "after 2 s");
 	json_object_clear(candidate->facts);
 	candidate->metrics.items[0].name = profile_intern(candidate, "wait-time");
-	assert_unfair(baseline, candidate, "wait-time");
+	assert_unfair(baseline, candidate, "Only the candidate is a wait analysis");
+	candidate->metrics.items[0].name = profile_intern(candidate, "allocations");
+	assert_unfair(baseline, candidate, "allocations");
 	assert_fails(query_compare(baseline, candidate, &(struct compare_request){{{"joules"}}},
 				   &comparison),
 		     ERROR_INVALID, "joules");

@@ -116,7 +116,8 @@ static void unknown_choices_list_the_known(void **state UNUSED)
 
 	assert_string_equal(metric->remedy, "Choose one of: cpu-time.");
 	assert_string_equal(by->remedy,
-			    "Choose one of: function, line, file, module, thread, process, cpu.");
+			    "Choose one of: function, line, file, module, thread, process, cpu, "
+			    "reason, syscall, lock.");
 	assert_string_equal(by->field, "by");
 	assert_fails(metric, ERROR_INVALID, "joules");
 	assert_fails(by, ERROR_INVALID, "core");
