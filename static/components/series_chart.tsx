@@ -15,6 +15,7 @@ import { ChartCanvas, Legend, type Palette } from "./chart";
 
 // The same in every chart, so that the times of charts above each other line up.
 const VALUE_AXIS_WIDTH = 68;
+const PEAK_OVERHANG_PX = 6;
 
 export interface SeriesChartProps {
   title: string;
@@ -55,6 +56,8 @@ function datasetOf(
     borderColor: color(line.color),
     borderWidth: isArea ? 0 : 1.5,
     borderDash: line.isDashed ? [4, 3] : [],
+    // A peak may pass the top of the axis by a little; see valueScale().
+    clip: PEAK_OVERHANG_PX,
     pointRadius: 0,
     pointHoverRadius: 0,
     // Earlier datasets are drawn over later ones, so each area shows above the one before.

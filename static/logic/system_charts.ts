@@ -56,7 +56,7 @@ export const PLANS: Record<ResourceName, ResourcePlan> = {
   },
   memory: {
     whole: "",
-    headline: { use: ["used-share", "available"], saturation: ["pressure", "major-faults"], errors: ["oom-kills"] },
+    headline: { use: ["used-share", "used"], saturation: ["pressure", "major-faults"], errors: ["oom-kills"] },
     charts: [
       { title: "Use", isStacked: true, atLeast: MIB, lines: [
         ["used", "In use", "user"], ["available", "Available", "soft"]] },

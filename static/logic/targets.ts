@@ -67,6 +67,6 @@ export function taskRequest(options: TaskOption[], target: Target, values: Spec)
 /** What Stop does to a running task. */
 export function stopText(kind: TargetKind): string {
   if (kind === "launch") return "Stop ends the program and keeps what was recorded.";
-  const survivor = kind === "attach" ? "The process goes" : "Whatever was sampled goes";
+  const survivor = kind === "attach" ? "The process goes" : "Everything else goes";
   return `Stop ends the recording and keeps its data. ${survivor} on running.`;
 }

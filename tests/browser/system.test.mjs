@@ -18,6 +18,12 @@ import {
 
 const rowOf = (page, text) => page.getByRole("row").filter({ hasText: text });
 
+/** The texts of those elements that are too narrow for them. */
+const cutTexts = (locator) =>
+  locator.evaluateAll((all) =>
+    all.filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.textContent),
+  );
+
 async function findProcess(page, { pid }) {
   await field(page, "Search names, accounts and ids").fill(`sleep ${pid}`);
   await page.getByText("1 process", { exact: true }).waitFor();
@@ -89,15 +95,21 @@ browserTest(
     await page.goBack();
     await glance.getByText("62.5%").waitFor();
 
+    await page.setViewportSize({ width: 1024, height: 720 });
+    assert.deepEqual(await cutTexts(glance.locator("th, dt")), []);
+
     await link(page, "Processes").click();
     await link(page, "Next").click();
     await page.getByText("101 to 120 of 120").waitFor();
     await link(page, "PID").click();
     await link(rowOf(page, "1005"), "2").click();
     await rowOf(page, "pool-1").getByText("in <b>5", { exact: true }).waitFor();
+    assert.deepEqual(await cutTexts(region(page, "Processes").locator("th")), []);
     assert.equal(await button(page, "Hotspots").count(), 0);
     await link(page, "Configuration").click();
     await region(page, "Disks").getByText("nvme1n1").waitFor();
+    await go("runs/2/flame");
+    await page.getByText("It is a system run").waitFor();
 
     await viewFiles(page, [madeRun(100), files[0]]);
     await region(page, "Verdict").getByText("The candidate is a system run").waitFor();

@@ -16,7 +16,7 @@ import { useAction } from "../../hooks/use_action";
 import type { NodeChoice } from "../../hooks/use_node_choice";
 import { useResource } from "../../hooks/use_resource";
 import { navigate } from "../../hooks/use_route";
-import { analysisOf, watchesMachine } from "../../logic/analyses";
+import { analysisOf, optionUnder, watchesMachine } from "../../logic/analyses";
 import { accountsOn, listNames, nodeNames } from "../../logic/nodes";
 import { pickedTitle } from "../../logic/processes";
 import { leadingRun } from "../../logic/rounds";
@@ -181,7 +181,7 @@ function Form({ choice, ...props }: Props & { choice: NodeChoice }): VNode {
   const renderField = (option: TaskOption): VNode => (
     <OptionField
       key={option.field}
-      option={option}
+      option={optionUnder(option, analysisOf(values))}
       problem={problem}
       value={values[option.field] ?? ""}
       onChange={(value) => change(option.field, value)}

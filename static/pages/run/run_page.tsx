@@ -1,7 +1,8 @@
 import type { FunctionComponent, VNode } from "preact";
 import type { Run, Task } from "../../api/types";
+import { Button } from "../../components/button";
 import { ScheduleBar } from "../../components/schedule_facts";
-import { Loaded, Loading, NotFound } from "../../components/states";
+import { Empty, Loaded, Loading, NotFound } from "../../components/states";
 import { useLogin } from "../../hooks/contexts";
 import { pollDelay, useResource, useRun } from "../../hooks/use_resource";
 import { useTitle } from "../../hooks/use_route";
@@ -73,6 +74,20 @@ const SYSTEM_TABS: Tab[] = [
 
 const SCHEDULE_POLL_MS = 30_000;
 
+/** A link may name a view that only runs of another analysis have. */
+function MissingTab({ name, view }: { name: string; view: ViewProps }): VNode {
+  const tab = [...TABS, ...SYSTEM_TABS].find((each) => each.name === name);
+  if (!tab) return <NotFound />;
+  const back = <Button label="See this run" href={tabHref(view, "summary")} />;
+  return (
+    <Empty title={`This run has no ${tab.label} view`} actions={back}>
+      {TABS.includes(tab)
+        ? "It is a system run, with figures of a machine and no functions."
+        : "Only a system run has one."}
+    </Empty>
+  );
+}
+
 function RunTabs(view: ViewProps): VNode {
   const { run, task, route } = view;
   const name = route.path[2] ?? "summary";
@@ -87,7 +102,7 @@ function RunTabs(view: ViewProps): VNode {
     .filter((tab) => !tab.analysis || tab.analysis === analysis);
 
   if (!analysis && hasResult) return <Loading />;
-  if (!current) return <NotFound />;
+  if (!current) return <MissingTab name={name} view={view} />;
   return (
     <>
       <nav class="tabs" aria-label="Views of the run">

@@ -39,7 +39,7 @@ function CpuTiles(props: Props): VNode {
         const title = `CPU ${device.name}: ${busy} busy, and up to ${formatValue(peak, "share")}`;
         return (
           <a key={device.name} title={title} {...linkTo(props, device)}>
-            <span class="muted">{device.name}</span>
+            <span class="muted">CPU {device.name}</span>
             <Strip device={device} full={1} />
             <span class="numeric">{mean == null ? busy : `${Math.round(100 * mean)}%`}</span>
           </a>

@@ -25,11 +25,11 @@ const PAGE_SIZE = 100;
 // biome-ignore format: a line for each column
 const FIGURES: [key: ProcessFigure, label: string, unit: string, hint: string, look?: string][] = [
   ["cpu_share", "CPU", "share", "Over the whole run. 100% is one CPU"],
-  ["system_share", "System", "share", "The part of that in the kernel", "from-medium"],
-  ["runnable_share", "Runnable", "share", "Waiting for a CPU, as pidstat's %wait", "from-medium"],
+  ["system_share", "System", "share", "The part of that in the kernel", "from-wide"],
+  ["runnable_share", "Runnable", "share", "Waiting for a CPU, summed over threads", "from-broad"],
   ["resident_bytes", "Memory", "bytes", "The most that was resident"],
-  ["read_bytes_per_s", "Read", "bytes/s", "From storage", "from-medium"],
-  ["write_bytes_per_s", "Written", "bytes/s", "To storage", "from-medium"],
+  ["read_bytes_per_s", "Read", "bytes/s", "From storage", "from-broad"],
+  ["write_bytes_per_s", "Written", "bytes/s", "To storage", "from-broad"],
   ["minor_faults_per_s", "Faults", "count/s", "Minor page faults", "from-huge"],
   ["major_faults_per_s", "Major", "count/s", "Page faults that read from storage", "from-huge"],
   ["voluntary_switches_per_s", "Switches", "count/s", "How often it gave up its CPU", "from-large"],
@@ -174,7 +174,7 @@ function Footnote({ view, summary }: { view: ViewProps; summary: Summary | undef
   return (
     <p class="footnote">
       {unseen
-        ? `About ${formatTime(unseen)} of CPU time is of brief or hidden processes, or of interrupts. `
+        ? `About ${formatTime(unseen)} of CPU time went to interrupts, or to processes that were brief or hidden. `
         : ""}
       {isActive(view.run) && "A task that is started now waits until this run has ended. "}
       {!view.run.node && (

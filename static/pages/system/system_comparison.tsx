@@ -36,7 +36,9 @@ function ProcessRow({ row }: { row: ComparedProcess }): VNode {
       <th scope="row" title={row.name}>
         <bdi>{row.name}</bdi> {!row.baseline && <Tag text="new" />}
         {!row.candidate && <Tag text="vanished" />}{" "}
-        {Math.max(...counts) > 1 && <span class="muted">{counts.join(" → ")} processes</span>}
+        {Math.max(...counts) > 1 && (
+          <span class="muted">{[...new Set(counts)].join(" → ")} processes</span>
+        )}
       </th>
       <td class="numeric">{differenceText(change, "share")}</td>
       {FIGURES.flatMap(([key, , unit], index) =>
@@ -57,41 +59,49 @@ function ComparedProcesses({ system, route }: { system: ComparedSystems; route: 
   const { row_count, rows: all } = system.processes;
   const rows = searchBy(all, route.params.search ?? "", ({ name }) => [name]);
   return (
-    <section class="card data-table process-uses" aria-label="Processes by name">
-      <div class="toolbar">
-        <SearchBox label="Search names" route={route} />
-        <span class="toolbar-end muted">
-          {plural(rows.length, "name")}
-          {all.length < row_count && ` of ${row_count}`}, by change in CPU use. Noise is not known.
-        </span>
-      </div>
-      <div class="scroller">
-        <table>
-          <thead>
-            <tr>
-              <th>Name</th>
-              <th class="col-use-side numeric">Change in CPU</th>
-              {FIGURES.flatMap(([key, label], index) =>
-                SIDES.map((side) => (
-                  <th
-                    key={key + side}
-                    class={`col-use-side numeric ${index > 1 ? "from-large" : ""}`}
-                  >
-                    {side === "baseline" ? `${label}: baseline` : side}
-                  </th>
-                )),
-              )}
-            </tr>
-          </thead>
-          <tbody>
-            {rows.map((row) => (
-              <ProcessRow key={row.name} row={row} />
-            ))}
-          </tbody>
-        </table>
-        {rows.length === 0 && <Empty title="No process fits">Try fewer words.</Empty>}
-      </div>
-    </section>
+    <>
+      <section class="card data-table process-uses" aria-label="Processes by name">
+        <div class="toolbar">
+          <SearchBox label="Search names" route={route} />
+          <span class="toolbar-end muted">
+            {plural(rows.length, "name")}
+            {all.length < row_count && ` of ${row_count}`}, by change in CPU use. Noise is not
+            known.
+          </span>
+        </div>
+        <div class="scroller">
+          <table>
+            <thead>
+              <tr>
+                <th>Name</th>
+                <th class="col-use-side numeric">
+                  CPU <br /> change
+                </th>
+                {FIGURES.flatMap(([key, label], index) =>
+                  SIDES.map((side) => (
+                    <th
+                      key={key + side}
+                      class={`col-use-side numeric ${index > 1 ? "from-large" : ""}`}
+                    >
+                      {label} <br /> {side}
+                    </th>
+                  )),
+                )}
+              </tr>
+            </thead>
+            <tbody>
+              {rows.map((row) => (
+                <ProcessRow key={row.name} row={row} />
+              ))}
+            </tbody>
+          </table>
+          {rows.length === 0 && <Empty title="No process fits">Try fewer words.</Empty>}
+        </div>
+      </section>
+      <p class="footnote">
+        Figures are means over each run. Memory that processes share counts once for each of them.
+      </p>
+    </>
   );
 }
 
