@@ -9,6 +9,7 @@
 #include "cli/compare_tables.h"
 #include "cli/results.h"
 #include "core/base/quantity.h"
+#include "core/query/system/machine_use.h"
 
 /* What the flags say, where a request does not take it as it is. */
 struct arguments {
@@ -78,6 +79,22 @@ static struct error *list_own_functions(const struct compare_sides *sides,
 	return NULL;
 }
 
+static struct error *refuse_function_flags(const struct flag *flag)
+{
+	static const char *const names[] = {"where",	 "idle", "fold-inlined", "fold-libraries",
+					    "recursion", "only", "sort"};
+
+	for (; flag->name; flag++) {
+		if (text_index(flag->name, names, ARRAY_LENGTH(names)) >= 0 && *flag->value)
+			return error_create(ERROR_INVALID,
+					    "Leave it out. --search and --limit choose among their "
+					    "processes.",
+					    "--%s is for functions, and system runs have none",
+					    flag->name);
+	}
+	return NULL;
+}
+
 static struct error *compare_and_print(const struct usage *usage, const struct arguments *arguments,
 				       struct compare_request *request,
 				       const struct text_list *files, int *status)
@@ -97,6 +114,9 @@ static struct error *compare_and_print(const struct usage *usage, const struct a
 		return NULL;
 	}
 	TRY(TAKE(error));
+	if (profile_is_system(sides.runs[BASELINE].profile) &&
+	    profile_is_system(sides.runs[CANDIDATE].profile))
+		TRY(refuse_function_flags(usage->flags));
 	TRY(query_compare(sides.runs[BASELINE].profile, sides.runs[CANDIDATE].profile, request,
 			  &comparison));
 	if (!arguments->json)

@@ -170,19 +170,21 @@ static struct error *run_record(int argc, char **argv, int *status)
 			       "until that ends, the duration is up, or Ctrl-C. It exits as a "
 			       "program or a\n"
 			       "while-command that ended by itself did.",
-		.examples = "  perfboard record -o app.perfboard -- ./app --input data.txt\n"
-			    "  perfboard record -o app.perfboard --repeat 5 -- ./app\n"
-			    "  perfboard record -o web.perfboard --unit nginx --while 'wrk "
-			    "http://localhost'\n"
-			    "  perfboard record -o all.perfboard --system --duration 10",
+		.examples =
+			"  perfboard record -o app.perfboard -- ./app --input data.txt\n"
+			"  perfboard record -o app.perfboard --repeat 5 -- ./app\n"
+			"  perfboard record -o web.perfboard --unit nginx --while 'wrk "
+			"http://localhost'\n"
+			"  perfboard record -o all.perfboard --system --duration 10\n"
+			"  perfboard record -o machine.perfboard --analysis system --duration 30",
 		.flags = flags.flags.items,
 		.operands_end_flags = true,
 	};
 
 	TRY(flags_parse(&usage, argc, argv, &spec.command));
 	TRY(task_flags_apply(&flags, &spec));
-	task_spec_fit_analysis(&spec);
 	task_flags_give_command_to_while(&spec);
+	task_spec_fit_analysis(&spec);
 	if (!output || !output[0])
 		return usage_error(&usage, "Name the run file with -o");
 	if (task_spec_target(&spec) == TARGET_LAUNCH && spec.command.count == 0)

@@ -133,8 +133,8 @@ static struct error *read_and_submit(const struct usage *usage, const struct tas
 		spec.command = *operands;
 		*operands = (struct text_list){0};
 	}
-	task_spec_fit_analysis(&spec);
 	task_flags_give_command_to_while(&spec);
+	task_spec_fit_analysis(&spec);
 	submission->fields = given_fields(flags, &spec);
 	TRY(check_values(usage, submission));
 	TRY(operands->count ? check_upload(usage, submission)

@@ -12,7 +12,6 @@
 #include "store/run_file.h"
 
 enum {
-	DEVICE_ROWS = 16,
 	DEVICE_COLUMNS = 8
 };
 
@@ -70,32 +69,6 @@ static void print_table(const struct text_table *table)
 {
 	putchar('\n');
 	text_table_print(table);
-}
-
-/* The facts of each table that is no list, and each entry of those that are, on one line. */
-static void print_configuration(const json_t *table)
-{
-	const json_t *labels = json_object_get(table, "labels");
-	const json_t *rows = json_object_get(table, "rows");
-
-	for (size_t row = 0; row < json_array_size(rows) && row < DEVICE_ROWS; row++) {
-		AUTO(buffer) struct buffer line = {0};
-
-		for (size_t i = 0; i < json_array_size(labels); i++) {
-			const char *text =
-				json_string_value(json_array_get(json_array_get(rows, row), i));
-
-			if (text)
-				buffer_format(&line, "%s%s: %s", line.size ? "; " : "",
-					      json_string_value(json_array_get(labels, i)), text);
-		}
-		if (line.size)
-			results_print_field(row ? "" : json_get_text(table, "title"), "%s",
-					    line.bytes);
-	}
-	if (json_array_size(rows) > DEVICE_ROWS)
-		results_print_field("", "%zu more; --json has all",
-				    json_array_size(rows) - DEVICE_ROWS);
 }
 
 static char *figure_remark(const json_t *figure)
@@ -167,12 +140,12 @@ static void print_devices(const json_t *devices, enum resource resource)
 	}
 	if (ranked.count < 2)
 		return;
-	if (ranked.count > DEVICE_ROWS)
+	if (ranked.count > SYSTEM_DEVICE_ROWS)
 		VECTOR_SORT(&ranked, compare_activity);
 	text_table_add_column(&table, titles[resource], false);
 	for (size_t i = 0; i < DEVICE_COLUMNS && columns[i].title; i++)
 		text_table_add_column(&table, columns[i].title, true);
-	for (size_t row = 0; row < ranked.count && row < DEVICE_ROWS; row++) {
+	for (size_t row = 0; row < ranked.count && row < SYSTEM_DEVICE_ROWS; row++) {
 		const json_t *device = ranked.items[row].json;
 
 		text_table_adopt(
@@ -186,11 +159,28 @@ static void print_devices(const json_t *devices, enum resource resource)
 				  "mean", figure_type_find(resource, columns[i].name)->unit);
 	}
 	print_table(&table);
-	if (ranked.count > DEVICE_ROWS)
-		printf("The busiest %d of %zu; --json has all.\n", DEVICE_ROWS, ranked.count);
+	if (ranked.count > SYSTEM_DEVICE_ROWS)
+		printf("The busiest %d of %zu; --json has all.\n", SYSTEM_DEVICE_ROWS,
+		       ranked.count);
 }
 
-static void print_processes(const json_t *processes)
+static char *process_title(const json_t *row, bool is_repeated)
+{
+	const char *name = json_get_text(row, "name");
+	const char *process = json_get_text(row, "process");
+	AUTO(buffer) struct buffer title = {0};
+
+	buffer_append_text(&title, name);
+	if (!text_equals(name, process))
+		buffer_format(&title, ", in %s", process);
+	if (json_get_bool(row, "ended"))
+		buffer_append_text(&title, " (ended)");
+	if (is_repeated)
+		buffer_format(&title, " (execution %.0f)", json_get_number(row, "execution"));
+	return buffer_take(&title);
+}
+
+static void print_processes(const json_t *processes, bool is_repeated)
 {
 	bool is_of_threads = text_equals(json_get_text(processes, "by"), "thread");
 	AUTO(text_table) struct text_table table = {0};
@@ -212,9 +202,7 @@ static void print_processes(const json_t *processes)
 			text_format("%.0f",
 				    json_get_number(row, is_of_threads ? "tid" : "threads")));
 		text_table_add(&table, json_get_text(row, "account"));
-		text_table_adopt(&table,
-				 text_format("%s%s", json_get_text(row, "name"),
-					     json_get_bool(row, "ended") ? " (ended)" : ""));
+		text_table_adopt(&table, process_title(row, is_repeated));
 	}
 	if (index == 0) {
 		printf("\nNo %s is listed.\n", is_of_threads ? "thread" : "process");
@@ -230,15 +218,15 @@ static void print_unattributed(const json_t *counters)
 	AUTO_FREE char *time = results_value(counter, "value", "ns");
 
 	if (json_get_number(counter, "value") > 0)
-		printf("About %s of CPU time is of no listed process: of brief or hidden ones, or "
-		       "of interrupts.\n",
+		printf("About %s of CPU time went to interrupts, or to processes that were brief "
+		       "or "
+		       "hidden.\n",
 		       time);
 }
 
 void system_report_print(const json_t *report, const json_t *summary)
 {
 	const json_t *system = json_object_get(report, "system");
-	const json_t *tables = json_object_get(system, "configuration_tables");
 	const json_t *execution = json_object_get(summary, "execution");
 	const char *host = json_get_text(json_object_get(summary, "machine"), "hostname");
 	const char *target = json_get_text(json_object_get(summary, "run"), "target");
@@ -253,16 +241,16 @@ void system_report_print(const json_t *report, const json_t *summary)
 		results_print_field("Time", "%s; peaks are over %s", duration, bucket);
 	else
 		results_print_field("Time", "%s", duration);
-	for (size_t i = 0; i < json_array_size(tables); i++)
-		print_configuration(json_array_get(tables, i));
 	findings_print(stdout, json_object_get(report, "findings"), false);
+	system_configuration_print(json_object_get(system, "configuration_tables"));
 	for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++) {
 		const json_t *json = json_object_get(system, resource_types[resource].name);
 
 		print_figures(json);
 		print_devices(json_object_get(json, "devices"), resource);
 	}
-	print_processes(json_object_get(system, "processes"));
+	print_processes(json_object_get(system, "processes"),
+			!json_is_null(json_object_get(report, "repeats")));
 	print_unattributed(json_object_get(report, "counters"));
 }
 

@@ -68,6 +68,26 @@ static struct error *apply_value(const struct task_option *option, const char *v
 	return NULL;
 }
 
+/* Whoever types --pid expects figures of that process, so it must not be dropped quietly. */
+static struct error *refuse_foreign_flags(const struct task_flags *set,
+					  const struct task_spec *spec)
+{
+	for (size_t i = 0; i < task_option_count; i++) {
+		const struct task_option *option = &task_options[i];
+		bool is_target = option->targets & (1U << TARGET_ATTACH | 1U << TARGET_SYSTEM);
+
+		if (!set->values[i].count || task_option_applies(option, spec->analysis))
+			continue;
+		return error_create(ERROR_INVALID,
+				    is_target ? "Leave it out to watch the whole machine, or "
+						"choose another --analysis for that target."
+					      : "Leave it out, or choose another --analysis.",
+				    "--%s does not apply to a %s analysis", option->flag,
+				    task_option_choice_name("analysis", spec->analysis));
+	}
+	return NULL;
+}
+
 struct error *task_flags_apply(const struct task_flags *set, struct task_spec *spec)
 {
 	for (size_t i = 0; i < task_option_count; i++) {
@@ -81,12 +101,15 @@ struct error *task_flags_apply(const struct task_flags *set, struct task_spec *s
 			return error;
 		}
 	}
-	return NULL;
+	return refuse_foreign_flags(set, spec);
 }
 
 void task_flags_give_command_to_while(struct task_spec *spec)
 {
-	if (!spec->while_command || task_spec_target(spec) == TARGET_LAUNCH)
+	bool needs_command =
+		task_spec_target(spec) == TARGET_LAUNCH && spec->analysis != ANALYSIS_SYSTEM;
+
+	if (!spec->while_command || needs_command)
 		return;
 
 	AUTO_FREE char *rest = words_join(&spec->command);

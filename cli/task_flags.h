@@ -15,7 +15,10 @@ void task_flags_init(struct task_flags *set, const struct flag *own);
 void task_flags_deinit(struct task_flags *set);
 DEFINE_AUTO_DEINIT(task_flags)
 
-/* After flags_parse(), sets the options that were given. Errors name the flag. */
+/*
+ * After flags_parse(), sets the options that were given, and refuses those that the analysis lacks.
+ * Errors name the flag.
+ */
 struct error *task_flags_apply(const struct task_flags *set, struct task_spec *spec);
 
 /* Besides one quoted string, --while takes plain words: `--while sleep 5`, `--while -- ab -n 9`. */

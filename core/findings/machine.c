@@ -12,6 +12,7 @@
 #define FULL_DEVICE 0.85
 #define NOTABLE_STEAL 0.05
 #define NOTABLE_PRESSURE 0.05
+#define NOTABLE_STALL_NS 100e6		 /* one hiccup can be a large share of a short run */
 #define NOTABLE_SWAPPING (1024.0 * 1024) /* bytes a second, each way */
 #define NOTABLE_QUEUE 2.0
 #define NOTABLE_LOSS 0.02
@@ -145,7 +146,8 @@ static void check_memory(const struct machine_use *use, struct findings *finding
 	double kills = total_of(use, RESOURCE_MEMORY, "oom-kills");
 	bool swaps = mean_of(use, RESOURCE_MEMORY, "swap-in") >= NOTABLE_SWAPPING &&
 		     mean_of(use, RESOURCE_MEMORY, "swap-out") >= NOTABLE_SWAPPING;
-	bool stalls = pressure >= NOTABLE_PRESSURE;
+	bool stalls = pressure >= NOTABLE_PRESSURE &&
+		      pressure * use->buckets.length_ns >= NOTABLE_STALL_NS;
 
 	if (!(kills > 0) && !swaps && !stalls)
 		return;

@@ -1,6 +1,7 @@
 // What a system analysis records: whose figures are whose, and with which rights.
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync, rmSync } from "node:fs";
 import { cpus, totalmem } from "node:os";
 import { dirname, join } from "node:path";
@@ -43,6 +44,26 @@ test("a process has its own figures, not its children's, and no arguments", (t) 
   assert.ok(shell.write_bytes < 1 << 20, `the shell wrote ${shell.write_bytes} bytes`);
   assert.equal(rows.find(({ pid }) => pid === bystander.pid).ended, false);
   assert.doesNotMatch(JSON.stringify(rows), /s3cr3t/);
+});
+
+test("a process's name may hold any bytes", async (t) => {
+  const names = ["<img src=x>", "a) R 1 (b", "two\nlines", "caf\\351"];
+  const children = names.map((name) => {
+    const script = `printf "$0" > /proc/$$/comm; echo; read line`;
+    return spawn("sh", ["-c", script, name]);
+  });
+  t.after(() => {
+    for (const child of children) child.kill();
+  });
+  await Promise.all(children.map((child) => once(child.stdout, "data")));
+  const rows = everyRow(record(["true"], SYSTEM));
+  const found = children.map((child) => rows.find(({ pid }) => pid === child.pid));
+
+  assert.deepEqual(
+    found.map(({ name }) => name),
+    names.map((name) => name.replace("\\351", "\ufffd")),
+  );
+  assert.ok(found.every((row) => row.threads === 1 && row.resident_bytes > 0));
 });
 
 test("a command that is too brief for any reading is listed all the same", () => {

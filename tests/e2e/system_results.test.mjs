@@ -1,5 +1,6 @@
 // Reading and comparing system runs, on the command line and by API.
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { apiChecker, callRoute } from "./support/openapi.mjs";
@@ -17,7 +18,9 @@ test("record and report speak of the machine, and not of samples", () => {
   assert.match(recorded.stderr, /^Watched the machine for \d+/);
   const { stdout, stderr } = perfboard(["report", "--search", `${process.pid} node`, real]);
   for (const part of [
-    /^Kernel +Release: \d/m,
+    /^Kernel +Release +\d/m,
+    /^ +Clock source +\S+$/m,
+    /^Network +Interface +State .*\n(.*\n)* +lo +/m,
     /Busy +[\d.]+%? .* vmstat us \+ sy/,
     /^Memory +Mean +Peak/m,
   ]) {
@@ -35,6 +38,54 @@ test("record and report speak of the machine, and not of samples", () => {
   assert.match(perfboard(["report", "--by", "line", real]).stderr, /Choose process or thread/);
 });
 
+test("flags that a system analysis has no use for are refused, before anything runs", () => {
+  const file = join(scratch(), "refused.perfboard");
+  const foreign = [["--pid", "1"], ["--cpus", "0"], ["--frequency", "999"], ["--perf-maps"]];
+  for (const command of [["record", "-o", file], ["submit"]]) {
+    for (const flag of foreign) {
+      const { status, stderr } = perfboard([
+        ...command,
+        ...flag,
+        "--analysis",
+        "system",
+        "--duration",
+        "0.1",
+      ]);
+      assert.equal(status, 2);
+      assert.match(stderr, new RegExp(`${flag[0]} does not apply to a system analysis`));
+    }
+  }
+  assert.ok(!existsSync(file));
+});
+
+test("--while takes plain words, and rows name their execution", () => {
+  const file = join(scratch(), "repeated.perfboard");
+  output([
+    "record",
+    "-o",
+    file,
+    "--analysis",
+    "system",
+    "--repeat",
+    "2",
+    "--while",
+    "sleep",
+    "0.1",
+  ]);
+  const text = output([
+    "report",
+    "--by",
+    "thread",
+    "--search",
+    `${process.pid} node`,
+    "--limit",
+    "0",
+    file,
+  ]);
+  assert.match(text, / node \(execution 1\)$/m);
+  assert.match(text, / node \(execution 2\)$/m);
+});
+
 test("a large machine's report stays short, and names stay text", { skip }, () => {
   const size = { cpus: 256, disks: 100, seconds: 2, processes: 50, threads: 10 };
   const file = machineRun({ ...size, name: "\x1b[31m", busy: (cpu) => (cpu === 200 ? 1 : 0) });
@@ -44,6 +95,8 @@ test("a large machine's report stays short, and names stay text", { skip }, () =
   assert.match(text, /but CPU 200 was full/);
   assert.match(text, /Steal\n200 +100%/);
   assert.match(text, /The busiest 16 of 100/);
+  assert.match(text, /^Disks +Disk +Size\n +nvme0n1 +1.00 TiB$/m);
+  assert.match(output(["report", "--by", "thread", file]), /pool-0, in \\x1b\[31m49$/m);
   const { system } = report(file, ["--by", "thread"]);
   assert.deepEqual([system.cpu.devices.length, system.processes.rows.length], [256, 500]);
 });
@@ -65,13 +118,15 @@ test("two system runs compare, but not with a profile, and gate nothing", { skip
     [json.verdict, json.rows, json.system.processes.row_count],
     ["different", [], 1],
   );
+  for (const flag of ["--sort=name", "--only=new", "--fold-inlined"]) {
+    assert.match(perfboard(["compare", flag, ...pair]).stderr, /is for functions/);
+  }
   const gated = perfboard(["compare", "--fail-above", "5", ...pair]);
   assert.equal(gated.status, 1);
   assert.match(gated.stderr, /neither faster nor slower/);
-  assert.match(
-    output(["compare", madeRun(100), real]),
-    /cannot fairly.*candidate is a system run/s,
-  );
+  const mixed = output(["compare", madeRun(100), real]);
+  assert.match(mixed, /cannot fairly.*candidate is a system run/s);
+  assert.doesNotMatch(mixed, /^(Event|Frequency|Call stack) /m);
 });
 
 test("every route answers for a system run as it is described", async (t) => {

@@ -197,6 +197,25 @@ static void each_finding_is_earned_and_only_then(UNUSED void **state)
 	}
 }
 
+static void one_brief_stall_is_no_shortage_of_memory(UNUSED void **state)
+{
+	AUTO(profile) struct profile *profile = machine_create(0, 0, 0);
+	size_t kept = 0;
+
+	add_steady(profile, "pressure.some", "memory", 0.08e9);
+	VECTOR_EACH(reading, &profile->readings) {
+		if (reading->time_ns == NS_PER_S)
+			profile->readings.items[kept++] = *reading;
+	}
+	profile->readings.count = kept;
+	profile->executions.items[0].elapsed_ns = NS_PER_S;
+
+	AUTO_JSON json_t *report = report_of(profile);
+
+	assert_json(report, "system.memory.figures.pressure", "{'mean': 0.08}");
+	assert_json(report, "findings", "[{'kind': 'machine-calm'}]");
+}
+
 static void one_full_cpu_is_named(UNUSED void **state)
 {
 	AUTO(profile) struct profile *profile = machine_create(1, 1, 0);
@@ -374,6 +393,7 @@ int main(void)
 		cmocka_unit_test(cpus_have_shares_peaks_and_an_order),
 		cmocka_unit_test(totals_count_no_traffic_twice),
 		cmocka_unit_test(each_finding_is_earned_and_only_then),
+		cmocka_unit_test(one_brief_stall_is_no_shortage_of_memory),
 		cmocka_unit_test(one_full_cpu_is_named),
 		cmocka_unit_test(a_very_short_run_says_so),
 		cmocka_unit_test(processes_are_sorted_searched_and_paged),

@@ -4,6 +4,7 @@
 #include "core/base/memory.h"
 #include "core/profile/task_options.h"
 #include "core/query/executions.h"
+#include "core/query/system/machine_use.h"
 #include "core/query/units.h"
 
 /* A module that one run lacks matters from this share of the other; below, it was just not hit. */
@@ -92,11 +93,19 @@ static void add_members(const struct listing *listing, const struct member *memb
 			  member_text(listing->profiles[CANDIDATE], &members[i]));
 }
 
+/* A system run has no event or frequency, whatever the defaults in its task say. */
+static bool applies_to_both(const struct listing *listing, const struct task_option *option)
+{
+	return task_option_applies(option, ANALYSIS_SYSTEM) ||
+	       !(profile_is_system(listing->profiles[BASELINE]) ||
+		 profile_is_system(listing->profiles[CANDIDATE]));
+}
+
 static void add_options(const struct listing *listing)
 {
 	static const char *const told_elsewhere[] = {"name",	   "command",	  "arguments",
 						     "pids",	   "environment", "repeat",
-						     "work_count", "work_unit"};
+						     "work_count", "work_unit",	  "system"};
 	static const char *const units[OPTION_KIND_COUNT] = {
 		[OPTION_SECONDS] = "s", [OPTION_HERTZ] = "Hz", [OPTION_MEGABYTES] = "MB"};
 
@@ -105,7 +114,8 @@ static void add_options(const struct listing *listing)
 		const struct member member = {"task", option->field, option->label,
 					      units[option->kind]};
 
-		if (text_index(option->field, told_elsewhere, ARRAY_LENGTH(told_elsewhere)) < 0)
+		if (text_index(option->field, told_elsewhere, ARRAY_LENGTH(told_elsewhere)) < 0 &&
+		    applies_to_both(listing, option))
 			add_members(listing, &member, 1);
 	}
 }

@@ -136,7 +136,7 @@ static void check_lengths(struct trial *trial)
 static void check_targets(struct trial *trial)
 {
 	static const char *const samples[TARGET_KIND_COUNT] = {
-		"a launched program", "attached processes", "whole CPUs or a cgroup"};
+		"a launched program", "attached processes", "the whole system, CPUs or a cgroup"};
 	enum target_kind baseline = profile_target(profile_of(trial, BASELINE));
 	enum target_kind candidate = profile_target(profile_of(trial, CANDIDATE));
 	bool is_window[] = {run_is_window(profile_of(trial, BASELINE)),

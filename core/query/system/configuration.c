@@ -31,55 +31,93 @@ struct member {
 	const struct member *members; /* of OBJECTS */
 };
 
-/* clang-format off */
 static const struct member cpu_members[] = {
-	{"model", "Model"}, {"arch", "Architecture"}, {"online", "CPUs online", NUMBER},
-	{"sockets", "Sockets", NUMBER}, {"cores", "Cores", NUMBER},
-	{"threads_per_core", "Threads per core", NUMBER}, {"hypervisor", "Hypervisor"},
-	{"governor", "Governor"}, {"driver", "Frequency driver"},
-	{"minimum_hz", "Lowest frequency", HERTZ}, {"maximum_hz", "Highest frequency", HERTZ},
-	{"boost", "Boost", SWITCH}, {"isolated", "Isolated CPUs"}, {0},
+	{"model", "Model"},
+	{"arch", "Architecture"},
+	{"online", "CPUs online", NUMBER},
+	{"sockets", "Sockets", NUMBER},
+	{"cores", "Cores", NUMBER},
+	{"threads_per_core", "Threads per core", NUMBER},
+	{"hypervisor", "Hypervisor"},
+	{"governor", "Governor"},
+	{"driver", "Frequency driver"},
+	{"minimum_hz", "Lowest frequency", HERTZ},
+	{"maximum_hz", "Highest frequency", HERTZ},
+	{"boost", "Boost", SWITCH},
+	{"isolated", "Isolated CPUs"},
+	{0},
 };
 static const struct member cache_members[] = {
-	{"level", "Level", NUMBER}, {"type", "Type"}, {"size_bytes", "Size", BYTES},
-	{"count", "How many", NUMBER}, {"shared_by", "CPUs sharing one", NUMBER},
-	{"line_bytes", "Line", BYTES}, {"ways", "Ways", NUMBER}, {0},
+	{"level", "Level", NUMBER},
+	{"type", "Type"},
+	{"size_bytes", "Size", BYTES},
+	{"count", "How many", NUMBER},
+	{"shared_by", "CPUs sharing one", NUMBER},
+	{"line_bytes", "Line", BYTES},
+	{"ways", "Ways", NUMBER},
+	{0},
 };
 static const struct member numa_members[] = {
-	{"node", "Node", NUMBER}, {"cpus", "CPUs"}, {"memory_bytes", "Memory", BYTES},
-	{"distances", "Distances", NUMBERS}, {0},
+	{"node", "Node", NUMBER},
+	{"cpus", "CPUs"},
+	{"memory_bytes", "Memory", BYTES},
+	{"distances", "Distances", NUMBERS},
+	{0},
 };
 static const struct member memory_members[] = {
-	{"total_bytes", "Size", BYTES}, {"swap_bytes", "Swap", BYTES},
-	{"page_bytes", "Page size", BYTES}, {"swappiness", "Swappiness", NUMBER},
-	{"overcommit", "Overcommit", NUMBER}, {"numa_balancing", "NUMA balancing", SWITCH}, {0},
+	{"total_bytes", "Size", BYTES},
+	{"swap_bytes", "Swap", BYTES},
+	{"page_bytes", "Page size", BYTES},
+	{"swappiness", "Swappiness", NUMBER},
+	{"overcommit", "Overcommit", NUMBER},
+	{"numa_balancing", "NUMA balancing", SWITCH},
+	{0},
 };
 static const struct member pool_members[] = {
-	{"size_bytes", "", BYTES}, {"total", " pages: ", NUMBER}, {"free", NULL, NUMBER}, {0},
+	{"total", "", NUMBER},
+	{"size_bytes", " pages of ", BYTES},
+	{"free", NULL, NUMBER},
+	{0},
 };
 static const struct member huge_page_members[] = {
-	{"transparent", "Transparent"}, {"defrag", "Defragmentation"},
-	{"pools", "Reserved", OBJECTS, pool_members}, {0},
+	{"transparent", "Transparent"},
+	{"defrag", "Defragmentation"},
+	{"pools", "Reserved", OBJECTS, pool_members},
+	{0},
 };
 static const struct member mount_members[] = {{"path", ""}, {"type", " as "}, {0}};
 static const struct member disk_members[] = {
-	{"name", "Disk"}, {"model", "Model"}, {"size_bytes", "Size", BYTES},
-	{"rotational", "Rotates", SWITCH}, {"scheduler", "Scheduler"},
-	{"queue_requests", "Queue", NUMBER}, {"read_ahead_bytes", "Read-ahead", BYTES},
-	{"write_cache", "Write cache"}, {"is_stacked", "On other disks", SWITCH},
-	{"mounts", "Mounts", OBJECTS, mount_members}, {0},
+	{"name", "Disk"},
+	{"model", "Model"},
+	{"size_bytes", "Size", BYTES},
+	{"rotational", "Rotates", SWITCH},
+	{"scheduler", "Scheduler"},
+	{"queue_requests", "Queue", NUMBER},
+	{"read_ahead_bytes", "Read-ahead", BYTES},
+	{"write_cache", "Write cache"},
+	{"is_stacked", "On other disks", SWITCH},
+	{"mounts", "Mounts", OBJECTS, mount_members},
+	{0},
 };
 static const struct member interface_members[] = {
-	{"name", "Interface"}, {"state", "State"}, {"speed_bits", "Speed", BIT_RATE},
-	{"mtu", "MTU", NUMBER}, {"driver", "Driver"}, {"is_virtual", "Virtual", SWITCH}, {0},
+	{"name", "Interface"},
+	{"state", "State"},
+	{"speed_bits", "Speed", BIT_RATE},
+	{"mtu", "MTU", NUMBER},
+	{"driver", "Driver"},
+	{"is_virtual", "Virtual", SWITCH},
+	{0},
 };
 static const struct member kernel_members[] = {
-	{"release", "Release"}, {"version", "Build"}, {"os", "System"},
-	{"clock_source", "Clock source"}, {"cgroup_version", "cgroup version", NUMBER},
+	{"release", "Release"},
+	{"version", "Build"},
+	{"os", "System"},
+	{"clock_source", "Clock source"},
+	{"cgroup_version", "cgroup version", NUMBER},
 	{"perf_event_paranoid", "perf_event_paranoid", NUMBER},
-	{"boot_options", "Boot options", TEXTS}, {0},
+	{"boot_options", "Boot options", TEXTS},
+	{0},
 };
-/* clang-format on */
 
 static const struct section {
 	const char *name;
@@ -93,7 +131,7 @@ static const struct section {
 	{"huge_pages", "Huge pages", huge_page_members},
 	{"kernel", "Kernel", kernel_members},
 	{"caches", "Caches", cache_members, 2, "Cache level"},
-	{"numa", "NUMA nodes", numa_members, 1, "NUMA node"},
+	{"numa", "NUMA", numa_members, 1, "NUMA node"},
 	{"disks", "Disks", disk_members, 1, "Disk"},
 	{"network", "Network", interface_members, 1, "Interface"},
 };
