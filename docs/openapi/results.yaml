@@ -336,7 +336,7 @@ schemas:
         type: [object, "null"]
         description: How whole a wait analysis is; null in any other.
         properties:
-          switches: {type: [number, "null"], description: Off a CPU, as recorded.}
+          switches: {type: [number, "null"], description: "Off a CPU, as recorded."}
           counted_switches:
             type: [number, "null"]
             description: The kernel's own count, where the account may have it.
