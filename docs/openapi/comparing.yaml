@@ -185,8 +185,6 @@ schemas:
     properties:
       baseline: {type: number}
       candidate: {type: number}
-      wait_reasons: {type: [array, "null"], items: {$ref: "waits.yaml#/schemas/ComparedReason"}}
-      idle: {$ref: "waits.yaml#/schemas/ComparedIdle"}
       baseline_total: {type: number}
       candidate_total: {type: number}
       noise: {type: [number, "null"]}
@@ -269,6 +267,8 @@ schemas:
       candidate_total: {type: number}
       baseline: {$ref: "results.yaml#/schemas/Summary"}
       candidate: {$ref: "results.yaml#/schemas/Summary"}
+      wait_reasons: {type: [array, "null"], items: {$ref: "waits.yaml#/schemas/ComparedReason"}}
+      idle: {$ref: "waits.yaml#/schemas/ComparedIdle"}
       row_count: {type: integer}
       counts:
         type: object
