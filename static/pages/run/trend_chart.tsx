@@ -164,7 +164,8 @@ function trendChart(
         },
         y: {
           beginAtZero: true,
-          suggestedMax: highest * 1.15,
+          // The room above the highest point must not take a share past 100%.
+          suggestedMax: Math.min(highest * 1.15, metric.unit === "share" ? 1 : Infinity),
           grid: { color: color("border") },
           border: { display: false },
           ticks: {
