@@ -75,9 +75,10 @@ static void list_lines(struct listing *listing, const struct weighing *weighing,
 
 		if (!has_line(frame->file, frame->line))
 			listing->self_without_line += costs[i].self.value;
-		else if (costs[i].total.samples)
-			VECTOR_PUSH(&listing->lines,
-				    (struct line_cost){frame->file, frame->line, costs[i]});
+		else if (costs[i].total.samples || costs[i].total.value != 0)
+			VECTOR_PUSH(&listing->lines, (struct line_cost){.file = frame->file,
+									.line = frame->line,
+									.cost = costs[i]});
 	}
 	VECTOR_SORT(&listing->lines, compare_lines);
 }
@@ -134,6 +135,22 @@ void listing_init(struct listing *listing, const struct weighing *weighing, uint
 
 	list_lines(listing, weighing, is_within);
 	list_files(listing, weighing, is_within, profile->functions.items[function].file);
+}
+
+void listing_add_spreads(struct listing *listing, const struct weighing *spreads, uint32_t function,
+			 const uint32_t *numbers)
+{
+	AUTO_FREE bool *is_within = frames_within(spreads, function, numbers);
+	AUTO(listing) struct listing varying = {0};
+	size_t next = 0;
+
+	/* Only lines with a cost have a spread, and both lists are in one order. */
+	list_lines(&varying, spreads, is_within);
+	VECTOR_EACH(line, &listing->lines) {
+		if (next < varying.lines.count &&
+		    compare_lines(line, &varying.lines.items[next]) == 0)
+			line->spread = varying.lines.items[next++].cost;
+	}
 }
 
 bool cost_is_mostly_calls(const struct cost *cost)

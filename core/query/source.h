@@ -9,6 +9,7 @@ struct line_cost {
 	uint32_t file;
 	uint32_t line;
 	struct cost cost;
+	struct cost spread; /* zero until listing_add_spreads */
 };
 
 struct file_cost {
@@ -34,6 +35,10 @@ void listing_init(struct listing *listing, const struct weighing *weighing, uint
 		  const uint32_t *numbers);
 void listing_deinit(struct listing *listing);
 DEFINE_AUTO_DEINIT(listing)
+
+/* Tallies its lines again, by a weighing whose stacks hold how much their costs vary. */
+void listing_add_spreads(struct listing *listing, const struct weighing *spreads, uint32_t function,
+			 const uint32_t *numbers);
 
 /* Why lines or text are missing, and what to do about it. */
 json_t *listing_problems_to_json(const struct profile *profile, const struct function *function,

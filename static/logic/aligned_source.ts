@@ -1,4 +1,5 @@
 // The rows of source side by side, and the order in which to visit them.
+
 import type {
   ComparedFile,
   ComparedLine,
@@ -6,7 +7,7 @@ import type {
   DiffBlock,
   RowKind,
 } from "../api/compared_source";
-import type { Side } from "../api/comparison";
+import type { Comparison, Side } from "../api/comparison";
 import type { Problem } from "../api/types";
 import { type Cost, changeOf, costOf, otherSide, SIDES, type Wording } from "./differences";
 import { capitalize } from "./format";
@@ -69,6 +70,11 @@ export function shownRows(file: ComparedFile): ShownRows {
     at: (index) => alignedRow(blocks, index),
     indexOf: (row) => row,
   };
+}
+
+/** The verdict's noise as far as it holds for each line. Waits vary by their own reasons. */
+export function sharedNoise({ noise, wait_reasons }: Comparison): number | null {
+  return noise !== null && wait_reasons ? 0 : noise;
 }
 
 /** A line knows only its sampling error. `runNoise` is how far the whole run may be off, as a share. */

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { compile, output, perfboard, record, report, scratch } from "./support/perfboard.mjs";
 import { assertNear, lineOf, MS, needsKernel, row } from "./support/profiles.mjs";
+import { enterView, startView } from "./support/view.mjs";
 
 const shapes = compile("wait_shapes.c");
 const options = { skip: needsKernel };
@@ -107,6 +108,25 @@ test("one longer sleep fails the gate, and an equal one passes", options, () => 
   assert.match(slower.stdout, /more +sleep\n/);
   assert.match(slower.stdout, /more +in_sleep /);
   assert.equal(perfboard([...gate, long, runOf(["sleep", "401"])]).status, 0);
+});
+
+test("a compared line has the noise of its own waits", options, async (t) => {
+  const view = await startView([runOf(["five"]), runOf(["sleep", "100"])]);
+  t.after(() => view.stop());
+  const api = await enterView(view.link);
+  const pair = "baseline=1&candidate=2";
+  const { rows, notes } = await api.get(`compare?${pair}`);
+
+  // Each of these waits on one line, so the line and its function are one cost.
+  for (const name of ["in_sleep", "in_mutex"]) {
+    const whole = rows.find((each) => each.function === name);
+    const { files } = await api.get(`compare/source?${pair}&function=${whole.id}`);
+    const [line] = files[0].lines.sort((a, b) => b.baseline_total - a.baseline_total);
+    assertNear(line.total_noise, whole.total_noise, 0.2, name);
+  }
+  // The start of a thread has no code, and no symbols would give it any.
+  assert.ok(rows.some((each) => each.function === "[thread start]"));
+  assert.doesNotMatch(notes.join(), /cannot be matched/);
 });
 
 test("a hotspot run compares with a wait run only by a metric of both", options, () => {

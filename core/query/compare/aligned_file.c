@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "core/base/line_diff.h"
+#include "core/query/compare/noise.h"
 
 /* Standard errors that a change must pass. A file has many lines, and each is a chance to err. */
 #define NOISE_ERRORS 3
@@ -88,31 +89,32 @@ static json_t *blocks_to_json(const struct line_diff *diff)
 	return blocks;
 }
 
-/* A line's waits are taken to vary as all of its run's do. */
+/* A line's waits vary as those of a function with the same reasons would in single runs. */
 static double wait_noise_between(const struct pairing *pairing,
-				 const struct amount amounts[SIDE_COUNT])
+				 const struct amount amounts[SIDE_COUNT],
+				 const wait_spread spreads[SIDE_COUNT])
 {
-	double error = 0;
+	struct noise_model model = noise_model_of(pairing, pairing->divisor);
+	struct sampled_cost costs[SIDE_COUNT];
 
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
-		double whole = pairing->runs[side].total.value;
-		double share = whole != 0 ? amounts[side].value / whole : 0;
-		double deviation = hypot(share * pairing->mixes[side]->spread.value, WAIT_GRAIN_NS);
-
-		error = hypot(error, pairing_scaled(pairing, side, deviation));
+		model.batches[side].count = 1;
+		costs[side] = (struct sampled_cost){
+			.estimate.value = pairing_scaled(pairing, side, amounts[side].value),
+			.spread = spreads[side]};
 	}
-	return NOISE_ERRORS * error;
+
+	struct contrast contrast = noise_contrast_function(&model, costs);
+
+	return contrast_margin(&contrast);
 }
 
 /* The sampling error of a difference, with samples taken as independent events. */
-static double noise_between(const struct pairing *pairing, struct amount baseline,
-			    struct amount candidate)
+static double sampling_noise_between(const struct pairing *pairing,
+				     const struct amount amounts[SIDE_COUNT])
 {
-	const struct amount amounts[] = {baseline, candidate};
 	double error = 0;
 
-	if (pairing_has_waits(pairing))
-		return wait_noise_between(pairing, amounts);
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		const struct amount *whole = &pairing->runs[side].total;
 		/* Even a line without samples may have been one short. */
@@ -126,18 +128,31 @@ static double noise_between(const struct pairing *pairing, struct amount baselin
 	return NOISE_ERRORS * error;
 }
 
+static double noise_between(const struct pairing *pairing, const struct line_cost lines[SIDE_COUNT],
+			    bool is_total)
+{
+	struct amount amounts[SIDE_COUNT];
+	wait_spread spreads[SIDE_COUNT];
+
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		amounts[side] = is_total ? lines[side].cost.total : lines[side].cost.self;
+		spreads[side] = is_total ? lines[side].spread.total : lines[side].spread.self;
+	}
+	return pairing_has_waits(pairing) ? wait_noise_between(pairing, amounts, spreads)
+					  : sampling_noise_between(pairing, amounts);
+}
+
 static void set_costs(json_t *json, const struct pairing *pairing,
-		      const struct cost costs[SIDE_COUNT])
+		      const struct line_cost lines[SIDE_COUNT])
 {
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		json_set_quantity(json, side_names[side],
-				  pairing_scaled(pairing, side, costs[side].self.value));
+				  pairing_scaled(pairing, side, lines[side].cost.self.value));
 		json_set_quantity(json, total_keys[side],
-				  pairing_scaled(pairing, side, costs[side].total.value));
+				  pairing_scaled(pairing, side, lines[side].cost.total.value));
 	}
-	json_set_quantity(json, "noise", noise_between(pairing, costs[0].self, costs[1].self));
-	json_set_quantity(json, "total_noise",
-			  noise_between(pairing, costs[0].total, costs[1].total));
+	json_set_quantity(json, "noise", noise_between(pairing, lines, false));
+	json_set_quantity(json, "total_noise", noise_between(pairing, lines, true));
 }
 
 /* The row of a version's line with cost, or past every row if it has no more. */
@@ -159,7 +174,7 @@ static json_t *lines_to_json(const struct pairing *pairing, const struct line_di
 		const uint64_t rows[] = {row_of(diff, BASELINE, versions[0].cost, next[0]),
 					 row_of(diff, CANDIDATE, versions[1].cost, next[1])};
 		uint64_t row = MIN(rows[0], rows[1]);
-		struct cost costs[SIDE_COUNT] = {0};
+		struct line_cost costs[SIDE_COUNT] = {0};
 
 		if (row == UINT64_MAX)
 			return lines;
@@ -173,7 +188,7 @@ static json_t *lines_to_json(const struct pairing *pairing, const struct line_di
 
 			const struct line_cost *line = &versions[side].cost->lines[next[side]++];
 
-			costs[side] = line->cost;
+			costs[side] = *line;
 			set_line(json, side, line->line);
 			set_line(json, !side, line_diff_partner(diff, side, line->line));
 		}

@@ -30,6 +30,16 @@ static void source_pair_deinit(struct source_pair *pair)
 }
 DEFINE_AUTO_DEINIT(source_pair)
 
+static void add_spreads(struct listing *listing, const struct pairing *pairing, enum side side,
+			uint32_t function)
+{
+	struct weighing spreads = pairing->runs[side];
+	AUTO_FREE wait_spread *stacks = wait_spreads_of_stacks(pairing->mixes[side], &spreads);
+
+	spreads.stacks = stacks;
+	listing_add_spreads(listing, &spreads, function, pairing->matching.numbers[side]);
+}
+
 static void fill_half(struct source_pair *pair, enum side side, uint32_t number)
 {
 	const struct weighing *run = &pair->pairing.runs[side];
@@ -42,6 +52,8 @@ static void fill_half(struct source_pair *pair, enum side side, uint32_t number)
 	half->function = &run->profile->functions.items[function];
 	half->costs = NEW_ARRAY(const struct file_cost *, run->profile->files.count);
 	listing_init(&half->listing, run, function, pair->pairing.matching.numbers[side]);
+	if (pairing_has_waits(&pair->pairing))
+		add_spreads(&half->listing, &pair->pairing, side, function);
 	VECTOR_EACH(file, &half->listing.files)
 		half->costs[file->file] = file;
 }

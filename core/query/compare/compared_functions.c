@@ -23,6 +23,16 @@ static void survey_deinit(struct survey *survey)
 }
 DEFINE_AUTO_DEINIT(survey)
 
+/* Whether it stands for a wait run's time that has no code, which no symbols would match. */
+static bool is_codeless(const struct pairing *pairing, enum side side, size_t number)
+{
+	const struct profile *profile = pairing->runs[side].profile;
+	uint32_t function = pairing->functions[side][number];
+
+	return function != NO_INDEX &&
+	       is_wait_marker(profile_string(profile, profile->functions.items[function].name));
+}
+
 static void note_unmatched(struct text_list *notes, const struct survey *survey)
 {
 	double largest = 0;
@@ -31,7 +41,8 @@ static void note_unmatched(struct text_list *notes, const struct survey *survey)
 		double samples = 0;
 
 		for (size_t i = 0; i < survey->pairing->matching.count; i++) {
-			if (survey->presences[i] == PRESENCE_UNMATCHED)
+			if (survey->presences[i] == PRESENCE_UNMATCHED &&
+			    !is_codeless(survey->pairing, side, i))
 				samples += (double)survey->costs[side][i].kinds[COST_SELF].samples;
 		}
 		largest =

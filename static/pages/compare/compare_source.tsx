@@ -18,6 +18,7 @@ import {
   editStarts,
   type Place,
   rankChanges,
+  sharedNoise,
   sourceProblems,
   sourceRemarks,
   stepChange,
@@ -128,7 +129,7 @@ function SourcePanes({ view, source }: Props): VNode {
         cost={cost}
         wording={wording}
         hottest={ranked.reduce((most, { peak }) => Math.max(most, peak), 0)}
-        runNoise={view.comparison.noise}
+        runNoise={sharedNoise(view.comparison)}
         current={place.row}
         rowHref={(row) => placeHref({ file: place.file, row })}
       />
