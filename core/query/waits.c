@@ -9,6 +9,7 @@ struct cell {
 	uint32_t frame;
 	uint32_t member;
 	uint32_t thread;
+	uint32_t syscall;
 	enum wait_reason reason;
 	double latest_ns; /* the length of its latest wait, which the next sample may continue */
 };
@@ -76,6 +77,7 @@ static cell_list fill_cells(struct weighing *weighing)
 		struct cell cell = {.frame = sites[weighing_stack(weighing, wait)],
 				    .member = label_member(wait, index->metric),
 				    .thread = thread_member(profile, wait),
+				    .syscall = wait_labels_of(index, wait)->syscall,
 				    .reason = wait_labels_of(index, wait)->reason};
 		uint32_t kind = group_number(&kinds, map_pair_key(cell.frame, cell.member));
 		uint32_t place = group_number(&places, map_pair_key(kind, cell.thread));
@@ -96,11 +98,14 @@ static void add_to_site(struct sorter *sorter, uint32_t place, const struct cell
 	uint32_t site = map_get(&sorter->sites, key);
 
 	if (site == NO_INDEX) {
-		site = (uint32_t)VECTOR_PUSH(
-			&group->sites,
-			(struct wait_site){.frame = cell->frame, .reason = cell->reason});
+		site = (uint32_t)VECTOR_PUSH(&group->sites,
+					     (struct wait_site){.frame = cell->frame,
+								.syscall = cell->syscall,
+								.reason = cell->reason});
 		map_put(&sorter->sites, key, site);
 	}
+	if (group->sites.items[site].syscall != cell->syscall)
+		group->sites.items[site].syscall = 0;
 	wait_sum_add(&group->sites.items[site].sum, cell->sum);
 }
 

@@ -13,7 +13,8 @@ struct wait_sum {
 /* One line that waited, for one reason; see call_sites.h. */
 struct wait_site {
 	struct wait_sum sum;
-	uint32_t frame; /* of the weighing's profile */
+	uint32_t frame;	  /* of the weighing's profile */
+	uint32_t syscall; /* a string, if all its waits are in that system call; or 0 */
 	enum wait_reason reason;
 };
 

@@ -37,6 +37,8 @@ static void set_sites(json_t *json, const struct profile *profile, const struct 
 		describe_function(row, profile, frame->function);
 		describe_place(row, profile, frame->file, frame->line);
 		json_set_text(row, "reason", wait_reason_names[site->reason]);
+		json_set_text(row, "syscall",
+			      site->syscall ? profile_string(profile, site->syscall) : NULL);
 		set_sum(row, &site->sum);
 		json_array_append_new(array, row);
 	}

@@ -60,9 +60,10 @@ schemas:
       - {$ref: "results.yaml#/schemas/KnownFunction"}
       - {$ref: "#/schemas/WaitSum"}
     type: object
-    required: [reason]
+    required: [reason, syscall]
     properties:
       reason: {type: string}
+      syscall: {type: [string, "null"], description: Null unless all its waits were in one.}
 
   WaitGroup:
     allOf:

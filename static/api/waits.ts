@@ -26,6 +26,8 @@ export interface WaitSite extends WaitFigures {
   file: string | null;
   line: number | null;
   reason: string | null;
+  /** If all of its waits were in one. */
+  syscall: string | null;
 }
 
 export interface WaitGroup extends WaitFigures {

@@ -103,16 +103,19 @@ export function Grid<Row>(props: Props<Row>): VNode {
     lastCursor.current = next;
     reveal(next, "nearest");
   };
-  const onClick = (row: Row): void => {
+  const pointAt = (row: Row): void => {
     choose(row);
     lastCursor.current = rows.indexOf(row);
-    if (isPicked) onAct(row);
     // A button in the row must not keep the keys from the table.
     if (steering) table.current?.focus({ preventScroll: true });
   };
+  const onClick = (row: Row): void => {
+    pointAt(row);
+    if (isPicked) onAct(row);
+  };
   const onContextMenu = (event: MouseEvent, row: Row): void => {
     event.preventDefault();
-    onClick(row);
+    pointAt(row);
     steering?.openMenu(row, event);
   };
 

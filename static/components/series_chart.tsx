@@ -4,6 +4,7 @@ import type { SeriesAxis } from "../api/series";
 import { formatCount, formatTime, NS_PER_S } from "../logic/format";
 import {
   type ChartUnit,
+  cappedValues,
   formatChartValue,
   type Line,
   stepPoints,
@@ -78,7 +79,9 @@ function configure(props: SeriesChartProps, color: Palette): ChartConfiguration<
   return {
     type: "line",
     data: {
-      datasets: lines.map((line, index) => datasetOf(props, line, heights[index] ?? [], color)),
+      datasets: lines.map((line, index) =>
+        datasetOf(props, line, cappedValues(heights[index] ?? [], max), color),
+      ),
     },
     options: {
       interaction: { mode: "index", intersect: false },

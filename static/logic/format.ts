@@ -125,7 +125,7 @@ export function capitalize(text: string): string {
 export function metricLabel(name: string): string {
   return name === "cpu-time"
     ? "CPU time"
-    : capitalize(name.replace(/^(wait|wall)-time$/, "$1 time"));
+    : capitalize(name.replace(/^(wait|wall|idle)-time$/, "$1 time"));
 }
 
 /** Joins the parts that are known. */

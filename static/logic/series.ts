@@ -61,6 +61,11 @@ export function stepPoints(axis: SeriesAxis, values: Values): { x: number; y: nu
   ]);
 }
 
+/** An axis may end a little below the peak, and a line above it would not be seen at all. */
+export function cappedValues(values: Values, max: number): Values {
+  return values.map((value) => (value === null ? null : Math.min(value, max)));
+}
+
 /** The top of an axis and the step of its ticks: round numbers, also in KiB and MiB. */
 export function valueScale(peak: number, unit: ChartUnit): { max: number; step: number } {
   if (!(peak > 0)) return { max: 1, step: 1 };

@@ -25,7 +25,7 @@ export function sampledText(recording: Recording | null): string {
 /** What a total of waits covers. */
 export function idleText(idle: Idle | null): string {
   if (!idle?.total) return "of all threads";
-  return `of all threads, ${idle.included ? "with" : "without"} ${formatTime(idle.total)} idle`;
+  return `${idle.included ? "with" : "without"} ${formatTime(idle.total)} idle`;
 }
 
 export function machineFacts(machine: Machine | null): Fact[] {

@@ -1,11 +1,12 @@
 // The summary's charts, and the ways to its next analysis.
 
+import type { ThreadTimeline } from "../api/explore";
 import type { Series, SeriesAxis, SeriesSet } from "../api/series";
 import type { NextAnalysis } from "../api/triage";
 import type { Run, Summary, Task, User } from "../api/types";
 import { watchesMachine } from "./analyses";
 import { formatBytes, formatValue, joinFacts } from "./format";
-import { byStackingOrder, reasonOf } from "./reasons";
+import { byStackingOrder, IDLE, RUNNING, reasonOf } from "./reasons";
 import { href } from "./route";
 import { type ChartUnit, findSeries, type Line, plainValues } from "./series";
 import { launchObstacle } from "./task_form";
@@ -63,6 +64,8 @@ const CPU_PLAN: ChartPlan = {
     ["target.system-time", "Kernel", "kernel"],
   ],
 };
+
+const WAITING_PLAN: ChartPlan = { ...CPU_PLAN, title: "Threads waiting", lines: [] };
 
 const MORE_PLANS: ChartPlan[] = [
   {
@@ -181,10 +184,29 @@ function blockedLines(set: SeriesSet): [Series, Line][] {
 function waitingChart(set: SeriesSet): TriageChart[] {
   const queue = findSeries(set, "target.run-queue-time");
   const found = blockedLines(set);
-  const line = { label: "Run queue", color: reasonColor("cpu"), values: plainValues(queue) };
+  const line = {
+    label: reasonOf("cpu").label,
+    color: reasonColor("cpu"),
+    values: plainValues(queue),
+  };
   if (queue) found.unshift([queue, line]);
-  const plan: ChartPlan = { ...CPU_PLAN, title: "Threads waiting" };
-  return found.length > 0 ? [{ ...chartOf(set, plan, found), total: undefined }] : [];
+  return found.length > 0 ? [{ ...chartOf(set, WAITING_PLAN, found), total: undefined }] : [];
+}
+
+/** The same from a wait run's own measurements, so that it agrees with the run's other views. */
+function measuredWaitingChart({ all, bucket_ns, to_ns }: ThreadTimeline): TriageChart[] {
+  const threadsIn = (ns: number, index: number, times: number[]): number =>
+    ns / (index < times.length - 1 ? bucket_ns : to_ns - index * bucket_ns);
+  const lines = Object.entries(all.states ?? {})
+    .filter(([state]) => state !== RUNNING.name && state !== IDLE.name)
+    .sort(([a], [b]) => byStackingOrder(a, b))
+    .map(([state, times]) => ({
+      label: reasonOf(state).label,
+      color: reasonColor(state),
+      values: times.map(threadsIn),
+    }));
+  const axis = { duration_ns: to_ns, bucket_ns };
+  return lines.length > 0 ? [{ ...WAITING_PLAN, axis, lines }] : [];
 }
 
 /** A mode that was not sampled is not known to be idle. */
@@ -201,12 +223,17 @@ function sampledCpuChart({ timeline, execution, recording }: Summary): TriageCha
 }
 
 /** The charts beside the top functions. In a short run, samples show more than readings. */
-export function mainCharts(summary: Summary, set: SeriesSet): TriageChart[] {
+export function mainCharts(
+  summary: Summary,
+  set: SeriesSet,
+  states?: ThreadTimeline,
+): TriageChart[] {
   const read = plannedChart(set, CPU_PLAN);
   const sampled = sampledCpuChart(summary);
   const buckets = read[0]?.lines[0]?.values.length ?? 0;
   const isFiner = sampled[0]?.lines.length === 2 && buckets < FEWEST_BUCKETS;
-  return [...(isFiner || read.length === 0 ? sampled : read), ...waitingChart(set)];
+  const waiting = states ? measuredWaitingChart(states) : waitingChart(set);
+  return [...(isFiner || read.length === 0 ? sampled : read), ...waiting];
 }
 
 export function moreCharts(set: SeriesSet): TriageChart[] {

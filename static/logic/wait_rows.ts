@@ -1,7 +1,7 @@
 // The rows of the tables of waits.
 import type { ThreadTimes, WaitGroup, WaitingThread, WaitSite } from "../api/waits";
 import { plural } from "./format";
-import { BLOCKED, byStackingOrder, IDLE, LOST, RUNNING } from "./reasons";
+import { BLOCKED, byStackingOrder, IDLE, LOST, RUNNING, reasonOf } from "./reasons";
 import { type Sort, sortRows } from "./rows";
 
 export type GroupKey = "reason" | "lock" | "syscall";
@@ -21,6 +21,11 @@ export interface WaitRow {
 
 export function siteKey({ function_id, file, line, reason }: WaitSite): string {
   return `${function_id} ${file}:${line} ${reason}`;
+}
+
+/** Whether the selection leaves all of its waits out, so that it has no figures to show. */
+export function isAllIdle({ total, idle_ns }: WaitGroup): boolean {
+  return total === 0 && idle_ns > 0;
 }
 
 /** A row for each group, and below an open one a row for each of its call sites. */
@@ -56,12 +61,17 @@ export function stackedParts(times: Record<string, number>): Part[] {
     .sort(([a], [b]) => byStackingOrder(a, b));
 }
 
+/** The blocked time that holds the program up. */
+export function blockedNs({ blocked_ns, idle_ns }: ThreadTimes): number {
+  return blocked_ns - idle_ns;
+}
+
 /** A lifetime by state. Idle time is told apart from the rest of the blocked time. */
 export function lifetimeParts(times: ThreadTimes): Part[] {
   return stackedParts({
     [RUNNING.name]: times.running_ns,
     cpu: times.runnable_ns,
-    [BLOCKED.name]: times.blocked_ns - times.idle_ns,
+    [BLOCKED.name]: blockedNs(times),
     [IDLE.name]: times.idle_ns,
     [LOST.name]: times.unknown_ns,
   });
@@ -76,7 +86,9 @@ const THREAD_ORDERS = new Map<string, (thread: WaitingThread) => string | number
   ["lifetime", (thread) => thread.lifetime_ns],
   ["running", (thread) => thread.running_ns / (thread.lifetime_ns || 1)],
   ["runnable", (thread) => thread.runnable_ns / (thread.lifetime_ns || 1)],
-  ["blocked", (thread) => thread.blocked_ns / (thread.lifetime_ns || 1)],
+  ["blocked", (thread) => blockedNs(thread) / (thread.lifetime_ns || 1)],
+  ["idle", (thread) => thread.idle_ns / (thread.lifetime_ns || 1)],
+  ["reason", (thread) => reasonOf(mainReason(thread) ?? "").label],
   ["delay", (thread) => thread.runnable_ns],
   ["mean", (thread) => thread.mean_delay_ns ?? 0],
   ["longest", (thread) => thread.longest_delay_ns ?? 0],

@@ -1,34 +1,54 @@
-// Makes docs/images/dashboard.png from a real run: node tests/browser/screenshot.mjs
-import { dirname, join } from "node:path";
+// Makes the pictures in docs/images from real runs: node tests/browser/screenshot.mjs [NAME...]
+import { basename, dirname, join } from "node:path";
 import { compile, root } from "../e2e/support/perfboard.mjs";
 import { startServer } from "../e2e/support/server.mjs";
 import { currentLine, launchBrowser, logIn, openPage, region } from "./support/browser.mjs";
 import { settled } from "./support/trees.mjs";
 
-// A relative source path and a program found on PATH keep local folders out of the picture.
-const program = compile("examples/column_sum.c", ["-O1", "-g", `-ffile-prefix-map=${root}=`], {
-  cwd: root,
-});
+const PICTURES = {
+  dashboard: {
+    example: "column_sum",
+    task: { name: "Matrix sum by columns" },
+    view: "source?panes=both",
+    screen: { viewport: { width: 1280, height: 660 }, deviceScaleFactor: 1.5 },
+    parts: (page) => [currentLine(page), region(page, "Timeline")],
+  },
+  waits: {
+    example: "lock_wide",
+    task: { name: "Prices under one lock", analysis: "wait" },
+    view: "summary",
+    screen: { viewport: { width: 1280, height: 1040 } },
+    parts: (page) => [page.getByText("Threads waiting"), page.locator(".top-waits")],
+  },
+};
 
-const [server, browser] = await Promise.all([startServer(), launchBrowser()]);
-try {
-  const admin = server.addUser("admin", "admin");
+// A relative source path and a program found on PATH keep local folders out of the picture.
+async function recordExample(admin, { example, task }) {
+  const flags = ["-O1", "-g", "-pthread", `-ffile-prefix-map=${root}=`];
+  const program = compile(`examples/${example}.c`, flags, { cwd: root });
   const { runs } = await admin.runTask({
-    name: "Matrix sum by columns",
-    command: ["column_sum"],
+    ...task,
+    command: [basename(program)],
     environment: { PATH: dirname(program) },
     source_dir: root,
   });
-  const page = await openPage(browser, [], {
-    viewport: { width: 1280, height: 660 },
-    deviceScaleFactor: 1.5,
-  });
-  await logIn(page, server, "admin", `runs/${runs[0]}/source?panes=both`);
-  await currentLine(page).waitFor();
-  await region(page, "Timeline").waitFor();
-  await settled(page);
-  await page.mouse.move(0, 0);
-  await page.screenshot({ path: join(root, "docs/images/dashboard.png") });
+  return runs[0];
+}
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PICTURES);
+const [server, browser] = await Promise.all([startServer(), launchBrowser()]);
+try {
+  const admin = server.addUser("admin", "admin");
+  for (const name of names) {
+    const picture = PICTURES[name];
+    const run = await recordExample(admin, picture);
+    const page = await openPage(browser, [], picture.screen);
+    await logIn(page, server, "admin", `runs/${run}/${picture.view}`);
+    for (const part of picture.parts(page)) await part.waitFor();
+    await settled(page);
+    await page.mouse.move(0, 0);
+    await page.screenshot({ path: join(root, `docs/images/${name}.png`) });
+  }
 } finally {
   await browser.close();
   await server.stop();

@@ -36,20 +36,27 @@ recordingTest(
     // The idle pool waits longest, but the lock comes first.
     await link(page, "Waits").click();
     const waits = await admin.get("runs/1/waits");
+    assert.equal(waits.locks[0].sites[0].syscall, "futex");
     const cost = field(page, "Selected cost");
     await waitForText(tableRows(region(page, "Reasons")).first(), "Lock");
     await waitForText(cost, formatTime(waits.total));
     await page.getByText(`${formatTime(waits.idle.total)} of idle waits left out`).waitFor();
     await field(page, "Thread states").getByText("Idle").waitFor();
+    const idleRow = await rowOf(region(page, "Reasons"), /^Condition/).innerText();
+    assert.match(idleRow, /of idle waits, left out\s*$/);
     await field(page, "Include idle waits").check();
     await waitForText(tableRows(region(page, "Reasons")).first(), "Condition");
     await page.goBack();
 
     const locks = region(page, "Locks");
     await waitForText(rowOf(locks, "books_lock"), formatTime(waits.locks[0].total));
-    await rowOf(locks, `shared_books.c:${lineOf(source, "to post")}`)
-      .getByRole("link")
-      .click();
+    const site = rowOf(locks, `shared_books.c:${lineOf(source, "to post")}`);
+    // A right click opens the menu, and does not also follow the row.
+    await site.click({ button: "right" });
+    await page.getByRole("menu").waitFor();
+    assert.equal(urlParam(page, "labels"), null);
+    await page.keyboard.press("Escape");
+    await site.getByRole("link").click();
     await waitForText(currentLine(page), "to post");
     await waitForText(field(page, "Filters"), "books_lock");
     await waitForText(cost, formatTime(waits.locks[0].total));

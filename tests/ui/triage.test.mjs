@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { load } from "./support/load.mjs";
 
-const { stepPoints, sumValues, valueScale } = await load("series");
+const { cappedValues, stepPoints, sumValues, valueScale } = await load("series");
 const { mainCharts, moreCharts, nextStep } = await load("triage");
 
 const series = (name, subject, values, more) => ({
@@ -31,6 +31,25 @@ test("a gap stays a gap, and the last bucket runs to the end", () => {
 test("an axis ends in a round number, and rounding does not double it", () => {
   assert.deepEqual(valueScale(1.02, "number"), { max: 1, step: 0.25 });
   assert.deepEqual(valueScale(17 * 2 ** 20, "bytes"), { max: 20 * 2 ** 20, step: 5 * 2 ** 20 });
+});
+
+test("a line just above its axis is drawn at the top", () => {
+  const { max } = valueScale(4.09, "number");
+  assert.deepEqual(cappedValues([4.09, null, 1], max), [4, null, 1]);
+});
+
+test("a wait run's chart has its measured waits, without idle threads", () => {
+  const set = setOf(series("target.blocked-time", "unknown", [2e9, 0], { source: "estimated" }));
+  const states = { lock: [3e9, 1e9], runnable: [1e9, 0], idle: [9e9, 9e9], running: [1e9, 0] };
+  const [chart] = mainCharts({}, set, { all: { states }, bucket_ns: 1e9, to_ns: 1.5e9 });
+  assert.ok(!chart.isEstimated);
+  assert.deepEqual(
+    chart.lines.map(({ label, values }) => [label, values]),
+    [
+      ["Runnable", [1, 0]],
+      ["Lock", [3, 2]],
+    ],
+  );
 });
 
 test("a stall shows as a waiting thread, and is not counted twice", () => {

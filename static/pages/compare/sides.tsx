@@ -54,7 +54,7 @@ function Side({
         <span class="muted side-target">
           {target && target !== run.name && <LongName name={target} />}
         </span>
-        <span class="muted from-medium">{formatDate(run.started_at ?? run.created_at)}</span>
+        <span class="muted from-wide">{formatDate(run.started_at ?? run.created_at)}</span>
         <RunBadge run={run} />
       </header>
       <RemarksLine run={run} />

@@ -151,7 +151,7 @@ function SummaryView({ summary, view, isPartial }: Props): VNode {
         ) : (
           <TopFunctions summary={summary} view={view} />
         )}
-        <MainCharts summary={summary} series={series} />
+        <MainCharts summary={summary} series={series} view={view} />
       </div>
       <QualityReport summary={summary} task={task} isPartial={isPartial} except={ending} />
       <MoreCharts series={series} />

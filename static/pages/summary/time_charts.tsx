@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
+import type { ThreadTimeline } from "../../api/explore";
 import type { SeriesSet } from "../../api/series";
 import type { Summary } from "../../api/types";
 import { Tag } from "../../components/labels";
@@ -7,7 +8,12 @@ import { Panel } from "../../components/panel";
 import { SeriesChart } from "../../components/series_chart";
 import { Loaded } from "../../components/states";
 import type { Resource } from "../../hooks/use_resource";
+import { weighsWaits } from "../../logic/metrics";
+import { NO_FILTERS } from "../../logic/selection";
 import { mainCharts, moreCharts, type TriageChart } from "../../logic/triage";
+import { useResult, type ViewProps } from "../run/view";
+
+const STATES_QUERY = { ...NO_FILTERS, metric: null, buckets: 100, limit: 1 };
 
 interface Props {
   summary: Summary;
@@ -34,9 +40,15 @@ function Charts({ charts, look }: { charts: TriageChart[]; look: string }): VNod
   );
 }
 
-export function MainCharts({ summary, series }: Props): VNode | null {
-  const { data } = series;
-  const charts = useMemo(() => (data ? mainCharts(summary, data) : []), [summary, data]);
+export function MainCharts({ summary, series, view }: Props & { view: ViewProps }): VNode | null {
+  // A timeline lays executions over each other, and these charts have one after another.
+  const skips = !weighsWaits(summary.metric.name) || Boolean(summary.repeats);
+  const states = useResult<ThreadTimeline>(view, "timeline", STATES_QUERY, { skips });
+  const data = skips || states.data || states.error ? series.data : undefined;
+  const charts = useMemo(
+    () => (data ? mainCharts(summary, data, states.data) : []),
+    [summary, data, states.data],
+  );
   if (data && charts.length === 0) return null;
   return (
     <Panel title={summary.repeats ? "One execution after another" : "Over time"}>

@@ -18,10 +18,14 @@ function Sites({ view, waits }: { view: ViewProps; waits: Waits }): VNode {
   const largest = waits.sites[0]?.total;
   if (!largest) return <NoSamples {...view} />;
   return (
+    // Without a line to read, the system call says what the code does.
     <ol class="top-waits">
       {waits.sites.map((site) => (
         <li key={siteKey(site)}>
           <SiteLink site={site} href={siteHref(view, site)} />
+          <span class="site-syscall muted" title="The system call">
+            {!site.line && site.syscall}
+          </span>
           <ReasonName name={site.reason ?? "unknown"} />
           <span class="bar">
             <span
@@ -46,6 +50,11 @@ export function TopWaits({ view }: { view: ViewProps }): VNode {
   return (
     <Panel title={title} aside={<a href={tabHref(view, "waits")}>All waits</a>}>
       <Loaded resource={waits}>{(data) => <Sites view={view} waits={data} />}</Loaded>
+      {Boolean(waits.data?.total) && (
+        <p class="footnote">
+          Shares are of all threads' wait time, and not of the elapsed time as in the verdict.
+        </p>
+      )}
     </Panel>
   );
 }

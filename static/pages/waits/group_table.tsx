@@ -1,7 +1,7 @@
 // Waits by reason, lock or system call. A row filters every view, and opens into its call sites.
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
-import type { WaitGroup } from "../../api/waits";
+import type { WaitFigures, WaitGroup } from "../../api/waits";
 import { Grid, type Steering } from "../../components/grid";
 import { Icon } from "../../components/icon";
 import { LongName, nameWidth } from "../../components/long_name";
@@ -12,7 +12,7 @@ import { formatCount, formatTime, plural } from "../../logic/format";
 import { reasonOf } from "../../logic/reasons";
 import { amend } from "../../logic/route";
 import { hasLabel, toggleLabel, withLabel } from "../../logic/selection";
-import { type GroupKey, type WaitRow, waitRows } from "../../logic/wait_rows";
+import { type GroupKey, isAllIdle, type WaitRow, waitRows } from "../../logic/wait_rows";
 import { copyAction, FunctionPopup } from "../run/function_menu";
 import type { ViewProps } from "../run/view";
 import { SiteLink, siteHref } from "./site_link";
@@ -72,9 +72,8 @@ function SiteCell({ row, href }: { row: WaitRow; href: string | null }): VNode {
   const sites = plural(group.site_count, "call site");
   if (kind === "note" || row.isOpen) return <span class="muted">{row.note ?? sites}</span>;
   if (!site || !href) {
-    return (
-      <span class="muted">{group.idle_ns > 0 && `${formatTime(group.idle_ns)}, all idle`}</span>
-    );
+    const idle = `${formatTime(group.idle_ns)} of idle waits, left out`;
+    return <span class="muted">{isAllIdle(group) && idle}</span>;
   }
   return (
     <span class="site-cell">
@@ -86,6 +85,11 @@ function SiteCell({ row, href }: { row: WaitRow; href: string | null }): VNode {
       )}
     </span>
   );
+}
+
+function figuresOf({ kind, group, site }: WaitRow): WaitFigures | undefined {
+  if (kind !== "group") return site;
+  return isAllIdle(group) ? undefined : group;
 }
 
 interface Props {
@@ -124,7 +128,7 @@ export function GroupTable({ view, label, by, groups, whole }: Props): VNode {
   };
   const filter = ({ name, group }: WaitRow): void => {
     // What is all idle would otherwise filter every view down to nothing.
-    const idle = group.total === 0 && group.idle_ns > 0 ? "true" : route.params.idle;
+    const idle = isAllIdle(group) ? "true" : route.params.idle;
     navigate(amend(route, { labels: toggleLabel(labels, labelOf(name)), idle }));
   };
   const steering: Steering<WaitRow> = {
@@ -160,13 +164,14 @@ export function GroupTable({ view, label, by, groups, whole }: Props): VNode {
       class: "col-wait-site",
       cell: (row) => <SiteCell row={row} href={sourceHref(row)} />,
     },
-    ...figureColumns<WaitRow>(whole, (row) => (row.kind === "group" ? row.group : row.site)),
+    ...figureColumns<WaitRow>(whole, figuresOf),
     {
       key: "threads",
       label: "Threads",
       hint: "How many waited",
       class: "col-wait-figure numeric from-wide",
-      cell: ({ kind, group }) => kind === "group" && formatCount(group.threads),
+      cell: ({ kind, group }) =>
+        kind === "group" && !isAllIdle(group) && formatCount(group.threads),
     },
   ];
   return (

@@ -19,7 +19,9 @@ interface Props {
 export function SiteLink({ site, href, tabIndex }: Props): VNode {
   // A marker, such as [thread start], is its own module and has no code to show.
   if (site.module === site.function) return <span class="site-marker muted">{site.function}</span>;
-  const place = placeName(site.file, site.line) || site.module;
+  // Code without a symbol is named after its module already.
+  const module = site.function.startsWith(`${site.module}+`) ? null : site.module;
+  const place = placeName(site.file, site.line) || module;
   return (
     <FunctionName
       name={site.function}

@@ -11,7 +11,7 @@ import { amend } from "../../logic/route";
 import { parseSort } from "../../logic/rows";
 import { parseIds } from "../../logic/selection";
 import { describeThread, threadName } from "../../logic/tracks";
-import { lifetimeParts, mainReason, sortThreads } from "../../logic/wait_rows";
+import { blockedNs, lifetimeParts, mainReason, sortThreads } from "../../logic/wait_rows";
 import type { ViewProps } from "../run/view";
 import type { WaitColumn } from "./wait_columns";
 
@@ -21,12 +21,13 @@ function figure(key: string, label: string, hint: string, cell: Column["cell"], 
   return { key, label, hint, cell, isNumeric: true, class: `col-thread-figure numeric ${from}` };
 }
 
-function share(key: "running" | "runnable" | "blocked", label: string, hint: string): Column {
+function share(label: string, hint: string, timeOf: (thread: WaitingThread) => number): Column {
   const cell = (thread: WaitingThread): VNode => (
-    <span title={formatTime(thread[`${key}_ns`])}>
-      {formatShare(thread[`${key}_ns`] / thread.lifetime_ns)}
+    <span title={formatTime(timeOf(thread))}>
+      {formatShare(timeOf(thread) / thread.lifetime_ns)}
     </span>
   );
+  const key = label.toLowerCase();
   return figure(key, label, `The share of its lifetime ${hint}`, cell, "from-small");
 }
 
@@ -44,20 +45,15 @@ function nameColumn(isRepeated: boolean): Column {
 }
 
 const COLUMNS: Column[] = [
+  figure("waited", "Waited", "Its part of the selection", ({ total }) => formatTime(total)),
   {
-    key: "waited",
-    label: "Time waited, most for",
-    hint: "Its part of the selection, and the largest reason in that",
-    class: "col-thread-waited",
-    isNumeric: true,
+    key: "reason",
+    label: "Most for",
+    hint: "The largest reason in that",
+    class: "col-thread-reason from-small",
     cell: (thread) => {
       const reason = mainReason(thread);
-      return (
-        <span class="thread-waited">
-          <span class="numeric">{formatTime(thread.total)}</span>
-          {reason && <ReasonName name={reason} />}
-        </span>
-      );
+      return reason && <ReasonName name={reason} />;
     },
   },
   {
@@ -67,15 +63,16 @@ const COLUMNS: Column[] = [
     class: "col-thread-life from-medium",
     isNumeric: true,
     cell: (thread) => (
-      <span class="thread-waited">
+      <span class="thread-life">
         <span class="numeric">{formatTime(thread.lifetime_ns)}</span>
         <PartsBar parts={lifetimeParts(thread)} />
       </span>
     ),
   },
-  share("running", "Running", "on a CPU"),
-  share("runnable", "Runnable", "in which it was ready to run, but waited for a CPU"),
-  share("blocked", "Blocked", "in which it could not run, idle waits included"),
+  share("Running", "on a CPU", (thread) => thread.running_ns),
+  share("Runnable", "in which it waited for a CPU", (thread) => thread.runnable_ns),
+  share("Blocked", "in which it could not run, without idle waits", blockedNs),
+  share("Idle", "in which it waited for work, or for others", (thread) => thread.idle_ns),
   figure("delay", "Delay", "Scheduling delay: all the time that it waited for a CPU", (thread) => (
     <span title={plural(thread.delays, "time")}>{formatTime(thread.runnable_ns)}</span>
   )),
