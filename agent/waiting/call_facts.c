@@ -17,6 +17,7 @@ enum {
 	/* What a mutex holds while it has waiters, in glibc and in Rust. */
 	CONTENDED = 2,
 	NEAR_FRAME_BYTES = 512,
+	RWLOCK_HAS_WRITER = 2,
 };
 
 /* From the copy of the stack if it is there, as that is from the time of the call. */
@@ -98,6 +99,38 @@ bool call_looks_like_futex(const struct system_call *call)
 	return could_be_futex(call) && ((int)call->arguments[1] & ~FUTEX_CMD_MASK);
 }
 
+/* pthread_rwlock_t: where a condition variable counts its waiters, this has a zero. */
+static bool is_in_wanted_rwlock(const struct blocked_call *blocked)
+{
+	struct {
+		uint32_t readers, writers, futexes[2], padding[2];
+	} lock;
+
+	return read_memory(blocked, (blocked->call.arguments[0] & ~UINT64_C(7)) - 8, &lock,
+			   sizeof(lock)) &&
+	       (lock.readers & RWLOCK_HAS_WRITER) && !lock.writers && !lock.padding[0] &&
+	       !lock.padding[1];
+}
+
+/* pthread_mutex_t: where a condition variable has nothing, this names its owner. */
+static bool is_held_mutex(const struct blocked_call *blocked)
+{
+	struct {
+		uint32_t word, recursions, owner, users;
+	} lock;
+
+	return read_memory(blocked, blocked->call.arguments[0], &lock, sizeof(lock)) &&
+	       lock.word == CONTENDED && lock.owner && lock.owner < THREAD_ID_LIMIT &&
+	       lock.users == 1;
+}
+
+static enum futex_use use_by_memory(const struct blocked_call *blocked)
+{
+	if (is_held_mutex(blocked))
+		return FUTEX_USE_LOCK;
+	return is_in_wanted_rwlock(blocked) ? FUTEX_USE_RWLOCK : FUTEX_USE_CONDITION;
+}
+
 static enum futex_use futex_use_of(const struct blocked_call *blocked)
 {
 	const struct system_call *call = &blocked->call;
@@ -114,14 +147,17 @@ static enum futex_use futex_use_of(const struct blocked_call *blocked)
 		return FUTEX_USE_CONDITION;
 	/*
 	 * The word of glibc's condition variables counts signals, and passes through any value.
-	 * They name a clock or a deadline, which its mutex and Rust's do not.
+	 * They name a clock or a deadline. So do its read-write lock and a mutex with a deadline,
+	 * which only their memory tells apart.
 	 */
 	if (command == FUTEX_WAIT_BITSET && value <= CONTENDED + 1 &&
 	    (call->arguments[3] ||
 	     (value == CONTENDED && call->arguments[1] & FUTEX_CLOCK_REALTIME)))
-		return FUTEX_USE_CONDITION;
+		return value < CONTENDED ? FUTEX_USE_CONDITION : use_by_memory(blocked);
 	/* A writer's turn in glibc's read-write lock adds one. */
-	if (value == CONTENDED || (value == CONTENDED + 1 && command == FUTEX_WAIT_BITSET))
+	if (value == CONTENDED + 1 && command == FUTEX_WAIT_BITSET)
+		return FUTEX_USE_RWLOCK;
+	if (value == CONTENDED)
 		return FUTEX_USE_LOCK;
 	/* The kernel clears a thread's id when it ends, and wakes its joiner as if from afar. */
 	if (!is_private && value > CONTENDED && value < THREAD_ID_LIMIT)

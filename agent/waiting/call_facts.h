@@ -12,6 +12,7 @@ enum futex_use {
 	FUTEX_USE_NONE,
 	FUTEX_USE_CONDITION,
 	FUTEX_USE_LOCK,
+	FUTEX_USE_RWLOCK, /* glibc's */
 	FUTEX_USE_JOIN,
 };
 

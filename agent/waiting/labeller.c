@@ -82,6 +82,8 @@ static void label_futex(struct labeller *labeller, const struct clue *clue,
 {
 	if (purpose.reason != REASON_UNKNOWN)
 		labels->reason = purpose.reason;
+	else if (clue->facts.futex == FUTEX_USE_RWLOCK)
+		purpose.layout = LAYOUT_GLIBC_RWLOCK;
 	if (labels->reason != REASON_LOCK)
 		return;
 	labels->lock = purpose.title ? lock_names_of_title(&labeller->locks, clue, purpose.title)
@@ -93,9 +95,12 @@ static int32_t syscall_of(const struct clue *clue, const struct stack_reading *r
 {
 	if (clue->syscall == SYSCALL_NONE)
 		return SYSCALL_NONE;
-	/* The code that first made the call is also there when the kernel restarts it. */
 	if (reading->kernel_syscall != SYSCALL_UNKNOWN)
 		return reading->kernel_syscall;
+	/* The code that first made the call is also there when the kernel restarts it. */
+	if (system_call_kind(clue->syscall) == CALL_RESTART &&
+	    reading->likely_syscall != SYSCALL_UNKNOWN)
+		return reading->likely_syscall;
 	return clue->syscall == SYSCALL_UNKNOWN ? reading->likely_syscall : clue->syscall;
 }
 

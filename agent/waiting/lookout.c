@@ -112,8 +112,11 @@ static void handle(struct lookout *lookout, const struct sighting *sighting)
 		return;
 
 	struct followed_thread *thread = follow(lookout, booked->times.thread);
-	struct glimpse glimpse = {sighting->from_ns, sighting->to_ns, thread->slots[sighting->slot],
+	struct glimpse glimpse = {sighting->from_ns,
+				  sighting->to_ns,
+				  thread->slots[sighting->slot],
 				  .is_guess = sighting->kind == SIGHTING_ALIKE,
+				  .is_of_stop = sighting->thread.hint == HINT_STOPPED,
 				  .needs_proof = sighting->kind == SIGHTING_UNPROVEN};
 
 	if (sighting->kind == SIGHTING_NEW || sighting->kind == SIGHTING_UNPROVEN)

@@ -49,6 +49,8 @@ static void explain(struct sighting *sighting)
 {
 	struct blocked_thread *thread = &sighting->thread;
 
+	if (thread->call.number == SYSCALL_NONE)
+		return;
 	blocked_thread_explain(sighting->pid, sighting->tid, thread);
 	if (thread->facts.locks_file)
 		sighting->locked_path = descriptor_path(sighting->tid, thread->call.arguments[0]);
@@ -58,7 +60,7 @@ static void explain(struct sighting *sighting)
 
 static void explain_by_slot(struct sighting *sighting, struct sighting_slot *slot, bool is_fresh)
 {
-	if (is_fresh && !slot->facts.locks_file) {
+	if (is_fresh && !slot->facts.locks_file && sighting->thread.hint == HINT_NONE) {
 		sighting->thread.facts = slot->facts;
 		sighting->thread.hint = slot->hint;
 		return;
@@ -84,7 +86,9 @@ static void read_stack(struct sighted_thread *thread, struct stack_room room, st
 	uint32_t stack_sum = libdeflate_crc32(0, room.bytes, size);
 	bool is_known = find_slot(thread, call_sum, &out->slot);
 	struct sighting_slot *slot = &thread->slots[out->slot];
-	bool is_fresh = is_known && out->from_ns - slot->explained_ns < EXPLAINED_FOR_NS;
+	/* A thread that was stopped goes on with the very same call. */
+	bool is_fresh = is_known && slot->hint != HINT_STOPPED &&
+			out->from_ns - slot->explained_ns < EXPLAINED_FOR_NS;
 
 	if (is_known && (!is_sure || (is_fresh && stack_sum == slot->stack_sum))) {
 		out->kind = stack_sum == slot->stack_sum ? SIGHTING_REPEATED : SIGHTING_ALIKE;
@@ -110,6 +114,9 @@ bool sighting_take(struct sighted_thread *thread, struct stack_room room, struct
 	if (!blocked_thread_glance(thread->pid, thread->tid, &out->thread))
 		return false;
 	out->to_ns = clock_monotonic_ns();
+	/* Only wchan tells what a page fault waits for, and it will be over in a moment. */
+	if (out->thread.call.number == SYSCALL_NONE)
+		blocked_thread_explain(thread->pid, thread->tid, &out->thread);
 	if (!out->thread.denial) {
 		read_stack(thread, room, out);
 		return true;

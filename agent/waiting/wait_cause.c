@@ -22,7 +22,7 @@ static enum wait_reason reason_of_futex(enum futex_use use)
 		return REASON_UNKNOWN;
 	if (use == FUTEX_USE_JOIN)
 		return REASON_CHILD;
-	return use == FUTEX_USE_LOCK ? REASON_LOCK : REASON_CONDITION;
+	return use == FUTEX_USE_CONDITION ? REASON_CONDITION : REASON_LOCK;
 }
 
 static enum wait_reason reason_of_hint(enum kernel_hint hint, struct call_facts facts)

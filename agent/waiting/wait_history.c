@@ -89,7 +89,7 @@ static void match_glimpse(const struct glimpse *glimpse, struct noted_waits *wai
 			best_ns = shared_ns;
 		}
 	}
-	if (!best || (is_known(best) && !best->is_estimated) ||
+	if (!best || (is_known(best) && !best->is_estimated && !glimpse->is_of_stop) ||
 	    (touched > 1 && glimpse->to_ns - glimpse->from_ns > BRISK_LOOK_NS))
 		return;
 	if (glimpse->needs_proof && (touched > 1 || glimpse->to_ns > best->to_ns))

@@ -10,6 +10,7 @@ struct glimpse {
 	int64_t to_ns;
 	struct wait_identity identity;
 	bool is_guess;
+	bool is_of_stop;  /* which earlier looks may have taken for the call that it interrupted */
 	bool needs_proof; /* that the thread did not run before `to_ns` */
 };
 

@@ -359,7 +359,7 @@ static json_t *wait_figures(const json_t *fact)
 {
 	static const char *const names[] = {"switches",	   "counted_switches", "lost_records",
 					    "lost_stacks", "unknown_ns",       "estimated_ns",
-					    "unseen_ns",   "unsampled_cpu_ns"};
+					    "unseen_ns",   "unsampled_cpu_ns", "unseen_wakeups"};
 
 	if (!fact)
 		return json_null();

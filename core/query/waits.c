@@ -4,6 +4,12 @@
 #include "core/query/call_sites.h"
 
 /* The waits of one thread at one call site, with one set of labels. */
+/* The wait of a cell that a later sample may continue. */
+struct latest_wait {
+	const struct sample *sample;
+	double length_ns;
+};
+
 struct cell {
 	struct wait_sum sum;
 	uint32_t frame;
@@ -11,7 +17,7 @@ struct cell {
 	uint32_t thread;
 	uint32_t syscall;
 	enum wait_reason reason;
-	double latest_ns; /* the length of its latest wait, which the next sample may continue */
+	struct latest_wait latest;
 };
 
 typedef VECTOR(struct cell) cell_list;
@@ -44,7 +50,7 @@ static void wait_sum_add(struct wait_sum *sum, struct wait_sum part)
 }
 
 static struct wait_sum weigh_wait(struct weighing *weighing, const struct sample *wait,
-				  double *latest_ns)
+				  struct latest_wait *latest)
 {
 	double value_ns = weighing_value(weighing, wait);
 	struct wait_sum sum = {.idle_ns = weighing_is_idle(weighing, wait) ? value_ns : 0};
@@ -56,8 +62,11 @@ static struct wait_sum weigh_wait(struct weighing *weighing, const struct sample
 	sum.total_ns = value_ns;
 	sum.waits = wait->time_ns >= weighing->filter.from_ns ? wait->waits : 0;
 	/* Waits that share a sample are taken to be of one length. */
-	*latest_ns = wait->waits ? value_ns / wait->waits : *latest_ns + value_ns;
-	sum.longest_ns = *latest_ns;
+	sum.longest_ns = wait->waits ? value_ns / wait->waits : latest->length_ns + value_ns;
+	/* Short waits can be recorded after the first part of a long one that followed them. */
+	if (!latest->sample || latest->sample->thread != wait->thread ||
+	    latest->sample->time_ns <= wait->time_ns)
+		*latest = (struct latest_wait){wait, sum.longest_ns};
 	return sum;
 }
 
@@ -85,7 +94,7 @@ static cell_list fill_cells(struct weighing *weighing)
 		if (place == cells.count)
 			VECTOR_PUSH(&cells, cell);
 		wait_sum_add(&cells.items[place].sum,
-			     weigh_wait(weighing, wait, &cells.items[place].latest_ns));
+			     weigh_wait(weighing, wait, &cells.items[place].latest));
 	}
 	return cells;
 }

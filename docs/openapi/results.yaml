@@ -342,6 +342,9 @@ schemas:
             description: The kernel's own count, where the account may have it.
           lost_records: {type: [number, "null"], description: Of switches and wake-ups.}
           lost_stacks: {type: [number, "null"]}
+          unseen_wakeups:
+            type: [number, "null"]
+            description: Wake-ups whose wait for a CPU counts as blocked time.
           unknown_ns: {type: [number, "null"], description: Thread time in no known state.}
           estimated_ns: {type: [number, "null"], description: Waiting whose stack is estimated.}
           unseen_ns: {type: [number, "null"], description: Waiting without a stack.}

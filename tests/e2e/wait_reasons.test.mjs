@@ -54,6 +54,8 @@ const WAITERS = {
   lock_inheriting: ["lock", "futex", "inheriting_lock"],
   lock_to_read: ["lock", "futex", "table_lock"],
   lock_to_write: ["lock", "futex", "table_lock"],
+  lock_after_readers: ["lock", "futex", "index_lock"],
+  lock_with_deadline: ["lock", "futex", "queue_lock"],
   lock_whole_file: ["lock", "flock", /perfboard-waiters-/],
   lock_file_range: ["lock", "fcntl", /perfboard-waiters-/],
   wait_on_condition: ["condition", "futex"],
@@ -107,6 +109,15 @@ for (const { name, skip, options } of methods) {
     assertWaiters(recordWaits([optimised], options()), WAITERS);
   });
 
+  test(`${name}: without stacks, locks are still told from conditions`, { skip }, () => {
+    const file = recordWaits([optimised], options(), ["--call-stack", "none"]);
+    const threadsAt = (lock) => {
+      const flags = ["--by", "thread", "--where", `lock=${lock}`];
+      return report(file, flags).rows.length;
+    };
+    assert.deepEqual(["index_lock", "queue_lock", "table_lock"].map(threadsAt), [1, 2, 2]);
+  });
+
   test(`${name}: the C++ library`, { skip: skip || needsProgram("g++") }, () => {
     assertWaiters(recordWaits([cpp()], options()), {
       lock_stripe: ["lock", "futex", "store::cache.stripes[2]"],
@@ -116,6 +127,19 @@ for (const { name, skip, options } of methods) {
       sleep_long: ["sleep", /nanosleep/],
       join_thread: ["child", "futex"],
     });
+  });
+
+  test(`${name}: a stop is not the call that it interrupts, which goes on`, { skip }, () => {
+    const script = `sleep 0.9 | cat & reader=$!
+      sleeper=$(sleep 0.1; pgrep -P $$ -x sleep)
+      kill -STOP $reader $sleeper; sleep 0.3; kill -CONT $reader $sleeper; wait`;
+    const file = recordWaits(["sh", "-c", script], options());
+    const waited = Object.fromEntries(
+      ranking(file, "reason").map((row) => [row.reason, row.total]),
+    );
+    assert.ok(waited.other > 500 * MS, JSON.stringify(waited));
+    assert.ok(waited.sleep > 450 * MS && waited.pipe > 200 * MS, JSON.stringify(waited));
+    assert.ok(!ranking(file, "syscall").some((row) => row.syscall === "restart_syscall"));
   });
 
   test(`${name}: a shell pipeline`, { skip }, () => {

@@ -31,6 +31,7 @@
 
 static pthread_mutex_t queue_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_rwlock_t table_lock = PTHREAD_RWLOCK_INITIALIZER;
+static pthread_rwlock_t index_lock = PTHREAD_RWLOCK_INITIALIZER;
 static struct {
 	long size;
 	pthread_mutex_t mutex;
@@ -199,6 +200,15 @@ WAITER(lock_to_write)
 {
 	sink = pthread_rwlock_wrlock(&table_lock);
 }
+WAITER(lock_after_readers)
+{
+	sink = pthread_rwlock_wrlock(&index_lock);
+}
+WAITER(lock_with_deadline)
+{
+	sink = pthread_mutex_timedlock(&queue_lock,
+				       &(struct timespec){time(NULL) + LONG_MS / 1000});
+}
 WAITER(lock_whole_file)
 {
 	sink = flock(flock_fd, LOCK_EX);
@@ -291,16 +301,16 @@ WAITER(sleep_under_alloca)
 }
 
 static void (*const waiters[])(void) = {
-	read_pipe,	    write_pipe,		read_terminal,	   read_unix,
-	write_unix,	    receive_datagram,	read_tcp,	   accept_tcp,
-	read_eventfd,	    read_timerfd,	read_by_number,	   poll_pipe,
-	poll_socket,	    poll_nothing,	select_socket,	   select_nothing,
-	epoll_pipe,	    epoll_socket,	epoll_eventfd,	   sleep_long,
-	wait_for_signal,    wait_for_child,	join_thread,	   lock_static,
-	lock_member,	    lock_element,	lock_heap,	   lock_stack,
-	lock_inheriting,    lock_to_read,	lock_to_write,	   lock_whole_file,
-	lock_file_range,    wait_on_condition,	wait_on_semaphore, wait_at_barrier,
-	wait_on_bare_futex, sleep_under_alloca,
+	read_pipe,	    write_pipe,		read_terminal,	    read_unix,
+	write_unix,	    receive_datagram,	read_tcp,	    accept_tcp,
+	read_eventfd,	    read_timerfd,	read_by_number,	    poll_pipe,
+	poll_socket,	    poll_nothing,	select_socket,	    select_nothing,
+	epoll_pipe,	    epoll_socket,	epoll_eventfd,	    sleep_long,
+	wait_for_signal,    wait_for_child,	join_thread,	    lock_static,
+	lock_member,	    lock_element,	lock_heap,	    lock_stack,
+	lock_inheriting,    lock_to_read,	lock_to_write,	    lock_whole_file,
+	lock_file_range,    wait_on_condition,	wait_on_semaphore,  wait_at_barrier,
+	wait_on_bare_futex, sleep_under_alloca, lock_after_readers, lock_with_deadline,
 };
 
 static void *run_waiter(void *waiter)
@@ -327,6 +337,7 @@ static void hold_locks(void)
 	pthread_mutex_lock(heap_lock);
 	pthread_mutex_lock(stack_lock);
 	pthread_rwlock_wrlock(&table_lock);
+	pthread_rwlock_rdlock(&index_lock);
 	flock(holder, LOCK_EX);
 	fcntl(holder, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK});
 	flock_fd = open(lock_path, O_RDWR);

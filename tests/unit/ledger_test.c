@@ -309,7 +309,7 @@ static size_t merge(uint32_t threads, int64_t waits_per_s, int64_t length_ns)
 
 		sums[wait.thread][wait.labels][0] += wait.weight;
 		sums[wait.thread][wait.labels][1]++;
-		wait_merger_add(&merger, wait, now_ns);
+		wait_merger_add(&merger, wait, length_ns < NS_PER_MS ? 1 : NO_STRETCH, now_ns);
 		if (now_ns % (50 * NS_PER_MS) == 0)
 			wait_merger_take(&merger, now_ns, &out);
 	}
@@ -331,6 +331,65 @@ static void merges_only_short_waits_at_a_high_rate(UNUSED void **state)
 	assert_int_equal(merge(3000, 20000, 160 * NS_PER_MS), 40000);
 }
 
+static int compare_times(const void *left, const void *right)
+{
+	return COMPARE(((const struct sample *)left)->time_ns,
+		       ((const struct sample *)right)->time_ns);
+}
+
+/* Each round has two short waits and a long one; a cut falls into the start or end of some. */
+static void merges_nothing_across_a_long_wait_or_a_cut(UNUSED void **state)
+{
+	AUTO(ledger) struct ledger ledger = {0};
+	AUTO(wait_merger) struct wait_merger merger = {.window_ns = 1000 * NS_PER_MS};
+	AUTO_VECTOR struct sample_list out = {0};
+	struct ledger_thread *thread = enter_one(&ledger, THREAD_RUNNING);
+	int64_t end_ns = 0;
+
+	for (int64_t round = 0; round < 6; round++) {
+		int64_t ns = round * 100 * NS_PER_MS;
+
+		for (int64_t i = 0; i < 3; i++) {
+			ledger_switch_out(&ledger, thread, false, ns + 100 * i);
+			if (i == 2 && round % 3)
+				ledger_cut(&ledger, ns + (round % 3 == 1 ? 1 : 89) * NS_PER_MS);
+			ledger_switch_in(&ledger, thread,
+					 ns + (i < 2 ? 100 * i + 50 : 90 * NS_PER_MS));
+		}
+	}
+	VECTOR_EACH(span, &ledger.spans) {
+		const struct sample wait = {.weight = span->length_ns,
+					    .time_ns = span->start_ns,
+					    .waits = !span->is_continued};
+
+		if (span->state == THREAD_BLOCKED)
+			wait_merger_add(&merger, wait, span->stretch, 0);
+	}
+	wait_merger_take(&merger, INT64_MAX, &out);
+	VECTOR_SORT(&out, compare_times);
+	assert_int_equal(out.count, 6 + 6 + 4);
+	VECTOR_EACH(sample, &out) {
+		assert_true(sample->time_ns >= end_ns);
+		assert_int_equal(sample->waits == 2, sample->weight == 100);
+		end_ns = sample->time_ns + sample->weight;
+	}
+}
+
+static void counts_the_wakeups_whose_delay_it_never_learnt(UNUSED void **state)
+{
+	AUTO(ledger) struct ledger ledger = {.holds_waits = true};
+	struct ledger_thread *thread = enter_one(&ledger, THREAD_RUNNING);
+
+	ledger_switch_out(&ledger, thread, false, 10);
+	ledger_wake(&ledger, thread, 20);
+	ledger_switch_in(&ledger, thread, 25);
+	ledger_switch_out(&ledger, thread, false, 30);
+	ledger_switch_in(&ledger, thread, 40);
+	ledger_close(&ledger, 50);
+	assert_int_equal(ledger.totals.unseen_wakeups, 1);
+	assert_int_equal(ledger.totals.runnable_ns, 5);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -341,6 +400,8 @@ int main(void)
 		cmocka_unit_test(counts_a_wait_once_however_often_it_is_cut),
 		cmocka_unit_test(shares_a_total_delay_among_wakeups),
 		cmocka_unit_test(merges_only_short_waits_at_a_high_rate),
+		cmocka_unit_test(merges_nothing_across_a_long_wait_or_a_cut),
+		cmocka_unit_test(counts_the_wakeups_whose_delay_it_never_learnt),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

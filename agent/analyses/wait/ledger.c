@@ -2,6 +2,10 @@
 
 #include <sys/param.h>
 
+#include "core/base/clock.h"
+
+#define LONGEST_SHORT_WAIT_NS (20 * NS_PER_MS)
+
 enum {
 	/* Samples fall on a thread by chance, so a few periods without one mean nothing yet. */
 	SLACK_PERIODS = 16,
@@ -37,12 +41,21 @@ static void count_delay(struct ledger_thread *thread, int64_t whole_ns, bool is_
 	thread->times.longest_delay_ns = MAX(thread->times.longest_delay_ns, whole_ns);
 }
 
+static uint32_t stretch_of(struct ledger_thread *thread, const struct ledger_span *wait,
+			   bool is_over)
+{
+	if (is_over && !wait->is_continued && wait->length_ns <= LONGEST_SHORT_WAIT_NS)
+		return thread->ended_stretches + 1;
+	thread->ended_stretches++;
+	return NO_STRETCH;
+}
+
 /* Books the time up to `time_ns` to `state`; to nothing if that is THREAD_UNSURE. */
-static void book(struct ledger *ledger, struct ledger_thread *thread, enum thread_state state,
-		 int64_t time_ns)
+static void book_part(struct ledger *ledger, struct ledger_thread *thread, enum thread_state state,
+		      int64_t time_ns, bool is_over)
 {
 	struct ledger_spans *out = thread->held.count ? &thread->held : &ledger->spans;
-	const struct ledger_span span = {
+	struct ledger_span span = {
 		.start_ns = thread->booked_ns,
 		.length_ns = time_ns - thread->booked_ns,
 		.row = thread->times.thread,
@@ -56,6 +69,8 @@ static void book(struct ledger *ledger, struct ledger_thread *thread, enum threa
 	thread->booked_ns = time_ns;
 	*(state == THREAD_UNSURE ? &ledger->totals.unknown_ns : &ledger->totals.known_ns) +=
 		span.length_ns;
+	if (state != THREAD_RUNNING)
+		span.stretch = stretch_of(thread, &span, is_over);
 	if (state == THREAD_RUNNING) {
 		thread->times.running_ns += span.length_ns;
 		thread->unclaimed_ns += span.length_ns;
@@ -68,6 +83,12 @@ static void book(struct ledger *ledger, struct ledger_thread *thread, enum threa
 		thread->times.blocked_ns += span.length_ns;
 		VECTOR_PUSH(out, span);
 	}
+}
+
+static void book(struct ledger *ledger, struct ledger_thread *thread, enum thread_state state,
+		 int64_t time_ns)
+{
+	book_part(ledger, thread, state, time_ns, true);
 }
 
 static void begin_state(struct ledger_thread *thread, enum thread_state state)
@@ -156,6 +177,7 @@ void ledger_switch_in(struct ledger *ledger, struct ledger_thread *thread, int64
 		book(ledger, thread, thread->state, time_ns);
 	if (thread->state == THREAD_RUNNABLE)
 		thread->delayed_ns += thread->booked_ns - thread->began_ns;
+	thread->unseen_wakeups += thread->state == THREAD_BLOCKED;
 	/* Once one is held, the later ones are held behind it. */
 	if (thread->state == THREAD_BLOCKED && ledger->holds_waits &&
 	    ledger->spans.count > span_count)
@@ -239,14 +261,16 @@ static void book_open_state(struct ledger *ledger, struct ledger_thread *thread,
 {
 	if (thread->state == THREAD_UNSURE)
 		skip_gap(ledger, thread, time_ns);
-	book(ledger, thread, thread->state == THREAD_UNSURE ? thread->presumed : thread->state,
-	     time_ns);
+	book_part(ledger, thread, thread->state == THREAD_UNSURE ? thread->presumed : thread->state,
+		  time_ns, false);
 }
 
 static void cut_thread(struct ledger *ledger, struct ledger_thread *thread, int64_t time_ns)
 {
 	ledger_settle(ledger, thread, 0);
 	book_open_state(ledger, thread, time_ns);
+	ledger->totals.delays += (uint64_t)thread->times.delays;
+	ledger->totals.runnable_ns += thread->times.runnable_ns;
 	thread->times.to_ns = thread->booked_ns;
 	if (thread->times.to_ns > thread->times.from_ns)
 		VECTOR_PUSH(&ledger->times, thread->times);
@@ -277,6 +301,7 @@ void ledger_leave(struct ledger *ledger, struct ledger_thread *thread, int64_t t
 	uint32_t tid = thread->tid;
 
 	cut_thread(ledger, thread, time_ns);
+	ledger->totals.unseen_wakeups += thread->unseen_wakeups;
 	release_unclaimed(ledger, thread, 0);
 	vector_deinit(&thread->held);
 	*thread = ledger->threads.items[--ledger->threads.count];

@@ -23,6 +23,9 @@ struct wait_site {
 
 #define UNSEEN_SITE ((struct wait_site){NO_INDEX, NO_INDEX})
 
+/* The stretch of a long wait, and of each part of one that was cut. */
+#define NO_STRETCH 0
+
 /* A wait, or a part of one. As THREAD_RUNNING, it is CPU time that no sample has claimed. */
 struct ledger_span {
 	int64_t start_ns;
@@ -31,6 +34,7 @@ struct ledger_span {
 	enum thread_state state;
 	struct wait_site site;
 	bool is_continued; /* an earlier span has its start */
+	uint32_t stretch;  /* the same for short waits of a thread with no other wait in between */
 };
 
 struct ledger_spans {
@@ -49,18 +53,22 @@ struct ledger_thread {
 	struct wait_site site;	    /* of its wait; while it runs, of the one that it is entering */
 	int64_t unclaimed_ns;	    /* running time that no CPU sample stands for yet */
 	uint32_t sampled_stack;	    /* for the caller: of its latest CPU sample, or NO_INDEX */
-	struct thread_time times;   /* since the last cut */
+	uint32_t ended_stretches;
+	struct thread_time times; /* since the last cut */
 
 	/* For ledger_settle(). A blocked span that is held ends with a wait for a CPU. */
 	struct ledger_spans held;
 	int64_t delayed_ns;	 /* in all its finished waits for a CPU */
-	bool has_delay_baseline; /* so that this counts from the thread's start, as the kernel does
-				  */
+	bool has_delay_baseline; /* so that this counts from its start, as the kernel does */
+	uint32_t unseen_wakeups; /* since the caller last learnt its total delay */
 };
 
 /* Since the start of the recording. */
 struct ledger_totals {
-	uint64_t mismatches; /* events that a thread's state ruled out */
+	uint64_t mismatches;	 /* events that a thread's state ruled out */
+	uint64_t unseen_wakeups; /* of threads that left before their delay was learnt */
+	uint64_t delays;
+	int64_t runnable_ns;
 	int64_t known_ns;
 	int64_t unknown_ns;
 };

@@ -48,6 +48,8 @@ static int64_t unbooked_delay_ns(struct ledger_thread *thread)
 
 	if (!thread->has_delay_baseline)
 		thread->delayed_ns = total_ns;
+	if (total_ns >= 0)
+		thread->unseen_wakeups = 0;
 	thread->has_delay_baseline = total_ns >= 0;
 	return total_ns - thread->delayed_ns;
 }

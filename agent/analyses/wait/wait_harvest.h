@@ -32,7 +32,9 @@ struct wait_counts {
 	uint64_t switch_samples;
 	uint64_t lost_switches; /* by the kernel's notices, as is the next */
 	uint64_t lost_switch_samples;
-	int64_t known_ns; /* of the threads' lives */
+	uint64_t unseen_wakeups; /* whose wait for a CPU is in the blocked time */
+	int64_t mean_delay_ns;	 /* of the waits for a CPU that were seen */
+	int64_t known_ns;	 /* of the threads' lives */
 	int64_t unknown_ns;
 	int64_t wait_ns;
 	int64_t unseen_ns;    /* of that, without a stack */

@@ -2,11 +2,11 @@
 
 #include <sys/param.h>
 
+#include "agent/analyses/wait/ledger.h"
 #include "core/base/clock.h"
 
 #define SHORTEST_WINDOW_NS NS_PER_MS
 #define LONGEST_WINDOW_NS (1024 * NS_PER_MS)
-#define LONGEST_SHORT_WAIT_NS (20 * NS_PER_MS)
 #define COUNTING_NS (250 * NS_PER_MS)
 
 /* In each COUNTING_NS. */
@@ -49,18 +49,20 @@ static void adapt_window(struct wait_merger *merger, int64_t now_ns)
 	merger->wait_count = 0;
 }
 
-void wait_merger_add(struct wait_merger *merger, struct sample wait, int64_t now_ns)
+void wait_merger_add(struct wait_merger *merger, struct sample wait, uint32_t stretch,
+		     int64_t now_ns)
 {
-	uint32_t latest = map_get(&merger->latest_by_kind, kind_key(&wait));
+	uint32_t index = map_get(&merger->latest_by_kind, kind_key(&wait));
+	struct shared_sample *latest = index == NO_INDEX ? NULL : &merger->samples.items[index];
 
-	if (wait.weight > LONGEST_SHORT_WAIT_NS) {
+	if (stretch == NO_STRETCH) {
 		VECTOR_PUSH(&merger->long_waits, wait);
 		return;
 	}
 	adapt_window(merger, now_ns);
 	merger->wait_count++;
-	if (latest != NO_INDEX && can_join(merger, &merger->samples.items[latest], &wait)) {
-		struct sample *sample = &merger->samples.items[latest];
+	if (latest && latest->stretch == stretch && can_join(merger, &latest->sample, &wait)) {
+		struct sample *sample = &latest->sample;
 
 		sample->time_ns = MIN(sample->time_ns, wait.time_ns);
 		sample->weight += wait.weight;
@@ -69,7 +71,7 @@ void wait_merger_add(struct wait_merger *merger, struct sample wait, int64_t now
 	}
 	merger->added_count++;
 	map_put(&merger->latest_by_kind, kind_key(&wait),
-		(uint32_t)VECTOR_PUSH(&merger->samples, wait));
+		(uint32_t)VECTOR_PUSH(&merger->samples, (struct shared_sample){wait, stretch}));
 }
 
 void wait_merger_take(struct wait_merger *merger, int64_t now_ns, struct sample_list *out)
@@ -80,13 +82,15 @@ void wait_merger_take(struct wait_merger *merger, int64_t now_ns, struct sample_
 		VECTOR_PUSH(out, *wait);
 	merger->long_waits.count = 0;
 	map_deinit(&merger->latest_by_kind);
-	VECTOR_EACH(sample, &merger->samples) {
+	VECTOR_EACH(shared, &merger->samples) {
+		const struct sample *sample = &shared->sample;
+
 		if (sample->time_ns + merger->window_ns <= now_ns) {
 			VECTOR_PUSH(out, *sample);
 			continue;
 		}
 		map_put(&merger->latest_by_kind, kind_key(sample), kept);
-		merger->samples.items[kept++] = *sample;
+		merger->samples.items[kept++] = *shared;
 	}
 	merger->samples.count = kept;
 }

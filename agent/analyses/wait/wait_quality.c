@@ -12,6 +12,7 @@
 #define NOTABLE_UNKNOWN_NS (10 * NS_PER_MS)
 #define NOTABLE_UNSEEN_SHARE 0.05
 #define NOTABLE_UNSEEN_NS (100 * NS_PER_MS)
+#define NOTABLE_DELAY_SHARE 0.02
 
 void wait_tally_add(struct wait_tally *tally, const struct wait_harvest *harvest)
 {
@@ -97,6 +98,8 @@ static void warn_of_polling(const struct wait_counts *counts, json_t *warnings)
 
 static void warn_of_hidden_delays(const struct wait_counts *counts, json_t *warnings)
 {
+	int64_t hidden_ns = (int64_t)counts->unseen_wakeups * counts->mean_delay_ns;
+
 	if (counts->delay_source == DELAYS_UNKNOWN && counts->switches)
 		problem_add(
 			warnings, "wakeups-unseen",
@@ -104,6 +107,14 @@ static void warn_of_hidden_delays(const struct wait_counts *counts, json_t *warn
 			"CONFIG_SCHED_INFO.",
 			"Wake-ups could not be seen, so blocked time includes the wait for a CPU "
 			"that follows each, and runnable time is only that after preemption");
+	else if (hidden_ns > NOTABLE_UNSEEN_NS &&
+		 share_of(hidden_ns, counts->wait_ns) > NOTABLE_DELAY_SHARE)
+		problem_add(warnings, "wakeups-unseen",
+			    "Record as root outside any container, or on a quieter machine.",
+			    "Threads ended before their last %" PRIu64 " waits for a CPU could be "
+			    "measured, so these count as blocked time: roughly %.1f s, going by "
+			    "the others",
+			    counts->unseen_wakeups, (double)hidden_ns / NS_PER_S);
 }
 
 uint64_t wait_quality_lost(const struct wait_tally *tally, const struct execution_report *report)
@@ -123,6 +134,7 @@ json_t *wait_quality_fact(const struct wait_tally *tally, const struct execution
 			  counted->is_open ? (double)counted->count : NAN);
 	json_set_integer(fact, "lost_records", (int64_t)lost_records(counts, report));
 	json_set_integer(fact, "lost_stacks", (int64_t)lost_stacks(counts, report));
+	json_set_integer(fact, "unseen_wakeups", (int64_t)counts->unseen_wakeups);
 	json_set_integer(fact, "unknown_ns", counts->unknown_ns);
 	json_set_integer(fact, "estimated_ns", counts->estimated_ns);
 	json_set_integer(fact, "unseen_ns", counts->unseen_ns);

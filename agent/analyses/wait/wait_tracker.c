@@ -344,7 +344,7 @@ static void add_span(struct wait_tracker *tracker, const struct ledger_span *spa
 	if (is_estimated)
 		tracker->counts.estimated_ns += sample.weight;
 	tracker->counts.wait_ns += sample.weight;
-	wait_merger_add(&tracker->merger, sample, tracker->round_ns);
+	wait_merger_add(&tracker->merger, sample, span->stretch, tracker->round_ns);
 }
 
 /* Waits without a stack go by way of the lookout, which keeps them for a moment. */
@@ -414,6 +414,7 @@ void wait_tracker_end_round(struct wait_tracker *tracker, int64_t now_ns, bool i
 
 void wait_tracker_harvest(struct wait_tracker *tracker, struct wait_harvest *out)
 {
+	const struct ledger_totals *totals = &tracker->ledger.totals;
 	bool takes_all = tracker->is_cut || !tracker->is_open;
 
 	out->samples = tracker->cpu_samples;
@@ -427,6 +428,8 @@ void wait_tracker_harvest(struct wait_tracker *tracker, struct wait_harvest *out
 	tracker->is_cut = false;
 	out->counts = tracker->counts;
 	out->counts.denial = lookout_totals(tracker->lookout)->denial;
-	out->counts.known_ns = tracker->ledger.totals.known_ns;
-	out->counts.unknown_ns = tracker->ledger.totals.unknown_ns;
+	out->counts.known_ns = totals->known_ns;
+	out->counts.unknown_ns = totals->unknown_ns;
+	out->counts.unseen_wakeups = totals->unseen_wakeups;
+	out->counts.mean_delay_ns = totals->runnable_ns / (int64_t)MAX(totals->delays, 1);
 }
