@@ -26,57 +26,86 @@ const reasons = {
 
 const total = ({ metrics }, name) => metrics.find((metric) => metric.name === name).total;
 
-async function checkKnownWaits(t, options) {
+/** Each figure of a thread, with what its own clocks say and how far the two may be apart. */
+function figuresOf(own, waits, method) {
+  const { name, waited_ns, lifetime_ns, delay_ns } = own;
+  const { running_ns, runnable_ns, blocked_ns } = waits.threads.find(({ tid }) => tid === own.tid);
+  // Totals spread delays evenly over waits, and miss the last one. A quiet machine has none.
+  const blur = method === "totals" ? own.last_delay_ns + 0.02 * delay_ns : 0;
+  const figure = (what, found, expected, margin) => ({
+    isWithin: (margins) => Math.abs(found - expected) <= margins * margin,
+    text: `${what} of ${name}: ${found} ns, not ${expected}`,
+  });
+  return {
+    wait: figure(
+      "the wait",
+      waitedIn(waits, name, reasons[name]),
+      waited_ns,
+      0.05 * waited_ns + blur,
+    ),
+    busy: figure(
+      "all but the delay",
+      running_ns + blocked_ns,
+      lifetime_ns - delay_ns,
+      0.02 * lifetime_ns + blur,
+    ),
+    life: figure(
+      "the life",
+      running_ns + runnable_ns + blocked_ns,
+      lifetime_ns,
+      0.02 * lifetime_ns,
+    ),
+    delay: figure("the delay", runnable_ns, delay_ns, 0.01 * lifetime_ns + blur),
+  };
+}
+
+/** Fails at once on what no noise explains. Returns the report, and the figures that just miss. */
+async function recordKnownWaits(t, options) {
   const folder = scratch();
   chmodSync(folder, 0o777);
   const { file, printed } = recordWaits(["--", knownWaits, folder], options);
   const waits = await waitsOf(file);
+  const whole = report(file);
 
   assert.equal(printed.length, 5);
-  for (const { name, tid, waited_ns, lifetime_ns, delay_ns } of printed) {
-    const thread = waits.threads.find((row) => row.tid === tid);
-    const { running_ns, runnable_ns, blocked_ns } = thread;
-
-    if (waited_ns < 2 * MS) t.diagnostic(`${name} is not checked: it hardly waits here`);
-    else assertNear(waitedIn(waits, name, reasons[name]), waited_ns, 0.05, name);
-    const sum = running_ns + runnable_ns + blocked_ns;
-    assertNear(sum, lifetime_ns, 0.02, `the life of ${name}`);
-    assert.ok(
-      Math.abs(runnable_ns - delay_ns) <= 0.01 * lifetime_ns,
-      `${name} was delayed for ${delay_ns} ns, not ${runnable_ns}`,
-    );
-  }
-
-  const whole = report(file);
   assert.deepEqual(
     whole.metrics.map((metric) => metric.name),
     ["wait-time", "wall-time", "cpu-time"],
   );
   assert.equal(total(whole, "wall-time"), waits.states.lifetime_ns);
   assert.equal(total(whole, "cpu-time"), waits.states.running_ns);
-  return whole;
+
+  const figures = printed.flatMap((own) => {
+    const { wait, busy, life, delay } = figuresOf(own, waits, whole.quality.waits.delays);
+    const hasWaited = own.waited_ns >= 2 * MS;
+
+    if (!hasWaited) t.diagnostic(`${own.name} is not checked: it hardly waits here`);
+    assert.ok(busy.isWithin(3), busy.text);
+    // Polling may find no stack for a few waits of a millisecond.
+    if (own.waited_ns >= 100 * MS) assert.ok(wait.isWithin(1), wait.text);
+    return hasWaited ? [wait, life, delay] : [life, delay];
+  });
+  return { whole, misses: figures.filter((each) => !each.isWithin(1)).map(({ text }) => text) };
 }
 
-/** A thread cannot time its own exit, nor a hypervisor's theft, and either may take milliseconds. */
-async function inOneOfThree(t, check) {
-  for (let left = 2; ; left--) {
-    try {
-      return await check();
-    } catch (error) {
-      if (!left) throw error;
-      t.diagnostic(`once more, as ${error.message}`);
-    }
+/** A thread cannot time its own exit, in which it may wait milliseconds for a CPU. */
+async function checkKnownWaits(t, makeOptions) {
+  for (let left = 3; ; left--) {
+    const { whole, misses } = await recordKnownWaits(t, makeOptions());
+    if (!misses.length) return whole;
+    assert.ok(left, misses.join("; "));
+    t.diagnostic(`once more, for ${misses.join("; ")}`);
   }
 }
 
 test("known waits and lifetimes are right", { skip: needsKernel }, async (t) => {
-  const whole = await inOneOfThree(t, () => checkKnownWaits(t));
+  const whole = await checkKnownWaits(t, () => ({}));
   assert.equal(whole.quality.waits.estimated_ns, 0);
   assert.doesNotMatch(whole.quality.warnings.join(), /perf_event_paranoid/);
 });
 
 test("they are for an ordinary user too", { skip: needsOrdinaryUser }, async (t) => {
-  const whole = await inOneOfThree(t, () => checkKnownWaits(t, asOrdinaryUser()));
+  const whole = await checkKnownWaits(t, asOrdinaryUser);
   assert.equal(whole.quality.waits.delays, "totals");
   if (paranoid === 2)
     assert.match(problem(whole, "wait-stacks-polled").remedy, /perf_event_paranoid=1/);

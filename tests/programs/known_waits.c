@@ -5,12 +5,13 @@
  */
 #define _GNU_SOURCE
 #include <fcntl.h>
+#include <linux/perf_event.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "burn.h"
@@ -30,7 +31,7 @@ struct waiter {
 	long long lifetime_ns;
 	long long cpu_ns;
 	long long delay_ns;
-	long switches;
+	long long last_delay_ns; /* since just before its last wait */
 };
 
 static pthread_mutex_t ledger_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -111,6 +112,25 @@ static long long read_delay_ns(void)
 	return strtoll(rest, NULL, 10);
 }
 
+/* Unlike the thread's CPU clock, a task clock also runs while a hypervisor takes the CPU. */
+static long long read_on_cpu_ns(void)
+{
+	static __thread int task_clock = -1;
+	static __thread long long before_ns;
+	struct perf_event_attr attributes = {.type = PERF_TYPE_SOFTWARE,
+					     .size = sizeof(attributes),
+					     .config = PERF_COUNT_SW_TASK_CLOCK,
+					     .exclude_kernel = 1};
+	long long counted_ns = 0;
+
+	if (task_clock < 0) {
+		task_clock = (int)syscall(SYS_perf_event_open, &attributes, 0, -1, -1, 0);
+		before_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
+	}
+	check(read(task_clock, &counted_ns, sizeof(counted_ns)) == sizeof(counted_ns));
+	return before_ns + counted_ns;
+}
+
 struct clocks {
 	long long wall_ns;
 	long long cpu_ns;
@@ -123,7 +143,7 @@ static struct clocks read_clocks(void)
 	for (;;) {
 		struct clocks now = {.delay_ns = read_delay_ns()};
 
-		now.cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
+		now.cpu_ns = read_on_cpu_ns();
 		now.wall_ns = read_clock(CLOCK_MONOTONIC);
 		if (read_delay_ns() == now.delay_ns)
 			return now;
@@ -131,10 +151,8 @@ static struct clocks read_clocks(void)
 }
 
 /* It stands still while the thread runs or is ready to. */
-static long long blocked_clock(void)
+static long long blocked_clock(struct clocks now)
 {
-	struct clocks now = read_clocks();
-
 	return now.wall_ns - now.cpu_ns - now.delay_ns;
 }
 
@@ -142,28 +160,27 @@ static void *run(void *argument)
 {
 	struct waiter *waiter = argument;
 	/* Since it was made, it has only run or waited for a CPU. */
-	long long began_ns = blocked_clock();
-	struct rusage usage;
+	long long began_ns = blocked_clock(read_clocks());
+	struct clocks before = {0};
 
 	waiter->tid = gettid();
 	for (int round = 0; round < rounds; round++) {
 		if (waiter->prepare)
 			waiter->prepare();
-
-		long long before_ns = blocked_clock();
-
+		before = read_clocks();
 		waiter->wait();
-		waiter->waited_ns += blocked_clock() - before_ns;
+		waiter->waited_ns += blocked_clock(read_clocks()) - blocked_clock(before);
 	}
 	/* A life so long that the moments of its exit, which it cannot time, hardly count. */
-	if (waiter->wait == in_fsync)
+	if (waiter->wait == in_fsync) {
+		before = read_clocks();
 		usleep(rounds * WAIT_MS * 1000);
-	getrusage(RUSAGE_THREAD, &usage);
-	waiter->switches = usage.ru_nvcsw + usage.ru_nivcsw;
+	}
 
 	struct clocks end = read_clocks();
 
 	waiter->delay_ns = end.delay_ns;
+	waiter->last_delay_ns = end.delay_ns - before.delay_ns;
 	waiter->cpu_ns = end.cpu_ns;
 	waiter->lifetime_ns = end.wall_ns - began_ns;
 	return NULL;
@@ -206,9 +223,9 @@ int main(int argc, char **argv)
 		pthread_join(waiter->thread, NULL);
 		printf("{\"name\": \"%s\", \"tid\": %d, \"waited_ns\": %lld, \"lifetime_ns\": "
 		       "%lld, "
-		       "\"cpu_ns\": %lld, \"delay_ns\": %lld, \"switches\": %ld}\n",
+		       "\"cpu_ns\": %lld, \"delay_ns\": %lld, \"last_delay_ns\": %lld}\n",
 		       waiter->name, waiter->tid, waiter->waited_ns, waiter->lifetime_ns,
-		       waiter->cpu_ns, waiter->delay_ns, waiter->switches);
+		       waiter->cpu_ns, waiter->delay_ns, waiter->last_delay_ns);
 	}
 	return 0;
 }
