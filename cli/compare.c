@@ -135,6 +135,19 @@ static struct error *compare_and_print(const struct usage *usage, const struct a
 	return enforce(json_object_get(comparison, "gate"), status);
 }
 
+static const char description[] =
+	"Says whether the second run is faster or slower than the first, and in which\n"
+	"functions. Record both with --repeat 5 to tell a change from noise.\n\n"
+	"Each is a file, or a run on a server: run:ID, its link, or\n"
+	"latest:SERIES,KEY=VALUE for the latest finished run of a series, with labels,\n"
+	"or both. If the server has no such baseline, it exits with 4.";
+
+static const char examples[] =
+	"  perfboard compare before.perfboard after.perfboard\n"
+	"  perfboard compare --fail-above 10 --markdown main.perfboard branch.perfboard\n"
+	"  perfboard compare --metric elapsed before.perfboard after.perfboard\n"
+	"  perfboard compare --fail-above 10 latest:nightly,branch=main new.perfboard";
+
 static struct error *run_compare(int argc, char **argv, int *status)
 {
 	struct compare_request request = {0};
@@ -187,21 +200,8 @@ static struct error *run_compare(int argc, char **argv, int *status)
 	};
 	const struct usage usage = {
 		.synopsis = "compare [OPTIONS] BASELINE CANDIDATE",
-		.description =
-			"Says whether the second run is faster or slower than the first, and in "
-			"which\n"
-			"functions. Record both with --repeat 5 to tell a change from noise.\n\n"
-			"Each is a file, or a run on a server: run:ID, its link, or\n"
-			"latest:SERIES,KEY=VALUE for the latest finished run of a series, with "
-			"labels,\n"
-			"or both. If the server has no such baseline, it exits with 4.",
-		.examples =
-			"  perfboard compare before.perfboard after.perfboard\n"
-			"  perfboard compare --fail-above 10 --markdown main.perfboard "
-			"branch.perfboard\n"
-			"  perfboard compare --metric elapsed before.perfboard after.perfboard\n"
-			"  perfboard compare --fail-above 10 latest:nightly,branch=main "
-			"new.perfboard",
+		.description = description,
+		.examples = examples,
 		.flags = flags,
 		.more_flags = arguments.remote.table,
 	};

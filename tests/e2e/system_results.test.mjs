@@ -19,7 +19,7 @@ test("record and report speak of the machine, and not of samples", () => {
   const { stdout, stderr } = perfboard(["report", "--search", `${process.pid} node`, real]);
   for (const part of [
     /^Kernel +Release +\d/m,
-    /^ +Clock source +\S+$/m,
+    /^ +CPUs online +\d+$/m,
     /^Network +Interface +State .*\n(.*\n)* +lo +/m,
     /Busy +[\d.]+%? .* vmstat us \+ sy/,
     /^Memory +Mean +Peak/m,
