@@ -6,6 +6,7 @@ import type { NextAnalysis } from "../api/triage";
 import type { Run, Summary, Task, User } from "../api/types";
 import { watchesMachine } from "./analyses";
 import { formatBytes, formatValue, joinFacts } from "./format";
+import { weighsWaits } from "./metrics";
 import { byStackingOrder, IDLE, RUNNING, reasonOf } from "./reasons";
 import { href } from "./route";
 import { type ChartUnit, findSeries, type Line, plainValues } from "./series";
@@ -231,7 +232,9 @@ export function mainCharts(
   const read = plannedChart(set, CPU_PLAN);
   const sampled = sampledCpuChart(summary);
   const buckets = read[0]?.lines[0]?.values.length ?? 0;
-  const isFiner = sampled[0]?.lines.length === 2 && buckets < FEWEST_BUCKETS;
+  // A wait run's samples also hold CPU time that was measured, but not when it was spent.
+  const isTimed = !weighsWaits(summary.metric.name);
+  const isFiner = isTimed && sampled[0]?.lines.length === 2 && buckets < FEWEST_BUCKETS;
   const waiting = states ? measuredWaitingChart(states) : waitingChart(set);
   return [...(isFiner || read.length === 0 ? sampled : read), ...waiting];
 }

@@ -9,6 +9,8 @@ const series = (name, subject, values, more) => ({
   ...{ name, subject, values, unit: "ns", kind: "amount", source: "measured", note: null },
   ...{ total: 1, peak: Math.max(...values), ...more },
 });
+const hotspots = { metric: { name: "cpu-time" } };
+const waiting = { metric: { name: "wait-time" } };
 const setOf = (...all) => ({ duration_ns: 2.4e9, bucket_ns: 1e9, series: all });
 
 test("a gap stays a gap, and the last bucket runs to the end", () => {
@@ -41,7 +43,7 @@ test("a line just above its axis is drawn at the top", () => {
 test("a wait run's chart has its measured waits, without idle threads", () => {
   const set = setOf(series("target.blocked-time", "unknown", [2e9, 0], { source: "estimated" }));
   const states = { lock: [3e9, 1e9], runnable: [1e9, 0], idle: [9e9, 9e9], running: [1e9, 0] };
-  const [chart] = mainCharts({}, set, { all: { states }, bucket_ns: 1e9, to_ns: 1.5e9 });
+  const [chart] = mainCharts(waiting, set, { all: { states }, bucket_ns: 1e9, to_ns: 1.5e9 });
   assert.ok(!chart.isEstimated);
   assert.deepEqual(
     chart.lines.map(({ label, values }) => [label, values]),
@@ -58,11 +60,18 @@ test("a stall shows as a waiting thread, and is not counted twice", () => {
     series("target.stalled-time", "disk", [1e9, 0]),
     series("target.stalled-time", "condition", [0, 1e9]),
   );
-  const lines = mainCharts({}, set)[0].lines.map(({ label, values }) => [label, values]);
+  const lines = mainCharts(hotspots, set)[0].lines.map(({ label, values }) => [label, values]);
   assert.deepEqual(lines, [
     ["Disk", [2, 0]],
     ["Condition", [0, 1]],
   ]);
+});
+
+test("a short run charts its samples, unless it is a wait run", () => {
+  const set = setOf(series("target.user-time", null, [1e9]));
+  const timeline = { user: [1, 3], kernel: [0, 0], bucket_ns: 1e9 };
+  const drawn = (summary) => mainCharts({ ...summary, timeline }, set)[0].lines[0].values;
+  assert.deepEqual([drawn(hotspots), drawn(waiting)], [[1, 3], [1]]);
 });
 
 test("a memory limit is drawn only if it is near", () => {

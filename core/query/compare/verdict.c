@@ -74,8 +74,9 @@ static char *cost_text(const struct trial *trial, enum side side)
 	const char *unit = measure_unit(trial->measure);
 	const char *work_unit = pairing_work_unit(trial->pairing);
 	AUTO_FREE char *amount = units_format(value_of(trial, side), unit);
-	AUTO_FREE char *cost = text_format(
-		"%s %s%s", amount, text_equals(unit, "count") ? "" : "of ", trial->measure->label);
+	bool is_bare = text_equals(unit, "count") || value_of(trial, side) == 0;
+	AUTO_FREE char *cost =
+		text_format("%s %s%s", amount, is_bare ? "" : "of ", trial->measure->label);
 
 	if (trial->model.divisor == PER_SECOND)
 		return text_format("%s per second", cost);

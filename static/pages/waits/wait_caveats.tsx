@@ -21,7 +21,8 @@ export function WaitCaveats({ view }: { view: ViewProps }): VNode | null {
     <details class="wait-caveats">
       <summary>
         <Icon name="warning" />
-        <span>{sentence(problems[0].message)}</span>
+        <span class="while-closed">{sentence(problems[0].message)}</span>
+        <span class="while-open">What the recording could not see</span>
         <span class="quality-toggle">
           {problems.length > 1 ? plural(problems.length - 1, "more warning") : "What to do"}
           <Icon name="down" />
