@@ -23,6 +23,18 @@ bool filter_takes_thread(const struct filter *filter, uint32_t member)
 		filter->execution == run->threads.items[member].execution);
 }
 
+double filter_count_waits(const struct filter *filter, const struct sample *wait)
+{
+	if (!filter_has_range(filter) || !wait_is_span(wait))
+		return wait->waits;
+	if (wait->waits == 0)
+		return wait->time_ns <= filter->from_ns;
+
+	int64_t within_ns = filter_overlap_ns(filter, wait->time_ns, wait->time_ns + wait->weight);
+
+	return fmax(1, rint(wait->waits * (double)within_ns / (double)wait->weight));
+}
+
 static struct thread_times times_of_row(const struct thread_time *row)
 {
 	return (struct thread_times){
@@ -61,10 +73,12 @@ static void add_wait(struct thread_times *times, const struct filter *filter,
 		times->blocked_ns += length_ns;
 		return;
 	}
+
+	double count = filter_count_waits(filter, wait);
+
 	times->runnable_ns += length_ns;
-	times->delays += wait->time_ns >= filter->from_ns ? wait->waits : 0;
-	times->longest_delay_ns =
-		fmax(times->longest_delay_ns, rint(length_ns / fmax(1, wait->waits)));
+	times->delays += count;
+	times->longest_delay_ns = fmax(times->longest_delay_ns, rint(length_ns / fmax(1, count)));
 }
 
 struct thread_times *thread_times_find(const struct filter *filter)

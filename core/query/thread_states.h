@@ -22,5 +22,11 @@ void thread_times_add(struct thread_times *sum, const struct thread_times *part)
  */
 struct thread_times *thread_times_find(const struct filter *filter);
 
+/*
+ * How many waits a sample adds to the filter's range. One that goes on from before it counts, or
+ * a mean could be longer than the range.
+ */
+double filter_count_waits(const struct filter *filter, const struct sample *wait);
+
 /* Whether the filter's execution and threads take this member. */
 bool filter_takes_thread(const struct filter *filter, uint32_t member);

@@ -60,9 +60,9 @@ static struct wait_sum weigh_wait(struct weighing *weighing, const struct sample
 		return sum;
 	amount_add(&weighing->total, (struct amount){value_ns, 1});
 	sum.total_ns = value_ns;
-	sum.waits = wait->time_ns >= weighing->filter.from_ns ? wait->waits : 0;
+	sum.waits = filter_count_waits(&weighing->filter, wait);
 	/* Waits that share a sample are taken to be of one length. */
-	sum.longest_ns = wait->waits ? value_ns / wait->waits : latest->length_ns + value_ns;
+	sum.longest_ns = sum.waits ? value_ns / sum.waits : latest->length_ns + value_ns;
 	/* Short waits can be recorded after the first part of a long one that followed them. */
 	if (!latest->sample || latest->sample->thread != wait->thread ||
 	    latest->sample->time_ns <= wait->time_ns)

@@ -6,7 +6,7 @@
 struct wait_sum {
 	double total_ns; /* without idle waits, unless the selection includes them */
 	double idle_ns;	 /* whether or not the total has them */
-	double waits;	 /* how many of the total's began */
+	double waits;	 /* how many the total has, in whole or in part */
 	double longest_ns;
 };
 

@@ -50,7 +50,7 @@ schemas:
     required: [total, waits, mean_ns, longest_ns]
     properties:
       total: {type: number}
-      waits: {type: number, description: How many began.}
+      waits: {type: number, description: "How many, in whole or in part."}
       mean_ns: {type: [number, "null"]}
       longest_ns: {type: number}
 
@@ -122,7 +122,7 @@ schemas:
     required: [waits, states, reasons, locks, lock_count, syscalls, syscall_count, sites,
       site_count, threads, thread_count]
     properties:
-      waits: {type: number, description: How many began.}
+      waits: {type: number, description: "How many, in whole or in part."}
       states: {anyOf: [{$ref: "#/schemas/ThreadTimes"}, {type: "null"}]}
       reasons: {type: array, items: {$ref: "#/schemas/WaitGroup"}}
       locks: {type: array, items: {$ref: "#/schemas/WaitGroup"}}

@@ -11,7 +11,7 @@ export interface Idle {
 
 export interface WaitFigures {
   total: number;
-  /** How many began. */
+  /** How many, in whole or in part. */
   waits: number;
   mean_ns: number | null;
   longest_ns: number | null;

@@ -68,9 +68,25 @@ static void threads_have_states_and_delays(void **state UNUSED)
 		    " {'thread': 'reader', 'idle_ns': 50000000, 'mean_delay_ns': null,"
 		    "  'reasons': {'lock': 27000000}}]");
 	assert_json(part, "",
-		    "{'total': 19000000, 'waits': 2, 'thread_count': 1, 'states': {'lifetime_ns':"
+		    "{'total': 19000000, 'waits': 3, 'thread_count': 1, 'states': {'lifetime_ns':"
 		    " 25000000, 'running_ns': 6000000, 'runnable_ns': 4000000, 'blocked_ns': "
 		    "15000000}}");
+}
+
+static void a_range_counts_the_waits_that_reach_into_it(void **state UNUSED)
+{
+	/* The reader's wait is two samples, which meet at 20 ms. */
+	static const char *const ranges[][2] = {
+		{"18ms", "22ms"}, {"20ms", "24ms"}, {"21ms", "25ms"}};
+	AUTO(profile) struct profile *profile = sample_run();
+
+	for (size_t i = 0; i < ARRAY_LENGTH(ranges); i++) {
+		AUTO_JSON json_t *waits = waits_of(
+			profile, (struct selection){.from = ranges[i][0], .to = ranges[i][1]});
+
+		assert_json(waits, "locks.0",
+			    "{'waits': 1, 'mean_ns': 4000000, 'longest_ns': 4000000}");
+	}
 }
 
 static void wall_time_adds_running_to_waiting(void **state UNUSED)
@@ -171,6 +187,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(locks_rank_with_their_call_sites),
 		cmocka_unit_test(threads_have_states_and_delays),
+		cmocka_unit_test(a_range_counts_the_waits_that_reach_into_it),
 		cmocka_unit_test(wall_time_adds_running_to_waiting),
 		cmocka_unit_test(wall_time_scales_samples_of_cycles),
 		cmocka_unit_test(labels_select),

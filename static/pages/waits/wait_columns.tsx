@@ -30,7 +30,7 @@ export function figureColumns<Row>(
     {
       key: "waits",
       label: "Waits",
-      hint: "How many began",
+      hint: "How many. A range of time counts each that reaches into it",
       class: "col-wait-figure numeric from-small",
       cell: cell(({ waits }) => formatCount(waits)),
     },
