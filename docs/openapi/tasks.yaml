@@ -242,7 +242,7 @@ schemas:
       admins any of `system`, `cpus` and `cgroup`. Null or blank text means the default.
     type: object
     properties:
-      analysis: {type: [string, "null"], enum: [hotspot, null]}
+      analysis: {type: [string, "null"], enum: [hotspot, wait, system, null]}
       command:
         anyOf: [{type: array, items: {type: string}}, {type: string}, {type: "null"}]
         description: The words, or the program's path.
