@@ -3,8 +3,6 @@
 #include "agent/waiting/stack_reading.h"
 #include "core/base/text.h"
 
-#define GIL_TITLE "GIL"
-
 struct name_rule {
 	const char *part; /* of a function's name */
 	struct futex_purpose purpose;

@@ -49,6 +49,15 @@ bool text_starts_with(const char *text, const char *prefix)
 	return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+bool text_starts_with_any(const char *text, const char *const *prefixes)
+{
+	for (; *prefixes; prefixes++) {
+		if (text[0] == (*prefixes)[0] && text_starts_with(text, *prefixes))
+			return true;
+	}
+	return false;
+}
+
 bool text_ends_with(const char *text, const char *suffix)
 {
 	size_t length = strlen(text);

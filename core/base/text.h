@@ -23,6 +23,9 @@ bool text_equals(const char *left, const char *right);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 
+/* `prefixes` ends with NULL, and none of them is empty. */
+bool text_starts_with_any(const char *text, const char *const *prefixes);
+
 /* The position of `text` among `count` names, or -1. */
 int text_index(const char *text, const char *const *names, size_t count);
 

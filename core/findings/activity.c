@@ -39,8 +39,8 @@ static const struct {
 	{LOCKING | CONTENDED,
 	 "lll_lock_wait*|sync.(*Mutex).lockSlow|internal/sync.(*Mutex).lockSlow|"
 	 "sync.runtime_SemacquireMutex|sync.runtime_SemacquireRWMutex*|"
-	 "parking_lot::raw_mutex::RawMutex::lock_slow|ObjectMonitor::EnterI|ObjectMonitor::"
-	 "TrySpin"},
+	 "parking_lot::raw_mutex::RawMutex::lock_slow|ObjectMonitor::EnterI|"
+	 "ObjectMonitor::TrySpin"},
 	{LOCKING | CONTENDED | RELEASING,
 	 "lll_lock_wake*|lll_unlock_wake*|sync.(*Mutex).unlockSlow|"
 	 "internal/sync.(*Mutex).unlockSlow|parking_lot::raw_mutex::RawMutex::unlock_slow"},
@@ -52,26 +52,31 @@ static const struct {
 		  "openat64|close|lseek|lseek64|stat|stat64|fstat|fstat64|lstat|lstat64|fstatat|"
 		  "fstatat64|statx|access|fcntl|fcntl64|ioctl|poll|ppoll|select|epoll_wait|"
 		  "epoll_pwait|epoll_ctl|getpid|getppid|gettid|getuid|geteuid|getgid|getrusage|"
-		  "fsync|fdatasync|getrandom|sched_yield|sigprocmask|pthread_sigmask|runtime/"
-		  "internal/syscall.Syscall6|"
-		  "internal/runtime/syscall.Syscall6"},
+		  "fsync|fdatasync|getrandom|sched_yield|sigprocmask|pthread_sigmask|"
+		  "runtime/internal/syscall.Syscall6|internal/runtime/syscall.Syscall6"},
 };
 
 /* glibc has a version of these for each kind of CPU, as in __memmove_avx_unaligned_erms. */
 static const char *const versioned_copies[] = {"__memcpy_", "__memmove_", "__mempcpy_", "__strcpy_",
-					       "__stpcpy_", "__strncpy_", "__strcat_"};
+					       "__stpcpy_", "__strncpy_", "__strcat_",	NULL};
 
-static const char *const allocator_modules[] = {"libjemalloc", "libtcmalloc", "libmimalloc",
-						"libtbbmalloc", "libsnmalloc"};
+static const char *const allocator_modules[] = {"libjemalloc",	"libtcmalloc", "libmimalloc",
+						"libtbbmalloc", "libsnmalloc", NULL};
 
 static const char *const fault_handlers[] = {
 	"asm_exc_page_fault", "exc_page_fault", "page_fault",	"async_page_fault",
 	"do_user_addr_fault", "do_page_fault",	"do_mem_abort", "handle_mm_fault"};
 
-static const char *const system_call_gates[] = {
-	"entry_SYSCALL_64",	"do_syscall_64",      "x64_sys_call", "syscall_enter_from_user",
-	"syscall_exit_to_user", "syscall_return_via", "el0_svc",      "do_el0_svc",
-	"invoke_syscall"};
+static const char *const system_call_gates[] = {"entry_SYSCALL_64",
+						"do_syscall_64",
+						"x64_sys_call",
+						"syscall_enter_from_user",
+						"syscall_exit_to_user",
+						"syscall_return_via",
+						"el0_svc",
+						"do_el0_svc",
+						"invoke_syscall",
+						NULL};
 
 void routine_index_init(struct routine_index *index)
 {
@@ -92,15 +97,6 @@ void routine_index_deinit(struct routine_index *index)
 {
 	for (size_t i = 0; i < ACTIVITY_INITIALS; i++)
 		vector_deinit(&index->by_initial[i]);
-}
-
-static bool starts_with_any(const char *text, const char *const *prefixes, size_t count)
-{
-	for (size_t i = 0; i < count; i++) {
-		if (text[0] == prefixes[i][0] && text_starts_with(text, prefixes[i]))
-			return true;
-	}
-	return false;
 }
 
 static const char *skip_prefix(const char *name, const char *prefix)
@@ -135,7 +131,7 @@ static unsigned rust_lock_activities(const char *name)
 
 unsigned routine_activities(const struct routine_index *index, const char *name)
 {
-	if (starts_with_any(name, versioned_copies, ARRAY_LENGTH(versioned_copies)))
+	if (text_starts_with_any(name, versioned_copies))
 		return COPYING;
 	if (text_starts_with(name + (name[0] == '<'), "std::sys"))
 		return rust_lock_activities(name);
@@ -156,7 +152,7 @@ static unsigned kernel_activities(const char *name)
 {
 	if (text_index(name, fault_handlers, ARRAY_LENGTH(fault_handlers)) >= 0)
 		return IN_KERNEL | FAULTING;
-	if (starts_with_any(name, system_call_gates, ARRAY_LENGTH(system_call_gates)))
+	if (text_starts_with_any(name, system_call_gates))
 		return IN_KERNEL | WRAPPER;
 	return IN_KERNEL;
 }
@@ -170,8 +166,7 @@ unsigned function_activities(const struct routine_index *index, const struct pro
 
 	if (module->kind == MODULE_KERNEL)
 		return kernel_activities(name);
-	if (starts_with_any(profile_string(profile, module->name), allocator_modules,
-			    ARRAY_LENGTH(allocator_modules)))
+	if (text_starts_with_any(profile_string(profile, module->name), allocator_modules))
 		return ALLOCATING;
 
 	unsigned activities = routine_activities(index, name);

@@ -138,6 +138,27 @@ static void explain_no_site(const struct survey *survey, struct finding *finding
 	}
 }
 
+/* All of a runtime's generated code is one function then, which is no place to look. */
+static bool leads_to_unnamed_code(const struct blame *blame, const struct profile *profile)
+{
+	const struct function *function = &profile->functions.items[blame->sites[0].place.function];
+
+	return (function->flags & FUNCTION_UNNAMED) &&
+	       function_module(profile, function)->kind == MODULE_JIT;
+}
+
+void blame_suggest(const struct blame *blame, const struct survey *survey, const char *why,
+		   struct finding *finding)
+{
+	if (blame->site_count == 0 || leads_to_unnamed_code(blame, survey->profile))
+		return;
+
+	AUTO_FREE char *place = place_text(survey->profile, blame->sites[0].place);
+
+	finding_add_evidence(finding, "The likely cause is %s, %s.", place, why);
+	finding_set_place(finding, survey->profile, blame->sites[0].place);
+}
+
 void blame_conclude(const struct blame *blame, const struct survey *survey, const char *claim,
 		    struct finding *finding)
 {
@@ -146,6 +167,12 @@ void blame_conclude(const struct blame *blame, const struct survey *survey, cons
 	if (blame->site_count == 0) {
 		finding->text = text_format("%s.", claim);
 		explain_no_site(survey, finding);
+		return;
+	}
+	if (leads_to_unnamed_code(blame, survey->profile)) {
+		finding->text = text_format("%s.", claim);
+		finding_add_evidence(finding, "It comes from generated code that has no names. "
+					      "Record with perf maps (--perf-maps) to see where.");
 		return;
 	}
 	for (size_t i = 0; i < blame->site_count; i++) {

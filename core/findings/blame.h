@@ -48,3 +48,8 @@ void finding_add_cost(struct finding *finding, const struct survey *survey, stru
 
 /* "parse (app.c:41)". The caller frees it. */
 char *place_text(const struct profile *profile, struct place place);
+
+/* For a blame that is only a hint: sets its first site as the place, and says `why` it is likely.
+ */
+void blame_suggest(const struct blame *blame, const struct survey *survey, const char *why,
+		   struct finding *finding);

@@ -23,7 +23,6 @@ void find_copy_heavy(const struct survey *survey, struct findings *findings)
 	finding_set_parameter(finding, "metric", CPU_TIME_METRIC);
 	finding->advice = text_copy(
 		"Copy less: pass a pointer, a reference or a slice, move or swap buffers, and "
-		"build "
-		"data where it is needed. If an array is shifted at each insertion or removal, use "
-		"a ring or a deque.");
+		"build data where it is needed. If an array is shifted at each insertion or "
+		"removal, use a ring or a deque.");
 }

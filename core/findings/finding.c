@@ -5,6 +5,7 @@
 #include "core/findings/rules.h"
 #include "core/findings/verdict.h"
 #include "core/query/describe.h"
+#include "core/query/units.h"
 
 void findings_deinit(struct findings *findings)
 {
@@ -39,6 +40,13 @@ void finding_add_evidence(struct finding *finding, const char *format, ...)
 	va_start(arguments, format);
 	text_list_adopt(&finding->evidence, text_vformat(format, arguments));
 	va_end(arguments);
+}
+
+char *finding_format_times(double count)
+{
+	AUTO_FREE char *number = units_format(round(count), "count");
+
+	return round(count) == 1 ? text_copy("once") : text_format("%s times", number);
 }
 
 void finding_set_parameter(struct finding *finding, const char *name, const char *value)

@@ -40,6 +40,9 @@ struct finding *finding_add(struct findings *findings, const char *kind, const c
 /* Adds a sentence of evidence. */
 void finding_add_evidence(struct finding *finding, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* "once", or "1.20 k times". The caller frees it. */
+char *finding_format_times(double count);
+
 /* Sets the place, and links to its line, or to its function if the line is not known. */
 void finding_set_place(struct finding *finding, const struct profile *profile, struct place place);
 

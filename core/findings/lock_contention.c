@@ -1,4 +1,5 @@
 #include "core/findings/rules.h"
+#include "core/findings/verdict.h"
 #include "core/findings/waiting.h"
 #include "core/query/units.h"
 
@@ -9,7 +10,8 @@
 #define LEAST_NS 50e6
 
 enum {
-	LEAST_SITE_SAMPLES = 2
+	LEAST_SITE_SAMPLES = 2,
+	CONCLUSIVE_SAMPLES = 10
 };
 
 static const struct activity_choice contended = {CONTENDED};
@@ -50,12 +52,14 @@ static void conclude_from_samples(const struct survey *survey, const char *claim
 {
 	struct blame blame = blame_samples(survey);
 
-	if (blame.site_count) {
+	if (blame.site_count && blame.total.samples >= CONCLUSIVE_SAMPLES) {
 		blame_conclude(&blame, survey, claim, finding);
-		finding_set_parameter(finding, "metric", CPU_TIME_METRIC);
 	} else {
 		finding->text = text_format("%s.", claim);
+		blame_suggest(&blame, survey, "going by the few samples in lock calls", finding);
 	}
+	if (finding->view)
+		finding_set_parameter(finding, "metric", CPU_TIME_METRIC);
 	if (!survey_has_waits(survey))
 		finding->next_analysis = "wait";
 }
@@ -75,16 +79,16 @@ static void conclude_from_waits(const struct survey *survey, const char *claim,
 	struct blame blame = blame_waits(survey, lock);
 	AUTO_FREE char *total = units_format(lock->sum.total_ns, "ns");
 	AUTO_FREE char *longest = units_format(lock->sum.longest_ns, "ns");
-	AUTO_FREE char *count = units_format(lock->sum.waits, "count");
+	AUTO_FREE char *count = finding_format_times(lock->sum.waits);
 	bool is_main =
 		lock->name && 2 * lock->sum.total_ns >= survey_blocked_ns(survey, REASON_LOCK);
 	AUTO_FREE char *named =
 		is_main ? text_format("%s (chiefly %s)", claim, lock->name) : text_copy(claim);
 
-	finding_add_evidence(
-		finding, "%zu thread%s waited %s times for %s: %s in all, and %s at most.",
-		lock->threads, lock->threads == 1 ? "" : "s", count,
-		lock->name ? lock->name : "locks that were not identified", total, longest);
+	finding_add_evidence(finding, "%zu thread%s waited %s for %s: %s in all, and %s at most.",
+			     lock->threads, lock->threads == 1 ? "" : "s", count,
+			     lock->name ? lock->name : "locks that were not identified", total,
+			     longest);
 	blame_conclude(&blame, survey, named, finding);
 	if (blame.site_count == 0)
 		finding->view = "waits";
@@ -110,6 +114,26 @@ static void add_evidence(const struct survey *survey, double blocked_ns, double 
 			finding, "Those calls take another %s in the kernel (estimated).", hidden);
 }
 
+static bool is_sure(const struct survey *survey, double blocked_ns, double busy_ns)
+{
+	double sure_ns = survey->verdict ? blocked_ns * survey->verdict->figures.sure_lock_part : 0;
+
+	return (sure_ns >= LEAST_NS ||
+		survey_cost(survey, contended).samples >= SURVEY_LEAST_SAMPLES) &&
+	       sure_ns + busy_ns >= SURE_PART * LEAST_SHARE * (survey->cpu_ns + sure_ns);
+}
+
+static const char *advice_for(const char *lock)
+{
+	if (text_equals(lock, GIL_TITLE))
+		return "Python runs one thread at a time. Compute in processes (multiprocessing), "
+		       "in "
+		       "a library that lets go of the GIL, or in a free-threaded build.";
+	return "Hold the lock for less time: do the work outside it, collect results in each "
+	       "thread "
+	       "and merge them once, or split it into a lock for each part of the data.";
+}
+
 void find_lock_contention(const struct survey *survey, struct findings *findings)
 {
 	if (!survey->cpu)
@@ -120,10 +144,9 @@ void find_lock_contention(const struct survey *survey, struct findings *findings
 	double busy_ns = survey_cost(survey, contended).value + hidden_ns;
 	double lost_ns = blocked_ns + busy_ns;
 	double share = lost_ns / survey_working_ns(survey);
-	bool is_sure = blocked_ns >= LEAST_NS ||
-		       survey_cost(survey, contended).samples >= SURVEY_LEAST_SAMPLES;
 
-	if (!is_sure || lost_ns < LEAST_NS || !(share >= LEAST_OVERALL_SHARE) ||
+	if (!is_sure(survey, blocked_ns, busy_ns) || lost_ns < LEAST_NS ||
+	    !(share >= LEAST_OVERALL_SHARE) ||
 	    lost_ns < LEAST_SHARE * (survey->cpu_ns + blocked_ns) ||
 	    lost_ns < LEAST_OVERALL_SHARE * survey_own_elapsed_ns(survey))
 		return;
@@ -141,8 +164,5 @@ void find_lock_contention(const struct survey *survey, struct findings *findings
 		conclude_from_waits(survey, claim, finding);
 	else
 		conclude_from_samples(survey, claim, finding);
-	finding->advice =
-		text_copy("Hold the lock for less: do the work outside it, collect results in each "
-			  "thread and "
-			  "merge them once, or split it into a lock for each part of the data.");
+	finding->advice = text_copy(advice_for(json_get_text(finding->details, "lock")));
 }

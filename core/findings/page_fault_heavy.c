@@ -1,5 +1,6 @@
 #include "core/findings/blame.h"
 #include "core/findings/rules.h"
+#include "core/query/executions.h"
 #include "core/query/units.h"
 
 #define LEAST_SHARE 0.25
@@ -14,6 +15,10 @@
 /* The timer often fires as a fault returns, so the line that faults gathers user samples. */
 #define LEADING_SHARE 0.5
 
+/* Every program pays once for the memory that it uses, which is worth a word only if it is long. */
+#define FIRST_TOUCH_BYTES_PER_FAULT 2048 /* half a page: some are read before they are written */
+#define LEAST_FIRST_TOUCH_NS 1e9
+
 enum {
 	LEADING_SAMPLES = 5
 };
@@ -22,6 +27,21 @@ static double count_faults(const struct survey *survey)
 {
 	return survey_sum(survey, "target.minor-faults", NULL) +
 	       survey_sum(survey, "target.major-faults", NULL);
+}
+
+/* Whether the faults are few enough to be those that filled a launched program's memory. */
+static bool is_start_up_cost(const struct survey *survey, double cost_ns)
+{
+	const struct profile *profile = survey->profile;
+	double peaks_bytes = 0;
+
+	VECTOR_EACH(counter, &profile->counters) {
+		if (text_equals(profile_string(profile, counter->name), "peak-resident-bytes"))
+			peaks_bytes += (double)counter->value;
+	}
+	return profile_target(profile) == TARGET_LAUNCH &&
+	       count_faults(survey) * FIRST_TOUCH_BYTES_PER_FAULT < peaks_bytes &&
+	       cost_ns < LEAST_FIRST_TOUCH_NS * (double)profile->executions.count;
 }
 
 static struct finding *add_finding(const struct survey *survey, struct findings *findings,
@@ -60,12 +80,10 @@ static void suggest_place(const struct survey *survey, struct finding *finding)
 	if (lead.samples < LEADING_SAMPLES || lead.value < LEADING_SHARE * blame.total.value)
 		return;
 
-	AUTO_FREE char *place = place_text(survey->profile, blame.sites[0].place);
 	AUTO_FREE char *share = units_format_share(lead.value / blame.total.value);
+	AUTO_FREE char *why = text_format("which has %s of the user time", share);
 
-	finding_add_evidence(finding, "The likely cause is %s, which has %s of the user time.",
-			     place, share);
-	finding_set_place(finding, survey->profile, blame.sites[0].place);
+	blame_suggest(&blame, survey, why, finding);
 }
 
 static void report_counted(const struct survey *survey, struct findings *findings)
@@ -76,7 +94,8 @@ static void report_counted(const struct survey *survey, struct findings *finding
 	double system_ns = survey->unexplained_kernel_ns;
 
 	if (system_ns < LEAST_UNEXPLAINED_NS || system_ns < LEAST_SYSTEM_SHARE * survey->cpu_ns ||
-	    system_ns > MOST_NS_PER_FAULT * faults || calls > faults / 4)
+	    system_ns > MOST_NS_PER_FAULT * faults || calls > faults / 4 ||
+	    !survey_matters(survey, system_ns) || is_start_up_cost(survey, system_ns))
 		return;
 
 	struct finding *finding = add_finding(survey, findings, system_ns);
@@ -98,7 +117,7 @@ void find_page_fault_heavy(const struct survey *survey, struct findings *finding
 {
 	struct amount cost = survey_cost(survey, (struct activity_choice){FAULTING});
 
-	if (survey_is_notable(survey, cost, LEAST_SHARE))
+	if (survey_is_notable(survey, cost, LEAST_SHARE) && !is_start_up_cost(survey, cost.value))
 		report_sampled(survey, findings, cost);
 	else if (survey->cpu)
 		report_counted(survey, findings);

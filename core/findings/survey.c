@@ -12,8 +12,9 @@ enum {
 	UNNAMED_BIT = ACTIVITY_SET_COUNT, /* beside a function's activities */
 };
 
-/* Less two standard errors, a share must still reach this part of its threshold. */
-#define SURE_PART 0.8
+/* A cost matters if it is this share of the elapsed time, or this long. */
+#define LEAST_ELAPSED_SHARE 0.05
+#define ALWAYS_MATTERS_NS 500e6
 
 static void weigh_cpu_time(struct survey *survey, const struct weighing *given)
 {
@@ -210,9 +211,23 @@ struct amount survey_cost(const struct survey *survey, struct activity_choice ch
 	return sum;
 }
 
+double survey_own_elapsed_ns(const struct survey *survey)
+{
+	double stalled_ns = survey->verdict ? survey->verdict->time.stalled_ns : 0;
+
+	return fmin(survey->cpu_ns + stalled_ns, survey->elapsed_ns);
+}
+
+bool survey_matters(const struct survey *survey, double cost_ns)
+{
+	return cost_ns >=
+	       fmin(ALWAYS_MATTERS_NS, LEAST_ELAPSED_SHARE * survey_own_elapsed_ns(survey));
+}
+
 bool survey_is_notable(const struct survey *survey, struct amount cost, double least_share)
 {
-	if (cost.samples < SURVEY_LEAST_SAMPLES || survey->cpu_ns <= 0)
+	if (cost.samples < SURVEY_LEAST_SAMPLES || survey->cpu_ns <= 0 ||
+	    !survey_matters(survey, cost.value))
 		return false;
 
 	double share = cost.value / survey->cpu_ns;

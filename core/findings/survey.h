@@ -60,7 +60,13 @@ static inline bool activity_choice_takes(struct activity_choice choice, unsigned
 /* Their sampled CPU time. */
 struct amount survey_cost(const struct survey *survey, struct activity_choice choice);
 
-/* Whether a cost is at least this share of the CPU time, with enough samples to be sure of it. */
+/* The elapsed time, as far as the program's CPU time and its stalls account for it. */
+double survey_own_elapsed_ns(const struct survey *survey);
+
+/* False for a little CPU time in a program that mostly waits, such as that of starting up. */
+bool survey_matters(const struct survey *survey, double cost_ns);
+
+/* Whether a cost matters, and is this share of the CPU time with enough samples to be sure. */
 bool survey_is_notable(const struct survey *survey, struct amount cost, double least_share);
 
 /* The sum of a series of amounts; 0 if the run lacks it. `subject` may be NULL. */

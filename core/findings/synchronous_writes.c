@@ -33,13 +33,7 @@ static void conclude(const struct survey *survey, const char *claim, struct find
 	if (survey_cost(survey, calls).samples >= LEAST_SITE_SAMPLES)
 		blame = blame_cpu_time(survey, calls);
 	finding->text = text_format("%s.", claim);
-	if (blame.site_count == 0)
-		return;
-
-	AUTO_FREE char *place = place_text(survey->profile, blame.sites[0].place);
-
-	finding_add_evidence(finding, "The likely cause is %s, the costliest system call.", place);
-	finding_set_place(finding, survey->profile, blame.sites[0].place);
+	blame_suggest(&blame, survey, "the costliest system call", finding);
 }
 
 void find_synchronous_writes(const struct survey *survey, struct findings *findings)
@@ -50,7 +44,7 @@ void find_synchronous_writes(const struct survey *survey, struct findings *findi
 	double blocked_ns = survey_blocked_ns(survey, REASON_DISK);
 	double share = blocked_ns / survey_working_ns(survey);
 
-	if (!survey->cpu || calls < LEAST_CALLS || bytes > MOST_BYTES_PER_CALL * calls ||
+	if (!survey->cpu || calls < LEAST_CALLS || round(bytes / calls) > MOST_BYTES_PER_CALL ||
 	    stored_bytes < LEAST_STORED_BYTES_PER_CALL * calls || !(share >= LEAST_SHARE) ||
 	    blocked_ns < survey_own_elapsed_ns(survey) * LEAST_SHARE / 2)
 		return;
@@ -59,7 +53,7 @@ void find_synchronous_writes(const struct survey *survey, struct findings *findi
 		finding_add(findings, "synchronous-writes", "Small synchronous writes", share);
 	AUTO_FREE char *percent = units_format_share(finding->share);
 	AUTO_FREE char *count = units_format(calls, "count");
-	AUTO_FREE char *size = units_format(ceil(bytes / calls), "bytes");
+	AUTO_FREE char *size = units_format(round(bytes / calls), "bytes");
 	AUTO_FREE char *stored = units_format(stored_bytes, "bytes");
 	AUTO_FREE char *blocked = units_format(blocked_ns, "ns");
 	AUTO_FREE char *claim = text_format(

@@ -5,6 +5,7 @@
 /* Reads and writes, which the kernel counts. */
 #define MOST_BYTES_PER_CALL 512
 #define LEAST_CALLS 5000
+#define LEAST_CALLS_SHARE 0.10
 #define LEAST_TRANSFER_SHARE 0.25
 /* Without the kernel's stacks, system time counts if such calls alone can account for it. */
 #define MOST_NS_PER_CALL 10000
@@ -28,19 +29,26 @@ struct traffic {
 	double bytes;
 };
 
-/* Reads or writes, whichever are more. */
-static struct traffic main_traffic(const struct survey *survey)
+static bool is_small(struct traffic traffic)
+{
+	return round(traffic.bytes / traffic.calls) <= MOST_BYTES_PER_CALL;
+}
+
+/* Reads, writes or both, as far as each is a fair part of the calls. */
+static struct traffic small_traffic(const struct survey *survey)
 {
 	struct traffic reads = {"reads", survey_sum(survey, "target.read-calls", NULL),
 				survey_sum(survey, "target.read-call-bytes", NULL)};
 	struct traffic writes = {"writes", survey_sum(survey, "target.write-calls", NULL),
 				 survey_sum(survey, "target.write-call-bytes", NULL)};
-	bool are_both_small =
-		reads.bytes + writes.bytes <= MOST_BYTES_PER_CALL * (reads.calls + writes.calls);
+	struct traffic both = {"reads and writes", reads.calls + writes.calls,
+			       reads.bytes + writes.bytes};
 
 	/* Where large transfers go the other way, the time is theirs. */
-	if (!are_both_small)
+	if (!is_small(both))
 		return (struct traffic){0};
+	if (fmin(reads.calls, writes.calls) >= LEAST_CALLS_SHARE * both.calls)
+		return both;
 	return reads.calls > writes.calls ? reads : writes;
 }
 
@@ -54,22 +62,29 @@ static struct finding *add_finding(const struct survey *survey, struct findings 
 	return finding;
 }
 
+static bool explains_system_time(const struct survey *survey, struct traffic traffic,
+				 struct amount user_cost)
+{
+	double system_ns = survey->unexplained_kernel_ns;
+	double cost_ns = user_cost.value + system_ns;
+
+	return system_ns >= LEAST_UNEXPLAINED_NS && system_ns <= MOST_NS_PER_CALL * traffic.calls &&
+	       cost_ns >= LEAST_TRANSFER_SHARE * survey->cpu_ns && survey_matters(survey, cost_ns);
+}
+
 static bool report_transfers(const struct survey *survey, struct findings *findings)
 {
-	struct traffic traffic = main_traffic(survey);
+	struct traffic traffic = small_traffic(survey);
 	double unexplained_ns = survey->unexplained_kernel_ns;
 	bool is_estimate = unexplained_ns > 0;
 	struct amount cost =
 		survey_cost(survey, is_estimate ? (struct activity_choice){TRANSFERRING, IN_KERNEL}
 						: transfers);
 
-	if (traffic.calls < LEAST_CALLS || traffic.bytes > MOST_BYTES_PER_CALL * traffic.calls)
+	if (traffic.calls < LEAST_CALLS || !is_small(traffic))
 		return false;
-	if (is_estimate
-		    ? unexplained_ns > MOST_NS_PER_CALL * traffic.calls ||
-			      unexplained_ns < LEAST_UNEXPLAINED_NS ||
-			      cost.value + unexplained_ns < LEAST_TRANSFER_SHARE * survey->cpu_ns
-		    : !survey_is_notable(survey, cost, LEAST_TRANSFER_SHARE))
+	if (is_estimate ? !explains_system_time(survey, traffic, cost)
+			: !survey_is_notable(survey, cost, LEAST_TRANSFER_SHARE))
 		return false;
 
 	struct blame blame = cost.samples >= LEAST_SITE_SAMPLES ? blame_cpu_time(survey, transfers)
@@ -117,7 +132,7 @@ static void report_crossings(const struct survey *survey, struct findings *findi
 	blame_conclude(&blame, survey, claim, finding);
 	finding->advice = text_copy(
 		"Call the kernel less often: keep answers that do not change, block instead of "
-		"polling, and send or receive in batches.");
+		"polling, and read, write, send or receive in larger pieces.");
 }
 
 void find_tiny_syscalls(const struct survey *survey, struct findings *findings)

@@ -106,7 +106,6 @@ static void read_target(const struct reader *reader, struct triage_figures *figu
 	figures->calls = best_sum_of(reader, "read-calls") + best_sum_of(reader, "write-calls");
 	figures->read_bytes = best_sum_of(reader, "read-bytes");
 	figures->write_bytes = best_sum_of(reader, "write-bytes");
-	figures->resident_bytes = peak_of(reader, "target.resident-bytes");
 	figures->swapped_bytes = peak_of(reader, "target.swapped-bytes");
 	figures->threads = peak_of(reader, "target.threads");
 	figures->cpus = peak_of(reader, "target.cpus");
@@ -132,7 +131,6 @@ static void read_machine(const struct reader *reader, struct triage_figures *fig
 		fmax(0, json_get_number(json_object_get(facts, "quality"), "recorder_cpu_ns"));
 	figures->machine.iowait_ns = sum_of(reader, "machine.iowait-time", NULL);
 	figures->machine.steal_ns = sum_of(reader, "machine.steal-time", NULL);
-	figures->machine.load = peak_of(reader, "machine.load") / 1000;
 	figures->machine.swap_in_bytes = sum_of(reader, "machine.swap-in-bytes", NULL);
 	figures->machine.memory_pressure_ns = sum_of(reader, "pressure.some", "memory");
 	figures->machine.io_pressure_ns = sum_of(reader, "pressure.some", "io");
@@ -196,6 +194,31 @@ static void read_phases(const struct reader *reader, const double *lengths_ns,
 	figures->states_source = SOURCE_ESTIMATED;
 }
 
+/*
+ * Looks at a busy program with many threads are so rare that one which meets a short wait for a
+ * lock can fill a reading with it. So this compares the run without its highest reading.
+ */
+static double sure_lock_part(const struct reader *reader, double covered_ns)
+{
+	uint32_t series =
+		series_find(reader->profile, "target.blocked-time", wait_reason_names[REASON_LOCK]);
+	struct series_reading highest = {0};
+
+	VECTOR_EACH(reading, &reader->profile->readings) {
+		if (reading->series == series && reading->value > highest.value)
+			highest = *reading;
+	}
+
+	double rest_ns = covered_ns - (double)highest.interval_ns;
+
+	if (highest.value == 0 || rest_ns < covered_ns / 2)
+		return 1;
+
+	double rest_part = 1 - (double)highest.value / reader->totals[series].sum;
+
+	return fmin(fmax(rest_part * covered_ns / rest_ns, 0), 1);
+}
+
 void triage_figures_gather(const struct profile *profile, struct triage_figures *figures)
 {
 	AUTO_FREE struct series_total *totals = series_totals(profile, NO_INDEX);
@@ -211,5 +234,6 @@ void triage_figures_gather(const struct profile *profile, struct triage_figures 
 	read_target(&reader, figures);
 	read_machine(&reader, figures);
 	read_phases(&reader, lengths_ns, figures);
+	figures->sure_lock_part = sure_lock_part(&reader, figures->covered_ns);
 	triage_figures_use_waits(profile, figures);
 }

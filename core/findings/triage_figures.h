@@ -6,6 +6,9 @@
 
 #define PHASE_LIMIT 16
 
+/* Less what chance may have added, a share must still reach this part of its threshold. */
+#define SURE_PART 0.8
+
 /* What the threads did in a part of the run. Executions overlay each other, start on start. */
 struct phase {
 	double wall_ns;
@@ -33,8 +36,7 @@ struct triage_figures {
 	double calls; /* to read and write */
 	double read_bytes;
 	double write_bytes;
-	double resident_bytes; /* this and the next three are the most that was seen */
-	double swapped_bytes;
+	double swapped_bytes; /* this and the next three are the most that was seen */
 	double threads;
 	double cpus;
 	double quota_cpus;
@@ -51,7 +53,6 @@ struct triage_figures {
 		double recorder_ns; /* Perfboard's own part of that, at most */
 		double iowait_ns;
 		double steal_ns;
-		double load;
 		double swap_in_bytes;
 		double memory_pressure_ns;
 		double io_pressure_ns;
@@ -62,7 +63,8 @@ struct triage_figures {
 	enum value_source queue_source;
 	struct phase phases[PHASE_LIMIT];
 	size_t phase_count;
-	double idle_ns; /* thread time */
+	double idle_ns;	       /* thread time */
+	double sure_lock_part; /* 0 to 1: how much of the time on locks is more than chance */
 };
 
 void triage_figures_gather(const struct profile *profile, struct triage_figures *figures);
@@ -77,4 +79,4 @@ void triage_figures_use_waits(const struct profile *profile, struct triage_figur
  * For how much of their time the threads that do the work are on a CPU: near 1 if any thread or
  * series of processes is busy, and low if all of them mostly wait. NAN without CPU samples.
  */
-double triage_worker_duty(const struct profile *profile);
+double triage_worker_duty(const struct profile *profile, const struct triage_figures *figures);

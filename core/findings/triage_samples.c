@@ -208,15 +208,33 @@ void triage_figures_use_waits(const struct profile *profile, struct triage_figur
 	add_steps(&sweep, profile->executions.count, figures);
 	figures->states_source = SOURCE_MEASURED;
 	figures->queue_source = SOURCE_MEASURED;
+	figures->sure_lock_part = 1;
 }
 
 struct worker {
 	double cpu_ns;
 	double first_ns;
 	double last_ns;
+	size_t samples;
 };
 
-double triage_worker_duty(const struct profile *profile)
+/* A few samples do not show how long a thread lived. Unless threads come and go, it was all along.
+ */
+static double worker_span_ns(const struct worker *worker, const struct profile *profile,
+			     const struct triage_figures *figures)
+{
+	enum {
+		TELLING_SAMPLES = 5
+	};
+	double executions = (double)profile->executions.count;
+	bool threads_stay = (double)profile->threads.count <= figures->threads * executions;
+
+	if (threads_stay && worker->samples < TELLING_SAMPLES)
+		return figures->elapsed_ns / executions;
+	return worker->last_ns - worker->first_ns;
+}
+
+double triage_worker_duty(const struct profile *profile, const struct triage_figures *figures)
 {
 	struct scale scale = scale_of_metric(profile, metric_find(profile, CPU_TIME_METRIC));
 	AUTO_FREE struct worker *workers = NEW_ARRAY(struct worker, profile->threads.count);
@@ -234,12 +252,13 @@ double triage_worker_duty(const struct profile *profile)
 		worker->first_ns = worker->cpu_ns > 0 ? fmin(worker->first_ns, time_ns) : time_ns;
 		worker->last_ns = fmax(worker->last_ns, time_ns);
 		worker->cpu_ns += scale_value(&scale, sample);
+		worker->samples++;
 	}
 	for (const struct worker *each = workers; each < workers + profile->threads.count; each++) {
 		if (each->cpu_ns <= 0)
 			continue;
-		weighted_ns +=
-			each->cpu_ns * fmin(1, each->cpu_ns / (each->last_ns - each->first_ns));
+		weighted_ns += each->cpu_ns *
+			       fmin(1, each->cpu_ns / worker_span_ns(each, profile, figures));
 		all_ns += each->cpu_ns;
 	}
 	return all_ns > 0 ? weighted_ns / all_ns : NAN;

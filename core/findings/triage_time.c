@@ -130,7 +130,7 @@ static void choose_rivals(const struct profile *profile, const struct triage_fig
 	rivals[REASON_DISK] = true;
 	rivals[REASON_MEMORY] = true;
 	if ((has_network || has_sleep) && figures->threads > 2 &&
-	    triage_worker_duty(profile) * ready_ns / cpu_ns < WAITING_DUTY) {
+	    triage_worker_duty(profile, figures) * ready_ns / cpu_ns < WAITING_DUTY) {
 		rivals[REASON_NETWORK] = has_network;
 		rivals[REASON_SLEEP] = has_sleep;
 	}

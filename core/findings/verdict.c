@@ -98,21 +98,22 @@ static bool is_all_in_io(const struct time_division *time, double own)
 	return io >= IO_SHARE * own && time_share(time, PART_USER, PART_USER) <= io / 3;
 }
 
-/* Shares are of the time that the program was not starved, so that a little noise changes nothing.
- */
+/* Shares are of the time in which it was not starved, so that a little noise changes nothing. */
 static enum verdict_kind judge_program(struct verdict *verdict)
 {
 	const struct time_division *time = &verdict->time;
 	size_t lock = PART_BLOCKED + REASON_LOCK;
 	double starved = time_share(time, PART_CROWDED, PART_STOLEN);
 	double blocked = time_share(time, PART_BLOCKED, PART_IDLE - 1);
+	double locked = time_share(time, lock, lock);
 	double own = 1 - starved;
 
 	if (starved >= fmax(STARVED_SHARE, blocked))
 		return blame(verdict, VERDICT_CPU_STARVED, PART_CROWDED, PART_STOLEN);
 	if (blocked >= WAITING_SHARE * own || is_all_in_io(time, own))
 		return blame(verdict, VERDICT_WAIT_BOUND, PART_BLOCKED, PART_IDLE - 1);
-	if (time_share(time, lock, lock) >= LOCK_SHARE * own)
+	if (locked >= LOCK_SHARE * own &&
+	    locked * verdict->figures.sure_lock_part >= SURE_PART * LOCK_SHARE * own)
 		return blame(verdict, VERDICT_WAIT_BOUND, lock, lock);
 	if (starved >= STARVED_SHARE)
 		return blame(verdict, VERDICT_CPU_STARVED, PART_CROWDED, PART_STOLEN);
@@ -143,14 +144,32 @@ static enum verdict_kind judge_cpus(struct verdict *verdict)
 	return VERDICT_IDLE;
 }
 
+static bool runs_goroutines(const struct profile *profile)
+{
+	VECTOR_EACH(function, &profile->functions) {
+		if (text_starts_with(profile_string(profile, function->name), "runtime.goexit"))
+			return true;
+	}
+	return false;
+}
+
 /* About one CPU is busy, yet no thread is. */
 static bool threads_take_turns(const struct triage_figures *figures, const struct profile *profile)
 {
 	double cpu_ns = figures->user_ns + figures->system_ns;
 
-	return figures->states_source == SOURCE_ESTIMATED && figures->cpus >= 2 &&
-	       figures->idle_ns >= figures->elapsed_ns && cpu_ns < 1.25 * figures->elapsed_ns &&
-	       triage_worker_duty(profile) * figures->elapsed_ns < 0.6 * cpu_ns;
+	return figures->cpus >= 2 && figures->idle_ns >= figures->elapsed_ns &&
+	       cpu_ns < 1.25 * figures->elapsed_ns &&
+	       triage_worker_duty(profile, figures) * figures->elapsed_ns < 0.6 * cpu_ns;
+}
+
+static enum turns find_turns(const struct triage_figures *figures, const struct profile *profile)
+{
+	if (!threads_take_turns(figures, profile))
+		return TURNS_NONE;
+	if (runs_goroutines(profile))
+		return TURNS_OF_GOROUTINES;
+	return figures->states_source == SOURCE_ESTIMATED ? TURNS_UNEXPLAINED : TURNS_NONE;
 }
 
 static enum verdict_kind judge(struct verdict *verdict, const struct profile *profile)
@@ -188,7 +207,7 @@ struct verdict *verdict_reach(const struct profile *profile)
 
 	triage_figures_gather(profile, &verdict->figures);
 	verdict->kind = judge(verdict, profile);
-	verdict->takes_turns = verdict->kind == VERDICT_CPU_BOUND &&
-			       threads_take_turns(&verdict->figures, profile);
+	if (verdict->kind == VERDICT_CPU_BOUND)
+		verdict->turns = find_turns(&verdict->figures, profile);
 	return verdict;
 }

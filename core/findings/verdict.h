@@ -26,15 +26,21 @@ enum memory_sign {
 	MEMORY_STALLING, /* the kernel says that it waits for memory */
 };
 
+/* Whether the threads of a CPU-bound program share about one CPU, as they do behind a lock. */
+enum turns {
+	TURNS_NONE,
+	TURNS_UNEXPLAINED,   /* a wait analysis can tell why */
+	TURNS_OF_GOROUTINES, /* it cannot, as one that waits blocks no thread */
+};
+
 struct verdict {
 	struct triage_figures figures;
 	struct time_division time; /* all zeros where there is no data */
 	enum verdict_kind kind;
 	size_t cause; /* the largest part of a wait-bound or starved run */
 	enum memory_sign memory;
-	bool takes_turns; /* its threads do, so a runtime's own lock may hide among the idle waits
-			   */
-	double share;	  /* that the sentence speaks of, or NAN */
+	enum turns turns;
+	double share; /* that the sentence speaks of, or NAN */
 };
 
 /* Returns NULL for a run that has no target to judge. The caller frees it. */

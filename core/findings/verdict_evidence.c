@@ -47,14 +47,16 @@ static bool is_notable(const struct witness *witness, size_t part)
 static void tell_cpu_use(struct witness *witness)
 {
 	const struct triage_figures *figures = witness->figures;
-	double cpu_ns = figures->user_ns + figures->system_ns;
+	double busy_cpus = (figures->user_ns + figures->system_ns) / figures->elapsed_ns;
+	/* The time of CPUs comes in ticks, of which a run can catch one too many. */
+	double most_cpus = figures->is_of_cpus ? figures->cpus : INFINITY;
 	const char *allowed =
 		figures->cpus >= 1 ? kept(witness, text_format(" of %.0f", figures->cpus)) : "";
 
 	finding_add_evidence(
 		witness->finding, "%s user and %s kernel time in %s: %.2f%s CPU%s busy.",
 		as_time(witness, figures->user_ns), as_time(witness, figures->system_ns),
-		as_time(witness, figures->elapsed_ns), cpu_ns / figures->elapsed_ns, allowed,
+		as_time(witness, figures->elapsed_ns), fmin(busy_cpus, most_cpus), allowed,
 		figures->cpus == 1 ? "" : "s");
 }
 
@@ -140,9 +142,9 @@ static void tell_memory(struct witness *witness)
 
 	if (figures->limit_hits > 0 && figures->memory_limit_bytes > 0)
 		finding_add_evidence(witness->finding,
-				     "Its cgroup may use %s, and hit that limit %s times.",
+				     "Its cgroup may use %s, and hit that limit %s.",
 				     as_bytes(witness, figures->memory_limit_bytes),
-				     as_count(witness, figures->limit_hits));
+				     kept(witness, finding_format_times(figures->limit_hits)));
 	if (figures->refaults > 0 && figures->major_faults >= 0)
 		finding_add_evidence(witness->finding,
 				     "%s evicted pages were needed again, with %s major faults.",
@@ -192,10 +194,14 @@ void verdict_add_evidence(const struct verdict *verdict, struct finding *finding
 		tell_waits(&witness);
 		tell_starving(&witness);
 	}
-	if (verdict->takes_turns)
+	if (verdict->turns == TURNS_UNEXPLAINED)
 		finding_add_evidence(finding,
 				     "Its threads take turns on one CPU. A runtime's own lock, as "
-				     "in Java, Go or Python, looks like idling here.");
+				     "in Java or Python, looks like idling here.");
+	else if (verdict->turns == TURNS_OF_GOROUTINES)
+		finding_add_evidence(
+			finding, "Its threads take turns on one CPU. A goroutine that waits for "
+				 "a mutex blocks no thread: only Go's mutex profile shows it.");
 	else if (verdict->kind == VERDICT_CPU_BOUND)
 		tell_harmless_waits(&witness);
 	if (verdict->figures.oom_kills > 0 && verdict->memory != MEMORY_KILLED)

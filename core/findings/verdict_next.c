@@ -48,7 +48,7 @@ void verdict_point_onward(const struct verdict *verdict, const struct profile *p
 		point_to_code(verdict, profile, finding);
 		if (has_waits)
 			finding->next_analysis = "hotspot";
-		if (verdict->takes_turns)
+		if (verdict->turns == TURNS_UNEXPLAINED)
 			finding->next_analysis = "wait";
 		break;
 	case VERDICT_WAIT_BOUND:

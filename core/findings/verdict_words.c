@@ -23,7 +23,7 @@ static const struct part_words {
 	[PART_BLOCKED + REASON_CPU] = {NULL, "Waiting for a CPU", "for a CPU"},
 	[PART_BLOCKED + REASON_LOCK] = {NULL, "Locks", "for locks",
 					"Hold the busiest lock for less time, or give each thread "
-					"data of its own."},
+					"or process data of its own."},
 	[PART_BLOCKED + REASON_DISK] = {NULL, "Disk", "for the disk",
 					"Read and write in larger pieces, and sync less often."},
 	[PART_BLOCKED + REASON_NETWORK] = {NULL, "Network", "for the network",
@@ -41,8 +41,8 @@ static const struct part_words {
 					 "that one."},
 	[PART_BLOCKED + REASON_CONDITION] =
 		{NULL, "Conditions", "for timers or conditions",
-		 "Its threads all wait on conditions, which is also how Java and some others "
-		 "sleep. Look for sleeps and timeouts, or record a service under load."},
+		 "Its threads all wait on conditions, for work or for a timeout. Look for sleeps "
+		 "and timeouts, or record a service under load."},
 	[PART_BLOCKED + REASON_MEMORY] = {NULL, "Memory", "for memory"},
 	[PART_BLOCKED + REASON_OTHER] = {NULL, "Other waits", "for a signal, an event or a device"},
 	[PART_BLOCKED + REASON_UNKNOWN] = {"blocked", "Blocked, reason not seen",
@@ -83,13 +83,20 @@ static void explain_waiting(const struct verdict *verdict, const char *share,
 	const struct part_words *cause = &part_words[verdict->cause];
 	double cause_share = time_share(&verdict->time, verdict->cause, verdict->cause);
 	AUTO_FREE char *title = text_format("Waiting %s", cause->phrase);
+	double kernel_share = time_share(&verdict->time, PART_KERNEL, PART_KERNEL);
 	AUTO_FREE char *part = units_format_share(cause_share);
+	AUTO_FREE char *kernel = units_format_share(kernel_share);
 
 	if (verdict->figures.is_of_cpus)
 		say(finding, title,
 		    text_format(
 			    "the CPUs stood idle with storage requests open for %s of their time",
 			    share),
+		    cause->advice);
+	else if (kernel_share > cause_share)
+		say(finding, title,
+		    text_format("that takes %s of the %s's time, and the kernel %s", part,
+				subject_of(verdict), kernel),
 		    cause->advice);
 	else if (verdict->share - cause_share < 0.05)
 		say(finding, title,
@@ -172,8 +179,7 @@ void verdict_explain(const struct verdict *verdict, struct finding *finding)
 		say(finding, "Kernel-heavy",
 		    text_format("%s of the CPU time is in the kernel", share),
 		    "Make fewer system calls, page faults and processes: work in larger pieces, "
-		    "and "
-		    "use memory again.");
+		    "and keep memory instead of freeing and allocating it again.");
 		break;
 	case VERDICT_WAIT_BOUND:
 		explain_waiting(verdict, share, finding);

@@ -5,11 +5,7 @@
 
 double survey_blocked_ns(const struct survey *survey, enum wait_reason reason)
 {
-	double sum = 0;
-
-	for (size_t i = 0; survey->verdict && i < survey->verdict->figures.phase_count; i++)
-		sum += fmax(survey->verdict->figures.phases[i].blocked_ns[reason], 0);
-	return sum;
+	return survey->verdict ? time_blocked_ns(&survey->verdict->figures, reason) : 0;
 }
 
 double survey_working_ns(const struct survey *survey)
@@ -19,17 +15,6 @@ double survey_working_ns(const struct survey *survey)
 	for (enum wait_reason reason = 0; reason < REASON_COUNT; reason++)
 		sum += survey_blocked_ns(survey, reason);
 	return sum;
-}
-
-double survey_own_elapsed_ns(const struct survey *survey)
-{
-	double sum = survey->cpu_ns;
-
-	for (size_t i = 0; survey->verdict && i < survey->verdict->figures.phase_count; i++) {
-		for (size_t reason = 0; reason < REASON_COUNT; reason++)
-			sum += fmax(survey->verdict->figures.phases[i].stalled_ns[reason], 0);
-	}
-	return fmin(sum, survey->elapsed_ns);
 }
 
 bool survey_has_waits(const struct survey *survey)

@@ -10,9 +10,6 @@ double survey_blocked_ns(const struct survey *survey, enum wait_reason reason);
 /* Thread time on a CPU or blocked for any reason, without idle threads. */
 double survey_working_ns(const struct survey *survey);
 
-/* The elapsed time, without what the program lost for want of a CPU. */
-double survey_own_elapsed_ns(const struct survey *survey);
-
 bool survey_has_waits(const struct survey *survey);
 
 /* Those of the whole run. Needs deinit. */

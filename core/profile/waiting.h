@@ -7,6 +7,9 @@
 #define WAIT_TIME_METRIC "wait-time"
 #define WALL_TIME_METRIC "wall-time"
 
+/* What Python's global lock is called in the label of a lock. */
+#define GIL_TITLE "GIL"
+
 /* Labels of a sample of waiting. Each has a reason, and the others where they are known. */
 #define REASON_LABEL "reason"
 #define SYSCALL_LABEL "syscall"

@@ -4,22 +4,13 @@
 
 #include "core/query/weighing.h"
 
-static bool starts_with_any(const char *text, const char *const *prefixes)
-{
-	for (; *prefixes; prefixes++) {
-		if (text[0] == (*prefixes)[0] && text_starts_with(text, *prefixes))
-			return true;
-	}
-	return false;
-}
-
 bool source_is_toolchain(const char *path)
 {
 	static const char *const folders[] = {"/usr/include/", "/usr/lib/",	 "/usr/lib64/",
 					      "/rustc/",       "/rust/deps/",	 "/usr/src/rustc-",
 					      "/usr/share/go", "/usr/local/go/", NULL};
 
-	return starts_with_any(path, folders) || strstr(path, "/include/c++/") ||
+	return text_starts_with_any(path, folders) || strstr(path, "/include/c++/") ||
 	       strstr(path, "/lib/rustlib/") || strstr(path, "/golang.org/toolchain@");
 }
 
@@ -28,7 +19,7 @@ bool module_is_c_library(const struct profile *profile, const struct module *mod
 	static const char *const names[] = {"libc.so",	"libc-2.",    "libc.musl", "ld-musl-",
 					    "ld-linux", "libpthread", NULL};
 
-	return starts_with_any(profile_string(profile, module->name), names);
+	return text_starts_with_any(profile_string(profile, module->name), names);
 }
 
 static bool is_runtime_module(const struct profile *profile, const struct module *module)
@@ -38,7 +29,7 @@ static bool is_runtime_module(const struct profile *profile, const struct module
 
 	return module->kind == MODULE_KERNEL || module->kind == MODULE_VDSO ||
 	       module_is_c_library(profile, module) ||
-	       starts_with_any(profile_string(profile, module->name), names);
+	       text_starts_with_any(profile_string(profile, module->name), names);
 }
 
 static bool is_runtime_name(const char *name)
@@ -49,7 +40,7 @@ static bool is_runtime_name(const char *name)
 					       "syscall.",  "internal/",   "java.",	 "jdk.",
 					       "sun.",	    "[plt]",	   NULL};
 
-	return starts_with_any(name, prefixes) || text_ends_with(name, "@plt");
+	return text_starts_with_any(name, prefixes) || text_ends_with(name, "@plt");
 }
 
 /* The source of a package that a build has fetched. */

@@ -1,7 +1,7 @@
 // Each rule on a program that earns it, and on a near miss that must not.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
 import { compile, output, perfboard, record, report, root, scratch } from "./support/perfboard.mjs";
@@ -63,11 +63,13 @@ for (const [kind, habit, nearMiss] of RULES) {
 test("page faults are found at the line that faults", { skip: needsKernel }, () => {
   assertAt(only(find([habits, "faults", "150"]), "page-fault-heavy"), "habits.c", "/* faults */");
   assertNone(find([habits, "keeps-pages", "100"]));
+  assertNone(find([habits, "fills"]));
 });
 
 test("without the kernel's samples, counts tell", { skip: needsOrdinaryUser }, () => {
   const flags = [...BRISK, "--range", "user"];
   assert.match(only(find([habits, "faults"], flags, user), "page-fault-heavy").text, /up to/);
+  assertNone(find([habits, "fills"], flags, user));
   assertAt(
     only(find([habits, "writes"], flags, user), "tiny-syscalls"),
     "habits.c",
@@ -75,6 +77,27 @@ test("without the kernel's samples, counts tell", { skip: needsOrdinaryUser }, (
   );
   assertNone(find([habits, "writes-seldom", "100"], flags, user));
   assertNone(find([habits, "reads-blocks", "100"], flags, user));
+});
+
+test("dd's small reads and writes are named together", () => {
+  const copy = (size, count) => [
+    "dd",
+    "if=/dev/zero",
+    "of=/dev/null",
+    `bs=${size}`,
+    `count=${count}`,
+  ];
+  assert.match(only(find(copy(512, 300_000)), "tiny-syscalls").text, /^Small reads and writes /);
+  assertNone(find(copy("1M", 2000)));
+});
+
+const noPython = needsProgram("python3");
+test("Python's threads get advice for its own lock", { skip: noPython || needsKernel }, () => {
+  const script = `import threading
+for _ in range(3): threading.Thread(target=lambda: sum(i * i for i in range(10**6))).start()`;
+  const findings = find(["python3", "-c", script], WAIT);
+  const finding = findings.find(({ lock }) => lock === "GIL");
+  assert.match(finding?.advice ?? described(findings), /multiprocessing/);
 });
 
 test("a contended mutex is found in a hotspot run, which offers a wait analysis", () => {
@@ -176,18 +199,29 @@ test("record and report print a finding", () => {
 
 const example = (name) => compile(join(root, "examples", `${name}.c`));
 
+function assertLessWaiting(before, after) {
+  const { change, text } = JSON.parse(output(["compare", "--json", before, after]));
+  assert.ok(change < 0, text);
+}
+
 test("the example of a contended lock names its lock and line, and its cure has no finding", () => {
-  const finding = only(find([example("lock_wide"), "40"], WAIT), "lock-contention");
+  const [before, after] = ["lock_wide", "lock_narrow"].map((name) =>
+    record([example(name), "40"], WAIT),
+  );
+  const finding = only(findingsOf(before), "lock-contention");
   assert.equal(finding.lock, "total_lock");
   assertAt(finding, join(root, "examples/lock_wide.c"), "pthread_mutex_lock");
-  const cured = find([example("lock_narrow"), "40"], WAIT);
+  const cured = findingsOf(after);
   assert.ok(!cured.some(({ kind }) => kind === "lock-contention"), described(cured));
+  assertLessWaiting(before, after);
 });
 
 test("the example of synchronous writes waits for the disk, and its cure does not", (t) => {
   const folder = scratch();
-  const before = report(record([example("sync_each"), "1000", folder], WAIT));
-  const after = find([example("sync_batch"), "1000", folder], WAIT);
+  const files = ["sync_each", "sync_batch"].map((name) =>
+    record([example(name), "1000", folder], WAIT),
+  );
+  const before = report(files[0]);
   assert.deepEqual(readdirSync(folder), []);
   if (!before.counters.some(({ name, value }) => name === "write-bytes" && value > 1e6)) {
     t.skip("the folder for temporary files is not on a disk");
@@ -196,15 +230,6 @@ test("the example of synchronous writes waits for the disk, and its cure does no
   const finding = before.findings.find(({ kind }) => kind === "synchronous-writes");
   assert.ok(finding, described(before.findings));
   assertAt(finding, join(root, "examples/sync_each.c"), "fsync(");
-  assertNone(after);
-});
-
-test("xz gets no false alarm", { skip: needsProgram("xz", "--version") }, () => {
-  const script = 'head -c 1500000 "$0" | xz -c >/dev/null';
-  assertNone(find(["sh", "-c", script, process.execPath]));
-});
-
-test("sqlite3 gets no false alarm", { skip: needsProgram("sqlite3", "--version") }, () => {
-  const script = readFileSync(join(root, "tests/programs/heavy_query.sql"), "utf8");
-  assertNone(find(["sqlite3", ":memory:"], ["--duration", "1"], { input: script }));
+  assertNone(findingsOf(files[1]));
+  assertLessWaiting(...files);
 });

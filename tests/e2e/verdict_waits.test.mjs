@@ -1,6 +1,7 @@
 // Verdicts on programs that wait, or that a cgroup holds back; and how they are printed.
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
@@ -28,6 +29,8 @@ for (const analysis of ["hotspot", "wait"]) {
     sleep: "sleep",
     network: "network",
     contend: "lock",
+    pipe: "pipe",
+    condition: "condition",
   })) {
     test(`${analysis}: ${way} is waiting, for the reason ${reason}`, (t) =>
       expectWaiting(t, () => judge(troubles(way), flags), reason));
@@ -62,6 +65,15 @@ test("and an attached one, whose next command attaches again", (t) => {
   const result = report(file);
   assertVerdict(result, "wait-bound", "sleep");
   assert.ok(result.triage.next.command.endsWith(`wait --pid ${sleeper.pid} --duration 0.3`));
+});
+
+test("a shell whose child began before the attach is waiting for that child", async (t) => {
+  const shell = spawn("sh", ["-c", "(echo; exec sleep 60); :"], { detached: true });
+  t.after(() => process.kill(-shell.pid));
+  await once(shell.stdout, "data");
+  const file = join(scratch(), "run.perfboard");
+  output(["record", "-o", file, "--pid", String(shell.pid), "--duration", "0.3"]);
+  assertVerdict(report(file), "wait-bound", "child");
 });
 
 test("a CPU quota starves a program that computes, but not one that sleeps", (t) => {

@@ -98,6 +98,12 @@ static NOINLINE void touch(long gives_back)
 	}
 }
 
+static void fill(long regions)
+{
+	for (long i = 0; i < regions; i++)
+		memset(map_region(), 1, REGION);
+}
+
 static NOINLINE void read_zeros(long bytes)
 {
 	int fd = open("/dev/zero", O_RDONLY);
@@ -244,6 +250,7 @@ static const struct {
 	{"spins", spin, 1},	    {"spins-alone", spin, 0},
 	{"uneven", divide, 0},	    {"even", divide, 1},
 	{"differs", differ, 0},	    {"takes-turns", take_turns, 0},
+	{"fills", fill, 30},
 };
 
 int main(int argc, char **argv)

@@ -5,6 +5,7 @@
 #define _GNU_SOURCE
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -179,6 +180,36 @@ static void *await_child(void *unused)
 	return unused;
 }
 
+static void leave(int signal_number)
+{
+	(void)signal_number;
+	_exit(0);
+}
+
+/* For a wait that nothing else would end, of under a second. */
+static void end_at_deadline(void)
+{
+	signal(SIGALRM, leave);
+	ualarm((useconds_t)((deadline_ms - now_ms()) * 1000), 0);
+}
+
+static void *await_pipe(void *unused)
+{
+	int ends[2];
+	char byte;
+
+	need(pipe(ends) == 0, "pipe");
+	end_at_deadline();
+	need(read(ends[0], &byte, 1) == 0, "read");
+	return unused;
+}
+
+static void *await_condition(void *unused)
+{
+	end_at_deadline();
+	return await_work(unused);
+}
+
 static void *alternate(void *unused)
 {
 	while (goes_on()) {
@@ -251,6 +282,8 @@ int main(int argc, char **argv)
 		{"sleep", nap},
 		{"sync", sync_writes},
 		{"network", ask_network},
+		{"pipe", await_pipe},
+		{"condition", await_condition},
 		{"contend", contend},
 		{"buffered", write_and_compute},
 		{"own-lock", lock_alone},

@@ -77,6 +77,23 @@ static void inlined_copies_of_a_line_are_one_site(void **state UNUSED)
 	assert_json_contains(findings, "0.evidence.1", "60% of it comes from add (app.c:5), 40%");
 }
 
+static void generated_code_without_names_is_no_place(void **state UNUSED)
+{
+	AUTO(profile) struct profile *profile = sketch_create();
+
+	sketch_add(profile, "[java]|-|0|[jit] > memcpy" IN_LIBC, 100);
+
+	struct function *code = &profile->functions.items[sketch_function(profile, "[java]")];
+
+	code->flags |= FUNCTION_UNNAMED;
+	profile->modules.items[code->module].kind = MODULE_JIT;
+
+	AUTO_JSON json_t *findings = findings_of(profile);
+
+	assert_json(findings, "0", "{'kind': 'copy-heavy', 'function': null}");
+	assert_json_contains(findings, "0.evidence.1", "--perf-maps");
+}
+
 static size_t count_for(unsigned copying, unsigned other, int64_t unsampled_ms)
 {
 	AUTO(profile) struct profile *profile = sketch_create();
@@ -151,6 +168,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(routines_are_known_by_their_names),
 		cmocka_unit_test(inlined_copies_of_a_line_are_one_site),
+		cmocka_unit_test(generated_code_without_names_is_no_place),
 		cmocka_unit_test(a_share_must_be_large_and_sure),
 		cmocka_unit_test(findings_come_by_falling_share),
 		cmocka_unit_test(rules_survive_any_values),

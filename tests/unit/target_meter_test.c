@@ -102,6 +102,27 @@ static void stolen_time_is_not_blocked_time(void **state UNUSED)
 	assert_memory_equal(&times, &(struct interval_times){0}, sizeof(times));
 }
 
+/* For a process that used 100 ms of CPU time, and ended before its books were read. */
+static int64_t sampled_queue_ms(int looks, int64_t apart_ms)
+{
+	struct target_watch watch = {.total.of[USAGE_CPU] = 100 * NS_PER_MS};
+	struct evidence evidence = {.watch = &watch, .has_schedstat = true};
+	struct qualified amounts[AMOUNT_COUNT];
+
+	for (int i = 0; i < looks; i++) {
+		time_tally_count_ready(&evidence.tally);
+		time_tally_end_look(&evidence.tally, apart_ms * NS_PER_MS);
+	}
+	appraise_amounts(&evidence, amounts);
+	return amounts[AMOUNT_QUEUED].value / NS_PER_MS;
+}
+
+static void one_late_look_is_no_wait_for_a_cpu(void **state UNUSED)
+{
+	assert_int_equal(sampled_queue_ms(2, 90), 0);
+	assert_int_equal(sampled_queue_ms(90, 2), 78);
+}
+
 static void a_kernel_without_the_files_gives_no_silent_zero(void **state UNUSED)
 {
 	const struct target_watch watch = {.total.of[USAGE_CPU] = NS_PER_S};
@@ -151,6 +172,7 @@ int main(void)
 		cmocka_unit_test(a_stall_goes_to_the_most_telling_wait),
 		cmocka_unit_test(the_books_correct_what_looks_happened_to_meet),
 		cmocka_unit_test(stolen_time_is_not_blocked_time),
+		cmocka_unit_test(one_late_look_is_no_wait_for_a_cpu),
 		cmocka_unit_test(a_kernel_without_the_files_gives_no_silent_zero),
 		cmocka_unit_test(looks_keep_their_budget_and_meet_every_phase),
 	};

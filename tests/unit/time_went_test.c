@@ -1,5 +1,4 @@
-/* Where the time went, and the verdict's thresholds, on runs of one second that are made by hand.
- */
+/* Where the time went, and the verdict's thresholds, on hand-made runs of one second. */
 #include <math.h>
 #include <signal.h>
 #include <string.h>
@@ -234,6 +233,70 @@ static void workers_that_all_mostly_wait_are_held_up_by_it(void **state UNUSED)
 	assert_triage(ten_workers("target.idle-time", "condition"),
 		      "{'kind': 'cpu-bound', 'next': {'analysis': 'wait'}}");
 	assert_triage(beside_one_busy_thread("target.idle-time", "condition"), "{'next': null}");
+
+	struct profile *go = ten_workers("target.idle-time", "condition");
+
+	go->functions.items[sketch_function(go, "main")].name =
+		profile_intern(go, "runtime.goexit");
+	assert_triage(go, "{'kind': 'cpu-bound', 'next': null}");
+}
+
+static void a_sample_each_does_not_make_workers_busy(void **state UNUSED)
+{
+	struct profile *profile = RUN(.user = 10, .queue = 1000, .others = 3900, .threads = 10);
+
+	add_samples(profile, 10);
+	VECTOR_RESIZE(&profile->threads, 10);
+	for (uint32_t i = 0; i < 10; i++)
+		profile->samples.items[i].thread = i;
+	spend(profile, "target.blocked-time", "sleep", 9000);
+	assert_triage(profile, "{'kind': 'wait-bound', 'reason': 'sleep'}");
+}
+
+/* Beside a busy thread, with a figure for each quarter of the run. */
+static json_t *summary_with_locks(const int64_t ms[4])
+{
+	AUTO(profile) struct profile *profile = RUN(.user = 1000, .threads = 10);
+	const int64_t quarter_ns = NS_PER_S / 4;
+
+	add_samples(profile, 1000);
+	for (int64_t i = 0; i < 4; i++)
+		add_reading(profile, "target.blocked-time", "lock", SERIES_AMOUNT,
+			    (struct series_reading){0, 0, (i + 1) * quarter_ns, quarter_ns,
+						    ms[i] * NS_PER_MS});
+	return summarize(profile);
+}
+
+static void one_reading_of_locks_may_be_chance(void **state UNUSED)
+{
+	AUTO_JSON json_t *steady = summary_with_locks((int64_t[]){400, 500, 600, 500});
+	AUTO_JSON json_t *chance = summary_with_locks((int64_t[]){0, 1980, 0, 20});
+
+	assert_json(steady, "findings", "[{'reason': 'lock'}, {'kind': 'lock-contention'}]");
+	assert_json(chance, "triage", "{'kind': 'mixed', 'next': {'analysis': 'wait'}}");
+	assert_int_equal(json_array_size(json_at(chance, "findings")), 0);
+}
+
+static size_t findings_beside_sleep(unsigned copying_ms, int64_t sleep_ms)
+{
+	AUTO(profile) struct profile *profile =
+		RUN(.user = copying_ms, .elapsed = copying_ms + sleep_ms);
+	struct execution whole = profile->executions.items[0];
+
+	sketch_add(profile, "main > memcpy", copying_ms);
+	profile->executions.items[0] = whole;
+	stall(profile, "sleep", sleep_ms);
+
+	AUTO_JSON json_t *summary = summarize(profile);
+
+	return json_array_size(json_at(summary, "findings")) - 1;
+}
+
+static void a_little_cpu_time_beside_long_waits_is_no_finding(void **state UNUSED)
+{
+	assert_int_equal(findings_beside_sleep(40, 960), 0);
+	assert_int_equal(findings_beside_sleep(60, 940), 1);
+	assert_int_equal(findings_beside_sleep(600, 60000), 1);
 }
 
 static void a_moment_of_many_waiters_counts_as_a_moment(void **state UNUSED)
@@ -482,6 +545,9 @@ int main(void)
 		cmocka_unit_test(throttling_and_steal_starve_it_too),
 		cmocka_unit_test(beside_a_busy_thread_only_some_waits_count),
 		cmocka_unit_test(workers_that_all_mostly_wait_are_held_up_by_it),
+		cmocka_unit_test(a_sample_each_does_not_make_workers_busy),
+		cmocka_unit_test(one_reading_of_locks_may_be_chance),
+		cmocka_unit_test(a_little_cpu_time_beside_long_waits_is_no_finding),
 		cmocka_unit_test(a_moment_of_many_waiters_counts_as_a_moment),
 		cmocka_unit_test(memory_is_short_if_paging_costs_time),
 		cmocka_unit_test(it_does_not_guess),

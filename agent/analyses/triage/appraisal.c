@@ -121,11 +121,15 @@ static const char *thread_doubt(const struct evidence *evidence)
 	return has_missed_threads(evidence) ? THREADS_NOTE : NULL;
 }
 
-/* What looks found ready, beyond the CPU time that was used, was waiting for a CPU. */
+/*
+ * What looks found ready, beyond the CPU time that was used, was waiting for a CPU. But an excess
+ * that one look can account for may be chance, and would make a short run seem starved.
+ */
 static struct qualified appraise_queued(const struct evidence *evidence)
 {
 	const struct time_tally *tally = &evidence->tally;
-	int64_t sampled_ns = tally->sampled_ready_ns - evidence_cpu_ns(evidence);
+	int64_t sampled_ns =
+		tally->sampled_ready_ns - tally->largest_look_ns - evidence_cpu_ns(evidence);
 
 	if (evidence_covers_threads(evidence))
 		return doubted(tally->queued_ns, thread_doubt(evidence));

@@ -19,8 +19,7 @@ struct evidence {
 	bool has_outer_times;
 	struct cpu_times outer_times;
 
-	/* By the perf events, which miss no descendant, but count stolen time too. 0 if not read.
-	 */
+	/* By the perf events, which miss no descendant, but count stolen time. 0 if not read. */
 	int64_t event_clock_ns;
 
 	/* Set if it began with the program, whose process had by then used this much. */

@@ -7,12 +7,10 @@
 enum rank {
 	RANK_CHILD,
 	RANK_CONDITION,
-	RANK_TIMEOUT, /* on a condition: with all else blocked so too, only the timeout can end it
-		       */
+	RANK_TIMEOUT, /* on a condition, which then only its timeout can end */
 	RANK_UNKNOWN,
 	RANK_REQUEST,  /* for work from outside */
-	RANK_INCIDENT, /* a timer is often a reporter's, and a pipe leads to another of the target
-			*/
+	RANK_INCIDENT, /* a timer is often a reporter's; a pipe leads within the target */
 	RANK_WORK,
 };
 
@@ -65,9 +63,12 @@ void time_tally_count_blocked(struct time_tally *tally, struct thread_account *a
 void time_tally_end_look(struct time_tally *tally, int64_t since_last_ns)
 {
 	bool is_stalled = tally->census.blocked && !tally->census.ready;
+	int64_t ready_ns = tally->census.ready * since_last_ns;
 
-	tally->sampled_ready_ns += tally->census.ready * since_last_ns;
-	tally->busy_thread_ns += tally->census.ready * since_last_ns;
+	if (ready_ns > tally->largest_look_ns)
+		tally->largest_look_ns = ready_ns;
+	tally->sampled_ready_ns += ready_ns;
+	tally->busy_thread_ns += ready_ns;
 	tally->looks++;
 	tally->busy_ns += tally->census.ready ? since_last_ns : 0;
 	for (int reason = 0; is_stalled && reason < REASON_COUNT; reason++)

@@ -32,8 +32,8 @@ struct time_tally {
 	/* Since the execution began, of the threads that were seen. */
 	int64_t running_ns;
 	int64_t queued_ns;
-	int64_t sampled_ready_ns; /* running or queued; it covers threads too short to be followed
-				   */
+	int64_t sampled_ready_ns; /* running or queued, also of threads too short to follow */
+	int64_t largest_look_ns;  /* the most that one look added to that */
 	int64_t voluntary_switches;
 	int64_t involuntary_switches;
 

@@ -130,8 +130,7 @@ static struct look_outcome take_look(struct triage_meter *triage, int64_t time_n
 	return outcome;
 }
 
-/* These also cover interrupts, and processes whose parents are elsewhere. Zero if there are none.
- */
+/* These also cover interrupts, and processes whose parents are elsewhere. Zero if unknown. */
 static struct cpu_times read_outer_times(const struct triage_meter *triage)
 {
 	const struct number_list *cpus = &triage->subject.job->spec->cpus;
