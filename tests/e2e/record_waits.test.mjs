@@ -81,16 +81,18 @@ async function recordKnownWaits(t, options) {
 
     if (!hasWaited) t.diagnostic(`${own.name} is not checked: it hardly waits here`);
     assert.ok(busy.isWithin(3), busy.text);
-    // Polling may find no stack for a few waits of a millisecond.
     if (own.waited_ns >= 100 * MS) assert.ok(wait.isWithin(1), wait.text);
     return hasWaited ? [wait, life, delay] : [life, delay];
   });
   return { whole, misses: figures.filter((each) => !each.isWithin(1)).map(({ text }) => text) };
 }
 
-/** A thread cannot time its own exit, in which it may wait milliseconds for a CPU. */
+/**
+ * On a busy machine, a thread may wait milliseconds for a CPU in its exit, which it cannot time,
+ * and the poller may get no CPU during the few short waits of fsync.
+ */
 async function checkKnownWaits(t, makeOptions) {
-  for (let left = 3; ; left--) {
+  for (let left = 5; ; left--) {
     const { whole, misses } = await recordKnownWaits(t, makeOptions());
     if (!misses.length) return whole;
     assert.ok(left, misses.join("; "));

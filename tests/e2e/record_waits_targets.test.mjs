@@ -12,6 +12,7 @@ import {
   MS,
   needsKernel,
   needsOrdinaryUser,
+  needsProgram,
   needsRoot,
 } from "./support/profiles.mjs";
 import { answerOf, recordWaits, waitedIn, waitsOf } from "./support/wait_runs.mjs";
@@ -78,6 +79,16 @@ test("forks and execs, also from a second thread, each have their own life", asy
   // The thread that called exec does not go on running under its old id.
   for (const thread of named("stuck")) assert.ok(thread.running_ns < 150 * MS);
   for (const thread of threads) assert.equal(thread.unknown_ns, 0);
+});
+
+const PYTHON = "/usr/bin/python3";
+
+test("a long wait among short ones keeps its length, though it is written in parts", {
+  skip: needsKernel || needsProgram(PYTHON),
+}, async () => {
+  const script = "import time\nfor s in [1e-4] * 300 + [1.4] + [1e-4] * 300: time.sleep(s)";
+  const { reasons } = await waitsOf(recordWaits(["--", PYTHON, "-S", "-c", script]).file);
+  assertNear(reasons.find(({ reason }) => reason === "sleep").longest_ns, 1400 * MS, 0.05, "it");
 });
 
 test("a wait that goes on is in the results of a recording that does", async (t) => {
