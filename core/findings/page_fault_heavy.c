@@ -18,6 +18,7 @@
 /* Every program pays once for the memory that it uses, which is worth a word only if it is long. */
 #define FIRST_TOUCH_BYTES_PER_FAULT 2048 /* half a page: some are read before they are written */
 #define LEAST_FIRST_TOUCH_NS 1e9
+#define LEAST_FIRST_TOUCH_SHARE 0.5
 
 enum {
 	LEADING_SAMPLES = 5
@@ -41,6 +42,7 @@ static bool is_start_up_cost(const struct survey *survey, double cost_ns)
 	}
 	return profile_target(profile) == TARGET_LAUNCH &&
 	       count_faults(survey) * FIRST_TOUCH_BYTES_PER_FAULT < peaks_bytes &&
+	       cost_ns < LEAST_FIRST_TOUCH_SHARE * survey->cpu_ns &&
 	       cost_ns < LEAST_FIRST_TOUCH_NS * (double)profile->executions.count;
 }
 

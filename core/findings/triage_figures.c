@@ -150,6 +150,9 @@ static double *phase_slot(const struct profile *profile, const struct series *se
 		return &first->cpu_ns;
 	if (text_equals(name, "target.blocked-time"))
 		return &first->blocked_ns[reason];
+	/* A launched program's children are all followed, so a look has only missed a new one. */
+	if (reason == REASON_CHILD && profile_target(profile) == TARGET_LAUNCH)
+		return NULL;
 	return text_equals(name, "target.stalled-time") ? &first->stalled_ns[reason] : NULL;
 }
 

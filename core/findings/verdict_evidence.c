@@ -67,7 +67,7 @@ static void tell_kernel_work(struct witness *witness)
 
 	if (!isnan(figures->calls + figures->faults + figures->switches))
 		finding_add_evidence(witness->finding,
-				     "Each second: %s reads and writes, %s page faults, %s waits.",
+				     "Each second: reads and writes %s, page faults %s, waits %s.",
 				     as_count(witness, figures->calls / seconds),
 				     as_count(witness, figures->faults / seconds),
 				     as_count(witness, figures->switches / seconds));

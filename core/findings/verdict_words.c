@@ -41,10 +41,10 @@ static const struct part_words {
 					 "that one."},
 	[PART_BLOCKED + REASON_CONDITION] =
 		{NULL, "Conditions", "for timers or conditions",
-		 "Its threads all wait on conditions, for work or for a timeout. Look for sleeps "
-		 "and timeouts, or record a service under load."},
+		 "Its threads all wait for work, a signal or a timeout. Look for sleeps and "
+		 "timeouts, or record a service under load."},
 	[PART_BLOCKED + REASON_MEMORY] = {NULL, "Memory", "for memory"},
-	[PART_BLOCKED + REASON_OTHER] = {NULL, "Other waits", "for a signal, an event or a device"},
+	[PART_BLOCKED + REASON_OTHER] = {NULL, "Other waits", "for a device, or stopped"},
 	[PART_BLOCKED + REASON_UNKNOWN] = {"blocked", "Blocked, reason not seen",
 					   "for something that could not be seen"},
 	[PART_IDLE] = {"idle", "Not used"},

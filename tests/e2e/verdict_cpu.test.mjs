@@ -4,8 +4,8 @@ import { spawn } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { binary, root, scratch } from "./support/perfboard.mjs";
-import { needsProgram } from "./support/profiles.mjs";
+import { binary, output, report, root, scratch } from "./support/perfboard.mjs";
+import { needsProgram, needsRoot } from "./support/profiles.mjs";
 import {
   assertVerdict,
   counter,
@@ -60,6 +60,25 @@ test("one that shares its CPU with other programs is starved", (t) => {
   const result = judge(onOneCpu(troubles("compute", 600)), [], { goesFirst: false });
   assertVerdict(result, "cpu-starved", "run-queue");
   assert.equal(result.triage.next.analysis, "system");
+});
+
+test("a CPU is judged by all that runs on it", { skip: needsRoot }, (t) => {
+  const judgeCpu = () => {
+    const file = join(scratch(), "run.perfboard");
+    output(["record", "-o", file, "--cpus", firstCpu, "--duration", "0.3"]);
+    return report(file);
+  };
+  const isQuiet = (result) => shareOf(result, "idle") > 0.8;
+  const quiet = judgeCpu();
+  if (isQuiet(quiet)) assert.deepEqual([quiet.triage.kind, quiet.triage.verdict], ["idle", false]);
+  else t.diagnostic("the CPU was in use, so its verdict when idle is not checked");
+
+  const [program, ...words] = onOneCpu(troubles("crowd", 20_000));
+  const load = spawn(program, words);
+  t.after(() => load.kill());
+  const { triage } = judgeCpu();
+  assert.equal(triage.basis, "cpus");
+  assert.ok(["cpu-bound", "kernel-heavy", "cpu-starved"].includes(triage.kind), triage.text);
 });
 
 // A fast disk leaves much of their time to the kernel, so they need a CPU too.

@@ -57,12 +57,16 @@ test("so does a repeated run with a delay", (t) =>
     "sleep",
   ));
 
+function judgeAttached({ pid }) {
+  const file = join(scratch(), "run.perfboard");
+  output(["record", "-o", file, "--pid", String(pid), "--duration", "0.3"]);
+  return report(file);
+}
+
 test("and an attached one, whose next command attaches again", (t) => {
   const sleeper = spawn("sleep", ["60"]);
   t.after(() => sleeper.kill());
-  const file = join(scratch(), "run.perfboard");
-  output(["record", "-o", file, "--pid", String(sleeper.pid), "--duration", "0.3"]);
-  const result = report(file);
+  const result = judgeAttached(sleeper);
   assertVerdict(result, "wait-bound", "sleep");
   assert.ok(result.triage.next.command.endsWith(`wait --pid ${sleeper.pid} --duration 0.3`));
 });
@@ -71,9 +75,14 @@ test("a shell whose child began before the attach is waiting for that child", as
   const shell = spawn("sh", ["-c", "(echo; exec sleep 60); :"], { detached: true });
   t.after(() => process.kill(-shell.pid));
   await once(shell.stdout, "data");
-  const file = join(scratch(), "run.perfboard");
-  output(["record", "-o", file, "--pid", String(shell.pid), "--duration", "0.3"]);
-  assertVerdict(report(file), "wait-bound", "child");
+  assertVerdict(judgeAttached(shell), "wait-bound", "child");
+});
+
+test("a stopped program has another reason", (t) => {
+  const sleeper = spawn("sleep", ["60"]);
+  t.after(() => sleeper.kill("SIGKILL"));
+  sleeper.kill("SIGSTOP");
+  assertVerdict(judgeAttached(sleeper), "wait-bound", "other");
 });
 
 test("a CPU quota starves a program that computes, but not one that sleeps", (t) => {

@@ -98,10 +98,16 @@ static NOINLINE void touch(long gives_back)
 	}
 }
 
+/* Touches its memory once, in a good third of its time. */
 static void fill(long regions)
 {
 	for (long i = 0; i < regions; i++)
 		memset(map_region(), 1, REGION);
+	budget_ms = clock() * 2700 / CLOCKS_PER_SEC;
+	REPEAT(1)
+	{
+		compute(200000);
+	}
 }
 
 static NOINLINE void read_zeros(long bytes)
@@ -250,7 +256,7 @@ static const struct {
 	{"spins", spin, 1},	    {"spins-alone", spin, 0},
 	{"uneven", divide, 0},	    {"even", divide, 1},
 	{"differs", differ, 0},	    {"takes-turns", take_turns, 0},
-	{"fills", fill, 30},
+	{"fills", fill, 16},
 };
 
 int main(int argc, char **argv)

@@ -345,6 +345,12 @@ static void memory_is_short_if_paging_costs_time(void **state UNUSED)
 	assert_kind(killed, "memory-short");
 }
 
+static void a_launched_program_does_not_wait_for_its_own_children(void **state UNUSED)
+{
+	assert_triage(waiting("child", 600),
+		      "{'kind': 'mixed', 'parts': [{'name': 'user'}, {'name': 'unknown'}]}");
+}
+
 static void it_does_not_guess(void **state UNUSED)
 {
 	struct profile *old = sketch_create();
@@ -550,6 +556,7 @@ int main(void)
 		cmocka_unit_test(a_little_cpu_time_beside_long_waits_is_no_finding),
 		cmocka_unit_test(a_moment_of_many_waiters_counts_as_a_moment),
 		cmocka_unit_test(memory_is_short_if_paging_costs_time),
+		cmocka_unit_test(a_launched_program_does_not_wait_for_its_own_children),
 		cmocka_unit_test(it_does_not_guess),
 		cmocka_unit_test(a_system_is_judged_by_its_cpus),
 		cmocka_unit_test(a_cgroup_is_judged_like_a_program),
