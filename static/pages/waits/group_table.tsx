@@ -60,7 +60,7 @@ function GroupName({ row, by, onToggle }: NameProps): VNode {
         </span>
       )}
       <span class="hotspot-detail muted">
-        {by === "reason" && reasonOf(name).help}
+        {by === "reason" && <span class="from-wide">{reasonOf(name).help}</span>}
         {by === "syscall" && group.total > 0 && group.reason && <ReasonName name={group.reason} />}
       </span>
     </span>
