@@ -3,13 +3,13 @@
 #include "core/base/memory.h"
 #include "core/query/call_sites.h"
 
-/* The waits of one thread at one call site, with one set of labels. */
 /* The wait of a cell that a later sample may continue. */
 struct latest_wait {
 	const struct sample *sample;
 	double length_ns;
 };
 
+/* The waits of one thread at one call site, with one set of labels. */
 struct cell {
 	struct wait_sum sum;
 	uint32_t frame;
@@ -91,7 +91,7 @@ static cell_list fill_cells(struct weighing *weighing)
 		uint32_t kind = group_number(&kinds, map_pair_key(cell.frame, cell.member));
 		uint32_t place = group_number(&places, map_pair_key(kind, cell.thread));
 
-		if (place == cells.count)
+		if (place >= cells.count)
 			VECTOR_PUSH(&cells, cell);
 		wait_sum_add(&cells.items[place].sum,
 			     weigh_wait(weighing, wait, &cells.items[place].latest));
