@@ -178,7 +178,7 @@ static void estimate_all(struct wait_history *history, struct noted_waits *waits
 		if (each->own.seen_as.stack != NO_INDEX)
 			VECTOR_PUSH(&history->examples, *each);
 	}
-	for (size_t i = 0; i < due; i++) {
+	for (size_t i = 0; i < due && next < traits.count; i++) {
 		if (!waits->items[i].was_blocked)
 			continue;
 		if (is_known(&waits->items[i]))

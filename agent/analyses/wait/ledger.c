@@ -312,7 +312,7 @@ void ledger_leave(struct ledger *ledger, struct ledger_thread *thread, int64_t t
 struct ledger_thread *ledger_enter(struct ledger *ledger, struct thread_identity identity,
 				   enum thread_state state, int64_t time_ns)
 {
-	struct ledger_thread *earlier = ledger_find(ledger, identity.tid);
+	uint32_t earlier = map_get(&ledger->thread_by_tid, identity.tid);
 	const struct ledger_thread thread = {
 		.pid = identity.pid,
 		.tid = identity.tid,
@@ -324,8 +324,8 @@ struct ledger_thread *ledger_enter(struct ledger *ledger, struct thread_identity
 		.times = {.thread = identity.row, .from_ns = time_ns},
 	};
 
-	if (earlier)
-		ledger_leave(ledger, earlier, time_ns);
+	if (earlier != NO_INDEX)
+		ledger_leave(ledger, &ledger->threads.items[earlier], time_ns);
 	map_put(&ledger->thread_by_tid, identity.tid,
 		(uint32_t)VECTOR_PUSH(&ledger->threads, thread));
 	return &VECTOR_LAST(&ledger->threads);
