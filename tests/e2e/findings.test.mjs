@@ -12,6 +12,7 @@ import {
   needsOrdinaryUser,
   needsProgram,
 } from "./support/profiles.mjs";
+import { counter, whenUndisturbed } from "./support/verdicts.mjs";
 
 const habits = compile("habits.c");
 const user = needsOrdinaryUser ? null : asOrdinaryUser();
@@ -100,10 +101,17 @@ for _ in range(3): threading.Thread(target=lambda: sum(i * i for i in range(10**
   assert.match(finding?.advice ?? described(findings), /multiprocessing/);
 });
 
-test("a contended mutex is found in a hotspot run, which offers a wait analysis", () => {
-  const finding = only(find([habits, "locks", "400"], BRISK, user ?? {}), "lock-contention");
-  assert.equal(finding.next_analysis, "wait");
+test("a contended mutex is found in a hotspot run, which offers a wait analysis", (t) => {
   assertNone(find([habits, "locks-alone", "200"]));
+  // Threads that get only one CPU between them queue for that instead of for the mutex.
+  const hadCpus = (file) => {
+    const result = report(file);
+    return counter(result, "run-queue-time") < 1.4 * counter(result, "task-clock");
+  };
+  const attempt = () => record([habits, "locks", "400"], BRISK, user ?? {});
+  whenUndisturbed(t, attempt, hadCpus, (file) =>
+    assert.equal(only(findingsOf(file), "lock-contention").next_analysis, "wait"),
+  );
 });
 
 test("uneven threads are compared only if they do the same work at the same time", () => {
