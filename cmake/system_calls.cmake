@@ -16,6 +16,7 @@ function(list_system_calls target)
   list(FILTER calls EXCLUDE REGEX "\\((syscalls|arch_specific_syscall)\\)")
   list(SORT calls)
   string(JOIN "" lines ${calls})
-  file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/generated/system_calls.inc CONTENT "${lines}")
+  file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/generated/agent/waiting/system_calls.inc
+    CONTENT "${lines}")
   target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR}/generated)
 endfunction()

@@ -72,6 +72,7 @@ static struct error *check_on_node(struct scheduler *scheduler, const struct use
 	/* A path that is missing or closed to the user is a mistake in the request; a limit is not.
 	 */
 	bool may_be_a_limit = text_equals(error->field, task_spec_target_field(spec)) ||
+			      text_equals(error->field, "analysis") ||
 			      text_equals(error->field, "while_command") ||
 			      text_equals(error->field, "environment");
 

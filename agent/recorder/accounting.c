@@ -296,6 +296,14 @@ static void warn_of_steal(const struct execution_report *report, json_t *warning
 			100 * steal_share(report));
 }
 
+/* The kernel splits CPU time between the modes by its tick, which is coarser than the samples. */
+static double accounted_in_range_ns(const struct accounting *accounting)
+{
+	double whole_ns = accounted_ns(accounting);
+
+	return fmax(whole_ns * share_in_range(accounting), fmin(sampled_ns(accounting), whole_ns));
+}
+
 static json_t *quality_fact(const struct accounting *accounting)
 {
 	const struct execution_report *report = &accounting->report;
@@ -316,8 +324,7 @@ static json_t *quality_fact(const struct accounting *accounting)
 	if (report->execution.ending == ENDING_NONE)
 		return quality;
 	json_set_quantity(quality, "sampled_ns", round(sampled_ns(accounting)));
-	json_set_quantity(quality, "accounted_ns",
-			  round(accounted_ns(accounting) * share_in_range(accounting)));
+	json_set_quantity(quality, "accounted_ns", round(accounted_in_range_ns(accounting)));
 	json_set_quantity(quality, "steal_share", steal_share(report));
 	return quality;
 }

@@ -6,7 +6,7 @@
 
 static const char *const names[] = {
 #define SYSTEM_CALL(name) [__NR_##name] = #name,
-#include "system_calls.inc"
+#include "agent/waiting/system_calls.inc"
 #undef SYSTEM_CALL
 };
 

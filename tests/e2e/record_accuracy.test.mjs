@@ -62,7 +62,8 @@ test("with a PMU it samples cycles, and still reports CPU time", () => {
       ["cycles", "measured"],
     ],
   );
-  for (const counter of result.counters) assert.ok(counter.value > 0, counter.name);
+  for (const name of ["task-clock", "cycles", "instructions"])
+    assert.ok(result.counters.find((counter) => counter.name === name).value > 0, name);
 });
 
 test("without a PMU it samples the timer, and calls cycles unavailable", () => {

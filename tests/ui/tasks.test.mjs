@@ -86,7 +86,9 @@ test("a setting that could not be honoured shows what was done and what was aske
   ];
   const summary = { task: { range: "all" }, recording: { range: "user" } };
   const facts = new Map(
-    settingFacts(summary, [{ field: "range", label: "Range", targets: ["launch"], choices }]),
+    settingFacts(summary, [
+      { field: "range", label: "Range", targets: ["launch"], analyses: ["hotspot"], choices },
+    ]),
   );
   assert.equal(facts.get("Range"), "User (asked for: Both)");
 });

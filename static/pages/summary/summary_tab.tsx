@@ -143,7 +143,6 @@ function SummaryView({ summary, view, isPartial }: Props): VNode {
       {ending && <ProblemNotice tone={ENDING_TONES[ending.kind] ?? "warning"} problem={ending} />}
       {summary.triage && <TriagePanel triage={summary.triage} view={view} isPartial={isPartial} />}
       <FindingList summary={summary} view={view} isPartial={isPartial} />
-      {!isPartial && <Headline summary={summary} />}
       <Remarks run={run} summary={summary} />
       <div class="summary-columns">
         {weighsWaits(summary.metric.name) ? (
@@ -153,6 +152,7 @@ function SummaryView({ summary, view, isPartial }: Props): VNode {
         )}
         <MainCharts summary={summary} series={series} view={view} />
       </div>
+      {!isPartial && <Headline summary={summary} />}
       <QualityReport summary={summary} task={task} isPartial={isPartial} except={ending} />
       <MoreCharts series={series} />
       {summary.repeats && <Executions repeats={summary.repeats} view={view} />}
