@@ -1,6 +1,7 @@
 #include "agent/perf/plan.h"
 
 #include "agent/arch/arch.h"
+#include "core/base/name_list.h"
 #include "core/profile/problem.h"
 #include "core/profile/task_options.h"
 
@@ -44,17 +45,23 @@ static struct error *choose_range(struct sampling_plan *plan, json_t *warnings)
 	return NULL;
 }
 
-static struct error *choose_event(struct sampling_plan *plan, enum sampled_event event)
+static struct error *choose_event(struct sampling_plan *plan, const struct text_list *events)
 {
-	if (plan->waits.is_wanted && event == SAMPLED_CYCLES)
+	bool wants_cycles = name_list_has(events, "cycles");
+	bool wants_timer = name_list_has(events, "cpu-clock");
+
+	if (events->count > 1 || (events->count && !wants_cycles && !wants_timer))
+		return error_with_field(error_create(ERROR_INVALID, "Choose cycles or cpu-clock.",
+						     "These events cannot be sampled"),
+					"event");
+	if (plan->waits.is_wanted && wants_cycles)
 		return error_with_field(error_create(ERROR_INVALID,
 						     "Sample cycles in a hotspot analysis.",
 						     "A wait analysis samples the CPU timer, so "
 						     "that CPU time and waits add up"),
 					"event");
-	plan->samples_cycles =
-		plan->abilities.has_cycles && event != SAMPLED_CPU_CLOCK && !plan->waits.is_wanted;
-	if (plan->samples_cycles || event != SAMPLED_CYCLES)
+	plan->samples_cycles = plan->abilities.has_cycles && !wants_timer && !plan->waits.is_wanted;
+	if (plan->samples_cycles || !wants_cycles)
 		return NULL;
 	return error_with_field(
 		error_create(ERROR_INVALID, "Sample the CPU timer, cpu-clock.",
@@ -117,7 +124,7 @@ struct error *sampling_plan_create(const struct task_spec *spec, json_t *warning
 	};
 	TRY(perf_abilities_probe(&out->abilities));
 	TRY(plan_waits(out, spec));
-	TRY(choose_event(out, (enum sampled_event)spec->event));
+	TRY(choose_event(out, &spec->events));
 	choose_frequency(out, warnings);
 	return choose_range(out, warnings);
 }

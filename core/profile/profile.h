@@ -225,6 +225,23 @@ static inline bool counter_is_peak(const char *name)
 }
 
 /*
+ * What one event counted, in full. The rows without a thread and a region are of the whole target,
+ * and `counters` repeats those by name. An event has a row for each group that it was counted in.
+ */
+struct event_count {
+	uint32_t execution;
+	uint32_t event;	 /* string: perf's name, or a metric set's */
+	uint32_t group;	 /* events with one number were counted over the very same time */
+	uint32_t thread; /* or NO_INDEX for all */
+	uint32_t region; /* string: the name of a marked region, or "" */
+	uint32_t unit;	 /* string */
+	uint32_t source; /* enum value_source: estimated if it was scaled up */
+	uint32_t note;	 /* string: why it is unavailable or estimated, or what it leaves out */
+	int64_t value;	 /* scaled up to the whole time */
+	double coverage; /* the share of the time in which it had a counter: 1 unless multiplexed */
+};
+
+/*
  * Samples are in no particular order. One of waiting is a span: it starts at `time_ns` and lasts
  * for its weight. Short waits that are alike and close together may share a sample.
  */
@@ -328,6 +345,7 @@ struct profile {
 	VECTOR(struct series) series;
 	VECTOR(struct series_reading) readings;
 	VECTOR(struct process_use) processes;
+	VECTOR(struct event_count) event_counts;
 
 	struct call_table *call_table; /* NULL until it is arranged; see arrange.h */
 	struct wait_index *wait_index; /* the same, and in a run without waits; see wait_index.h */

@@ -36,6 +36,7 @@ static const struct {
 	[TABLE_THREAD_TIMES] = {.bytes = sizeof(struct thread_time)},
 	[TABLE_SERIES] = {.bytes = 512, .row_limit = 50000},
 	[TABLE_PROCESSES] = {.bytes = 512},
+	[TABLE_EVENT_COUNTS] = {.bytes = 128},
 };
 
 static uint64_t row_bytes(size_t table)

@@ -183,6 +183,19 @@ static const struct column process_use_columns[] = {
 	COLUMN(process_use, involuntary_switches, COLUMN_I64),
 };
 
+static const struct column event_count_columns[] = {
+	COLUMN(event_count, execution, COLUMN_LINK, TABLE_EXECUTIONS),
+	STRING(event_count, event),
+	COLUMN(event_count, group, COLUMN_U32),
+	COLUMN(event_count, thread, COLUMN_OPTIONAL_LINK, TABLE_THREADS),
+	STRING(event_count, region),
+	STRING(event_count, unit),
+	COLUMN(event_count, source, COLUMN_ENUM, SOURCE_COUNT),
+	STRING(event_count, note),
+	COLUMN(event_count, value, COLUMN_I64),
+	COLUMN(event_count, coverage, COLUMN_REAL),
+};
+
 /* Releases of clang-format disagree about this macro. */
 /* clang-format off */
 #define TABLE(table_name, member, row, column_list, bulk)                                          \
@@ -217,6 +230,8 @@ const struct table profile_tables[TABLE_COUNT] = {
 	[TABLE_SERIES] = TABLE("series", series, series, series_columns, false),
 	[TABLE_READINGS] = TABLE("readings", readings, series_reading, reading_columns, true),
 	[TABLE_PROCESSES] = TABLE("processes", processes, process_use, process_use_columns, false),
+	[TABLE_EVENT_COUNTS] =
+		TABLE("event_counts", event_counts, event_count, event_count_columns, false),
 };
 
 void table_truncate(const struct table *table, struct profile *profile, size_t count)

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "core/base/buffer.h"
+#include "core/base/name_list.h"
 #include "core/base/path.h"
 #include "core/base/quantity.h"
 #include "core/base/words.h"
@@ -41,7 +42,14 @@ static bool is_number(const struct task_option *option)
 
 static bool is_list(const struct task_option *option)
 {
-	return option->kind == OPTION_COMMAND || option->kind == OPTION_ENVIRONMENT;
+	return option->kind == OPTION_COMMAND || option->kind == OPTION_ENVIRONMENT ||
+	       option->kind == OPTION_NAMES;
+}
+
+static bool grows(const struct task_option *option)
+{
+	return option->kind == OPTION_ENVIRONMENT || option->kind == OPTION_NUMBERS ||
+	       option->kind == OPTION_NAMES;
 }
 
 void task_option_reset(const struct task_option *option, struct task_spec *spec)
@@ -165,6 +173,9 @@ static struct error *parse_text(const struct task_option *option, const char *te
 	case OPTION_COMMAND:
 		text_list_adopt(value, path_from_input(text));
 		return NULL;
+	case OPTION_NAMES:
+		name_list_parse(text, value);
+		return NULL;
 	case OPTION_DIRECTORY:
 		text_replace(value, path_from_input(text));
 		return NULL;
@@ -184,7 +195,7 @@ static struct error *set_text(const struct task_option *option, const char *type
 	bool is_title = text_equals(option->field, "name");
 	AUTO_FREE char *text = is_title ? text_as_seen(typed) : text_trim(typed);
 
-	if (option->kind != OPTION_ENVIRONMENT && option->kind != OPTION_NUMBERS)
+	if (!grows(option))
 		task_option_reset(option, spec);
 	if (!text[0])
 		return NULL;
@@ -243,6 +254,22 @@ static struct error *set_quoted_words(const struct task_option *option, const js
 	return set_text(option, line, spec);
 }
 
+static struct error *set_names(const struct task_option *option, const json_t *array,
+			       struct task_spec *spec)
+{
+	size_t index;
+	json_t *name;
+
+	json_array_foreach(array, index, name) {
+		if (!json_is_string(name))
+			return error_create(ERROR_INVALID, "Put each name in quotes.",
+					    "%s: item %zu is not a string", option->label,
+					    index + 1);
+		TRY(set_text(option, json_string_value(name), spec));
+	}
+	return NULL;
+}
+
 static struct error *set_json(const struct task_option *option, const json_t *value,
 			      struct task_spec *spec)
 {
@@ -262,6 +289,8 @@ static struct error *set_json(const struct task_option *option, const json_t *va
 		TRY(check_size(option, json_dumpb(value, NULL, 0, JSON_COMPACT)));
 	if (option->kind == OPTION_ENVIRONMENT)
 		return environment_add_json(member(option, spec), value);
+	if (option->kind == OPTION_NAMES && json_is_array(value))
+		return set_names(option, value, spec);
 	if (option->kind == OPTION_COMMAND && json_is_array(value))
 		return set_words(value, member(option, spec));
 	return error_create(ERROR_INVALID, is_number(option) ? "Send a number." : "Send a string.",
@@ -292,7 +321,7 @@ json_t *task_option_get_json(const struct task_option *option, const struct task
 						  : json_null();
 	if (option->kind == OPTION_CHOICE)
 		return json_string(option->choices[*(const int *)value].value);
-	if (option->kind == OPTION_COMMAND)
+	if (option->kind == OPTION_COMMAND || option->kind == OPTION_NAMES)
 		return json_text_list(value);
 	if (option->kind == OPTION_ENVIRONMENT)
 		return environment_to_json(value);

@@ -7,7 +7,11 @@
 #define FOR_LAUNCH (1U << TARGET_LAUNCH)
 #define FOR_ATTACH (1U << TARGET_ATTACH)
 #define FOR_SYSTEM (1U << TARGET_SYSTEM)
-#define IN_PROFILES (~(1U << ANALYSIS_SYSTEM)) /* every analysis that takes samples */
+#define IN_HOTSPOT (1U << ANALYSIS_HOTSPOT)
+#define IN_COUNTERS (1U << ANALYSIS_COUNTERS)
+#define IN_TARGETED (~(1U << ANALYSIS_SYSTEM))	 /* every analysis of a program */
+#define IN_PROFILES (IN_TARGETED & ~IN_COUNTERS) /* every analysis that takes samples */
+#define NAMES_LIMIT_BYTES 8192
 #define WEEK_S (7 * 24 * 3600)
 
 static const struct option_choice analyses[ANALYSIS_COUNT + 1] = {
@@ -16,6 +20,8 @@ static const struct option_choice analyses[ANALYSIS_COUNT + 1] = {
 	[ANALYSIS_WAIT] = {"wait", "Waits and locks", "Where do threads wait, and for what?"},
 	[ANALYSIS_SYSTEM] = {"system", "System overview",
 			     "How busy is the machine, and with what?"},
+	[ANALYSIS_COUNTERS] = {"counters", "Counters and caches",
+			       "Why is it slow: cache misses, branches, stalls?"},
 };
 
 static const struct option_choice call_stacks[CALL_STACK_COUNT + 1] = {
@@ -28,12 +34,6 @@ static const struct option_choice ranges[RANGE_COUNT + 1] = {
 	[RANGE_ALL] = {.value = "all", .label = "User and kernel"},
 	[RANGE_USER] = {.value = "user", .label = "User mode"},
 	[RANGE_KERNEL] = {.value = "kernel", .label = "Kernel mode"},
-};
-
-static const struct option_choice events[SAMPLED_EVENT_COUNT + 1] = {
-	[SAMPLED_AUTO] = {.value = "auto", .label = "Automatic"},
-	[SAMPLED_CYCLES] = {.value = "cycles", .label = "Cycles"},
-	[SAMPLED_CPU_CLOCK] = {.value = "cpu-clock", .label = "CPU timer"},
 };
 
 const struct task_option task_options[] = {
@@ -69,7 +69,7 @@ const struct task_option task_options[] = {
 		.label = "Process ids",
 		.help = "Running processes to attach to. They go on unharmed afterwards.",
 		.kind = OPTION_NUMBERS,
-		.analyses = IN_PROFILES,
+		.analyses = IN_TARGETED,
 		.targets = FOR_ATTACH,
 	},
 	{
@@ -79,7 +79,7 @@ const struct task_option task_options[] = {
 		.label = "Process name",
 		.help = "Attach to every process of this name, as found at the start of each run.",
 		.kind = OPTION_TEXT,
-		.analyses = IN_PROFILES,
+		.analyses = IN_TARGETED,
 		.targets = FOR_ATTACH,
 		.maximum = PATH_MAX,
 	},
@@ -90,7 +90,7 @@ const struct task_option task_options[] = {
 		.label = "Container",
 		.help = "Attach to the processes of a container, by its name or id.",
 		.kind = OPTION_TEXT,
-		.analyses = IN_PROFILES,
+		.analyses = IN_TARGETED,
 		.targets = FOR_ATTACH,
 		.maximum = PATH_MAX,
 	},
@@ -101,7 +101,7 @@ const struct task_option task_options[] = {
 		.label = "Systemd unit",
 		.help = "Attach to the processes of a unit, such as nginx.service.",
 		.kind = OPTION_TEXT,
-		.analyses = IN_PROFILES,
+		.analyses = IN_TARGETED,
 		.targets = FOR_ATTACH,
 		.maximum = PATH_MAX,
 	},
@@ -120,7 +120,7 @@ const struct task_option task_options[] = {
 		.label = "CPUs",
 		.help = "Sample whatever runs on these CPUs, such as 0-3,8.",
 		.kind = OPTION_NUMBERS,
-		.analyses = IN_PROFILES,
+		.analyses = IN_TARGETED,
 		.targets = FOR_SYSTEM,
 	},
 	{
@@ -130,7 +130,7 @@ const struct task_option task_options[] = {
 		.label = "Cgroup",
 		.help = "Sample whatever runs in this cgroup or below it, such as /system.slice.",
 		.kind = OPTION_DIRECTORY,
-		.analyses = IN_PROFILES,
+		.analyses = IN_TARGETED,
 		.targets = FOR_SYSTEM,
 		.maximum = PATH_MAX,
 	},
@@ -170,6 +170,26 @@ const struct task_option task_options[] = {
 		.fallback = 1,
 	},
 	{
+		MEMBER(metrics),
+		.flag = "metrics",
+		.placeholder = "NAME",
+		.label = "Metrics",
+		.help = "Categories, such as cache, or single metrics, such as ipc.",
+		.kind = OPTION_NAMES,
+		.analyses = IN_HOTSPOT | IN_COUNTERS,
+		.maximum = NAMES_LIMIT_BYTES,
+	},
+	{
+		MEMBER(simulate),
+		.flag = "simulate",
+		.label = "Simulate",
+		.help = "Run under Valgrind's model of this machine's caches and branch predictor. "
+			"It needs no hardware counters, and is many times slower.",
+		.kind = OPTION_SWITCH,
+		.analyses = IN_HOTSPOT | IN_COUNTERS,
+		.targets = FOR_LAUNCH,
+	},
+	{
 		MEMBER(call_stack),
 		.flag = "call-stack",
 		.placeholder = "KIND",
@@ -187,7 +207,7 @@ const struct task_option task_options[] = {
 		.label = "Sampling range",
 		.help = "Sample the program's own code, the kernel's work for it, or both.",
 		.kind = OPTION_CHOICE,
-		.analyses = IN_PROFILES,
+		.analyses = IN_TARGETED,
 		.choices = ranges,
 	},
 	{
@@ -197,7 +217,7 @@ const struct task_option task_options[] = {
 		.label = "Source directory",
 		.help = "Where the sources are, if they have moved since the build.",
 		.kind = OPTION_DIRECTORY,
-		.analyses = IN_PROFILES,
+		.analyses = IN_TARGETED,
 		.maximum = PATH_MAX,
 	},
 	{
@@ -258,7 +278,7 @@ const struct task_option task_options[] = {
 		.help = "How much work one execution does, such as requests served, to compare the "
 			"cost of each.",
 		.kind = OPTION_AMOUNT,
-		.analyses = IN_PROFILES,
+		.analyses = IN_TARGETED,
 		.is_advanced = true,
 		.minimum = 1e-6,
 		.maximum = 1e18,
@@ -270,7 +290,7 @@ const struct task_option task_options[] = {
 		.label = "Work unit",
 		.help = "What the work count counts, such as requests.",
 		.kind = OPTION_TEXT,
-		.analyses = IN_PROFILES,
+		.analyses = IN_TARGETED,
 		.is_advanced = true,
 		.maximum = 100,
 	},
@@ -288,15 +308,28 @@ const struct task_option task_options[] = {
 		.fallback = 999,
 	},
 	{
-		MEMBER(event),
+		.field = "event",
+		.offset = offsetof(struct task_spec, events),
 		.flag = "event",
 		.placeholder = "NAME",
-		.label = "Event",
-		.help = "Cycles where the machine counts them, and otherwise the CPU timer.",
-		.kind = OPTION_CHOICE,
-		.analyses = IN_PROFILES,
+		.label = "Events",
+		.help = "Events by perf's names, such as cache-misses or page-faults. Without any, "
+			"cycles are sampled, or else the CPU timer.",
+		.kind = OPTION_NAMES,
+		.analyses = IN_TARGETED,
 		.is_advanced = true,
-		.choices = events,
+		.maximum = NAMES_LIMIT_BYTES,
+	},
+	{
+		MEMBER(metric_file),
+		.flag = "metric-file",
+		.placeholder = "FILE",
+		.label = "Metric file",
+		.help = "A file with metrics of your own.",
+		.kind = OPTION_DIRECTORY,
+		.analyses = IN_HOTSPOT | IN_COUNTERS,
+		.is_advanced = true,
+		.maximum = PATH_MAX,
 	},
 	{
 		MEMBER(symbol_dir),
@@ -305,7 +338,7 @@ const struct task_option task_options[] = {
 		.label = "Symbol directory",
 		.help = "Where debug files or unstripped copies of stripped binaries are.",
 		.kind = OPTION_DIRECTORY,
-		.analyses = IN_PROFILES,
+		.analyses = IN_TARGETED,
 		.is_advanced = true,
 		.maximum = PATH_MAX,
 	},
@@ -316,7 +349,7 @@ const struct task_option task_options[] = {
 		.help = "Ask the debuginfod servers in DEBUGINFOD_URLS for missing debug info and "
 			"source.",
 		.kind = OPTION_SWITCH,
-		.analyses = IN_PROFILES,
+		.analyses = IN_TARGETED,
 		.is_advanced = true,
 	},
 	{
@@ -403,6 +436,7 @@ static json_t *option_to_json(const struct task_option *option, const struct tas
 		[OPTION_SWITCH] = "switch",
 		[OPTION_TIMES] = "times",
 		[OPTION_AMOUNT] = "amount",
+		[OPTION_NAMES] = "names",
 	};
 	json_t *json = json_object();
 

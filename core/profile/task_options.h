@@ -17,6 +17,7 @@ enum option_kind {
 	OPTION_SWITCH,	    /* bool */
 	OPTION_TIMES,	    /* double, whole */
 	OPTION_AMOUNT,	    /* double */
+	OPTION_NAMES,	    /* struct text_list: an array, or text such as "cycles,page-faults" */
 	OPTION_KIND_COUNT
 };
 
@@ -66,8 +67,8 @@ void task_option_reset(const struct task_option *option, struct task_spec *spec)
 
 /*
  * Set an option from what a user typed, or from an API value. Blank text and null mean the
- * default, but the environment and lists of numbers grow with each call. Errors name the option's
- * field.
+ * default, but the environment and lists of numbers or names grow with each call. Errors name the
+ * option's field.
  */
 struct error *task_option_set_text(const struct task_option *option, const char *text,
 				   struct task_spec *spec);

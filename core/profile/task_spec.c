@@ -109,6 +109,9 @@ struct error *task_spec_check(const struct task_spec *spec)
 	if (!is_launch && spec->arguments)
 		return invalid("arguments", "Only a launched program takes arguments",
 			       "Leave them out.");
+	if (!is_launch && spec->simulate)
+		return invalid("simulate", "Only a launched program can be simulated",
+			       "Give the program's path in place of a running process.");
 	if (!is_launch && spec->repeat > 1 && !spec->while_command && spec->duration_s == 0)
 		return invalid("repeat", "A recording that never ends cannot be repeated",
 			       "Give it a duration, or a command to record while.");

@@ -8,6 +8,7 @@ enum analysis {
 	ANALYSIS_HOTSPOT,
 	ANALYSIS_WAIT,
 	ANALYSIS_SYSTEM,
+	ANALYSIS_COUNTERS,
 	ANALYSIS_COUNT
 };
 
@@ -23,13 +24,6 @@ enum sampling_range {
 	RANGE_USER,
 	RANGE_KERNEL,
 	RANGE_COUNT
-};
-
-enum sampled_event {
-	SAMPLED_AUTO,
-	SAMPLED_CYCLES,
-	SAMPLED_CPU_CLOCK,
-	SAMPLED_EVENT_COUNT
 };
 
 enum target_kind {
@@ -63,9 +57,12 @@ struct task_spec {
 	double work_count; /* in each execution; 0 if not known */
 	char *work_unit;
 	double frequency_hz;
-	int call_stack; /* enum call_stack */
-	int range;	/* enum sampling_range */
-	int event;	/* enum sampled_event */
+	int call_stack;		  /* enum call_stack */
+	int range;		  /* enum sampling_range */
+	struct text_list events;  /* to sample, or in a counters analysis to count; as typed */
+	struct text_list metrics; /* categories and single metrics */
+	char *metric_file;
+	bool simulate;
 	char *source_dir;
 	char *symbol_dir;
 	double size_limit_mb;

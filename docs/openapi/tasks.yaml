@@ -242,7 +242,7 @@ schemas:
       admins any of `system`, `cpus` and `cgroup`. Null or blank text means the default.
     type: object
     properties:
-      analysis: {type: [string, "null"], enum: [hotspot, wait, system, null]}
+      analysis: {type: [string, "null"], enum: [hotspot, wait, system, counters, null]}
       command:
         anyOf: [{type: array, items: {type: string}}, {type: string}, {type: "null"}]
         description: The words, or the program's path.
@@ -283,7 +283,10 @@ schemas:
       frequency_hz: {$ref: "#/schemas/Amount"}
       call_stack: {type: [string, "null"], enum: [dwarf, fp, none, null]}
       range: {type: [string, "null"], enum: [all, user, kernel, null]}
-      event: {type: [string, "null"], enum: [auto, cycles, cpu-clock, null]}
+      event: {type: [array, string, "null"], items: {type: string}}
+      metrics: {type: [array, string, "null"], items: {type: string}}
+      metric_file: {type: [string, "null"]}
+      simulate: {type: [boolean, "null"]}
       source_dir: {type: [string, "null"]}
       symbol_dir: {type: [string, "null"]}
       size_limit_mb: {$ref: "#/schemas/Amount"}

@@ -64,6 +64,15 @@ static void options_are_read_as_people_type_them(void **state UNUSED)
 	assert_typed("command", " '/opt/my app' ", "['/opt/my app']");
 }
 
+static void names_are_divided_outside_slashes(void **state UNUSED)
+{
+	assert_typed("event", " cycles, 'page-faults'\r\ncycles,,", "['cycles', 'page-faults']");
+	assert_typed("event", "cpu/event=0x24,umask=1/u,r11",
+		     "['cpu/event=0x24,umask=1/u', 'r11']");
+	assert_typed("event", "a/b,c", "['a/b', 'c']");
+	assert_refused("event", "[\"cycles\", 3]", "item 2 is not a string");
+}
+
 static void bad_options_name_their_field(void **state UNUSED)
 {
 	assert_refused("command", "[]", "No application");
@@ -127,6 +136,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(only_the_command_is_required),
 		cmocka_unit_test(options_are_read_as_people_type_them),
+		cmocka_unit_test(names_are_divided_outside_slashes),
 		cmocka_unit_test(bad_options_name_their_field),
 		cmocka_unit_test(the_environment_reads_like_a_dotenv_file),
 		cmocka_unit_test(a_spec_survives_json_and_can_hide_its_secrets),
