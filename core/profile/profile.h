@@ -11,6 +11,7 @@
 
 #include "core/base/json.h"
 #include "core/base/string_pool.h"
+#include "core/profile/waiting.h"
 
 /* Stands as the root of a stack whose outer frames are not known. */
 #define TRUNCATED_NAME "[truncated]"
@@ -270,6 +271,37 @@ struct thread_time {
 	int64_t longest_delay_ns;
 };
 
+/* A sample has one such label for each marked region that was open on its thread, innermost first.
+ */
+#define REGION_LABEL "region"
+
+/*
+ * A marked region on one thread, with the regions inside it. Time in which it was open more than
+ * once counts once. `running_ns` and all of `waiting_ns` add up to `wall_ns`.
+ */
+struct region_time {
+	uint32_t execution;
+	uint32_t
+		thread; /* or NO_INDEX for threads without a row; it is never a sum of other rows */
+	uint32_t region; /* string: its name */
+	uint32_t parent; /* string: the region that it was first seen inside, or "" */
+	int64_t calls;
+	int64_t recursive_calls; /* of those, begun while it was open already */
+	int64_t cut_calls; /* of those, open when the recording began or ended, or at an exit */
+	int64_t wall_ns;
+	int64_t running_ns;
+	int64_t memory_stall_ns; /* a part of the running time; 0 if it is unavailable */
+	int64_t waiting_ns[REASON_COUNT];
+
+	/* Each is an enum value_source, and a string that says why it is not measured. */
+	uint32_t time_source; /* of `wall_ns` and `running_ns` */
+	uint32_t time_note;
+	uint32_t stall_source;
+	uint32_t stall_note;
+	uint32_t wait_source; /* of how the time off the CPU is split among the reasons */
+	uint32_t wait_note;
+};
+
 enum series_kind {
 	SERIES_AMOUNT, /* a reading is what was added in its interval */
 	SERIES_LEVEL,  /* a reading is how things stood at the end of its interval */
@@ -346,6 +378,7 @@ struct profile {
 	VECTOR(struct series_reading) readings;
 	VECTOR(struct process_use) processes;
 	VECTOR(struct event_count) event_counts;
+	VECTOR(struct region_time) regions;
 
 	struct call_table *call_table; /* NULL until it is arranged; see arrange.h */
 	struct wait_index *wait_index; /* the same, and in a run without waits; see wait_index.h */

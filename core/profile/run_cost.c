@@ -37,6 +37,7 @@ static const struct {
 	[TABLE_SERIES] = {.bytes = 512, .row_limit = 50000},
 	[TABLE_PROCESSES] = {.bytes = 512},
 	[TABLE_EVENT_COUNTS] = {.bytes = 128},
+	[TABLE_REGIONS] = {.bytes = 256},
 };
 
 static uint64_t row_bytes(size_t table)

@@ -196,6 +196,37 @@ static const struct column event_count_columns[] = {
 	COLUMN(event_count, coverage, COLUMN_REAL),
 };
 
+static const struct column region_columns[] = {
+	COLUMN(region_time, execution, COLUMN_LINK, TABLE_EXECUTIONS),
+	COLUMN(region_time, thread, COLUMN_OPTIONAL_LINK, TABLE_THREADS),
+	STRING(region_time, region),
+	STRING(region_time, parent),
+	COLUMN(region_time, calls, COLUMN_I64),
+	COLUMN(region_time, recursive_calls, COLUMN_I64),
+	COLUMN(region_time, cut_calls, COLUMN_I64),
+	COLUMN(region_time, wall_ns, COLUMN_I64),
+	COLUMN(region_time, running_ns, COLUMN_I64),
+	COLUMN(region_time, memory_stall_ns, COLUMN_I64),
+	{"cpu_wait_ns", offsetof(struct region_time, waiting_ns[REASON_CPU]), COLUMN_I64},
+	{"lock_wait_ns", offsetof(struct region_time, waiting_ns[REASON_LOCK]), COLUMN_I64},
+	{"disk_wait_ns", offsetof(struct region_time, waiting_ns[REASON_DISK]), COLUMN_I64},
+	{"network_wait_ns", offsetof(struct region_time, waiting_ns[REASON_NETWORK]), COLUMN_I64},
+	{"pipe_wait_ns", offsetof(struct region_time, waiting_ns[REASON_PIPE]), COLUMN_I64},
+	{"sleep_wait_ns", offsetof(struct region_time, waiting_ns[REASON_SLEEP]), COLUMN_I64},
+	{"child_wait_ns", offsetof(struct region_time, waiting_ns[REASON_CHILD]), COLUMN_I64},
+	{"condition_wait_ns", offsetof(struct region_time, waiting_ns[REASON_CONDITION]),
+	 COLUMN_I64},
+	{"memory_wait_ns", offsetof(struct region_time, waiting_ns[REASON_MEMORY]), COLUMN_I64},
+	{"other_wait_ns", offsetof(struct region_time, waiting_ns[REASON_OTHER]), COLUMN_I64},
+	{"unknown_wait_ns", offsetof(struct region_time, waiting_ns[REASON_UNKNOWN]), COLUMN_I64},
+	COLUMN(region_time, time_source, COLUMN_ENUM, SOURCE_COUNT),
+	STRING(region_time, time_note),
+	COLUMN(region_time, stall_source, COLUMN_ENUM, SOURCE_COUNT),
+	STRING(region_time, stall_note),
+	COLUMN(region_time, wait_source, COLUMN_ENUM, SOURCE_COUNT),
+	STRING(region_time, wait_note),
+};
+
 /* Releases of clang-format disagree about this macro. */
 /* clang-format off */
 #define TABLE(table_name, member, row, column_list, bulk)                                          \
@@ -232,6 +263,7 @@ const struct table profile_tables[TABLE_COUNT] = {
 	[TABLE_PROCESSES] = TABLE("processes", processes, process_use, process_use_columns, false),
 	[TABLE_EVENT_COUNTS] =
 		TABLE("event_counts", event_counts, event_count, event_count_columns, false),
+	[TABLE_REGIONS] = TABLE("regions", regions, region_time, region_columns, false),
 };
 
 void table_truncate(const struct table *table, struct profile *profile, size_t count)
