@@ -38,7 +38,7 @@ void vector_deinit(void *vector);
 #define VECTOR_PUSH(vector, ...)                                                                   \
 	({                                                                                         \
 		__typeof__(*(vector)->items) pushed_ = (__VA_ARGS__);                              \
-		if ((vector)->count == (vector)->capacity)                                         \
+		if (!(vector)->items || (vector)->count == (vector)->capacity)                     \
 			VECTOR_RESERVE(vector, (vector)->count + 1);                               \
 		(vector)->items[(vector)->count] = pushed_;                                        \
 		(vector)->count++;                                                                 \

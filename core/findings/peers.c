@@ -54,7 +54,7 @@ static void find_busiest(const struct survey *survey, work_vector *threads)
 	for (uint32_t i = 0; i < profile->threads.count; i++)
 		VECTOR_PUSH(threads, (struct thread_work){i, {0}, INT64_MAX, -1});
 	VECTOR_EACH(sample, &profile->samples) {
-		if (sample->metric != survey->cpu->scale.base || sample->thread == NO_INDEX)
+		if (sample->metric != survey->cpu->scale.base || sample->thread >= threads->count)
 			continue;
 
 		struct thread_work *work = &threads->items[sample->thread];

@@ -39,20 +39,21 @@ function measure(pairs, args, flags, makeOptions) {
   });
 }
 
-function row(name, runs) {
+function row(name, couples, runs) {
   const of = (figure) => median(runs.map(figure));
   const worst = (figure) => percent(Math.max(...runs.map(({ run }) => figure(run))));
   const ratios = runs.map(({ run, bare }) => run.elapsed_ns / bare.elapsed_ns);
-  const added = of(({ run, bare }) => (run.elapsed_ns - bare.elapsed_ns) / bare.switches);
+  const added = of(({ run, bare }) => (run.elapsed_ns - bare.elapsed_ns) / (bare.switches / couples));
   const silent = runs.filter(({ run }) => isSilent(run)).length;
   return [
     name,
+    2 * couples,
     digits(of(({ bare }) => rateOf(bare))),
     digits(of(({ run }) => rateOf(run))),
     median(ratios).toFixed(2),
     [0.25, 0.75].map((share) => quantile(ratios, share).toFixed(2)).join(" to "),
     `${(added / 1000).toFixed(1)} us`,
-    worst((run) => run.books.unknown_ns / (2 * run.elapsed_ns)),
+    worst((run) => run.books.unknown_ns / (2 * couples * run.elapsed_ns)),
     worst((run) => run.books.unseen_ns / run.wait_ns),
     judged(`${silent}`, silent === 0),
   ];
@@ -64,14 +65,20 @@ export function waits(pairs) {
     ["root, `fp`", ["--call-stack", "fp"], () => ({})],
     ["ordinary user", [], asOrdinaryUser],
   ];
-  const rows = [100_000, 1000].flatMap((rate) => {
-    const args = [rate, spinsFor(rate)];
-    return ways.map(([name, flags, options]) => row(name, measure(pairs, args, flags, options)));
-  });
+  // Recording slows the program, so only the last load is sure to stay above 100,000 a second.
+  const loads = [
+    [1000, spinsFor(1000), 1],
+    [100_000, spinsFor(100_000), 1],
+    [200_000, 0, 2],
+  ];
+  const rows = loads.flatMap((args) =>
+    ways.map(([name, flags, options]) => row(name, args[2], measure(pairs, args, flags, options))),
+  );
   table(
-    "A wait analysis of two threads that take turns",
+    "A wait analysis of threads that take turns",
     [
       "as",
+      "threads",
       "switches a second",
       "while recorded",
       "slowdown",

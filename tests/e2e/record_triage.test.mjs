@@ -194,7 +194,8 @@ test("attached: a process that ends keeps its CPU time", async (t) => {
 test("the whole system has its processes' figures, but no stalls", {
   skip: needsRoot,
 }, async (t) => {
-  const program = await start(t, "pause write:2000 pause");
+  // The machine's CPU time comes in ticks of 10 ms, more than the writes take.
+  const program = await start(t, "pause write:2000 spin:100 pause");
   const { counters, series, cpu } = await attached(["--system"], async () => {
     program.resume();
     await program.nextLine();

@@ -101,6 +101,7 @@ int open(const char *file, int oflag, ...)
 	return is_missing(file) ? -1 : openat(AT_FDCWD, file, oflag, mode);
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's is reserved. */
 long syscall(long number, ...)
 {
 	long (*real)(long, ...) = (long (*)(long, ...))dlsym(RTLD_NEXT, "syscall");

@@ -11,7 +11,11 @@
 #include <time.h>
 #include <unistd.h>
 
+#ifdef __clang__
+#define APART __attribute__((noinline, disable_tail_calls))
+#else
 #define APART __attribute__((noinline, optimize("no-optimize-sibling-calls")))
+#endif
 
 enum {
 	POOL_SIZE = 32,

@@ -142,7 +142,7 @@ measure_list measures_collect(const struct pairing *pairing)
 
 			if (measure->kind == MEASURE_SAMPLES)
 				*series = sampled_series(run, pairing->execution_totals[side]);
-			else if (measure->kind == MEASURE_IDLE_TIME)
+			else if (measure->kind == MEASURE_IDLE_TIME && pairing->mixes[side])
 				*series = sampled_series(run, pairing->mixes[side]->idle_ns);
 			else if (measure->kind != MEASURE_COUNTER)
 				*series = time_series(run->profile, measure->kind);
