@@ -37,6 +37,8 @@ endfunction()
 add_layer(core PkgConfig::jansson PkgConfig::libzstd Zydis::Zydis Threads::Threads m
   ${CMAKE_DL_LIBS})
 target_include_directories(perfboard_core SYSTEM PRIVATE ${capstone_INCLUDE})
+file(GLOB metric_sets CONFIGURE_DEPENDS core/metrics/sets/*.ini)
+embed_files(perfboard_core metric_set_files ${metric_sets})
 add_layer(store perfboard_core PkgConfig::sqlite3 PkgConfig::libsodium)
 add_layer(agent perfboard_core PkgConfig::libdw PkgConfig::libelf PkgConfig::liblzma PkgConfig::zlib
   Deflate::Deflate Iberty::Iberty PkgConfig::libsodium)

@@ -172,6 +172,7 @@ void compare_print_markdown(const json_t *comparison, const struct text_list *fi
 	print_table(compare_table_functions(comparison));
 	if (shown < row_count)
 		printf("\n%zu of %zu functions.\n", shown, row_count);
+	print_table(compare_table_metrics(comparison));
 	print_table(system_table_figures(comparison));
 	print_table(system_table_processes(comparison));
 	if (!json_object_get(comparison, "system"))

@@ -6,6 +6,7 @@
 #include "cli/results.h"
 #include "core/base/buffer.h"
 #include "core/base/path.h"
+#include "core/metrics/metric_set.h"
 #include "core/query/units.h"
 
 /* Stands in place of a unit for values from 0 to 1. */
@@ -144,6 +145,60 @@ struct text_table compare_table_counters(const json_t *comparison)
 	return table;
 }
 
+static void add_metric_value(struct text_table *table, const char *prefix, double value,
+			     const char *unit)
+{
+	AUTO_FREE char *text = isnan(value) ? NULL : derived_metric_format(value, unit);
+
+	text_table_adopt(table, text ? text_format("%s%s", prefix, text) : NULL);
+}
+
+static const char *metric_remark(const json_t *row)
+{
+	const char *better = json_get_text(row, "better");
+	bool is_lower = json_get_number(row, "candidate") < json_get_number(row, "baseline");
+
+	if (!better || !json_get_bool(row, "significant"))
+		return remark_of(row);
+	return is_lower == text_equals(better, "lower") ? "better" : "worse";
+}
+
+struct text_table compare_table_metrics(const json_t *comparison)
+{
+	struct text_table table = {0};
+	const json_t *row;
+	size_t index;
+
+	add_value_columns(&table, is_repeated(comparison) ? "Noise" : "Assumed noise");
+	text_table_add_column(&table, "Metric", false);
+	json_array_foreach(json_object_get(comparison, "counter_metrics"), index, row) {
+		const char *unit = json_get_text(row, "unit");
+		const char *source = json_get_text(row, "source");
+		/* A unit of several words is said once, after the name. */
+		bool is_wordy = strchr(unit, ' ') != NULL;
+		const char *shown = is_wordy ? "ratio" : unit;
+		double baseline = number_or_nan(row, "baseline");
+		double change = number_or_nan(row, "candidate") - baseline;
+		AUTO(buffer) struct buffer name = {0};
+
+		if (isnan(change))
+			continue;
+		add_metric_value(&table, "", baseline, shown);
+		add_metric_value(&table, "", number_or_nan(row, "candidate"), shown);
+		add_metric_value(&table, change > 0 ? "+" : "", change, shown);
+		add_metric_value(&table, "±", number_or_nan(row, "noise"), shown);
+		text_table_adopt(&table, ratio_text(baseline, change));
+		text_table_add(&table, metric_remark(row));
+		buffer_append_text(&name, json_get_text(row, "label"));
+		if (is_wordy)
+			buffer_format(&name, " %s", unit);
+		if (!text_equals(source, "measured"))
+			buffer_format(&name, " (%s)", source);
+		text_table_add(&table, buffer_text(&name));
+	}
+	return table;
+}
+
 static const char *row_unit(const json_t *comparison, const char *side)
 {
 	if (text_equals(json_get_text(comparison, "scale"), "share"))
@@ -278,13 +333,18 @@ char *compare_run_size(const json_t *comparison, const char *side)
 	long long samples = json_get_integer(json_object_get(comparison, side), "samples");
 
 	const json_t *summary = json_object_get(comparison, side);
+	const json_t *task = json_object_get(summary, "task");
+	bool is_simulated = json_get_bool(task, "simulate");
 
-	if (text_equals(json_get_text(json_object_get(summary, "task"), "analysis"), "system")) {
+	if (text_equals(json_get_text(task, "analysis"), "system")) {
 		AUTO_FREE char *elapsed =
 			results_value(json_object_get(summary, "execution"), "elapsed_ns", "ns");
 
 		return text_format("a system run of %s", elapsed);
 	}
+	if (is_simulated || text_equals(json_get_text(task, "analysis"), "counters"))
+		return text_format("%lld execution%s, %s", executions, executions == 1 ? "" : "s",
+				   is_simulated ? "simulated" : "counted");
 	return text_format("%lld execution%s, %lld sample%s", executions,
 			   executions == 1 ? "" : "s", samples, samples == 1 ? "" : "s");
 }

@@ -7,6 +7,7 @@
 /* A table has only its titles if there is nothing to show. */
 struct text_table compare_table_differences(const json_t *comparison);
 struct text_table compare_table_counters(const json_t *comparison);
+struct text_table compare_table_metrics(const json_t *comparison);
 struct text_table compare_table_functions(const json_t *comparison);
 struct text_table compare_table_reasons(const json_t *comparison);
 

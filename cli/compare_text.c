@@ -92,6 +92,7 @@ void compare_print_text(const json_t *comparison, const struct text_list *files)
 	}
 	print_table(compare_table_reasons(comparison));
 	print_table(compare_table_own_functions(comparison));
+	print_table(compare_table_metrics(comparison));
 	print_table(compare_table_counters(comparison));
 	print_table(compare_table_functions(comparison));
 	results_print_row_count(comparison);

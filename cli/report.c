@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "cli/counters_report.h"
 #include "cli/findings.h"
 #include "cli/repeats.h"
 #include "cli/results.h"
@@ -13,6 +14,7 @@
 #include "cli/wait_report.h"
 #include "core/base/buffer.h"
 #include "core/base/path.h"
+#include "core/metrics/counts.h"
 #include "core/profile/wait_index.h"
 #include "core/query/units.h"
 
@@ -97,25 +99,33 @@ static char *selected_part(const json_t *summary)
 	return NULL;
 }
 
-static void print_header(const json_t *summary)
+static void print_run(const json_t *summary, bool is_selection)
 {
-	const json_t *metric = json_object_get(summary, "metric");
 	const char *target = json_get_text(json_object_get(summary, "run"), "target");
 	const char *kind = json_get_text(json_object_get(summary, "recording"), "target");
-	const char *source = json_get_text(metric, "source");
+	bool is_simulated = json_get_bool(json_object_get(summary, "task"), "simulate");
 	AUTO_FREE char *times = results_times(summary);
-	AUTO_FREE char *total = results_value(summary, "total", json_get_text(metric, "unit"));
-	AUTO_FREE char *part = selected_part(summary);
-	AUTO_FREE char *idle = wait_report_idle_text(summary);
 
 	if (target)
 		results_print_field(!kind || text_equals(kind, "launch") ? "Command" : "Target",
 				    "%s", target);
 	results_print_field("Ending", "%s",
 			    json_get_text(json_object_get(summary, "execution"), "text"));
-	repeats_print_header(summary, part != NULL);
-	results_print_field("Time", "%s", times);
-	if (!json_is_object(json_object_get(summary, "idle")))
+	repeats_print_header(summary, is_selection);
+	results_print_field("Time", "%s%s", times,
+			    is_simulated ? "; that is the simulation's, not the program's" : "");
+}
+
+static void print_header(const json_t *summary)
+{
+	const json_t *metric = json_object_get(summary, "metric");
+	const char *source = json_get_text(metric, "source");
+	AUTO_FREE char *total = results_value(summary, "total", json_get_text(metric, "unit"));
+	AUTO_FREE char *part = selected_part(summary);
+	AUTO_FREE char *idle = wait_report_idle_text(summary);
+
+	print_run(summary, part != NULL);
+	if (!json_is_object(json_object_get(summary, "idle")) && !text_equals(source, "simulated"))
 		print_sampling(summary);
 	print_quality(json_object_get(summary, "quality"));
 	if (json_get_number(summary, "ipc") > 0)
@@ -310,6 +320,35 @@ static bool shows_waits(const struct report_request *request, const json_t *repo
 	       !request->search && !request->own;
 }
 
+static void print_counted_run(const struct report_request *request, const json_t *report,
+			      const json_t *summary)
+{
+	const json_t *counted = json_object_get(report, "counted");
+
+	print_run(summary, request->selection.execution != NULL);
+	counters_report_print_header(counted);
+	putchar('\n');
+	triage_print(stdout, json_object_get(summary, "triage"), false);
+	findings_print(stdout, json_object_get(summary, "findings"), false);
+	if (text_equals(request->by, "thread"))
+		counters_report_print_threads(counted);
+	else
+		counters_report_print(counted);
+	if (request->by && !text_equals(request->by, "thread"))
+		puts("\nA counters run has no samples to group. For functions and lines, record a "
+		     "hotspot run with --event NAME.");
+	results_print_problems(results_problems(report), "Warning");
+}
+
+/* Counts know no selection of samples, and would push a table that was asked for out of sight. */
+static bool shows_counts(const struct report_request *request, const json_t *summary)
+{
+	AUTO_FREE char *part = selected_part(summary);
+
+	return !part && !request->selection.metric && !request->by && !request->sort &&
+	       !request->search && !request->own;
+}
+
 static struct error *print_report(const struct profile *profile,
 				  const struct report_request *request, bool is_json,
 				  bool has_limit)
@@ -328,10 +367,16 @@ static struct error *print_report(const struct profile *profile,
 		results_print_problems(results_problems(report), "Warning");
 		return NULL;
 	}
+	if (profile_is_counted(profile)) {
+		print_counted_run(request, report, summary);
+		return NULL;
+	}
 	print_header(summary);
 	putchar('\n');
 	triage_print(stdout, json_object_get(summary, "triage"), false);
 	findings_print(stdout, json_object_get(summary, "findings"), false);
+	if (json_object_get(report, "counted") && shows_counts(request, summary))
+		counters_report_print(json_object_get(report, "counted"));
 	if (shows_waits(request, report))
 		TRY(print_waits(profile, *request, report, has_limit));
 	else
@@ -369,7 +414,9 @@ static struct error *run_report(int argc, char **argv, int *status)
 			       "own code;\ntotal adds everything that it calls.\n\n"
 			       "Of a system run it shows the machine's figures and its processes, "
 			       "or with\n--by thread its threads. They sort by a member of their "
-			       "JSON, such as -read_bytes.",
+			       "JSON, such as -read_bytes.\n\n"
+			       "Of a counters run it shows the metrics and their events, or with --by "
+			       "thread\nthose of each thread.",
 		.examples = "  perfboard report app.perfboard\n"
 			    "  perfboard report --by line --limit 10 app.perfboard\n"
 			    "  perfboard report --focus parse --from 2 --to 3.5 app.perfboard\n"

@@ -63,6 +63,7 @@ handler api_task_trend;
 handler api_change_run;
 
 /* api_runs.c */
+handler api_run_counters;
 handler api_run_series;
 handler api_run_waits;
 handler api_get_run, api_run_output, api_run_summary, api_run_report, api_run_timeline,

@@ -120,6 +120,7 @@ static const struct route routes[] = {
 	{"GET", API "runs/{run}/tree", ACCESS_VIEWER, api_run_tree},
 	{"GET", API "runs/{run}/calls", ACCESS_VIEWER, api_run_calls},
 	{"GET", API "runs/{run}/timeline", ACCESS_VIEWER, api_run_timeline},
+	{"GET", API "runs/{run}/counters", ACCESS_VIEWER, api_run_counters},
 	{"GET", API "runs/{run}/waits", ACCESS_VIEWER, api_run_waits},
 	{"GET", API "runs/{run}/system", ACCESS_VIEWER, api_run_system},
 	{"GET", API "runs/{run}/processes", ACCESS_VIEWER, api_run_processes},

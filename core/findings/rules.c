@@ -5,6 +5,7 @@ finding_rule *const finding_rules[] = {
 	find_machine_limits,
 	find_allocator_heavy,
 	find_copy_heavy,
+	find_counted,
 	find_lock_contention,
 	find_page_fault_heavy,
 	find_synchronous_writes,

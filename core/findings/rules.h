@@ -7,6 +7,7 @@ finding_rule find_verdict;
 finding_rule find_machine_limits;
 finding_rule find_allocator_heavy;
 finding_rule find_copy_heavy;
+finding_rule find_counted;
 finding_rule find_lock_contention;
 finding_rule find_page_fault_heavy;
 finding_rule find_synchronous_writes;

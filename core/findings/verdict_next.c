@@ -4,6 +4,7 @@
 #include "core/base/buffer.h"
 #include "core/base/words.h"
 #include "core/findings/verdict.h"
+#include "core/metrics/counts.h"
 #include "core/profile/task_options.h"
 #include "core/query/executions.h"
 
@@ -21,7 +22,7 @@ static void point_to_code(const struct verdict *verdict, const struct profile *p
 	bool wants_kernel = verdict->kind == VERDICT_KERNEL_HEAVY;
 	const char *wrong_range = wants_kernel ? "user" : "kernel";
 
-	if (has_range(profile, "task", wrong_range)) {
+	if (has_range(profile, "task", wrong_range) || profile_is_counted(profile)) {
 		finding->next_analysis = "hotspot";
 	} else if (has_range(profile, "recording", wrong_range)) {
 		text_replace(
@@ -34,6 +35,23 @@ static void point_to_code(const struct verdict *verdict, const struct profile *p
 		if (metric_find(profile, CPU_TIME_METRIC) != 0)
 			finding_set_parameter(finding, "metric", CPU_TIME_METRIC);
 	}
+}
+
+/* A hotspot run that was free to choose takes the timer only where cycles cannot be counted. */
+static bool lacks_hardware_counters(const struct profile *profile)
+{
+	const json_t *events = json_object_get(json_object_get(profile->facts, "task"), "event");
+
+	return json_array_size(events) == 0 &&
+	       text_equals(json_get_text(json_object_get(profile->facts, "recording"), "event"),
+			   "cpu-clock");
+}
+
+/* Without hardware counters they have to be simulated, which only a launched program can be. */
+static bool could_count(const struct profile *profile)
+{
+	return !profile->event_counts.count &&
+	       (!lacks_hardware_counters(profile) || profile_target(profile) == TARGET_LAUNCH);
 }
 
 void verdict_point_onward(const struct verdict *verdict, const struct profile *profile,
@@ -50,6 +68,8 @@ void verdict_point_onward(const struct verdict *verdict, const struct profile *p
 			finding->next_analysis = "hotspot";
 		if (verdict->turns == TURNS_UNEXPLAINED)
 			finding->next_analysis = "wait";
+		if (!finding->next_analysis && verdict->kind == VERDICT_CPU_BOUND && could_count(profile))
+			finding->next_analysis = "counters";
 		break;
 	case VERDICT_WAIT_BOUND:
 	case VERDICT_MIXED:
@@ -83,8 +103,10 @@ static json_t *changes_for(const struct profile *profile, const json_t *task, co
 
 	if (text_equals(analysis, "system"))
 		change_to_system(profile, task, changes);
-	else
+	else if (!text_equals(analysis, "counters"))
 		json_set_text(changes, "range", "all");
+	else if (lacks_hardware_counters(profile))
+		json_set_bool(changes, "simulate", true);
 	return changes;
 }
 
@@ -177,6 +199,9 @@ static const char *label_for(const struct profile *profile, const char *analysis
 		return "Analyse the waits";
 	if (text_equals(analysis, "system"))
 		return "Analyse the system";
+	if (text_equals(analysis, "counters"))
+		return lacks_hardware_counters(profile) ? "Simulate caches and branches"
+							: "Count cache misses and stalls";
 	return has_range(profile, "task", "user") ? "Profile with the kernel"
 						  : "Profile the CPU time";
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/memory.h"
+#include "core/metrics/counts.h"
 #include "core/profile/arrange.h"
 #include "core/query/executions.h"
 #include "core/query/ownership.h"
@@ -395,7 +396,8 @@ json_t *quality_to_json(const struct weighing *weighing)
 	check_repeats(problems, weighing->profile);
 	if (profile_is_system(weighing->profile))
 		check_watched_time(problems, weighing->profile);
-	else if (!weighing->scale.has_waits)
+	else if (!weighing->scale.has_waits && !profile_is_counted(weighing->profile) &&
+ !(profile_is_simulated(weighing->profile) && samples))
 		check_sample_count(problems, samples);
 	add_recorder_warnings(problems, json_object_get(facts, "warnings"));
 	if (has_stacks && samples)

@@ -2,6 +2,7 @@
 
 #include "core/base/memory.h"
 #include "core/findings/finding.h"
+#include "core/query/counters/counters.h"
 #include "core/query/cpu_use.h"
 #include "core/query/executions.h"
 #include "core/query/figures.h"
@@ -126,6 +127,7 @@ static struct error *report_on_samples(const struct profile *profile,
 	TRY(selection_read_switch(request->own, "own", &choice.only_own));
 	TRY(grouping_find(request->by, &choice.grouping));
 	TRY(row_choice_read_order(&choice, request->sort));
+	TRY(counters_check_report(profile, request));
 	TRY(weighing_init(&weighing, profile, &request->selection));
 
 	json_t *rows = rows_to_json(&weighing, &choice, &row_count);
@@ -134,6 +136,7 @@ static struct error *report_on_samples(const struct profile *profile,
 	if (!is_brief) {
 		set_overview(json, &weighing);
 		findings_set_json(json, &weighing);
+		counters_add_to_report(profile, request, json);
 	}
 	json_set_integer(json, "row_count", (int64_t)row_count);
 	json_object_set_new(json, "rows", rows);

@@ -259,6 +259,7 @@ schemas:
           candidate: {type: [number, "null"]}
       differences: {type: array, items: {$ref: "#/schemas/Difference"}}
       counters: {type: array, items: {$ref: "#/schemas/ComparedCounter"}}
+      counter_metrics: {type: array, items: {$ref: "counters.yaml#/schemas/ComparedMetric"}}
       counter_scale: {$ref: "#/schemas/Scale"}
       scale: {$ref: "#/schemas/Scale"}
       scales: {type: array, items: {$ref: "#/schemas/Scale"}}

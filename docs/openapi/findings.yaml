@@ -19,6 +19,7 @@ schemas:
       advice: {type: [string, "null"], description: What to try.}
       link: {anyOf: [{$ref: "#/schemas/FindingLink"}, {type: "null"}]}
       lock: {type: [string, "null"], description: "Of lock-contention: the lock most waited for."}
+      event: {type: string, description: "Of cache, TLB and branch misses: the event that counts them."}
       next_analysis: {type: [string, "null"], description: The analysis that would tell more.}
 
   FindingLink:

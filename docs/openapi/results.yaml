@@ -431,6 +431,7 @@ schemas:
       row_count: {type: integer, description: Before the limit.}
       rows: {type: array, items: {$ref: "#/schemas/Row"}}
       system: {$ref: "system.yaml#/schemas/System"}
+      counted: {$ref: "counters.yaml#/schemas/Counters"}
       findings: {type: array, items: {$ref: "findings.yaml#/schemas/Finding"}}
 
   Summary:

@@ -149,6 +149,7 @@ const expectations = {
   "GET runs/{run}/report": [USERS, ofRun],
   "GET runs/{run}/tree": [USERS, ofRun],
   "GET runs/{run}/timeline": [USERS, ofRun],
+  "GET runs/{run}/counters": [USERS, ofRun],
   "GET runs/{run}/waits": [USERS, ofRun],
   "GET runs/{run}/system": [USERS, ofRun],
   "GET runs/{run}/processes": [USERS, ofRun],

@@ -1,6 +1,7 @@
 #include "core/query/compare/compare.h"
 
 #include "core/base/memory.h"
+#include "core/query/compare/compare_counts.h"
 #include "core/query/compare/compare_rows.h"
 #include "core/query/compare/compare_waits.h"
 #include "core/query/compare/differences.h"
@@ -136,6 +137,7 @@ static json_t *details_to_json(const struct trial *trial, const measure_list *me
 	set_counters(json, trial, measures);
 	set_scale(json, pairing);
 	compare_waits_set(json, trial);
+	compare_counts_set(json, trial);
 	sides_run(summarize_side, &summaries, pairing_size(pairing));
 	for (enum side side = 0; side < SIDE_COUNT; side++)
 		json_object_set_new(json, side_names[side], summaries.sides[side]);
@@ -151,10 +153,11 @@ struct error *comparison_create(const struct profile *baseline, const struct pro
 
 	AUTO_VECTOR measure_list measures = measures_collect(&pairing);
 	AUTO(trial) struct trial trial =
-		trial_of(&pairing, measures_find(&measures, request->pairing.selection.metric));
+		trial_of(&pairing, measures_choose(&measures, &pairing, request->pairing.selection.metric));
 	struct comparison *comparison = NEW(struct comparison);
 
-	if (!profile_is_system(baseline) && !profile_is_system(candidate))
+	trial_note_counts(&trial, &measures);
+	if (!profile_is_system(baseline) && !profile_is_system(candidate) && !pairing_lacks_samples(&pairing))
 		comparison->functions = compared_functions_find(&trial);
 	comparison->head = json_object();
 	verdict_set(comparison->head, &trial);

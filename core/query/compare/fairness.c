@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/query/compare/compare_counts.h"
 #include "core/query/compare/compare_waits.h"
 #include "core/query/compare/differences.h"
 #include "core/query/executions.h"
@@ -393,8 +394,6 @@ static void add_cautions(struct trial *trial)
 			     "or in parallelism, which a busy machine also changes");
 	caution_about_stacks(trial);
 	caution_about_one_build(trial);
-	if (trial->measure->sides[BASELINE].source == SOURCE_SIMULATED)
-		ADD_SENTENCE(&trial->notes, "These values are simulated");
 }
 
 static void check_kinds(struct trial *trial)
@@ -416,6 +415,8 @@ struct trial trial_of(const struct pairing *pairing, const struct measure *measu
 	trial.contrast = noise_contrast_measure(&trial.model, measure);
 	trial.margin = contrast_margin(&trial.contrast);
 	check_kinds(&trial);
+	if (trial_is_fair(&trial))
+		trial_check_simulation(&trial);
 	if (!trial_is_fair(&trial))
 		return trial;
 	trial_check_analyses(&trial);

@@ -2,6 +2,10 @@
 
 #include "core/base/buffer.h"
 #include "core/base/memory.h"
+#include "core/metrics/counts.h"
+#include "core/metrics/metric_set.h"
+#include "core/query/compare/cost_model.h"
+#include "core/query/units.h"
 
 static const struct measure times[] = {
 	{MEASURE_ELAPSED, ELAPSED_MEASURE, "elapsed time"},
@@ -51,6 +55,9 @@ static struct measurements time_series(const struct profile *profile, enum measu
 	struct batches batches = batches_of(profile);
 	struct measurements series = {.unit = "ns"};
 
+	if (profile_is_simulated(profile))
+		return (struct measurements){
+			.unit = "ns", .note = "A simulation's time says nothing of the program's"};
 	for (size_t i = 0; i < profile->executions.count; i++) {
 		int64_t time_ns = time_of(&profile->executions.items[i], kind);
 
@@ -71,6 +78,31 @@ static void add_counter(struct measurements *series, const struct profile *profi
 		series->source = counter->source;
 		series->note = counter->note ? profile_string(profile, counter->note) : NULL;
 	}
+}
+
+/* What one of a counter adds to a measure. */
+static double weight_in(const struct measure *measure, const struct profile *profile,
+			const struct counter *counter)
+{
+	const char *name = profile_string(profile, counter->name);
+
+	if (measure->kind == MEASURE_MODEL)
+		return counter->source == SOURCE_SIMULATED ? model_cycles_of(name) : 0;
+	return text_equals(name, measure->name);
+}
+
+static struct measurements model_series(const struct measure *model, const struct profile *profile)
+{
+	struct batches batches = batches_of(profile);
+	struct measurements series = {.source = SOURCE_SIMULATED, .unit = "count"};
+
+	VECTOR_EACH(counter, &profile->counters) {
+		series.sums[batch_of(&batches, counter->execution)] +=
+			weight_in(model, profile, counter) * (double)counter->value;
+		series.known += counter->source == SOURCE_SIMULATED &&
+				text_equals(profile_string(profile, counter->name), "instructions");
+	}
+	return series;
 }
 
 static void add_counters(measure_list *measures, const struct pairing *pairing)
@@ -132,6 +164,8 @@ measure_list measures_collect(const struct pairing *pairing)
 	if (pairing_has_waits(pairing))
 		VECTOR_PUSH(&measures,
 			    (struct measure){MEASURE_IDLE_TIME, IDLE_TIME_NAME, "idle time"});
+	if (profile_is_simulated(pairing->runs[BASELINE].profile))
+		VECTOR_PUSH(&measures, (struct measure){MEASURE_MODEL, MODEL_MEASURE, "modelled cycles"});
 	add_counters(&measures, pairing);
 
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
@@ -144,6 +178,8 @@ measure_list measures_collect(const struct pairing *pairing)
 				*series = sampled_series(run, pairing->execution_totals[side]);
 			else if (measure->kind == MEASURE_IDLE_TIME && pairing->mixes[side])
 				*series = sampled_series(run, pairing->mixes[side]->idle_ns);
+			else if (measure->kind == MEASURE_MODEL)
+				*series = model_series(measure, run->profile);
 			else if (measure->kind != MEASURE_COUNTER)
 				*series = time_series(run->profile, measure->kind);
 			if (series->known < batches_of(run->profile).executions)
@@ -175,6 +211,26 @@ static bool has_counter(const struct profile *profile, const char *name)
 	return false;
 }
 
+/* A ratio can fall while the misses rise, so no verdict rests on one. */
+static struct error *check_not_derived(const struct profile *profile, const char *name)
+{
+	AUTO(metric_set) struct metric_set set = {0};
+
+	metric_set_of_profile(&set, profile);
+
+	const struct derived_metric *metric = set.is_assumed ? NULL : metric_set_find(&set, name);
+
+	if (!metric)
+		return NULL;
+	return error_with_field(
+		error_with_remedy(error_create(ERROR_INVALID, NULL,
+					       "A verdict rests on a count or a time, but %s is %s",
+					       name, metric->formula_text),
+				  "Choose one of its events, such as %s. The comparison lists %s too.",
+				  metric->formula.events.items[0], name),
+		"metric");
+}
+
 struct error *measure_check_name(const struct profile *const profiles[SIDE_COUNT], const char *name)
 {
 	const struct profile *profile = profiles[BASELINE];
@@ -182,6 +238,9 @@ struct error *measure_check_name(const struct profile *const profiles[SIDE_COUNT
 
 	if (has_counter(profile, name) || has_counter(profiles[CANDIDATE], name))
 		return NULL;
+	if (text_equals(name, MODEL_MEASURE) && profile_is_simulated(profile))
+		return NULL;
+	TRY(check_not_derived(profile, name));
 	if (text_equals(name, IDLE_TIME_NAME) && profile_wait_metric(profile) == 0 &&
 	    profile_wait_metric(profiles[CANDIDATE]) == 0)
 		return NULL;
@@ -221,22 +280,38 @@ json_t *measure_values_to_json(const struct measure *measure, const struct pairi
 
 	if (measure->sides[side].source == SOURCE_UNAVAILABLE)
 		return array;
-	VECTOR_EACH(counter, &profile->counters) {
-		if (text_equals(profile_string(profile, counter->name), measure->name))
-			values[counter->execution] += (double)counter->value;
-	}
+	VECTOR_EACH(counter, &profile->counters)
+		values[counter->execution] += weight_in(measure, profile, counter) * (double)counter->value;
 	for (size_t i = 0; i < profile->executions.count; i++) {
 		if (measure->kind == MEASURE_SAMPLES)
 			values[i] = pairing->execution_totals[side][i];
 		else if (measure->kind == MEASURE_IDLE_TIME)
 			values[i] = pairing->mixes[side]->idle_ns[i];
-		else if (measure->kind != MEASURE_COUNTER)
+		else if (measure->kind < MEASURE_COUNTER)
 			values[i] = (double)time_of(&profile->executions.items[i], measure->kind);
 		json_array_append_new(
 			array,
 			json_quantity(values[i] / pairing_divisor(pairing, side, divisor, i)));
 	}
 	return array;
+}
+
+char *measure_count_change(const struct measure *measure, double baseline, double candidate)
+{
+	const char *direction = candidate < baseline ? "fewer" : "more";
+
+	if (baseline <= 0)
+		return text_format("%s %s", direction, measure->label);
+	if (candidate >= 2 * baseline)
+		return text_format("%.1f times as many %s", candidate / baseline, measure->label);
+
+	/* Only none at all is 100% fewer. */
+	double share = fabs(candidate - baseline) / baseline;
+	AUTO_FREE char *percent = candidate > 0 && candidate < 0.01 * baseline
+					  ? text_copy("over 99%")
+					  : units_format_share(share);
+
+	return text_format("%s %s %s", percent, direction, measure->label);
 }
 
 void measure_set_names(json_t *json, const struct measure *measure)

@@ -12,7 +12,8 @@ enum measure_kind {
 	MEASURE_USER_TIME,
 	MEASURE_SYSTEM_TIME,
 	MEASURE_IDLE_TIME,
-	MEASURE_COUNTER
+	MEASURE_COUNTER,
+	MEASURE_MODEL /* see cost_model.h */
 };
 
 /* A measure in one run. Texts are borrowed from the profile. */
@@ -53,6 +54,9 @@ const char *measure_unit(const struct measure *measure);
 /* Its value in each execution of a run, divided by the execution's part of `divisor`. */
 json_t *measure_values_to_json(const struct measure *measure, const struct pairing *pairing,
 			       enum side side, enum divisor divisor);
+
+/* "87% fewer branch-misses", or "3.1 times as many instructions". The caller frees it. */
+char *measure_count_change(const struct measure *measure, double baseline, double candidate);
 
 /* Sets "name", "label", "unit", and the "source" and "note" of the less trustworthy run. */
 void measure_set_names(json_t *json, const struct measure *measure);

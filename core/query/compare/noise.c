@@ -15,11 +15,35 @@
 /* The least deviation, as a share, that is assumed of a single time or count. */
 #define ASSUMED_DEVIATION 0.01
 
+/* A multiplexed count also misses whatever happened while it had no counter. */
+#define ESTIMATED_DEVIATION 0.03
+
+/* A simulation repeats itself, but for the layout of memory and the order of threads. */
+#define SIMULATED_DRIFT 0.001
+
 /* Waits of a kind that varies also have a few long ones, which count for more in a short run. */
 #define WAIT_STALL_NS 25e6
 
 /* How far waits drift between two recordings, against their assumed deviation. */
 #define WAIT_DRIFT 0.5
+
+double noise_least_drift(enum value_source source)
+{
+	return source == SOURCE_SIMULATED ? SIMULATED_DRIFT : LEAST_DRIFT;
+}
+
+double noise_assumed_deviation(enum value_source source)
+{
+	if (source == SOURCE_SIMULATED)
+		return 0;
+	return source == SOURCE_ESTIMATED ? ESTIMATED_DEVIATION : ASSUMED_DEVIATION;
+}
+
+/* The samples of a simulation are whole counts, and no draws. */
+static bool is_exact(const struct noise_model *model)
+{
+	return model->pairing->runs[BASELINE].scale.source == SOURCE_SIMULATED;
+}
 
 bool run_is_window(const struct profile *profile)
 {
@@ -88,8 +112,9 @@ const char *noise_source(const struct noise_model *model, const struct measure *
 {
 	if (repeated_sides(model))
 		return repeated_sides(model) == SIDE_COUNT ? "repeats" : "one-side";
-	return measure->kind == MEASURE_SAMPLES && !pairing_has_waits(model->pairing) ? "sampling"
-										      : "assumed";
+	if (measure->kind != MEASURE_SAMPLES || pairing_has_waits(model->pairing) || is_exact(model))
+		return "assumed";
+	return "sampling";
 }
 
 /* The variance of a difference if samples were independent events. */
@@ -220,6 +245,14 @@ static struct contrast contrast_samples(const struct noise_model *model,
 		.risk = (1 - CONFIDENCE) * share,
 	};
 
+	if (is_exact(model)) {
+		contrast.least_variance = 0;
+		for (enum side side = 0; side < SIDE_COUNT; side++)
+			contrast.least_variance +=
+				fabs(costs[side].estimate.value) / model->batches[side].divisor_sum;
+		contrast.least_margin = SIMULATED_DRIFT * lesser_value(&contrast);
+		return contrast;
+	}
 	/* Where the total is fixed or its spread is seen, only its split is left to chance. */
 	if (model->divisor == PER_TOTAL || repeated_sides(model))
 		contrast.least_variance =
@@ -256,7 +289,8 @@ static double unsampled_variance(const struct noise_model *model, const struct m
 		return (double)batches->executions * grain * grain;
 	if (!is_ticked && text_equals(measure_unit(measure), "ns"))
 		grain = ASSUMED_PERIOD_NS / batches->divisor_sum;
-	return fmax(fabs(value) * grain, pow(ASSUMED_DEVIATION * value, 2));
+	return fmax(fabs(value) * grain,
+		    pow(noise_assumed_deviation(measure->sides[side].source) * value, 2));
 }
 
 struct contrast noise_contrast_measure(const struct noise_model *model,
@@ -282,7 +316,8 @@ struct contrast noise_contrast_measure(const struct noise_model *model,
 		return contrast_all_waits(model, costs);
 	if (measure->kind == MEASURE_SAMPLES)
 		return contrast_samples(model, costs, 1);
-	contrast.least_margin = LEAST_DRIFT * lesser_value(&contrast);
+	contrast.least_margin =
+		noise_least_drift(measure->sides[BASELINE].source) * lesser_value(&contrast);
 	contrast.bias = model->length_gap * lesser_value(&contrast);
 	return contrast;
 }

@@ -23,6 +23,10 @@ double run_length_ns(const struct profile *profile);
 /* Both runs must be able to give the divisor. */
 struct noise_model noise_model_of(const struct pairing *pairing, enum divisor divisor);
 
+/* As shares: how far two recordings drift apart, and how much one is assumed to vary. */
+double noise_least_drift(enum value_source source);
+double noise_assumed_deviation(enum value_source source);
+
 /* "repeats", "one-side", "sampling" or "assumed". */
 const char *noise_source(const struct noise_model *model, const struct measure *measure);
 

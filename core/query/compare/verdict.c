@@ -103,22 +103,35 @@ static char *noise_text(const struct trial *trial)
 		return text_format(". Only the %s was repeated, so the noise (±%s) is that of its "
 				   "%zu executions.",
 				   side_names[candidate > 1], margin, baseline * candidate);
-	if (trial->measure->kind == MEASURE_SAMPLES && !pairing_has_waits(trial->pairing))
+	if (trial->measure->sides[BASELINE].source == SOURCE_SIMULATED)
+		return text_format(". A simulation hardly varies, so ±%s is assumed.", margin);
+	if (text_equals(noise_source(&trial->model, trial->measure), "sampling"))
 		return text_format(". Only sampling error (±%s) is known, not how much runs vary.",
 				   margin);
 	return text_format(". Single runs do not show how much runs vary, so ±%s is assumed.",
 			   margin);
 }
 
+/* Half the misses are not twice the speed. Cycles, real or modelled, stand for time. */
+static bool counts_events(const struct trial *trial)
+{
+	return text_equals(measure_unit(trial->measure), "count") &&
+	       !text_ends_with(trial->measure->name, "cycles");
+}
+
 static char *measured_text(const struct trial *trial)
 {
-	AUTO_FREE char *difference = difference_text(trial);
+	bool is_count = counts_events(trial) && differs(trial);
+	AUTO_FREE char *difference =
+		is_count ? measure_count_change(trial->measure, value_of(trial, BASELINE),
+						value_of(trial, CANDIDATE))
+			 : difference_text(trial);
 	AUTO_FREE char *before =
 		units_format(value_of(trial, BASELINE), measure_unit(trial->measure));
 	AUTO_FREE char *after = cost_text(trial, CANDIDATE);
 	AUTO_FREE char *noise = noise_text(trial);
 
-	return text_format("The candidate is %s: %s against %s%s", difference, after, before,
+	return text_format("The candidate %s %s: %s against %s%s", is_count ? "has" : "is", difference, after, before,
 			   noise);
 }
 
