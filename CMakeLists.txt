@@ -42,7 +42,7 @@ embed_files(perfboard_core metric_set_files ${metric_sets})
 add_layer(store perfboard_core PkgConfig::sqlite3 PkgConfig::libsodium)
 add_layer(agent perfboard_core PkgConfig::libdw PkgConfig::libelf PkgConfig::liblzma PkgConfig::zlib
   Deflate::Deflate Iberty::Iberty PkgConfig::libsodium)
-target_include_directories(perfboard_agent SYSTEM PRIVATE ${curl_INCLUDE})
+target_include_directories(perfboard_agent SYSTEM PRIVATE ${curl_INCLUDE} ${pfm_INCLUDE})
 embed_examples(perfboard_agent)
 list_system_calls(perfboard_agent)
 add_layer(tasks perfboard_store)

@@ -7,7 +7,7 @@ BUILD_PACKAGES=(
   nodejs:node npm:npm
   libdeflate-dev libdw-dev libelf-dev libiberty-dev libjansson-dev liblzma-dev libmicrohttpd-dev
   libsodium-dev libsqlite3-dev libzstd-dev libzydis-dev zlib1g-dev libdebuginfod-dev
-  libcapstone-dev libgnutls28-dev
+  libcapstone-dev libgnutls28-dev libpfm4-dev
   libcurl4-gnutls-dev
 )
 

@@ -2,11 +2,10 @@
 
 #include <linux/perf_event.h>
 
+#include "agent/perf/pmu.h"
 #include "core/base/file.h"
 #include "core/base/number_list.h"
 #include "core/base/text.h"
-
-#define PMU_DIRECTORY "/sys/bus/event_source/devices"
 
 static const char *const hybrid_pmus[] = {"cpu_core", "cpu_atom", "cpu_lowpower"};
 

@@ -1,14 +1,11 @@
 #include "agent/perf/wakeup_tracepoint.h"
 
-#include <fcntl.h>
-#include <linux/mount.h>
 #include <sched.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 
 #include "agent/perf/access.h"
+#include "agent/perf/tracefs.h"
 #include "core/base/file.h"
 
 #define FORMAT_PATH "events/sched/sched_wakeup/format"
@@ -32,23 +29,6 @@ struct wakeup_tracepoint wakeup_tracepoint_parse(const char *format)
 	uint32_t offset = (uint32_t)number_after(strstr(format, " pid;"), "offset:");
 
 	return (struct wakeup_tracepoint){offset ? number_after(format, "\nID:") : 0, offset};
-}
-
-/* Needs Linux 5.2. The mount ends with its last descriptor. */
-static int open_in_detached_mount(void)
-{
-	/* A service's seccomp filter may kill whoever tries to mount. */
-	if (prctl(PR_GET_SECCOMP) > 0)
-		return -1;
-
-	AUTO_FD int context = (int)syscall(SYS_fsopen, "tracefs", FSOPEN_CLOEXEC);
-
-	if (context < 0 || syscall(SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) != 0)
-		return -1;
-
-	AUTO_FD int root = (int)syscall(SYS_fsmount, context, FSMOUNT_CLOEXEC, MOUNT_ATTR_RDONLY);
-
-	return root < 0 ? -1 : openat(root, FORMAT_PATH, O_RDONLY | O_CLOEXEC);
 }
 
 static bool is_in_first_pid_namespace(void)
@@ -80,10 +60,8 @@ struct wakeup_tracepoint wakeup_tracepoint_find(void)
 	if (geteuid() != 0 || !is_in_first_pid_namespace())
 		return (struct wakeup_tracepoint){0};
 
-	AUTO_FD int fd = open("/sys/kernel/tracing/" FORMAT_PATH, O_RDONLY | O_CLOEXEC);
+	AUTO_FD int fd = tracefs_open(FORMAT_PATH);
 
-	if (fd < 0)
-		fd = open_in_detached_mount();
 	error_destroy(file_read_fd(fd, FORMAT_PATH, FORMAT_LIMIT_BYTES, &format));
 
 	struct wakeup_tracepoint found = wakeup_tracepoint_parse(buffer_text(&format));

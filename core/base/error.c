@@ -74,6 +74,12 @@ struct error *error_with_remedy(struct error *error, const char *format, ...)
 	return error;
 }
 
+char *error_to_sentences(const struct error *error)
+{
+	return error->remedy ? text_format("%s. %s", error->message, error->remedy)
+			     : text_format("%s.", error->message);
+}
+
 void error_destroy(struct error *error)
 {
 	if (!error)

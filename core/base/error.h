@@ -43,6 +43,9 @@ struct error *error_from_errno(int code, const char *remedy, const char *format,
 struct error *error_with_field(struct error *error, const char *field);
 struct error *error_with_remedy(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Its message and its remedy as one paragraph, which the caller frees. */
+char *error_to_sentences(const struct error *error);
+
 void error_destroy(struct error *error);
 DEFINE_AUTO_DESTROY(error)
 
