@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/annotation.h"
+#include "cli/column_cells.h"
 #include "cli/commands.h"
 #include "cli/results.h"
 #include "cli/wait_report.h"
@@ -18,6 +19,7 @@ struct annotate_flags {
 	const char *function;
 	const char *assembly;
 	const char *syntax;
+	const char *columns;
 	const char *whole;
 	const char *json;
 };
@@ -128,6 +130,7 @@ static struct error *annotate(const char *operand, const struct annotate_flags *
 {
 	struct assembly_request request = {.selection = flags->selection,
 					   .syntax = flags->syntax,
+					   .columns = flags->columns || flags->json ? flags->columns : "auto",
 					   .limit = flags->whole ? SIZE_MAX
 								 : ASSEMBLY_HIGHEST_LIMIT};
 	AUTO(profile) struct profile *profile = NULL;
@@ -139,7 +142,7 @@ static struct error *annotate(const char *operand, const struct annotate_flags *
 	TRY(choose_function(profile, flags, &request.function));
 	TRY(query_source(profile,
 			 &(struct source_request){.selection = flags->selection,
-						  .function = request.function},
+						  .function = request.function, .columns = request.columns},
 			 &source));
 	TRY(query_assembly(profile, &request, &assembly));
 	if (flags->json) {
@@ -173,6 +176,7 @@ static struct error *run_annotate(int argc, char **argv, int *status)
 		 &values.syntax},
 		{"whole", 0, NULL, "Print the lines and instructions without cost too.",
 		 &values.whole},
+		column_cells_flag(&values.columns),
 		results_json_flag(&values.json),
 		{0},
 	};

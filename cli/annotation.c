@@ -2,7 +2,9 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
+#include "cli/column_cells.h"
 #include "cli/results.h"
 #include "core/base/buffer.h"
 #include "core/base/path.h"
@@ -16,6 +18,7 @@ enum {
 	TAB_COLUMNS = 4,
 	NESTING_SHOWN = 6,
 	TEXT_COLUMNS = 44,
+	CELL_COLUMNS = 8,
 };
 
 static const json_t *item_at(const json_t *result, const char *list, const json_t *position)
@@ -50,6 +53,41 @@ static void print_cost(const json_t *result, const json_t *cost)
 	printf(COST_COLUMNS, total, self, share);
 }
 
+/* The result's other columns: their titles, or the cells of `holder`, which may be NULL. */
+static void print_beside(const json_t *result, const json_t *holder, bool is_title)
+{
+	AUTO_JSON json_t *beside = column_cells_beside(result);
+	const json_t *column;
+	size_t index;
+
+	json_array_foreach(beside, index, column) {
+		AUTO_FREE char *title = text_printable(json_get_text(column, "name"));
+		AUTO_FREE char *cell = column_cell_text(column, holder);
+
+		printf("  %*s", (int)MAX(strlen(title), CELL_COLUMNS), is_title ? title : cell);
+	}
+}
+
+static void print_titles(const json_t *result)
+{
+	printf(COST_COLUMNS, "Total", "Self", "Share");
+	print_beside(result, NULL, true);
+}
+
+static void print_cells(const json_t *result, const json_t *holder)
+{
+	print_cost(result, holder);
+	print_beside(result, holder, false);
+}
+
+static const char *placement_text(const json_t *source)
+{
+	if (json_get_bool(source, "exact"))
+		return "on the exact instruction";
+	return json_get_bool(source, "skid_corrected") ? "corrected for skid"
+						       : "not corrected for skid";
+}
+
 static void print_header(const json_t *source)
 {
 	const json_t *row = json_object_get(source, "function");
@@ -62,10 +100,9 @@ static void print_header(const json_t *source)
 			    signature ? signature : json_get_text(row, "function"),
 			    json_get_bool(row, "inlined") ? " (inlined)" : "");
 	results_print_field("Module", "%s", json_get_text(row, "module"));
-	results_print_field("Metric", "%s, %s, %s for skid", json_get_text(metric, "name"),
+	results_print_field("Metric", "%s, %s, %s", json_get_text(metric, "name"),
 			    json_get_text(metric, "source"),
-			    json_get_bool(source, "skid_corrected") ? "corrected"
-								    : "not corrected");
+			    placement_text(source));
 	for (size_t i = 0; i < ARRAY_LENGTH(keys); i++) {
 		AUTO_FREE char *value = results_value(row, keys[i], json_get_text(metric, "unit"));
 		AUTO_FREE char *share = share_of(source, row, keys[i]);
@@ -86,7 +123,7 @@ static void print_source_line(const json_t *source, const json_t *cost, int64_t 
 		else
 			buffer_append_byte(&spaced, *text);
 	}
-	print_cost(source, cost);
+	print_cells(source, cost);
 	printf(" %6lld%s", (long long)number, spaced.size ? "  " : "");
 	results_print_paragraph(0, buffer_text(&spaced));
 }
@@ -102,7 +139,8 @@ static void print_file(const json_t *source, const json_t *file, bool is_whole)
 
 	putchar('\n');
 	results_print_paragraph(0, json_get_text(file, "path"));
-	printf(COST_COLUMNS " %6s\n", "Total", "Self", "Share", "Line");
+	print_titles(source);
+	printf(" %6s\n", "Line");
 	for (int64_t number = 1; rest && *rest; number++) {
 		const char *line = strsep(&rest, "\n");
 		const json_t *cost = json_array_get(costs, next);
@@ -114,8 +152,10 @@ static void print_file(const json_t *source, const json_t *file, bool is_whole)
 		}
 		if (!is_whole && ahead > CONTEXT_LINES && number - last_costly > CONTEXT_LINES)
 			continue;
-		if (last_printed && last_printed < number - 1)
-			printf(COST_COLUMNS " %6s\n", "", "", "", GAP_MARK);
+		if (last_printed && last_printed < number - 1) {
+			print_cells(source, NULL);
+			printf(" %6s\n", GAP_MARK);
+}
 		print_source_line(source, ahead == 0 ? cost : NULL, number, line);
 		last_printed = number;
 	}
@@ -162,7 +202,7 @@ static void print_instruction(const json_t *assembly, const json_t *instruction,
 		buffer_format(&text, "%*s  %s:%lld",
 			      text.size < TEXT_COLUMNS ? TEXT_COLUMNS - (int)text.size : 0, "",
 			      path_base(path), (long long)json_get_integer(frame, "line"));
-	print_cost(assembly, instruction);
+	print_cells(assembly, instruction);
 	printf(" %c %10s %-*.*s ", marks_own && json_get_bool(instruction, "own") ? '*' : ' ',
 	       json_get_text(instruction, "address"), NESTING_SHOWN, depth, "||||||");
 	results_print_paragraph(0, buffer_text(&text));
@@ -202,7 +242,7 @@ static bool has_own_cost(const json_t *assembly, const json_t *block, bool marks
 		const json_t *instruction =
 			instruction_at(assembly, json_get_integer(block, "first") + i);
 
-		if (json_get_number(instruction, "total") != 0 &&
+		if ((json_get_number(instruction, "total") != 0 || json_object_size(json_object_get(instruction, "values"))) &&
 		    (!marks_own || json_get_bool(instruction, "own")))
 			return true;
 	}
@@ -261,7 +301,8 @@ static void print_assembly(const json_t *assembly, bool is_whole)
 	if (json_array_size(hosts) > 1)
 		results_print_field("Copies", "This is the costliest of %zu",
 				    json_array_size(hosts));
-	printf(COST_COLUMNS "   %10s Loops\n", "Total", "Self", "Share", "Address");
+	print_titles(assembly);
+	printf("   %10s Loops\n", "Address");
 	json_array_foreach(json_object_get(assembly, "blocks"), index, block) {
 		bool is_printed = is_whole || has_own_cost(assembly, block, is_inlined);
 
@@ -269,7 +310,8 @@ static void print_assembly(const json_t *assembly, bool is_whole)
 			print_part_name(assembly, json_get_integer(block, "first"), &part);
 			print_block(assembly, block, is_inlined);
 		} else if (was_printed) {
-			printf(COST_COLUMNS "   %10s\n", "", "", "", GAP_MARK);
+			print_cells(assembly, NULL);
+			printf("   %10s\n", GAP_MARK);
 		}
 		was_printed = is_printed;
 	}
@@ -294,6 +336,7 @@ void annotation_print(const json_t *source, const json_t *assembly, size_t execu
 	}
 	if (json_array_size(json_object_get(assembly, "instructions")))
 		print_assembly(assembly, is_whole);
+	column_cells_print_legend(source);
 	json_array_extend(problems, json_object_get(assembly, "problems"));
 	results_print_problems(problems, "Warning");
 }

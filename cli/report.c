@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/column_cells.h"
 #include "cli/commands.h"
 #include "cli/counters_report.h"
 #include "cli/findings.h"
@@ -15,7 +16,9 @@
 #include "core/base/buffer.h"
 #include "core/base/path.h"
 #include "core/metrics/counts.h"
+#include "core/formats/report_csv.h"
 #include "core/profile/wait_index.h"
+#include "core/query/system/system.h"
 #include "core/query/units.h"
 
 #define VISIBLE_STEAL_SHARE 0.01
@@ -23,11 +26,26 @@
 /* Fewer than usual, since a report of waits has five such tables. */
 #define WAIT_TABLE_ROWS 10
 
+/* What tells how the summary's metric was sampled: its own event's figures, or the run's. */
+static const json_t *sampled_event(const json_t *summary)
+{
+	const char *name = json_get_text(json_object_get(summary, "metric"), "name");
+	const json_t *event;
+	size_t index;
+
+	json_array_foreach(json_object_get(json_object_get(summary, "quality"), "events"), index, event) {
+		if (text_equals(json_get_text(event, "name"), name))
+			return event;
+	}
+	return NULL;
+}
+
 static void print_sampling(const json_t *summary)
 {
 	const json_t *recording = json_object_get(summary, "recording");
-	const char *event = json_get_text(recording, "event");
-	const char *range = json_get_text(recording, "range");
+	const json_t *named = sampled_event(summary);
+	const char *event = named ? json_get_text(named, "name") : json_get_text(recording, "event");
+	const char *range = json_get_text(named ? named : recording, "range");
 	const char *call_stack = json_get_text(recording, "call_stack");
 	double frequency_hz = json_get_number(recording, "frequency_hz");
 	AUTO(buffer) struct buffer text = {0};
@@ -35,7 +53,10 @@ static void print_sampling(const json_t *summary)
 	buffer_format(&text, "%" PRId64, json_get_integer(summary, "samples"));
 	if (event)
 		buffer_format(&text, " of %s", event);
-	if (frequency_hz > 0)
+	if (json_get_bool(named, "takes_each"))
+		buffer_format(&text, ", for %.0f of %.0f counted", json_get_number(named, "sampled"),
+			      json_get_number(named, "counted"));
+	else if (frequency_hz > 0)
 		buffer_format(&text, " at %g Hz", frequency_hz);
 	if (range)
 		buffer_format(&text, ", range %s", range);
@@ -238,6 +259,7 @@ static void print_rows(const json_t *report, const char *by)
 	const json_t *rows = json_object_get(report, "rows");
 	const struct layout *layout = &layouts[0];
 	AUTO_JSON json_t *overloads = results_overloads(report);
+	AUTO_JSON json_t *beside = column_cells_beside(report);
 	AUTO(text_table) struct text_table table = {0};
 
 	if (json_array_size(rows) == 0)
@@ -252,6 +274,8 @@ static void print_rows(const json_t *report, const char *by)
 		text_table_add_column(&table, "Total", true);
 		text_table_add_column(&table, "%", true);
 	}
+	for (size_t i = 0; i < json_array_size(beside); i++)
+		text_table_add_column(&table, json_get_text(json_array_get(beside, i), "name"), true);
 	if (layout->has_function)
 		text_table_add_column(&table, "Function", false);
 	for (const struct text_column *column = layout->columns; column->title; column++)
@@ -263,6 +287,8 @@ static void print_rows(const json_t *report, const char *by)
 		add_cost(&table, row, "self", report);
 		if (layout->has_total)
 			add_cost(&table, row, "total", report);
+		for (size_t at = 0; at < json_array_size(beside); at++)
+			text_table_adopt(&table, column_cell_text(json_array_get(beside, at), row));
 		if (layout->has_function)
 			text_table_adopt(
 				&table,
@@ -273,6 +299,7 @@ static void print_rows(const json_t *report, const char *by)
 	putchar('\n');
 	text_table_print(&table);
 	results_print_row_count(report);
+	column_cells_print_legend(report);
 }
 
 static struct error *print_more_rows(const struct profile *profile, struct report_request request)
@@ -385,10 +412,24 @@ static struct error *print_report(const struct profile *profile,
 	return NULL;
 }
 
+static struct error *print_csv(const struct profile *profile, struct report_request request)
+{
+	AUTO_JSON json_t *report = NULL;
+	AUTO(buffer) struct buffer text = {0};
+
+	request.brief = "true";
+	TRY(system_refuse(profile));
+	TRY(query_report(profile, &request, &report));
+	report_csv_write(report, &text);
+	fwrite(text.bytes, 1, text.size, stdout);
+	return NULL;
+}
+
 static struct error *run_report(int argc, char **argv, int *status)
 {
 	struct report_request request = {0};
 	const char *json = NULL;
+	const char *csv = NULL;
 	const char *limit = NULL;
 	const struct flag flags[] = {
 		{"by", 0, "GROUPING",
@@ -396,15 +437,17 @@ static struct error *run_report(int argc, char **argv, int *status)
 		 "also reason, syscall or lock.",
 		 &request.by},
 		{"sort", 0, "ORDER",
-		 "self, total, samples, name, module or file; falling with - before it. -self by "
-		 "default.",
+		 "self, total, samples, name, module, file, or a column such as ipc; falling with - "
+		 "before it. -self by default.",
 		 &request.sort},
+		column_cells_flag(&request.columns),
 		{"search", 0, "TEXT", "Only rows with each of these words in a name or a file.",
 		 &request.search},
 		{"own", 0, NULL, "Only the program's own functions, without libraries'.",
 		 &request.own},
 		results_limit_flag(&limit),
 		results_json_flag(&json),
+		{"csv", 0, NULL, "Print the rows as CSV, for a spreadsheet.", &csv},
 		{0},
 	};
 	const struct selection_flags selecting = results_selection_flags(&request.selection);
@@ -431,8 +474,14 @@ static struct error *run_report(int argc, char **argv, int *status)
 	TRY(flags_parse(&usage, argc, argv, &operands));
 	if (operands.count != 1)
 		return usage_error(&usage, "Give one run file");
-	TRY(results_parse_limit(&usage, limit, json != NULL, &request.limit));
+	if (json && csv)
+		return usage_error(&usage, "Choose --json or --csv");
+	TRY(results_parse_limit(&usage, limit, json || csv, &request.limit));
 	TRY(results_load(operands.items[0], &profile));
+	if (csv)
+		return print_csv(profile, request);
+	if (!json && !request.columns)
+		request.columns = "auto";
 	return print_report(profile, &request, json != NULL, limit != NULL);
 }
 

@@ -21,6 +21,7 @@ struct error *api_run_assembly(struct request *request, json_t **out)
 		.has_host = host >= 0,
 		.host = (uint32_t)host,
 		.syntax = request_parameter(request, "syntax"),
+		.columns = request_parameter(request, "columns"),
 		.address = request_parameter(request, "address"),
 		.limit = (size_t)limit,
 	};

@@ -111,6 +111,7 @@ struct error *api_run_report(struct request *request, json_t **out)
 				       .search = request_parameter(request, "search"),
 				       .sort = request_parameter(request, "sort"),
 				       .own = request_parameter(request, "own"),
+				       .columns = request_parameter(request, "columns"),
 				       .brief = request_parameter(request, "brief")};
 	AUTO(profile_lease) struct profile_lease lease = {0};
 
@@ -133,7 +134,7 @@ struct error *api_run_timeline(struct request *request, json_t **out)
 
 struct error *api_run_source(struct request *request, json_t **out)
 {
-	struct source_request query = {.selection = read_selection(request)};
+	struct source_request query = {.selection = read_selection(request), .columns = request_parameter(request, "columns")};
 	AUTO(profile_lease) struct profile_lease lease = {0};
 	int64_t function = 0;
 

@@ -42,12 +42,12 @@ static struct error *answer_check(const struct question *question, struct errand
 {
 	AUTO(launch_plan) struct launch_plan launch = {0};
 	AUTO_JSON json_t *warnings = json_array();
-	struct sampling_plan sampling;
+	AUTO(sampling_plan) struct sampling_plan sampling = {0};
 
 	(void)result;
 	TRY(errand_read_task(errand, question->message->header));
 	if (task_spec_takes_samples(&errand->spec)) {
-		TRY(sampling_plan_create(&errand->spec, warnings, &sampling));
+		TRY(sampling_plan_for_job(&errand->job, warnings, &sampling));
 		TRY(check_target(&errand->job));
 	}
 	TRY(account_assume(&errand->account));

@@ -3,20 +3,37 @@
 #include <errno.h>
 #include <sys/ioctl.h>
 
-static struct perf_event_attr ring_event_attr(const struct sampling_plan *plan, uint32_t type,
-					      uint64_t config)
+static struct perf_event_attr for_ring(const struct sampling_plan *plan, struct perf_event_attr attr)
 {
-	struct perf_event_attr attr = perf_attr_create(type, config);
-
 	attr.sample_id_all = 1;
 	attr.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU;
 	attr.read_format = plan->abilities.has_lost_count ? PERF_FORMAT_LOST : 0;
 	return attr;
 }
 
+static struct perf_event_attr ring_event_attr(const struct sampling_plan *plan, uint32_t type,
+					      uint64_t config)
+{
+	return for_ring(plan, perf_attr_create(type, config));
+}
+
+static void ask_for_samples(struct perf_event_attr *attr, const struct sampling_plan *plan,
+			    enum ring_role role, enum sampling_range range)
+{
+	struct record_layout layout = sampling_plan_layout(plan, role);
+
+	attr->sample_type = layout.sample_type;
+	attr->sample_regs_user = layout.register_mask;
+	attr->sample_stack_user = plan->stack_bytes;
+	attr->exclude_callchain_user = plan->call_stack != CALL_STACK_FP;
+	attr->exclude_kernel = range == RANGE_USER;
+	/* Some kernels refuse an ordinary user the kernel's call chain, even where it is empty. */
+	attr->exclude_callchain_kernel = attr->exclude_kernel;
+	attr->exclude_user = range == RANGE_KERNEL;
+}
+
 static struct perf_event_attr sampling_attr(const struct sampling_plan *plan, const struct cpu *cpu)
 {
-	struct record_layout layout = sampling_plan_layout(plan, RING_SAMPLES);
 	struct perf_event_attr attr =
 		ring_event_attr(plan, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
 
@@ -26,14 +43,20 @@ static struct perf_event_attr sampling_attr(const struct sampling_plan *plan, co
 	}
 	attr.freq = 1;
 	attr.sample_freq = plan->frequency_hz;
-	attr.sample_type = layout.sample_type;
-	attr.sample_regs_user = layout.register_mask;
-	attr.sample_stack_user = plan->stack_bytes;
-	attr.exclude_callchain_user = plan->call_stack != CALL_STACK_FP;
-	attr.exclude_kernel = plan->range == RANGE_USER;
-	/* Some kernels refuse an ordinary user the kernel's call chain, even where it is empty. */
-	attr.exclude_callchain_kernel = attr.exclude_kernel;
-	attr.exclude_user = plan->range == RANGE_KERNEL;
+	ask_for_samples(&attr, plan, RING_SAMPLES, plan->range);
+	return attr;
+}
+
+static struct perf_event_attr named_attr(const struct sampling_plan *plan, size_t index,
+					 const struct event_encoding *encoding)
+{
+	const struct sampled_event *event = &plan->events.items[index];
+	struct perf_event_attr attr =
+		for_ring(plan, sampled_event_attr(event, encoding, plan->frequency_hz));
+
+	ask_for_samples(&attr, plan, RING_EVENT + index, event->range);
+	if (event->takes_each)
+		attr.sample_stack_user = plan->events.stack_bytes;
 	return attr;
 }
 
@@ -131,6 +154,30 @@ static struct error *open_wait_events(struct event_set *set, const struct cpu_ri
 	return NULL;
 }
 
+static struct error *open_named_events(struct event_set *set, const struct cpu_rings *rings,
+				       struct placement place)
+{
+	const struct sampled_events *events = &set->plan->events;
+
+	for (size_t i = 0; i < events->count; i++) {
+		const struct event_encoding *encoding =
+			named_event_on_cpu(&events->items[i].named, rings->cpu.number);
+
+		if (!encoding)
+			continue;
+
+		struct perf_event_attr attr = named_attr(set->plan, i, encoding);
+
+		TRY(open_event(set, EVENT_NAMED + i, attr, place, &rings->of[RING_EVENT + i]));
+		if (!events->items[i].takes_each)
+			continue;
+		/* Nothing else may differ: the kernel can prepare one sample for both. */
+		attr.sample_period = events->spare_period;
+		TRY(open_event(set, EVENT_SPARES, attr, place, &rings->of[RING_SPARES + i]));
+	}
+	return NULL;
+}
+
 /* A counter that cannot be opened is reported as unavailable, and does not stop the recording. */
 static void open_counter(struct event_set *set, enum event_role role, uint32_t type,
 			 uint64_t config, struct placement place)
@@ -151,7 +198,7 @@ static void open_task_clock(struct event_set *set, struct placement place)
 
 static void open_hardware_counters(struct event_set *set, uint32_t pmu_type, struct placement place)
 {
-	if (!set->plan->abilities.has_cycles)
+	if (!set->plan->abilities.has_cycles || sampled_events_need_counters(&set->plan->events))
 		return;
 	open_counter(set, EVENT_CYCLES, PERF_TYPE_HARDWARE,
 		     cpu_hardware_config(pmu_type, PERF_COUNT_HW_CPU_CYCLES), place);
@@ -180,6 +227,7 @@ struct error *event_set_add_thread(struct event_set *set, pid_t tid, enum event_
 			       &rings->of[RING_CHANGES]));
 		TRY(open_event(set, EVENT_SAMPLES, sampling_attr(set->plan, &rings->cpu), place,
 			       &rings->of[RING_SAMPLES]));
+		TRY(open_named_events(set, rings, place));
 		TRY(open_wait_events(set, rings, place));
 		if (is_first_of_its_pmu(set->rings, rings))
 			open_hardware_counters(set, rings->cpu.pmu_type, anywhere);
@@ -205,6 +253,7 @@ struct error *event_set_add_cpus(struct event_set *set, const struct number_list
 		/* Only the timer ticks on an idle CPU, and some PMUs refuse this setting. */
 		attr.exclude_idle = !set->plan->samples_cycles;
 		TRY(open_event(set, EVENT_SAMPLES, attr, place, &rings->of[RING_SAMPLES]));
+		TRY(open_named_events(set, rings, place));
 		TRY(open_wait_events(set, rings, place));
 		open_hardware_counters(set, rings->cpu.pmu_type, place);
 		open_task_clock(set, place);

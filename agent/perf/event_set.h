@@ -13,7 +13,9 @@ enum event_role {
 	EVENT_SWITCHES,
 	EVENT_WAKEUPS,
 	EVENT_SWITCH_SAMPLES,
-	EVENT_ROLE_COUNT
+	EVENT_SPARES,
+	EVENT_NAMED, /* the first of the plan's events */
+	EVENT_ROLE_COUNT = EVENT_NAMED + SAMPLED_EVENT_LIMIT
 };
 
 struct open_event {

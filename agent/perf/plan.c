@@ -1,6 +1,7 @@
 #include "agent/perf/plan.h"
 
 #include "agent/arch/arch.h"
+#include "agent/process/job_metrics.h"
 #include "core/base/name_list.h"
 #include "core/profile/problem.h"
 #include "core/profile/task_options.h"
@@ -17,9 +18,11 @@ enum {
 	COMFORTABLE_STALL_MS = 100,
 	TOLERABLE_STALL_MS = 5,
 	FEWEST_SAMPLES_IN_RING = 8,
-	/* The rings for switches are sized after this one: see ring_set.c. */
-	SMALLEST_WAIT_RING_BYTES = 8 * 1024 * 1024,
-	FEWEST_SWITCH_SAMPLES_IN_RING = 256,
+	/* The rings for switches and faults are sized after this one: see ring_set.c. */
+	SMALLEST_FLOOD_RING_BYTES = 8 * 1024 * 1024,
+	FEWEST_FLOOD_SAMPLES_IN_RING = 256,
+	/* How many occurrences the spares should outlast: 10 to 30 ms of page faults. */
+	FLOOD_OCCURRENCES = 15000,
 };
 
 static struct error *choose_range(struct sampling_plan *plan, json_t *warnings)
@@ -43,30 +46,6 @@ static struct error *choose_range(struct sampling_plan *plan, json_t *warnings)
 		    "Only user mode was sampled, as kernel.perf_event_paranoid is %d",
 		    perf_paranoid_level());
 	return NULL;
-}
-
-static struct error *choose_event(struct sampling_plan *plan, const struct text_list *events)
-{
-	bool wants_cycles = name_list_has(events, "cycles");
-	bool wants_timer = name_list_has(events, "cpu-clock");
-
-	if (events->count > 1 || (events->count && !wants_cycles && !wants_timer))
-		return error_with_field(error_create(ERROR_INVALID, "Choose cycles or cpu-clock.",
-						     "These events cannot be sampled"),
-					"event");
-	if (plan->waits.is_wanted && wants_cycles)
-		return error_with_field(error_create(ERROR_INVALID,
-						     "Sample cycles in a hotspot analysis.",
-						     "A wait analysis samples the CPU timer, so "
-						     "that CPU time and waits add up"),
-					"event");
-	plan->samples_cycles = plan->abilities.has_cycles && !wants_timer && !plan->waits.is_wanted;
-	if (plan->samples_cycles || !wants_cycles)
-		return NULL;
-	return error_with_field(
-		error_create(ERROR_INVALID, "Sample the CPU timer, cpu-clock.",
-			     "This machine has no hardware counter to sample cycles with"),
-		"event");
 }
 
 static void choose_frequency(struct sampling_plan *plan, json_t *warnings)
@@ -124,9 +103,63 @@ struct error *sampling_plan_create(const struct task_spec *spec, json_t *warning
 	};
 	TRY(perf_abilities_probe(&out->abilities));
 	TRY(plan_waits(out, spec));
-	TRY(choose_event(out, &spec->events));
 	choose_frequency(out, warnings);
+	out->samples_cycles = out->abilities.has_cycles && !out->waits.is_wanted;
 	return choose_range(out, warnings);
+}
+
+static struct error *check_events_of_waits(const struct text_list *events)
+{
+	if (events->count <= name_list_has(events, "cpu-clock"))
+		return NULL;
+	return error_with_field(error_create(ERROR_INVALID,
+					     "Sample other events in a hotspot analysis.",
+					     "A wait analysis samples the CPU timer, so "
+					     "that CPU time and waits add up"),
+				"event");
+}
+
+struct error *sampling_plan_for_job(const struct job *job, json_t *warnings,
+				    struct sampling_plan *out)
+{
+	const struct task_spec *spec = job->spec;
+
+	TRY(sampling_plan_create(spec, warnings, out));
+	if (out->waits.is_wanted)
+		return check_events_of_waits(&spec->events);
+	if (!spec->events.count && !spec->metrics.count && !spec->metric_file)
+		return NULL;
+
+	const struct event_venue venue = {
+		.pmu_directory = PMU_DIRECTORY,
+		.try_open = sampled_event_try_open,
+		.abilities = out->abilities,
+		.range = out->range,
+		.frequency_hz = out->frequency_hz,
+		.may_see_others = job->access->is_everything,
+	};
+
+	TRY(job_define_metrics(job, &out->definitions));
+	TRY(sampled_events_choose(&out->events, out->definitions, &venue, warnings));
+	out->events.stack_bytes = out->stack_bytes ? out->stack_bytes : LEAF_STACK_BYTES;
+	/* Beside other events the timer serves, which takes none of their counters. */
+	out->samples_cycles &= !out->events.count && !out->events.has_timer;
+	return NULL;
+}
+
+void sampling_plan_deinit(struct sampling_plan *plan)
+{
+	sampled_events_deinit(&plan->events);
+	json_decref(plan->definitions);
+}
+
+bool sampling_plan_sees_kernel(const struct sampling_plan *plan)
+{
+	VECTOR_EACH(event, &plan->events) {
+		if (event->range != RANGE_USER)
+			return true;
+	}
+	return plan->range != RANGE_USER || plan->waits.samples_switches;
 }
 
 /* A ring pays for the whole copy, however little of it the stack fills. */
@@ -141,7 +174,8 @@ static size_t bytes_for_stall(const struct sampling_plan *plan, size_t stall_ms)
 
 size_t sampling_plan_ring_bytes(const struct sampling_plan *plan)
 {
-	size_t size = plan->waits.is_wanted ? SMALLEST_WAIT_RING_BYTES : SMALLEST_RING_BYTES;
+	bool may_flood = plan->waits.is_wanted || sampled_events_first_taken_each(&plan->events) != NO_INDEX;
+	size_t size = may_flood ? SMALLEST_FLOOD_RING_BYTES : SMALLEST_RING_BYTES;
 
 	while (size < LARGEST_RING_BYTES && size < bytes_for_stall(plan, COMFORTABLE_STALL_MS))
 		size *= 2;
@@ -150,15 +184,44 @@ size_t sampling_plan_ring_bytes(const struct sampling_plan *plan)
 
 struct error *sampling_plan_open_rings(const struct sampling_plan *plan, struct ring_set *rings)
 {
-	enum ring_role last_role = plan->waits.is_wanted ? RING_SWITCHES : RING_CHANGES;
+	uint64_t roles = RING_BIT(RING_SAMPLES) | RING_BIT(RING_CHANGES);
 
-	return ring_set_init(rings, sampling_plan_ring_bytes(plan),
-			     plan->waits.samples_switches ? RING_SWITCH_SAMPLES : last_role);
+	if (plan->waits.is_wanted)
+		roles |= RING_BIT(RING_SWITCHES);
+	if (plan->waits.samples_switches)
+		roles |= RING_BIT(RING_SWITCH_SAMPLES);
+	for (size_t i = 0; i < plan->events.count; i++) {
+		roles |= RING_BIT(RING_EVENT + i);
+		if (plan->events.items[i].takes_each)
+			roles |= RING_BIT(RING_SPARES + i);
+	}
+	return ring_set_init(rings, sampling_plan_ring_bytes(plan), roles);
 }
 
 static uint32_t next_smaller_copy(uint32_t stack_bytes)
 {
 	return (stack_bytes - 1024) / 2;
+}
+
+static void fit_occurrences(struct sampled_events *events, const struct ring_set *rings)
+{
+	/* Primes, so that the spares keep in step with no loop. */
+	static const uint32_t periods[] = {31, 61, 127, 251, 509};
+	uint32_t index = sampled_events_first_taken_each(events);
+
+	if (index == NO_INDEX)
+		return;
+	while (events->stack_bytes > SMALLEST_STACK_BYTES &&
+	       ring_set_bytes(rings, RING_EVENT + index) / events->stack_bytes <
+		       FEWEST_FLOOD_SAMPLES_IN_RING)
+		events->stack_bytes = next_smaller_copy(events->stack_bytes);
+
+	size_t spares = ring_set_bytes(rings, RING_SPARES + index) /
+			(events->stack_bytes + SAMPLE_OVERHEAD_BYTES);
+
+	for (size_t i = 0;
+	     i < ARRAY_LENGTH(periods) && spares * events->spare_period < FLOOD_OCCURRENCES; i++)
+		events->spare_period = periods[i];
 }
 
 void sampling_plan_fit_rings(struct sampling_plan *plan, const struct ring_set *rings)
@@ -170,8 +233,20 @@ void sampling_plan_fit_rings(struct sampling_plan *plan, const struct ring_set *
 		plan->stack_bytes = next_smaller_copy(plan->stack_bytes);
 	while (waits->samples_switches && waits->stack_bytes > SMALLEST_STACK_BYTES &&
 	       ring_set_bytes(rings, RING_SWITCH_SAMPLES) / waits->stack_bytes <
-		       FEWEST_SWITCH_SAMPLES_IN_RING)
+		       FEWEST_FLOOD_SAMPLES_IN_RING)
 		waits->stack_bytes = next_smaller_copy(waits->stack_bytes);
+	fit_occurrences(&plan->events, rings);
+}
+
+static struct record_origin origin_of(const struct sampling_plan *plan, enum ring_role role)
+{
+	if (role < RING_EVENT)
+		return (struct record_origin){0};
+
+	size_t index = (role - RING_EVENT) % SAMPLED_EVENT_LIMIT;
+
+	return (struct record_origin){(uint8_t)(index + 1), plan->events.items[index].takes_each,
+				      role >= RING_SPARES};
 }
 
 struct record_layout sampling_plan_layout(const struct sampling_plan *plan, enum ring_role role)
@@ -180,6 +255,7 @@ struct record_layout sampling_plan_layout(const struct sampling_plan *plan, enum
 		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
 			       PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD,
 		.samples_switches = role == RING_SWITCH_SAMPLES,
+		.origin = origin_of(plan, role),
 	};
 
 	if (role == RING_SWITCHES)
@@ -187,8 +263,11 @@ struct record_layout sampling_plan_layout(const struct sampling_plan *plan, enum
 			.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_RAW,
 			.woken_tid_offset = plan->waits.wakeups.tid_offset,
 		};
-	/* Even without call stacks, these tell what a thread waits for. */
-	if (plan->call_stack != CALL_STACK_NONE || layout.samples_switches) {
+	/* Asked for its period, the kernel would ignore that of the spares, and sample them all. */
+	if (layout.origin.takes_each)
+		layout.sample_type &= ~(uint64_t)PERF_SAMPLE_PERIOD;
+	/* Even without call stacks, these tell where the program has entered the kernel. */
+	if (plan->call_stack != CALL_STACK_NONE || layout.samples_switches || layout.origin.takes_each) {
 		layout.sample_type |=
 			PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 		layout.register_mask = arch_sampled_register_mask();

@@ -79,6 +79,10 @@ static void parse_sample(const struct record_layout *layout, uint16_t misc, stru
 	sample->cpu = (uint32_t)optional_word(body, type & PERF_SAMPLE_CPU);
 	sample->period = optional_word(body, type & PERF_SAMPLE_PERIOD);
 	sample->callchain = take_words(body, optional_word(body, type & PERF_SAMPLE_CALLCHAIN));
+	if (layout->origin.takes_each) {
+ sample->is_exact = true;
+ sample->period = 1;
+}
 	if (layout->woken_tid_offset)
 		parse_wakeup(layout, body, out);
 	else
@@ -127,7 +131,8 @@ static void parse_task(enum record_kind kind, struct cursor *body, struct perf_r
 	out->parent.tid = cursor_u32(body);
 }
 
-static void parse_trailer(uint64_t sample_type, struct cursor body, struct perf_record *out)
+/* Returns the CPU. */
+static uint32_t parse_trailer(uint64_t sample_type, struct cursor body, struct perf_record *out)
 {
 	size_t size = sizeof(uint64_t) * (size_t)__builtin_popcountll(sample_type & TRAILER_FIELDS);
 
@@ -137,16 +142,21 @@ static void parse_trailer(uint64_t sample_type, struct cursor body, struct perf_
 		out->tid = cursor_u32(&body);
 	}
 	out->time_ns = (int64_t)optional_word(&body, sample_type & PERF_SAMPLE_TIME);
+	optional_word(&body, sample_type & PERF_SAMPLE_ID);
+	optional_word(&body, sample_type & PERF_SAMPLE_STREAM_ID);
+	return (uint32_t)optional_word(&body, sample_type & PERF_SAMPLE_CPU);
 }
 
 void perf_record_parse(const struct record_layout *layout, struct cursor bytes,
 		       struct perf_record *out)
 {
 	struct perf_event_header header = CURSOR_READ(&bytes, struct perf_event_header);
+	uint32_t cpu = 0;
 
 	memset(out, 0, sizeof(*out));
+	out->origin = layout->origin;
 	if (header.type != PERF_RECORD_SAMPLE)
-		parse_trailer(layout->sample_type, bytes, out);
+		cpu = parse_trailer(layout->sample_type, bytes, out);
 	switch (header.type) {
 	case PERF_RECORD_SAMPLE:
 		parse_sample(layout, header.misc, &bytes, out);
@@ -167,6 +177,7 @@ void perf_record_parse(const struct record_layout *layout, struct cursor bytes,
 		out->kind = RECORD_LOST_SAMPLES;
 		cursor_u64(&bytes); /* the event's id */
 		out->lost_count = cursor_u64(&bytes);
+		out->lost_cpu = cpu;
 		break;
 	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:

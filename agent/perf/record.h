@@ -5,12 +5,20 @@
 
 #include "core/base/cursor.h"
 
+/* Whose records a ring holds. All zeros for the clock of CPU time. */
+struct record_origin {
+	uint8_t event;	 /* among those that are sampled by name, from 1 */
+	bool takes_each; /* a sample is one occurrence, at its exact address */
+	bool is_spare;	 /* see occurrences.h */
+};
+
 /* What an event's attributes say about the shape of its records. */
 struct record_layout {
 	uint64_t sample_type;
 	uint64_t register_mask;
 	bool samples_switches;	   /* its samples are taken as a thread leaves the CPU */
 	uint32_t woken_tid_offset; /* in the raw data, if its samples are of wake-ups; else 0 */
+	struct record_origin origin;
 };
 
 enum record_kind {
@@ -64,6 +72,7 @@ struct perf_record {
 	uint32_t tid;
 	int64_t time_ns;
 	bool is_preempted; /* the thread is known to leave the CPU while it could go on */
+	struct record_origin origin;
 	union {
 		struct sample_record sample;
 		struct mapping_record mapping;
@@ -78,6 +87,7 @@ struct perf_record {
 		struct {
 			uint64_t lost_count;
 			int64_t gap_end_ns;
+			uint32_t lost_cpu;
 		};
 	};
 };

@@ -9,8 +9,10 @@ enum {
 	ALL_RINGS_LIMIT_BYTES = 256 * 1024 * 1024,
 	SMALLEST_RING_BYTES = 64 * 1024,
 	LARGEST_CHANGE_RING_BYTES = 512 * 1024,
-	LARGEST_SWITCH_SAMPLE_RING_BYTES = 32 * 1024 * 1024,
+	LARGEST_FLOOD_RING_BYTES = 32 * 1024 * 1024,
 	SWITCH_SAMPLE_FACTOR = 4,
+	OCCURRENCE_FACTOR = 4,
+	SPARE_FACTOR = 2,
 	/* Waking at a quarter leaves three quarters for the time that waking takes. */
 	WAKE_FRACTION = 4,
 };
@@ -63,8 +65,12 @@ static size_t at_most(size_t value, size_t limit)
 	return value < limit ? value : limit;
 }
 
-static size_t bytes_for_role(enum ring_role role, size_t sample_bytes)
+static size_t bytes_for_role(const struct ring_set *set, enum ring_role role, size_t sample_bytes)
 {
+	if (role >= RING_SPARES)
+		return at_most(sample_bytes * SPARE_FACTOR, LARGEST_FLOOD_RING_BYTES);
+	if (role >= RING_EVENT && ring_set_has(set, role - RING_EVENT + RING_SPARES))
+		return at_most(sample_bytes * OCCURRENCE_FACTOR, LARGEST_FLOOD_RING_BYTES);
 	switch (role) {
 	case RING_CHANGES:
 		return at_most(sample_bytes / 8, LARGEST_CHANGE_RING_BYTES);
@@ -72,7 +78,7 @@ static size_t bytes_for_role(enum ring_role role, size_t sample_bytes)
 		return sample_bytes / 2;
 	case RING_SWITCH_SAMPLES:
 		return at_most(sample_bytes * SWITCH_SAMPLE_FACTOR,
-			       LARGEST_SWITCH_SAMPLE_RING_BYTES);
+			       LARGEST_FLOOD_RING_BYTES);
 	default:
 		return sample_bytes;
 	}
@@ -88,9 +94,10 @@ static struct error *open_rings(struct ring_set *set, const struct cpu_list *cpu
 
 		for (enum ring_role role = 0; role < RING_ROLE_COUNT; role++)
 			rings[role].fd = -1;
-		for (enum ring_role role = 0; role <= set->last_role; role++) {
-			size_t bytes = bytes_for_role(role, sample_bytes);
+		for (enum ring_role role = 0; role < RING_ROLE_COUNT; role++) {
+			size_t bytes = bytes_for_role(set, role, sample_bytes);
 
+			if (ring_set_has(set, role))
 			TRY(ring_open(&rings[role], cpu->number, bytes,
 				      role == RING_CHANGES ? 1 : bytes / WAKE_FRACTION));
 		}
@@ -109,12 +116,28 @@ size_t ring_set_largest_bytes(size_t wanted_bytes)
 	return bytes;
 }
 
-struct error *ring_set_init(struct ring_set *set, size_t wanted_bytes, enum ring_role last_role)
+/* The rings with stacks, in sizes of the sample ring. */
+static size_t stack_ring_factor(const struct ring_set *set)
+{
+	size_t bytes = SMALLEST_RING_BYTES;
+
+	if (ring_set_has(set, RING_SWITCH_SAMPLES))
+		return SWITCH_SAMPLE_FACTOR;
+	for (enum ring_role role = RING_EVENT; role < RING_ROLE_COUNT; role++) {
+		if (ring_set_has(set, role))
+			bytes += bytes_for_role(set, role, SMALLEST_RING_BYTES);
+	}
+	return bytes / SMALLEST_RING_BYTES;
+}
+
+struct error *ring_set_init(struct ring_set *set, size_t wanted_bytes, uint64_t roles)
 {
 	AUTO_VECTOR struct cpu_list cpus = {0};
-	size_t factor = last_role == RING_SWITCH_SAMPLES ? SWITCH_SAMPLE_FACTOR : 1;
 
-	set->last_role = last_role;
+	set->roles = roles;
+
+	size_t factor = stack_ring_factor(set);
+
 	cpu_list_read(&cpus);
 	/* What is left of the account's budget cannot be read, only tried. */
 	for (size_t bytes = ring_set_largest_bytes(wanted_bytes * factor) / factor;; bytes /= 2) {
@@ -132,7 +155,7 @@ struct error *ring_set_init(struct ring_set *set, size_t wanted_bytes, enum ring
 void ring_set_deinit(struct ring_set *set)
 {
 	VECTOR_EACH(rings, &set->cpus) {
-		for (enum ring_role role = 0; role <= set->last_role; role++)
+		for (enum ring_role role = 0; role < RING_ROLE_COUNT; role++)
 			ring_close(&rings->of[role]);
 	}
 	vector_deinit(&set->cpus);
@@ -141,8 +164,8 @@ void ring_set_deinit(struct ring_set *set)
 struct error *ring_set_remap(struct ring_set *set)
 {
 	VECTOR_EACH(rings, &set->cpus) {
-		for (enum ring_role role = 0; role <= set->last_role; role++) {
-			if (!ring_map(&rings->of[role]))
+		for (enum ring_role role = 0; role < RING_ROLE_COUNT; role++) {
+			if (ring_set_has(set, role) && !ring_map(&rings->of[role]))
 				return map_error();
 		}
 	}

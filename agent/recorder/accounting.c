@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #include "agent/analyses/wait/wait_samples.h"
+#include "agent/recorder/event_accounting.h"
 #include "core/base/clock.h"
 #include "core/profile/problem.h"
 #include "core/profile/waiting.h"
@@ -19,14 +20,11 @@
 
 #define NOTABLE_STEAL_SHARE 0.1
 
-/* A counter that ran for less of the time than this was sharing the PMU. */
-#define MULTIPLEXED_BELOW 0.99
-
 uint32_t accounting_sampled_metric(const struct sampling_plan *plan)
 {
 	if (plan->waits.is_wanted)
 		return WAIT_RUN_CPU_TIME;
-	return plan->samples_cycles ? 1 : 0;
+	return plan->samples_cycles ? 1 : (uint32_t)plan->events.clock_place;
 }
 
 static double event_clock_ns(const struct accounting *accounting)
@@ -83,10 +81,12 @@ static void write_metrics(const struct accounting *accounting, struct profile *p
 {
 	bool has_cycles = accounting->plan->samples_cycles;
 	uint32_t base = accounting_sampled_metric(accounting->plan);
+	const struct sampled_events *events = &accounting->plan->events;
 
 	profile->metrics.count = 0;
 	if (accounting->plan->waits.is_wanted)
 		wait_metrics_add(profile);
+	event_accounting_add_metrics(accounting, 0, events->clock_place, profile);
 	VECTOR_PUSH(&profile->metrics,
 		    (struct metric){
 			    .name = profile_intern(profile, "cpu-time"),
@@ -102,6 +102,7 @@ static void write_metrics(const struct accounting *accounting, struct profile *p
 						       .base = base,
 						       .scale = 1,
 					       });
+	event_accounting_add_metrics(accounting, events->clock_place, events->count, profile);
 }
 
 /* To the latest execution. */
@@ -126,9 +127,14 @@ static void add_hardware_counter(const struct accounting *accounting, struct pro
 	const struct event_total *total = &accounting->report.totals[role];
 	const char *scope = abilities->can_sample_kernel ? "" : USER_ONLY_NOTE;
 
+	if (sampled_events_need_counters(&accounting->plan->events)) {
+		add_counter(profile, name, "count", SOURCE_UNAVAILABLE, 0,
+			    "The hardware counters were left to the sampled events.");
+		return;
+	}
 	if (total->running_ns == 0) {
 		add_counter(profile, name, "count", SOURCE_UNAVAILABLE, 0,
-			    abilities->has_cycles ? "No hardware counter was free for it."
+			    abilities->has_cycles ? NO_COUNTER_NOTE
 						  : NO_PMU_NOTE);
 		return;
 	}
@@ -141,8 +147,7 @@ static void add_hardware_counter(const struct accounting *accounting, struct pro
 	}
 
 	AUTO_FREE char *note =
-		text_format("Scaled up from %.0f%% of the time, as the counters were "
-			    "shared. %s",
+		text_format(SCALED_NOTE_FORMAT "%s",
 			    100 * share, scope);
 
 	add_counter(profile, name, "count", SOURCE_ESTIMATED, (double)total->count / share, note);
@@ -312,7 +317,7 @@ static json_t *quality_fact(const struct accounting *accounting)
 
 	getrusage(RUSAGE_SELF, &usage);
 	json_set_integer(quality, "lost_samples",
-			 (int64_t)(lost_samples(accounting) +
+			 (int64_t)(lost_samples(accounting) + event_accounting_lost_samples(accounting) +
 				   wait_quality_lost(&accounting->waits, report)));
 	json_set_integer(quality, "throttles", (int64_t)accounting->tally.throttles);
 	json_set_integer(quality, "recorder_cpu_ns",
@@ -321,6 +326,8 @@ static json_t *quality_fact(const struct accounting *accounting)
 	if (accounting->plan->waits.is_wanted)
 		json_object_set_new(quality, "waits",
 				    wait_quality_fact(&accounting->waits, report));
+	if (accounting->plan->events.count)
+		json_object_set_new(quality, "events", event_accounting_fact(accounting));
 	if (report->execution.ending == ENDING_NONE)
 		return quality;
 	json_set_quantity(quality, "sampled_ns", round(sampled_ns(accounting)));
@@ -345,5 +352,6 @@ void accounting_write(const struct accounting *accounting, struct profile *profi
 	/* A wait analysis measures that time too, and shows it under a marker. */
 	if (!accounting->plan->waits.is_wanted)
 		warn_of_undersampling(accounting, warnings);
+	event_accounting_warn(accounting, warnings);
 	warn_of_steal(&accounting->report, warnings);
 }

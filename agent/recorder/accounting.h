@@ -4,14 +4,22 @@
 #include "agent/analyses/wait/wait_quality.h"
 #include "agent/recorder/harvest.h"
 
+#define NO_COUNTER_NOTE "No hardware counter was free for it."
+#define SCALED_NOTE_FORMAT "Scaled up from %.0f%% of the time, as the counters were shared. "
+
+/* A counter that ran for less of the time than this was sharing the PMU. */
+#define MULTIPLEXED_BELOW 0.99
+
 struct accounting {
 	const struct sampling_plan *plan;
 	struct execution_report
 		report; /* of all executions together, with the ending of the latest */
 	struct execution_report earlier; /* the same, of those before the latest */
 	struct record_tally tally;
-	uint64_t sample_count;
+	uint64_t sample_count; /* of the clock */
 	int64_t sampled_weight;
+	uint64_t event_sample_count;
+	int64_t event_weights[SAMPLED_EVENT_LIMIT];
 	struct wait_tally waits;
 };
 

@@ -1,6 +1,7 @@
 #include "agent/recorder/collector.h"
 
 #include "agent/recorder/jit_tracker.h"
+#include "agent/recorder/occurrences.h"
 #include "agent/recorder/stack_walk.h"
 #include "agent/recorder/thread_rows.h"
 #include "core/base/memory.h"
@@ -12,6 +13,7 @@ struct collector {
 	struct jit_tracker jit;
 	struct stack_walker walker;
 	struct thread_rows rows;
+	struct occurrences occurrences;
 	struct wait_tracker *waits; /* NULL in a hotspot analysis */
 	int64_t latest_start_ns;
 };
@@ -23,6 +25,7 @@ struct collector *collector_create(enum call_stack method, enum target_kind targ
 
 	collector->binaries = binary_set_create(target, search, opener);
 	collector->rows.harvest = &collector->harvest;
+	collector->occurrences.harvest = &collector->harvest;
 	collector->jit.binaries = collector->binaries;
 	stack_walker_init(&collector->walker, method, collector->binaries, &collector->harvest);
 	return collector;
@@ -38,17 +41,40 @@ struct wait_tracker *collector_track_waits(struct collector *collector,
 	return collector->waits;
 }
 
+void collector_expect_spares(struct collector *collector, uint32_t period)
+{
+	collector->occurrences.spare_period = period;
+}
+
 void collector_destroy(struct collector *collector)
 {
 	if (!collector)
 		return;
 	wait_tracker_destroy(collector->waits);
+	occurrences_deinit(&collector->occurrences);
 	stack_walker_deinit(&collector->walker);
 	process_table_deinit(&collector->processes);
 	jit_tracker_deinit(&collector->jit);
 	binary_set_destroy(collector->binaries);
 	harvest_deinit(&collector->harvest);
 	free(collector);
+}
+
+static void add_event_sample(struct collector *collector, const struct perf_record *record,
+			     struct sample sample)
+{
+	struct event_tally *tally = &collector->harvest.tally.events[record->origin.event - 1];
+
+	if (record->origin.is_spare) {
+		occurrences_add_spare(&collector->occurrences, sample);
+		return;
+	}
+	tally->samples++;
+	tally->exact_samples += record->sample.is_exact;
+	if (record->origin.takes_each)
+		occurrences_add(&collector->occurrences, sample);
+	else
+		VECTOR_PUSH(&collector->harvest.samples, sample);
 }
 
 static void add_sample(struct collector *collector, const struct perf_record *record)
@@ -59,6 +85,7 @@ static void add_sample(struct collector *collector, const struct perf_record *re
 		.weight = (int64_t)record->sample.period,
 		.time_ns = record->time_ns,
 		.execution = collector->rows.execution,
+		.metric = record->origin.event,
 		.stack = stack_walker_walk_thread(&collector->walker, thread, &record->sample),
 		.labels = NO_INDEX,
 		.thread = thread_rows_of(&collector->rows, thread),
@@ -67,7 +94,9 @@ static void add_sample(struct collector *collector, const struct perf_record *re
 
 	if (thread->process->jit)
 		thread->process->jit->now.samples++;
-	if (!collector->waits || wait_tracker_weigh(collector->waits, record, &sample))
+	if (record->origin.event)
+		add_event_sample(collector, record, sample);
+	else if (!collector->waits || wait_tracker_weigh(collector->waits, record, &sample))
 		VECTOR_PUSH(&collector->harvest.samples, sample);
 }
 
@@ -100,6 +129,22 @@ static void rename_thread(struct collector *collector, const struct perf_record 
 	thread_rows_rename(&collector->rows, process_table_rename(&collector->processes, record));
 }
 
+static void note_lost_samples(struct collector *collector, const struct perf_record *record)
+{
+	struct record_tally *tally = &collector->harvest.tally;
+	struct record_origin origin = record->origin;
+
+	if (origin.is_spare)
+		return;
+	if (origin.event)
+		tally->events[origin.event - 1].lost_samples += record->lost_count;
+	else
+		tally->lost_samples += record->lost_count;
+	if (origin.takes_each)
+		occurrences_fill_gap(&collector->occurrences, origin.event, record->lost_cpu,
+				     record->lost_count);
+}
+
 static void handle(struct collector *collector, const struct perf_record *record)
 {
 	struct record_tally *tally = &collector->harvest.tally;
@@ -128,12 +173,15 @@ static void handle(struct collector *collector, const struct perf_record *record
 		process_table_exit(&collector->processes, record);
 		break;
 	case RECORD_LOST_SAMPLES:
-		tally->lost_samples += record->lost_count;
+		note_lost_samples(collector, record);
 		break;
 	case RECORD_LOST_CHANGES:
 		tally->lost_changes += record->lost_count;
 		break;
 	case RECORD_THROTTLE:
+		if (record->origin.event)
+ tally->events[record->origin.event - 1].throttles++;
+ else
 		tally->throttles++;
 		break;
 	default:
@@ -153,6 +201,11 @@ void collector_consume(struct collector *collector, struct record_source *source
 			stack_walker_prefetch(&collector->walker, &source->upcoming->sample);
 		handle(collector, &record);
 	}
+}
+
+void collector_end_execution(struct collector *collector)
+{
+	occurrences_end_execution(&collector->occurrences);
 }
 
 void collector_begin_execution(struct collector *collector)

@@ -12,6 +12,12 @@ struct collector;
 /* Borrows `search`. `opener` is the socket for mapped_file_open(). */
 struct collector *collector_create(enum call_stack method, enum target_kind target,
 				   const struct debug_search *search, int opener);
+/* Says how many occurrences lie between two spares: see occurrences.h. */
+void collector_expect_spares(struct collector *collector, uint32_t period);
+
+/* Call it before an execution's last harvest. */
+void collector_end_execution(struct collector *collector);
+
 void collector_destroy(struct collector *collector);
 DEFINE_AUTO_DESTROY(collector)
 

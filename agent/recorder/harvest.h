@@ -50,11 +50,20 @@ struct thread_change {
 	char process_name[THREAD_NAME_BYTES];
 };
 
+struct event_tally {
+	uint64_t samples;
+	uint64_t exact_samples; /* at the very instruction that caused the event */
+	uint64_t lost_samples;
+	uint64_t throttles;
+	uint64_t stood_in; /* occurrences that were lost, and given to other samples */
+};
+
 /* Counts since the start of the recording. */
 struct record_tally {
 	uint64_t lost_samples;
 	uint64_t lost_changes;
 	uint64_t throttles;
+	struct event_tally events[SAMPLED_EVENT_LIMIT];
 };
 
 struct message_list {
@@ -70,7 +79,8 @@ struct harvest {
 	VECTOR(struct new_clue) clues;
 	VECTOR(struct stack) stacks;
 	VECTOR(struct thread_change) threads;
-	struct sample_list samples; /* their times are still CLOCK_MONOTONIC */
+	/* Their times are still CLOCK_MONOTONIC, and a metric is a record_origin's event. */
+	struct sample_list samples;
 	struct record_tally tally;
 	struct wait_harvest waits;
 

@@ -49,8 +49,8 @@ static void close_other_descriptors(const struct recorder_setup *setup, int chan
 	VECTOR_PUSH(&kept, channel_fd);
 	VECTOR_PUSH(&kept, setup->opener_fd);
 	VECTOR_EACH(rings, &setup->rings->cpus) {
-		for (enum ring_role role = 0; role <= setup->rings->last_role; role++)
-			VECTOR_PUSH(&kept, rings->of[role].fd);
+		for (enum ring_role role = 0; role < RING_ROLE_COUNT; role++) {
+ if (ring_set_has(setup->rings, role))			VECTOR_PUSH(&kept, rings->of[role].fd);}
 	}
 	descriptors_close_except(&kept);
 }
@@ -60,8 +60,8 @@ static void list_waits(struct recorder *recorder, const struct recorder_setup *s
 {
 	VECTOR_PUSH(&recorder->waits, (struct pollfd){channel_fd, POLLIN, 0});
 	VECTOR_EACH(rings, &setup->rings->cpus) {
-		for (enum ring_role role = 0; role <= setup->rings->last_role; role++) {
-			if (role != RING_CHANGES)
+		for (enum ring_role role = 0; role < RING_ROLE_COUNT; role++) {
+			if (role != RING_CHANGES && ring_set_has(setup->rings, role))
 				VECTOR_PUSH(&recorder->waits,
 					    (struct pollfd){rings->of[role].fd, POLLIN, 0});
 		}
@@ -150,6 +150,8 @@ static void drain_until_the_end(struct recorder *recorder)
 			ring_reader_start_round(recorder->reader, is_over ? INT64_MAX : now_ns));
 		if (recorder->tracker)
 			wait_tracker_end_round(recorder->tracker, now_ns, has_ended || is_over);
+		if (has_ended || is_over)
+			collector_end_execution(recorder->collector);
 		if (has_ended || is_over || now_ns >= next_harvest_ns) {
 			hand_over(recorder);
 			next_harvest_ns = now_ns + HARVEST_INTERVAL_NS;
@@ -163,7 +165,7 @@ static void drain_until_the_end(struct recorder *recorder)
 static struct error *prepare(const struct recorder_setup *setup, struct naming_sources *sources)
 {
 	TRY(ring_set_remap(setup->rings));
-	if (setup->plan->range != RANGE_USER || setup->plan->waits.samples_switches)
+	if (sampling_plan_sees_kernel(setup->plan))
 		sources->kernel_symbols_fd = open("/proc/kallsyms", O_RDONLY | O_CLOEXEC);
 	if (setup->task->debuginfod)
 		debuginfod_prepare_environment(setup->account->home);
@@ -192,6 +194,7 @@ void recorder_run(int channel_fd, const void *argument)
 		recorder.collector =
 			collector_create(setup->plan->call_stack, task_spec_target(setup->task),
 					 &search, setup->opener_fd);
+		collector_expect_spares(recorder.collector, setup->plan->events.spare_period);
 		read_snapshots(&recorder);
 		if (setup->plan->waits.is_wanted)
 			recorder.tracker = collector_track_waits(recorder.collector, setup->plan);

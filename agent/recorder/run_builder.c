@@ -7,6 +7,7 @@
 #include "agent/binary/truncation_guard.h"
 #include "agent/meter/meter_news.h"
 #include "agent/recorder/accounting.h"
+#include "agent/recorder/event_accounting.h"
 #include "core/base/clock.h"
 #include "core/base/memory.h"
 #include "core/profile/batch.h"
@@ -55,6 +56,21 @@ static void apply_thread_change(struct run_builder *builder, const struct thread
 	batch_restate(&builder->encoder, TABLE_THREADS, change->row);
 }
 
+static void write_event_counts(struct run_builder *builder, const struct execution_report *report)
+{
+	struct profile *profile = builder->profile;
+	size_t first = 0;
+
+	/* An execution that never began has no counters either. */
+	if (!builder->accounting.plan->events.count ||
+	    (report->index && !report->totals[EVENT_TASK_CLOCK].count))
+		return;
+	event_accounting_write_counts(builder->accounting.plan, report, profile);
+	if (report->index)
+		first = VECTOR_UPPER_BOUND(&profile->event_counts, execution, report->index - 1);
+	batch_restate(&builder->encoder, TABLE_EVENT_COUNTS, first);
+}
+
 static void apply_report(struct run_builder *builder, const struct message *message)
 {
 	const struct profile *profile = builder->profile;
@@ -67,6 +83,7 @@ static void apply_report(struct run_builder *builder, const struct message *mess
 	VECTOR_LAST(&builder->starts_ns) = report->start_ns;
 	accounting_add_report(&builder->accounting, report, builder->profile);
 	meter_news_apply(message, builder->profile, &builder->encoder);
+	write_event_counts(builder, report);
 	if (report->index)
 		first_counter =
 			VECTOR_UPPER_BOUND(&profile->counters, execution, report->index - 1);
@@ -79,6 +96,29 @@ static void apply_report(struct run_builder *builder, const struct message *mess
 	}
 }
 
+static void add_sample(struct run_builder *builder, struct sample sample)
+{
+	struct accounting *accounting = &builder->accounting;
+	const struct sampling_plan *plan = accounting->plan;
+
+	if (sample.metric == 0 || plan->events.count == 0) {
+		sample.metric = accounting_sampled_metric(plan);
+		accounting->sampled_weight += sample.weight;
+		accounting->sample_count++;
+	} else {
+		size_t event = sample.metric - 1;
+
+		sample.metric = event_accounting_metric(plan, event);
+		accounting->event_weights[event] += sample.weight;
+		accounting->event_sample_count++;
+		if (plan->events.items[event].is_of_kernel) {
+			sample.stack = wait_stack_trim(builder->profile, sample.stack, plan->range);
+			namer_count_sample(builder->namer, &sample);
+		}
+	}
+	VECTOR_PUSH(&builder->profile->samples, sample);
+}
+
 static void apply_harvest(struct run_builder *builder, struct harvest *harvest)
 {
 	struct accounting *accounting = &builder->accounting;
@@ -88,12 +128,8 @@ static void apply_harvest(struct run_builder *builder, struct harvest *harvest)
 	namer_add(builder->namer, harvest);
 	VECTOR_EACH(change, &harvest->threads)
 		apply_thread_change(builder, change);
-	VECTOR_EACH(sample, &harvest->samples) {
-		sample->metric = accounting_sampled_metric(accounting->plan);
-		VECTOR_PUSH(&builder->profile->samples, *sample);
-		accounting->sampled_weight += sample->weight;
-	}
-	accounting->sample_count += harvest->samples.count;
+	VECTOR_EACH(sample, &harvest->samples)
+		add_sample(builder, *sample);
 	accounting->tally = harvest->tally;
 	wait_samples_add(builder->profile, builder->namer, &harvest->waits, accounting->plan);
 	wait_tally_add(&accounting->waits, &harvest->waits);
@@ -141,7 +177,7 @@ static void send_batch(struct run_builder *builder)
 	namer_restate(builder->namer, &builder->encoder);
 	batch_encode(&builder->encoder, builder->profile, &batch);
 	json_set_integer(header, "samples",
-			 (int64_t)(accounting->sample_count + accounting->waits.sample_count));
+			 (int64_t)(accounting->sample_count + accounting->event_sample_count + accounting->waits.sample_count));
 	channel_post(builder->channel, header, &batch);
 	channel_drain(builder->channel);
 	builder->next_batch_ns = clock_monotonic_ns() + BATCH_INTERVAL_NS;

@@ -55,6 +55,8 @@ static struct error *start_recorder(struct recording *recording, const struct jo
 	AUTO_JSON json_t *facts = collect_facts(job, sampling_plan_to_json(&recording->plan));
 	int fds[2];
 
+	if (recording->plan.definitions)
+		json_object_set(facts, "metrics", recording->plan.definitions);
 	TRY(mapped_file_socket_pair(fds));
 	recording->opener_fd = fds[0];
 
@@ -87,7 +89,7 @@ struct error *recording_start(struct recording *recording, const struct job *job
 	if (!task_spec_takes_samples(job->spec))
 		return start_scribe(recording, job);
 	descriptors_raise_limit();
-	TRY(sampling_plan_create(job->spec, recording->warnings, &recording->plan));
+	TRY(sampling_plan_for_job(job, recording->warnings, &recording->plan));
 	/* They tell of every process on the machine. */
 	if (recording->plan.waits.samples_switches && job->access->is_everything)
 		recording->plan.waits.wakeups = wakeup_tracepoint_find();
@@ -157,5 +159,6 @@ void recording_deinit(struct recording *recording)
 	meter_set_deinit(&recording->meters);
 	event_set_deinit(&recording->events);
 	ring_set_deinit(&recording->rings);
+	sampling_plan_deinit(&recording->plan);
 	json_decref(recording->warnings);
 }

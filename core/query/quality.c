@@ -5,6 +5,7 @@
 #include "core/base/memory.h"
 #include "core/metrics/counts.h"
 #include "core/profile/arrange.h"
+#include "core/query/event_traits.h"
 #include "core/query/executions.h"
 #include "core/query/ownership.h"
 #include "core/query/problems.h"
@@ -176,6 +177,21 @@ static void check_repeats(json_t *problems, const struct profile *profile)
 			"Totals include the part of it that ran. Record again before you compare.",
 			"%zu of %zu executions finished: execution %zu %s", finished, planned,
 			finished + 1, ending);
+}
+
+static void check_event_count(json_t *problems, const struct weighing *weighing, bool is_complete)
+{
+	size_t samples = weighing->total.samples;
+
+	if (samples == 0)
+		problem_add(problems, "no-samples",
+			    "Choose another metric, or give the program more work.",
+			    "The run has no samples of %s", weighing->scale.name);
+	else if (samples < FEW_SAMPLES && !is_complete)
+		problem_add(problems, "few-samples",
+			    "Record for longer, or raise \"Frequency\" (--frequency).",
+			    "The run has only %zu sample%s of %s, so its shares are rough", samples,
+			    samples == 1 ? "" : "s", weighing->scale.name);
 }
 
 static void check_sample_count(json_t *problems, size_t samples)
@@ -388,16 +404,21 @@ json_t *quality_to_json(const struct weighing *weighing)
 	const char *call_stack = json_get_text(json_object_get(facts, "recording"), "call_stack");
 	bool has_stacks = !text_equals(call_stack, "none");
 	size_t samples = weighing->total.samples;
+	struct event_traits traits = event_traits_of(weighing->profile, &weighing->scale);
 	AUTO(census) struct census census = census_take(weighing);
 	json_t *problems = json_array();
 	json_t *json = json_object();
 
 	check_ending(problems, weighing->profile);
+	bool is_simulated = profile_is_simulated(weighing->profile);
+
 	check_repeats(problems, weighing->profile);
 	if (profile_is_system(weighing->profile))
 		check_watched_time(problems, weighing->profile);
+	else if (traits.is_named && !is_simulated)
+		check_event_count(problems, weighing, traits.is_complete);
 	else if (!weighing->scale.has_waits && !profile_is_counted(weighing->profile) &&
- !(profile_is_simulated(weighing->profile) && samples))
+		 !(is_simulated && samples))
 		check_sample_count(problems, samples);
 	add_recorder_warnings(problems, json_object_get(facts, "warnings"));
 	if (has_stacks && samples)
@@ -406,6 +427,7 @@ json_t *quality_to_json(const struct weighing *weighing)
 	check_sources(problems, &census);
 
 	set_recorder_figures(json, json_object_get(facts, "quality"));
+	json_object_set_new(json, "events", sampled_events_to_json(weighing->profile));
 	json_set_quantity(json, "complete_stacks",
 			  has_stacks ? share_without(&census, census.cut) : NAN);
 	json_set_quantity(json, "named_samples", share_without(&census, census.unnamed));

@@ -17,6 +17,7 @@ struct report_request {
 	const char *sort;
 	const char *own;   /* a switch: only the program's own functions */
 	const char *brief; /* a switch: leaves out what describes the whole run */
+	const char *columns; /* see column_choice.h */
 };
 
 /* An unknown metric or grouping is ERROR_INVALID. */
@@ -70,6 +71,7 @@ struct error *query_timeline(const struct profile *profile, const struct timelin
 struct source_request {
 	struct selection selection;
 	uint32_t function; /* a report row's function_id; ERROR_NOT_FOUND if there is none such */
+	const char *columns; /* as in a report */
 };
 
 struct error *query_source(const struct profile *profile, const struct source_request *request,

@@ -3,6 +3,7 @@
 #include "core/base/memory.h"
 #include "core/findings/finding.h"
 #include "core/query/counters/counters.h"
+#include "core/query/columns/column_choice.h"
 #include "core/query/cpu_use.h"
 #include "core/query/executions.h"
 #include "core/query/figures.h"
@@ -119,16 +120,20 @@ static struct error *report_on_samples(const struct profile *profile,
 				       const struct report_request *request, json_t **out)
 {
 	AUTO(weighing) struct weighing weighing = {0};
-	struct row_choice choice = {.search = request->search, .limit = request->limit};
+	AUTO(sheet) struct sheet sheet = {0};
+	struct row_choice choice = {.search = request->search, .limit = request->limit, .sheet = &sheet};
 	size_t row_count = 0;
 	bool is_brief = false;
 
 	TRY(selection_read_switch(request->brief, "brief", &is_brief));
 	TRY(selection_read_switch(request->own, "own", &choice.only_own));
 	TRY(grouping_find(request->by, &choice.grouping));
-	TRY(row_choice_read_order(&choice, request->sort));
 	TRY(counters_check_report(profile, request));
 	TRY(weighing_init(&weighing, profile, &request->selection));
+	sheet_init(&sheet, &weighing);
+	rows_fill_sheet(&sheet, choice.grouping);
+	TRY(sheet_choose_columns(&sheet, request->columns, REPORT_COLUMN_ROOM));
+	TRY(row_choice_read_order(&choice, request->sort));
 
 	json_t *rows = rows_to_json(&weighing, &choice, &row_count);
 	json_t *json = weighing_to_json(&weighing);
@@ -138,6 +143,7 @@ static struct error *report_on_samples(const struct profile *profile,
 		findings_set_json(json, &weighing);
 		counters_add_to_report(profile, request, json);
 	}
+	json_object_set_new(json, "columns", sheet_columns_to_json(&sheet));
 	json_set_integer(json, "row_count", (int64_t)row_count);
 	json_object_set_new(json, "rows", rows);
 	*out = json;

@@ -10,6 +10,7 @@ struct row {
 	struct cost cost;
 	uint32_t member;   /* its last frame, thread, CPU or set of labels */
 	bool has_own_code; /* not only inlined copies */
+	double key;	   /* its cell in the column that it is sorted by */
 };
 
 struct listing {
@@ -68,6 +69,36 @@ static void weigh_samples(struct listing *listing, const struct weighing *weighi
 	}
 	VECTOR_EACH(row, &listing->rows)
 		row->cost.total = row->cost.self;
+}
+
+struct grouper {
+	const struct weighing *weighing;
+	enum grouping grouping;
+	struct groups groups;
+};
+
+static uint64_t group_of_sample(const void *context, const struct sample *sample)
+{
+	const struct grouper *grouper = context;
+	const struct weighing *weighing = grouper->weighing;
+	uint32_t member = grouping_is_of_frames(grouper->grouping)
+				  ? stack_frame(weighing->profile, weighing_stack(weighing, sample))
+				  : member_of(&weighing->filter, grouper->grouping, sample);
+
+	return grouper->groups.of_member[member];
+}
+
+void rows_fill_sheet(struct sheet *sheet, enum grouping grouping)
+{
+	if (sheet->columns.events.count == 0)
+		return;
+
+	struct grouper grouper = {sheet->weighing, grouping,
+				  groups_create(sheet->weighing->profile, grouping)};
+
+	sheet->minds_skid = grouping == BY_LINE;
+	sheet_fill(sheet, group_of_sample, &grouper);
+	groups_deinit(&grouper.groups);
 }
 
 static struct listing listing_create(const struct weighing *weighing,
@@ -193,6 +224,8 @@ static int compare_as_chosen(const struct listing *listing, const struct row *le
 		return COMPARE(left->cost.total.value, right->cost.total.value);
 	case ORDER_SAMPLES:
 		return COMPARE(left->cost.self.samples, right->cost.self.samples);
+	case ORDER_COLUMN:
+		return COMPARE(left->key, right->key);
 	default:
 		return compare_texts(listing, left, right);
 	}
@@ -215,25 +248,36 @@ static int compare_rows(const void *left_row, const void *right_row, void *conte
 	return COMPARE(groups[left->member], groups[right->member]);
 }
 
+static struct error *unknown_order(const struct columns *columns, const char *text)
+{
+	AUTO_FREE char *more = columns_list(columns);
+	AUTO_FREE char *remedy =
+		text_format("Choose one of: self, total, samples, name, module, file%s%s. Put - "
+			    "before it for a falling order.",
+			    *more ? ", " : "", more);
+
+	return error_with_field(error_create(ERROR_INVALID, remedy, "Cannot sort by \"%.80s\"", text),
+				"sort");
+}
+
 struct error *row_choice_read_order(struct row_choice *choice, const char *text)
 {
-	static const char *const names[ROW_ORDER_COUNT] = {"self", "total",  "samples",
+	static const char *const names[ORDER_COLUMN] = {"self", "total",  "samples",
 							   "name", "module", "file"};
+	struct columns *columns = &choice->sheet->columns;
 
 	if (!text || !*text)
 		return NULL;
 
-	int index = text_index(text + (text[0] == '-'), names, ROW_ORDER_COUNT);
+	const char *name = text + (text[0] == '-');
+	int index = text_index(name, names, ORDER_COLUMN);
 
+	choice->column = columns_find(columns, name);
+	if (index < 0 && choice->column == NO_INDEX)
+		return unknown_order(columns, text);
 	if (index < 0)
-		return error_with_field(
-			error_create(
-				ERROR_INVALID,
-				"Choose one of: self, total, samples, name, module, file. Put - "
-				"before it for a falling order.",
-				"Cannot sort by \"%.80s\"", text),
-			"sort");
-	choice->order = (enum row_order)index;
+		columns_show(columns, choice->column);
+	choice->order = index < 0 ? ORDER_COLUMN : (enum row_order)index;
 	choice->rises = text[0] != '-';
 	return NULL;
 }
@@ -280,7 +324,31 @@ static json_t *row_to_json(const struct listing *listing, const struct row *row)
 	else
 		json_set_quantity(json, "cpu", row->member < CPU_LIMIT ? (double)row->member : NAN);
 	json_set_text(json, "within", key);
+	if (listing->choice->sheet)
+		sheet_set_values(json, listing->choice->sheet, listing->groups.of_member[row->member]);
 	return json;
+}
+
+static bool has_cost(const struct listing *listing, uint32_t group)
+{
+	const struct sheet *sheet = listing->choice->sheet;
+
+	return listing->rows.items[group].cost.total.samples ||
+	       (sheet && sheet->weighing->total.samples && sheet_has_group(sheet, group));
+}
+
+/* A cell without a value comes last in either order. */
+static double key_of(const struct row_choice *choice, uint32_t group)
+{
+	if (choice->order != ORDER_COLUMN)
+		return 0;
+
+	double value =
+		sheet_cell(choice->sheet, sheet_amounts(choice->sheet, group), choice->column).value;
+
+	if (isnan(value))
+		return choice->rises ? INFINITY : -INFINITY;
+	return value;
 }
 
 json_t *rows_to_json(const struct weighing *weighing, const struct row_choice *choice,
@@ -291,10 +359,14 @@ json_t *rows_to_json(const struct weighing *weighing, const struct row_choice *c
 	json_t *array = json_array();
 	size_t kept = 0;
 
-	VECTOR_EACH(row, &listing.rows) {
-		if (row->cost.total.samples && fits_search(&listing, row, &words) &&
-		    fits_owner(&listing, row))
-			listing.rows.items[kept++] = *row;
+	for (uint32_t group = 0; group < listing.rows.count; group++) {
+		struct row *row = &listing.rows.items[group];
+
+		if (!has_cost(&listing, group) || !fits_search(&listing, row, &words) ||
+		    !fits_owner(&listing, row))
+			continue;
+		row->key = key_of(choice, group);
+		listing.rows.items[kept++] = *row;
 	}
 	listing.rows.count = kept;
 	*row_count = kept;

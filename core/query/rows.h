@@ -1,6 +1,7 @@
 /* The rows of a report, under each grouping. */
 #pragma once
 
+#include "core/query/columns/sheet.h"
 #include "core/query/tally.h"
 
 enum row_order {
@@ -10,7 +11,7 @@ enum row_order {
 	ORDER_NAME,
 	ORDER_MODULE,
 	ORDER_FILE,
-	ROW_ORDER_COUNT
+	ORDER_COLUMN, /* the others have names of their own */
 };
 
 /* All zeros lists every function, by falling self. */
@@ -21,9 +22,13 @@ struct row_choice {
 	bool only_own; /* of functions and lines; see ownership.h */
 	const char *search;
 	size_t limit; /* all rows if it is zero */
+	struct sheet *sheet; /* NULL, or filled by rows_fill_sheet() */
+	uint32_t column;     /* to order by */
 };
 
-/* Reads a report's `sort`. */
+void rows_fill_sheet(struct sheet *sheet, enum grouping grouping);
+
+/* Reads a report's `sort`. A column that it names is then shown. */
 struct error *row_choice_read_order(struct row_choice *choice, const char *text);
 
 /* *row_count is before the limit. */

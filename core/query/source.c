@@ -2,6 +2,7 @@
 #include "core/query/source.h"
 
 #include "core/base/memory.h"
+#include "core/query/columns/column_choice.h"
 #include "core/query/describe.h"
 #include "core/query/problems.h"
 #include "core/query/report.h"
@@ -75,7 +76,8 @@ static void list_lines(struct listing *listing, const struct weighing *weighing,
 
 		if (!has_line(frame->file, frame->line))
 			listing->self_without_line += costs[i].self.value;
-		else if (costs[i].total.samples || costs[i].total.value != 0)
+		else if (costs[i].total.samples || costs[i].total.value != 0 ||
+ (listing->sheet && sheet_has_group(listing->sheet, map_pair_key(frame->file, frame->line))))
 			VECTOR_PUSH(&listing->lines, (struct line_cost){.file = frame->file,
 									.line = frame->line,
 									.cost = costs[i]});
@@ -187,8 +189,9 @@ static enum source_status file_status(const struct file_cost *file)
 	return file->source ? file->source->status : SOURCE_TEXT_MISSING;
 }
 
-static json_t *file_to_json(const struct profile *profile, const struct file_cost *file)
+static json_t *file_to_json(const struct sheet *sheet, const struct file_cost *file)
 {
+	const struct profile *profile = sheet->weighing->profile;
 	const struct source_text *source = file->source;
 	const char *found_path = source ? profile_string(profile, source->found_path) : "";
 	bool has_text = source && source->status < SOURCE_TEXT_MISSING;
@@ -201,6 +204,7 @@ static json_t *file_to_json(const struct profile *profile, const struct file_cos
 
 		json_set_integer(line, "line", file->lines[i].line);
 		cost_to_json(line, &file->lines[i].cost);
+		sheet_set_values(line, sheet, map_pair_key(file->file, file->lines[i].line));
 		json_array_append_new(lines, line);
 	}
 	json_set_text(json, "path", file_path(profile, file->file));
@@ -251,29 +255,59 @@ json_t *listing_problems_to_json(const struct profile *profile, const struct fun
 	return problems;
 }
 
+struct line_grouper {
+	const struct weighing *weighing;
+	const bool *is_within;
+};
+
+static uint64_t line_of_sample(const void *context, const struct sample *sample)
+{
+	const struct line_grouper *grouper = context;
+	const struct profile *profile = grouper->weighing->profile;
+	uint32_t index = stack_frame(profile, weighing_stack(grouper->weighing, sample));
+	const struct frame *frame = &profile->frames.items[index];
+
+	return grouper->is_within[index] ? map_pair_key(frame->file, frame->line) : NO_GROUP;
+}
+
+static struct error *fill_sheet(struct sheet *sheet, const struct weighing *weighing,
+				const struct source_request *request)
+{
+	sheet_init(sheet, weighing);
+	if (sheet->columns.events.count) {
+		AUTO_FREE bool *is_within = frames_within(weighing, request->function, NULL);
+
+		sheet->minds_skid = true;
+		sheet_fill(sheet, line_of_sample, &(struct line_grouper){weighing, is_within});
+	}
+	return sheet_choose_columns(sheet, request->columns, SOURCE_COLUMN_ROOM);
+}
+
 struct error *query_source(const struct profile *profile, const struct source_request *request,
 			   json_t **out)
 {
 	AUTO(weighing) struct weighing weighing = {0};
-	AUTO(listing) struct listing listing = {0};
+	AUTO(sheet) struct sheet sheet = {0};
+	AUTO(listing) struct listing listing = {.sheet = &sheet};
 
 	TRY(weighing_init(&weighing, profile, &request->selection));
 	profile = weighing.profile;
 	TRY(function_check(profile, request->function));
+	TRY(fill_sheet(&sheet, &weighing, request));
 
 	const struct function *function = &profile->functions.items[request->function];
-	const json_t *recording = json_object_get(profile->facts, "recording");
 	json_t *files = json_array();
 	json_t *json = json_object();
 
 	listing_init(&listing, &weighing, request->function, NULL);
 	VECTOR_EACH(file, &listing.files)
-		json_array_append_new(files, file_to_json(profile, file));
+		json_array_append_new(files, file_to_json(&sheet, file));
 
 	json_object_set_new(json, "function", function_row_to_json(&weighing, request->function));
 	weighing_set_metric(json, &weighing);
 	json_set_quantity(json, "total", weighing.total.value);
-	json_set_bool(json, "skid_corrected", json_get_bool(recording, "skid_corrected"));
+	placement_set_json(json, &weighing);
+	json_object_set_new(json, "columns", sheet_columns_to_json(&sheet));
 	json_set_quantity(json, "self_without_line", listing.self_without_line);
 	json_object_set_new(json, "files", files);
 	json_object_set_new(json, "problems",

@@ -1,6 +1,7 @@
 /* The cost of each line of a function, for a run's source and for two side by side. */
 #pragma once
 
+#include "core/query/columns/sheet.h"
 #include "core/query/tally.h"
 
 extern const char *const source_status_names[SOURCE_TEXT_STATUS_COUNT];
@@ -25,6 +26,7 @@ struct listing {
 	VECTOR(struct line_cost) lines;
 	VECTOR(struct file_cost) files;
 	double self_without_line;
+	const struct sheet *sheet; /* NULL, or by file and line: those in it are listed too */
 };
 
 /*

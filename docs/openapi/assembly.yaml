@@ -27,6 +27,7 @@ pathItems:
           in: query
           schema: {type: integer, maximum: 50000, default: 10000}
           description: The most instructions to give.
+        - {$ref: "columns.yaml#/parameters/columns"}
         - {$ref: "common.yaml#/parameters/metric"}
         - {$ref: "common.yaml#/parameters/execution"}
         - {$ref: "common.yaml#/parameters/from_ns"}
@@ -81,6 +82,7 @@ schemas:
     type: object
     required: [bytes, text, flow, own, target, callees]
     properties:
+      values: {$ref: "columns.yaml#/schemas/Values"}
       bytes: {type: string}
       text: {type: string}
       flow: {type: string, enum: [next, branch, jump, call, return, trap, data]}
@@ -126,10 +128,12 @@ schemas:
     allOf:
       - {$ref: "results.yaml#/schemas/OfFunction"}
     type: object
-    required: [skid_corrected, arch, syntax, host, hosts, self_without_code, parts,
+    required: [exact, skid_corrected, columns, arch, syntax, host, hosts, self_without_code, parts,
       instruction_count, instructions, blocks, loops, hot, frames, functions, files, problems]
     properties:
+      exact: {type: boolean}
       skid_corrected: {type: boolean}
+      columns: {$ref: "columns.yaml#/schemas/Columns"}
       arch: {type: [string, "null"], enum: [x86_64, aarch64, null]}
       syntax: {type: [string, "null"], enum: [intel, att, null]}
       host: {type: integer}

@@ -55,7 +55,9 @@ pathItems:
           in: query
           schema: {type: string, default: "-self"}
           description: >-
-            One of self, total, samples, name, module and file, with `-` before it to fall.
+            One of self, total, samples, name, module, file and the names of columns, with `-`
+            before it to fall.
+        - {$ref: "columns.yaml#/parameters/columns"}
         - {name: limit, in: query, schema: {type: integer}, description: The most rows to give.}
         - name: own
           in: query
@@ -219,6 +221,7 @@ pathItems:
           required: true
           schema: {type: integer}
           description: A `function_id`.
+        - {$ref: "columns.yaml#/parameters/columns"}
         - {$ref: "common.yaml#/parameters/metric"}
         - {$ref: "common.yaml#/parameters/execution"}
         - {$ref: "common.yaml#/parameters/from_ns"}
@@ -294,6 +297,7 @@ schemas:
     type: object
     required: [function, signature, module, file, function_id, line, inlined, self, total, samples]
     properties:
+      values: {$ref: "columns.yaml#/schemas/Values"}
       function: {type: [string, "null"]}
       signature: {type: [string, "null"]}
       module: {type: [string, "null"]}
@@ -321,6 +325,7 @@ schemas:
     type: object
     required: [lost_samples, complete_stacks, named_samples, problems, warnings]
     properties:
+      events: {type: array, items: {$ref: "columns.yaml#/schemas/SampledEvent"}}
       lost_samples: {type: [integer, "null"]}
       throttles: {type: [integer, "null"]}
       complete_stacks: {type: [number, "null"]}
@@ -428,6 +433,7 @@ schemas:
     type: object
     required: [row_count, rows]
     properties:
+      columns: {$ref: "columns.yaml#/schemas/Columns"}
       row_count: {type: integer, description: Before the limit.}
       rows: {type: array, items: {$ref: "#/schemas/Row"}}
       system: {$ref: "system.yaml#/schemas/System"}
@@ -619,13 +625,16 @@ schemas:
             line: {type: integer}
             self: {type: number}
             total: {type: number}
+            values: {$ref: "columns.yaml#/schemas/Values"}
 
   Source:
     allOf:
       - {$ref: "#/schemas/OfFunction"}
     type: object
-    required: [skid_corrected, self_without_line, files, problems]
+    required: [exact, skid_corrected, columns, self_without_line, files, problems]
     properties:
+      exact: {type: boolean}
+      columns: {$ref: "columns.yaml#/schemas/Columns"}
       skid_corrected: {type: boolean}
       self_without_line: {type: number}
       files: {type: array, items: {$ref: "#/schemas/SourceFile"}}

@@ -1,4 +1,5 @@
 // The answer of `runs/ID/assembly`; see docs/results.md.
+import type { HasValues } from "./columns";
 import type { Problem, Source } from "./types";
 
 export interface Cost {
@@ -35,7 +36,7 @@ export interface Target {
   function: number | null;
 }
 
-export interface Instruction extends CodePlace {
+export interface Instruction extends CodePlace, HasValues {
   bytes: string;
   text: string;
   flow: "next" | "branch" | "jump" | "call" | "return" | "trap" | "data";
@@ -64,7 +65,7 @@ export interface Part {
   count: number;
 }
 
-export interface Assembly extends Pick<Source, "function" | "metric" | "total" | "skid_corrected"> {
+export interface Assembly extends Pick<Source, "function" | "metric" | "total" | "exact" | "skid_corrected" | "columns"> {
   arch: string | null;
   syntax: "intel" | "att" | null;
   host: number;

@@ -1,4 +1,5 @@
 // What the timeline and the grouped table get from the API.
+import type { Column, HasValues } from "./columns";
 import type { FunctionRow, Metric, Report } from "./types";
 import type { Idle } from "./waits";
 
@@ -44,7 +45,7 @@ export interface ThreadTimeline {
 /** A row of any grouping. What the grouping does not tell apart is null or absent. */
 export interface GroupRow
   extends Omit<FunctionRow, "function" | "function_id">,
-    Partial<ThreadFacts> {
+    HasValues, Partial<ThreadFacts> {
   function: string | null;
   function_id: number | null;
   cpu?: number | null;
@@ -56,5 +57,6 @@ export interface GroupRow
 }
 
 export interface GroupReport extends Pick<Report, "metric" | "total" | "samples" | "row_count"> {
+  columns: Column[];
   rows: GroupRow[];
 }

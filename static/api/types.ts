@@ -1,5 +1,6 @@
 // The JSON of docs/api.md. Dates are Unix milliseconds; a value that is not known is null.
 
+import type { Column, HasValues, SampledEvent } from "./columns";
 import type { NodeAccount } from "./accounts";
 import type { Finding } from "./findings";
 import type { NodeName } from "./nodes";
@@ -232,6 +233,7 @@ export interface Quality {
   modules_without_debug_info?: { module: string; share: number }[] | null;
   recorder_cpu_ns?: number | null;
   recorder_peak_bytes?: number | null;
+  events?: SampledEvent[];
   problems: Problem[];
 }
 
@@ -310,7 +312,7 @@ export interface Summary extends Totals {
   timeline: Timeline | null;
 }
 
-export interface LineCost {
+export interface LineCost extends HasValues {
   line: number;
   self: number;
   total: number;
@@ -331,7 +333,10 @@ export interface Source {
   function: FunctionRow;
   metric: Metric;
   total: number;
+  /** Whether samples lie on the very instruction that caused them. */
+  exact: boolean;
   skid_corrected: boolean;
+  columns: Column[];
   self_without_line: number;
   files: SourceFile[];
   problems: Problem[];

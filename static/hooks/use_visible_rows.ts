@@ -5,7 +5,7 @@ import { type RowRange, visibleRange } from "../logic/rows";
 type Where = "nearest" | "middle" | "unless-in-sight";
 
 export interface VisibleRows extends RowRange {
-  /** For the element that scrolls. It starts with a sticky heading as high as a row. */
+  /** For the element that scrolls. It starts with a sticky heading. */
   scroller: RefObject<HTMLDivElement>;
   /** Scrolls a row into view: just enough, to the middle, or there unless a later one is in sight. */
   reveal: (index: number, where: Where) => void;
@@ -48,7 +48,8 @@ export function useVisibleRows(count: number, rowHeight: number): VisibleRows {
     const element = scroller.current;
     if (!element) return;
     const atTop = index * rowHeight;
-    const atBottom = atTop - (element.clientHeight - 2 * rowHeight);
+    const heading = element.querySelector("thead")?.offsetHeight || rowHeight;
+    const atBottom = atTop - (element.clientHeight - heading - rowHeight);
     const nearest = Math.min(Math.max(element.scrollTop, atBottom), atTop);
     const isInSight = revealed.current && Math.abs(nearest - element.scrollTop) <= rowHeight;
     const isAway = where === "unless-in-sight" && !isInSight;

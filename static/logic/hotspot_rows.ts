@@ -1,4 +1,5 @@
 // The hotspot table as a list: groups, the functions of open groups, the stacks of open functions.
+import type { Column } from "../api/columns";
 import type { GroupReport, GroupRow } from "../api/explore";
 import type { RunTree } from "../api/tree_types";
 import { plural } from "./format";
@@ -39,6 +40,8 @@ export type Ask = <T>(question: Question) => T | string;
 interface Layout {
   grouping: Grouping;
   sort: Sort;
+  /** Those that stand beside the metric. */
+  columns?: Column[];
   isRepeated: boolean;
   open: Set<string>;
   ask: Ask;
@@ -52,6 +55,10 @@ function note(parent: HotspotRow, name: string, self: number | null = null): Hot
 /** `[hidden]` has an id for paths, but is no function. */
 function selectableId(facts: Partial<GroupRow> | undefined): number | null {
   return facts?.function === "[hidden]" ? null : (facts?.function_id ?? null);
+}
+
+function hasValues({ values = {} }: GroupRow): boolean {
+  return Object.keys(values).length > 0;
 }
 
 function pathId(row: HotspotRow): number {
@@ -167,7 +174,7 @@ function reportRow(
     self: facts.self,
     // Among the samples of a file or a module, a function's total would leave out its calls.
     total: parent && layout.grouping.isCode ? null : facts.total,
-    isOpen: facts.samples > 0 ? layout.open.has(key) : undefined,
+    isOpen: facts.samples > 0 || (!grouping.isFunction && hasValues(facts)) ? layout.open.has(key) : undefined,
   };
 }
 
@@ -177,12 +184,13 @@ function withStacks(layout: Layout, row: HotspotRow, within: string): HotspotRow
 
 /** The functions whose own cost adds up to a group's. */
 function functionRows(layout: Layout, group: HotspotRow): HotspotRow[] {
-  const query = { by: "function", brief: "true", within: group.key, limit: FUNCTIONS_PER_GROUP };
+  const columns = layout.columns?.map(({ name }) => name).join() || "none";
+  const query = { by: "function", brief: "true", within: group.key, limit: FUNCTIONS_PER_GROUP, columns };
   const report = layout.ask<GroupReport>({ result: "report", query });
   if (typeof report === "string") return [note(group, report)];
 
-  const sampled = report.rows.filter((row) => row.samples > 0);
-  const rows = sortGroups(sampled, BY_FUNCTION, layout.sort).flatMap((facts) =>
+  const sampled = report.rows.filter((row) => row.samples > 0 || hasValues(row));
+  const rows = sortGroups(sampled, BY_FUNCTION, layout.sort, layout.columns).flatMap((facts) =>
     withStacks(
       layout,
       reportRow(layout, BY_FUNCTION, facts, group),

@@ -1,4 +1,5 @@
 // How far a run can be trusted, in words. A figure that is not known is left out or said to be so.
+import type { SampledEvent } from "../api/columns";
 import type { Quality, Summary } from "../api/types";
 import { formatBytes, formatCount, formatShare, formatTime, joinFacts, plural } from "./format";
 
@@ -43,6 +44,21 @@ function recorderCost({ recorder_cpu_ns, recorder_peak_bytes }: Quality): string
   return joinFacts(cpu, memory) || null;
 }
 
+function eventFigure(event: SampledEvent): Figure {
+  const { name, counted, sampled, estimated, coverage: share, lost_samples, throttles } = event;
+  return {
+    label: name,
+    value: joinFacts(
+      `${formatCount(sampled)} of ${formatCount(counted)}`,
+      estimated > 0 && `${formatCount(estimated)} estimated in floods`,
+      share < 1 && `counted ${formatShare(share)} of the time`,
+      lost_samples > 0 && `${plural(lost_samples, "sample")} lost`,
+      throttles > 0 && `throttled ${plural(throttles, "time")}`,
+    ),
+    meaning: `The sum of its samples, against its count. ${event.exact ? "No skid." : "Its samples skid."}`,
+  };
+}
+
 export function qualityFigures({ quality }: Summary): Figure[] {
   return [
     {
@@ -70,6 +86,7 @@ export function qualityFigures({ quality }: Summary): Figure[] {
       value: coverage(quality),
       meaning: "The sum of the samples, against the kernel's own accounting.",
     },
+    ...(quality.events ?? []).map(eventFigure),
     {
       label: "Steal time",
       value: known(quality.steal_share, formatShare),

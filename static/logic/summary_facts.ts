@@ -9,11 +9,14 @@ export type Fact = [label: string, value: string | null | undefined];
 
 const TARGET_LABELS = { launch: "Command", attach: "Attached to", system: "Target" };
 
-export function eventText(recording: Recording | null): string {
+/** How the summary's metric was sampled. */
+export function eventText({ recording, metric, quality }: Summary): string {
+  const named = quality.events?.find(({ name }) => name === metric.name);
+  if (named?.takes_each) return `${named.name}, each as it happens`;
   if (!recording?.event) return "";
   const names: Record<string, string> = { "cpu-clock": "CPU timer", cycles: "CPU cycles" };
   const rate = recording.frequency_hz ? ` at ${formatCount(recording.frequency_hz)} Hz` : "";
-  return (names[recording.event] ?? recording.event) + rate;
+  return (named?.name ?? names[recording.event] ?? recording.event) + rate;
 }
 
 /** What a total of samples covers. */
@@ -77,7 +80,7 @@ export function settingFacts(summary: Summary, options: TaskOption[]): Fact[] {
     });
   return [
     [TARGET_LABELS[target.kind], summary.run?.target],
-    ["Sampled event", eventText(summary.recording)],
+    ["Sampled event", eventText(summary)],
     ...settings,
     ["OS account", summary.recording?.account],
   ];

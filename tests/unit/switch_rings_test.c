@@ -48,7 +48,7 @@ static struct machine *machine_create(void)
 {
 	struct machine *machine = NEW(struct machine);
 
-	machine->rings.last_role = RING_SWITCHES;
+	machine->rings.roles = RING_BIT(RING_SWITCHES + 1) - 1;
 	VECTOR_RESIZE(&machine->rings.cpus, CPUS);
 	VECTOR_EACH(cpu, &machine->rings.cpus) {
 		for (enum ring_role role = 0; role <= RING_SWITCHES; role++)

@@ -39,8 +39,7 @@ static bool is_user_code(const struct profile *profile, uint32_t stack)
 	       profile->modules.items[location_of(profile, stack)->module].kind != MODULE_SYNTHETIC;
 }
 
-/* A wait costs the call that the program made. The kernel's frames are kept only on request. */
-static uint32_t trim(const struct profile *profile, uint32_t stack, enum sampling_range range)
+uint32_t wait_stack_trim(const struct profile *profile, uint32_t stack, enum sampling_range range)
 {
 	uint32_t user = without_inner(profile, stack, is_in_kernel);
 
@@ -60,7 +59,7 @@ void wait_samples_add(struct profile *profile, struct namer *namer,
 
 		if (sample.metric == WAIT_RUN_WAIT_TIME) {
 			sample.labels = namer_label_wait(namer, sample.labels, sample.stack);
-			sample.stack = trim(profile, sample.stack, plan->range);
+			sample.stack = wait_stack_trim(profile, sample.stack, plan->range);
 			namer_count_sample(namer, &sample);
 		}
 		VECTOR_PUSH(&profile->samples, sample);

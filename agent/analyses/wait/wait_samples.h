@@ -9,3 +9,6 @@ void wait_samples_add(struct profile *profile, struct namer *namer,
 
 /* Appends the metrics that come before cpu-time. */
 void wait_metrics_add(struct profile *profile);
+
+/* A wait costs the call that the program made. The kernel's frames are kept only on request. */
+uint32_t wait_stack_trim(const struct profile *profile, uint32_t stack, enum sampling_range range);

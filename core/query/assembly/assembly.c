@@ -6,6 +6,7 @@
 #include "core/base/memory.h"
 #include "core/profile/problem.h"
 #include "core/query/assembly/assembly_json.h"
+#include "core/query/columns/column_choice.h"
 #include "core/query/describe.h"
 #include "core/query/groupings.h"
 #include "core/query/report.h"
@@ -33,10 +34,12 @@ struct inquiry {
 	const struct host *host;
 	struct code_listing listing;
 	struct code_costs costs;
+	struct sheet sheet; /* by instruction */
 };
 
 static void inquiry_deinit(struct inquiry *inquiry)
 {
+	sheet_deinit(&inquiry->sheet);
 	code_costs_deinit(&inquiry->costs);
 	code_listing_deinit(&inquiry->listing);
 	vector_deinit(&inquiry->hosts);
@@ -232,11 +235,25 @@ static struct error *parse_middle(const struct code_listing *listing, const char
 	return NULL;
 }
 
+static uint64_t instruction_of_sample(const void *context, const struct sample *sample)
+{
+	const struct code_listing *listing = context;
+
+	return listing->instruction_of_location[listing->profile->stacks.items[sample->stack].location];
+}
+
+static struct error *fill_sheet(struct inquiry *inquiry)
+{
+	sheet_init(&inquiry->sheet, &inquiry->weighing);
+	inquiry->sheet.minds_skid = true;
+	sheet_fill(&inquiry->sheet, instruction_of_sample, &inquiry->listing);
+	return sheet_choose_columns(&inquiry->sheet, inquiry->request->columns, ASSEMBLY_COLUMN_ROOM);
+}
+
 static json_t *answer(const struct inquiry *inquiry, const struct assembly_view *view)
 {
 	const struct weighing *weighing = &inquiry->weighing;
 	const struct architecture *architecture = inquiry->listing.architecture;
-	const json_t *recording = json_object_get(weighing->profile->facts, "recording");
 	bool has_syntaxes = architecture && architecture->has_syntaxes;
 	json_t *json = json_object();
 
@@ -246,7 +263,8 @@ static json_t *answer(const struct inquiry *inquiry, const struct assembly_view 
 	json_set_quantity(json, "total", weighing->total.value);
 	json_set_text(json, "arch", architecture ? architecture->name : NULL);
 	json_set_text(json, "syntax", has_syntaxes ? syntax_names[view->syntax] : NULL);
-	json_set_bool(json, "skid_corrected", json_get_bool(recording, "skid_corrected"));
+	placement_set_json(json, weighing);
+	json_object_set_new(json, "columns", sheet_columns_to_json(&inquiry->sheet));
 	json_set_integer(json, "host", inquiry->host->function);
 	json_object_set_new(json, "hosts", hosts_to_json(inquiry));
 	json_set_quantity(json, "self_without_code", self_without_code(inquiry));
@@ -260,7 +278,7 @@ struct error *query_assembly(const struct profile *profile, const struct assembl
 {
 	AUTO(inquiry) struct inquiry inquiry = {request};
 	struct selection selection = request->selection;
-	struct assembly_view view = {&inquiry.listing, &inquiry.costs};
+	struct assembly_view view = {&inquiry.listing, &inquiry.costs, &inquiry.sheet};
 
 	selection.keeps_stacks = true;
 	TRY(function_check(profile, request->function));
@@ -273,6 +291,7 @@ struct error *query_assembly(const struct profile *profile, const struct assembl
 	code_listing_init(&inquiry.listing, profile, inquiry.host_of_frame, inquiry.host->function);
 	TRY(parse_middle(&inquiry.listing, request->address, &view.middle));
 	code_costs_init(&inquiry.costs, &inquiry.weighing, &inquiry.listing, inquiry.host_of_frame);
+	TRY(fill_sheet(&inquiry));
 	view.is_within = inquiry.is_within;
 	view.is_host = inquiry.host->function == request->function;
 	view.limit = request->limit ? request->limit : ASSEMBLY_DEFAULT_LIMIT;

@@ -14,6 +14,7 @@ struct assembly_request {
 	bool has_host;
 	uint32_t host;	    /* whose code to list; by default, where `function` costs most */
 	const char *syntax; /* "intel" (the default) or "att" */
+	const char *columns; /* as in a report */
 
 	/* A long function is given in part: `limit` instructions around `address`. */
 	const char *address; /* hexadecimal; by default the hottest instruction */

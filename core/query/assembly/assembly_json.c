@@ -194,6 +194,7 @@ static json_t *instruction_to_json(struct writer *writer, uint32_t index)
 	json_set_text(json, "flow", item->is_data ? "data" : flow_names[item->flow]);
 	json_set_bool(json, "own", is_own(writer->view, index));
 	cost_to_json(json, &writer->view->costs->instructions[index]);
+	sheet_set_values(json, writer->view->sheet, index);
 	json_object_set_new(json, "target",
 			    item->target ? target_to_json(writer, index) : json_null());
 	json_object_set_new(json, "callees", callees_to_json(writer, index));

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "core/query/assembly/code_costs.h"
+#include "core/query/columns/sheet.h"
 
 struct assembly_view {
 	const struct code_listing *listing;
 	const struct code_costs *costs;
+	const struct sheet *sheet; /* by instruction */
 	const bool *is_within; /* for each frame: whether it is the asked-for function's */
 	bool is_host;	       /* the listing is that function's own */
 	enum syntax syntax;

@@ -1,3 +1,5 @@
+import { ColumnCell } from "../../components/column_parts";
+import { besideColumns, columnHint, columnTitle } from "../../logic/columns";
 import type { VNode } from "preact";
 import type { GroupReport } from "../../api/explore";
 import type { GridColumn } from "../../components/grid";
@@ -10,6 +12,8 @@ import { CostCell } from "../trees/tree_columns";
 import { NameCell, type NameProps } from "./name_cell";
 
 type Column = GridColumn<HotspotRow> & SortableColumn;
+
+const FEW_COLUMNS = 3;
 
 function costColumn({ total, metric }: GroupReport, key: "self" | "total"): Column {
   const isSelf = key === "self";
@@ -57,6 +61,17 @@ const FACT_COLUMNS: Column[] = [
   },
 ];
 
+function eventColumns(report: GroupReport): Column[] {
+  return besideColumns(report).map((column) => ({
+    key: column.name,
+    label: columnTitle(column),
+    hint: `In its own code. ${columnHint(column)}`,
+    class: "col-beside numeric",
+    isNumeric: true,
+    cell: ({ facts }) => <ColumnCell column={column} holder={facts} result={report} />,
+  }));
+}
+
 export function hotspotColumns(report: GroupReport, context: Omit<NameProps, "row">): Column[] {
   const name: Column = {
     key: "name",
@@ -68,5 +83,10 @@ export function hotspotColumns(report: GroupReport, context: Omit<NameProps, "ro
   const facts = FACT_COLUMNS.filter(({ key }) =>
     key === "samples" ? !weighsWaits(report.metric.name) : context.grouping.by !== "line",
   );
-  return [name, costColumn(report, "self"), costColumn(report, "total"), ...facts];
+  const events = eventColumns(report);
+  const costs = [costColumn(report, "self"), costColumn(report, "total")];
+  if (events.length === 0) return [name, ...costs, ...facts];
+  const module = facts.filter(({ key }) => key === "module");
+  const room = events.length > FEW_COLUMNS ? "if-spacious" : "if-roomy";
+  return [name, ...costs, ...events, ...module.map((each) => ({ ...each, class: `${each.class} ${room}` }))];
 }

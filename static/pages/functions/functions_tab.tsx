@@ -1,4 +1,5 @@
 // The hotspot table, with the selected function's callers and callees beside it.
+import { besideColumns, marksText } from "../../logic/columns";
 import type { VNode } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import type { GroupReport } from "../../api/explore";
@@ -35,7 +36,9 @@ function HotspotTable({ view, grouping, report, isStale }: Props): VNode {
   const { route } = view;
   const table = useRef<HTMLTableElement>(null);
   const groups = useGroups(view, grouping, report);
-  const [rows, fetches] = useHotspotRows(view, grouping, groups.rows);
+  const beside = besideColumns(report);
+  const marks = marksText(beside);
+  const [rows, fetches] = useHotspotRows(view, grouping, groups.rows, beside);
   const { cursor, choose } = useRowChoice(route, rows, groups);
   const actions = useRowActions(view, grouping);
   const [menu, setMenu] = useState<{ row: HotspotRow; at: Point } | null>(null);
@@ -75,13 +78,12 @@ function HotspotTable({ view, grouping, report, isStale }: Props): VNode {
 
   return (
     <div class="hotspots">
-      <div class="card data-table" aria-busy={isStale || groups.isStale}>
+      <div class={beside.length ? "card data-table has-columns" : "card data-table"} style={{ "--beside": beside.length }} aria-busy={isStale || groups.isStale}>
         <TableToolbar
           route={route}
           grouping={grouping}
           groups={groups}
-          metric={report.metric.name}
-          whole={report.row_count}
+          report={report}
           onLeave={() => table.current?.focus()}
         >
           <button
@@ -105,7 +107,7 @@ function HotspotTable({ view, grouping, report, isStale }: Props): VNode {
             <SortHeading
               key={column.key}
               column={column}
-              sort={sortOf(route.params)}
+              sort={sortOf(route.params, beside)}
               route={route}
             />
           ))}
@@ -121,6 +123,7 @@ function HotspotTable({ view, grouping, report, isStale }: Props): VNode {
             </Empty>
           )}
         </Grid>
+        {marks && <p class="footnote">{marks}</p>}
       </div>
       {!hidesCalls && described.id !== null && (
         <aside class="card hotspot-calls">

@@ -1,3 +1,5 @@
+import type { GroupReport } from "../../api/explore";
+import { ColumnChoice } from "../../components/column_parts";
 import type { ComponentChildren, VNode } from "preact";
 import { SearchBox } from "../../components/search_box";
 import { Select } from "../../components/select";
@@ -9,8 +11,8 @@ import { type Groups, MOST_ROWS, rowLimitOf } from "./use_hotspots";
 
 const MORE_ROWS_FACTOR = 5;
 
-function GroupingChoice({ route, grouping, metric }: Props): VNode {
-  const choices = groupingsFor(metric, grouping).map(({ by, noun }) => ({
+function GroupingChoice({ route, grouping, report }: Props): VNode {
+  const choices = groupingsFor(report.metric.name, grouping).map(({ by, noun }) => ({
     value: by,
     label: `By ${noun}`,
   }));
@@ -28,16 +30,16 @@ function GroupingChoice({ route, grouping, metric }: Props): VNode {
 interface Props {
   route: Route;
   grouping: Grouping;
-  metric: string;
+  /** Without the search. */
+  report: GroupReport;
   groups: Groups;
-  /** How many rows there are without the search. */
-  whole: number;
   onLeave: () => void;
   /** Stands at the end. */
   children: ComponentChildren;
 }
 
-function RowCount({ route, grouping, groups: { rows, count }, whole }: Props): VNode {
+function RowCount({ route, grouping, groups: { rows, count }, report }: Props): VNode {
+  const whole = report.row_count;
   const all = plural(whole, grouping.noun, grouping.nouns);
   const found = count < whole ? `${formatCount(count)} of ${all}` : all;
   if (rows.length >= count) return <span class="muted">{found}</span>;
@@ -60,6 +62,7 @@ export function TableToolbar(props: Props): VNode {
     <div class="toolbar">
       <GroupingChoice {...props} />
       <SearchBox label={`Search ${grouping.nouns}`} route={route} onLeave={onLeave} />
+      <ColumnChoice result={props.report} route={route} />
       <div class="toolbar-end">
         <RowCount {...props} />
         {children}

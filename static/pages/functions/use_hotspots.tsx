@@ -1,4 +1,6 @@
 // Fetches what the hotspot table shows.
+import type { Column } from "../../api/columns";
+import { besideColumns, USUAL_COLUMNS } from "../../logic/columns";
 import type { VNode } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { GroupReport, GroupRow } from "../../api/explore";
@@ -20,9 +22,10 @@ const USUAL_ROWS = 2000;
 export const MOST_ROWS = 50_000;
 const USUAL_SORT = "-self";
 
-export function sortOf(params: Params): Sort {
+export function sortOf(params: Params, columns: Column[]): Sort {
   const sort = parseSort(params.sort ?? USUAL_SORT);
-  return SORT_KEYS.includes(sort.key) ? sort : parseSort(USUAL_SORT);
+  const isKnown = SORT_KEYS.includes(sort.key) || columns.some(({ name }) => name === sort.key);
+  return isKnown ? sort : parseSort(USUAL_SORT);
 }
 
 export function rowLimitOf(params: Params): number {
@@ -31,7 +34,9 @@ export function rowLimitOf(params: Params): number {
 
 /** The heaviest rows, whatever the search and the order. */
 export function useHeaviest(view: ViewProps, grouping: Grouping): Result<GroupReport> {
-  const query = { by: grouping.by, brief: "true", limit: rowLimitOf(view.route.params) };
+  const { params } = view.route;
+  const columns = params.columns ?? USUAL_COLUMNS;
+  const query = { by: grouping.by, brief: "true", limit: rowLimitOf(params), columns };
   return useResult(view, "report", query, { keepsPrevious: true });
 }
 
@@ -49,7 +54,8 @@ export interface Groups {
 export function useGroups(view: ViewProps, grouping: Grouping, heaviest: GroupReport): Groups {
   const { params } = view.route;
   const search = params.search?.trim() ?? "";
-  const sort = sortOf(params);
+  const columns = besideColumns(heaviest);
+  const sort = sortOf(params, columns);
   const sortText = `${sort.isDescending ? "-" : ""}${sort.key}`;
   const needsServer =
     heaviest.row_count > heaviest.rows.length && (search !== "" || sortText !== USUAL_SORT);
@@ -59,6 +65,7 @@ export function useGroups(view: ViewProps, grouping: Grouping, heaviest: GroupRe
     limit: rowLimitOf(params),
     search,
     sort: sortText,
+    columns: params.columns ?? USUAL_COLUMNS,
   };
   const found = useResult<GroupReport>(view, "report", query, {
     keepsPrevious: true,
@@ -66,7 +73,7 @@ export function useGroups(view: ViewProps, grouping: Grouping, heaviest: GroupRe
   });
 
   const local = useMemo(
-    () => sortGroups(searchGroups(heaviest.rows, grouping, search), grouping, sort),
+    () => sortGroups(searchGroups(heaviest.rows, grouping, search), grouping, sort, columns),
     [heaviest, search, sortText],
   );
   const served = needsServer ? found.data : undefined;
@@ -97,6 +104,7 @@ export function useHotspotRows(
   view: ViewProps,
   grouping: Grouping,
   groups: GroupRow[],
+  columns: Column[],
 ): [HotspotRow[], VNode[]] {
   const { params } = view.route;
   const [answers, setAnswers] = useState<ReadonlyMap<string, unknown>>(new Map());
@@ -111,7 +119,8 @@ export function useHotspotRows(
     const isRepeated = groups.some(({ execution }) => (execution ?? 1) > 1);
     const layout = {
       grouping,
-      sort: sortOf(params),
+      sort: sortOf(params, columns),
+      columns,
       isRepeated,
       open: parseOpen(params.open),
       ask,

@@ -1,3 +1,4 @@
+import type { Spec } from "../../api/types";
 import type { VNode } from "preact";
 import { Button } from "../../components/button";
 import { Empty } from "../../components/states";
@@ -7,6 +8,10 @@ import { isActive } from "../../logic/run_status";
 import { isNarrowed, NO_FILTERS } from "../../logic/selection";
 import { useAnalysis } from "./use_analysis";
 import type { ViewProps } from "./view";
+
+function namesEvents({ event, metrics }: Spec): boolean {
+  return [event, metrics].flat().some((name) => name && name !== "cpu-clock");
+}
 
 export function NoSamples({ run, task, route }: ViewProps): VNode {
   const analysis = useAnalysis({ run, task });
@@ -27,6 +32,12 @@ export function NoSamples({ run, task, route }: ViewProps): VNode {
     ) : (
       <Empty title="No waits were recorded">
         The target's threads never left the CPU, or it ended at once. CPU time shows where they ran.
+      </Empty>
+    );
+  if (metric ? metric !== "cpu-time" : namesEvents(task.spec))
+    return (
+      <Empty title={isActive(run) ? "No samples yet" : "No samples of this event"}>
+        It did not happen in the sampled range. Choose another metric, or give the target more work.
       </Empty>
     );
   if (isActive(run))

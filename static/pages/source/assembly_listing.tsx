@@ -1,3 +1,4 @@
+import { BesideCells, BesideHeading, besideSizes } from "./listing_columns";
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import type { Assembly, Instruction, Part } from "../../api/assembly";
@@ -28,7 +29,7 @@ function findPeaks({ instructions, hot, blocks, loops, metric }: Assembly): Peak
   };
 }
 
-function PartHeading({ part }: { part: Part }): VNode {
+function PartHeading({ part, assembly }: { part: Part; assembly: Assembly }): VNode {
   return (
     <tr class="part-heading">
       <td colSpan={4}>
@@ -38,6 +39,7 @@ function PartHeading({ part }: { part: Part }): VNode {
         </div>
       </td>
       <td class="origin" />
+      <BesideCells result={assembly} holder={undefined} />
     </tr>
   );
 }
@@ -102,6 +104,7 @@ export function AssemblyListing(props: ListingProps): VNode {
     "--digits": highest(assembly.parts.map(({ address }) => address.length - 1)),
     "--bars": Math.min(LOOP_BARS, highest(assembly.loops.map(({ depth }) => depth))),
     "--arrows": `${ARROWS_WIDTH}px`,
+    ...besideSizes(assembly),
   };
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
@@ -123,6 +126,7 @@ export function AssemblyListing(props: ListingProps): VNode {
             <th class="arrows" aria-label="Jumps" />
             <th class="instruction">Instruction</th>
             <th class="origin">{assembly.files.length > 0 && "Line"}</th>
+            <BesideHeading result={assembly} />
           </tr>
         </thead>
         <tbody>
@@ -131,7 +135,7 @@ export function AssemblyListing(props: ListingProps): VNode {
             .slice(start, end)
             .map((item, offset) =>
               "part" in item ? (
-                <PartHeading key={`part ${item.part.address}`} part={item.part} />
+                <PartHeading key={`part ${item.part.address}`} part={item.part} assembly={assembly} />
               ) : (
                 <AssemblyLine
                   key={item.instruction.address}

@@ -1,3 +1,4 @@
+import { BesideDetails } from "./listing_columns";
 import type { VNode } from "preact";
 import type { Assembly, Instruction } from "../../api/assembly";
 import { Button } from "../../components/button";
@@ -126,6 +127,9 @@ function Remarks({ assembly }: { assembly: Assembly }): VNode | null {
   const remarks = [
     ...assembly.problems.map(({ message, remedy }) => `${sentence(message)} ${remedy ?? ""}`),
     assembly.self_without_code > 0 && `${unplaced} is in parts whose code was not kept.`,
+    assembly.exact
+      ? "No skid: each event is on the instruction that caused it."
+      : assembly.skid_corrected && assembly.columns.length > 0 && "Corrected for skid: a sample counts for the instruction before it.",
     !assembly.skid_corrected &&
       "Not corrected for skid: the slow instruction may be an earlier one.",
   ].filter(Boolean);
@@ -179,6 +183,7 @@ export function AssemblyPane({ route, keys, onStep, onMove, ...listing }: Props)
       {hasCode ? (
         <>
           <AssemblyListing key={assembly.host} {...listing} />
+          <BesideDetails result={assembly} holder={current} />
           <Remarks assembly={assembly} />
         </>
       ) : (

@@ -1,3 +1,4 @@
+import { BesideCells } from "./listing_columns";
 import type { VNode } from "preact";
 import type { Assembly, Block, Instruction, Loop } from "../../api/assembly";
 import { LongName } from "../../components/long_name";
@@ -154,6 +155,7 @@ export function AssemblyLine(props: Props): VNode {
       </td>
       <InstructionText assembly={assembly} instruction={instruction} links={props.links} />
       <Origin assembly={assembly} step={chain[0]} />
+      <BesideCells result={assembly} holder={instruction} />
     </tr>
   );
 }

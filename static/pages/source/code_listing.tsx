@@ -1,3 +1,4 @@
+import { BesideCells, BesideHeading, besideSizes } from "./listing_columns";
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import type { Cost } from "../../api/assembly";
@@ -90,6 +91,7 @@ function CodeLine(props: LineProps): VNode {
         )}
         {props.findings && <FindingMark findings={props.findings} />}
       </td>
+      <BesideCells result={source} holder={cost} />
     </tr>
   );
 }
@@ -125,7 +127,7 @@ export function CodeListing({ source, file, current, linked, lineHref, onPoint }
       <table
         class="listing"
         aria-rowcount={count + 1}
-        style={{ ...sizes, tabSize: String(TAB_SIZE) }}
+        style={{ ...sizes, ...besideSizes(source), tabSize: String(TAB_SIZE) }}
         onMouseLeave={() => onPoint(null)}
       >
         <thead>
@@ -135,6 +137,7 @@ export function CodeListing({ source, file, current, linked, lineHref, onPoint }
               <span>Line</span>
             </th>
             <th class="code">Code</th>
+            <BesideHeading result={source} />
           </tr>
         </thead>
         <tbody>

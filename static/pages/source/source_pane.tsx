@@ -1,3 +1,4 @@
+import { BesideDetails } from "./listing_columns";
 import type { VNode } from "preact";
 import type { Source, SourceFile } from "../../api/types";
 import { Button } from "../../components/button";
@@ -19,8 +20,9 @@ const ABSENCES: Partial<Record<SourceFile["status"], string>> = {
   "too-large": "is too large to keep",
 };
 
-function placementText({ metric, skid_corrected }: Source): string {
+function placementText({ metric, exact, skid_corrected }: Source): string {
   if (metric.name === WAIT_TIME) return "A wait counts for the line whose call left the CPU.";
+  if (exact) return "No skid: each event is on the line that caused it.";
   return skid_corrected
     ? "Corrected for skid: a sample lands just after the slow instruction, so its cost goes to the one before."
     : "Not corrected for skid: a line's cost may belong to the code that ran just before it.";
@@ -103,6 +105,7 @@ export function SourcePane(props: Props): VNode {
           onPoint={props.onPoint}
         />
       )}
+      <BesideDetails result={source} holder={file.lines.find(({ line }) => line === place.line)} />
       <FindingNotes path={file.path} line={place.line} />
       <Footnote source={source} />
     </section>

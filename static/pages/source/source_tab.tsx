@@ -1,3 +1,5 @@
+import { ColumnChoice } from "../../components/column_parts";
+import { USUAL_COLUMNS } from "../../logic/columns";
 import type { VNode } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import type { Assembly } from "../../api/assembly";
@@ -65,6 +67,7 @@ function FunctionHeader({ source, view }: CodeProps): VNode {
         {cost("Self", row.self)}
         {cost("Total", row.total)}
         <SourceTag metric={source.metric} />
+        <ColumnChoice result={source} route={view.route} />
         <PaneChoice source={source} view={view} />
       </div>
     </header>
@@ -88,14 +91,14 @@ function NoLines({ view }: { view: ViewProps }): VNode {
 
 function FunctionCode({ source, view }: CodeProps): VNode {
   const { route } = view;
-  const { host, syntax, panes: wantedPanes } = route.params;
+  const { host, syntax, columns, panes: wantedPanes } = route.params;
   const panes = choosePanes({ source, view });
   // A long function comes in parts. The part changes only when the cursor leaves it.
   const [address, setAddress] = useState(route.params.address?.match(/^0x[\da-f]{1,16}$/i)?.[0]);
-  const query = { function: source.function.function_id, host, syntax, address };
+  const query = { function: source.function.function_id, host, syntax, address, columns: columns ?? USUAL_COLUMNS };
   const resource = useResult<Assembly>(view, "assembly", query, { keepsPrevious: true });
   const functionHref = (id: number): string =>
-    amend(parseRoute(tabHref(view, "source", id)), { panes: wantedPanes, syntax });
+    amend(parseRoute(tabHref(view, "source", id)), { panes: wantedPanes, syntax, columns });
   const shared = { source, panes, route, functionHref, onNeed: setAddress };
   const content = (assembly: Assembly | undefined): VNode => {
     const isBare = source.files.length === 0 && assembly?.instructions.length === 0;
@@ -122,7 +125,8 @@ function FunctionSource({ id, ...props }: { id: number; view: ViewProps }): VNod
     [props.view.route, id],
   );
   const view = { ...props.view, route };
-  const resource = useResult<Source>(view, "source", { function: id });
+  const columns = route.params.columns ?? USUAL_COLUMNS;
+  const resource = useResult<Source>(view, "source", { function: id, columns });
   return (
     <Loaded resource={resource}>
       {(source) => (

@@ -93,7 +93,7 @@ function Headline({ summary }: { summary: Summary }): VNode {
           label={summary.repeats ? "Samples in all" : "Samples"}
           value={formatCount(summary.samples)}
         >
-          {eventText(summary.recording)}
+          {eventText(summary)}
         </Stat>
       )}
       <Stat label={target === "launch" ? "Exit status" : "Ending"} value={endingLabel(execution)}>
