@@ -1,5 +1,6 @@
 #include "agent/node/questions.h"
 
+#include "agent/analyses/simulate/simulation.h"
 #include "agent/node/doctor.h"
 #include "agent/node/errand.h"
 #include "agent/node/examples.h"
@@ -46,7 +47,8 @@ static struct error *answer_check(const struct question *question, struct errand
 
 	(void)result;
 	TRY(errand_read_task(errand, question->message->header));
-	if (task_spec_takes_samples(&errand->spec)) {
+	TRY(simulation_check(&errand->job));
+	if (!errand->spec.simulate && task_spec_takes_samples(&errand->spec)) {
 		TRY(sampling_plan_for_job(&errand->job, warnings, &sampling));
 		TRY(check_target(&errand->job));
 	}

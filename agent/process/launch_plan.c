@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "agent/analyses/simulate/valgrind.h"
 #include "agent/process/executable.h"
 #include "agent/runtime/runtime.h"
 #include "core/base/path.h"
@@ -154,6 +155,8 @@ struct error *launch_plan_init(struct launch_plan *plan, const struct job *job)
 	if (plan->argv.count)
 		TRY(error_with_field(find_program(plan, job), job_command_field(job)));
 	TRY(launch_plan_check_program(plan, job));
+	if (spec->simulate)
+		TRY(valgrind_check_plan(plan));
 	TRY(check_directory(job, spec->source_dir, "source_dir"));
 	TRY(check_directory(job, spec->symbol_dir, "symbol_dir"));
 	if (!plan->working_dir && !job->is_in_terminal)

@@ -20,6 +20,7 @@ struct job {
 	bool is_in_terminal;
 
 	const struct program_dirs *program_dirs; /* NULL allows any program */
+	const char *simulation_folder;		 /* where Valgrind writes, once that exists */
 };
 
 /* The field that holds what the task launches. */

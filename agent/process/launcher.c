@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 
+#include "agent/analyses/simulate/valgrind.h"
 #include "agent/process/executable.h"
 #include "core/profile/problem.h"
 
@@ -86,6 +87,8 @@ static struct error *become_program(const struct job *job, struct channel *chann
 		return NULL;
 	/* The recorder may have taken minutes to start. */
 	TRY(launch_plan_check_program(&plan, job));
+	if (job->simulation_folder)
+		TRY(valgrind_wrap_plan(&plan, job->simulation_folder));
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
 	execve(plan.program, plan.argv.items, plan.environment.items);

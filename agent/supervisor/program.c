@@ -5,11 +5,13 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
+#include "agent/analyses/simulate/valgrind.h"
 #include "agent/process/cgroup.h"
 #include "core/base/clock.h"
 
 #define TERM_GRACE_NS (2 * NS_PER_S)
 #define KILL_PATIENCE_NS (10 * NS_PER_S)
+#define VALGRIND_GRACE_NS (12 * NS_PER_S)
 
 void program_init(struct program *program)
 {
@@ -54,6 +56,7 @@ struct error *program_prepare(struct program *program, const struct job *job, js
 	 * container, the program must find the same ones as it does without us.
 	 */
 	program->has_cgroup = !job->is_in_terminal;
+	program->is_simulated = job->spec->simulate;
 	if (program->has_cgroup)
 		cgroup_enclose(getpid(), program->child.pid);
 	return NULL;
@@ -117,6 +120,18 @@ void program_note_interrupt(struct program *program)
 		program->term_at_ns = clock_monotonic_ns() + TERM_GRACE_NS;
 }
 
+/* It is repeated for the processes that a program starts meanwhile. */
+static void urge_valgrind(struct program *program, int64_t now_ns)
+{
+	static const int signals[] = VALGRIND_ENDING_SIGNALS;
+
+	if (!program->is_simulated || now_ns < program->urge_at_ns)
+		return;
+	program->urge_at_ns = now_ns + TERM_GRACE_NS;
+	for (size_t i = 0; i < ARRAY_LENGTH(signals); i++)
+		send_to_tree(program, signals[i]);
+}
+
 bool program_end(struct program *program)
 {
 	int64_t now_ns = clock_monotonic_ns();
@@ -126,7 +141,8 @@ bool program_end(struct program *program)
 		return program->survivors == 0;
 	}
 	if (!program->kill_at_ns) {
-		program->kill_at_ns = now_ns + TERM_GRACE_NS;
+		program->kill_at_ns = now_ns + (program->is_simulated ? VALGRIND_GRACE_NS : TERM_GRACE_NS);
+		program->urge_at_ns = now_ns + TERM_GRACE_NS;
 		/* A child that was never released has TERM blocked, but exits when this closes. */
 		channel_destroy(TAKE(program->child.channel));
 		send_to_tree(program, SIGTERM);
@@ -135,6 +151,7 @@ bool program_end(struct program *program)
 	} else if (program->survivors) {
 		bool is_overdue = now_ns >= program->kill_at_ns;
 
+		urge_valgrind(program, now_ns);
 		if (is_overdue && program->has_cgroup)
 			cgroup_kill(getpid());
 		send_to_tree(program, is_overdue ? SIGKILL : 0);

@@ -10,6 +10,7 @@ struct program {
 	struct output_capture output;
 	struct number_list spared; /* children of this process that are not the program's */
 	bool has_cgroup;
+	bool is_simulated;
 
 	/* What each execution is to find as the first did. */
 	struct rlimit open_files;
@@ -21,6 +22,7 @@ struct program {
 
 	int64_t term_at_ns; /* 0 unless Ctrl-C has reached it */
 	int64_t kill_at_ns; /* 0 until it is asked to end */
+	int64_t urge_at_ns; /* when Valgrind is next told to end it regardless */
 	size_t survivors;   /* at the last look since then */
 };
 
@@ -51,6 +53,7 @@ void program_note_interrupt(struct program *program);
 /*
  * Sends TERM to the tree at the first call, and KILL once it has had its time. Call it every few
  * milliseconds, until it returns true: nothing is left, or what is left cannot be killed.
+ * Before KILL, Valgrind gets signals and time to write its counts.
  */
 bool program_end(struct program *program);
 

@@ -84,8 +84,17 @@ static struct error *start_scribe(struct recording *recording, const struct job 
 	return child_start(&recording->recorder, scribe_run, facts);
 }
 
+static struct error *start_loader(struct recording *recording, const struct job *job)
+{
+	AUTO_JSON json_t *facts = collect_facts(job, simulation_method());
+
+	return simulation_start_loader(&recording->simulation, facts, &recording->recorder);
+}
+
 struct error *recording_start(struct recording *recording, const struct job *job)
 {
+	if (job->spec->simulate)
+		return start_loader(recording, job);
 	if (!task_spec_takes_samples(job->spec))
 		return start_scribe(recording, job);
 	descriptors_raise_limit();
@@ -155,6 +164,7 @@ void recording_send_report(struct recording *recording)
 void recording_deinit(struct recording *recording)
 {
 	channel_destroy(recording->recorder.channel);
+	simulation_deinit(&recording->simulation);
 	fd_close(&recording->opener_fd);
 	meter_set_deinit(&recording->meters);
 	event_set_deinit(&recording->events);

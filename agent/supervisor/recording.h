@@ -1,6 +1,7 @@
 /* The supervisor's side of a recording: the rings, the events and the recorder process. */
 #pragma once
 
+#include "agent/analyses/simulate/simulation.h"
 #include "agent/meter/meter.h"
 #include "agent/process/child.h"
 #include "agent/process/launch_plan.h"
@@ -12,6 +13,7 @@ struct recording {
 	struct event_set events;
 	struct meter_set meters;
 	struct child recorder;
+	struct simulation simulation;
 	int opener_fd; /* -1 if there is none */
 	json_t *warnings;
 	json_t *members; /* for the next report, or NULL: see control.h */

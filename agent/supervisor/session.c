@@ -97,7 +97,7 @@ static void enable_sampling(struct session *session)
 
 static struct error *watch_program(struct session *session)
 {
-	if (!task_spec_takes_samples(session->job->spec))
+	if (session->job->spec->simulate || !task_spec_takes_samples(session->job->spec))
 		return NULL;
 	return event_set_add_thread(&session->recording.events, session->program.child.pid,
 				    session->job->spec->delay_s > 0 ? START_CHANGES_AT_EXEC
@@ -143,6 +143,9 @@ static void add_meters(struct session *session)
 		.counted_before = &session->recording.counted_before[EVENT_TASK_CLOCK],
 	};
 
+	/* They would measure Valgrind. */
+	if (session->job->spec->simulate)
+		return;
 	if (session->job->spec->analysis == ANALYSIS_SYSTEM) {
 		system_meters_add(set);
 		return;
@@ -191,6 +194,7 @@ struct error *session_start(struct session *session)
 {
 	const struct job *job = session->job;
 
+	TRY(simulation_prepare(&session->recording.simulation, &session->job));
 	TRY(prepare(session));
 	if (job->spec->repeat > 1 && job->is_in_terminal && session->program.child.pid &&
 	    program_input_is_fleeting(&session->program))

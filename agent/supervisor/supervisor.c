@@ -14,6 +14,7 @@
 
 #define PROGRESS_INTERVAL_NS (250 * NS_PER_MS)
 #define FINISHING_PATIENCE_NS (3 * NS_PER_S)
+#define SIMULATION_PATIENCE_NS (30 * NS_PER_S) /* it has all its work still to do by then */
 #define ENDING_INTERVAL_NS (10 * NS_PER_MS)
 
 /* While this much waits for a slow parent, the recorder is not read, and so waits too. */
@@ -39,6 +40,7 @@ static void handle_parent(struct supervisor *supervisor)
 {
 	int stop_signal = signals_read_stop(supervisor->signals);
 	bool must_stop = stop_signal != 0;
+	int64_t patience_ns = supervisor->session.job->spec->simulate ? SIMULATION_PATIENCE_NS : FINISHING_PATIENCE_NS;
 
 	if (stop_signal == SIGINT && supervisor->session.job->is_in_terminal)
 		program_note_interrupt(&supervisor->session.program);
@@ -50,7 +52,7 @@ static void handle_parent(struct supervisor *supervisor)
 	session_end(&supervisor->session, ENDING_STOPPED, 0);
 	/* A recorder may hang, as on a dead NFS server. Stops that come together count as one. */
 	if (!supervisor->recorder_is_done &&
-	    clock_monotonic_ns() > supervisor->session.phase_end_ns + FINISHING_PATIENCE_NS)
+	    clock_monotonic_ns() > supervisor->session.phase_end_ns + patience_ns)
 		kill(supervisor->session.recording.recorder.pid, SIGKILL);
 }
 
@@ -167,17 +169,28 @@ static void wait_for_events(struct supervisor *supervisor)
 		mapped_file_serve(recording->opener_fd, supervisor->session.job->access);
 }
 
+static bool end_program(struct session *session)
+{
+	struct recording *recording = &session->recording;
+
+	if (!program_end(&session->program))
+		return false;
+	simulation_note_tree_gone(&recording->simulation, recording->report.index,
+				  recording->recorder.channel);
+	return true;
+}
+
 static bool is_finished(struct supervisor *supervisor)
 {
-	return supervisor->session.phase == PHASE_FINISHING &&
-	       program_end(&supervisor->session.program) && supervisor->recorder_is_done;
+	return supervisor->session.phase == PHASE_FINISHING && end_program(&supervisor->session) &&
+	       supervisor->recorder_is_done;
 }
 
 static void repeat_if_due(struct supervisor *supervisor)
 {
 	struct session *session = &supervisor->session;
 
-	if (!session_will_repeat(session) || !program_end(&session->program))
+	if (!session_will_repeat(session) || !end_program(session))
 		return;
 	/* What could not be ended would run beside the next execution. */
 	if (session->program.survivors) {

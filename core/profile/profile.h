@@ -169,7 +169,7 @@ struct code_label {
 struct thread {
 	uint32_t execution;
 	uint32_t pid;
-	uint32_t tid;
+	uint32_t tid;	       /* 0 if it is not known */
 	uint32_t name;	       /* string */
 	uint32_t process_name; /* string */
 };

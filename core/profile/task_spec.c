@@ -112,6 +112,11 @@ struct error *task_spec_check(const struct task_spec *spec)
 	if (!is_launch && spec->simulate)
 		return invalid("simulate", "Only a launched program can be simulated",
 			       "Give the program's path in place of a running process.");
+	if (spec->simulate && spec->delay_s > 0)
+		return invalid("delay_s", "A simulation counts from the program's start",
+			       "Leave out the start delay.");
+	if (spec->simulate && spec->range == RANGE_KERNEL)
+		return invalid("range", "The kernel cannot be simulated", "Choose user mode.");
 	if (!is_launch && spec->repeat > 1 && !spec->while_command && spec->duration_s == 0)
 		return invalid("repeat", "A recording that never ends cannot be repeated",
 			       "Give it a duration, or a command to record while.");

@@ -44,7 +44,7 @@ void describe_thread(json_t *json, const struct profile *profile, uint32_t threa
 	json_set_integer(json, "thread_id", thread);
 	json_set_text(json, "thread", row ? profile_string(profile, row->name) : NULL);
 	describe_process(json, profile, thread);
-	json_object_set_new(json, "tid", row ? json_integer(row->tid) : json_null());
+	json_object_set_new(json, "tid", row && row->tid ? json_integer(row->tid) : json_null());
 }
 
 bool function_fits(const struct profile *profile, uint32_t function, const char *search)

@@ -181,13 +181,17 @@ static void set_thread_counts(json_t *json, const struct profile *profile)
 {
 	AUTO(map) struct map processes = {0};
 	AUTO(map) struct map threads = {0};
+	size_t unnumbered = 0;
 
 	VECTOR_EACH(thread, &profile->threads) {
 		map_put(&processes, map_pair_key(thread->execution, thread->pid), 0);
-		map_put(&threads, map_pair_key(thread->execution, thread->tid), 0);
+		if (thread->tid)
+			map_put(&threads, map_pair_key(thread->execution, thread->tid), 0);
+		else
+			unnumbered++;
 	}
 	json_set_quantity(json, "processes", processes.count ? (double)processes.count : NAN);
-	json_set_quantity(json, "threads", threads.count ? (double)threads.count : NAN);
+	json_set_quantity(json, "threads", processes.count ? (double)(threads.count + unnumbered) : NAN);
 }
 
 static json_t *top_functions(const struct weighing *weighing)
