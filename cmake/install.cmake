@@ -1,5 +1,6 @@
 # What `cmake --install` and the packages hold. Everything is under the prefix.
 install(TARGETS perfboard)
+install(FILES include/perfboard.h TYPE INCLUDE)
 install(PROGRAMS deploy/perfboard-setup TYPE SBIN)
 install(DIRECTORY deploy/systemd/ DESTINATION lib/systemd/system)
 install(DIRECTORY deploy/config/ DESTINATION ${CMAKE_INSTALL_DATADIR}/perfboard)

@@ -168,6 +168,7 @@ async function long() {
 }
 
 const waits = async () => (await import("./waits.mjs")).waits(pairs);
+const markers = async () => (await import("./markers.mjs")).markers(pairs);
 const viewer = async () => (await import("./viewer.mjs")).viewer(pairs);
 const team = async () => (await import("./team.mjs")).team();
 
@@ -180,6 +181,7 @@ const parts = {
   memory,
   long,
   waits,
+  markers,
   viewer,
   team,
 };

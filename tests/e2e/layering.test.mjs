@@ -8,7 +8,7 @@ import { root } from "./support/perfboard.mjs";
 const layersBelow = {
   core: [],
   store: ["core"],
-  agent: ["store", "core"],
+  agent: ["store", "core", "include"],
   tasks: ["store", "core"],
   web: ["tasks", "store", "core"],
   cli: ["web", "tasks", "agent", "store", "core"],

@@ -10,6 +10,7 @@ enum {
 	/* Samples fall on a thread by chance, so a few periods without one mean nothing yet. */
 	SLACK_PERIODS = 16,
 	UNCLAIMED_SPAN_PERIODS = 4,
+	UNCLAIMED_AT_EDGE_PERIODS = 2,
 	SHARING_PASSES = 8,
 };
 
@@ -30,7 +31,7 @@ static void release_unclaimed(struct ledger *ledger, struct ledger_thread *threa
 		VECTOR_PUSH(&ledger->spans,
 			    (struct ledger_span){thread->booked_ns - thread->unclaimed_ns,
 						 length_ns, thread->times.thread, THREAD_RUNNING,
-						 UNSEEN_SITE});
+						 UNSEEN_SITE, .region = thread->region});
 		thread->unclaimed_ns -= length_ns;
 	}
 }
@@ -62,6 +63,7 @@ static void book_part(struct ledger *ledger, struct ledger_thread *thread, enum 
 		.state = state,
 		.site = thread->site,
 		.is_continued = thread->booked_ns > thread->began_ns,
+		.region = thread->region,
 	};
 
 	if (span.length_ns <= 0)
@@ -184,6 +186,23 @@ void ledger_switch_in(struct ledger *ledger, struct ledger_thread *thread, int64
 		VECTOR_PUSH(&thread->held, ledger->spans.items[--ledger->spans.count]);
 	begin_state(thread, THREAD_RUNNING);
 	thread->site = UNSEEN_SITE;
+}
+
+void ledger_cross_edge(struct ledger *ledger, struct ledger_thread *thread, uint32_t region,
+		       int64_t time_ns)
+{
+	int64_t period_ns = ledger->cpu_period_ns;
+
+	if (region == thread->region)
+		return;
+	if (thread->state == THREAD_UNSURE || thread->state == THREAD_RUNNING)
+		see_running(ledger, thread, time_ns);
+	/* What is unclaimed after a long stay is that region's. After a short one it may be chance. */
+	if (time_ns - thread->region_since_ns >= UNCLAIMED_SPAN_PERIODS * period_ns &&
+	    thread->unclaimed_ns > UNCLAIMED_AT_EDGE_PERIODS * period_ns)
+		release_unclaimed(ledger, thread, 0);
+	thread->region = region;
+	thread->region_since_ns = time_ns;
 }
 
 int64_t ledger_claim_cpu(struct ledger *ledger, struct ledger_thread *thread, int64_t period_ns,
@@ -321,6 +340,8 @@ struct ledger_thread *ledger_enter(struct ledger *ledger, struct thread_identity
 		.booked_ns = time_ns,
 		.site = UNSEEN_SITE,
 		.sampled_stack = NO_INDEX,
+		.region = NO_INDEX,
+		.region_since_ns = time_ns,
 		.times = {.thread = identity.row, .from_ns = time_ns},
 	};
 

@@ -35,6 +35,7 @@ struct ledger_span {
 	struct wait_site site;
 	bool is_continued; /* an earlier span has its start */
 	uint32_t stretch;  /* the same for short waits of a thread with no other wait in between */
+	uint32_t region;   /* its thread's */
 };
 
 struct ledger_spans {
@@ -54,6 +55,8 @@ struct ledger_thread {
 	int64_t unclaimed_ns;	    /* running time that no CPU sample stands for yet */
 	uint32_t sampled_stack;	    /* for the caller: of its latest CPU sample, or NO_INDEX */
 	uint32_t ended_stretches;
+	uint32_t region; /* see ledger_cross_edge(); NO_INDEX at first */
+	int64_t region_since_ns;
 	struct thread_time times; /* since the last cut */
 
 	/* For ledger_settle(). A blocked span that is held ends with a wait for a CPU. */
@@ -111,6 +114,10 @@ void ledger_switch_out(struct ledger *ledger, struct ledger_thread *thread, bool
 		       int64_t time_ns);
 void ledger_wake(struct ledger *ledger, struct ledger_thread *thread, int64_t time_ns);
 void ledger_switch_in(struct ledger *ledger, struct ledger_thread *thread, int64_t time_ns);
+
+/* It has passed a marker. Only a thread that runs does, so no wait lies across one. */
+void ledger_cross_edge(struct ledger *ledger, struct ledger_thread *thread, uint32_t region,
+		       int64_t time_ns);
 
 /*
  * The weight of a CPU sample: its period, or less if the thread has not run for that long. Threads

@@ -18,7 +18,8 @@ enum {
 /* Two kinds with one key only miss a chance to merge. */
 static uint64_t kind_key(const struct sample *wait)
 {
-	return map_pair_key(wait->thread, wait->stack) ^ wait->labels * 0x9e3779b97f4a7c15U;
+	return map_pair_key(wait->thread, wait->stack) ^
+	       map_pair_key(wait->cpu, wait->labels) * 0x9e3779b97f4a7c15U;
 }
 
 static bool can_join(const struct wait_merger *merger, const struct sample *sample,
@@ -28,7 +29,7 @@ static bool can_join(const struct wait_merger *merger, const struct sample *samp
 	int64_t to_ns = MAX(sample->time_ns + sample->weight, wait->time_ns + wait->weight);
 
 	return sample->thread == wait->thread && sample->stack == wait->stack &&
-	       sample->labels == wait->labels && to_ns - from_ns <= merger->window_ns;
+	       sample->labels == wait->labels && sample->cpu == wait->cpu && to_ns - from_ns <= merger->window_ns;
 }
 
 static void adapt_window(struct wait_merger *merger, int64_t now_ns)

@@ -31,6 +31,7 @@ struct wait_tracker {
 	struct wait_merger merger;
 	struct wait_counts counts;
 	struct sample_list cpu_samples;
+	struct map account_by_tid; /* of the threads that are in a marked region */
 	struct binary *unseen_marker;
 	struct binary *start_marker;
 	struct binary *unsampled_marker;
@@ -85,6 +86,7 @@ void wait_tracker_destroy(struct wait_tracker *tracker)
 	ledger_deinit(&tracker->ledger);
 	wait_merger_deinit(&tracker->merger);
 	vector_deinit(&tracker->cpu_samples);
+	map_deinit(&tracker->account_by_tid);
 	free(tracker);
 }
 
@@ -93,8 +95,11 @@ static struct ledger_thread *enter(struct wait_tracker *tracker, struct live_thr
 {
 	const struct thread_identity identity = {thread->process->pid, thread->tid,
 						 thread_rows_of(tracker->tools.rows, thread)};
+	struct ledger_thread *entered =
+		ledger_enter(&tracker->ledger, identity, state, MAX(time_ns, tracker->from_ns));
 
-	return ledger_enter(&tracker->ledger, identity, state, MAX(time_ns, tracker->from_ns));
+	entered->region = map_get(&tracker->account_by_tid, thread->tid);
+	return entered;
 }
 
 /* The kernel's own threads have no mappings, and enter only when they run. */
@@ -296,6 +301,21 @@ void wait_tracker_handle(struct wait_tracker *tracker, const struct perf_record 
 	}
 }
 
+void wait_tracker_cross_edge(struct wait_tracker *tracker, uint32_t tid, uint32_t account,
+			     int64_t time_ns)
+{
+	struct ledger_thread *thread = ledger_find(&tracker->ledger, tid);
+
+	if (account == NO_INDEX)
+		map_remove(&tracker->account_by_tid, tid);
+	else
+		map_put(&tracker->account_by_tid, tid, account);
+	if (thread && time_ns < tracker->from_ns)
+		thread->region = account;
+	else if (thread && (!tracker->to_ns || time_ns <= tracker->to_ns))
+		ledger_cross_edge(&tracker->ledger, thread, account, time_ns);
+}
+
 bool wait_tracker_weigh(struct wait_tracker *tracker, const struct perf_record *record,
 			struct sample *sample)
 {
@@ -321,7 +341,7 @@ static void add_span(struct wait_tracker *tracker, const struct ledger_span *spa
 		.stack = span->site.stack,
 		.labels = span->site.clue,
 		.thread = span->row,
-		.cpu = NO_INDEX,
+		.cpu = span->region,
 		.waits = !span->is_continued,
 	};
 
@@ -402,6 +422,7 @@ void wait_tracker_end_round(struct wait_tracker *tracker, int64_t now_ns, bool i
 	if (is_last) {
 		ledger_close(&tracker->ledger, tracker->to_ns ? tracker->to_ns : now_ns);
 		clue_table_begin_execution(tracker->clues);
+		map_deinit(&tracker->account_by_tid);
 		tracker->is_open = false;
 	} else if (must_cut) {
 		ledger_cut(&tracker->ledger, now_ns - CUT_LAG_NS);
