@@ -111,8 +111,8 @@ static struct error *choose_function(const struct profile *profile,
 	if (json_array_size(rows) == 0)
 		wait_report_note_idle(report);
 	if (json_array_size(rows) == 0 && !*wanted)
-		return error_create(ERROR_NOT_FOUND, "Record for longer.",
-				    "The run has no samples");
+		return error_create(ERROR_NOT_FOUND, "Record for longer.", "The %s has no samples",
+				    json_get_text(report, "region") ? "region" : "run");
 	if (json_array_size(rows) == 0)
 		return error_create(ERROR_NOT_FOUND,
 				    "`perfboard report --limit 0 FILE` lists the functions.",

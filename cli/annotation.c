@@ -100,6 +100,8 @@ static void print_header(const json_t *source)
 			    signature ? signature : json_get_text(row, "function"),
 			    json_get_bool(row, "inlined") ? " (inlined)" : "");
 	results_print_field("Module", "%s", json_get_text(row, "module"));
+	if (json_get_text(source, "region"))
+		results_print_field("Region", "%s", json_get_text(source, "region"));
 	results_print_field("Metric", "%s, %s, %s", json_get_text(metric, "name"),
 			    json_get_text(metric, "source"),
 			    placement_text(source));

@@ -146,6 +146,7 @@ static const char examples[] =
 	"  perfboard compare before.perfboard after.perfboard\n"
 	"  perfboard compare --fail-above 10 --markdown main.perfboard branch.perfboard\n"
 	"  perfboard compare --metric elapsed before.perfboard after.perfboard\n"
+	"  perfboard compare --region solve --fail-above 5 before.perfboard after.perfboard\n"
 	"  perfboard compare --fail-above 10 latest:nightly,branch=main new.perfboard";
 
 static struct error *run_compare(int argc, char **argv, int *status)
@@ -175,6 +176,9 @@ static struct error *run_compare(int argc, char **argv, int *status)
 		 &arguments.work[CANDIDATE]},
 		{"where", 0, "LABELS", "Only samples with these labels, as in reason=lock,disk.",
 		 &selection->labels},
+		{"region", 0, "NAME",
+		 "Judge this marked region alone: its wall time, unless --metric says otherwise.",
+		 &selection->region},
 		{"idle", 0, NULL, "Also count idle waits, such as a pool's for work.",
 		 &selection->idle},
 		{"fold-inlined", 0, NULL, "Give inlined functions' cost to their callers.",

@@ -167,6 +167,8 @@ void compare_print_markdown(const json_t *comparison, const struct text_list *fi
 		print_item("Functions: ", counts, "");
 	print_run(comparison, "baseline", "Baseline", files->items[0]);
 	print_run(comparison, "candidate", "Candidate", files->items[1]);
+	if (!json_get_text(comparison, "region"))
+		print_table(compare_table_regions(comparison));
 	print_table(compare_table_reasons(comparison));
 	print_table(compare_table_own_functions(comparison));
 	print_table(compare_table_functions(comparison));

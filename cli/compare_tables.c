@@ -12,6 +12,8 @@
 /* Stands in place of a unit for values from 0 to 1. */
 #define SHARE_UNIT "%"
 
+#define DEEPEST_INDENT 10
+
 static double number_or_nan(const json_t *object, const char *key)
 {
 	const json_t *value = json_object_get(object, key);
@@ -278,6 +280,38 @@ struct text_table compare_table_reasons(const json_t *comparison)
 	json_array_foreach(json_object_get(comparison, "wait_reasons"), index, row) {
 		add_values(&table, row, unit, unit);
 		text_table_add(&table, json_get_text(row, "reason"));
+	}
+	return table;
+}
+
+static char *region_title(const json_t *row)
+{
+	const json_t *before = json_object_get(row, "baseline_details");
+	const json_t *after = json_object_get(row, "candidate_details");
+	bool is_summed = json_get_integer(before, "thread_count") > 1 ||
+			 json_get_integer(after, "thread_count") > 1;
+	bool is_cut = json_get_number(before, "cut_calls") + json_get_number(after, "cut_calls") > 0;
+
+	return text_format("%*s%s%s%s%s", 2 * (int)fmin(json_get_number(row, "depth"), DEEPEST_INDENT),
+			   "", json_get_text(row, "name"), is_summed ? " (sum of threads)" : "",
+			   is_cut ? " (unfinished)" : "",
+			   json_get_bool(row, "estimated") ? " (estimated)" : "");
+}
+
+struct text_table compare_table_regions(const json_t *comparison)
+{
+	static const char *const titles[] = {"Region (wall time)", "Region (wall time, per second)",
+					     "Region (wall time, per unit of work)"};
+	const char *scale = json_get_text(json_object_get(comparison, "measure"), "scale");
+	struct text_table table = {0};
+	const json_t *row;
+	size_t index;
+
+	add_value_columns(&table, is_repeated(comparison) ? "Noise" : "Assumed noise");
+	text_table_add_column(&table, title_for(scale, titles), false);
+	json_array_foreach(json_object_get(comparison, "regions"), index, row) {
+		add_values(&table, row, "ns", "ns");
+		text_table_adopt(&table, region_title(row));
 	}
 	return table;
 }

@@ -10,6 +10,7 @@ struct text_table compare_table_counters(const json_t *comparison);
 struct text_table compare_table_metrics(const json_t *comparison);
 struct text_table compare_table_functions(const json_t *comparison);
 struct text_table compare_table_reasons(const json_t *comparison);
+struct text_table compare_table_regions(const json_t *comparison);
 
 /* By their totals, the rows that a caller has put in the comparison under this key. */
 #define OWN_ROWS_KEY "own_rows"

@@ -90,6 +90,8 @@ void compare_print_text(const json_t *comparison, const struct text_list *files)
 		print_problems(comparison);
 		return;
 	}
+	if (!json_get_text(comparison, "region"))
+		print_table(compare_table_regions(comparison));
 	print_table(compare_table_reasons(comparison));
 	print_table(compare_table_own_functions(comparison));
 	print_table(compare_table_metrics(comparison));

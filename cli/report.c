@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/counters_report.h"
 #include "cli/findings.h"
+#include "cli/region_report.h"
 #include "cli/repeats.h"
 #include "cli/results.h"
 #include "cli/system_report.h"
@@ -152,6 +153,9 @@ static void print_header(const json_t *summary)
 	if (json_get_number(summary, "ipc") > 0)
 		results_print_field("IPC", "%.2f instructions per cycle",
 				    json_get_number(summary, "ipc"));
+	if (json_get_text(summary, "region"))
+		results_print_field("Region", "\"%s\". The times above are of the whole run",
+				    json_get_text(summary, "region"));
 	results_print_field("Total", "%s of %s (%s)%s", total, json_get_text(metric, "name"),
 			    source, part ? part : "");
 	if (idle)
@@ -347,6 +351,16 @@ static bool shows_waits(const struct report_request *request, const json_t *repo
 	       !request->search && !request->own;
 }
 
+/* The verdict and the findings are of the whole run, with all that a region leaves out. */
+static void print_conclusions(const json_t *report, const json_t *summary)
+{
+	if (json_get_text(report, "region"))
+		return;
+	putchar('\n');
+	triage_print(stdout, json_object_get(summary, "triage"), false);
+	findings_print(stdout, json_object_get(summary, "findings"), false);
+}
+
 static void print_counted_run(const struct report_request *request, const json_t *report,
 			      const json_t *summary)
 {
@@ -354,13 +368,12 @@ static void print_counted_run(const struct report_request *request, const json_t
 
 	print_run(summary, request->selection.execution != NULL);
 	counters_report_print_header(counted);
-	putchar('\n');
-	triage_print(stdout, json_object_get(summary, "triage"), false);
-	findings_print(stdout, json_object_get(summary, "findings"), false);
+	print_conclusions(report, summary);
 	if (text_equals(request->by, "thread"))
 		counters_report_print_threads(counted);
 	else
 		counters_report_print(counted);
+	region_report_print(report, request->limit);
 	if (request->by && !text_equals(request->by, "thread"))
 		puts("\nA counters run has no samples to group. For functions and lines, record a "
 		     "hotspot run with --event NAME.");
@@ -399,11 +412,10 @@ static struct error *print_report(const struct profile *profile,
 		return NULL;
 	}
 	print_header(summary);
-	putchar('\n');
-	triage_print(stdout, json_object_get(summary, "triage"), false);
-	findings_print(stdout, json_object_get(summary, "findings"), false);
+	print_conclusions(report, summary);
 	if (json_object_get(report, "counted") && shows_counts(request, summary))
 		counters_report_print(json_object_get(report, "counted"));
+	region_report_print(report, request->limit);
 	if (shows_waits(request, report))
 		TRY(print_waits(profile, *request, report, has_limit));
 	else

@@ -249,7 +249,9 @@ void wait_report_print_details(const json_t *waits)
 {
 	print_locks(waits);
 	print_syscalls(waits);
-	print_threads(waits);
+	/* These are whole lifetimes, and a region has a table of its own threads. */
+	if (!json_get_text(waits, "region"))
+		print_threads(waits);
 }
 
 struct error *wait_report_print_brief(FILE *stream, const struct profile *profile)

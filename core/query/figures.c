@@ -200,6 +200,15 @@ static void append_figure(json_t *array, const struct profile *profile, const st
 	json_array_append_new(array, json);
 }
 
+json_t *time_figure_to_json(const struct profile *profile, const char *name,
+			    enum value_source source, double *values)
+{
+	AUTO_JSON json_t *array = json_array();
+
+	append_figure(array, profile, &(struct figure){"time", name, "ns", source, values}, true);
+	return json_array_size(array) ? json_incref(json_array_get(array, 0)) : json_null();
+}
+
 static json_t *figures_to_json(const struct profile *profile, bool with_values)
 {
 	AUTO(wait_index) struct wait_index *owned = NULL;

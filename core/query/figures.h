@@ -13,5 +13,9 @@ json_t *repeats_to_json(const struct profile *profile);
  */
 json_t *figures_digest(const struct profile *profile);
 
+/* Such a figure for a time that has a value in each execution; null if none is known. */
+json_t *time_figure_to_json(const struct profile *profile, const char *name,
+			    enum value_source source, double *values);
+
 /* The member of an array that has this "name", or NULL. */
 const json_t *figures_find(const json_t *figures, const char *name);

@@ -2,6 +2,7 @@
 
 #include "core/base/memory.h"
 #include "core/profile/arrange.h"
+#include "core/query/regions/region_names.h"
 
 enum {
 	/* Rows nest no deeper than there are groupings. */
@@ -53,6 +54,19 @@ static struct error *read_execution(struct filter *filter, const char *text)
 
 	return error_with_field(error_with_remedy(error, "Give a number from 1 to %zu.", count),
 				"execution");
+}
+
+static struct error *read_region(struct filter *filter, const char *text)
+{
+	if (!region_is_given(text))
+		return NULL;
+	TRY(region_find(filter->run, text, "run", &filter->region));
+
+	const char *name = filter_region_name(filter);
+
+	narrow(&filter->labels, labels_holding(filter->run, REGION_LABEL, &name, 1),
+	       label_member_count(filter->run));
+	return NULL;
 }
 
 static struct error *read_times(struct filter *filter, const struct selection *selection)
@@ -185,6 +199,8 @@ struct error *filter_init(struct filter *filter, const struct profile *run,
 	filter->wait_metric = filter->waits ? filter->waits->metric : NO_INDEX;
 	TRY(selection_read_switch(selection->idle, "idle", &filter->includes_idle));
 	TRY(labels_read_selection(run, selection->labels, &filter->labels));
+	filter->has_chosen_labels = filter->labels != NULL;
+	TRY(read_region(filter, selection->region));
 	TRY(read_execution(filter, selection->execution));
 	TRY(read_times(filter, selection));
 	TRY(selection_read_threads(selection, run, &filter->threads));

@@ -20,6 +20,8 @@ struct filter {
 	uint32_t execution; /* NO_INDEX for all */
 	int64_t from_ns;
 	int64_t to_ns;
+	uint32_t region; /* string: its name, or 0 for none. `labels` is narrowed to it */
+	bool has_chosen_labels; /* besides that */
 
 	/* What is taken, by member or by recorded stack. NULL takes all. */
 	bool *threads;
@@ -33,6 +35,12 @@ struct error *filter_init(struct filter *filter, const struct profile *run,
 			  const struct selection *selection);
 void filter_deinit(struct filter *filter);
 DEFINE_AUTO_DEINIT(filter)
+
+/* NULL without one. */
+static inline const char *filter_region_name(const struct filter *filter)
+{
+	return filter->region ? profile_string(filter->run, filter->region) : NULL;
+}
 
 static inline bool filter_has_range(const struct filter *filter)
 {

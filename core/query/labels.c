@@ -131,6 +131,22 @@ static struct error *check_reason(const char *name)
 		"Choose one of: %s" RUNNING_REASON ".", choices.bytes);
 }
 
+bool *labels_holding(const struct profile *profile, const char *key, const char *const *values,
+		     size_t value_count)
+{
+	bool *members = NEW_ARRAY(bool, label_member_count(profile));
+
+	for (size_t i = 0; i < profile->label_sets.count; i++) {
+		const struct label_set *set = &profile->label_sets.items[i];
+
+		members[2 * i + 2] = members[2 * i + 3] =
+			members[2 * (size_t)(uint32_t)(set->rest + 1)] ||
+			(text_equals(profile_string(profile, set->key), key) &&
+			 text_index(profile_string(profile, set->value), values, value_count) >= 0);
+	}
+	return members;
+}
+
 static struct error *apply_condition(const struct profile *profile,
 				     const struct condition *condition, bool *members)
 {
@@ -142,11 +158,15 @@ static struct error *apply_condition(const struct profile *profile,
 			TRY(check_reason(*value));
 	}
 
+	const char *const *names = (const char *const *)wanted->items;
 	AUTO_FREE const char **values = labels_values(profile, condition->key);
+	/* A wait has one value for each of its keys. Others, such as regions, may have several. */
+	AUTO_FREE bool *holding = is_wait_key(profile, condition->key)
+		? NULL : labels_holding(profile, condition->key, names, wanted->count);
 
 	for (size_t i = 0; i < label_member_count(profile); i++)
-		members[i] &= text_index(values[i] ? values[i] : "",
-					 (const char *const *)wanted->items, wanted->count) >= 0;
+		members[i] &= (holding && holding[i]) ||
+			      text_index(values[i] ? values[i] : "", names, wanted->count) >= 0;
 	return NULL;
 }
 

@@ -21,5 +21,9 @@ static inline uint32_t label_member(const struct sample *sample, uint32_t wait_m
  */
 const char **labels_values(const struct profile *profile, const char *key);
 
+/* A flag for each member: whether any of its labels has the key and one of the values. */
+bool *labels_holding(const struct profile *profile, const char *key, const char *const *values,
+		     size_t value_count);
+
 /* Reads a selection's `labels`. Gives a flag for each member, unless the text is blank. */
 struct error *labels_read_selection(const struct profile *profile, const char *text, bool **out);

@@ -8,6 +8,7 @@
 #include "core/query/executions.h"
 #include "core/query/figures.h"
 #include "core/query/quality.h"
+#include "core/query/regions/regions.h"
 #include "core/query/rows.h"
 #include "core/query/system/system.h"
 
@@ -34,6 +35,7 @@ void amount_set_json(json_t *json, struct amount amount)
 void weighing_set_metric(json_t *json, const struct weighing *weighing)
 {
 	json_object_set_new(json, "metric", scale_to_json(&weighing->scale));
+	json_set_text(json, "region", filter_region_name(&weighing->filter));
 	json_object_set_new(json, "idle",
 			    weighing->scale.has_waits
 				    ? json_pack("{so sb}", "total",
@@ -142,6 +144,7 @@ static struct error *report_on_samples(const struct profile *profile,
 		set_overview(json, &weighing);
 		findings_set_json(json, &weighing);
 		counters_add_to_report(profile, request, json);
+		regions_set_for_report(json, &weighing.filter);
 	}
 	json_object_set_new(json, "columns", sheet_columns_to_json(&sheet));
 	json_set_integer(json, "row_count", (int64_t)row_count);
@@ -225,6 +228,7 @@ static json_t *summary_to_json(const struct weighing *weighing)
 	json_t *json = summary_head_to_json(weighing);
 
 	findings_set_json(json, weighing);
+	regions_set_for_summary(json, &weighing->filter);
 	json_object_set_new(json, "top_functions", top_functions(weighing));
 	json_object_set_new(json, "timeline", cpu_use_to_json(weighing->filter.run));
 	return json;

@@ -9,10 +9,10 @@ json_t *scale_to_json(const struct scale *scale);
 /* Sets "total" and "samples". */
 void amount_set_json(json_t *json, struct amount amount);
 
-/* Sets "metric" and "idle". */
+/* Sets "metric", "region" and "idle". */
 void weighing_set_metric(json_t *json, const struct weighing *weighing);
 
-/* {"metric", "idle", "total", "samples"} */
+/* {"metric", "region", "idle", "total", "samples"} */
 json_t *weighing_to_json(const struct weighing *weighing);
 
 /* Every metric of the whole run, with its total. */

@@ -29,6 +29,7 @@ const struct selection_option selection_options[SELECTION_OPTION_COUNT] = {
 	 "Only the self cost of these rows, by their JSON's \"within\".", AT(within)},
 	{"labels", "where", "LABELS", "Only samples with these labels, as in reason=lock,disk.",
 	 AT(labels)},
+	{"region", "region", "NAME", "Only what happened inside this marked region.", AT(region)},
 	{"idle", "idle", NULL, "Also count idle waits, such as a pool's for work.", AT(idle)},
 	{"hide", "hide", "FUNCTIONS", "Give these functions' own cost to their callers.", AT(hide)},
 	{"fold_inlined", "fold-inlined", NULL, "Give inlined functions' cost to their callers.",
@@ -43,6 +44,7 @@ struct selection selection_for_any_run(const struct selection *selection)
 	return (struct selection){
 		.metric = selection->metric,
 		.labels = selection->labels,
+		.region = selection->region,
 		.idle = selection->idle,
 		.fold_inlined = selection->fold_inlined,
 		.fold_libraries = selection->fold_libraries,

@@ -14,6 +14,7 @@ struct selection {
 	const char *drop;
 	const char *within;
 	const char *labels;
+	const char *region;
 	const char *idle;
 	const char *hide;
 	const char *fold_inlined;
@@ -35,7 +36,7 @@ struct selection_option {
 	size_t offset;
 };
 
-#define SELECTION_OPTION_COUNT 14
+#define SELECTION_OPTION_COUNT 15
 extern const struct selection_option selection_options[SELECTION_OPTION_COUNT];
 
 static inline const char **selection_slot(struct selection *selection,
@@ -44,8 +45,7 @@ static inline const char **selection_slot(struct selection *selection,
 	return (const char **)((char *)selection + option->offset);
 }
 
-/* The part that means the same in any run: the metric, labels, idle waits, folding and recursion.
- */
+/* The part that means the same in any run: the metric, labels, region, idle waits and reshaping. */
 struct selection selection_for_any_run(const struct selection *selection);
 
 /* Each of these reads one member. Absent or blank text leaves *out alone. */

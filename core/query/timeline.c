@@ -34,7 +34,7 @@ struct tracks {
 	/* Buckets in a row for each listed thread, then for the others, then for all. */
 	double *values;
 	double *marked;
-	json_t *states; /* an array in the same order; NULL in a run without waits */
+	json_t *states; /* an array in the same order; NULL without has_states() */
 };
 
 static void tracks_deinit(struct tracks *tracks)
@@ -65,6 +65,12 @@ static bool *mark_stacks(const struct weighing *weighing, const bool *functions)
 	return recorded;
 }
 
+/* States are of a thread's whole life, so in a region the tracks show its own costs instead. */
+static bool has_states(const struct tracks *tracks)
+{
+	return tracks->weighing.filter.waits && !tracks->weighing.filter.region;
+}
+
 /* What a run with waits adds to each thread. Returns the latest time at which one lived. */
 static int64_t weigh_states(struct tracks *tracks)
 {
@@ -74,7 +80,7 @@ static int64_t weigh_states(struct tracks *tracks)
 	int64_t latest_ns = -1;
 
 	for (size_t i = 0; i < tracks->threads.count; i++) {
-		tracks->threads.items[i].has_states = times[i].lifetime_ns > 0;
+		tracks->threads.items[i].has_states = has_states(tracks) && times[i].lifetime_ns > 0;
 		/* A thread that only runs has no wait-time, but must come before idle ones. */
 		if (weighing->scale.has_waits && weighing->scale.plus_base == NO_INDEX &&
 		    weighing->filter.takes_all)
@@ -245,7 +251,7 @@ static void fill_buckets(struct tracks *tracks)
 		rows[i] = listed;
 	for (size_t i = 0; i < listed; i++)
 		rows[tracks->threads.items[i].member] = i;
-	if (weighing->filter.waits)
+	if (has_states(tracks))
 		tracks->states =
 			state_tracks_to_json(&weighing->filter, &tracks->axis, rows, listed + 1);
 	if (tracks->axis.count == 0)

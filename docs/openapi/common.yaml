@@ -45,6 +45,11 @@ parameters:
     in: query
     schema: {type: string}
     description: Samples with these labels, as in `reason=lock,syscall=futex`.
+  region:
+    name: region
+    in: query
+    schema: {type: string}
+    description: Only what happened inside the marked region of this name.
   idle:
     name: idle
     in: query

@@ -14,6 +14,7 @@ pathItems:
         - {$ref: "#/parameters/baseline_work"}
         - {$ref: "#/parameters/candidate_work"}
         - {$ref: "common.yaml#/parameters/labels"}
+        - {$ref: "common.yaml#/parameters/region"}
         - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
         - {$ref: "common.yaml#/parameters/fold_libraries"}
@@ -56,6 +57,7 @@ pathItems:
         - {$ref: "#/parameters/baseline_work"}
         - {$ref: "#/parameters/candidate_work"}
         - {$ref: "common.yaml#/parameters/labels"}
+        - {$ref: "common.yaml#/parameters/region"}
         - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
         - {$ref: "common.yaml#/parameters/fold_libraries"}
@@ -89,6 +91,7 @@ pathItems:
         - {$ref: "#/parameters/baseline_work"}
         - {$ref: "#/parameters/candidate_work"}
         - {$ref: "common.yaml#/parameters/labels"}
+        - {$ref: "common.yaml#/parameters/region"}
         - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
         - {$ref: "common.yaml#/parameters/fold_libraries"}
@@ -268,6 +271,8 @@ schemas:
       candidate_total: {type: number}
       baseline: {$ref: "results.yaml#/schemas/Summary"}
       candidate: {$ref: "results.yaml#/schemas/Summary"}
+      region: {type: [string, "null"], description: The marked region that all else is of.}
+      regions: {type: array, items: {$ref: "regions.yaml#/schemas/ComparedRegion"}}
       wait_reasons: {type: [array, "null"], items: {$ref: "waits.yaml#/schemas/ComparedReason"}}
       idle: {$ref: "waits.yaml#/schemas/ComparedIdle"}
       row_count: {type: integer}

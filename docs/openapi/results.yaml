@@ -18,6 +18,7 @@ pathItems:
         - {$ref: "common.yaml#/parameters/drop"}
         - {$ref: "common.yaml#/parameters/within"}
         - {$ref: "common.yaml#/parameters/labels"}
+        - {$ref: "common.yaml#/parameters/region"}
         - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/hide"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
@@ -76,6 +77,7 @@ pathItems:
         - {$ref: "common.yaml#/parameters/drop"}
         - {$ref: "common.yaml#/parameters/within"}
         - {$ref: "common.yaml#/parameters/labels"}
+        - {$ref: "common.yaml#/parameters/region"}
         - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/hide"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
@@ -114,6 +116,7 @@ pathItems:
         - {$ref: "common.yaml#/parameters/drop"}
         - {$ref: "common.yaml#/parameters/within"}
         - {$ref: "common.yaml#/parameters/labels"}
+        - {$ref: "common.yaml#/parameters/region"}
         - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/hide"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
@@ -152,6 +155,7 @@ pathItems:
         - {$ref: "common.yaml#/parameters/drop"}
         - {$ref: "common.yaml#/parameters/within"}
         - {$ref: "common.yaml#/parameters/labels"}
+        - {$ref: "common.yaml#/parameters/region"}
         - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/hide"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
@@ -193,6 +197,7 @@ pathItems:
         - {$ref: "common.yaml#/parameters/drop"}
         - {$ref: "common.yaml#/parameters/within"}
         - {$ref: "common.yaml#/parameters/labels"}
+        - {$ref: "common.yaml#/parameters/region"}
         - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/hide"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
@@ -231,6 +236,7 @@ pathItems:
         - {$ref: "common.yaml#/parameters/drop"}
         - {$ref: "common.yaml#/parameters/within"}
         - {$ref: "common.yaml#/parameters/labels"}
+        - {$ref: "common.yaml#/parameters/region"}
         - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/hide"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}
@@ -269,6 +275,7 @@ schemas:
     required: [metric, total, samples]
     properties:
       metric: {$ref: "#/schemas/Metric"}
+      region: {type: [string, "null"], description: The marked region that is selected.}
       idle: {$ref: "waits.yaml#/schemas/Idle"}
       total: {type: number}
       samples: {type: integer}
@@ -438,6 +445,8 @@ schemas:
       rows: {type: array, items: {$ref: "#/schemas/Row"}}
       system: {$ref: "system.yaml#/schemas/System"}
       counted: {$ref: "counters.yaml#/schemas/Counters"}
+      regions: {$ref: "regions.yaml#/schemas/RegionList"}
+      region_count: {type: integer}
       findings: {type: array, items: {$ref: "findings.yaml#/schemas/Finding"}}
 
   Summary:
@@ -456,6 +465,8 @@ schemas:
       processes: {type: [integer, "null"]}
       threads: {type: [integer, "null"]}
       findings: {type: array, items: {$ref: "findings.yaml#/schemas/Finding"}}
+      regions: {$ref: "regions.yaml#/schemas/RegionList"}
+      region_count: {type: integer}
       top_functions: {type: array, items: {$ref: "#/schemas/Row"}}
       timeline: {anyOf: [{$ref: "#/schemas/CpusBusy"}, {type: "null"}]}
 
@@ -531,6 +542,7 @@ schemas:
     properties:
       function: {$ref: "#/schemas/Row"}
       metric: {$ref: "#/schemas/Metric"}
+      region: {type: [string, "null"], description: The marked region that is selected.}
       idle: {$ref: "waits.yaml#/schemas/Idle"}
       total: {type: number}
       samples: {type: integer}

@@ -22,6 +22,7 @@ pathItems:
         - {$ref: "common.yaml#/parameters/drop"}
         - {$ref: "common.yaml#/parameters/within"}
         - {$ref: "common.yaml#/parameters/labels"}
+        - {$ref: "common.yaml#/parameters/region"}
         - {$ref: "common.yaml#/parameters/idle"}
         - {$ref: "common.yaml#/parameters/hide"}
         - {$ref: "common.yaml#/parameters/fold_inlined"}

@@ -1,4 +1,5 @@
 // The JSON of `compare`, as docs/comparing.md describes it.
+import type { ComparedRegion } from "./regions";
 import type { ComparedSystems } from "./system";
 import type { Metric, Summary, ValueSource } from "./types";
 
@@ -89,6 +90,9 @@ export interface Comparison {
   candidate_total: number;
   baseline: Summary;
   candidate: Summary;
+  /** The marked region that all but `regions` is of. */
+  region: string | null;
+  regions: ComparedRegion[];
   /** These two are null unless both runs are weighed by waits. */
   wait_reasons: ComparedReason[] | null;
   idle: (Record<Side, number> & { included: boolean }) | null;

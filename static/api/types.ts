@@ -1,6 +1,7 @@
 // The JSON of docs/api.md. Dates are Unix milliseconds; a value that is not known is null.
 
 import type { Column, HasValues, SampledEvent } from "./columns";
+import type { Region } from "./regions";
 import type { NodeAccount } from "./accounts";
 import type { Finding } from "./findings";
 import type { NodeName } from "./nodes";
@@ -308,6 +309,9 @@ export interface Summary extends Totals {
   threads: number | null;
   findings: Finding[];
   triage?: Triage | null;
+  /** The longest. A comparison's summaries have none. */
+  regions?: Region[];
+  region_count?: number;
   top_functions: FunctionRow[];
   timeline: Timeline | null;
 }

@@ -71,6 +71,10 @@ export function labelChips(list: string | undefined): Chip[] {
   });
 }
 
+export function regionChips(name: string | undefined): Chip[] {
+  return name ? [{ kind: "Region", text: name, title: name, removal: { region: null } }] : [];
+}
+
 /** A chip for each filter that has no control of its own in the bar. */
 export function chipsOf(params: Params, names: Names): Chip[] {
   const time = {
@@ -79,6 +83,7 @@ export function chipsOf(params: Params, names: Names): Chip[] {
     removal: { from_ns: null, to_ns: null },
   };
   return [
+    ...regionChips(params.region),
     ...(params.from_ns || params.to_ns ? [time] : []),
     ...threadChips(params.threads, names),
     ...labelChips(params.labels),

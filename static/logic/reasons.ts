@@ -18,6 +18,9 @@ function reason(name: string, label: string, help: string): Reason {
 /** Not a wait, but it stands beside them wherever a thread's whole time is shown. */
 export const RUNNING = reason("running", "Running", "On a CPU");
 
+/** A part of a region's time on a CPU. */
+export const STALLED = reason("memory-stall", "Stalled on memory", "On a CPU, but waiting for data");
+
 /** All reasons but `cpu`, together. */
 export const BLOCKED = reason("blocked", "Blocked", "Off the CPU until something happens");
 
@@ -40,7 +43,7 @@ export const REASONS: Reason[] = [
   reason("unknown", "Unknown", "Blocked, but it was not seen what for"),
 ];
 
-const STATES = [RUNNING, ...REASONS, BLOCKED, IDLE, LOST];
+const STATES = [RUNNING, STALLED, ...REASONS, BLOCKED, IDLE, LOST];
 
 /** As a thread's state, the reason `cpu` is called `runnable`. */
 function placeOf(name: string): number {

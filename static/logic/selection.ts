@@ -2,7 +2,7 @@
 import { type ParamChanges, type Params, parseId } from "./route";
 
 /** These leave samples out. */
-const NARROWING = ["execution", "from_ns", "to_ns", "threads", "focus", "drop", "labels"];
+const NARROWING = ["execution", "from_ns", "to_ns", "threads", "focus", "drop", "labels", "region"];
 /** These change stacks, and keep the total. */
 const RESHAPING = ["hide", "fold_inlined", "fold_libraries", "recursion"];
 const FILTERS = [...NARROWING, ...RESHAPING];

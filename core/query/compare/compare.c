@@ -2,6 +2,7 @@
 
 #include "core/base/memory.h"
 #include "core/query/compare/compare_counts.h"
+#include "core/query/compare/compare_regions.h"
 #include "core/query/compare/compare_rows.h"
 #include "core/query/compare/compare_waits.h"
 #include "core/query/compare/differences.h"
@@ -138,6 +139,7 @@ static json_t *details_to_json(const struct trial *trial, const measure_list *me
 	set_scale(json, pairing);
 	compare_waits_set(json, trial);
 	compare_counts_set(json, trial);
+	compare_regions_set(json, trial);
 	sides_run(summarize_side, &summaries, pairing_size(pairing));
 	for (enum side side = 0; side < SIDE_COUNT; side++)
 		json_object_set_new(json, side_names[side], summaries.sides[side]);

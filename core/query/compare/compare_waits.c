@@ -70,7 +70,8 @@ static void check_elapsed(struct trial *trial)
 		fabs(change) > fmax(contrast_margin(&elapsed),
 				    LEAST_ELAPSED_CHANGE * elapsed.sides[BASELINE].value);
 	bool waits_differ = fabs(waited) > trial->margin;
-	bool is_whole = !pairing->runs[BASELINE].filter.labels;
+	bool is_whole = !pairing->runs[BASELINE].filter.has_chosen_labels;
+	const char *title = pairing->runs[BASELINE].filter.region ? "Region time" : "Elapsed time";
 	AUTO_FREE char *before = units_format(elapsed.sides[BASELINE].value, "ns");
 	AUTO_FREE char *after = units_format(elapsed.sides[CANDIDATE].value, "ns");
 
@@ -79,15 +80,15 @@ static void check_elapsed(struct trial *trial)
 	if (waits_differ && has_changed && waited * change < 0)
 		ADD_SENTENCE(is_whole ? &trial->reasons : &trial->notes,
 			     "The candidate has %s %s, but took %s against %s. Compare their "
-			     "elapsed time instead",
-			     waited < 0 ? "less" : "more", trial->measure->label, after, before);
+			     "%s instead",
+			     waited < 0 ? "less" : "more", trial->measure->label, after, before, measure.label);
 	else if (has_changed && !waits_differ)
 		ADD_SENTENCE(&trial->notes,
-			     "Elapsed time is %s against %s, which this verdict does not judge",
+			     "%s is %s against %s, which this verdict does not judge", title,
 			     after, before);
 	else if (waits_differ)
 		ADD_SENTENCE(&trial->notes,
-			     "This adds up the time of all threads. Elapsed time is %s against %s",
+			     "This adds up the time of all threads. %s is %s against %s", title,
 			     after, before);
 }
 
@@ -135,7 +136,7 @@ void trial_check_waits(struct trial *trial)
 	if (trial->measure->kind != MEASURE_SAMPLES || !pairing_has_waits(trial->pairing))
 		return;
 	if (runs_see_waits_differently(trial->pairing) &&
-	    trial->pairing->runs[BASELINE].filter.labels) {
+	    trial->pairing->runs[BASELINE].filter.has_chosen_labels) {
 		ADD_SENTENCE(
 			&trial->reasons,
 			"The runs saw their waits in different ways, so their labels do not "

@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "core/query/compare/compare_counts.h"
+#include "core/query/compare/compare_regions.h"
 #include "core/query/compare/compare_waits.h"
 #include "core/query/compare/differences.h"
+#include "core/query/compare/region_measures.h"
 #include "core/query/executions.h"
 #include "core/query/system/machine_use.h"
 #include "core/query/units.h"
@@ -274,6 +276,9 @@ static double accounted_time(const struct trial *trial, enum side side)
 {
 	double time_ns = 0;
 
+	if (pairing_has_region(trial->pairing))
+		return region_running_ns(&trial->pairing->runs[side].filter) /
+		       trial->model.batches[side].divisor_sum;
 	if (!was_launched(profile_of(trial, side)))
 		return NAN;
 	VECTOR_EACH(execution, &profile_of(trial, side)->executions) {
@@ -425,6 +430,7 @@ struct trial trial_of(const struct pairing *pairing, const struct measure *measu
 	check_settings(&trial);
 	check_targets(&trial);
 	check_runs(&trial);
+	trial_check_region(&trial);
 	if (trial_is_fair(&trial))
 		check_accounts(&trial);
 	if (trial_is_fair(&trial))

@@ -6,6 +6,7 @@
 #include "core/metrics/metric_set.h"
 #include "core/query/compare/cost_model.h"
 #include "core/query/units.h"
+#include "core/query/compare/region_measures.h"
 
 static const struct measure times[] = {
 	{MEASURE_ELAPSED, ELAPSED_MEASURE, "elapsed time"},
@@ -28,6 +29,11 @@ static const char *usual_name(const char *name)
 			return aliases[i][1];
 	}
 	return name;
+}
+
+bool measure_is_elapsed(const char *name)
+{
+	return text_equals(usual_name(name), ELAPSED_MEASURE);
 }
 
 /* Negative if it is not known. */
@@ -140,6 +146,9 @@ static const char *label_of_metric(const char *name)
 
 struct measure measure_of_elapsed(const struct pairing *pairing)
 {
+	if (pairing_has_region(pairing))
+		return region_measure_of(pairing, REGION_TIME_NAME);
+
 	struct measure measure = times[0];
 
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
@@ -159,14 +168,17 @@ measure_list measures_collect(const struct pairing *pairing)
 	measure_list measures = {0};
 
 	VECTOR_PUSH(&measures, (struct measure){MEASURE_SAMPLES, name, label});
-	for (size_t i = 0; i < ARRAY_LENGTH(times); i++)
+	if (pairing_has_region(pairing))
+		region_measures_add(&measures, pairing);
+	for (size_t i = 0; i < ARRAY_LENGTH(times) && !pairing_has_region(pairing); i++)
 		VECTOR_PUSH(&measures, times[i]);
 	if (pairing_has_waits(pairing))
 		VECTOR_PUSH(&measures,
 			    (struct measure){MEASURE_IDLE_TIME, IDLE_TIME_NAME, "idle time"});
 	if (profile_is_simulated(pairing->runs[BASELINE].profile))
 		VECTOR_PUSH(&measures, (struct measure){MEASURE_MODEL, MODEL_MEASURE, "modelled cycles"});
-	add_counters(&measures, pairing);
+	if (!pairing_has_region(pairing))
+		add_counters(&measures, pairing);
 
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		const struct weighing *run = &pairing->runs[side];
@@ -180,7 +192,7 @@ measure_list measures_collect(const struct pairing *pairing)
 				*series = sampled_series(run, pairing->mixes[side]->idle_ns);
 			else if (measure->kind == MEASURE_MODEL)
 				*series = model_series(measure, run->profile);
-			else if (measure->kind != MEASURE_COUNTER)
+			else if (measure->kind != MEASURE_COUNTER && !run->filter.region)
 				*series = time_series(run->profile, measure->kind);
 			if (series->known < batches_of(run->profile).executions)
 				series->source = SOURCE_UNAVAILABLE;
@@ -191,7 +203,8 @@ measure_list measures_collect(const struct pairing *pairing)
 
 const struct measure *measures_find(const measure_list *measures, const char *name)
 {
-	const char *const spellings[] = {name, usual_name(name)};
+	bool means_time = !name || !*name || measure_is_elapsed(name);
+	const char *const spellings[] = {name, usual_name(name), means_time ? REGION_TIME_NAME : NULL};
 
 	for (size_t i = 0; i < ARRAY_LENGTH(spellings); i++) {
 		VECTOR_EACH(measure, measures) {
@@ -271,6 +284,12 @@ const char *measure_unit(const struct measure *measure)
 	return unit ? unit : measure->sides[CANDIDATE].unit;
 }
 
+static void add_counter_values(const struct profile *profile, const struct measure *measure, double *values)
+{
+	VECTOR_EACH(counter, &profile->counters)
+		values[counter->execution] += weight_in(measure, profile, counter) * (double)counter->value;
+}
+
 json_t *measure_values_to_json(const struct measure *measure, const struct pairing *pairing,
 			       enum side side, enum divisor divisor)
 {
@@ -280,14 +299,16 @@ json_t *measure_values_to_json(const struct measure *measure, const struct pairi
 
 	if (measure->sides[side].source == SOURCE_UNAVAILABLE)
 		return array;
-	VECTOR_EACH(counter, &profile->counters)
-		values[counter->execution] += weight_in(measure, profile, counter) * (double)counter->value;
+	if (pairing_has_region(pairing))
+		region_measure_side(&pairing->runs[side].filter, measure->name, values);
+	else
+		add_counter_values(profile, measure, values);
 	for (size_t i = 0; i < profile->executions.count; i++) {
 		if (measure->kind == MEASURE_SAMPLES)
 			values[i] = pairing->execution_totals[side][i];
 		else if (measure->kind == MEASURE_IDLE_TIME)
 			values[i] = pairing->mixes[side]->idle_ns[i];
-		else if (measure->kind < MEASURE_COUNTER)
+		else if (measure->kind < MEASURE_COUNTER && !pairing_has_region(pairing))
 			values[i] = (double)time_of(&profile->executions.items[i], measure->kind);
 		json_array_append_new(
 			array,

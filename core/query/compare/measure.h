@@ -41,7 +41,10 @@ measure_list measures_collect(const struct pairing *pairing);
 
 struct measure measure_of_elapsed(const struct pairing *pairing);
 
-/* The first of that name, or else the first of all. */
+/* Whether the name is one of those for elapsed time. In a region it means the region's time. */
+bool measure_is_elapsed(const char *name);
+
+/* The first of that name, or else the first of all. In a region, no name means its time. */
 const struct measure *measures_find(const measure_list *measures, const char *name);
 
 /* An error unless `name` is a time, or a counter of either run. It lists what there is. */

@@ -4,7 +4,8 @@
 
 #include "core/base/memory.h"
 #include "core/base/quantity.h"
-#include "core/query/compare/measure.h"
+#include "core/query/compare/region_measures.h"
+#include "core/query/regions/region_names.h"
 
 /* Past these a work count is a slip, and costs divided by it would leave the range of doubles. */
 #define SMALLEST_WORK 1e-9
@@ -144,13 +145,14 @@ static struct error *divisor_unknown(enum side side, enum divisor divisor)
 
 /* The metric whose samples are weighed. */
 static struct error *choose_metric(const struct profile *const profiles[SIDE_COUNT],
-				   const char **name)
+				   const char *region, const char **name)
 {
 	if (*name && **name) {
 		if (metric_find(profiles[BASELINE], *name) != NO_INDEX ||
 		    metric_find(profiles[CANDIDATE], *name) != NO_INDEX)
 			return NULL;
-		TRY(measure_check_name(profiles, *name));
+		TRY(region_is_given(region) ? region_measure_check_name(profiles, region, *name)
+ : measure_check_name(profiles, *name));
 	}
 	*name = scale_of_metric(profiles[BASELINE], 0).name;
 	return NULL;
@@ -200,7 +202,8 @@ static struct error *weigh_runs(struct pairing *pairing,
 {
 	struct weighing_job job = {pairing, profiles, selection};
 
-	TRY(choose_metric(profiles, &job.selection.metric));
+	TRY(region_check_sides(profiles, selection.region));
+	TRY(choose_metric(profiles, selection.region, &job.selection.metric));
 	sides_run(weigh_side, &job, smaller_size(profiles[BASELINE], profiles[CANDIDATE]));
 
 	AUTO(error) struct error *second_error = job.errors[CANDIDATE];

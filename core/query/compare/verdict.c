@@ -130,9 +130,11 @@ static char *measured_text(const struct trial *trial)
 		units_format(value_of(trial, BASELINE), measure_unit(trial->measure));
 	AUTO_FREE char *after = cost_text(trial, CANDIDATE);
 	AUTO_FREE char *noise = noise_text(trial);
+	const char *region = filter_region_name(&trial->pairing->runs[CANDIDATE].filter);
+	AUTO_FREE char *subject = region ? text_format("In the region \"%s\", the", region) : NULL;
 
-	return text_format("The candidate %s %s: %s against %s%s", is_count ? "has" : "is", difference, after, before,
-			   noise);
+	return text_format("%s candidate %s %s: %s against %s%s", subject ? subject : "The",
+			   is_count ? "has" : "is", difference, after, before, noise);
 }
 
 static struct execution ending_of(const struct trial *trial, enum side side)

@@ -47,6 +47,7 @@ void counters_add_to_report(const struct profile *profile,
 	error_destroy(query_counters(profile,
 			   &(struct counters_request){
 				   .execution = request->selection.execution,
+				   .region = request->selection.region,
 				   .limit = request->limit ? MIN(request->limit, THREAD_LIMIT)
 							   : THREAD_LIMIT,
 				   .is_timeless = true,

@@ -17,7 +17,7 @@ import { useSwappedFunction } from "./use_swapped_function";
 import { VerdictBanner } from "./verdict_banner";
 import { compareQuery, FIRST_ROWS, type Pair } from "./view";
 
-/** A link's metric or scale may not suit these runs. */
+/** A link's metric, scale or region may not suit these runs. */
 function Refusal({ pair, problem }: { pair: Pair; problem: Problem }): VNode {
   const link = compareHref(pair.baseline.id, pair.candidate.id);
   return (
@@ -35,7 +35,7 @@ function Result(pair: Pair): VNode {
   const resource = useResource<Comparison>(path, { keepsPrevious: true, takesTurns: true });
   const isFinding = useSwappedFunction(pair.route);
   const { metric } = pair.route.params;
-  if (resource.error?.status === 400)
+  if (resource.error?.status === 400 || resource.error?.problem.field === "region")
     return <Refusal pair={pair} problem={resource.error.problem} />;
   if (isFinding) return <Loading />;
   return (

@@ -12,7 +12,7 @@ import { useLogin } from "../../hooks/contexts";
 import { useAction } from "../../hooks/use_action";
 import { useResource } from "../../hooks/use_resource";
 import { navigate } from "../../hooks/use_route";
-import { compareHref, href } from "../../logic/route";
+import { href } from "../../logic/route";
 import { launchObstacle } from "../../logic/task_form";
 import type { Pair } from "./view";
 
@@ -50,7 +50,11 @@ function RepeatDialog({ pair, comparison, onClose }: Props & { onClose: () => vo
   };
   const start = async (): Promise<void> =>
     navigate(
-      compareHref(await repeat(baseline, pair.baseline), await repeat(candidate, pair.candidate)),
+      href("compare", {
+        baseline: await repeat(baseline, pair.baseline),
+        candidate: await repeat(candidate, pair.candidate),
+        region: comparison.region,
+      }),
     );
   const form = ({ task, node }: Run): string =>
     href("tasks/new", { from: task, node: node?.id, repeat: REPEATS });

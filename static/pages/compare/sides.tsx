@@ -71,11 +71,11 @@ export function PendingSide({ side, run }: SideProps): VNode {
   );
 }
 
-function conditions(summary: Summary): string {
+function conditions(summary: Summary, isOfRegion: boolean): string {
   return joinFacts(
     summary.execution?.text && capitalize(summary.execution.text),
     ["user", "kernel"].includes(summary.recording?.range ?? "") && sampledText(summary.recording),
-    summary.ipc !== null && `IPC ${summary.ipc.toFixed(2)}`,
+    !isOfRegion && summary.ipc !== null && `IPC ${summary.ipc.toFixed(2)}`,
   );
 }
 
@@ -113,7 +113,7 @@ function SummarySide({ side, run, comparison }: SideProps & { comparison: Compar
           executions > 1 && `Mean of ${executions} executions`,
           work[side] !== null && `${formatCount(work[side])} ${work.unit ?? "units of work"}`,
           !weighsWaits(summary.metric.name) && plural(summary.samples, "sample"),
-          conditions(summary),
+          conditions(summary, comparison.region !== null),
         )}
         {quality.problems.length > 0 && (
           <>

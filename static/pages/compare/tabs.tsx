@@ -9,6 +9,7 @@ import { CompareSource } from "./compare_source";
 import { CompareTree } from "./compare_tree";
 import { DetailsTab } from "./details_tab";
 import { FunctionsTab } from "./functions_tab";
+import { CompareRegions } from "./regions_tab";
 import { compareQuery, compareTabHref, type TabProps } from "./view";
 import { WaitFilters } from "./wait_filters";
 import { CompareWaits } from "./waits_tab";
@@ -30,15 +31,17 @@ const TABS: Tab[] = [
 ];
 
 const WAITS_TAB: Tab = { name: "waits", label: "Waits", View: CompareWaits };
+const REGIONS_TAB: Tab = { name: "regions", label: "Regions", View: CompareRegions };
 
 export function CompareTabs(props: Omit<TabProps, "route" | "query">): VNode {
   const { pair, comparison } = props;
   const { route } = pair;
   const isOfWaits = hasWaits(comparison.baseline.metrics) && hasWaits(comparison.candidate.metrics);
-  const tabs = isOfWaits ? [WAITS_TAB, ...TABS] : TABS;
+  const tabs = [...(isOfWaits ? [WAITS_TAB] : []), ...(comparison.regions.length > 0 ? [REGIONS_TAB] : []), ...TABS];
   const first = comparison.wait_reasons ? "waits" : "functions";
-  // Another run may have taken the place of one with waits.
-  const name = route.path[1] === "waits" && !isOfWaits ? first : (route.path[1] ?? first);
+  // Another run may have taken the place of one with waits or regions.
+  const isLost = [WAITS_TAB, REGIONS_TAB].some((tab) => tab.name === route.path[1] && !tabs.includes(tab));
+  const name = isLost ? first : (route.path[1] ?? first);
   const current = tabs.find((tab) => tab.name === name);
   const differences = comparison.differences.length;
   if (SIDES.some((side) => watchesMachine(analysisOf(comparison[side].task ?? {}))))

@@ -30,6 +30,7 @@ const QUERY_PARAMS = [
   "fold_libraries",
   "recursion",
   "labels",
+  "region",
   "idle",
 ];
 
@@ -58,7 +59,7 @@ export interface TabProps extends CompareViewProps {
 
 /** A link to a function in one run's own source view. */
 export function ownSourceHref(pair: Pair, side: Side, id: number, more?: ParamChanges): string {
-  const { fold_inlined, fold_libraries, recursion, labels, idle } = pair.route.params;
+  const { fold_inlined, fold_libraries, recursion, labels, region, idle } = pair.route.params;
   const params = {
     function: id,
     metric: pair.sampledMetric,
@@ -66,6 +67,7 @@ export function ownSourceHref(pair: Pair, side: Side, id: number, more?: ParamCh
     fold_libraries,
     recursion,
     labels,
+    region,
     idle,
     ...more,
   };

@@ -2,11 +2,11 @@ import type { VNode } from "preact";
 import type { Comparison } from "../../api/comparison";
 import { FilterChip } from "../../components/filter_chip";
 import { IdleSwitch } from "../../components/idle_switch";
-import { labelChips } from "../../logic/chips";
+import { labelChips, regionChips } from "../../logic/chips";
 import { wordingOf } from "../../logic/differences";
 import type { Route } from "../../logic/route";
 
-/** Which waits a comparison leaves out: by their labels, or as idle. */
+/** What a comparison leaves out: by a region, by labels, or as idle. */
 export function WaitFilters({
   comparison,
   route,
@@ -15,7 +15,7 @@ export function WaitFilters({
   route: Route;
 }): VNode | null {
   const { idle, metric, scale } = comparison;
-  const chips = labelChips(route.params.labels);
+  const chips = [...regionChips(route.params.region), ...labelChips(route.params.labels)];
   const { value } = wordingOf(metric.unit, scale);
   const hasIdle = idle && (idle.included || idle.baseline + idle.candidate > 0);
   if (chips.length === 0 && !hasIdle) return null;

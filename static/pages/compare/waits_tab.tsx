@@ -24,9 +24,9 @@ function labelOf({ reason }: ComparedReason): Label {
 }
 
 function useOwnWaits({ pair, route }: TabProps, side: Side): Waits | undefined {
-  const { labels, idle } = route.params;
-  return useResource<Waits>(withQuery(`runs/${pair[side].id}/waits`, { labels, idle, limit: 20 }))
-    .data;
+  const { labels, region, idle } = route.params;
+  const query = { labels, region, idle, limit: 20 };
+  return useResource<Waits>(withQuery(`runs/${pair[side].id}/waits`, query)).data;
 }
 
 function ReasonTable({ view, rows }: { view: TabProps; rows: ComparedReason[] }): VNode {

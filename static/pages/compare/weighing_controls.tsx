@@ -8,6 +8,7 @@ import { Dialog } from "../../components/dialog";
 import { Field, useFormFocus } from "../../components/field";
 import { FoldSwitches } from "../../components/fold_switches";
 import { ProblemNotice } from "../../components/notice";
+import { RegionChoice } from "../../components/region_choice";
 import { Select } from "../../components/select";
 import { useLogin } from "../../hooks/contexts";
 import { useAction } from "../../hooks/use_action";
@@ -15,7 +16,9 @@ import { navigate } from "../../hooks/use_route";
 import { SIDES, scaleLabel } from "../../logic/differences";
 import { capitalize, metricLabel } from "../../logic/format";
 import { switchMetric } from "../../logic/metrics";
+import { isInBoth } from "../../logic/regions";
 import { amend, type Route, withQuery } from "../../logic/route";
+import { regionHref } from "./regions_tab";
 import { compareQuery } from "./view";
 
 const SCALES: Scale[] = ["execution", "share", "second", "work"];
@@ -87,6 +90,11 @@ export function WeighingControls({ comparison, route }: Props): VNode {
   return (
     <div class="actions weighing-controls">
       <FoldSwitches route={route} />
+      <RegionChoice
+        regions={comparison.regions.filter(isInBoth)}
+        chosen={route.params.region}
+        onChoose={(region) => navigate(regionHref(route, comparison, region))}
+      />
       <Select
         aria-label="Metric"
         choices={measures.map((value) => ({ value, label: labelOf(value) }))}

@@ -2,11 +2,13 @@
 
 import type { ComponentChildren, VNode } from "preact";
 import type { ThreadTimeline } from "../../api/explore";
+import type { Region } from "../../api/regions";
 import { Button } from "../../components/button";
 import { FilterChip } from "../../components/filter_chip";
 import { FoldSwitches } from "../../components/fold_switches";
 import { IdleSwitch } from "../../components/idle_switch";
 import { SourceTag } from "../../components/labels";
+import { RegionChoice } from "../../components/region_choice";
 import { Segments } from "../../components/segments";
 import { Select } from "../../components/select";
 import type { Resource } from "../../hooks/use_resource";
@@ -120,11 +122,14 @@ interface Props {
   whole: number | undefined;
   /** Whether the view below has a metric of its own. */
   hasFixedMetric: boolean;
+  /** Those that the program marked. */
+  regions: Region[];
   /** Stands at the bar's start. */
   children: ComponentChildren;
 }
 
-export function FilterBar({ route, overview, whole, hasFixedMetric, children }: Props): VNode {
+export function FilterBar(props: Props): VNode {
+  const { route, overview, whole, hasFixedMetric, regions, children } = props;
   const { data, error, isStale } = overview;
   const { params } = route;
   const chips = chipsOf(params, data);
@@ -148,6 +153,7 @@ export function FilterBar({ route, overview, whole, hasFixedMetric, children }: 
             <ExecutionChoice route={route} overview={data} />
           </>
         )}
+        <RegionChoice regions={regions} chosen={params.region} onChoose={(region) => change(route, { region })} />
       </div>
       <ul class="chips" aria-label="Filters">
         {chips.map((chip) => (

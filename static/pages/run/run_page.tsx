@@ -11,6 +11,8 @@ import type { Route } from "../../logic/route";
 import { isActive, isUnreachable, runTitle } from "../../logic/run_status";
 import { turnDelay } from "../../logic/schedules";
 import { FunctionsTab } from "../functions/functions_tab";
+import { RegionsTab } from "../regions/regions_tab";
+import { useRegions } from "../regions/use_regions";
 import { SourceTab } from "../source/source_tab";
 import { SummaryTab } from "../summary/summary_tab";
 import { ConfigurationTab } from "../system/configuration_tab";
@@ -44,6 +46,7 @@ const HISTORY_TAB: Tab = { name: "history", label: "Runs", View: HistoryTab, nee
 
 const TABS: Tab[] = [
   { name: "summary", label: "Summary", View: SummaryTab, needsResult: true },
+  { name: "regions", label: "Regions", View: RegionsTab, needsResult: true },
   {
     name: "waits",
     label: "Waits",
@@ -96,7 +99,9 @@ function RunTabs(view: ViewProps): VNode {
   const own = watchesMachine(analysis ?? "") ? SYSTEM_TABS : TABS;
   const current = own.find((tab) => tab.name === name);
   const hasResult = run.has_data;
+  const regions = useRegions(view, !hasResult || own === SYSTEM_TABS).data?.regions ?? [];
   const tabs = own
+    .filter((tab) => tab.name !== "regions" || regions.length > 0 || tab === current)
     .filter((tab) => hasResult || !tab.needsResult || tab.name === "summary")
     .filter((tab) => !isFile || tab.needsResult)
     .filter((tab) => !tab.analysis || tab.analysis === analysis);
@@ -126,7 +131,7 @@ function RunTabs(view: ViewProps): VNode {
         current.needsResult && hasResult && isActive(run) && <LiveBar {...view} />
       )}
       {current.isFiltered && hasResult && (
-        <SelectionPanel {...view} hasFixedMetric={Boolean(current.analysis)} />
+        <SelectionPanel {...view} regions={regions} hasFixedMetric={Boolean(current.analysis)} />
       )}
       {current.needsResult && !hasResult ? <NoResult {...view} /> : <current.View {...view} />}
     </>

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import type { ThreadTimeline } from "../../api/explore";
+import type { Region } from "../../api/regions";
 import { Icon } from "../../components/icon";
 import { usePreference } from "../../hooks/use_preference";
 import { useShortcut } from "../../hooks/use_shortcut";
@@ -24,8 +25,9 @@ function useWholeCost(view: ViewProps, overview: ThreadTimeline | undefined): nu
 /** Stands above each view that explores a run: the filter bar, the timeline and their keys. */
 export function SelectionPanel({
   hasFixedMetric,
+  regions,
   ...view
-}: ViewProps & { hasFixedMetric: boolean }): VNode {
+}: ViewProps & { hasFixedMetric: boolean; regions: Region[] }): VNode {
   const { route } = view;
   const [closed, setClosed] = usePreference("perfboard.timeline-closed");
   const { tracks, overview, listMoreThreads } = useTimeline(view, !closed);
@@ -37,7 +39,7 @@ export function SelectionPanel({
   const selected = parseId(route.params.function);
   return (
     <section class="card selection-panel" aria-label="Selection">
-      <FilterBar hasFixedMetric={hasFixedMetric} route={route} overview={overview} whole={whole}>
+      <FilterBar {...{ hasFixedMetric, route, overview, whole, regions }}>
         {hasTimes ? (
           <button
             type="button"

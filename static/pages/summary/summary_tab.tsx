@@ -30,6 +30,7 @@ import { QualityReport } from "./quality_report";
 import { Remarks } from "./remarks";
 import { MainCharts, MoreCharts } from "./time_charts";
 import { TopFunctions } from "./top_functions";
+import { TopRegions } from "./top_regions";
 import { TopWaits } from "./top_waits";
 import { TriagePanel } from "./triage_panel";
 
@@ -144,6 +145,7 @@ function SummaryView({ summary, view, isPartial }: Props): VNode {
       {summary.triage && <TriagePanel triage={summary.triage} view={view} isPartial={isPartial} />}
       <FindingList summary={summary} view={view} isPartial={isPartial} />
       <Remarks run={run} summary={summary} />
+      <TopRegions summary={summary} run={run.id} />
       <div class="summary-columns">
         {weighsWaits(summary.metric.name) ? (
           <TopWaits view={view} />

@@ -46,13 +46,20 @@ function barChart(
   };
 }
 
-export function TopFunctions({ summary, view }: { summary: Summary; view: ViewProps }): VNode {
+interface Props {
+  summary: Pick<Summary, "top_functions" | "metric" | "total" | "repeats">;
+  view: ViewProps;
+  title?: string;
+}
+
+export function TopFunctions({ summary, view, title: given }: Props): VNode {
+  const title = given ?? `Top functions${summary.repeats ? ", all executions together" : ""}`;
   const rows = summary.top_functions.filter((row) => row.self > 0);
   const sourceHref = (index: number): string => tabHref(view, "source", rows[index]?.function_id);
 
   if (rows.length === 0) {
     return (
-      <Panel title={summary.repeats ? "Top functions, all executions together" : "Top functions"}>
+      <Panel title={title}>
         <NoSamples {...view} />
       </Panel>
     );
@@ -70,7 +77,7 @@ export function TopFunctions({ summary, view }: { summary: Summary; view: ViewPr
   );
   return (
     <Panel
-      title={summary.repeats ? "Top functions, all executions together" : "Top functions"}
+      title={title}
       aside={aside}
     >
       <div class="top-functions">

@@ -2,7 +2,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { ThreadTimes, Waits } from "../../api/waits";
 import { Button } from "../../components/button";
-import { SourceTag } from "../../components/labels";
+import { SourceTag, Tag } from "../../components/labels";
 import { PartsBar, ReasonName } from "../../components/reasons";
 import { Empty, Loaded } from "../../components/states";
 import { useLogin } from "../../hooks/contexts";
@@ -128,6 +128,9 @@ function Threads({ view, waits, states }: Props & { states: ThreadTimes }): VNod
   const counts = { listed: waits.threads.length, count: waits.thread_count };
   const aside = (
     <>
+      {view.route.params.region && (
+        <Tag text="whole run" title="Only Waited and Most for are of the region" />
+      )}
       <StateShares states={states} />
       <RowCount view={view} by="thread" noun="thread" {...counts} />
     </>

@@ -1,0 +1,79 @@
+/* Usage: marked_phases START_MS SOLVE_MS. An unmarked start-up, and then marked work of each kind. */
+#include <pthread.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "../../include/perfboard.h"
+
+#define ODD_NAME "größe, \"a=b\" <b>&amp;</b>"
+
+static volatile long sink;
+
+static inline __attribute__((always_inline)) void spin(long length_ms)
+{
+	struct timespec start;
+	struct timespec now;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
+	do {
+		for (int i = 0; i < 50000; i++)
+			sink += i;
+		clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	} while ((now.tv_sec - start.tv_sec) * 1000000 + (now.tv_nsec - start.tv_nsec) / 1000 <
+		 length_ms * 1000);
+}
+
+__attribute__((noipa)) static void start_up(long length_ms)
+{
+	spin(length_ms);
+}
+
+__attribute__((noipa)) static void assemble(long length_ms)
+{
+	spin(length_ms);
+}
+
+__attribute__((noipa)) static void relax(long length_ms)
+{
+	PERFBOARD_SCOPE("relax");
+
+	spin(length_ms);
+}
+
+__attribute__((noipa)) static void *render(void *unused)
+{
+	PERFBOARD_SCOPE(ODD_NAME);
+
+	spin(15);
+	return unused;
+}
+
+__attribute__((noipa)) static void nap(void)
+{
+	PERFBOARD_SCOPE("nap");
+
+	nanosleep(&(struct timespec){0, 30000000}, NULL);
+}
+
+int main(int argc, char **argv)
+{
+	pthread_t threads[2];
+
+	if (argc != 3)
+		return 2;
+
+	long solve_ms = strtol(argv[2], NULL, 10);
+
+	start_up(strtol(argv[1], NULL, 10));
+	perfboard_begin("solve");
+	assemble(solve_ms / 5);
+	for (int i = 0; i < 4; i++)
+		relax(solve_ms / 5);
+	perfboard_end();
+	nap();
+	for (int i = 0; i < 2; i++)
+		pthread_create(&threads[i], NULL, render, NULL);
+	for (int i = 0; i < 2; i++)
+		pthread_join(threads[i], NULL);
+	return 0;
+}
