@@ -2,7 +2,8 @@
 function(embed_examples target)
   set(sources "")
   set(programs "")
-  foreach(name column_sum row_sum lock_wide lock_narrow sync_each sync_batch)
+  foreach(name column_sum row_sum lock_wide lock_narrow sync_each sync_batch
+      transpose_naive transpose_tiled filter_branchy filter_branchless)
     set(flags -O2 -pthread)
     if(name MATCHES "_sum$")
       set(flags "")

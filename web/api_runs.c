@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "core/findings/verdict.h"
 #include "core/profile/run_labels.h"
 #include "core/query/query.h"
 #include "web/handlers.h"
@@ -102,6 +103,16 @@ struct error *api_run_summary(struct request *request, json_t **out)
 
 	TRY(lease_profile(request, request->run, &lease));
 	return query_summary(lease.profile, &query, out);
+}
+
+struct error *api_run_hotspot_task(struct request *request, json_t **out)
+{
+	const char *event = request_parameter(request, "event");
+	AUTO(profile_lease) struct profile_lease lease = {0};
+
+	TRY(lease_profile(request, request->run, &lease));
+	*out = next_hotspot_to_json(lease.profile, event && *event ? event : NULL);
+	return NULL;
 }
 
 struct error *api_run_report(struct request *request, json_t **out)

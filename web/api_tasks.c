@@ -143,9 +143,11 @@ struct error *api_queue_examples(struct request *request, json_t **out)
 		json_array_append_new(tasks, task);
 	}
 	if (json_array_size(tasks) == 0)
-		return error_with_field(error_create(ERROR_INVALID, "Choose cache, lock or sync.",
-						     "The node has no such pair of examples"),
-					"pair");
+		return error_with_field(
+			error_create(ERROR_INVALID,
+				     "Choose cache, lock, sync, transpose or branch.",
+				     "The node has no such pair of examples"),
+			"pair");
 	*out = json_pack("{s:O}", "tasks", tasks);
 	return NULL;
 }

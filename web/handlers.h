@@ -68,7 +68,7 @@ handler api_run_series;
 handler api_run_waits;
 handler api_run_regions;
 handler api_get_run, api_run_output, api_run_summary, api_run_report, api_run_timeline,
-	api_run_source;
+	api_run_source, api_run_hotspot_task;
 
 /* api_system.c */
 handler api_run_system, api_run_processes;

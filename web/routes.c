@@ -115,6 +115,7 @@ static const struct route routes[] = {
 	{"PATCH", API "runs/{run}", ACCESS_OWNER, api_change_run, "run.change"},
 	{"GET", API "runs/{run}/output", ACCESS_OWNER, api_run_output},
 	{"GET", API "runs/{run}/summary", ACCESS_VIEWER, api_run_summary},
+	{"GET", API "runs/{run}/hotspot-task", ACCESS_VIEWER, api_run_hotspot_task},
 	{"GET", API "runs/{run}/series", ACCESS_VIEWER, api_run_series},
 	{"GET", API "runs/{run}/report", ACCESS_VIEWER, api_run_report},
 	{"GET", API "runs/{run}/tree", ACCESS_VIEWER, api_run_tree},

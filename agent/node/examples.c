@@ -26,6 +26,10 @@ static const struct {
 	{"lock", "lock_narrow", "Example: lock around an addition", "wait", "all"},
 	{"sync", "sync_each", "Example: sync each record", "wait", "all"},
 	{"sync", "sync_batch", "Example: sync in batches", "wait", "all"},
+	{"transpose", "transpose_naive", "Example: transpose by rows", "hotspot", "user"},
+	{"transpose", "transpose_tiled", "Example: transpose in tiles", "hotspot", "user"},
+	{"branch", "filter_branchy", "Example: filter with a branch", "hotspot", "user"},
+	{"branch", "filter_branchless", "Example: filter without a branch", "hotspot", "user"},
 };
 
 /* In a shared folder such as /tmp, somebody else could have made ours first. */

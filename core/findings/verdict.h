@@ -61,5 +61,9 @@ void verdict_point_onward(const struct verdict *verdict, const struct profile *p
 /* {"analysis", "label", "changes", "command"}, or null for a NULL analysis. */
 json_t *next_analysis_to_json(const struct profile *profile, const char *analysis);
 
+/* The same for a hotspot task that samples `event` on the run's target, or CPU time if it is NULL.
+ */
+json_t *next_hotspot_to_json(const struct profile *profile, const char *event);
+
 /* A report's "triage": the verdict or why there is none, and where the time went. */
 json_t *triage_to_json(const struct survey *survey);

@@ -97,10 +97,25 @@ static void change_to_system(const struct profile *profile, const json_t *task, 
 		json_set_integer(changes, "duration_s", WATCH_S);
 }
 
+/* What one analysis counts or simulates, the next would refuse or take for something to sample. */
+static void clear_events(const json_t *task, json_t *changes)
+{
+	static const char *const fields[] = {"event", "metrics", "simulate"};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(fields); i++) {
+		const json_t *value = json_object_get(task, fields[i]);
+
+		if (json_is_true(value) || json_array_size(value))
+			json_object_set_new(changes, fields[i], json_null());
+	}
+}
+
 static json_t *changes_for(const struct profile *profile, const json_t *task, const char *analysis)
 {
 	json_t *changes = json_pack("{ss}", "analysis", analysis);
 
+	if (!text_equals(analysis, json_get_text(task, "analysis")))
+		clear_events(task, changes);
 	if (text_equals(analysis, "system"))
 		change_to_system(profile, task, changes);
 	else if (!text_equals(analysis, "counters"))
@@ -117,8 +132,20 @@ static void add_word(struct buffer *line, const char *word)
 	buffer_format(line, " %s", quoted);
 }
 
+static void add_names(struct buffer *line, const struct task_option *option, const json_t *names)
+{
+	for (size_t i = 0; i < json_array_size(names); i++) {
+		buffer_format(line, " --%s", option->flag);
+		add_word(line, json_string_value(json_array_get(names, i)));
+	}
+}
+
 static void add_flag(struct buffer *line, const struct task_option *option, const json_t *value)
 {
+	if (option->kind == OPTION_NAMES) {
+		add_names(line, option, value);
+		return;
+	}
 	buffer_format(line, " --%s", option->flag);
 	if (json_is_string(value))
 		add_word(line, json_string_value(value));
@@ -206,16 +233,34 @@ static const char *label_for(const struct profile *profile, const char *analysis
 						  : "Profile the CPU time";
 }
 
+static json_t *describe_next(const json_t *task, const char *analysis, const char *label,
+			     json_t *changes)
+{
+	AUTO_FREE char *command = command_for(task, changes, analysis);
+
+	return json_pack("{ss so sO so}", "analysis", analysis, "label", json_text(label),
+			 "changes", changes, "command", json_text(command));
+}
+
 json_t *next_analysis_to_json(const struct profile *profile, const char *analysis)
 {
 	if (!analysis)
 		return json_null();
 
 	const json_t *task = json_object_get(profile->facts, "task");
-	json_t *changes = changes_for(profile, task, analysis);
-	AUTO_FREE char *command = command_for(task, changes, analysis);
+	AUTO_JSON json_t *changes = changes_for(profile, task, analysis);
 
-	return json_pack("{ss ss so so}", "analysis", analysis, "label",
-			 label_for(profile, analysis), "changes", changes, "command",
-			 json_text(command));
+	return describe_next(task, analysis, label_for(profile, analysis), changes);
+}
+
+json_t *next_hotspot_to_json(const struct profile *profile, const char *event)
+{
+	const json_t *task = json_object_get(profile->facts, "task");
+	AUTO_JSON json_t *changes = json_pack("{ss}", "analysis", "hotspot");
+	AUTO_FREE char *label = text_format("Sample %s", event ? event : "the CPU time");
+
+	clear_events(task, changes);
+	if (event)
+		json_set_text(changes, "event", event);
+	return describe_next(task, "hotspot", label, changes);
 }

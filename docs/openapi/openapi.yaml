@@ -107,6 +107,7 @@ paths:
   /api/v1/runs/{run}/output: {$ref: "runs.yaml#/pathItems/runs-run-output"}
   /api/v1/runs/{run}/file: {$ref: "runs.yaml#/pathItems/runs-run-file"}
   /api/v1/runs/{run}/summary: {$ref: "results.yaml#/pathItems/runs-run-summary"}
+  /api/v1/runs/{run}/hotspot-task: {$ref: "triage.yaml#/pathItems/runs-run-hotspot-task"}
   /api/v1/runs/{run}/series: {$ref: "triage.yaml#/pathItems/runs-run-series"}
   /api/v1/runs/{run}/report: {$ref: "results.yaml#/pathItems/runs-run-report"}
   /api/v1/runs/{run}/tree: {$ref: "results.yaml#/pathItems/runs-run-tree"}

@@ -213,7 +213,7 @@ pathItems:
       summary: Queue a pair of example programs
       x-role: member
       parameters:
-        - {name: pair, in: query, schema: {type: string, enum: [cache, lock, sync], default: cache}}
+        - {name: pair, in: query, schema: {type: string, enum: [cache, lock, sync, transpose, branch], default: cache}}
         - {$ref: "common.yaml#/parameters/node"}
       responses:
         "200":

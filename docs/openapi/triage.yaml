@@ -1,5 +1,26 @@
 # Quantities over time, and where a run's time went.
 pathItems:
+  runs-run-hotspot-task:
+    parameters:
+      - {$ref: "common.yaml#/parameters/run_in_path"}
+    get:
+      operationId: getHotspotTask
+      tags: [results]
+      summary: The task that samples an event on the run's target
+      x-role: viewer
+      parameters:
+        - name: event
+          in: query
+          schema: {type: string}
+          description: Without it, the task samples CPU time. A node checks the name when it is started.
+      responses:
+        "200":
+          description: Nothing is started.
+          content: {application/json: {schema: {$ref: "#/schemas/NextAnalysis"}}}
+        "401": {$ref: "common.yaml#/responses/Unauthenticated"}
+        "404": {$ref: "common.yaml#/responses/NotFound"}
+        "409": {$ref: "common.yaml#/responses/Conflict"}
+
   runs-run-series:
     parameters:
       - {$ref: "common.yaml#/parameters/run_in_path"}
@@ -92,5 +113,5 @@ schemas:
     properties:
       analysis: {type: string}
       label: {type: string}
-      changes: {type: object, description: The task's fields that differ.}
+      changes: {type: object, description: The task's fields that differ. Null clears one.}
       command: {type: [string, "null"], description: The same for a shell.}

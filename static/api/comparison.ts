@@ -1,5 +1,6 @@
 // The JSON of `compare`, as docs/comparing.md describes it.
 import type { ComparedRegion } from "./regions";
+import type { ComparedMetric } from "./counters";
 import type { ComparedSystems } from "./system";
 import type { Metric, Summary, ValueSource } from "./types";
 
@@ -82,6 +83,7 @@ export interface Comparison {
   work: Record<Side, number | null> & { unit: string | null };
   differences: Difference[];
   counters: ComparedCounter[];
+  counter_metrics: ComparedMetric[];
   counter_scale: Scale;
   metric: Metric;
   scale: Scale;

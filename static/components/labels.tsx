@@ -19,6 +19,20 @@ export function SourceTag({ metric }: { metric: Metric }): VNode | null {
   return metric.source === "measured" ? null : <Tag text={metric.source} />;
 }
 
+/** The same for several figures that are shown together. */
+export function SourceTags({ of }: { of: { source: string }[] }): VNode {
+  const caveats = ["simulated", "estimated"].filter((kind) =>
+    of.some(({ source }) => source === kind),
+  );
+  return (
+    <>
+      {caveats.map((text) => (
+        <Tag key={text} text={text} />
+      ))}
+    </>
+  );
+}
+
 export function Badge({ label, tone }: Status): VNode {
   return <span class={`badge tone-${tone}`}>{label}</span>;
 }

@@ -8,6 +8,8 @@ export const EXAMPLE_PAIRS = [
   { pair: "cache", label: "Columns against rows" },
   { pair: "lock", label: "A contended lock" },
   { pair: "sync", label: "Small synchronous writes" },
+  { pair: "transpose", label: "Cache misses in a transpose" },
+  { pair: "branch", label: "An unpredictable branch" },
 ];
 
 /** Without a node, they run on the default one. The comparison follows both until they end. */

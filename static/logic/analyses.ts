@@ -12,6 +12,19 @@ export function watchesMachine(analysis: string): boolean {
   return analysis === "system";
 }
 
+export function isSimulated(spec: Spec): boolean {
+  return spec.simulate === true;
+}
+
+/** Whether its runs have counts and no samples. */
+export function onlyCounts(spec: Spec): boolean {
+  return analysisOf(spec) === "counters" && !isSimulated(spec);
+}
+
+export function hasCounters(spec: Spec): boolean {
+  return analysisOf(spec) === "counters" || isSimulated(spec);
+}
+
 export function analysisChoices(options: TaskOption[]): NonNullable<TaskOption["choices"]> {
   return options.find(({ field }) => field === "analysis")?.choices ?? [];
 }
@@ -26,8 +39,26 @@ const MACHINE_HELP: Record<string, string> = {
   delay_s: "How long to wait before the first reading.",
 };
 
+const SIMULATE_HELP =
+  "Run the program under Valgrind's model of the caches and the branch predictor. It is then " +
+  "about 10 to 50 times slower, and its threads take turns.";
+
+const HELP: Record<string, Record<string, string>> = {
+  system: MACHINE_HELP,
+  counters: {
+    simulate: SIMULATE_HELP,
+    metrics: "What is ticked above, and any from a metric file. Without any, all categories.",
+    event: "More events to count, by perf's names, such as page-faults or cpu/event=0xc0/.",
+    range: "Count in the program's own code, in the kernel's work for it, or in both.",
+  },
+  hotspot: {
+    simulate: SIMULATE_HELP,
+    metrics: "Their events are sampled, and each ratio gets a column by function and by line.",
+  },
+};
+
 /** The option as the form shows it for that analysis. */
 export function optionUnder(option: TaskOption, analysis: string): TaskOption {
-  const help = watchesMachine(analysis) ? MACHINE_HELP[option.field] : undefined;
+  const help = HELP[analysis]?.[option.field];
   return help ? { ...option, help } : option;
 }

@@ -123,9 +123,9 @@ export function capitalize(text: string): string {
 }
 
 export function metricLabel(name: string): string {
-  return name === "cpu-time"
-    ? "CPU time"
-    : capitalize(name.replace(/^(wait|wall|idle)-time$/, "$1 time"));
+  if (name === "cpu-time") return "CPU time";
+  // Case is part of a name such as dTLB-loads.
+  return /[A-Z]/.test(name) ? name : capitalize(name.replace(/^(wait|wall|idle)-time$/, "$1 time"));
 }
 
 /** Joins the parts that are known. */

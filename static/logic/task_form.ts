@@ -55,6 +55,7 @@ export function withLinked(options: TaskOption[], spec: Spec, params: Params): S
   for (const { field, kind, choices } of options) {
     const text = params[field];
     if (kind === "switch" && field === params.enable) linked[field] = true;
+    if (params.clear?.split(",").includes(field)) linked[field] = null;
     if (text === undefined || (choices && !choices.some(({ value }) => value === text))) continue;
     if (kind === "switch") linked[field] = text === "true";
     else linked[field] = kind === "command" ? [text] : text;

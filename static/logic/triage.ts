@@ -10,7 +10,7 @@ import { weighsWaits } from "./metrics";
 import { byStackingOrder, IDLE, RUNNING, reasonOf } from "./reasons";
 import { href } from "./route";
 import { type ChartUnit, findSeries, type Line, plainValues } from "./series";
-import { launchObstacle } from "./task_form";
+import { fieldText, launchObstacle } from "./task_form";
 
 export const TRIAGE_SERIES = "target.,machine.";
 
@@ -248,7 +248,7 @@ export function moreCharts(set: SeriesSet): TriageChart[] {
  * may lack its environment, so it goes through the form.
  */
 export function nextStep(
-  next: NextAnalysis,
+  next: Pick<NextAnalysis, "analysis" | "command">,
   { run, task }: { run: Run; task: Task },
   { user, viewedRuns }: { user: User; viewedRuns: number },
 ): "command" | "start" | "form" | "ask-admin" | "none" {
@@ -259,6 +259,7 @@ export function nextStep(
 }
 
 export function nextFormHref({ changes }: NextAnalysis, { task, node }: Run): string {
-  const asked = Object.entries(changes).map(([field, value]) => [field, String(value)]);
-  return href("tasks/new", { from: task, node: node?.id, ...Object.fromEntries(asked) });
+  const asked = Object.entries(changes).map(([field, value]) => [field, fieldText(value)]);
+  const clear = Object.keys(changes).filter((field) => changes[field] === null).join();
+  return href("tasks/new", { from: task, node: node?.id, ...Object.fromEntries(asked), clear });
 }

@@ -145,6 +145,7 @@ const expectations = {
   "GET runs/{run}/output": [OWNER, ofRun],
   "GET runs/{run}/file": [USERS, ofRun],
   "GET runs/{run}/summary": [USERS, ofRun],
+  "GET runs/{run}/hotspot-task": [USERS, ofRun],
   "GET runs/{run}/series": [USERS, ofRun],
   "GET runs/{run}/report": [USERS, ofRun],
   "GET runs/{run}/tree": [USERS, ofRun],

@@ -46,7 +46,7 @@ function CounterRow({ counter, scale }: { counter: ComparedCounter; scale: Scale
   );
 }
 
-function Counters({ comparison }: { comparison: Comparison }): VNode {
+export function Counters({ comparison }: { comparison: Comparison }): VNode {
   const { counters, counter_scale, executions, work } = comparison;
   const known = counters.filter(({ baseline, candidate }) => (baseline ?? candidate) !== null);
   const unknown = counters.filter((counter) => !known.includes(counter));

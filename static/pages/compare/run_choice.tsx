@@ -13,7 +13,6 @@ import { NodeTag } from "../../components/node_runs";
 import { Loaded } from "../../components/states";
 import { useLogin } from "../../hooks/contexts";
 import { useResource } from "../../hooks/use_resource";
-import { analysisOf } from "../../logic/analyses";
 import { replaceRunHref, SIDES } from "../../logic/differences";
 import { formatCount, formatDate, plural } from "../../logic/format";
 import { shortValue } from "../../logic/labels";
@@ -39,7 +38,7 @@ function RunLink({ run, task, side, pair, onClose }: ListProps & { run: Run; tas
   return (
     <a href={link} onClick={link ? onClose : undefined}>
       <span title={run.name}>{runTitle(run)}</span>
-      <AnalysisTag analysis={analysisOf(task.spec)} />
+      <AnalysisTag spec={task.spec} />
       <NodeTag run={run} />
       {[...labels, ...run.tags].slice(0, TAGS_LISTED).map((tag) => (
         <Tag key={tag} text={tag} />

@@ -119,7 +119,7 @@ function SummarySide({ side, run, comparison }: SideProps & { comparison: Compar
           <>
             {" · "}
             <a
-              href={runHref(run.id)}
+              href={runHref(run.id, "summary")}
               title={quality.problems.map(({ message }) => message).join("\n")}
             >
               {plural(quality.problems.length, "warning")}

@@ -1,12 +1,14 @@
 import type { FunctionComponent, VNode } from "preact";
+import type { Comparison } from "../../api/comparison";
 import { NotFound } from "../../components/states";
-import { analysisOf, watchesMachine } from "../../logic/analyses";
+import { analysisOf, hasCounters, onlyCounts, watchesMachine } from "../../logic/analyses";
 import { SIDES } from "../../logic/differences";
 import { hasWaits } from "../../logic/metrics";
 import { SystemComparison } from "../system/system_comparison";
 import { CompareFlames } from "./compare_flames";
 import { CompareSource } from "./compare_source";
 import { CompareTree } from "./compare_tree";
+import { CompareCounters } from "./counters_tab";
 import { DetailsTab } from "./details_tab";
 import { FunctionsTab } from "./functions_tab";
 import { CompareRegions } from "./regions_tab";
@@ -33,15 +35,33 @@ const TABS: Tab[] = [
 const WAITS_TAB: Tab = { name: "waits", label: "Waits", View: CompareWaits };
 const REGIONS_TAB: Tab = { name: "regions", label: "Regions", View: CompareRegions };
 
+const COUNTERS_TAB: Tab = { name: "counters", label: "Metrics", View: CompareCounters };
+
+function tabsFor({ baseline, candidate, regions }: Comparison): Tab[] {
+  const specs = [baseline.task ?? {}, candidate.task ?? {}];
+  return [
+    ...(hasWaits(baseline.metrics) && hasWaits(candidate.metrics) ? [WAITS_TAB] : []),
+    ...(specs.every(hasCounters) ? [COUNTERS_TAB] : []),
+    ...(regions.length > 0 ? [REGIONS_TAB] : []),
+    ...(specs.some(onlyCounts) ? TABS.filter(({ name }) => name === "details") : TABS),
+  ];
+}
+
+function firstTab(comparison: Comparison, tabs: Tab[]): string | undefined {
+  if (comparison.wait_reasons) return "waits";
+  const isOfCounters = SIDES.every((side) => analysisOf(comparison[side].task ?? {}) === "counters");
+  return (isOfCounters ? tabs[0] : tabs.find((tab) => TABS.includes(tab)))?.name;
+}
+
 export function CompareTabs(props: Omit<TabProps, "route" | "query">): VNode {
   const { pair, comparison } = props;
   const { route } = pair;
-  const isOfWaits = hasWaits(comparison.baseline.metrics) && hasWaits(comparison.candidate.metrics);
-  const tabs = [...(isOfWaits ? [WAITS_TAB] : []), ...(comparison.regions.length > 0 ? [REGIONS_TAB] : []), ...TABS];
-  const first = comparison.wait_reasons ? "waits" : "functions";
-  // Another run may have taken the place of one with waits or regions.
-  const isLost = [WAITS_TAB, REGIONS_TAB].some((tab) => tab.name === route.path[1] && !tabs.includes(tab));
-  const name = isLost ? first : (route.path[1] ?? first);
+  const tabs = tabsFor(comparison);
+  // Another run may have taken the place of one that had the view.
+  const isLost = [WAITS_TAB, COUNTERS_TAB, REGIONS_TAB, ...TABS].some(
+    (tab) => tab.name === route.path[1] && !tabs.includes(tab),
+  );
+  const name = (isLost ? undefined : route.path[1]) ?? firstTab(comparison, tabs);
   const current = tabs.find((tab) => tab.name === name);
   const differences = comparison.differences.length;
   if (SIDES.some((side) => watchesMachine(analysisOf(comparison[side].task ?? {}))))

@@ -38,6 +38,7 @@ import {
 } from "../../logic/targets";
 import { type FormValues, hasAdvancedValues } from "../../logic/task_form";
 import { AnalysisChoice } from "./analysis_choice";
+import { CountingFields, countingOptions } from "./counting_fields";
 import { NodeField } from "./node_field";
 import { OnNodes } from "./on_nodes";
 import { OptionField } from "./option_field";
@@ -112,6 +113,8 @@ function Form({ choice, ...props }: Props & { choice: NodeChoice }): VNode {
   const analysis = analysisOf(values);
   const target = targetUnder(targetOn(wanted, chosen.length), analysis);
   const options = optionsFor(known, target, values).filter(({ field }) => field !== "analysis");
+  const counting = countingOptions(options);
+  const advanced = options.filter((option) => option.advanced && !counting.includes(option));
   const list = useResource<ProcessList>(
     target.kind === "launch" || watchesMachine(analysis) || !shown
       ? null
@@ -128,7 +131,7 @@ function Form({ choice, ...props }: Props & { choice: NodeChoice }): VNode {
 
   // Neither an error nor a copied setting may hide in the fold.
   useLayoutEffect(() => {
-    const mustShow = faulty?.advanced || hasAdvancedValues(options, initial);
+    const mustShow = (faulty && advanced.includes(faulty)) || hasAdvancedValues(advanced, initial);
     if (more.current && mustShow) more.current.open = true;
   }, [problem, target.kind, analysis]);
 
@@ -188,9 +191,10 @@ function Form({ choice, ...props }: Props & { choice: NodeChoice }): VNode {
     />
   );
 
-  const advanced = options.filter((option) => option.advanced);
   const attachBy = options.find(({ field }) => field === target.by);
-  const basic = options.filter((option) => !option.advanced && option !== attachBy);
+  const basic = options.filter((option) => !option.advanced && option !== attachBy && !counting.includes(option));
+  const countingFields = counting.length > 0 && (
+<CountingFields options={counting} values={values} choice={choice} problem={problem} onChange={change} />);
   const unable = chosen.filter((node) =>
     node === shown && list.data
       ? !list.data.can_sample_system
@@ -230,6 +234,7 @@ function Form({ choice, ...props }: Props & { choice: NodeChoice }): VNode {
           </>
         )}
         {basic.filter(isOfTarget).map(renderField)}
+        {analysis === "counters" && countingFields}
         <div class="form-part">
           {basic.filter(({ field }) => field === "name").map(renderField)}
           <ProjectField value={project} problem={problem} onChange={setProject} />
@@ -242,6 +247,7 @@ function Form({ choice, ...props }: Props & { choice: NodeChoice }): VNode {
             .filter((option) => !isOfTarget(option) && option.field !== "name")
             .map(renderField)}
         </div>
+        {analysis !== "counters" && countingFields}
         <details ref={more}>
           <summary>
             More options

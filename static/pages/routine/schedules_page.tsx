@@ -34,7 +34,7 @@ function ScheduleRow(props: { schedule: Schedule; onChanged: () => void }): VNod
           <a href={href(`tasks/${schedule.task}`)} title={name}>
             {name}
           </a>
-          <AnalysisTag analysis={schedule.analysis} />
+          <AnalysisTag spec={{ analysis: schedule.analysis }} />
           <ProjectTag project={schedule.project} />
         </div>
         <div class="muted">{timingText(schedule)}</div>

@@ -12,7 +12,6 @@ import { Empty, Loaded } from "../../components/states";
 import { useLogin } from "../../hooks/contexts";
 import { useResource } from "../../hooks/use_resource";
 import { useTitle } from "../../hooks/use_route";
-import { analysisOf } from "../../logic/analyses";
 import { formatDate } from "../../logic/format";
 import { href, type Route } from "../../logic/route";
 
@@ -69,7 +68,7 @@ function TemplateRow({ template, onChanged }: RowProps): VNode {
       <td>
         <div class="task-name">
           <span title={name}>{name}</span>
-          <AnalysisTag analysis={analysisOf(template.spec)} />
+          <AnalysisTag spec={template.spec} />
           <ProjectTag project={template.project} />
         </div>
         <div class="muted">

@@ -17,7 +17,7 @@ import { formatDate, joinFacts } from "../../logic/format";
 import { leadingRun } from "../../logic/rounds";
 import { href, nodeHref, runHref } from "../../logic/route";
 import { executionsText, isActive } from "../../logic/run_status";
-import { useAnalysis } from "./use_analysis";
+import { useSpec } from "./use_analysis";
 
 interface Props {
   run: Run;
@@ -63,7 +63,7 @@ function RunFacts({ run, task }: { run: Run; task: Task }): VNode {
 
 export function RunHeader({ run, task, onChanged }: Props): VNode {
   const { viewedRuns } = useLogin();
-  const analysis = useAnalysis({ run, task });
+  const spec = useSpec({ run, task });
   // The settings of a series of uploads are those of its latest run.
   const isDescribed = !run.upload || run.id === task.latest_run.id;
   return (
@@ -71,7 +71,7 @@ export function RunHeader({ run, task, onChanged }: Props): VNode {
       <div class="run-identity">
         <h1 title={run.name}>{run.name}</h1>
         <RunBadge run={run} />
-        {analysis && <AnalysisTag analysis={analysis} />}
+        {spec && <AnalysisTag spec={spec} />}
         <PinnedTag run={run} />
         {viewedRuns > 0 && <span class="muted">{joinFacts(executionsOf(run), dateOf(run))}</span>}
         {task.target !== run.name && isDescribed && <LongName name={task.target} />}

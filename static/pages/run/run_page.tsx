@@ -1,15 +1,17 @@
 import type { FunctionComponent, VNode } from "preact";
-import type { Run, Task } from "../../api/types";
+import type { Run, Spec, Task } from "../../api/types";
 import { Button } from "../../components/button";
 import { ScheduleBar } from "../../components/schedule_facts";
 import { Empty, Loaded, Loading, NotFound } from "../../components/states";
 import { useLogin } from "../../hooks/contexts";
 import { pollDelay, useResource, useRun } from "../../hooks/use_resource";
 import { useTitle } from "../../hooks/use_route";
-import { watchesMachine } from "../../logic/analyses";
+import { analysisOf, hasCounters, onlyCounts, watchesMachine } from "../../logic/analyses";
 import type { Route } from "../../logic/route";
 import { isActive, isUnreachable, runTitle } from "../../logic/run_status";
 import { turnDelay } from "../../logic/schedules";
+import { CountersTab } from "../counters/counters_tab";
+import { OnlyCounts } from "../counters/only_counts";
 import { FunctionsTab } from "../functions/functions_tab";
 import { RegionsTab } from "../regions/regions_tab";
 import { useRegions } from "../regions/use_regions";
@@ -27,7 +29,7 @@ import { RoundBar } from "./round_bar";
 import { RunHeader } from "./run_header";
 import { SelectionPanel } from "./selection_panel";
 import { UnreachableNotice } from "./unreachable_notice";
-import { useAnalysis } from "./use_analysis";
+import { useSpec } from "./use_analysis";
 import { tabHref, type ViewProps } from "./view";
 
 interface Tab {
@@ -68,6 +70,8 @@ const TABS: Tab[] = [
   HISTORY_TAB,
 ];
 
+const COUNTERS_TAB: Tab = { name: "counters", label: "Counters", View: CountersTab, needsResult: true };
+
 const SYSTEM_TABS: Tab[] = [
   { name: "summary", label: "Overview", View: OverviewTab, needsResult: true },
   { name: "processes", label: "Processes", View: ProcessesTab, needsResult: true },
@@ -77,32 +81,51 @@ const SYSTEM_TABS: Tab[] = [
 
 const SCHEDULE_POLL_MS = 30_000;
 
+/** The views that such a run answers to. It opens on the first. */
+function tabsFor(spec: Spec): Tab[] {
+  const analysis = analysisOf(spec);
+  if (watchesMachine(analysis)) return SYSTEM_TABS;
+  if (!hasCounters(spec)) return TABS;
+  const others = TABS.map((tab) =>
+    tab.isFiltered && onlyCounts(spec) ? { ...tab, View: OnlyCounts, isFiltered: false } : tab,
+  );
+  others.splice(analysis === "counters" ? 0 : 1, 0, COUNTERS_TAB);
+  return others;
+}
+
+function absenceOf(tab: Tab): string {
+  if (tab === COUNTERS_TAB) return "Only a counters run or a simulated run has one.";
+  return TABS.includes(tab)
+    ? "It is a system run, with figures of a machine and no functions."
+    : "Only a system run has one.";
+}
+
 /** A link may name a view that only runs of another analysis have. */
 function MissingTab({ name, view }: { name: string; view: ViewProps }): VNode {
-  const tab = [...TABS, ...SYSTEM_TABS].find((each) => each.name === name);
+  const tab = [...TABS, COUNTERS_TAB, ...SYSTEM_TABS].find((each) => each.name === name);
   if (!tab) return <NotFound />;
   const back = <Button label="See this run" href={tabHref(view, "summary")} />;
   return (
     <Empty title={`This run has no ${tab.label} view`} actions={back}>
-      {TABS.includes(tab)
-        ? "It is a system run, with figures of a machine and no functions."
-        : "Only a system run has one."}
+      {absenceOf(tab)}
     </Empty>
   );
 }
 
 function RunTabs(view: ViewProps): VNode {
   const { run, task, route } = view;
-  const name = route.path[2] ?? "summary";
   const isFile = useLogin().viewedRuns > 0;
-  const analysis = useAnalysis(view);
-  const own = watchesMachine(analysis ?? "") ? SYSTEM_TABS : TABS;
+  const spec = useSpec(view);
+  const analysis = spec && analysisOf(spec);
+  const own = tabsFor(spec ?? {});
+  const first = own[0]?.name ?? "summary";
+  const name = route.path[2] ?? first;
   const current = own.find((tab) => tab.name === name);
   const hasResult = run.has_data;
   const regions = useRegions(view, !hasResult || own === SYSTEM_TABS).data?.regions ?? [];
   const tabs = own
     .filter((tab) => tab.name !== "regions" || regions.length > 0 || tab === current)
-    .filter((tab) => hasResult || !tab.needsResult || tab.name === "summary")
+    .filter((tab) => hasResult || !tab.needsResult || tab.name === first)
     .filter((tab) => !isFile || tab.needsResult)
     .filter((tab) => !tab.analysis || tab.analysis === analysis);
 
@@ -122,7 +145,7 @@ function RunTabs(view: ViewProps): VNode {
           </a>
         ))}
       </nav>
-      {task.schedule && ["summary", "history"].includes(name) && (
+      {task.schedule && [first, "summary", "history"].includes(name) && (
         <ScheduleBar schedule={task.schedule} onChanged={view.onChanged} />
       )}
       {isUnreachable(run) ? (

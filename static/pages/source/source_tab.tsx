@@ -160,12 +160,26 @@ function HottestSource(view: ViewProps): VNode {
   return <Loaded resource={report}>{() => <NoSamples {...view} />}</Loaded>;
 }
 
+/** Follows the hottest line while the run goes on, until the user chooses a place. */
+function HottestLine(view: ViewProps): VNode {
+  const query = { by: "line", brief: "true", limit: 1 };
+  const report = useResult<Pick<Report, "rows">>(view, "report", query);
+  const top = report.data?.rows[0];
+  const route = useMemo(() => {
+    const place = { file: top?.file ?? undefined, line: top?.line ? String(top.line) : undefined };
+    return { ...view.route, params: { ...view.route.params, ...place, hottest: undefined } };
+  }, [view.route, top?.file, top?.line]);
+  if (!top) return <Loaded resource={report}>{() => <NoSamples {...view} />}</Loaded>;
+  return <FunctionSource id={top.function_id} view={{ ...view, route }} />;
+}
+
 /** The source of the function that the URL names, or else of the hottest. */
 export function SourceTab(view: ViewProps): VNode {
   const id = parseId(view.route.params.function);
+  const Hottest = view.route.params.hottest === "line" ? HottestLine : HottestSource;
   return (
     <WithFindings view={view}>
-      {id === null ? <HottestSource {...view} /> : <FunctionSource id={id} view={view} />}
+      {id === null ? <Hottest {...view} /> : <FunctionSource id={id} view={view} />}
     </WithFindings>
   );
 }

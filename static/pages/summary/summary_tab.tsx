@@ -35,7 +35,7 @@ import { TopWaits } from "./top_waits";
 import { TriagePanel } from "./triage_panel";
 
 // How the program ended colours everything else, so these problems come first on the page.
-const ENDING_TONES: Record<string, NoticeTone> = {
+export const ENDING_TONES: Record<string, NoticeTone> = {
   crashed: "danger",
   "while-failed": "warning",
   "exit-status": "warning",

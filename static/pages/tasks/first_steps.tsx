@@ -49,7 +49,7 @@ function Starts({ nodes }: { nodes: Node[] }): VNode {
         </section>
       </div>
       <div class="actions">
-        <span class="muted">Programs that wait, before and after their cure:</span>
+        <span class="muted">More slow programs, before and after their cure:</span>
         {EXAMPLE_PAIRS.slice(1).map(({ pair, label }) => (
           <Button
             key={pair}

@@ -11,7 +11,6 @@ import { RemarksLine } from "../../components/run_remarks";
 import { ScheduleTag } from "../../components/schedule_facts";
 import { TaskActions } from "../../components/task_actions";
 import { TaskMenu } from "../../components/task_menu";
-import { analysisOf } from "../../logic/analyses";
 import { formatDate, plural, UNKNOWN } from "../../logic/format";
 import { leadingRun, roundStatus, roundText } from "../../logic/rounds";
 import { runHref } from "../../logic/route";
@@ -50,7 +49,7 @@ function TaskRow({ task, ...props }: Handlers & { task: Task }): VNode {
           <a href={runHref(run.id)} title={task.name}>
             {task.name}
           </a>
-          <AnalysisTag analysis={analysisOf(task.spec)} />
+          <AnalysisTag spec={task.spec} />
           {!props.hasNodeColumn && <UploadTag run={latest} />}
           {task.run_count > 1 && (
             <a href={runHref(run.id, "history")}>
