@@ -106,9 +106,11 @@ static json_t *short_list(const json_t *value)
 static json_t *machine(const json_t *value)
 {
 	static const struct member members[] = {
-		{"hostname", short_text}, {"os", short_text},	     {"kernel", short_text},
-		{"arch", short_text},	  {"cpu_model", short_text}, {"cpus", count},
-		{"memory_bytes", count},  {"virtual", flag},	     {0},
+		{"hostname", short_text},  {"os", short_text},
+		{"kernel", short_text},	   {"arch", short_text},
+		{"cpu_model", short_text}, {"cpus", count},
+		{"memory_bytes", count},   {"page_bytes", count},
+		{"virtual", flag},	   {0},
 	};
 
 	return read_members(value, members);

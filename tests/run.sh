@@ -35,7 +35,7 @@ lint_tidy() {
 
 lint_shell() {
   shellcheck --external-sources .ci/run deploy/{*.sh,perfboard-setup,rpm/*,debian/p*} tests/*.sh \
-    tests/bench/*.sh
+    tests/bench/*.sh tests/aarch64/{*.sh,init}
 }
 
 lint_web() {

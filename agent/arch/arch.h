@@ -1,47 +1,77 @@
-/* What the recorder needs to know about the CPU that it runs on. */
+/*
+ * What the recorder needs to know about a CPU and its ABI. Every build knows each of them: a binary
+ * or a sample says which one applies, whatever this machine is.
+ */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "agent/arch/calling.h"
 #include "core/base/cursor.h"
 #include "core/disasm/architecture.h"
 
-#if defined(__x86_64__)
-/* Registers go by their DWARF numbers. */
 enum {
-	ARCH_FRAME_POINTER = 6,
-	ARCH_STACK_POINTER = 7,
-	ARCH_RETURN_ADDRESS = 16,
-	ARCH_REGISTER_COUNT = 17
+	/* The most that any of them has. */
+	ARCH_REGISTER_LIMIT = 33,
+	/* For a value that was not sampled. It is no address, nor does it end a stack as 0 does. */
+	UNKNOWN_REGISTER = 1,
 };
-#else
-#error "Perfboard records on x86-64 only."
-#endif
 
+/* All general registers, by their DWARF numbers. */
 struct registers {
 	uint64_t pc;
-	uint64_t values[ARCH_REGISTER_COUNT];
+	uint64_t values[ARCH_REGISTER_LIMIT];
 };
 
-/* The e_machine of programs whose stacks can be unwound and whose code can be decoded. */
-extern const unsigned arch_elf_machine;
-extern const struct architecture *const arch_instruction_set;
+struct arch {
+	const struct architecture *instructions;
+	uint16_t elf_machine;
 
-/* For perf_event_attr.sample_regs_user. */
-uint64_t arch_sampled_register_mask(void);
+	/* Registers go by their DWARF numbers. */
+	uint8_t register_count;
+	uint8_t frame_pointer;
+	uint8_t stack_pointer;
+	uint8_t return_address;
+	uint8_t call_arguments[SYSCALL_ARGUMENT_COUNT]; /* of a system call */
+	uint64_t preserved_registers; /* a bit for each that a function must restore */
 
-/* Reads the registers of a sample that was taken with that mask. */
-void arch_read_registers(struct cursor sampled, struct registers *out);
+	/*
+	 * A call leaves its return address in that register, not on the stack. A function that
+	 * saves it may sign it first, and may put it anywhere in its frame.
+	 */
+	bool has_link_register;
 
-/* Whether a relocation of this type sets a slot that a PLT stub jumps through. */
-bool arch_relocation_fills_call_slot(uint32_t type);
+	uint64_t sampled_register_mask;	   /* for perf_event_attr.sample_regs_user */
+	uint32_t call_slot_relocations[3]; /* the types that set a slot which a PLT stub reads */
 
-/* Whether a function must leave this register as it found it. */
-bool arch_register_is_preserved(int number);
+	/* Reads the registers of a sample that was taken with that mask. */
+	void (*read_registers)(struct cursor sampled, struct registers *out);
 
-/* The name that a hypervisor gives itself, such as "KVM"; or NULL. The caller frees it. */
-char *arch_hypervisor_name(void);
+	/* The fixed address that the instruction at `address` puts into a register, or 0. */
+	uint64_t (*computed_address)(const struct code_view *code, uint64_t address);
 
-/* The fixed address that the instruction at `address` puts into a register, or 0. */
-uint64_t arch_computed_address(const struct code_view *code, uint64_t address);
+	/* For the address that a system call may return to. `code` may have no bytes. */
+	struct call_site (*call_site)(const struct code_view *code, uint64_t return_address);
+
+	/* Whether the user registers of a sample in the kernel are those of a call in progress. */
+	bool (*is_in_system_call)(const struct registers *registers, struct call_site site);
+};
+
+extern const struct arch arch_x86_64;
+extern const struct arch arch_aarch64;
+
+/* That of this machine. */
+const struct arch *arch_native(void);
+
+/* By an ELF header's e_machine. NULL if its stacks cannot be unwound, nor its code decoded. */
+const struct arch *arch_find(unsigned elf_machine);
+
+bool arch_relocation_fills_call_slot(const struct arch *arch, uint32_t type);
+
+struct system_call arch_read_system_call(const struct arch *arch, const struct registers *registers,
+					 struct call_site site);
+
+/* The other way: sets the registers that hold its arguments. */
+void arch_write_system_call(const struct arch *arch, const struct system_call *call,
+			    struct registers *registers);

@@ -1,17 +1,13 @@
 #include <Zydis/Zydis.h>
-#include <errno.h>
 
 #include "agent/arch/calling.h"
-#include "core/base/scope.h"
+#include "core/disasm/architecture.h"
 
 enum {
 	RAX = 0,
 	SYSCALL_BYTES = 2,
 	LOOK_BACK_BYTES = 64,
 };
-
-/* rdi, rsi, rdx, r10, r8 and r9: the psABI, A.2.1. */
-static const uint8_t argument_registers[SYSCALL_ARGUMENT_COUNT] = {5, 4, 1, 10, 8, 9};
 
 static const struct call_site unknown_site = {SYSCALL_UNKNOWN, -1};
 
@@ -86,13 +82,13 @@ static bool follow_up_to(const struct code_view *code, size_t at, size_t end, st
 }
 
 /* Decoding that starts in the middle of an instruction falls into step within a few. */
-struct call_site arch_call_site(const struct code_view *code, uint64_t return_address)
+struct call_site call_site_x86_64(const struct code_view *code, uint64_t return_address)
 {
 	uint64_t end = return_address - SYSCALL_BYTES - code->address;
 	struct instruction last;
 	struct call_site site;
 
-	if (!instruction_decode(code, return_address - SYSCALL_BYTES, &last) ||
+	if (!architecture_x86_64.decode(code, return_address - SYSCALL_BYTES, &last) ||
 	    !last.is_system_call)
 		return unknown_site;
 	for (size_t at = end > LOOK_BACK_BYTES ? end - LOOK_BACK_BYTES : 0; at < end; at++) {
@@ -100,27 +96,4 @@ struct call_site arch_call_site(const struct code_view *code, uint64_t return_ad
 			return site;
 	}
 	return unknown_site;
-}
-
-/* The kernel's entry code puts this where the result will be. */
-bool arch_is_in_system_call(const struct registers *registers)
-{
-	return registers->values[RAX] == (uint64_t)-ENOSYS;
-}
-
-struct system_call arch_read_system_call(const struct registers *registers, struct call_site site)
-{
-	struct system_call call = {site.number};
-
-	if (site.in_register >= 0)
-		call.number = (int32_t)(registers->values[site.in_register] & INT32_MAX);
-	for (size_t i = 0; i < ARRAY_LENGTH(argument_registers); i++)
-		call.arguments[i] = registers->values[argument_registers[i]];
-	return call;
-}
-
-void arch_write_system_call(const struct system_call *call, struct registers *registers)
-{
-	for (size_t i = 0; i < ARRAY_LENGTH(argument_registers); i++)
-		registers->values[argument_registers[i]] = call->arguments[i];
 }

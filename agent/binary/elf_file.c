@@ -49,6 +49,8 @@ struct elf_file *elf_file_open(int fd)
 		file->elf = elf_begin(file->fd, ELF_C_READ_MMAP, NULL);
 	if (!file->elf || !gelf_getehdr(file->elf, &file->header))
 		return NULL;
+	if (file->header.e_ident[EI_DATA] == ELFDATA2LSB)
+		file->arch = arch_find(file->header.e_machine);
 	read_segments(file);
 
 	ssize_t size = dwelf_elf_gnu_build_id(file->elf, &build_id);

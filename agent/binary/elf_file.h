@@ -6,6 +6,7 @@
 
 #include <gelf.h>
 
+#include "agent/arch/arch.h"
 #include "core/base/cursor.h"
 #include "core/base/vector.h"
 #include "core/disasm/instruction.h"
@@ -17,6 +18,7 @@ struct elf_file {
 	int fd;
 	Elf *elf;
 	GElf_Ehdr header;
+	const struct arch *arch;	 /* NULL if its code cannot be read */
 	char *build_id;			 /* hexadecimal; NULL if it has none */
 	VECTOR(GElf_Phdr) code_segments; /* the executable PT_LOAD entries */
 	uint64_t data_start;		 /* the bounds of the writable ones */

@@ -189,6 +189,16 @@ struct go_line go_table_line(const struct go_table *table, uint64_t elf_addr)
 	return (struct go_line){path, (uint32_t)line};
 }
 
+int32_t go_table_frame_bytes(const struct go_table *table, uint64_t elf_addr)
+{
+	struct go_function function;
+	uint64_t offset = 0;
+
+	return find(table, elf_addr, &function, &offset)
+		       ? value_at(table, function.frame_sizes, offset)
+		       : -1;
+}
+
 /* NULL outside every function. */
 static const char *name_at(const struct go_table *table, uint64_t elf_addr)
 {

@@ -32,6 +32,9 @@ void go_table_add_symbols(const struct go_table *table, struct symbol_table *sym
 /* In inlined code, this is the line of the inlined function. */
 struct go_line go_table_line(const struct go_table *table, uint64_t elf_addr);
 
+/* How much stack its function has taken at that address. Negative if the table says nothing. */
+int32_t go_table_frame_bytes(const struct go_table *table, uint64_t elf_addr);
+
 /* Whether the address is in a function that the runtime begins a stack with. */
 bool go_table_starts_stack(const struct go_table *table, uint64_t elf_addr);
 

@@ -1,7 +1,5 @@
 #include "agent/binary/indirect_functions.h"
 
-#include "agent/arch/arch.h"
-
 enum {
 	/* A resolver tests a few features. Anything longer is not read. */
 	RESOLVER_LIMIT_BYTES = 1024
@@ -25,9 +23,10 @@ static void add_versions(const struct symbol_table *table, const struct elf_file
 		elf_file_code(file, resolver->start, resolver->end - resolver->start);
 	struct instruction instruction;
 
-	for (uint64_t address = code.address; instruction_decode(&code, address, &instruction);
+	for (uint64_t address = code.address;
+	     file->arch->instructions->decode(&code, address, &instruction);
 	     address += instruction.size) {
-		uint64_t start = arch_computed_address(&code, address);
+		uint64_t start = file->arch->computed_address(&code, address);
 		/* Without a size, it reaches as far as its unwind entry. */
 		struct symbol version = {start, start, usual_name(resolver->name),
 					 .binding = resolver->binding};
@@ -41,7 +40,7 @@ void indirect_functions_add_symbols(struct symbol_table *table, const struct elf
 {
 	AUTO_VECTOR symbol_vector versions = {0};
 
-	if (file->header.e_machine != arch_elf_machine)
+	if (!file->arch)
 		return;
 	VECTOR_EACH(symbol, &table->symbols) {
 		if (symbol->is_resolver && symbol->end - symbol->start <= RESOLVER_LIMIT_BYTES)

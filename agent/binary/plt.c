@@ -1,6 +1,5 @@
 #include "agent/binary/plt.h"
 
-#include "agent/arch/arch.h"
 #include "core/base/map.h"
 
 enum {
@@ -39,7 +38,8 @@ static void read_relocations(const struct elf_file *file, const struct symbol_ta
 	Elf_Data *data = elf_getdata(elf_file_section(file, section_name, &header), NULL);
 
 	for (int i = 0; data && gelf_getrela(data, i, &relocation); i++) {
-		if (!arch_relocation_fills_call_slot((uint32_t)GELF_R_TYPE(relocation.r_info)))
+		if (!arch_relocation_fills_call_slot(file->arch,
+						     (uint32_t)GELF_R_TYPE(relocation.r_info)))
 			continue;
 
 		const char *name = relocation_name(
@@ -51,11 +51,12 @@ static void read_relocations(const struct elf_file *file, const struct symbol_ta
 	}
 }
 
-static char *stub_name(const struct code_view *stub, const struct slot_names *slots)
+static char *stub_name(const struct architecture *instructions, const struct code_view *stub,
+		       const struct slot_names *slots)
 {
 	struct instruction instruction;
 
-	for (uint64_t address = stub->address; instruction_decode(stub, address, &instruction);
+	for (uint64_t address = stub->address; instructions->decode(stub, address, &instruction);
 	     address += instruction.size) {
 		uint32_t index = map_get(&slots->by_address, instruction.target_slot);
 
@@ -68,26 +69,56 @@ static char *stub_name(const struct code_view *stub, const struct slot_names *sl
 	return text_copy("[plt]");
 }
 
+/* A static binary's stubs have no stated size, and are as aligned as they are long. */
+static uint64_t stated_stub_bytes(const GElf_Shdr *header)
+{
+	uint64_t size = header->sh_entsize ? header->sh_entsize : header->sh_addralign;
+
+	return size == USUAL_STUB_BYTES / 2 ? size : USUAL_STUB_BYTES;
+}
+
+/* AArch64's grow with branch protection, and the first is longer. Each ends in a jump and padding.
+ */
+static uint64_t measure_stub(const struct architecture *instructions, const struct code_view *code,
+			     uint64_t start)
+{
+	struct instruction instruction;
+	uint64_t end = start;
+	bool has_jumped = false;
+
+	while (instructions->decode(code, end, &instruction) &&
+	       (!has_jumped || instruction.is_padding)) {
+		has_jumped |= instruction.flow == FLOW_JUMP;
+		end += instruction.size;
+	}
+	return end - start;
+}
+
 static void add_stubs(struct symbol_table *table, const struct elf_file *file,
 		      const char *section_name, const struct slot_names *slots)
 {
+	const struct architecture *instructions = file->arch->instructions;
 	GElf_Shdr header;
 
 	if (!elf_file_section(file, section_name, &header))
 		return;
 
-	/* A static binary's stubs have no stated size, and are as aligned as they are long. */
-	uint64_t size = header.sh_entsize ? header.sh_entsize : header.sh_addralign;
+	const struct code_view all = elf_file_code(file, header.sh_addr, header.sh_size);
 
-	if (size != USUAL_STUB_BYTES / 2)
-		size = USUAL_STUB_BYTES;
-	for (uint64_t offset = 0; offset + size <= header.sh_size; offset += size) {
-		struct code_view stub = elf_file_code(file, header.sh_addr + offset, size);
+	for (uint64_t offset = 0; offset < all.size;) {
+		uint64_t start = all.address + offset;
+		uint64_t size = file->arch == &arch_aarch64
+					? measure_stub(instructions, &all, start)
+					: stated_stub_bytes(&header);
 
-		if (stub.size == 0)
+		if (size == 0 || size > all.size - offset)
 			return;
-		symbol_table_adopt(table, stub.address, stub.address + size,
-				   stub_name(&stub, slots));
+
+		const struct code_view stub = {all.bytes + offset, size, start};
+
+		symbol_table_adopt(table, start, start + size,
+				   stub_name(instructions, &stub, slots));
+		offset += size;
 	}
 }
 
@@ -96,7 +127,7 @@ void plt_add_symbols(struct symbol_table *table, const struct elf_file *file)
 	static const char *const stub_sections[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
 	struct slot_names slots = {0};
 
-	if (file->header.e_machine != arch_elf_machine)
+	if (!file->arch)
 		return;
 	read_relocations(file, table, ".rela.plt", &slots);
 	read_relocations(file, table, ".rela.dyn", &slots);

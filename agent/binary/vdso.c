@@ -12,7 +12,8 @@ static uint64_t jump_target(const struct elf_file *file, const struct symbol *sy
 	uint64_t address = symbol->start;
 	struct instruction instruction;
 
-	for (int i = 0; i < STUB_INSTRUCTIONS && instruction_decode(&code, address, &instruction);
+	for (int i = 0; i < STUB_INSTRUCTIONS &&
+			file->arch->instructions->decode(&code, address, &instruction);
 	     i++) {
 		address += instruction.size;
 		if (instruction.flow == FLOW_JUMP && address == symbol->end)
@@ -25,6 +26,8 @@ void vdso_add_symbols(struct symbol_table *table, const struct elf_file *file)
 {
 	AUTO_VECTOR VECTOR(struct symbol) targets = {0};
 
+	if (!file->arch)
+		return;
 	VECTOR_EACH(symbol, &table->symbols) {
 		struct symbol target = *symbol;
 

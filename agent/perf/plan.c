@@ -270,7 +270,7 @@ struct record_layout sampling_plan_layout(const struct sampling_plan *plan, enum
 	if (plan->call_stack != CALL_STACK_NONE || layout.samples_switches || layout.origin.takes_each) {
 		layout.sample_type |=
 			PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-		layout.register_mask = arch_sampled_register_mask();
+		layout.register_mask = arch_native()->sampled_register_mask;
 	}
 	return layout;
 }

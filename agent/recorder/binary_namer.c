@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
-#include "agent/arch/arch.h"
 #include "core/base/memory.h"
 #include "core/base/path.h"
 
@@ -75,8 +74,9 @@ struct binary_namer *binary_namer_create(struct naming_context *context, uint32_
 	struct module *row = &namer->profile->modules.items[module];
 
 	row->names = symbolizer_names(namer->symbolizer);
-	if (namer->code.file->header.e_machine == arch_elf_machine)
-		row->arch = profile_intern(namer->profile, arch_instruction_set->name);
+	if (namer->code.file->arch)
+		row->arch =
+			profile_intern(namer->profile, namer->code.file->arch->instructions->name);
 	namer->notes = (struct code_notes){&namer->code, namer->symbolizer, described_frame_at,
 					   namer, module_is_system(namer->profile, row)};
 	return namer;

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "agent/arch/arch.h"
 #include "agent/binary/demangle.h"
 
 /* A function's worth is its samples, and this part of those in what it calls. */
@@ -62,6 +61,7 @@ static void describe(struct code_notes *notes, struct sampled_function *function
 		     symbol_vector *cold_parts)
 {
 	struct sampled_code *code = notes->code;
+	const struct architecture *instructions = code->file->arch->instructions;
 	AUTO_FREE uint8_t *bytes = elf_file_copy_code(code->file, function->start, function->size);
 	const struct code_view view = {bytes, bytes ? function->size : 0, function->start};
 	struct symbol symbol = symbolizer_function_at(notes->symbolizer, function->start);
@@ -82,8 +82,8 @@ static void describe(struct code_notes *notes, struct sampled_function *function
 			VECTOR_PUSH(&code->profile->code_lines,
 				    (struct code_line){code->module, frame, address});
 		last_frame = frame;
-		if (!arch_instruction_set->decode(&view, address, &found))
-			found = (struct instruction){arch_instruction_set->unit_bytes};
+		if (!instructions->decode(&view, address, &found))
+			found = (struct instruction){instructions->unit_bytes};
 		if (!found.target || found.target - view.address < view.size)
 			continue;
 

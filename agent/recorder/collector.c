@@ -27,7 +27,8 @@ struct collector *collector_create(enum call_stack method, enum target_kind targ
 	collector->rows.harvest = &collector->harvest;
 	collector->occurrences.harvest = &collector->harvest;
 	collector->jit.binaries = collector->binaries;
-	stack_walker_init(&collector->walker, method, collector->binaries, &collector->harvest);
+	stack_walker_init(&collector->walker, arch_native(), method, collector->binaries,
+			  &collector->harvest);
 	return collector;
 }
 

@@ -1,6 +1,5 @@
 #include "agent/recorder/sampled_code.h"
 
-#include "agent/arch/arch.h"
 #include "core/disasm/skid.h"
 
 enum {
@@ -21,8 +20,7 @@ uint32_t sampled_code_add(struct sampled_code *code, const struct symbol *functi
 	uint64_t size = function->end - function->start;
 	uint32_t index = map_get(&code->function_by_start, function->start);
 
-	if (code->file->header.e_machine != arch_elf_machine || size == 0 ||
-	    size > FUNCTION_LIMIT_BYTES)
+	if (!code->file->arch || size == 0 || size > FUNCTION_LIMIT_BYTES)
 		return NO_INDEX;
 	if (index == NO_INDEX) {
 		index = (uint32_t)VECTOR_PUSH(
@@ -48,7 +46,7 @@ static void decode_function(const struct sampled_code *code, struct sampled_func
 
 	if (bytes)
 		function->skid_table = skid_table_create(
-			arch_instruction_set,
+			code->file->arch->instructions,
 			&(struct code_view){bytes, function->size, function->start});
 }
 

@@ -25,31 +25,45 @@ uint32_t stack_table_module(struct stack_table *table, struct binary *binary)
 	return binary->module;
 }
 
+struct site stack_table_site(const struct stack_table *table, const struct unwind_rule *rule)
+{
+	return (struct site){
+		.rule = rule,
+		.quick = quick_rule_from(table->arch, rule),
+		.is_guess = rule == &table->frame_pointer_rule,
+		.keeps_frame_pointer = unwind_rule_keeps_frame_pointer(table->arch, rule),
+	};
+}
+
 static struct site find_site(const struct stack_table *table, const struct binary *binary,
 			     uint64_t address, enum address_kind kind)
 {
 	if (!table->needs_rules || binary->kind == MODULE_KERNEL ||
 	    binary->kind == MODULE_SYNTHETIC)
 		return (struct site){0};
-	if (binary->jit && binary->jit->now.runtime == RUNTIME_PYTHON)
-		return (struct site){&table->python_rule};
+	if (binary->jit && binary->jit->now.runtime == RUNTIME_PYTHON &&
+	    (kind == ADDRESS_RETURN || !table->arch->has_link_register))
+		return stack_table_site(table, &table->python_rule);
 
 	const struct unwind_rule *rule =
-		binary->frame_info
+		binary->frame_info && binary->file->arch == table->arch
 			? frame_info_find(binary->frame_info, address, kind == ADDRESS_RETURN)
 			: NULL;
 
-	return (struct site){rule ? rule : &table->frame_pointer_rule, .is_guess = !rule};
+	return stack_table_site(table, rule ? rule : &table->frame_pointer_rule);
 }
 
-void stack_table_init(struct stack_table *table, struct harvest *harvest, bool needs_rules)
+void stack_table_init(struct stack_table *table, const struct arch *arch, struct harvest *harvest,
+		      bool needs_rules)
 {
 	*table = (struct stack_table){
 		.harvest = harvest,
+		.arch = arch,
 		.needs_rules = needs_rules,
-		.frame_pointer_rule = unwind_rule_frame_pointer(),
-		.frameless_rule = unwind_rule_plain(ARCH_STACK_POINTER, sizeof(uint64_t)),
-		.python_rule = python_trampoline_rule(),
+		.frame_pointer_rule = unwind_rule_frame_pointer(arch),
+		.frameless_rule = unwind_rule_plain(&arch_x86_64, arch_x86_64.stack_pointer,
+						    sizeof(uint64_t)),
+		.python_rule = python_trampoline_rule(arch),
 	};
 }
 
@@ -57,10 +71,6 @@ uint32_t stack_table_add_location(struct stack_table *table, struct binary *bina
 				  uint64_t address, enum address_kind kind)
 {
 	struct site site = find_site(table, binary, address, kind);
-
-	if (site.rule)
-		site.quick = quick_rule_from(site.rule);
-
 	uint32_t location = (uint32_t)VECTOR_PUSH(&table->sites, site);
 	/* A signal handler returns to the start of a trampoline that never called it. */
 	bool was_not_called = kind == ADDRESS_RETURN && site.rule && site.rule->is_signal;

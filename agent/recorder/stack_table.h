@@ -9,6 +9,7 @@ struct site {
 	const struct unwind_rule *rule; /* NULL where nothing is unwound */
 	struct quick_rule quick;
 	bool is_guess; /* there was no call frame information, so a frame pointer is assumed */
+	bool keeps_frame_pointer;
 };
 
 struct location_list {
@@ -25,11 +26,12 @@ struct stack_link {
 
 struct stack_table {
 	struct harvest *harvest; /* borrowed; gets each new row */
+	const struct arch *arch; /* of the samples */
 	bool needs_rules;
 	uint32_t module_count;
 	VECTOR(struct site) sites; /* by location */
 	struct unwind_rule frame_pointer_rule;
-	struct unwind_rule frameless_rule;
+	struct unwind_rule frameless_rule; /* for x86-64 */
 	struct unwind_rule python_rule;
 
 	/* Most stacks have one child, made right after them, so it is found without a hash lookup.
@@ -42,7 +44,11 @@ struct stack_table {
 };
 
 /* The table must not move afterwards. */
-void stack_table_init(struct stack_table *table, struct harvest *harvest, bool needs_rules);
+void stack_table_init(struct stack_table *table, const struct arch *arch, struct harvest *harvest,
+		      bool needs_rules);
+
+/* Borrows the rule. */
+struct site stack_table_site(const struct stack_table *table, const struct unwind_rule *rule);
 
 /* The binary's module, as the harvests count them. */
 uint32_t stack_table_module(struct stack_table *table, struct binary *binary);

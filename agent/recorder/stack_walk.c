@@ -10,25 +10,26 @@ enum {
 	KERNEL_CHAIN_LIMIT = 127,
 	CACHE_LINE_BYTES = 64,
 	INNER_FRAMES_BYTES = 512,
-	/* No step can be taken from it, and it does not end a chain as zero would. */
-	UNKNOWN_FRAME_POINTER = 1,
 };
 
 /* The walk through one sample's user-mode frames. */
 struct walk {
 	struct stack_walker *walker;
+	const struct arch *arch;
 	const struct address_space *space;
+	uint64_t code_mask;	       /* takes the signature off a return address */
 	const struct mapping *mapping; /* of the latest frame */
 	struct site site;	       /* of the latest frame */
 	uint64_t frame_pointer_at;     /* where its value is still to be read from, or 0 */
 	size_t next_earlier;	       /* among the last walk's return addresses */
 	bool lacks_frame_pointer;      /* the thread's was not sampled, and nor was their chain */
+	bool follows_record; /* the last step knew only that, and so not where its frame ended */
 	bool may_step_quickly;
 	bool has_stale_registers;
 	bool needs_all_registers;
 };
 
-void stack_walker_init(struct stack_walker *walker, enum call_stack method,
+void stack_walker_init(struct stack_walker *walker, const struct arch *arch, enum call_stack method,
 		       struct binary_set *binaries, struct harvest *harvest)
 {
 	*walker = (struct stack_walker){
@@ -38,7 +39,7 @@ void stack_walker_init(struct stack_walker *walker, enum call_stack method,
 		.unknown = binary_set_named(binaries, MODULE_SYNTHETIC, UNKNOWN_NAME),
 		.truncated = binary_set_named(binaries, MODULE_SYNTHETIC, TRUNCATED_NAME),
 	};
-	stack_table_init(&walker->table, harvest, method != CALL_STACK_NONE);
+	stack_table_init(&walker->table, arch, harvest, method != CALL_STACK_NONE);
 }
 
 void stack_walker_deinit(struct stack_walker *walker)
@@ -47,6 +48,19 @@ void stack_walker_deinit(struct stack_walker *walker)
 	vector_deinit(&walker->frames);
 	vector_deinit(&walker->returns);
 	vector_deinit(&walker->earlier_returns);
+}
+
+/*
+ * A signature takes the bits that the kernel's addresses leave free, and their number differs from
+ * machine to machine. But no code lies above the highest mapping.
+ */
+static struct walk walk_start(struct stack_walker *walker, const struct address_space *space)
+{
+	struct walk walk = {walker, walker->table.arch, space, .code_mask = UINT64_MAX};
+
+	if (walk.arch->has_link_register && space->mappings.count)
+		walk.code_mask >>= __builtin_clzll((VECTOR_LAST(&space->mappings).end - 1) | 1);
+	return walk;
 }
 
 static void push(struct stack_walker *walker, struct binary *binary, uint64_t address,
@@ -95,12 +109,6 @@ static void push_kernel_frames(struct stack_walker *walker, const struct sample_
 		push(walker, walker->kernel, cursor_u64(&callers), ADDRESS_RETURN);
 }
 
-/* The chain does not say whether code that was interrupted had a frame, so it ends before that. */
-static bool keeps_frame_pointer(const struct unwind_rule *rule)
-{
-	return rule->cfa_register == ARCH_FRAME_POINTER && !rule->is_signal;
-}
-
 /* Where main() and threads are called from, in code that mostly keeps no frame pointer. */
 static bool starts_threads(const struct binary *binary)
 {
@@ -121,17 +129,18 @@ static bool follow_chain(struct walk *walk, const struct sample_record *sample)
 	struct cursor callers = chain_part(sample->callchain, PERF_CONTEXT_USER);
 
 	cursor_u64(&callers);
-	while (keeps_frame_pointer(walk->site.rule)) {
+	while (walk->site.keeps_frame_pointer) {
 		if (!callers.left)
 			return walk->site.is_guess &&
 			       sample->callchain.left / sizeof(uint64_t) < KERNEL_CHAIN_LIMIT;
-		if (!push_user(walk, cursor_u64(&callers), ADDRESS_RETURN))
+		if (!push_user(walk, cursor_u64(&callers) & walk->code_mask, ADDRESS_RETURN))
 			return false;
 	}
 	if (walk->site.rule->is_outermost)
 		return true;
 
-	bool goes_on = callers.left && address_space_find(walk->space, cursor_u64(&callers));
+	bool goes_on = callers.left &&
+		       address_space_find(walk->space, cursor_u64(&callers) & walk->code_mask);
 
 	return !goes_on && starts_threads(walk->mapping->binary);
 }
@@ -163,7 +172,7 @@ static void recall_last_walk(struct walk *walk, const struct stack_copy *stack)
 	/* A CPU may drop a prefetch that misses the TLB. These loads it cannot, and they overlap.
 	 */
 	VECTOR_EACH(slot, &last) {
-		if (slot->from_end <= stack->size)
+		if (slot->from_end && slot->from_end <= stack->size)
 			(void)*(end - slot->from_end);
 	}
 	walk->next_earlier = walker->returns_space == walk->space ? 0 : last.count;
@@ -202,8 +211,8 @@ static void work_out_frame_pointer(const struct walk *walk, struct registers *re
 
 	if (info && !walk->site.is_guess &&
 	    frame_info_frame_size(info, registers->pc - walk->mapping->bias, &size))
-		registers->values[ARCH_FRAME_POINTER] =
-			registers->values[ARCH_STACK_POINTER] + size;
+		registers->values[walk->arch->frame_pointer] =
+			registers->values[walk->arch->stack_pointer] + size;
 }
 
 /* Brings the frame pointer up to date, if the latest frame is found through it. */
@@ -211,18 +220,55 @@ static uint64_t frame_pointer_for_step(struct walk *walk, const struct stack_cop
 				       struct registers *registers)
 {
 	const struct site *site = &walk->site;
-	bool is_needed = site->is_guess || !site->quick.is_usable ||
-			 site->quick.cfa_register == ARCH_FRAME_POINTER;
+	bool is_needed = site->is_guess || !site->quick.is_usable || walk->follows_record ||
+			 site->quick.cfa_register == walk->arch->frame_pointer;
 
 	if (is_needed && walk->frame_pointer_at) {
 		stack_copy_read(stack, walk->frame_pointer_at,
-				&registers->values[ARCH_FRAME_POINTER]);
+				&registers->values[walk->arch->frame_pointer]);
 		walk->frame_pointer_at = 0;
 	}
-	if (walk->lacks_frame_pointer && keeps_frame_pointer(site->rule) &&
-	    registers->values[ARCH_FRAME_POINTER] == UNKNOWN_FRAME_POINTER)
+	if (walk->lacks_frame_pointer && site->keeps_frame_pointer &&
+	    site->rule->cfa_register == walk->arch->frame_pointer &&
+	    registers->values[walk->arch->frame_pointer] == UNKNOWN_REGISTER)
 		work_out_frame_pointer(walk, registers);
-	return registers->values[ARCH_FRAME_POINTER];
+	return registers->values[walk->arch->frame_pointer];
+}
+
+/* With a link register: how far above the stack pointer the latest frame has its record. */
+static bool find_record(const struct walk *walk, uint64_t *offset)
+{
+	const struct unwind_rule *rule = walk->site.rule;
+
+	if (!walk->site.keeps_frame_pointer || rule->cfa_register != walk->arch->stack_pointer)
+		return false;
+	*offset = (uint64_t)rule->cfa_offset +
+		  (uint64_t)unwind_rule_find(rule, walk->arch->frame_pointer)->offset;
+	return true;
+}
+
+/* A frame that is described by the stack pointer is then placed by its own record. */
+static void correct_stack_pointer(const struct walk *walk, struct registers *registers)
+{
+	uint64_t frame_pointer = registers->values[walk->arch->frame_pointer];
+	uint64_t *stack_pointer = &registers->values[walk->arch->stack_pointer];
+	uint64_t offset = 0;
+
+	if (find_record(walk, &offset) && frame_pointer >= *stack_pointer + offset)
+		*stack_pointer = frame_pointer - offset;
+}
+
+/* In a prologue, the record may be saved while the frame pointer is still the caller's. */
+static bool heads_chain(const struct walk *walk, const struct registers *registers,
+			uint64_t sampled_frame_pointer)
+{
+	uint64_t offset = 0;
+
+	if (!walk->site.keeps_frame_pointer || walk->lacks_frame_pointer ||
+	    registers->values[walk->arch->frame_pointer] != sampled_frame_pointer)
+		return false;
+	return !find_record(walk, &offset) ||
+	       registers->values[walk->arch->stack_pointer] + offset == sampled_frame_pointer;
 }
 
 /* Returns false, and takes no step, if the rule needs registers that quick steps have let go. */
@@ -237,7 +283,7 @@ static bool step(struct walk *walk, const struct stack_copy *stack, struct regis
 	}
 	walk->needs_all_registers = walk->has_stale_registers && !walk->site.rule->is_outermost;
 	if (!walk->needs_all_registers)
-		*result = unwind_step(walk->site.rule, stack, registers);
+		*result = unwind_step(walk->arch, walk->site.rule, stack, registers);
 	return !walk->needs_all_registers;
 }
 
@@ -245,9 +291,9 @@ static bool step(struct walk *walk, const struct stack_copy *stack, struct regis
 static bool unwind(struct walk *walk, const struct sample_record *sample,
 		   struct registers registers)
 {
-	const struct stack_copy stack = {registers.values[ARCH_STACK_POINTER], sample->stack.next,
-					 sample->stack.left};
-	uint64_t sampled_frame_pointer = registers.values[ARCH_FRAME_POINTER];
+	const struct stack_copy stack = {registers.values[walk->arch->stack_pointer],
+					 sample->stack.next, sample->stack.left};
+	uint64_t sampled_frame_pointer = registers.values[walk->arch->frame_pointer];
 	struct stack_walker *walker = walk->walker;
 	enum unwind_result result = UNWIND_STEPPED;
 	bool was_guess = false;
@@ -257,25 +303,30 @@ static bool unwind(struct walk *walk, const struct sample_record *sample,
 		struct site site = walk->site;
 		uint64_t frame_pointer = frame_pointer_for_step(walk, &stack, &registers);
 
-		if (walker->method == CALL_STACK_FP && keeps_frame_pointer(site.rule) &&
-		    frame_pointer == sampled_frame_pointer && !walk->lacks_frame_pointer)
+		if (walk->follows_record)
+			correct_stack_pointer(walk, &registers);
+		if (walker->method == CALL_STACK_FP &&
+		    heads_chain(walk, &registers, sampled_frame_pointer))
 			return follow_chain(walk, sample);
 		/* By convention a chain of frame pointers ends in zero. */
 		if (site.is_guess && frame_pointer == 0)
 			return was_guess;
 		if (!step(walk, &stack, &registers, &result) || result != UNWIND_STEPPED)
 			break;
+		registers.pc &= walk->code_mask;
 		if (registers.pc == 0)
 			return !site.is_guess || was_guess;
 
 		bool was_interrupted = !site.quick.is_usable && site.rule->is_signal;
-		uint64_t from_end = stack.address + stack.size + sizeof(uint64_t) -
-				    registers.values[ARCH_STACK_POINTER];
+		uint64_t from_end = stack.address + stack.size -
+				    (uint64_t)site.quick.return_address_offset -
+				    registers.values[walk->arch->stack_pointer];
 
 		if (was_interrupted ? !push_user(walk, registers.pc, ADDRESS_EXACT)
 				    : !push_caller(walk, registers.pc, (uint32_t)from_end))
 			return false;
 		was_guess = site.is_guess;
+		walk->follows_record = was_guess && walk->arch->has_link_register;
 	}
 	walker->ran_out_of_copy = result == UNWIND_OUT_OF_COPY;
 	return result == UNWIND_OUTERMOST;
@@ -305,18 +356,19 @@ static bool unwind_quickly_or_fully(struct walk *walk, const struct sample_recor
 static void notice_frameless_builtin(struct walk *walk, const struct live_process *process,
 				     struct cursor stack)
 {
-	if (!walk->site.is_guess || !process->jit || process->jit->now.runtime != RUNTIME_NODE ||
-	    walk->mapping->binary->jit || !address_space_find(walk->space, cursor_u64(&stack)))
+	if (!walk->site.is_guess || walk->arch->has_link_register || !process->jit ||
+	    process->jit->now.runtime != RUNTIME_NODE || walk->mapping->binary->jit ||
+	    !address_space_find(walk->space, cursor_u64(&stack)))
 		return;
-	walk->site.rule = &walk->walker->table.frameless_rule;
-	walk->site.quick = quick_rule_from(walk->site.rule);
+	walk->site = stack_table_site(&walk->walker->table, &walk->walker->table.frameless_rule);
+	walk->site.is_guess = true;
 }
 
 /* Returns whether the stack is whole. */
 static bool push_user_frames(struct stack_walker *walker, struct live_process *process,
 			     const struct sample_record *sample)
 {
-	struct walk walk = {.walker = walker, .space = &process->space};
+	struct walk walk = walk_start(walker, &process->space);
 	struct registers registers = {.pc = sample->ip};
 	bool has_registers = sample->register_abi != PERF_SAMPLE_REGS_ABI_NONE;
 	bool has_skid = !sample->is_kernel && !sample->is_exact;
@@ -325,7 +377,7 @@ static bool push_user_frames(struct stack_walker *walker, struct live_process *p
 	if (sample->is_kernel && !has_registers)
 		return true;
 	if (has_registers)
-		arch_read_registers(sample->registers, &registers);
+		walk.arch->read_registers(sample->registers, &registers);
 	if (!push_user(&walk, registers.pc, has_skid ? ADDRESS_SKIDDED : ADDRESS_EXACT)) {
 		if (!sample->is_kernel)
 			push(walker, walker->unknown, 0, ADDRESS_EXACT);
@@ -333,7 +385,7 @@ static bool push_user_frames(struct stack_walker *walker, struct live_process *p
 	}
 	process->is_starting = false;
 	notice_frameless_builtin(&walk, process, sample->stack);
-	walker->stack_pointer = registers.values[ARCH_STACK_POINTER];
+	walker->stack_pointer = registers.values[walk.arch->stack_pointer];
 	return walker->method != CALL_STACK_NONE &&
 	       sample->register_abi == PERF_SAMPLE_REGS_ABI_64 &&
 	       unwind_quickly_or_fully(&walk, sample, &registers);
@@ -375,20 +427,78 @@ uint32_t stack_walker_walk(struct stack_walker *walker, struct live_process *pro
 	return stack_table_stack(&walker->table, &walker->frames);
 }
 
+/* Adds the function that was called from just before a return address. False if none was. */
+static bool push_callee(struct walk *walk, uint64_t runtime_addr)
+{
+	const struct architecture *instructions = walk->arch->instructions;
+	const struct mapping *mapping = address_space_find(walk->space, runtime_addr);
+	struct instruction call;
+
+	if (!mapping || !mapping->binary->file)
+		return false;
+
+	uint64_t elf_addr = runtime_addr - mapping->bias - instructions->unit_bytes;
+	struct code_view code = elf_file_code_around(mapping->binary->file, elf_addr);
+
+	if (!instructions->decode(&code, elf_addr, &call) || call.flow != FLOW_CALL)
+		return false;
+	if (!call.target || !push_user(walk, call.target + mapping->bias, ADDRESS_EXACT))
+		push(walk->walker, walk->walker->unknown, 0, ADDRESS_EXACT);
+	return true;
+}
+
+/*
+ * A leaf's caller is known only to the link register. But GCC puts that caller's record at the
+ * bottom of its frame, and the call which the record returns to tells what function it is. That
+ * counts only if it leads to a whole stack.
+ */
+static bool unwind_past_leaf(struct walk *walk, const struct sample_record *sample,
+			     struct registers registers)
+{
+	const struct arch *arch = walk->arch;
+	struct stack_table *table = &walk->walker->table;
+	const struct stack_copy stack = {registers.values[arch->stack_pointer], sample->stack.next,
+					 sample->stack.left};
+	uint64_t record = stack.address + (uint64_t)walk->site.rule->cfa_offset;
+	uint64_t return_address = 0;
+
+	if (!stack_copy_read(&stack, record + sizeof(uint64_t), &return_address) ||
+	    !push_callee(walk, return_address & walk->code_mask))
+		return false;
+	registers.values[arch->frame_pointer] = record;
+	walk->site = stack_table_site(table, &table->frame_pointer_rule);
+	if (unwind_quickly_or_fully(walk, sample, &registers))
+		return true;
+	walk->walker->frames.count = 1;
+	return false;
+}
+
+static bool unwind_blocked(struct walk *walk, const struct sample_record *sample,
+			   struct registers registers)
+{
+	const struct unwind_rule *rule = walk->site.rule;
+
+	walk->lacks_frame_pointer = true;
+	registers.values[walk->arch->frame_pointer] = UNKNOWN_REGISTER;
+	registers.values[walk->arch->return_address] = UNKNOWN_REGISTER;
+	if (walk->arch->has_link_register && !rule->is_outermost &&
+	    !unwind_rule_find(rule, rule->return_address))
+		return unwind_past_leaf(walk, sample, registers);
+	return unwind_quickly_or_fully(walk, sample, &registers);
+}
+
 uint32_t stack_walker_walk_blocked(struct stack_walker *walker, struct live_process *process,
 				   struct registers registers, struct cursor stack)
 {
-	struct walk walk = {
-		.walker = walker, .space = &process->space, .lacks_frame_pointer = true};
+	struct walk walk = walk_start(walker, &process->space);
 	const struct sample_record sample = {.stack = stack};
 	bool is_whole = false;
 
 	walker->frames.count = 0;
-	registers.values[ARCH_FRAME_POINTER] = UNKNOWN_FRAME_POINTER;
 	if (!push_user(&walk, registers.pc, ADDRESS_EXACT))
 		push(walker, walker->unknown, 0, ADDRESS_EXACT);
 	else if (walker->method != CALL_STACK_NONE)
-		is_whole = unwind_quickly_or_fully(&walk, &sample, &registers);
+		is_whole = unwind_blocked(&walk, &sample, registers);
 	if (!is_whole && walker->method != CALL_STACK_NONE)
 		push(walker, walker->truncated, 0, ADDRESS_EXACT);
 	return stack_table_stack(&walker->table, &walker->frames);

@@ -36,7 +36,7 @@ struct stack_walker {
 	struct return_slots earlier_returns;
 };
 
-void stack_walker_init(struct stack_walker *walker, enum call_stack method,
+void stack_walker_init(struct stack_walker *walker, const struct arch *arch, enum call_stack method,
 		       struct binary_set *binaries, struct harvest *harvest);
 void stack_walker_deinit(struct stack_walker *walker);
 
@@ -54,8 +54,8 @@ uint32_t stack_walker_walk(struct stack_walker *walker, struct live_process *pro
 			   const struct sample_record *sample);
 
 /*
- * For a thread that was seen through /proc, which shows no frame pointer. Where that is needed and
- * cannot be worked out from the code, the stack is truncated.
+ * For a thread that was seen through /proc, which shows neither a frame pointer nor a link
+ * register. Where one is needed and cannot be worked out from the code, the stack is truncated.
  */
 uint32_t stack_walker_walk_blocked(struct stack_walker *walker, struct live_process *process,
 				   struct registers registers, struct cursor stack);

@@ -3,5 +3,8 @@
 
 #include "agent/unwind/rule.h"
 
-/* Holds at each of those instructions, whether or not they set up a frame pointer. */
-struct unwind_rule python_trampoline_rule(void);
+/*
+ * On x86-64 it holds at each of those instructions, whether or not they set up a frame pointer. On
+ * AArch64 it holds where the call returns to.
+ */
+struct unwind_rule python_trampoline_rule(const struct arch *arch);

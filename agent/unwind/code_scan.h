@@ -8,5 +8,5 @@
 #include "core/disasm/instruction.h"
 
 /* Returns false if no path to a return is simple enough to follow. */
-bool code_scan_find_rule(const struct code_view *code, uint64_t address, bool is_after_call,
-			 struct unwind_rule *out);
+bool code_scan_find_rule(const struct arch *arch, const struct code_view *code, uint64_t address,
+			 bool is_after_call, struct unwind_rule *out);

@@ -40,7 +40,7 @@ static uint64_t pop(struct machine *machine)
 
 static void push_register(struct machine *machine, uint64_t number, uint64_t offset)
 {
-	if (number < ARCH_REGISTER_COUNT)
+	if (number < ARCH_REGISTER_LIMIT)
 		push(machine, machine->context->registers->values[number] + offset);
 	else
 		machine->failed = true;

@@ -3,6 +3,7 @@
 #include "agent/binary/debug_sections.h"
 #include "agent/binary/fde_index.h"
 #include "agent/binary/go_table.h"
+#include "agent/unwind/aarch64_rules.h"
 #include "agent/unwind/code_scan.h"
 #include "agent/unwind/frame_size.h"
 #include "agent/unwind/rule_cache.h"
@@ -11,6 +12,7 @@
 enum {
 	/* The dynamic linker's entry code, which has no information, is shorter than this. */
 	ENTRY_CODE_BYTES = 96,
+	GO_FRAME_LIMIT_BYTES = 1 << 30,
 	NO_FRAME_SIZE = INT32_MAX,
 };
 
@@ -88,12 +90,27 @@ static Dwarf_CFI *debug_frame(struct frame_info *info)
 	return dwarf_getcfi(info->dwarf);
 }
 
+/* On AArch64, Go saves the frame pointer below the stack pointer, where no copy has it. */
+static bool read_go_rule(const struct frame_info *info, uint64_t elf_addr, struct unwind_rule *out,
+			 uint64_t *end)
+{
+	int32_t frame_bytes = info->binary->arch == &arch_aarch64
+				      ? go_table_frame_bytes(&info->go, elf_addr)
+				      : -1;
+
+	if (frame_bytes < 0 || frame_bytes > GO_FRAME_LIMIT_BYTES)
+		return false;
+	*out = aarch64_go_rule(frame_bytes, go_table_interrupts(&info->go, elf_addr));
+	*end = elf_addr;
+	return true;
+}
+
 static bool read_rule(struct frame_info *info, uint64_t elf_addr, struct unwind_rule *out,
 		      uint64_t *end)
 {
 	uint64_t entry = info->binary->header.e_entry;
 
-	if (unwind_rule_from_cfi(eh_frame(info), elf_addr, out, end))
+	if (unwind_rule_from_cfi(info->binary->arch, eh_frame(info), elf_addr, out, end))
 		return true;
 	if ((entry && elf_addr - entry < ENTRY_CODE_BYTES) ||
 	    go_table_starts_stack(&info->go, elf_addr)) {
@@ -101,7 +118,8 @@ static bool read_rule(struct frame_info *info, uint64_t elf_addr, struct unwind_
 		*end = elf_addr;
 		return true;
 	}
-	return unwind_rule_from_cfi(debug_frame(info), elf_addr, out, end);
+	return read_go_rule(info, elf_addr, out, end) ||
+	       unwind_rule_from_cfi(info->binary->arch, debug_frame(info), elf_addr, out, end);
 }
 
 static bool derive_rule(struct frame_info *info, uint64_t elf_addr, bool is_return_address,
@@ -110,17 +128,18 @@ static bool derive_rule(struct frame_info *info, uint64_t elf_addr, bool is_retu
 	struct code_view code = elf_file_code_around(info->binary, elf_addr);
 
 	if (!is_return_address || !info->is_go)
-		return code_scan_find_rule(&code, elf_addr, is_return_address, out);
+		return code_scan_find_rule(info->binary->arch, &code, elf_addr, is_return_address,
+					   out);
 	/*
 	 * Go keeps a frame pointer wherever it makes a call, and that chain has a clear end, so it
 	 * is followed without a rule. But a function that was interrupted may have no frame.
 	 */
-	*out = unwind_rule_frame_pointer();
+	*out = unwind_rule_frame_pointer(info->binary->arch);
 	return go_table_interrupts(&info->go, elf_addr - 1);
 }
 
-const struct unwind_rule *frame_info_find(struct frame_info *info, uint64_t elf_addr,
-					  bool is_return_address)
+static const struct unwind_rule *find_rule(struct frame_info *info, uint64_t elf_addr,
+					   bool is_return_address)
 {
 	/* A call may be its function's last instruction, so what follows it may be another's. */
 	uint64_t inside = elf_addr - is_return_address;
@@ -128,7 +147,7 @@ const struct unwind_rule *frame_info_find(struct frame_info *info, uint64_t elf_
 	struct unwind_rule rule;
 	uint64_t end = 0;
 
-	if (known || info->binary->header.e_machine != arch_elf_machine)
+	if (known)
 		return known;
 
 	bool is_described = read_rule(info, inside, &rule, &end);
@@ -139,6 +158,34 @@ const struct unwind_rule *frame_info_find(struct frame_info *info, uint64_t elf_
 	return rule_cache_add(&info->rules, &rule, inside, is_described ? end : inside);
 }
 
+static const struct unwind_rule *find_aarch64_rule(struct frame_info *info, uint64_t elf_addr,
+						   bool is_return_address)
+{
+	struct code_view code = elf_file_code_around(info->binary, elf_addr);
+	struct unwind_rule better;
+
+	/* What a kernel states for its signal frame, if anything, leaves out the interrupted code.
+	 */
+	if (aarch64_signal_rule(&code, elf_addr, &better))
+		return rule_cache_add(&info->rules, &better, elf_addr, elf_addr);
+
+	const struct unwind_rule *rule = find_rule(info, elf_addr, is_return_address);
+
+	if (rule && !is_return_address && !info->is_go && !rule->is_outermost &&
+	    aarch64_rule_is_stale(rule, &code, elf_addr) &&
+	    code_scan_find_rule(&arch_aarch64, &code, elf_addr, false, &better))
+		return rule_cache_add(&info->rules, &better, elf_addr, elf_addr);
+	return rule;
+}
+
+const struct unwind_rule *frame_info_find(struct frame_info *info, uint64_t elf_addr,
+					  bool is_return_address)
+{
+	if (info->binary->arch == &arch_aarch64)
+		return find_aarch64_rule(info, elf_addr, is_return_address);
+	return info->binary->arch ? find_rule(info, elf_addr, is_return_address) : NULL;
+}
+
 static uint32_t find_frame_size(struct frame_info *info, uint64_t elf_addr)
 {
 	if (!info->frame_sizes.count)
@@ -147,13 +194,15 @@ static uint32_t find_frame_size(struct frame_info *info, uint64_t elf_addr)
 	const struct address_range *range = fde_index_find(&info->functions, elf_addr - 1);
 	uint32_t size = 0;
 
-	if (!range)
+	if (!range || !info->binary->arch)
 		return NO_FRAME_SIZE;
 
 	struct code_view code =
 		elf_file_code(info->binary, range->start, range->end - range->start);
 
-	return frame_size_at(&code, elf_addr, &size) ? size : NO_FRAME_SIZE;
+	return frame_size_at(info->binary->arch->instructions, &code, elf_addr, &size)
+		       ? size
+		       : NO_FRAME_SIZE;
 }
 
 bool frame_info_frame_size(struct frame_info *info, uint64_t elf_addr, uint32_t *out)

@@ -17,6 +17,7 @@ struct point {
 };
 
 struct search {
+	const struct architecture *instructions;
 	const struct code_view *code;
 	struct map size_by_address;
 	VECTOR(struct point) waiting;
@@ -27,18 +28,18 @@ static uint32_t size_after(uint32_t size, struct stack_effect effect)
 {
 	int64_t moved = size;
 
-	if (size == NO_FRAME)
-		return effect.action == STACK_SET_FRAME ? 0 : NO_FRAME;
+	if (size == NO_FRAME && effect.action != STACK_SET_FRAME)
+		return NO_FRAME;
 	if (effect.action == STACK_UNPREDICTABLE || effect.action == STACK_LEAVE)
 		return ANY_SIZE;
-	if (effect.action == STACK_FROM_FRAME)
-		moved = -effect.amount;
+	if (size == NO_FRAME)
+		moved = effect.offset;
+	else if (effect.action == STACK_FROM_FRAME)
+		moved = -effect.offset;
 	else if (size == ANY_SIZE)
 		return ANY_SIZE;
-	else if (effect.action == STACK_MOVE)
-		moved -= effect.amount;
-	else if (effect.action == STACK_POP)
-		moved -= (int64_t)sizeof(uint64_t);
+	else
+		moved -= effect.move;
 	return moved < 0 || moved > SIZE_LIMIT ? ANY_SIZE : (uint32_t)moved;
 }
 
@@ -70,10 +71,10 @@ static void follow(struct search *search, struct point point)
 	struct instruction instruction;
 
 	while (search->size_by_address.count < STEP_LIMIT && reach(search, &point) &&
-	       instruction_decode(search->code, point.address, &instruction)) {
+	       search->instructions->decode(search->code, point.address, &instruction)) {
 		if (instruction.flow == FLOW_NEXT)
-			point.size = size_after(
-				point.size, instruction_stack_effect(search->code, point.address));
+			point.size = size_after(point.size, search->instructions->stack_effect(
+								    search->code, point.address));
 		if (instruction.flow == FLOW_JUMP && !instruction.target)
 			note_table_jump(search, point.size);
 		else if (instruction.flow == FLOW_JUMP || instruction.flow == FLOW_BRANCH)
@@ -98,16 +99,17 @@ static void follow_cases(struct search *search, uint64_t wanted)
 	struct instruction instruction;
 
 	for (uint64_t at = search->code->address;
-	     at <= wanted && instruction_decode(search->code, at, &instruction);
+	     at <= wanted && search->instructions->decode(search->code, at, &instruction);
 	     at += instruction.size) {
 		if (map_get(&search->size_by_address, at) == NO_INDEX && !instruction.is_padding)
 			follow_all(search, (struct point){at, search->size_at_table});
 	}
 }
 
-bool frame_size_at(const struct code_view *function, uint64_t address, uint32_t *out)
+bool frame_size_at(const struct architecture *instructions, const struct code_view *function,
+		   uint64_t address, uint32_t *out)
 {
-	struct search search = {function, .size_at_table = NO_INDEX};
+	struct search search = {instructions, function, .size_at_table = NO_INDEX};
 
 	follow_all(&search, (struct point){function->address, NO_FRAME});
 	if (map_get(&search.size_by_address, address) == NO_INDEX &&

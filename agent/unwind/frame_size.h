@@ -4,10 +4,11 @@
  */
 #pragma once
 
-#include "core/disasm/instruction.h"
+#include "core/disasm/architecture.h"
 
 /*
  * `function` is its whole code. Returns false if that is not the same on all paths to `address`, or
  * depends on data, as with alloca().
  */
-bool frame_size_at(const struct code_view *function, uint64_t address, uint32_t *out);
+bool frame_size_at(const struct architecture *instructions, const struct code_view *function,
+		   uint64_t address, uint32_t *out);

@@ -22,7 +22,7 @@ const struct unwind_rule *rule_cache_find(const struct rule_cache *cache, uint64
 const struct unwind_rule *rule_cache_add(struct rule_cache *cache, const struct unwind_rule *rule,
 					 uint64_t start, uint64_t end)
 {
-	uint32_t index = string_pool_intern_bytes(&cache->rules, rule, sizeof(*rule));
+	uint32_t index = string_pool_intern_bytes(&cache->rules, rule, unwind_rule_bytes(rule));
 	const struct unwind_rule *copy = (const void *)string_pool_get(&cache->rules, index);
 	uint64_t first = start / BLOCK_BYTES;
 

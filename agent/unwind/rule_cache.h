@@ -20,7 +20,8 @@ struct rule_cache {
 /* Returns NULL if no known range holds the address. */
 const struct unwind_rule *rule_cache_find(const struct rule_cache *cache, uint64_t address);
 
-/* Returns a copy of the rule that lasts as long as the cache. The range may be empty. */
+/* Returns a copy of the rule's used part, which lasts as long as the cache. The range may be empty.
+ */
 const struct unwind_rule *rule_cache_add(struct rule_cache *cache, const struct unwind_rule *rule,
 					 uint64_t start, uint64_t end);
 

@@ -3,7 +3,6 @@
 #include <asm/unistd.h>
 #include <sys/param.h>
 
-#include "agent/arch/calling.h"
 #include "agent/waiting/data_region.h"
 #include "core/base/memory.h"
 
@@ -103,7 +102,7 @@ static struct call_site site_of(struct clue_table *table, const struct live_proc
 	const struct mapping *mapping = address_space_find(&process->space, pc);
 
 	if (!mapping || !mapping->binary->file)
-		return arch_call_site(&(struct code_view){0}, pc);
+		return table->stacks->arch->call_site(&(struct code_view){0}, pc);
 
 	uint64_t elf_addr = pc - mapping->bias;
 	uint32_t location =
@@ -113,7 +112,8 @@ static struct call_site site_of(struct clue_table *table, const struct live_proc
 	if (index == NO_INDEX) {
 		struct code_view code = elf_file_code_around(mapping->binary->file, elf_addr);
 
-		index = (uint32_t)VECTOR_PUSH(&table->sites, arch_call_site(&code, elf_addr));
+		index = (uint32_t)VECTOR_PUSH(&table->sites,
+					      table->stacks->arch->call_site(&code, elf_addr));
 		map_put(&table->site_by_location, location, index);
 	}
 	return table->sites.items[index];
@@ -124,19 +124,23 @@ uint32_t clue_table_from_switch(struct clue_table *table, const struct live_proc
 {
 	const struct sample_record *sample = &record->sample;
 	struct blocked_call blocked = {.owner = {record->pid, record->tid, &table->descriptors}};
+	const struct arch *arch = table->stacks->arch;
 	struct registers registers = {0};
 	struct clue clue = {.syscall = SYSCALL_NONE};
 
 	if (sample->register_abi != PERF_SAMPLE_REGS_ABI_64)
 		return intern(table, clue, NULL);
-	arch_read_registers(sample->registers, &registers);
-	blocked.stack_pointer = registers.values[ARCH_STACK_POINTER];
+	arch->read_registers(sample->registers, &registers);
+	blocked.stack_pointer = registers.values[arch->stack_pointer];
 	blocked.stack =
 		(struct stack_copy){blocked.stack_pointer, sample->stack.next, sample->stack.left};
 	region_finder_add_stack(&table->regions, &blocked);
-	if (!arch_is_in_system_call(&registers))
+
+	struct call_site site = site_of(table, process, registers.pc);
+
+	if (!arch->is_in_system_call(&registers, site))
 		return intern(table, clue, NULL);
-	blocked.call = arch_read_system_call(&registers, site_of(table, process, registers.pc));
+	blocked.call = arch_read_system_call(arch, &registers, site);
 	if (blocked.call.number == SYSCALL_UNKNOWN && call_looks_like_futex(&blocked.call))
 		blocked.call.number = __NR_futex;
 	clue.syscall = blocked.call.number;

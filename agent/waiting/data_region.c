@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 enum {
+	/* The unit in which stacks are remembered. The kernel's pages may be larger. */
 	PAGE_SHIFT = 12,
 	/* Segments of one binary lie side by side, so its data follows its code closely. */
 	MAPPING_LOOKBACK = 4,

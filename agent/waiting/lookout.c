@@ -1,6 +1,5 @@
 #include "agent/waiting/lookout.h"
 
-#include "agent/arch/calling.h"
 #include "agent/waiting/poller.h"
 #include "core/base/clock.h"
 #include "core/base/memory.h"
@@ -91,13 +90,14 @@ static struct wait_identity identify(struct lookout *lookout, const struct sight
 			->process;
 	struct wait_identity identity = {
 		CLOSED_STACK, clue_table_from_sighting(lookout->setup.clues, process, sighting)};
+	const struct arch *arch = lookout->setup.walker->table.arch;
 	struct registers registers = {.pc = thread->pc};
 
 	note_denial(lookout, sighting);
 	if (thread->denial)
 		return identity;
-	arch_write_system_call(&thread->call, &registers);
-	registers.values[ARCH_STACK_POINTER] = thread->stack_pointer;
+	arch_write_system_call(arch, &thread->call, &registers);
+	registers.values[arch->stack_pointer] = thread->stack_pointer;
 	identity.stack =
 		stack_walker_walk_blocked(lookout->setup.walker, process, registers,
 					  cursor_over(sighting->stack, sighting->stack_size));

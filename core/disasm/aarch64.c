@@ -2,11 +2,12 @@
  * Flow is read from the encodings themselves, since Capstone 4 knows nothing after Armv8.0: to it,
  * a return with pointer authentication is no instruction. Capstone gives the text.
  */
+#include "core/disasm/aarch64.h"
+
 #include <capstone/capstone.h>
 #include <dlfcn.h>
 #include <inttypes.h>
 
-#include "core/base/cursor.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/disasm/architecture.h"
@@ -16,10 +17,6 @@
 #else
 #define CAPSTONE_ARCH CS_ARCH_ARM64
 #endif
-
-#define WORD_BYTES 4
-#define SVC_0 0xd4000001U
-#define NOP 0xd503201fU
 
 struct encoding {
 	uint32_t mask;
@@ -42,32 +39,25 @@ static const struct encoding encodings[] = {
 	{0xffff0000, 0x00000000, FLOW_TRAP},	      /* udf */
 };
 
-static uint32_t word_at(const struct code_view *code, uint64_t address)
-{
-	struct cursor cursor = cursor_over(code->bytes + (address - code->address), WORD_BYTES);
-
-	return cursor_u32(&cursor);
-}
-
 static uint64_t target_of(const struct encoding *encoding, uint32_t word, uint64_t address)
 {
-	uint64_t sign = UINT64_C(1) << (encoding->offset_bits - 1);
-	uint64_t field = word >> encoding->offset_shift & (2 * sign - 1);
+	int64_t words = aarch64_signed_field(word, encoding->offset_shift, encoding->offset_bits);
 
-	return address + ((field ^ sign) - sign) * WORD_BYTES;
+	return address + (uint64_t)words * AARCH64_WORD_BYTES;
 }
 
 static bool decode(const struct code_view *code, uint64_t address, struct instruction *out)
 {
 	uint64_t offset = address - code->address;
 
-	if (offset >= code->size || code->size - offset < WORD_BYTES)
+	if (offset >= code->size || code->size - offset < AARCH64_WORD_BYTES)
 		return false;
 
-	uint32_t word = word_at(code, address);
+	uint32_t word = aarch64_word_at(code, address);
 
-	*out = (struct instruction){
-		.size = WORD_BYTES, .is_padding = word == NOP, .is_system_call = word == SVC_0};
+	*out = (struct instruction){.size = AARCH64_WORD_BYTES,
+				    .is_padding = word == AARCH64_NOP,
+				    .is_system_call = word == AARCH64_SVC_0};
 	for (size_t i = 0; i < ARRAY_LENGTH(encodings); i++) {
 		if ((word & encodings[i].mask) != encodings[i].value)
 			continue;
@@ -75,6 +65,8 @@ static bool decode(const struct code_view *code, uint64_t address, struct instru
 		if (encodings[i].offset_bits)
 			out->target = target_of(&encodings[i], word, address);
 	}
+	if (out->flow == FLOW_JUMP)
+		out->target_slot = aarch64_jump_slot(code, address);
 	return true;
 }
 
@@ -140,13 +132,14 @@ static void print(void *state, const struct code_view *instruction, struct buffe
 			      decoded->op_str);
 	else
 		buffer_format(out, ".inst 0x%08" PRIx32,
-			      word_at(instruction, instruction->address));
+			      aarch64_word_at(instruction, instruction->address));
 }
 
 const struct architecture architecture_aarch64 = {
 	.name = "aarch64",
-	.unit_bytes = WORD_BYTES,
+	.unit_bytes = AARCH64_WORD_BYTES,
 	.decode = decode,
+	.stack_effect = aarch64_stack_effect,
 	.printer_create = printer_create,
 	.printer_destroy = printer_destroy,
 	.print = print,

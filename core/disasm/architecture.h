@@ -21,6 +21,9 @@ struct architecture {
 	/* Returns false if there is no valid instruction at `address`. */
 	bool (*decode)(const struct code_view *code, uint64_t address, struct instruction *out);
 
+	/* What a valid instruction does to the stack, leaving aside calls and returns. */
+	struct stack_effect (*stack_effect)(const struct code_view *code, uint64_t address);
+
 	/* A printer belongs to one thread. It is NULL if its library is not installed. */
 	void *(*printer_create)(enum syntax syntax);
 	void (*printer_destroy)(void *printer);

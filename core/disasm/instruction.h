@@ -1,4 +1,4 @@
-/* Machine code, as far as the flow of control needs. The functions here are for x86-64. */
+/* Machine code, as far as the flow of control and the use of the stack need. */
 #pragma once
 
 #include <stdbool.h>
@@ -37,16 +37,13 @@ struct instruction {
 	bool is_system_call;
 };
 
-/* Returns false if there is no valid instruction at `address`. */
-bool instruction_decode(const struct code_view *code, uint64_t address, struct instruction *out);
-
 enum stack_action {
 	STACK_UNTOUCHED,
-	STACK_MOVE,	  /* adds `amount` to the stack pointer; a push does too */
-	STACK_POP,	  /* into register `number` */
-	STACK_LOAD,	  /* register `number`, from the stack pointer plus `amount` */
-	STACK_SET_FRAME,  /* copies the stack pointer to the frame pointer */
-	STACK_FROM_FRAME, /* sets it to the frame pointer plus `amount` */
+	STACK_MOVE,	  /* only adds `move` to the stack pointer; a push counts as that */
+	STACK_LOAD,	  /* registers, from the stack pointer plus `offset`; then adds `move` */
+	STACK_STORE,	  /* the other way */
+	STACK_SET_FRAME,  /* sets the frame pointer to the stack pointer plus `offset` */
+	STACK_FROM_FRAME, /* sets the stack pointer to the frame pointer plus `offset` */
 	STACK_LEAVE,	  /* the same with nothing added, then pops the frame pointer */
 	STACK_UNPREDICTABLE,
 	STACK_PADDING, /* does nothing: it fills the gap before a function, or starts one */
@@ -54,9 +51,7 @@ enum stack_action {
 
 struct stack_effect {
 	enum stack_action action;
-	int64_t amount;
-	int number; /* DWARF's; -1 for what is not a general register */
+	int64_t move;
+	int64_t offset;
+	int numbers[2]; /* DWARF's, for two slots in a row; -1 for what is no general register */
 };
-
-/* What the valid instruction at `address` does to the stack, leaving aside calls and returns. */
-struct stack_effect instruction_stack_effect(const struct code_view *code, uint64_t address);

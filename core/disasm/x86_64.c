@@ -37,7 +37,7 @@ static bool is_rip_relative(const ZydisDecodedInstruction *decoded)
 	       decoded->raw.modrm.rm == 5;
 }
 
-bool instruction_decode(const struct code_view *code, uint64_t address, struct instruction *out)
+static bool decode(const struct code_view *code, uint64_t address, struct instruction *out)
 {
 	const ZydisInstructionAttributes repeats =
 		ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE;
@@ -107,7 +107,7 @@ static struct stack_effect effect_on_stack_pointer(ZydisMnemonic mnemonic,
 	if (mnemonic == ZYDIS_MNEMONIC_LEA && is_offset_from(source, ZYDIS_REGISTER_RSP))
 		return (struct stack_effect){STACK_MOVE, source->mem.disp.value};
 	if (mnemonic == ZYDIS_MNEMONIC_LEA && is_offset_from(source, ZYDIS_REGISTER_RBP))
-		return (struct stack_effect){STACK_FROM_FRAME, source->mem.disp.value};
+		return (struct stack_effect){STACK_FROM_FRAME, .offset = source->mem.disp.value};
 	if (mnemonic == ZYDIS_MNEMONIC_MOV && is_register(source, ZYDIS_REGISTER_RBP))
 		return (struct stack_effect){STACK_FROM_FRAME};
 	return (struct stack_effect){STACK_UNPREDICTABLE};
@@ -119,12 +119,12 @@ static struct stack_effect effect_of_move(const ZydisDecodedOperand *target,
 	if (is_register(target, ZYDIS_REGISTER_RBP) && is_register(source, ZYDIS_REGISTER_RSP))
 		return (struct stack_effect){STACK_SET_FRAME};
 	if (is_offset_from(source, ZYDIS_REGISTER_RSP))
-		return (struct stack_effect){STACK_LOAD, source->mem.disp.value,
-					     register_number(target)};
+		return (struct stack_effect){
+			STACK_LOAD, 0, source->mem.disp.value, {register_number(target), -1}};
 	return (struct stack_effect){STACK_UNTOUCHED};
 }
 
-struct stack_effect instruction_stack_effect(const struct code_view *code, uint64_t address)
+static struct stack_effect stack_effect(const struct code_view *code, uint64_t address)
 {
 	uint64_t offset = address - code->address;
 	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT] = {0};
@@ -143,7 +143,8 @@ struct stack_effect instruction_stack_effect(const struct code_view *code, uint6
 		return (struct stack_effect){STACK_MOVE, -(int64_t)sizeof(uint64_t)};
 	case ZYDIS_MNEMONIC_POP:
 	case ZYDIS_MNEMONIC_POPFQ:
-		return (struct stack_effect){STACK_POP, 0, register_number(&operands[0])};
+		return (struct stack_effect){
+			STACK_LOAD, sizeof(uint64_t), 0, {register_number(&operands[0]), -1}};
 	case ZYDIS_MNEMONIC_LEAVE:
 		return (struct stack_effect){STACK_LEAVE};
 	case ZYDIS_MNEMONIC_NOP:
@@ -311,7 +312,8 @@ const struct architecture architecture_x86_64 = {
 	.name = "x86_64",
 	.unit_bytes = 1,
 	.has_syntaxes = true,
-	.decode = instruction_decode,
+	.decode = decode,
+	.stack_effect = stack_effect,
 	.printer_create = printer_create,
 	.printer_destroy = free,
 	.print = print,

@@ -124,6 +124,8 @@ static void read_machine(const struct reader *reader, struct triage_figures *fig
 	size_t chosen = json_array_size(json_object_get(json_object_get(facts, "task"), "cpus"));
 
 	figures->machine.cpus = cpus >= 1 ? cpus : NAN;
+	figures->machine.page_bytes =
+		json_get_number(json_object_get(facts, "machine"), "page_bytes");
 	figures->cpus = fmin(chosen ? (double)chosen : figures->cpus, figures->machine.cpus);
 	figures->machine.busy_ns = sum_of(reader, "machine.user-time", NULL) +
 				   sum_of(reader, "machine.system-time", NULL);

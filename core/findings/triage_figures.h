@@ -49,6 +49,7 @@ struct triage_figures {
 
 	struct {
 		double cpus;
+		double page_bytes; /* 0 if the run does not say */
 		double busy_ns;
 		double recorder_ns; /* Perfboard's own part of that, at most */
 		double iowait_ns;

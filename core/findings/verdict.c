@@ -27,7 +27,8 @@ static enum memory_sign find_memory_sign(const struct verdict *verdict)
 {
 	const struct triage_figures *figures = &verdict->figures;
 	const struct time_division *time = &verdict->time;
-	bool reads_again = figures->refaults * SMALLEST_PAGE_BYTES >= figures->read_bytes / 2 ||
+	double page_bytes = fmax(figures->machine.page_bytes, SMALLEST_PAGE_BYTES);
+	bool reads_again = figures->refaults * page_bytes >= figures->read_bytes / 2 ||
 			   (figures->major_faults >= FEWEST_PAGES &&
 			    figures->refaults >= figures->major_faults);
 	bool swaps = figures->machine.swap_in_bytes >= FEWEST_PAGES * SMALLEST_PAGE_BYTES &&

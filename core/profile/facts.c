@@ -11,8 +11,8 @@ static const char *const texts[] = {
 	"name", "target", "perfboard_version", "hostname",  "os",    "kernel",
 	"arch", "event",  "call_stack",	       "cpu_model", "range", "account"};
 
-static const char *const numbers[] = {"started_at", "memory_bytes", "frequency_hz", "stack_bytes",
-				      "repeat"};
+static const char *const numbers[] = {"started_at",   "memory_bytes", "page_bytes",
+				      "frequency_hz", "stack_bytes",  "repeat"};
 
 static bool is_plain(const json_t *value)
 {

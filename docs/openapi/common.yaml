@@ -228,5 +228,6 @@ schemas:
       cpu_model: {type: [string, "null"]}
       cpus: {type: [integer, "null"]}
       memory_bytes: {type: [integer, "null"], format: int64}
+      page_bytes: {type: [integer, "null"]}
       virtual: {type: [boolean, "null"]}
     additionalProperties: true

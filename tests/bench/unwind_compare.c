@@ -39,8 +39,11 @@ static bool read_word(Dwfl *session, Dwarf_Addr address, Dwarf_Word *out, void *
 
 static bool give_registers(Dwfl_Thread *thread, void *reference)
 {
-	return dwfl_thread_state_registers(thread, 0, ARCH_REGISTER_COUNT,
-					   ((struct reference *)reference)->registers.values);
+	const struct registers *registers = &((struct reference *)reference)->registers;
+
+	dwfl_thread_state_register_pc(thread, registers->pc);
+	return dwfl_thread_state_registers(thread, 0, arch_native()->register_count,
+					   registers->values);
 }
 
 static int take_frame(Dwfl_Frame *frame, void *reference)
@@ -79,10 +82,10 @@ static void unwind_with_libdw(struct reference *reference, struct sample_store *
 	for (struct perf_record record; store->source.next(&store->source, &record);) {
 		if (record.kind != RECORD_SAMPLE)
 			continue;
-		arch_read_registers(record.sample.registers, &reference->registers);
-		reference->stack =
-			(struct stack_copy){reference->registers.values[ARCH_STACK_POINTER],
-					    record.sample.stack.next, record.sample.stack.left};
+		arch_native()->read_registers(record.sample.registers, &reference->registers);
+		reference->stack = (struct stack_copy){
+			reference->registers.values[arch_native()->stack_pointer],
+			record.sample.stack.next, record.sample.stack.left};
 		dwfl_getthread_frames(reference->session, store->pid, take_frame, reference);
 		VECTOR_PUSH(&reference->addresses, 0);
 	}

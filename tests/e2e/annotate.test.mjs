@@ -4,7 +4,7 @@ import { rmSync } from "node:fs";
 import { test } from "node:test";
 import { generateAarch64Run, generateHugeRun, needsCrossTools } from "./support/generated_run.mjs";
 import { compile, output, perfboard, record, report } from "./support/perfboard.mjs";
-import { lineOf, MS, needsKernel, needsProgram, row } from "./support/profiles.mjs";
+import { lineOf, MS, needsKernel, needsProgram, needsX86, row } from "./support/profiles.mjs";
 import { enterView, startView } from "./support/view.mjs";
 
 const annotate = (file, name, flags = []) =>
@@ -29,7 +29,7 @@ function objdump(path, parts, flags) {
   });
 }
 
-test("instructions, targets and lines are those of objdump and addr2line", () => {
+test("instructions, targets and lines are those of objdump and addr2line", { skip: needsX86 }, () => {
   for (const name of ["nested", "interpret", "recurse", "main"]) {
     const assembly = annotate(file, name);
     const { instructions, parts, frames } = assembly;
@@ -59,13 +59,13 @@ test("instructions, targets and lines are those of objdump and addr2line", () =>
   );
 });
 
-test("costs add up to the report's, and loops nest, with the cold part inside", () => {
+test("costs add up to the report's, and loops nest, with the cold part inside", { skip: needsX86 }, () => {
   const assembly = annotate(file, "nested");
   const { instructions, blocks, loops, parts } = assembly;
   const { total } = row(report(file), "nested");
   const [outer, inner] = loops;
 
-  assert.match(hottest(assembly).text, /^div /);
+  assert.match(hottest(assembly).text, /^u?div /);
   assert.equal(sum(instructions, "self"), total);
   assert.equal(sum(blocks, "self"), total);
   assert.deepEqual([loops.length, outer.depth, inner.depth, inner.parent], [2, 1, 2, 0]);
@@ -78,7 +78,7 @@ test("costs add up to the report's, and loops nest, with the cold part inside", 
   assert.equal(instructions.findLast(({ flow }) => flow === "call").target.name, "complain");
 });
 
-test("the cases of a switch are in the loop around it", () => {
+test("the cases of a switch are in the loop around it", { skip: needsX86 }, () => {
   const { loops, instructions } = annotate(file, "interpret");
   assert.ok(instructions.some(({ flow, target }) => flow === "jump" && !target));
   assert.ok(loops[0].self >= 0.95 * sum(instructions, "self"));
@@ -143,8 +143,8 @@ test("a stripped program that is gone still opens, corrected for skid", () => {
   rmSync(stripped);
   const { assembly } = JSON.parse(output(["annotate", "--json", run]));
   assert.match(assembly.function.function, /^loops\+0x/);
-  assert.match(hottest(assembly).text, /^div /);
-  assert.match(output(["annotate", run]), /ms +\d+% +0x\w+ \|\| +div /);
+  assert.match(hottest(assembly).text, /^u?div /);
+  assert.match(output(["annotate", run]), /ms +\d+% +0x\w+ \|\| +u?div /);
 });
 
 test("kernel time goes to the system call, and kernel code says why it is absent", {
@@ -157,14 +157,14 @@ test("kernel time goes to the system call, and kernel code says why it is absent
     .filter((each) => each.module.startsWith("libc") && /read/.test(each.function))
     .sort((a, b) => b.total - a.total);
   assert.deepEqual([kernel.instructions, kernel.problems[0].kind], [[], "kernel-code"]);
-  assert.match(hottest(annotate(run, `#${caller.function_id}`)).text, /^(syscall|call )/);
+  assert.match(hottest(annotate(run, `#${caller.function_id}`)).text, /^(syscall|call |svc |bl )/);
 });
 
 test("the text shows hot lines and instructions, and a wrong name is refused", () => {
   const text = output(["annotate", "--asm", "--function", " SCRAM ", file]);
   assert.match(text, /ms +\d+% +9 +return value \* 2654435761U/);
   assert.match(text, /\* marks the copy in nested/);
-  assert.match(text, /ms +\d+% \* +0x\w+ \|\| +div .* loops\.c:9/);
+  assert.match(text, /ms +\d+% \* +0x\w+ \|\| +u?div .* loops\.c:9/);
   assert.doesNotMatch(output(["annotate", file]), /Assembly|int main/);
   assert.match(output(["annotate", "--whole", file]), /int main/);
 

@@ -1,6 +1,29 @@
-/* Two functions in assembly that say nothing of their frames, and use rbp for a count. */
+/* Two functions in assembly that say nothing of their frames, and count in the frame pointer. */
 #include "burn.h"
 
+#ifdef __aarch64__
+__asm__(".text\n"
+	".type bare_loop, @function\n"
+	"bare_loop:\n"
+	"	str x29, [sp, #-16]!\n"
+	"	sub sp, sp, #32\n"
+	"	ldr x29, 3f\n"
+	"1:	subs x29, x29, #1\n"
+	"	b.eq 2f\n"
+	"	b 1b\n"
+	"2:	add sp, sp, #32\n"
+	"	ldr x29, [sp], #16\n"
+	"	ret\n"
+	"3:	.quad 100000000\n"
+	".size bare_loop, . - bare_loop\n"
+	".type bare_outer, @function\n"
+	"bare_outer:\n"
+	"	stp x30, x19, [sp, #-16]!\n"
+	"	bl bare_loop\n"
+	"	ldp x30, x19, [sp], #16\n"
+	"	ret\n"
+	".size bare_outer, . - bare_outer\n");
+#else
 __asm__(".text\n"
 	".type bare_loop, @function\n"
 	"bare_loop:\n"
@@ -21,6 +44,7 @@ __asm__(".text\n"
 	"	pop %rbx\n"
 	"	ret\n"
 	".size bare_outer, . - bare_outer\n");
+#endif
 
 void bare_outer(void);
 

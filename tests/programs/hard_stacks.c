@@ -82,8 +82,22 @@ static void leave(int number)
 	_exit(number != SIGVTALRM);
 }
 
-/* Some CPUs are never interrupted in so short a stub, so this one is made to jump to itself. */
-static NOINLINE void call_through_plt(void)
+#ifdef __aarch64__
+/* The linker sends a branch through the stub, which starts with `adrp` and `ldr` for its slot. */
+static void short_circuit_stub(void)
+{
+	const int *branch;
+
+	__asm__("adr %0, 1f; b 2f; 1: b getppid; 2:" : "=r"(branch));
+
+	const int *stub = branch + (*branch << 6 >> 6);
+	long pages = (stub[0] << 8 >> 13) * 4L + (stub[0] >> 29 & 3);
+	const char *page = (const char *)stub - (unsigned long)stub % 4096 + pages * 4096;
+
+	((const int **)page)[stub[1] >> 10 & 0xfff] = stub;
+}
+#else
+static void short_circuit_stub(void)
 {
 	unsigned char *stub;
 	int displacement;
@@ -94,6 +108,13 @@ static NOINLINE void call_through_plt(void)
 
 	memcpy(&displacement, jump + 2, sizeof(displacement));
 	memcpy(jump + 6 + displacement, &stub, sizeof(stub));
+}
+#endif
+
+/* Some CPUs are never interrupted in so short a stub, so this one is made to jump to itself. */
+static NOINLINE void call_through_plt(void)
+{
+	short_circuit_stub();
 	signal(SIGVTALRM, leave);
 	setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_usec = 100000}, NULL);
 	getppid();

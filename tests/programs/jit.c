@@ -11,9 +11,16 @@
 
 #include "burn.h"
 
+#ifdef __aarch64__
+/* stp x29, x30, [sp, #-32]!; mov x29, sp; 1: subs x0, x0, #1; b.ne 1b; ldp x29, x30, [sp], #32; ret
+ */
+static const unsigned countdown[] = {0xa9be7bfd, 0x910003fd, 0xf1000400,
+				     0x54ffffe1, 0xa8c27bfd, 0xd65f03c0};
+#else
 /* push %rbp; mov %rsp,%rbp; 1: dec %rdi; jnz 1b; pop %rbp; ret */
 static const unsigned char countdown[] = {0x55, 0x48, 0x89, 0xe5, 0x48, 0xff,
 					  0xcf, 0x75, 0xfb, 0x5d, 0xc3};
+#endif
 
 static const char *mode;
 static void *code;
@@ -35,6 +42,7 @@ static void generate(const char *backing_path)
 	if (code == MAP_FAILED)
 		exit(1);
 	memcpy(code, countdown, sizeof(countdown));
+	__builtin___clear_cache(code, (char *)code + sizeof(countdown));
 }
 
 static int open_map(void)

@@ -158,12 +158,19 @@ static void each_layout_of_go_is_read_and_damage_is_survived(void **state UNUSED
 	}
 }
 
+#ifdef __aarch64__
+#define STUB "bti c; b 1f"
+#define GAP "brk 0"
+#else
+#define STUB "endbr64; jmp 1f"
+#define GAP "int3"
+#endif
+
 /* As some kernels' vDSO has it. This program's own file stands in for that. */
 __asm__(".pushsection .text\n"
 	".type exported_stub, @function\n"
-	"exported_stub: endbr64; jmp 1f\n"
-	".size exported_stub, . - exported_stub\n"
-	"int3\n"
+	"exported_stub: " STUB "\n"
+	".size exported_stub, . - exported_stub\n" GAP "\n"
 	"1: ret\n"
 	".popsection");
 
@@ -177,7 +184,7 @@ static void the_target_of_a_stub_gets_its_name(void **state UNUSED)
 	symbol_table_sort(&table);
 	VECTOR_EACH(symbol, &table.symbols) {
 		if (text_equals(symbol->name, "exported_stub"))
-			target = symbol->end + 1;
+			target = symbol->end + file->arch->instructions->unit_bytes;
 	}
 	vdso_add_symbols(&table, file);
 	assert_int_equal(symbol_table_preceding(&table, target)->start, target);

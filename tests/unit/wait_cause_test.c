@@ -7,7 +7,7 @@
 #include <sys/eventfd.h>
 #include <sys/socket.h>
 
-#include "agent/arch/calling.h"
+#include "agent/arch/arch.h"
 #include "agent/waiting/blocked_thread.h"
 #include "agent/waiting/denial.h"
 #include "agent/waiting/stack_reading.h"
@@ -196,8 +196,8 @@ static void futexes_by_their_stacks(void **state UNUSED)
 
 static struct call_site site_of(const char *bytes, size_t size)
 {
-	return arch_call_site(&(struct code_view){(const uint8_t *)bytes, size, 0x1000},
-			      0x1000 + size);
+	return arch_x86_64.call_site(&(struct code_view){(const uint8_t *)bytes, size, 0x1000},
+				     0x1000 + size);
 }
 
 #define SITE(bytes) site_of(bytes "\x0f\x05", sizeof(bytes) + 1)

@@ -139,7 +139,9 @@ static int64_t frame_size_after(const char *bytes, size_t size)
 	const struct code_view code = {(const uint8_t *)bytes, size, 0x1000};
 	uint32_t found = 0;
 
-	return frame_size_at(&code, code.address + size, &found) ? (int64_t)found : -1;
+	return frame_size_at(&architecture_x86_64, &code, code.address + size, &found)
+		       ? (int64_t)found
+		       : -1;
 }
 
 #define FRAME_SIZE(body) frame_size_after("\x55\x48\x89\xe5" body, sizeof(body) + 3)

@@ -2,7 +2,7 @@
 
 #include "agent/analyses/system/configuration.h"
 #include "agent/analyses/system/settings.h"
-#include "agent/arch/arch.h"
+#include "agent/arch/identity.h"
 #include "agent/perf/cpus.h"
 #include "core/base/buffer.h"
 #include "core/base/number_list.h"
@@ -87,7 +87,7 @@ static void set_boost(json_t *cpu)
 
 static json_t *describe_cpu(const struct cpu_list *cpus, const json_t *machine)
 {
-	AUTO_FREE char *hypervisor = arch_hypervisor_name();
+	AUTO_FREE char *hypervisor = identity_hypervisor();
 	json_t *cpu = json_object();
 
 	json_set_text(cpu, "model", json_get_text(machine, "cpu_model"));

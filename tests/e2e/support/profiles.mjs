@@ -15,6 +15,8 @@ export const needsKernel = !isRoot && paranoid > 1 && "this account may not samp
 export const needsOrdinaryUser =
   paranoid > 2 && `kernel.perf_event_paranoid is ${paranoid}, so ordinary users cannot record`;
 
+export const needsX86 = process.arch !== "x64" && "it expects the instructions of x86-64";
+
 export function needsProgram(name, ...args) {
   const works = spawnSync(name, args.length ? args : ["--version"]).status === 0;
   return !works && `${name} is not installed`;
