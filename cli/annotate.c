@@ -128,11 +128,11 @@ static struct error *choose_function(const struct profile *profile,
 
 static struct error *annotate(const char *operand, const struct annotate_flags *flags)
 {
-	struct assembly_request request = {.selection = flags->selection,
-					   .syntax = flags->syntax,
-					   .columns = flags->columns || flags->json ? flags->columns : "auto",
-					   .limit = flags->whole ? SIZE_MAX
-								 : ASSEMBLY_HIGHEST_LIMIT};
+	struct assembly_request request = {
+		.selection = flags->selection,
+		.syntax = flags->syntax,
+		.columns = flags->columns || flags->json ? flags->columns : "auto",
+		.limit = flags->whole ? SIZE_MAX : ASSEMBLY_HIGHEST_LIMIT};
 	AUTO(profile) struct profile *profile = NULL;
 	AUTO_JSON json_t *source = NULL;
 	AUTO_JSON json_t *assembly = NULL;
@@ -142,7 +142,8 @@ static struct error *annotate(const char *operand, const struct annotate_flags *
 	TRY(choose_function(profile, flags, &request.function));
 	TRY(query_source(profile,
 			 &(struct source_request){.selection = flags->selection,
-						  .function = request.function, .columns = request.columns},
+						  .function = request.function,
+						  .columns = request.columns},
 			 &source));
 	TRY(query_assembly(profile, &request, &assembly));
 	if (flags->json) {

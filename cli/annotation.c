@@ -103,8 +103,7 @@ static void print_header(const json_t *source)
 	if (json_get_text(source, "region"))
 		results_print_field("Region", "%s", json_get_text(source, "region"));
 	results_print_field("Metric", "%s, %s, %s", json_get_text(metric, "name"),
-			    json_get_text(metric, "source"),
-			    placement_text(source));
+			    json_get_text(metric, "source"), placement_text(source));
 	for (size_t i = 0; i < ARRAY_LENGTH(keys); i++) {
 		AUTO_FREE char *value = results_value(row, keys[i], json_get_text(metric, "unit"));
 		AUTO_FREE char *share = share_of(source, row, keys[i]);
@@ -157,7 +156,7 @@ static void print_file(const json_t *source, const json_t *file, bool is_whole)
 		if (last_printed && last_printed < number - 1) {
 			print_cells(source, NULL);
 			printf(" %6s\n", GAP_MARK);
-}
+		}
 		print_source_line(source, ahead == 0 ? cost : NULL, number, line);
 		last_printed = number;
 	}
@@ -244,7 +243,8 @@ static bool has_own_cost(const json_t *assembly, const json_t *block, bool marks
 		const json_t *instruction =
 			instruction_at(assembly, json_get_integer(block, "first") + i);
 
-		if ((json_get_number(instruction, "total") != 0 || json_object_size(json_object_get(instruction, "values"))) &&
+		if ((json_get_number(instruction, "total") != 0 ||
+		     json_object_size(json_object_get(instruction, "values"))) &&
 		    (!marks_own || json_get_bool(instruction, "own")))
 			return true;
 	}

@@ -88,7 +88,8 @@ void column_cells_print_legend(const json_t *result)
 	if (json_array_size(json_object_get(result, "columns")) == 0)
 		return;
 	putchar('\n');
-	results_print_field("Columns", "Self, total and shares are of %s. Other columns are self too.",
+	results_print_field("Columns",
+			    "Self, total and shares are of %s. Other columns are self too.",
 			    json_get_text(json_object_get(result, "metric"), "name"));
 	json_array_foreach(json_object_get(result, "columns"), index, column) {
 		const char *state = json_get_text(json_object_get(column, "total"), "state");
@@ -103,7 +104,8 @@ void column_cells_print_legend(const json_t *result)
 		}
 	}
 	if (has_sampled_ratios)
-		results_print_field("Marks", "Ratios are from samples: ~ is rough, and ? has too few.");
+		results_print_field("Marks",
+				    "Ratios are from samples: ~ is rough, and ? has too few.");
 	if (hidden.size)
 		results_print_field("More", "--columns takes all, or %s", buffer_text(&hidden));
 }

@@ -290,10 +290,12 @@ static char *region_title(const json_t *row)
 	const json_t *after = json_object_get(row, "candidate_details");
 	bool is_summed = json_get_integer(before, "thread_count") > 1 ||
 			 json_get_integer(after, "thread_count") > 1;
-	bool is_cut = json_get_number(before, "cut_calls") + json_get_number(after, "cut_calls") > 0;
+	bool is_cut =
+		json_get_number(before, "cut_calls") + json_get_number(after, "cut_calls") > 0;
 
-	return text_format("%*s%s%s%s%s", 2 * (int)fmin(json_get_number(row, "depth"), DEEPEST_INDENT),
-			   "", json_get_text(row, "name"), is_summed ? " (sum of threads)" : "",
+	return text_format("%*s%s%s%s%s",
+			   2 * (int)fmin(json_get_number(row, "depth"), DEEPEST_INDENT), "",
+			   json_get_text(row, "name"), is_summed ? " (sum of threads)" : "",
 			   is_cut ? " (unfinished)" : "",
 			   json_get_bool(row, "estimated") ? " (estimated)" : "");
 }

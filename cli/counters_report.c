@@ -67,7 +67,8 @@ static void print_table(const struct text_table *table)
 static void add_value_columns(struct text_table *table, const json_t *counted, const char *title)
 {
 	text_table_add_column(table, title, false);
-	text_table_add_column(table, json_get_bool(counted, "simulated") ? "Simulated" : "Value", true);
+	text_table_add_column(table, json_get_bool(counted, "simulated") ? "Simulated" : "Value",
+			      true);
 	if (is_repeated(counted))
 		text_table_add_column(table, "Deviation", true);
 }
@@ -251,7 +252,10 @@ void counters_report_print_threads(const json_t *counted)
 			const json_t *values = json_object_get(
 				thread, json_get_text(column, "formula") ? "metrics" : "events");
 
-			text_table_adopt(&table, value_text(column, json_object_get(values, json_get_text(column, "name"))));
+			text_table_adopt(
+				&table,
+				value_text(column,
+					   json_object_get(values, json_get_text(column, "name"))));
 		}
 	}
 	print_table(&table);
@@ -274,8 +278,8 @@ void counters_report_print_brief(FILE *stream, const json_t *counted)
 		buffer_format(&text, "%s%s %s", i ? ", " : "", json_get_text(item, "name"), value);
 	}
 	if (text.size)
-		results_print_labelled(stream,
-				       json_get_bool(counted, "simulated") ? "Simulated" : "Counted",
-				       buffer_text(&text));
+		results_print_labelled(
+			stream, json_get_bool(counted, "simulated") ? "Simulated" : "Counted",
+			buffer_text(&text));
 	print_lacks(stream, counted);
 }

@@ -20,7 +20,8 @@ static bool has_word(const json_t *row, const char *word)
 	static const char *const members[] = {"name", "category", "label", "kind", "meaning"};
 
 	for (size_t i = 0; i < ARRAY_LENGTH(members); i++) {
-		if (json_get_text(row, members[i]) && strcasestr(json_get_text(row, members[i]), word))
+		if (json_get_text(row, members[i]) &&
+		    strcasestr(json_get_text(row, members[i]), word))
 			return true;
 	}
 	return false;
@@ -49,11 +50,13 @@ static char *describe_state(struct listing *listing, const json_t *row)
 	const char *reason = json_get_text(row, "reason");
 
 	if (!reason)
-		return text_copy(text_equals(json_get_text(row, "kind"), "vendor") ? "not tried" : "yes");
+		return text_copy(text_equals(json_get_text(row, "kind"), "vendor") ? "not tried"
+										   : "yes");
 	if (!name_list_has(reasons, reason))
 		text_list_add(reasons, reason);
 	return text_format("%s [%d]", json_get_bool(row, "can_simulate") ? "simulated only" : "no",
-			   text_index(reason, (const char *const *)reasons->items, reasons->count) + 1);
+			   text_index(reason, (const char *const *)reasons->items, reasons->count) +
+				   1);
 }
 
 static bool is_shown(const struct listing *listing, const json_t *row)
@@ -98,11 +101,13 @@ static void print_head(const json_t *result)
 	AUTO(buffer) struct buffer labels = {0};
 
 	for (size_t i = 0; i < json_array_size(sets); i++)
-		buffer_format(&labels, "%s%s", i ? ", " : "", json_string_value(json_array_get(sets, i)));
+		buffer_format(&labels, "%s%s", i ? ", " : "",
+			      json_string_value(json_array_get(sets, i)));
 	results_print_field("Sets", "%s", buffer_text(&labels));
-	results_print_field("Counters", "%s, in %s",
-			    json_get_bool(result, "has_pmu") ? "hardware and software" : "software only",
-			    json_get_bool(result, "counts_kernel") ? "user and kernel mode" : "user mode");
+	results_print_field(
+		"Counters", "%s, in %s",
+		json_get_bool(result, "has_pmu") ? "hardware and software" : "software only",
+		json_get_bool(result, "counts_kernel") ? "user and kernel mode" : "user mode");
 	if (json_get_bool(simulation, "available"))
 		results_print_field("Simulation", "available with --simulate");
 	else if (json_get_text(simulation, "reason"))
@@ -124,7 +129,8 @@ static void print_result(const json_t *result, struct listing *listing)
 	for (size_t i = 0; i < listing->reasons.count; i++)
 		results_print_paragraph(printf("[%zu] ", i + 1), listing->reasons.items[i]);
 	if (listing->hidden)
-		printf("\n--all adds %zu events: those that cannot be counted, and any of the CPU's "
+		printf("\n--all adds %zu events: those that cannot be counted, and any of the "
+		       "CPU's "
 		       "manual.\n",
 		       listing->hidden);
 	if (!listing->shown)
@@ -138,15 +144,17 @@ static struct error *run_events(int argc, char **argv, int *status)
 	const char *all = NULL;
 	const char *metric_file = NULL;
 	const struct flag flags[] = {
-		{"all", 0, NULL, "Also list what cannot be counted, and the CPU manual's events.", &all},
+		{"all", 0, NULL, "Also list what cannot be counted, and the CPU manual's events.",
+		 &all},
 		{"metric-file", 0, "FILE", "Also list the metrics of this file.", &metric_file},
 		results_json_flag(&json),
 		{0},
 	};
 	const struct usage usage = {
 		.synopsis = "events [OPTIONS] [WORD...]",
-		.description = "Lists the metrics and events for `perfboard record`, and tries which of "
-			       "them\nthis machine and account can count. Words narrow the list.",
+		.description =
+			"Lists the metrics and events for `perfboard record`, and tries which of "
+			"them\nthis machine and account can count. Words narrow the list.",
 		.examples = "  perfboard events\n  perfboard events cache miss",
 		.flags = flags,
 	};
@@ -171,5 +179,5 @@ static struct error *run_events(int argc, char **argv, int *status)
 	return NULL;
 }
 
-const struct command events_command = {"events", "List the metrics and events that can be counted here",
-				       run_events};
+const struct command events_command = {
+	"events", "List the metrics and events that can be counted here", run_events};

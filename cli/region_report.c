@@ -16,12 +16,18 @@ enum {
 
 /* In the order of the columns. */
 static const char *const part_titles[][2] = {
-	{RUNNING_REASON, "Running"}, {MEMORY_STALL_PART, "Memory stall"},
-	{"cpu", "For a CPU"},	     {"lock", "Lock"},
-	{"disk", "Disk"},	     {"network", "Network"},
-	{"pipe", "Pipe"},	     {"sleep", "Sleep"},
-	{"child", "Child"},	     {"condition", "Condition"},
-	{"memory", "Swap"},	     {"other", "Other wait"},
+	{RUNNING_REASON, "Running"},
+	{MEMORY_STALL_PART, "Memory stall"},
+	{"cpu", "For a CPU"},
+	{"lock", "Lock"},
+	{"disk", "Disk"},
+	{"network", "Network"},
+	{"pipe", "Pipe"},
+	{"sleep", "Sleep"},
+	{"child", "Child"},
+	{"condition", "Condition"},
+	{"memory", "Swap"},
+	{"other", "Other wait"},
 	{"unknown", "Unknown wait"},
 };
 
@@ -102,8 +108,9 @@ static char *region_title(const json_t *region)
 	int64_t threads = json_get_integer(region, "thread_count");
 	AUTO(buffer) struct buffer title = {0};
 
-	buffer_format(&title, "%*s%s", 2 * (int)MIN(json_get_integer(region, "depth"), DEEPEST_INDENT),
-		      "", json_get_text(region, "name"));
+	buffer_format(&title, "%*s%s",
+		      2 * (int)MIN(json_get_integer(region, "depth"), DEEPEST_INDENT), "",
+		      json_get_text(region, "name"));
 	if (threads > 1)
 		buffer_format(&title, " (sum of %" PRId64 " threads)", threads);
 	if (json_get_number(region, "cut_calls") > 0)
@@ -137,8 +144,9 @@ static void add_note(json_t *notes, const json_t *figure, const char *title)
 
 	AUTO_FREE char *sentence = text_format(
 		"%s%s. %s%s", json_get_text(figure, "source"),
-		has_source(figure, SOURCE_UNAVAILABLE) || !json_object_get(figure, "share") ? ""
-											    : " (~)",
+		has_source(figure, SOURCE_UNAVAILABLE) || !json_object_get(figure, "share")
+			? ""
+			: " (~)",
 		note ? note : "", !note || text_ends_with(note, ".") ? "" : ".");
 
 	if (!json_object_get(notes, sentence))

@@ -16,8 +16,8 @@
 #include "cli/wait_report.h"
 #include "core/base/buffer.h"
 #include "core/base/path.h"
-#include "core/metrics/counts.h"
 #include "core/formats/report_csv.h"
+#include "core/metrics/counts.h"
 #include "core/profile/wait_index.h"
 #include "core/query/system/system.h"
 #include "core/query/units.h"
@@ -34,7 +34,8 @@ static const json_t *sampled_event(const json_t *summary)
 	const json_t *event;
 	size_t index;
 
-	json_array_foreach(json_object_get(json_object_get(summary, "quality"), "events"), index, event) {
+	json_array_foreach(json_object_get(json_object_get(summary, "quality"), "events"), index,
+			   event) {
 		if (text_equals(json_get_text(event, "name"), name))
 			return event;
 	}
@@ -45,7 +46,8 @@ static void print_sampling(const json_t *summary)
 {
 	const json_t *recording = json_object_get(summary, "recording");
 	const json_t *named = sampled_event(summary);
-	const char *event = named ? json_get_text(named, "name") : json_get_text(recording, "event");
+	const char *event =
+		named ? json_get_text(named, "name") : json_get_text(recording, "event");
 	const char *range = json_get_text(named ? named : recording, "range");
 	const char *call_stack = json_get_text(recording, "call_stack");
 	double frequency_hz = json_get_number(recording, "frequency_hz");
@@ -55,8 +57,8 @@ static void print_sampling(const json_t *summary)
 	if (event)
 		buffer_format(&text, " of %s", event);
 	if (json_get_bool(named, "takes_each"))
-		buffer_format(&text, ", for %.0f of %.0f counted", json_get_number(named, "sampled"),
-			      json_get_number(named, "counted"));
+		buffer_format(&text, ", for %.0f of %.0f counted",
+			      json_get_number(named, "sampled"), json_get_number(named, "counted"));
 	else if (frequency_hz > 0)
 		buffer_format(&text, " at %g Hz", frequency_hz);
 	if (range)
@@ -279,7 +281,8 @@ static void print_rows(const json_t *report, const char *by)
 		text_table_add_column(&table, "%", true);
 	}
 	for (size_t i = 0; i < json_array_size(beside); i++)
-		text_table_add_column(&table, json_get_text(json_array_get(beside, i), "name"), true);
+		text_table_add_column(&table, json_get_text(json_array_get(beside, i), "name"),
+				      true);
 	if (layout->has_function)
 		text_table_add_column(&table, "Function", false);
 	for (const struct text_column *column = layout->columns; column->title; column++)
@@ -449,7 +452,8 @@ static struct error *run_report(int argc, char **argv, int *status)
 		 "also reason, syscall or lock.",
 		 &request.by},
 		{"sort", 0, "ORDER",
-		 "self, total, samples, name, module, file, or a column such as ipc; falling with - "
+		 "self, total, samples, name, module, file, or a column such as ipc; falling with "
+		 "- "
 		 "before it. -self by default.",
 		 &request.sort},
 		column_cells_flag(&request.columns),
@@ -465,13 +469,14 @@ static struct error *run_report(int argc, char **argv, int *status)
 	const struct selection_flags selecting = results_selection_flags(&request.selection);
 	const struct usage usage = {
 		.synopsis = "report [OPTIONS] FILE",
-		.description = "Shows where a run spent its time. Self is the cost of a function's "
-			       "own code;\ntotal adds everything that it calls.\n\n"
-			       "Of a system run it shows the machine's figures and its processes, "
-			       "or with\n--by thread its threads. They sort by a member of their "
-			       "JSON, such as -read_bytes.\n\n"
-			       "Of a counters run it shows the metrics and their events, or with --by "
-			       "thread\nthose of each thread.",
+		.description =
+			"Shows where a run spent its time. Self is the cost of a function's "
+			"own code;\ntotal adds everything that it calls.\n\n"
+			"Of a system run it shows the machine's figures and its processes, "
+			"or with\n--by thread its threads. They sort by a member of their "
+			"JSON, such as -read_bytes.\n\n"
+			"Of a counters run it shows the metrics and their events, or with --by "
+			"thread\nthose of each thread.",
 		.examples = "  perfboard report app.perfboard\n"
 			    "  perfboard report --by line --limit 10 app.perfboard\n"
 			    "  perfboard report --focus parse --from 2 --to 3.5 app.perfboard\n"

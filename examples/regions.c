@@ -29,7 +29,8 @@ static void start_up(void)
 
 static int compare(const void *left, const void *right)
 {
-	return (*(const long *)left > *(const long *)right) - (*(const long *)left < *(const long *)right);
+	return (*(const long *)left > *(const long *)right) -
+	       (*(const long *)left < *(const long *)right);
 }
 
 static int save(int fd, const long *batch)

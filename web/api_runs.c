@@ -145,7 +145,8 @@ struct error *api_run_timeline(struct request *request, json_t **out)
 
 struct error *api_run_source(struct request *request, json_t **out)
 {
-	struct source_request query = {.selection = read_selection(request), .columns = request_parameter(request, "columns")};
+	struct source_request query = {.selection = read_selection(request),
+				       .columns = request_parameter(request, "columns")};
 	AUTO(profile_lease) struct profile_lease lease = {0};
 	int64_t function = 0;
 

@@ -66,18 +66,20 @@ void counter_checks_add(json_t *checks, const struct process_access *access)
 	AUTO(error) struct error *error = count_plan_init(&plan, &job, PMU_DIRECTORY);
 
 	if (error) {
-		check_unavailable(checks, CHECK_KERNEL_EVENTS, NULL, NULL, "It needs user-mode sampling");
+		check_unavailable(checks, CHECK_KERNEL_EVENTS, NULL, NULL,
+				  "It needs user-mode sampling");
 		return;
 	}
 	if (plan.abilities.can_sample_kernel)
 		check_ok(checks, CHECK_KERNEL_EVENTS,
 			 "Context switches, migrations and all page faults are counted");
 	else
-		check_limited(checks, CHECK_KERNEL_EVENTS,
-			      "Allow them until the next boot with this command.",
-			      ALLOW_KERNEL_SAMPLES_COMMAND,
-			      "Only user mode is counted: no migrations, and context switches only as "
-			      "a total");
+		check_limited(
+			checks, CHECK_KERNEL_EVENTS,
+			"Allow them until the next boot with this command.",
+			ALLOW_KERNEL_SAMPLES_COMMAND,
+			"Only user mode is counted: no migrations, and context switches only as "
+			"a total");
 	if (!plan.lanes.count)
 		return;
 	check_counter_count(checks, &plan);

@@ -44,12 +44,14 @@ int perf_open_on(struct perf_event_attr *attr, struct perf_scope scope, int cpu)
 	return perf_open_in_group(attr, scope, cpu, -1);
 }
 
-int perf_open_in_group(struct perf_event_attr *attr, struct perf_scope scope, int cpu, int leader_fd)
+int perf_open_in_group(struct perf_event_attr *attr, struct perf_scope scope, int cpu,
+		       int leader_fd)
 {
 	bool is_cgroup = scope.cgroup_fd >= 0;
 
 	return (int)syscall(SYS_perf_event_open, attr, is_cgroup ? scope.cgroup_fd : scope.tid, cpu,
-			    leader_fd, PERF_FLAG_FD_CLOEXEC | (is_cgroup ? PERF_FLAG_PID_CGROUP : 0));
+			    leader_fd,
+			    PERF_FLAG_FD_CLOEXEC | (is_cgroup ? PERF_FLAG_PID_CGROUP : 0));
 }
 
 int perf_paranoid_level(void)

@@ -27,7 +27,8 @@ struct perf_scope {
 int perf_open_on(struct perf_event_attr *attr, struct perf_scope scope, int cpu);
 
 /* The same as a member of a group, or with a `leader_fd` of -1 on its own. */
-int perf_open_in_group(struct perf_event_attr *attr, struct perf_scope scope, int cpu, int leader_fd);
+int perf_open_in_group(struct perf_event_attr *attr, struct perf_scope scope, int cpu,
+		       int leader_fd);
 
 /* The real cause of a failure of perf_open(), and what mends it. */
 struct error *perf_open_error(int code);

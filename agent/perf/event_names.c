@@ -101,10 +101,11 @@ static struct error *unknown_name(struct event_catalog *catalog, const char *nam
 	return error;
 }
 
-static void add_encoding(struct named_event *event, const struct pmu *pmu,
-					    uint32_t type, uint64_t config)
+static void add_encoding(struct named_event *event, const struct pmu *pmu, uint32_t type,
+			 uint64_t config)
 {
-	VECTOR_PUSH(&event->encodings, (struct event_encoding){pmu, perf_attr_create(type, config), 1});
+	VECTOR_PUSH(&event->encodings,
+		    (struct event_encoding){pmu, perf_attr_create(type, config), 1});
 }
 
 /* On the core PMUs that answer to `pmu_name`. PERF_TYPE_RAW stands for each one's own type. */
@@ -208,10 +209,11 @@ static struct error *resolve_slashes(const struct pmu_list *pmus, const char *na
 	const char *terms = strsep(&rest, "/");
 
 	if (!pmu_name[0] || !terms || !terms[0] || !rest || rest[0])
-		return error_create(ERROR_INVALID,
-				    "Write it as cpu/event=0x24,umask=0x1/, with u or k after it for "
-				    "one mode.",
-				    "The event \"%s\" is not of the form PMU/TERMS/", name);
+		return error_create(
+			ERROR_INVALID,
+			"Write it as cpu/event=0x24,umask=0x1/, with u or k after it for "
+			"one mode.",
+			"The event \"%s\" is not of the form PMU/TERMS/", name);
 	return resolve_on_pmu(pmus, pmu_name, terms, event);
 }
 
@@ -263,7 +265,8 @@ static struct error *add_vendor_event(const struct pmu_list *pmus, const struct 
 		return error_create(ERROR_UNSUPPORTED, "Write it as PMU/event=NUMBER/.",
 				    "libpfm4 does not say which type of core has %s", event->name);
 	if (!event->encodings.count)
-		TRY(add_generic(pmus, (struct generic_event){found->type, found->configs[0]}, event));
+		TRY(add_generic(pmus, (struct generic_event){found->type, found->configs[0]},
+				event));
 	VECTOR_EACH(encoding, &event->encodings) {
 		encoding->attr.config1 = found->configs[1];
 		encoding->attr.config2 = found->configs[2];
@@ -295,7 +298,8 @@ static struct error *resolve_rare_name(struct event_catalog *catalog, struct nam
 
 	if (may_be_tracepoint && events < 0)
 		return error_create(ERROR_UNSUPPORTED, "Check its name, and record as root.",
-				    "This account cannot look up tracepoints such as %s", event->name);
+				    "This account cannot look up tracepoints such as %s",
+				    event->name);
 	return unknown_name(catalog, event->name);
 }
 
@@ -324,15 +328,17 @@ static struct modifiers cut_modifiers(char *name)
 	for (;;) {
 		char *colon = strrchr(name, ':');
 		char *slash = strrchr(name, '/');
-		char *mark = slash && slash != strchr(name, '/') && !(colon && colon > slash) ? slash
-											       : colon;
+		char *mark = slash && slash != strchr(name, '/') && !(colon && colon > slash)
+				     ? slash
+				     : colon;
 
 		if (!mark || !mark[1] || mark[1 + strspn(mark + 1, "ukp")])
 			return modifiers;
 		for (const char *letter = mark + 1; *letter; letter++) {
 			modifiers.user |= *letter == 'u';
 			modifiers.kernel |= *letter == 'k';
-			modifiers.precision += *letter == 'p' && modifiers.precision < HIGHEST_PRECISION;
+			modifiers.precision +=
+				*letter == 'p' && modifiers.precision < HIGHEST_PRECISION;
 		}
 		mark[mark == slash] = '\0';
 	}
@@ -344,8 +350,9 @@ static void apply_modifiers(struct modifiers modifiers, struct named_event *even
 		return;
 	text_replace(&event->name,
 		     text_format("%s%s%s%s%.*s", event->name,
-				 text_ends_with(event->name, "/") ? "" : ":", modifiers.user ? "u" : "",
-				 modifiers.kernel ? "k" : "", (int)modifiers.precision, "ppp"));
+				 text_ends_with(event->name, "/") ? "" : ":",
+				 modifiers.user ? "u" : "", modifiers.kernel ? "k" : "",
+				 (int)modifiers.precision, "ppp"));
 	VECTOR_EACH(encoding, &event->encodings)
 		encoding->attr.precise_ip = modifiers.precision;
 	if (!modifiers.user && !modifiers.kernel)

@@ -23,9 +23,9 @@ json_t *event_catalog_list(struct event_catalog *catalog);
 
 /* An event on one PMU. */
 struct event_encoding {
-	const struct pmu *pmu; /* the catalog's; NULL for a software event or a tracepoint */
+	const struct pmu *pmu;	     /* the catalog's; NULL for a software event or a tracepoint */
 	struct perf_event_attr attr; /* from perf_attr_create(); see named_event_attr() */
-	double scale; /* units for each count: 1 unless sysfs says otherwise */
+	double scale;		     /* units for each count: 1 unless sysfs says otherwise */
 };
 
 /* Intel's top-down events are shares of the slots, and open only in a group that those lead. */
@@ -45,13 +45,13 @@ struct named_event {
 };
 
 /*
- * Takes "cycles", "L1-dcache-load-misses", "r1a8", "cpu/event=0x24,umask=1/", "msr/tsc/", a name from
- * sysfs or libpfm4, or "sched:sched_switch"; each with the modifiers u, k and p. The PMU "cpu" is
- * that of the cores, whatever it is called here.
+ * Takes "cycles", "L1-dcache-load-misses", "r1a8", "cpu/event=0x24,umask=1/", "msr/tsc/", a name
+ * from sysfs or libpfm4, or "sched:sched_switch"; each with the modifiers u, k and p. The PMU "cpu"
+ * is that of the cores, whatever it is called here.
  *
  * It fails with ERROR_INVALID for a name that is wrong, and suggests near ones; and with
- * ERROR_UNSUPPORTED for an event that this machine lacks. `out` has a name and a unit even then, and
- * must always be released. It opens nothing: see named_event_probe().
+ * ERROR_UNSUPPORTED for an event that this machine lacks. `out` has a name and a unit even then,
+ * and must always be released. It opens nothing: see named_event_probe().
  */
 struct error *named_event_resolve(struct event_catalog *catalog, const char *text,
 				  struct named_event *out);

@@ -3,7 +3,8 @@
 #include <errno.h>
 #include <sys/ioctl.h>
 
-static struct perf_event_attr for_ring(const struct sampling_plan *plan, struct perf_event_attr attr)
+static struct perf_event_attr for_ring(const struct sampling_plan *plan,
+				       struct perf_event_attr attr)
 {
 	attr.sample_id_all = 1;
 	attr.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU;

@@ -3,8 +3,14 @@
 #include <linux/perf_event.h>
 #include <string.h>
 
-#define HARDWARE(name) {PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name}
-#define SOFTWARE(name) {PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##name}
+#define HARDWARE(name)                                                                             \
+	{                                                                                          \
+		PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name                                           \
+	}
+#define SOFTWARE(name)                                                                             \
+	{                                                                                          \
+		PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##name                                           \
+	}
 
 enum {
 	SPELLING_LIMIT = 4,

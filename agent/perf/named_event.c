@@ -52,9 +52,10 @@ bool named_event_is_of_kernel(const struct named_event *event)
 	/* Those of system calls fire with the registers of user mode. */
 	if (attr->type == PERF_TYPE_TRACEPOINT)
 		return !text_starts_with(event->name, "syscalls:");
-	return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
-						    attr->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
-						    attr->config == PERF_COUNT_SW_CGROUP_SWITCHES);
+	return attr->type == PERF_TYPE_SOFTWARE &&
+	       (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+		attr->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
+		attr->config == PERF_COUNT_SW_CGROUP_SWITCHES);
 }
 
 enum sampling_range named_event_range(const struct named_event *event, enum sampling_range range)
@@ -92,7 +93,8 @@ struct error *named_event_open_error(const struct named_event *event, int code)
 				    first_pmu(event) ? "machine's PMU" : "kernel", event->name);
 	case EBUSY:
 		return error_create(ERROR_UNSUPPORTED, "End the other profiler.",
-				    "Another program has the counter for %s to itself", event->name);
+				    "Another program has the counter for %s to itself",
+				    event->name);
 	case EACCES:
 		if (perf_paranoid_level() > 2 || perf_paranoid_level() < 1)
 			return perf_open_error(code);
@@ -138,11 +140,12 @@ struct error *named_event_probe(const struct named_event *event, enum sampling_r
 	int code = ENOENT;
 
 	if (named_event_is_of_kernel(event) && named_event_range(event, range) == RANGE_USER)
-		return error_create(ERROR_UNSUPPORTED,
-				    "Include the kernel in the range. That needs root, or "
-				    "`" ALLOW_KERNEL_SAMPLES_COMMAND "`.",
-				    "The event %s happens in the kernel, and only user mode is watched",
-				    event->name);
+		return error_create(
+			ERROR_UNSUPPORTED,
+			"Include the kernel in the range. That needs root, or "
+			"`" ALLOW_KERNEL_SAMPLES_COMMAND "`.",
+			"The event %s happens in the kernel, and only user mode is watched",
+			event->name);
 	VECTOR_EACH(encoding, &event->encodings) {
 		AUTO_FD int fd = open_alone(event, encoding, range);
 

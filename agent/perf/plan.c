@@ -174,7 +174,8 @@ static size_t bytes_for_stall(const struct sampling_plan *plan, size_t stall_ms)
 
 size_t sampling_plan_ring_bytes(const struct sampling_plan *plan)
 {
-	bool may_flood = plan->waits.is_wanted || sampled_events_first_taken_each(&plan->events) != NO_INDEX;
+	bool may_flood =
+		plan->waits.is_wanted || sampled_events_first_taken_each(&plan->events) != NO_INDEX;
 	size_t size = may_flood ? SMALLEST_FLOOD_RING_BYTES : SMALLEST_RING_BYTES;
 
 	while (size < LARGEST_RING_BYTES && size < bytes_for_stall(plan, COMFORTABLE_STALL_MS))
@@ -267,7 +268,8 @@ struct record_layout sampling_plan_layout(const struct sampling_plan *plan, enum
 	if (layout.origin.takes_each)
 		layout.sample_type &= ~(uint64_t)PERF_SAMPLE_PERIOD;
 	/* Even without call stacks, these tell where the program has entered the kernel. */
-	if (plan->call_stack != CALL_STACK_NONE || layout.samples_switches || layout.origin.takes_each) {
+	if (plan->call_stack != CALL_STACK_NONE || layout.samples_switches ||
+	    layout.origin.takes_each) {
 		layout.sample_type |=
 			PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 		layout.register_mask = arch_native()->sampled_register_mask;

@@ -166,8 +166,8 @@ static struct error *parse_value(const char *term, const char *text, uint64_t *v
 
 static struct error *unknown_term(const struct pmu *pmu, const char *term)
 {
-	struct error *error = error_create(ERROR_NOT_FOUND, NULL,
-					   "The PMU %s has no event or term \"%s\"", pmu->name, term);
+	struct error *error = error_create(
+		ERROR_NOT_FOUND, NULL, "The PMU %s has no event or term \"%s\"", pmu->name, term);
 
 	return error_with_remedy(error, "Its terms are in %s/format.", pmu->path);
 }

@@ -80,9 +80,9 @@ static void parse_sample(const struct record_layout *layout, uint16_t misc, stru
 	sample->period = optional_word(body, type & PERF_SAMPLE_PERIOD);
 	sample->callchain = take_words(body, optional_word(body, type & PERF_SAMPLE_CALLCHAIN));
 	if (layout->origin.takes_each) {
- sample->is_exact = true;
- sample->period = 1;
-}
+		sample->is_exact = true;
+		sample->period = 1;
+	}
 	if (layout->woken_tid_offset)
 		parse_wakeup(layout, body, out);
 	else

@@ -284,7 +284,10 @@ struct ring_reader *ring_reader_create(const struct ring_set *rings,
 	reader->source.next = next_record;
 	VECTOR_EACH(cpu, &rings->cpus) {
 		for (enum ring_role role = 0; role < RING_ROLE_COUNT; role++) {
- if (ring_set_has(rings, role))			VECTOR_PUSH(&reader->rings, ring_state_of(&cpu->of[role], plan, role));}
+			if (ring_set_has(rings, role))
+				VECTOR_PUSH(&reader->rings,
+					    ring_state_of(&cpu->of[role], plan, role));
+		}
 	}
 	return reader;
 }

@@ -77,8 +77,7 @@ static size_t bytes_for_role(const struct ring_set *set, enum ring_role role, si
 	case RING_SWITCHES:
 		return sample_bytes / 2;
 	case RING_SWITCH_SAMPLES:
-		return at_most(sample_bytes * SWITCH_SAMPLE_FACTOR,
-			       LARGEST_FLOOD_RING_BYTES);
+		return at_most(sample_bytes * SWITCH_SAMPLE_FACTOR, LARGEST_FLOOD_RING_BYTES);
 	default:
 		return sample_bytes;
 	}
@@ -98,8 +97,8 @@ static struct error *open_rings(struct ring_set *set, const struct cpu_list *cpu
 			size_t bytes = bytes_for_role(set, role, sample_bytes);
 
 			if (ring_set_has(set, role))
-			TRY(ring_open(&rings[role], cpu->number, bytes,
-				      role == RING_CHANGES ? 1 : bytes / WAKE_FRACTION));
+				TRY(ring_open(&rings[role], cpu->number, bytes,
+					      role == RING_CHANGES ? 1 : bytes / WAKE_FRACTION));
 		}
 	}
 	return NULL;

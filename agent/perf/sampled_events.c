@@ -60,16 +60,18 @@ static struct error *check_pmu(const struct named_event *named, const struct eve
 		return error_create(ERROR_UNSUPPORTED, COUNT_REMEDY,
 				    "The event %s can be counted, but not sampled", named->name);
 	if (first->pmu && !venue->abilities.has_cycles)
-		return error_create(ERROR_UNSUPPORTED,
-				    "Try --analysis counters, or simulate the program with --simulate.",
-				    "This machine's hardware counters do not interrupt, so %s cannot "
-				    "be sampled",
-				    named->name);
+		return error_create(
+			ERROR_UNSUPPORTED,
+			"Try --analysis counters, or simulate the program with --simulate.",
+			"This machine's hardware counters do not interrupt, so %s cannot "
+			"be sampled",
+			named->name);
 	/* Some hand the stack of whoever wakes a thread to the events of that thread. */
 	if (first->attr.type == PERF_TYPE_TRACEPOINT && named_event_is_of_kernel(named) &&
 	    !venue->may_see_others)
 		return error_create(ERROR_UNSUPPORTED, "Ask an admin. " COUNT_REMEDY,
-				    "Samples of %s can show other accounts' processes", named->name);
+				    "Samples of %s can show other accounts' processes",
+				    named->name);
 	return NULL;
 }
 
@@ -83,13 +85,14 @@ static struct error *choose_range(struct sampled_event *event, const struct even
 		return error_create(ERROR_INVALID, "Leave out the u.",
 				    "The event %s never happens in user mode", named->name);
 	if (event->is_of_kernel && !venue->abilities.can_sample_kernel)
-		return error_create(ERROR_UNSUPPORTED,
-				    "Record as root, or run `" ALLOW_KERNEL_SAMPLES_COMMAND
-				    "`. A wait analysis (--analysis wait) needs neither, and shows "
-				    "where threads leave the CPU.",
-				    "The event %s happens in the kernel, which this account may not "
-				    "sample",
-				    named->name);
+		return error_create(
+			ERROR_UNSUPPORTED,
+			"Record as root, or run `" ALLOW_KERNEL_SAMPLES_COMMAND
+			"`. A wait analysis (--analysis wait) needs neither, and shows "
+			"where threads leave the CPU.",
+			"The event %s happens in the kernel, which this account may not "
+			"sample",
+			named->name);
 	return NULL;
 }
 
@@ -149,8 +152,8 @@ static struct error *prepare(const struct chooser *chooser, const json_t *defini
 	if (is_timer(named))
 		return NULL;
 	/* The scheduler's statistics count nanoseconds, not occurrences. */
-	event->takes_each =
-		!named->encodings.items[0].pmu && !text_starts_with(named->name, "sched:sched_stat_");
+	event->takes_each = !named->encodings.items[0].pmu &&
+			    !text_starts_with(named->name, "sched:sched_stat_");
 	event->is_of_kernel = named_event_is_of_kernel(named);
 	TRY(check_pmu(named, chooser->venue));
 	TRY(choose_range(event, chooser->venue));
@@ -181,7 +184,8 @@ static struct error *add_event(const struct chooser *chooser, const json_t *defi
 		event = (struct sampled_event){0};
 	}
 	if (events->count > SAMPLED_EVENT_LIMIT)
-		return error_create(ERROR_INVALID, "Choose fewer, or count them in a counters analysis.",
+		return error_create(ERROR_INVALID,
+				    "Choose fewer, or count them in a counters analysis.",
 				    "A task can sample at most %d events", SAMPLED_EVENT_LIMIT);
 	return NULL;
 }

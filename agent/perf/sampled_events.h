@@ -5,7 +5,7 @@
 #include "agent/perf/ring_set.h"
 
 struct sampled_event {
-	char *name; /* of its metric */
+	char *name;		  /* of its metric */
 	struct named_event named; /* with the encodings that open, each at its best precision */
 	enum sampling_range range;
 

@@ -51,8 +51,9 @@ struct error *vendor_events_encode(const struct vendor_events *vendor, const cha
 						 &request);
 
 	if (code != PFM_SUCCESS)
-		return error_create(code == PFM_ERR_NOTFOUND ? ERROR_NOT_FOUND : ERROR_INVALID, NULL,
-				    "libpfm4 cannot encode %s: %s", name, vendor->strerror(code));
+		return error_create(code == PFM_ERR_NOTFOUND ? ERROR_NOT_FOUND : ERROR_INVALID,
+				    NULL, "libpfm4 cannot encode %s: %s", name,
+				    vendor->strerror(code));
 	*out = (struct vendor_event){attr.type,
 				     {attr.config, attr.config1, attr.config2},
 				     attr.exclude_user,
@@ -71,7 +72,8 @@ static void list_event(const struct vendor_events *vendor, int index, json_t *me
 	for (int i = 0; i < event.nattrs; i++) {
 		pfm_event_attr_info_t mask = {.size = sizeof(mask)};
 
-		if (vendor->get_event_attr_info(index, i, PFM_OS_PERF_EVENT, &mask) != PFM_SUCCESS ||
+		if (vendor->get_event_attr_info(index, i, PFM_OS_PERF_EVENT, &mask) !=
+			    PFM_SUCCESS ||
 		    mask.type != PFM_ATTR_UMASK)
 			continue;
 

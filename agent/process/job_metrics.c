@@ -14,8 +14,8 @@ static struct error *read_own_file(const struct job *job, const char *path, stru
 
 	file_rights_use(&rights, &owner);
 
-	AUTO_FD int fd = is_for_another ? owned_path_open(&owner, NULL, path)
-					: file_open_regular(path);
+	AUTO_FD int fd =
+		is_for_another ? owned_path_open(&owner, NULL, path) : file_open_regular(path);
 
 	file_rights_use(&rights, NULL);
 	file_rights_deinit(&rights);

@@ -134,8 +134,7 @@ static void add_hardware_counter(const struct accounting *accounting, struct pro
 	}
 	if (total->running_ns == 0) {
 		add_counter(profile, name, "count", SOURCE_UNAVAILABLE, 0,
-			    abilities->has_cycles ? NO_COUNTER_NOTE
-						  : NO_PMU_NOTE);
+			    abilities->has_cycles ? NO_COUNTER_NOTE : NO_PMU_NOTE);
 		return;
 	}
 
@@ -146,9 +145,7 @@ static void add_hardware_counter(const struct accounting *accounting, struct pro
 		return;
 	}
 
-	AUTO_FREE char *note =
-		text_format(SCALED_NOTE_FORMAT "%s",
-			    100 * share, scope);
+	AUTO_FREE char *note = text_format(SCALED_NOTE_FORMAT "%s", 100 * share, scope);
 
 	add_counter(profile, name, "count", SOURCE_ESTIMATED, (double)total->count / share, note);
 }
@@ -317,7 +314,8 @@ static json_t *quality_fact(const struct accounting *accounting)
 
 	getrusage(RUSAGE_SELF, &usage);
 	json_set_integer(quality, "lost_samples",
-			 (int64_t)(lost_samples(accounting) + event_accounting_lost_samples(accounting) +
+			 (int64_t)(lost_samples(accounting) +
+				   event_accounting_lost_samples(accounting) +
 				   wait_quality_lost(&accounting->waits, report)));
 	json_set_integer(quality, "throttles", (int64_t)accounting->tally.throttles);
 	json_set_integer(quality, "recorder_cpu_ns",

@@ -181,9 +181,9 @@ static void handle(struct collector *collector, const struct perf_record *record
 		break;
 	case RECORD_THROTTLE:
 		if (record->origin.event)
- tally->events[record->origin.event - 1].throttles++;
- else
-		tally->throttles++;
+			tally->events[record->origin.event - 1].throttles++;
+		else
+			tally->throttles++;
 		break;
 	default:
 		break;

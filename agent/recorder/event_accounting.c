@@ -207,13 +207,16 @@ json_t *event_accounting_fact(const struct accounting *accounting)
 		json_t *json = json_object();
 
 		json_set_text(json, "name", events->items[i].name);
-		json_set_text(json, "range", task_option_choice_name("range", events->items[i].range));
+		json_set_text(json, "range",
+			      task_option_choice_name("range", events->items[i].range));
 		json_set_bool(json, "takes_each", events->items[i].takes_each);
 		json_set_bool(json, "exact",
 			      events->items[i].takes_each ||
-				      (double)tally->exact_samples > EXACT_FROM * (double)tally->samples);
+				      (double)tally->exact_samples >
+					      EXACT_FROM * (double)tally->samples);
 		json_set_bool(json, "lacks_cores", events->items[i].lacks_cores);
-		json_set_quantity(json, "coverage", coverage_of(accounting->plan, &accounting->report, i));
+		json_set_quantity(json, "coverage",
+				  coverage_of(accounting->plan, &accounting->report, i));
 		json_set_integer(json, "counted", (int64_t)total_of(&accounting->report, i)->count);
 		json_set_integer(json, "sampled", accounting->event_weights[i]);
 		json_set_integer(json, "estimated", (int64_t)tally->stood_in);
@@ -258,12 +261,13 @@ static void warn_of_event(const struct accounting *accounting, size_t event, jso
 			    " that were counted, so its figures read too low",
 			    name, floor(100 * (1 - missing)), count);
 	else if (stood_in > NOTABLE_STAND_INS)
-		problem_add(warnings, "event-flood",
-			    "Large figures hold. For exact small ones, use frame pointers, or record "
-			    "as root on a quiet machine.",
-			    "%.0f%% of the %s came too fast to be taken one by one, and were sampled "
-			    "one in %u",
-			    100 * fmin(stood_in, 1), name, plan->events.spare_period);
+		problem_add(
+			warnings, "event-flood",
+			"Large figures hold. For exact small ones, use frame pointers, or record "
+			"as root on a quiet machine.",
+			"%.0f%% of the %s came too fast to be taken one by one, and were sampled "
+			"one in %u",
+			100 * fmin(stood_in, 1), name, plan->events.spare_period);
 }
 
 void event_accounting_warn(const struct accounting *accounting, json_t *warnings)

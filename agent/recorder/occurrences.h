@@ -12,7 +12,7 @@
 struct occurrences {
 	struct harvest *harvest; /* borrowed; gets the samples */
 	uint64_t spare_period;
-	struct map stream_rows;	 /* by metric and CPU */
+	struct map stream_rows; /* by metric and CPU */
 	VECTOR(struct occurrence_stream) streams;
 };
 

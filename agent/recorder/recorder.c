@@ -50,7 +50,9 @@ static void close_other_descriptors(const struct recorder_setup *setup, int chan
 	VECTOR_PUSH(&kept, setup->opener_fd);
 	VECTOR_EACH(rings, &setup->rings->cpus) {
 		for (enum ring_role role = 0; role < RING_ROLE_COUNT; role++) {
- if (ring_set_has(setup->rings, role))			VECTOR_PUSH(&kept, rings->of[role].fd);}
+			if (ring_set_has(setup->rings, role))
+				VECTOR_PUSH(&kept, rings->of[role].fd);
+		}
 	}
 	descriptors_close_except(&kept);
 }

@@ -177,7 +177,8 @@ static void send_batch(struct run_builder *builder)
 	namer_restate(builder->namer, &builder->encoder);
 	batch_encode(&builder->encoder, builder->profile, &batch);
 	json_set_integer(header, "samples",
-			 (int64_t)(accounting->sample_count + accounting->event_sample_count + accounting->waits.sample_count));
+			 (int64_t)(accounting->sample_count + accounting->event_sample_count +
+				   accounting->waits.sample_count));
 	channel_post(builder->channel, header, &batch);
 	channel_drain(builder->channel);
 	builder->next_batch_ns = clock_monotonic_ns() + BATCH_INTERVAL_NS;

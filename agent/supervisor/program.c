@@ -141,7 +141,8 @@ bool program_end(struct program *program)
 		return program->survivors == 0;
 	}
 	if (!program->kill_at_ns) {
-		program->kill_at_ns = now_ns + (program->is_simulated ? VALGRIND_GRACE_NS : TERM_GRACE_NS);
+		program->kill_at_ns =
+			now_ns + (program->is_simulated ? VALGRIND_GRACE_NS : TERM_GRACE_NS);
 		program->urge_at_ns = now_ns + TERM_GRACE_NS;
 		/* A child that was never released has TERM blocked, but exits when this closes. */
 		channel_destroy(TAKE(program->child.channel));

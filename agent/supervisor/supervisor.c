@@ -40,7 +40,8 @@ static void handle_parent(struct supervisor *supervisor)
 {
 	int stop_signal = signals_read_stop(supervisor->signals);
 	bool must_stop = stop_signal != 0;
-	int64_t patience_ns = supervisor->session.job->spec->simulate ? SIMULATION_PATIENCE_NS : FINISHING_PATIENCE_NS;
+	int64_t patience_ns = supervisor->session.job->spec->simulate ? SIMULATION_PATIENCE_NS
+								      : FINISHING_PATIENCE_NS;
 
 	if (stop_signal == SIGINT && supervisor->session.job->is_in_terminal)
 		program_note_interrupt(&supervisor->session.program);

@@ -58,7 +58,8 @@ char *near_names_suggest(const char *typed, const struct text_list *known)
 	VECTOR_EACH(name, known) {
 		size_t distance = edit_distance(typed, *name);
 
-		if (distance <= 1 + length / 4 || (length >= SHORTEST_PART && strcasestr(*name, typed)))
+		if (distance <= 1 + length / 4 ||
+		    (length >= SHORTEST_PART && strcasestr(*name, typed)))
 			VECTOR_PUSH(&near, (struct candidate){distance, *name});
 	}
 	VECTOR_SORT_BY(&near, distance);

@@ -17,7 +17,7 @@
 #define LEADING_SHARE 0.3
 
 #define SCATTERED_ADVICE                                                                           \
-	"Walk memory in the order in which it lies: swap the loops, or work on tiles that fit in "  \
+	"Walk memory in the order in which it lies: swap the loops, or work on tiles that fit in " \
 	"the cache. Replace chains of pointers with arrays."
 #define FOOTPRINT_ADVICE                                                                           \
 	"Make the data smaller, keep what is used together in one place, or finish with one part " \
@@ -34,7 +34,8 @@ struct symptom {
 	const char *advice;
 };
 
-/* Of one kind, only the first that holds is told. docs/findings.md gives the thresholds' reasons. */
+/* Of one kind, only the first that holds is told. docs/findings.md gives the thresholds' reasons.
+ */
 static const struct symptom symptoms[] = {
 	{"cache-misses", "Cache misses", "l1d-load-miss-ratio", 0.08, 30, "L1-dcache-loads",
 	 "loads miss the L1 cache", SCATTERED_ADVICE},
@@ -77,15 +78,16 @@ static void add_metric_evidence(struct finding *finding, const struct count_shee
 				const char *name)
 {
 	const struct derived_metric *metric = metric_set_find(&sheet->set, name);
-	struct outcome outcome = metric ? count_sheet_metric(sheet, metric, NULL) : outcome_unavailable(NULL);
+	struct outcome outcome =
+		metric ? count_sheet_metric(sheet, metric, NULL) : outcome_unavailable(NULL);
 
 	if (!metric || !isfinite(outcome.value))
 		return;
 
 	AUTO_FREE char *value = derived_metric_format(outcome.value, metric->unit);
 
-	finding_add_evidence(finding, "%s: %s (%s, %s).", metric->label, value, metric->formula_text,
-			     value_source_names[outcome.source]);
+	finding_add_evidence(finding, "%s: %s (%s, %s).", metric->label, value,
+			     metric->formula_text, value_source_names[outcome.source]);
 }
 
 static void add_sites(struct finding *finding, const struct profile *profile,
@@ -106,7 +108,8 @@ static void locate(struct finding *finding, const struct profile *profile, const
 	if (blame->site_count) {
 		AUTO_FREE char *place = place_text(profile, blame->sites[0].place);
 
-		text_replace(&finding->text, text_format("%s, most of all in %s.", finding->text, place));
+		text_replace(&finding->text,
+			     text_format("%s, most of all in %s.", finding->text, place));
 		finding_set_place(finding, profile, blame->sites[0].place);
 		finding_set_parameter(finding, "metric", event);
 		return;
@@ -115,7 +118,8 @@ static void locate(struct finding *finding, const struct profile *profile, const
 	finding->view = "counters";
 	if (metric_find(profile, event) == NO_INDEX)
 		text_replace(&finding->advice,
-			     text_format("%s To find the line, record with --event %s.", finding->advice, event));
+			     text_format("%s To find the line, record with --event %s.",
+					 finding->advice, event));
 }
 
 static bool check_symptom(const struct count_sheet *sheet, const struct symptom *symptom,
@@ -166,7 +170,8 @@ static int leading_cause(const struct count_sheet *sheet)
 	for (size_t i = 0; i < ARRAY_LENGTH(pipeline_causes); i++) {
 		double share = value_of(sheet, pipeline_causes[i].metric);
 
-		if (share >= most && has_slots != text_ends_with(pipeline_causes[i].metric, "-stalls")) {
+		if (share >= most &&
+		    has_slots != text_ends_with(pipeline_causes[i].metric, "-stalls")) {
 			most = share;
 			leader = (int)i;
 		}
@@ -188,15 +193,18 @@ static void report_low_ipc(const struct count_sheet *sheet, const struct symptom
 	for (size_t i = 0; i < ARRAY_LENGTH(pipeline_causes); i++)
 		add_metric_evidence(finding, sheet, pipeline_causes[i].metric);
 	if (cause >= 0) {
-		AUTO_FREE char *share = units_format_share(value_of(sheet, pipeline_causes[cause].metric));
+		AUTO_FREE char *share =
+			units_format_share(value_of(sheet, pipeline_causes[cause].metric));
 
 		finding->text = text_format("%s: %s of its time goes to %s.", claim, share,
 					    pipeline_causes[cause].cause);
-		finding->advice = text_copy(symptom ? symptom->advice : pipeline_causes[cause].advice);
+		finding->advice =
+			text_copy(symptom ? symptom->advice : pipeline_causes[cause].advice);
 	} else if (symptom) {
 		AUTO_FREE char *share = units_format_share(value_of(sheet, symptom->ratio));
 
-		finding->text = text_format("%s, probably because %s of %s.", claim, share, symptom->what);
+		finding->text =
+			text_format("%s, probably because %s of %s.", claim, share, symptom->what);
 		finding->advice = text_copy(symptom->advice);
 	} else {
 		finding->text = text_format("%s, and what was counted does not say why.", claim);
@@ -208,8 +216,8 @@ static void report_low_ipc(const struct count_sheet *sheet, const struct symptom
 /* Caches are cold after each wait, and what little such a program runs is not its problem. */
 static bool mostly_waits(const struct survey *survey)
 {
-	return survey->verdict &&
-	       (survey->verdict->kind == VERDICT_WAIT_BOUND || survey->verdict->kind == VERDICT_IDLE);
+	return survey->verdict && (survey->verdict->kind == VERDICT_WAIT_BOUND ||
+				   survey->verdict->kind == VERDICT_IDLE);
 }
 
 void find_counted(const struct survey *survey, struct findings *findings)
@@ -226,9 +234,9 @@ void find_counted(const struct survey *survey, struct findings *findings)
 	double cycles = counts_event_value(&sheet.whole, "cycles");
 	double ipc = counts_event_value(&sheet.whole, "instructions") / cycles;
 
-	if (!(counts_event_value(&sheet.whole, "instructions") >= LEAST_INSTRUCTIONS * executions) ||
-	    cycles < LEAST_CYCLES * executions || ipc >= HEALTHY_IPC ||
-	    mostly_waits(survey))
+	if (!(counts_event_value(&sheet.whole, "instructions") >=
+	      LEAST_INSTRUCTIONS * executions) ||
+	    cycles < LEAST_CYCLES * executions || ipc >= HEALTHY_IPC || mostly_waits(survey))
 		return;
 	for (const struct symptom *symptom = symptoms; symptom < symptoms + ARRAY_LENGTH(symptoms);
 	     symptom++) {

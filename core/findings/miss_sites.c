@@ -44,7 +44,8 @@ static double *sum_by_location(const struct profile *profile, const char *event)
 
 	VECTOR_EACH(sample, &profile->samples) {
 		if (scale_takes(&scale, sample))
-			sums[profile->stacks.items[sample->stack].location] += scale_value(&scale, sample);
+			sums[profile->stacks.items[sample->stack].location] +=
+				scale_value(&scale, sample);
 	}
 	return sums;
 }
@@ -64,9 +65,10 @@ static void tally_init(struct tally *tally, const struct profile *profile, const
 {
 	AUTO(string_pool) struct string_pool places = {0};
 
-	*tally = (struct tally){profile,
-				{sum_by_location(profile, misses), sum_by_location(profile, accesses)},
-				NEW_ARRAY(uint32_t, profile->locations.count)};
+	*tally = (struct tally){
+		profile,
+		{sum_by_location(profile, misses), sum_by_location(profile, accesses)},
+		NEW_ARRAY(uint32_t, profile->locations.count)};
 	for (size_t i = 0; i < profile->locations.count; i++) {
 		if (tally->locations[MISSES][i] <= 0 && tally->locations[ACCESSES][i] <= 0)
 			continue;

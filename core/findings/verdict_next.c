@@ -68,7 +68,8 @@ void verdict_point_onward(const struct verdict *verdict, const struct profile *p
 			finding->next_analysis = "hotspot";
 		if (verdict->turns == TURNS_UNEXPLAINED)
 			finding->next_analysis = "wait";
-		if (!finding->next_analysis && verdict->kind == VERDICT_CPU_BOUND && could_count(profile))
+		if (!finding->next_analysis && verdict->kind == VERDICT_CPU_BOUND &&
+		    could_count(profile))
 			finding->next_analysis = "counters";
 		break;
 	case VERDICT_WAIT_BOUND:

@@ -4,8 +4,8 @@
 
 /* In the order of the file. Those that no row has are left out. */
 static const char *const members[] = {
-	"function", "signature", "module", "file", "line", "thread", "process", "pid",
-	"tid", "execution", "cpu", "reason", "syscall", "lock", "self", "total", "samples"};
+	"function",  "signature", "module", "file",    "line", "thread", "process", "pid",    "tid",
+	"execution", "cpu",	  "reason", "syscall", "lock", "self",	 "total",   "samples"};
 
 static bool any_row_has(const json_t *rows, const char *member)
 {
@@ -33,8 +33,9 @@ static void add_titles(struct text_list *cells, const json_t *column)
 	const char *name = json_get_text(column, "name");
 	const char *source = json_get_text(column, "source");
 
-	text_list_adopt(cells, text_equals(source, "measured") ? text_copy(name)
-							       : text_format("%s (%s)", name, source));
+	text_list_adopt(cells, text_equals(source, "measured")
+				       ? text_copy(name)
+				       : text_format("%s (%s)", name, source));
 	if (json_get_text(column, "formula"))
 		text_list_adopt(cells, text_format("%s state", name));
 }

@@ -7,8 +7,8 @@
 
 /* Other words that people try for a category. */
 static const char *const aliases[][2] = {
-	{"caches", "cache"},	 {"memory", "cache"},	  {"memorycache", "cache"},
-	{"branch", "branches"},	 {"topdown", "pipeline"}, {"operatingsystem", "os"},
+	{"caches", "cache"},	{"memory", "cache"},	 {"memorycache", "cache"},
+	{"branch", "branches"}, {"topdown", "pipeline"}, {"operatingsystem", "os"},
 };
 
 /* Other case, and dashes or underscores, make no other name. The caller frees it. */
@@ -77,8 +77,8 @@ static struct error *unknown_word(const json_t *library, const char *word)
 	AUTO(buffer) struct buffer categories = {0};
 	AUTO_JSON json_t *unused = json_object();
 	const char *event = find_section(json_object_get(library, "event"), word);
-	struct error *error =
-		error_create(ERROR_INVALID, NULL, "There is no metric or category \"%.100s\"", word);
+	struct error *error = error_create(ERROR_INVALID, NULL,
+					   "There is no metric or category \"%.100s\"", word);
 	const char *name;
 	json_t *section;
 
@@ -118,8 +118,8 @@ struct error *metrics_choose(const json_t *library, const struct text_list *word
 {
 	for (size_t i = 0; i < words->count; i++) {
 		/* The label of a category, typed with its space, arrives as two words. */
-		AUTO_FREE char *pair = text_format("%s%s", words->items[i],
-						   i + 1 < words->count ? words->items[i + 1] : " ");
+		AUTO_FREE char *pair = text_format(
+			"%s%s", words->items[i], i + 1 < words->count ? words->items[i + 1] : " ");
 
 		if (find_category(library, pair)) {
 			TRY(choose_word(library, pair, chosen));

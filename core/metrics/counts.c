@@ -20,7 +20,8 @@ void counts_deinit(struct counts *counts)
 static uint32_t first_sum(const struct counts *counts, const char *event)
 {
 	/* It changes nothing, as every name was interned. */
-	uint32_t name = string_pool_find((struct string_pool *)&counts->names, event, strlen(event));
+	uint32_t name =
+		string_pool_find((struct string_pool *)&counts->names, event, strlen(event));
 
 	return name == NO_INDEX ? NO_INDEX : map_get(&counts->firsts, name);
 }
@@ -133,7 +134,8 @@ static void deliver_run(struct destination to, const struct profile *profile, co
 	}
 	/* A region may have only the rows of its threads. */
 	VECTOR_EACH(row, &profile->event_counts) {
-		if ((row->thread == NO_INDEX) == has_totals && event_count_is_of(row, profile, region))
+		if ((row->thread == NO_INDEX) == has_totals &&
+		    event_count_is_of(row, profile, region))
 			deliver(to, profile, row);
 	}
 }
@@ -163,7 +165,8 @@ void counts_list_deinit(struct counts_list *list)
 
 bool profile_is_simulated(const struct profile *profile)
 {
-	const json_t *fact = json_object_get(json_object_get(profile->facts, "recording"), "simulated");
+	const json_t *fact =
+		json_object_get(json_object_get(profile->facts, "recording"), "simulated");
 
 	return fact && !json_is_false(fact) && !json_is_null(fact);
 }

@@ -104,9 +104,9 @@ static struct error *complete_metrics(json_t *library)
 		VECTOR_EACH(event, &formula.events) {
 			const char *leads = json_get_text(json_object_get(known, *event), "leads");
 
-			json_array_insert_new(events,
-					      text_equals(leads, "yes") ? 0 : json_array_size(events),
-					      json_text(*event));
+			json_array_insert_new(
+				events, text_equals(leads, "yes") ? 0 : json_array_size(events),
+				json_text(*event));
 		}
 	}
 	return NULL;
@@ -248,10 +248,11 @@ static json_t *fact_to_json(const json_t *library, const struct metric_request *
 		if (request->wants_all)
 			list_event(&fact, name, false);
 	}
-	return json_pack("{so so so so so}", "cpu",
-			 json_text(request->cpu && request->cpu->count ? request->cpu->items[0] : NULL),
-			 "sets", set_labels(library, request->file_name), "categories",
-			 fact.categories, "metrics", fact.metrics, "events", fact.events);
+	return json_pack(
+		"{so so so so so}", "cpu",
+		json_text(request->cpu && request->cpu->count ? request->cpu->items[0] : NULL),
+		"sets", set_labels(library, request->file_name), "categories", fact.categories,
+		"metrics", fact.metrics, "events", fact.events);
 }
 
 /* Fills `own` with the metrics that the user's file adds. */

@@ -52,8 +52,8 @@ static bool take(struct parser *parser, char symbol)
 static struct error *unexpected(struct parser *parser, const char *wanted)
 {
 	if (!peek(parser))
-		return error_create(ERROR_INVALID, SYNTAX_REMEDY, "The formula ends where %s is due",
-				    wanted);
+		return error_create(ERROR_INVALID, SYNTAX_REMEDY,
+				    "The formula ends where %s is due", wanted);
 
 	AUTO_FREE char *rest = text_copy(parser->next);
 
@@ -81,7 +81,8 @@ static size_t name_length(const char *text)
 {
 	size_t length = 0;
 
-	for (size_t i = 0; is_letter(text[i]) || (text[i] && strchr("0123456789-.:", text[i])); i++) {
+	for (size_t i = 0; is_letter(text[i]) || (text[i] && strchr("0123456789-.:", text[i]));
+	     i++) {
 		if (!strchr("-.:", text[i]))
 			length = i + 1;
 	}
@@ -240,8 +241,8 @@ static struct outcome worst_of(const struct formula *formula, const struct outco
 	return worst;
 }
 
-static struct outcome zero_divisor(const struct formula *formula, const struct formula_step *divisor,
-				   enum value_source source)
+static struct outcome zero_divisor(const struct formula *formula,
+				   const struct formula_step *divisor, enum value_source source)
 {
 	if (divisor->kind == STEP_EVENT)
 		return (struct outcome){NAN, source, "It is zero, so there is nothing to divide by",

@@ -25,7 +25,8 @@ static void add_metric(struct metric_set *set, const json_t *json)
 		.unit = text_or(json, "unit", "ratio"),
 		.formula_text = text_or(json, "formula", ""),
 		.meaning = text_or(json, "meaning", NULL),
-		.better = text_equals(better, "lower") || text_equals(better, "higher") ? better : NULL,
+		.better = text_equals(better, "lower") || text_equals(better, "higher") ? better
+											: NULL,
 		.high = json_is_number(high) ? json_number_value(high) : NAN,
 	};
 	AUTO(error) struct error *error = formula_parse(metric.formula_text, &metric.formula);
@@ -53,7 +54,8 @@ void metric_set_of_profile(struct metric_set *set, const struct profile *profile
 
 	set->is_assumed = !json_is_object(fact);
 	if (set->is_assumed)
-		error_destroy(metrics_define(&(struct metric_request){.wants_all = true}, &generic));
+		error_destroy(
+			metrics_define(&(struct metric_request){.wants_all = true}, &generic));
 	metric_set_of_fact(set, set->is_assumed ? generic : fact);
 }
 
@@ -107,7 +109,10 @@ static char *format_plain(double value)
 	if (fabs(value) < 0.001)
 		return text_format("%.1e", value);
 
-	int decimals = fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : fabs(value) >= 0.1 ? 2 : 3;
+	int decimals = fabs(value) >= 99.95   ? 0
+		       : fabs(value) >= 9.995 ? 1
+		       : fabs(value) >= 0.1   ? 2
+					      : 3;
 
 	return text_format("%.*f", decimals, value);
 }

@@ -8,7 +8,8 @@ struct derived_metric {
 	const char *name;
 	const char *category;
 	const char *label;
-	const char *unit; /* share (0 to 1), ratio, count, ns, bytes, or words to follow the number */
+	const char
+		*unit; /* share (0 to 1), ratio, count, ns, bytes, or words to follow the number */
 	const char *formula_text;
 	const char *meaning;
 	const char *better; /* "lower" or "higher" */

@@ -84,7 +84,8 @@ static struct error *check_formula(const json_t *library, const char *text)
 		TRY(check_name(*event));
 		if (other && !text_equals(other, *event))
 			return error_with_remedy(error_create(ERROR_INVALID, NULL,
-							      "%s is a metric, not an event", *event),
+							      "%s is a metric, not an event",
+							      *event),
 						 "Write (%s) in its place.", other);
 	}
 	return NULL;
@@ -157,7 +158,8 @@ static struct error *begin_section(struct reader *reader, const char *line)
 		    strncasecmp(inside, section_kinds[i].name, word_length) == 0)
 			reader->kind = &section_kinds[i];
 	}
-	if (!reader->kind || *closing != ']' || !strchr("#;", closing[1 + strspn(closing + 1, " \t")]))
+	if (!reader->kind || *closing != ']' ||
+	    !strchr("#;", closing[1 + strspn(closing + 1, " \t")]))
 		return error_create(ERROR_INVALID, SECTION_REMEDY, "This is not a known section");
 	text_replace(&reader->name, text_trim(inside + word_length));
 	TRY(check_name(reader->name));
@@ -201,7 +203,8 @@ static char *unquoted(const char *text)
 	char *value = text_trim(text);
 	size_t length = strlen(value);
 
-	if (length >= 2 && strchr("\"'", value[0]) && strchr(value + 1, value[0]) == value + length - 1)
+	if (length >= 2 && strchr("\"'", value[0]) &&
+	    strchr(value + 1, value[0]) == value + length - 1)
 		text_replace(&value, text_format("%.*s", (int)length - 2, value + 1));
 	return value;
 }
@@ -224,7 +227,8 @@ static struct error *read_key(struct reader *reader, const char *line)
 	text_replace(&reader->key, text_trim(before));
 	make_lower_case(reader->key);
 	if (!is_listed(reader->key, reader->kind->keys))
-		return error_with_remedy(error_create(ERROR_INVALID, NULL, "[%s] has no key \"%.100s\"",
+		return error_with_remedy(error_create(ERROR_INVALID, NULL,
+						      "[%s] has no key \"%.100s\"",
 						      reader->kind->name, reader->key),
 					 "Its keys are: %s.", reader->kind->keys);
 	if (json_object_get(reader->key_lines, reader->key))
@@ -257,7 +261,8 @@ static struct error *read_line(struct reader *reader, const char *bytes, size_t 
 
 	cut_comment(reader->key, line);
 
-	AUTO_FREE char *joined = text_format("%s %s", json_get_text(reader->section, reader->key), line);
+	AUTO_FREE char *joined =
+		text_format("%s %s", json_get_text(reader->section, reader->key), line);
 	AUTO_FREE char *value = text_trim(joined);
 
 	return set_value(reader, value);
@@ -276,7 +281,8 @@ static struct error *read_lines(struct reader *reader, const char *bytes, size_t
 	}
 	TRY(end_section(reader));
 	if (!reader->kind)
-		return error_create(ERROR_INVALID, SECTION_REMEDY, "The file ends, and defines nothing");
+		return error_create(ERROR_INVALID, SECTION_REMEDY,
+				    "The file ends, and defines nothing");
 	return NULL;
 }
 
@@ -286,7 +292,7 @@ struct error *set_file_apply(json_t *library, const char *file_name, const char 
 	struct error *error = read_lines(&reader, bytes, size);
 
 	if (error)
-		text_replace(&error->message, text_format("%s, line %zu: %s", file_name, reader.line,
-							  error->message));
+		text_replace(&error->message, text_format("%s, line %zu: %s", file_name,
+							  reader.line, error->message));
 	return error;
 }

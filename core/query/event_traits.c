@@ -9,7 +9,8 @@ enum {
 
 static const json_t *event_at(const struct profile *profile, size_t index)
 {
-	const json_t *events = json_object_get(json_object_get(profile->facts, "quality"), "events");
+	const json_t *events =
+		json_object_get(json_object_get(profile->facts, "quality"), "events");
 
 	return index < EVENT_LIMIT ? json_array_get(events, index) : NULL;
 }
@@ -30,7 +31,8 @@ struct event_traits event_traits_of(const struct profile *profile, const struct 
 	const json_t *event = find_event(profile, scale->name);
 
 	if (scale->source == SOURCE_SIMULATED)
-		return (struct event_traits){.is_named = true, .is_complete = true, .is_exact = true};
+		return (struct event_traits){
+			.is_named = true, .is_complete = true, .is_exact = true};
 	if (!event)
 		return (struct event_traits){0};
 	return (struct event_traits){
@@ -51,7 +53,8 @@ void placement_set_json(json_t *json, const struct weighing *weighing)
 	bool is_exact = event_traits_of(weighing->profile, &weighing->scale).is_exact;
 
 	json_set_bool(json, "exact", is_exact);
-	json_set_bool(json, "skid_corrected", is_exact || json_get_bool(recording, "skid_corrected"));
+	json_set_bool(json, "skid_corrected",
+		      is_exact || json_get_bool(recording, "skid_corrected"));
 }
 
 json_t *sampled_events_to_json(const struct profile *profile)

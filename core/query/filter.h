@@ -20,7 +20,7 @@ struct filter {
 	uint32_t execution; /* NO_INDEX for all */
 	int64_t from_ns;
 	int64_t to_ns;
-	uint32_t region; /* string: its name, or 0 for none. `labels` is narrowed to it */
+	uint32_t region;	/* string: its name, or 0 for none. `labels` is narrowed to it */
 	bool has_chosen_labels; /* besides that */
 
 	/* What is taken, by member or by recorded stack. NULL takes all. */

@@ -161,8 +161,10 @@ static struct error *apply_condition(const struct profile *profile,
 	const char *const *names = (const char *const *)wanted->items;
 	AUTO_FREE const char **values = labels_values(profile, condition->key);
 	/* A wait has one value for each of its keys. Others, such as regions, may have several. */
-	AUTO_FREE bool *holding = is_wait_key(profile, condition->key)
-		? NULL : labels_holding(profile, condition->key, names, wanted->count);
+	AUTO_FREE bool *holding =
+		is_wait_key(profile, condition->key)
+			? NULL
+			: labels_holding(profile, condition->key, names, wanted->count);
 
 	for (size_t i = 0; i < label_member_count(profile); i++)
 		members[i] &= (holding && holding[i]) ||

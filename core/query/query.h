@@ -15,8 +15,8 @@ struct report_request {
 	size_t limit;	/* the most rows to give; all by default */
 	const char *search;
 	const char *sort;
-	const char *own;   /* a switch: only the program's own functions */
-	const char *brief; /* a switch: leaves out what describes the whole run */
+	const char *own;     /* a switch: only the program's own functions */
+	const char *brief;   /* a switch: leaves out what describes the whole run */
 	const char *columns; /* see column_choice.h */
 };
 
@@ -70,7 +70,7 @@ struct error *query_timeline(const struct profile *profile, const struct timelin
 
 struct source_request {
 	struct selection selection;
-	uint32_t function; /* a report row's function_id; ERROR_NOT_FOUND if there is none such */
+	uint32_t function;   /* a report row's function_id; ERROR_NOT_FOUND if there is none such */
 	const char *columns; /* as in a report */
 };
 

@@ -2,8 +2,8 @@
 
 #include "core/base/memory.h"
 #include "core/findings/finding.h"
-#include "core/query/counters/counters.h"
 #include "core/query/columns/column_choice.h"
+#include "core/query/counters/counters.h"
 #include "core/query/cpu_use.h"
 #include "core/query/executions.h"
 #include "core/query/figures.h"
@@ -123,7 +123,8 @@ static struct error *report_on_samples(const struct profile *profile,
 {
 	AUTO(weighing) struct weighing weighing = {0};
 	AUTO(sheet) struct sheet sheet = {0};
-	struct row_choice choice = {.search = request->search, .limit = request->limit, .sheet = &sheet};
+	struct row_choice choice = {
+		.search = request->search, .limit = request->limit, .sheet = &sheet};
 	size_t row_count = 0;
 	bool is_brief = false;
 
@@ -194,7 +195,8 @@ static void set_thread_counts(json_t *json, const struct profile *profile)
 			unnumbered++;
 	}
 	json_set_quantity(json, "processes", processes.count ? (double)processes.count : NAN);
-	json_set_quantity(json, "threads", processes.count ? (double)(threads.count + unnumbered) : NAN);
+	json_set_quantity(json, "threads",
+			  processes.count ? (double)(threads.count + unnumbered) : NAN);
 }
 
 static json_t *top_functions(const struct weighing *weighing)

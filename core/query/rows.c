@@ -256,14 +256,14 @@ static struct error *unknown_order(const struct columns *columns, const char *te
 			    "before it for a falling order.",
 			    *more ? ", " : "", more);
 
-	return error_with_field(error_create(ERROR_INVALID, remedy, "Cannot sort by \"%.80s\"", text),
-				"sort");
+	return error_with_field(
+		error_create(ERROR_INVALID, remedy, "Cannot sort by \"%.80s\"", text), "sort");
 }
 
 struct error *row_choice_read_order(struct row_choice *choice, const char *text)
 {
 	static const char *const names[ORDER_COLUMN] = {"self", "total",  "samples",
-							   "name", "module", "file"};
+							"name", "module", "file"};
 	struct columns *columns = &choice->sheet->columns;
 
 	if (!text || !*text)
@@ -325,7 +325,8 @@ static json_t *row_to_json(const struct listing *listing, const struct row *row)
 		json_set_quantity(json, "cpu", row->member < CPU_LIMIT ? (double)row->member : NAN);
 	json_set_text(json, "within", key);
 	if (listing->choice->sheet)
-		sheet_set_values(json, listing->choice->sheet, listing->groups.of_member[row->member]);
+		sheet_set_values(json, listing->choice->sheet,
+				 listing->groups.of_member[row->member]);
 	return json;
 }
 
@@ -344,7 +345,8 @@ static double key_of(const struct row_choice *choice, uint32_t group)
 		return 0;
 
 	double value =
-		sheet_cell(choice->sheet, sheet_amounts(choice->sheet, group), choice->column).value;
+		sheet_cell(choice->sheet, sheet_amounts(choice->sheet, group), choice->column)
+			.value;
 
 	if (isnan(value))
 		return choice->rises ? INFINITY : -INFINITY;

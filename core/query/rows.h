@@ -21,7 +21,7 @@ struct row_choice {
 	bool rises;
 	bool only_own; /* of functions and lines; see ownership.h */
 	const char *search;
-	size_t limit; /* all rows if it is zero */
+	size_t limit;	     /* all rows if it is zero */
 	struct sheet *sheet; /* NULL, or filled by rows_fill_sheet() */
 	uint32_t column;     /* to order by */
 };

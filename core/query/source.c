@@ -77,7 +77,8 @@ static void list_lines(struct listing *listing, const struct weighing *weighing,
 		if (!has_line(frame->file, frame->line))
 			listing->self_without_line += costs[i].self.value;
 		else if (costs[i].total.samples || costs[i].total.value != 0 ||
- (listing->sheet && sheet_has_group(listing->sheet, map_pair_key(frame->file, frame->line))))
+			 (listing->sheet &&
+			  sheet_has_group(listing->sheet, map_pair_key(frame->file, frame->line))))
 			VECTOR_PUSH(&listing->lines, (struct line_cost){.file = frame->file,
 									.line = frame->line,
 									.cost = costs[i]});

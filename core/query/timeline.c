@@ -80,7 +80,8 @@ static int64_t weigh_states(struct tracks *tracks)
 	int64_t latest_ns = -1;
 
 	for (size_t i = 0; i < tracks->threads.count; i++) {
-		tracks->threads.items[i].has_states = has_states(tracks) && times[i].lifetime_ns > 0;
+		tracks->threads.items[i].has_states =
+			has_states(tracks) && times[i].lifetime_ns > 0;
 		/* A thread that only runs has no wait-time, but must come before idle ones. */
 		if (weighing->scale.has_waits && weighing->scale.plus_base == NO_INDEX &&
 		    weighing->filter.takes_all)

@@ -14,9 +14,9 @@ static size_t page_bytes;
 static NOINLINE void touch_twice(volatile char *first, volatile char *second, size_t pages)
 {
 	for (size_t i = 0; i < pages; i++) {
-		first[i * page_bytes] = 1;	 /* PAGES faults */
-		first[i * page_bytes + 1] = 2;	 /* no fault */
-		second[2 * i * page_bytes] = 3;	 /* as many */
+		first[i * page_bytes] = 1;	/* PAGES faults */
+		first[i * page_bytes + 1] = 2;	/* no fault */
+		second[2 * i * page_bytes] = 3; /* as many */
 	}
 }
 

@@ -49,8 +49,8 @@ static void timed(const char *name, void (*work)(void))
 	long long wall = clock_ns(CLOCK_MONOTONIC) - began;
 
 	perfboard_end();
-	printf("{\"name\": \"%s\", \"wall_ns\": %lld, \"cpu_ns\": %lld, \"queued_ns\": %lld}\n", name,
-	       wall, cpu, queued_ns() - queued);
+	printf("{\"name\": \"%s\", \"wall_ns\": %lld, \"cpu_ns\": %lld, \"queued_ns\": %lld}\n",
+	       name, wall, cpu, queued_ns() - queued);
 	fflush(stdout);
 }
 
@@ -105,7 +105,8 @@ static void in_code(void)
 static void in_faults(void)
 {
 	size_t page = (size_t)getpagesize();
-	volatile char *memory = mmap(NULL, 1000 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	volatile char *memory =
+		mmap(NULL, 1000 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	madvise((void *)memory, 1000 * page, MADV_NOHUGEPAGE);
 	for (size_t i = 0; i < 1000; i++)
@@ -129,7 +130,8 @@ static void *run_task(void *argument)
 
 static void waits(void)
 {
-	static struct task tasks[] = {{"sleep", in_sleep}, {"lock", in_lock}, {"network", in_socket}, {"pipe", in_pipe}};
+	static struct task tasks[] = {
+		{"sleep", in_sleep}, {"lock", in_lock}, {"network", in_socket}, {"pipe", in_pipe}};
 	pthread_t threads[4];
 
 	if (socketpair(AF_UNIX, SOCK_STREAM, 0, sockets) != 0 || pipe(pipes) != 0)
@@ -314,9 +316,12 @@ static void scribble(void)
 int main(int argc, char **argv)
 {
 	static const struct task scenes[] = {
-		{"story", story}, {"waits", waits}, {"crowd", crowd}, {"nesting", nesting}, {"once", once},
-		{"family", family}, {"mistakes", mistakes}, {"endless", endless}, {"flood", flood},
-		{"flood-on-cue", flood_on_cue}, {"scribble", scribble},
+		{"story", story},	{"waits", waits},
+		{"crowd", crowd},	{"nesting", nesting},
+		{"once", once},		{"family", family},
+		{"mistakes", mistakes}, {"endless", endless},
+		{"flood", flood},	{"flood-on-cue", flood_on_cue},
+		{"scribble", scribble},
 	};
 
 	if (argc > 2)

@@ -1,4 +1,5 @@
-/* Usage: marked_phases START_MS SOLVE_MS. An unmarked start-up, and then marked work of each kind. */
+/* Usage: marked_phases START_MS SOLVE_MS. An unmarked start-up, and then marked work of each kind.
+ */
 #include <pthread.h>
 #include <stdlib.h>
 #include <time.h>

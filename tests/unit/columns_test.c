@@ -74,7 +74,8 @@ static char *shown_columns(const struct profile *profile, const char *metric, co
 
 	json_array_foreach(json_at(report, "columns"), index, column) {
 		if (json_get_bool(column, "shown"))
-			buffer_format(&names, "%s%s", names.size ? " " : "", json_get_text(column, "name"));
+			buffer_format(&names, "%s%s", names.size ? " " : "",
+				      json_get_text(column, "name"));
 	}
 	return text_copy(buffer_text(&names));
 }
@@ -84,11 +85,13 @@ static void a_ratio_is_as_sure_as_its_samples(void **state UNUSED)
 	AUTO(profile) struct profile *profile = sampled_run();
 	AUTO_JSON json_t *report = ask(profile, (struct report_request){{.metric = "cycles"}});
 
-	assert_json(report, "rows.0.values",
-		    "{'cycles': {'value': 800000, 'samples': 800}, 'instructions': {'value': 200000},"
-		    " 'ipc': {'value': 0.25, 'state': 'sampled'}}");
+	assert_json(
+		report, "rows.0.values",
+		"{'cycles': {'value': 800000, 'samples': 800}, 'instructions': {'value': 200000},"
+		" 'ipc': {'value': 0.25, 'state': 'sampled'}}");
 	/* 1.96 * sqrt(1/800 + 1/400) is 12% of the value. */
-	assert_float_equal(json_real_value(json_at(report, "rows.0.values.ipc.margin")), 0.03, 0.001);
+	assert_float_equal(json_real_value(json_at(report, "rows.0.values.ipc.margin")), 0.03,
+			   0.001);
 	assert_json(report, "rows.1.values.ipc", "{'value': 3, 'state': 'sampled'}");
 	assert_json(report, "rows.2.values.ipc", "{'value': 2, 'state': 'rough'}");
 	assert_json(report, "rows.3.values.ipc", "{'value': null, 'state': 'withheld'}");
@@ -116,8 +119,8 @@ static void modules_add_up_and_filters_reach_every_event(void **state UNUSED)
 {
 	AUTO(profile) struct profile *profile = sampled_run();
 	AUTO_FREE char *id = text_format("%u", sketch_function(profile, "tiny"));
-	AUTO_JSON json_t *report =
-		ask(profile, (struct report_request){{.metric = "cycles", .drop = id}, .by = "module"});
+	AUTO_JSON json_t *report = ask(
+		profile, (struct report_request){{.metric = "cycles", .drop = id}, .by = "module"});
 
 	assert_json(report, "rows.0",
 		    "{'module': 'app', 'values': {'cycles': {'value': 820000}, 'instructions': "
@@ -218,8 +221,9 @@ static void events_pair_up_only_in_the_same_mode(void **state UNUSED)
 	add(profile, "instructions:u", "main", 1, 1);
 	add(profile, "branches:u", "main", 1, 1);
 	add(profile, "branch-misses", "main", 1, 1);
-	assert_owned_text(shown_columns(profile, NULL, NULL),
-			  "instructions:u cycles:upp ipc branches:u branch-share cpu-time branch-misses");
+	assert_owned_text(
+		shown_columns(profile, NULL, NULL),
+		"instructions:u cycles:upp ipc branches:u branch-share cpu-time branch-misses");
 }
 
 static void one_event_under_two_names_has_no_columns(void **state UNUSED)
@@ -242,15 +246,16 @@ static void csv_has_counts_states_and_no_formulas(void **state UNUSED)
 
 	add(profile, "instructions", "=cmd|app.c|1|=evil", 1, 1);
 
-	AUTO_JSON json_t *report =
-		ask(profile, (struct report_request){.by = "module", .columns = "branch-miss-ratio"});
+	AUTO_JSON json_t *report = ask(
+		profile, (struct report_request){.by = "module", .columns = "branch-miss-ratio"});
 
 	report_csv_write(report, &text);
-	assert_string_equal(buffer_text(&text), BYTE_ORDER_MARK
-			    "module,self,total,samples,metric,source,branch-misses (simulated),"
-			    "branches (simulated),branch-miss-ratio (simulated),branch-miss-ratio state\r\n"
-			    "app,9500,9500,2,instructions,simulated,50,100,0.5,exact\r\n"
-			    "'=evil,1,1,1,instructions,simulated,0,0,,undefined\r\n");
+	assert_string_equal(
+		buffer_text(&text), BYTE_ORDER_MARK
+		"module,self,total,samples,metric,source,branch-misses (simulated),"
+		"branches (simulated),branch-miss-ratio (simulated),branch-miss-ratio state\r\n"
+		"app,9500,9500,2,instructions,simulated,50,100,0.5,exact\r\n"
+		"'=evil,1,1,1,instructions,simulated,0,0,,undefined\r\n");
 }
 
 int main(void)

@@ -55,7 +55,8 @@ void sketch_count_like(struct profile *profile, struct event_count like, const c
 
 		row.execution = (uint32_t)profile->executions.count - 1;
 		row.event = profile_intern(profile, *item);
-		row.unit = profile_intern(profile, text_equals(*item, "task-clock") ? "ns" : "count");
+		row.unit =
+			profile_intern(profile, text_equals(*item, "task-clock") ? "ns" : "count");
 		row.value = (int64_t)strtod(value, NULL);
 		if (text_equals(value, "-")) {
 			row.source = SOURCE_UNAVAILABLE;

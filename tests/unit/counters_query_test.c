@@ -60,8 +60,10 @@ static void executions_add_up_and_show_their_spread(void **state UNUSED)
 	AUTO_JSON json_t *one = counters_of(run, (struct counters_request){.execution = "3"});
 
 	assert_json(all, "categories.0.metrics",
-		    "[{'value': 220, 'spread': {'mean': 200, 'least': 100, 'most': 300, 'deviation': 100}}]");
-	assert_json(all, "executions.1", "{'metrics': {'page-fault-rate': 200}, 'events': {'page-faults': 400}}");
+		    "[{'value': 220, 'spread': {'mean': 200, 'least': 100, 'most': 300, "
+		    "'deviation': 100}}]");
+	assert_json(all, "executions.1",
+		    "{'metrics': {'page-fault-rate': 200}, 'events': {'page-faults': 400}}");
 	assert_json(one, "categories.0.metrics", "[{'value': 300, 'spread': null}]");
 }
 
@@ -87,17 +89,21 @@ static void threads_and_regions_have_their_own_values(void **state UNUSED)
 	assert_json(whole, "",
 		    "{'regions': ['solve'], 'threads': [{'tid': 8, 'metrics': {'ipc': 3}}, "
 		    "{'tid': 7, 'metrics': {'ipc': null}, 'events': {'cycles': 0}}]}");
-	assert_json(part, "", "{'categories': [{'metrics': [{'value': 0.5}]}], 'threads': [{'tid': 8}]}");
+	assert_json(part, "",
+		    "{'categories': [{'metrics': [{'value': 0.5}]}], 'threads': [{'tid': 8}]}");
 	assert_fails(query_counters(run, &(struct counters_request){.region = "x"}, &none),
 		     ERROR_NOT_FOUND, "region \"x\"");
 }
 
 static void add_series(struct profile *run, const char *name, int64_t first, int64_t second)
 {
-	uint32_t series = (uint32_t)VECTOR_PUSH(&run->series, (struct series){profile_intern(run, name)});
+	uint32_t series =
+		(uint32_t)VECTOR_PUSH(&run->series, (struct series){profile_intern(run, name)});
 
-	VECTOR_PUSH(&run->readings, (struct series_reading){series, 0, 500000000, 500000000, first});
-	VECTOR_PUSH(&run->readings, (struct series_reading){series, 0, 1000000000, 500000000, second});
+	VECTOR_PUSH(&run->readings,
+		    (struct series_reading){series, 0, 500000000, 500000000, first});
+	VECTOR_PUSH(&run->readings,
+		    (struct series_reading){series, 0, 1000000000, 500000000, second});
 }
 
 static void metrics_follow_their_events_over_time(void **state UNUSED)
@@ -112,7 +118,8 @@ static void metrics_follow_their_events_over_time(void **state UNUSED)
 	AUTO_JSON json_t *json = counters_of(run, (struct counters_request){0});
 
 	assert_json(json, "over_time",
-		    "{'metrics': {'ipc': [3, null], 'page-fault-rate': [20, 40]}, 'events': {'cycles': [400, 0]}}");
+		    "{'metrics': {'ipc': [3, null], 'page-fault-rate': [20, 40]}, 'events': "
+		    "{'cycles': [400, 0]}}");
 }
 
 static void a_report_without_samples_keeps_its_shape(void **state UNUSED)
@@ -124,13 +131,14 @@ static void a_report_without_samples_keeps_its_shape(void **state UNUSED)
 
 	AUTO_JSON json_t *report = report_of(run);
 
-	assert_json(report, "",
-		    "{'total': 0, 'samples': 0, 'metrics': [], 'rows': [], 'findings': [], "
-		    "'quality': {'warnings': []}, 'counted': {'simulated': false}, 'counters': ["
-		    "{'name': 'task-clock', 'value': 500000000, 'unit': 'ns', 'source': 'measured'}, "
-		    "{'name': 'instructions', 'value': null, 'source': 'unavailable'}]}");
-	assert_fails(query_report(run, &(struct report_request){{.from = "1"}}, &none), ERROR_INVALID,
-		     "no samples, so --from");
+	assert_json(
+		report, "",
+		"{'total': 0, 'samples': 0, 'metrics': [], 'rows': [], 'findings': [], "
+		"'quality': {'warnings': []}, 'counted': {'simulated': false}, 'counters': ["
+		"{'name': 'task-clock', 'value': 500000000, 'unit': 'ns', 'source': 'measured'}, "
+		"{'name': 'instructions', 'value': null, 'source': 'unavailable'}]}");
+	assert_fails(query_report(run, &(struct report_request){{.from = "1"}}, &none),
+		     ERROR_INVALID, "no samples, so --from");
 }
 
 static void assert_findings(const char *counts, const char *expected, const char *first_text)
@@ -142,23 +150,30 @@ static void assert_findings(const char *counts, const char *expected, const char
 	AUTO_JSON json_t *report = report_of(run);
 
 	assert_json(report, "findings", expected);
-	assert_true(!first_text || strstr(json_get_text(json_at(report, "findings.0"), "text"), first_text));
+	assert_true(!first_text ||
+		    strstr(json_get_text(json_at(report, "findings.0"), "text"), first_text));
 }
 
 static void counts_give_findings_only_where_they_cost(void **state UNUSED)
 {
-	assert_findings("instructions=1e9 cycles=1e9 L1-dcache-loads=2e8 L1-dcache-load-misses=1e8",
-			"[{'kind': 'cache-misses', 'event': 'L1-dcache-load-misses', 'line': null}]",
-			"50% of loads miss");
-	assert_findings("instructions=1e9 cycles=4e8 L1-dcache-loads=2e8 L1-dcache-load-misses=1e8", "[]", NULL);
-	assert_findings("instructions=1e6 cycles=9e6 L1-dcache-loads=2e5 L1-dcache-load-misses=1e5", "[]", NULL);
-	assert_findings("instructions=1e9 cycles=1e9 LLC-loads=1000 LLC-load-misses=990", "[]", NULL);
+	assert_findings(
+		"instructions=1e9 cycles=1e9 L1-dcache-loads=2e8 L1-dcache-load-misses=1e8",
+		"[{'kind': 'cache-misses', 'event': 'L1-dcache-load-misses', 'line': null}]",
+		"50% of loads miss");
+	assert_findings("instructions=1e9 cycles=4e8 L1-dcache-loads=2e8 L1-dcache-load-misses=1e8",
+			"[]", NULL);
+	assert_findings("instructions=1e6 cycles=9e6 L1-dcache-loads=2e5 L1-dcache-load-misses=1e5",
+			"[]", NULL);
+	assert_findings("instructions=1e9 cycles=1e9 LLC-loads=1000 LLC-load-misses=990", "[]",
+			NULL);
 	assert_findings("instructions=1e9 cycles=1e9 L1-dcache-loads=2e8 dTLB-load-misses=4e7",
 			"[{'kind': 'tlb-misses'}]", "20% of loads");
 	assert_findings("instructions=1e9 cycles=2e9 branches=2e8 branch-misses=5e7",
 			"[{'kind': 'branch-misses'}, {'kind': 'low-ipc'}]", "25% of branches");
-	assert_findings("instructions=1e9 cycles=4e9 stalled-cycles-backend=3e9 stalled-cycles-frontend=1e8",
-			"[{'kind': 'low-ipc'}]", "0.25 instructions per cycle: 75% of its time goes to waiting for data");
+	assert_findings("instructions=1e9 cycles=4e9 stalled-cycles-backend=3e9 "
+			"stalled-cycles-frontend=1e8",
+			"[{'kind': 'low-ipc'}]",
+			"0.25 instructions per cycle: 75% of its time goes to waiting for data");
 	assert_findings("instructions=1e9 cycles=4e9", "[{'kind': 'low-ipc'}]", "does not say why");
 }
 
@@ -180,9 +195,10 @@ static void a_simulation_blames_only_scattered_misses(void **state UNUSED)
 	AUTO_JSON json_t *bad = report_of(strided);
 	AUTO_JSON json_t *good = report_of(in_order);
 
-	assert_json(bad, "findings",
-		    "[{'kind': 'cache-misses', 'function': 'copy', 'line': 20, "
-		    "'link': {'view': 'source', 'parameters': {'metric': 'L1-dcache-load-misses'}}}]");
+	assert_json(
+		bad, "findings",
+		"[{'kind': 'cache-misses', 'function': 'copy', 'line': 20, "
+		"'link': {'view': 'source', 'parameters': {'metric': 'L1-dcache-load-misses'}}}]");
 	assert_json_contains(bad, "findings.0.text", "In the simulation");
 	assert_json(good, "findings", "[]");
 	assert_json(good, "counted", "{'simulated': true, 'elapsed_ns': null}");
@@ -198,12 +214,17 @@ static void simulations_compare_by_counts_and_never_by_time(void **state UNUSED)
 	AUTO_JSON json_t *plain = compare(naive, tiled);
 	AUTO_JSON json_t *misses = compare_as(naive, tiled, gate_at(5, "L1-dcache-load-misses"));
 
-	assert_json(plain, "", "{'verdict': 'faster', 'measure': {'baseline': 160000000, 'candidate': 80000000}}");
+	assert_json(
+		plain, "",
+		"{'verdict': 'faster', 'measure': {'baseline': 160000000, 'candidate': 80000000}}");
 	assert_json_contains(plain, "notes.0", "rests on counts");
-	assert_json(plain, "notes.1", "'The candidate has 90% fewer L1-dcache-load-misses, 17% more instructions'");
+	assert_json(plain, "notes.1",
+		    "'The candidate has 90% fewer L1-dcache-load-misses, 17% more instructions'");
 	assert_json_contains(misses, "text", "has 90% fewer L1-dcache-load-misses");
-	assert_json(misses, "", "{'gate': {'result': 'passed'}, 'rows': [{'significant': true}, {}]}");
-	assert_comparison_as(tiled, naive, gate_at(5, "L1-dcache-load-misses"), "{'gate': {'result': 'failed'}}");
+	assert_json(misses, "",
+		    "{'gate': {'result': 'passed'}, 'rows': [{'significant': true}, {}]}");
+	assert_comparison_as(tiled, naive, gate_at(5, "L1-dcache-load-misses"),
+			     "{'gate': {'result': 'failed'}}");
 	assert_comparison_as(naive, tiled, gate_at(5, "elapsed"), "{'verdict': 'not-comparable'}");
 	assert_comparison(naive, naive, "verdict", "'within-noise'");
 	sketch_execution(measured, 1, "instructions=6e7");
@@ -218,21 +239,29 @@ static void counted_runs_compare_by_cpu_time_with_their_metrics(void **state UNU
 	struct compare_request by_ratio = gate_at(5, "ipc");
 	json_t *none = NULL;
 
-	sketch_execution(before, 1, "task-clock=1e9 instructions=2e9 cycles=2e9 branches=1000 branch-misses=10");
-	sketch_execution(after, 1, "task-clock=5e8 instructions=2e9 cycles=1e9 branches=1000 branch-misses=12");
+	sketch_execution(
+		before, 1,
+		"task-clock=1e9 instructions=2e9 cycles=2e9 branches=1000 branch-misses=10");
+	sketch_execution(
+		after, 1,
+		"task-clock=5e8 instructions=2e9 cycles=1e9 branches=1000 branch-misses=12");
 	assert_comparison(before, after, "",
-			  "{'verdict': 'faster', 'measure': {'name': 'task-clock'}, 'rows': [], 'counter_metrics': ["
+			  "{'verdict': 'faster', 'measure': {'name': 'task-clock'}, 'rows': [], "
+			  "'counter_metrics': ["
 			  "{'name': 'ipc', 'baseline': 1, 'candidate': 2, 'significant': true}, "
 			  "{'name': 'branch-miss-ratio', 'significant': false}]}");
-	assert_fails(query_compare(before, after, &by_ratio, &none), ERROR_INVALID, "instructions / cycles");
+	assert_fails(query_compare(before, after, &by_ratio, &none), ERROR_INVALID,
+		     "instructions / cycles");
 }
 
 static void any_fact_and_any_counts_get_an_answer(void **state UNUSED)
 {
 	static const char *const facts[] = {
 		"{'metrics': 3, 'events': {}, 'sets': [1], 'categories': 'x', 'cpu': []}",
-		"{'metrics': [1, {}, {'name': 'ipc', 'formula': '('}], 'events': [2, {'chosen': true}]}",
-		"{'metrics': [{'name': 'l1d-load-miss-ratio', 'formula': 'cycles * 1e300', 'unit': 7}]}",
+		"{'metrics': [1, {}, {'name': 'ipc', 'formula': '('}], 'events': [2, {'chosen': "
+		"true}]}",
+		"{'metrics': [{'name': 'l1d-load-miss-ratio', 'formula': 'cycles * 1e300', 'unit': "
+		"7}]}",
 	};
 
 	for (size_t i = 0; i < ARRAY_LENGTH(facts); i++) {

@@ -7,7 +7,8 @@
 #include "tests/unit/made_up_pmus.h"
 #include "tests/unit/unit.h"
 
-static void assert_count(struct count count, enum value_source source, double value, double coverage)
+static void assert_count(struct count count, enum value_source source, double value,
+			 double coverage)
 {
 	assert_int_equal(count.source, source);
 	assert_int_equal(llround(count.value), value);
@@ -53,8 +54,10 @@ static void the_types_of_core_add_up_without_scaling(void **state UNUSED)
 {
 	const struct reading big = {true, 900, 1000, 300};
 
-	assert_count(on_two_types(big, (struct reading){true, 700, 1000, 700}), SOURCE_MEASURED, 1600, 1);
-	assert_count(on_two_types(big, (struct reading){true, 200, 1000, 200}), SOURCE_ESTIMATED, 2200, 0.5);
+	assert_count(on_two_types(big, (struct reading){true, 700, 1000, 700}), SOURCE_MEASURED,
+		     1600, 1);
+	assert_count(on_two_types(big, (struct reading){true, 200, 1000, 200}), SOURCE_ESTIMATED,
+		     2200, 0.5);
 	/* The little cores lack the event, and the time on them is not made up for. */
 	assert_count(on_two_types(big, (struct reading){true, 0, 1000, .elsewhere_ns = 700}),
 		     SOURCE_MEASURED, 900, 0.3);
@@ -116,7 +119,8 @@ static void assert_groups(const struct count_plan *plan, const char *expected)
 
 	VECTOR_EACH(group, &plan->groups) {
 		for (size_t i = 0; i < group->events.count; i++)
-			buffer_format(&text, "%s%s%s", i ? " " : "{", i == group->followed ? "|" : "",
+			buffer_format(&text, "%s%s%s", i ? " " : "{",
+				      i == group->followed ? "|" : "",
 				      count_plan_event_of(plan, group->first_slot + i)->name);
 		buffer_append_text(&text, "}");
 	}
@@ -139,7 +143,8 @@ static void ratios_share_groups_as_far_as_they_fit(void **state)
 static void a_ratio_that_never_fits_is_split_and_named(void **state)
 {
 	AUTO(count_plan) struct count_plan plan;
-	AUTO_JSON json_t *warnings = arrange(&plan, state, MACHINE_AMD, 2, NEEDS("r1 r2 r3", "r3 r4"));
+	AUTO_JSON json_t *warnings =
+		arrange(&plan, state, MACHINE_AMD, 2, NEEDS("r1 r2 r3", "r3 r4"));
 
 	assert_groups(&plan, "{task-clock}{r3 r4}{r1 r2}");
 	assert_non_null(strstr(json_get_text(json_array_get(warnings, 0), "message"), "r1 r2 r3"));
@@ -158,10 +163,12 @@ static void a_ratio_is_counted_only_on_cores_that_have_all_its_events(void **sta
 	AUTO(count_plan) struct count_plan plan;
 	AUTO_JSON json_t *warnings = arrange(&plan, state, MACHINE_BIG_LITTLE, 6,
 					     NEEDS("inst_spec cycles", "instructions cycles"));
-	const struct count_slot *of_cycles = &plan.slots.items[count_plan_find(&plan, "cycles")->slot];
+	const struct count_slot *of_cycles =
+		&plan.slots.items[count_plan_find(&plan, "cycles")->slot];
 
 	assert_groups(&plan, "{task-clock}{inst_spec cycles}{instructions cycles}");
-	assert_string_equal(plan.slots.items[2].note, "It leaves out the time on armv8_cortex_a53 cores.");
+	assert_string_equal(plan.slots.items[2].note,
+			    "It leaves out the time on armv8_cortex_a53 cores.");
 	assert_int_equal(of_cycles->group, 2);
 	assert_null(of_cycles->note);
 }
@@ -203,12 +210,15 @@ static void every_need_that_fits_has_a_group_and_every_group_fits(void **state U
 
 		while (needs.count < 15)
 			add_random_need(&needs, &seed);
-		groups_form(&needs, (struct group_judge){fits_counters, &counters}, &groups, &split);
+		groups_form(&needs, (struct group_judge){fits_counters, &counters}, &groups,
+			    &split);
 		VECTOR_EACH(group, &groups)
 			assert_in_range(group->events.count, 1, counters);
 		for (uint32_t i = 0; i < needs.count; i++) {
-			assert_int_equal(number_list_has(&split, i), needs.items[i].events.count > counters);
-			assert_int_equal(has_group_for(&groups, &needs.items[i]), !number_list_has(&split, i));
+			assert_int_equal(number_list_has(&split, i),
+					 needs.items[i].events.count > counters);
+			assert_int_equal(has_group_for(&groups, &needs.items[i]),
+					 !number_list_has(&split, i));
 		}
 	}
 }

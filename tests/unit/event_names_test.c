@@ -48,7 +48,8 @@ static void terms_go_to_the_bits_that_sysfs_names(void **state)
 {
 	struct event_catalog *catalog = made_up_catalog(state, MACHINE_AMD);
 
-	assert_resolves(catalog, "cpu/event=0x1a0,umask=1/k", "cpu/event=0x1a0,umask=1/k 4:1000001a0");
+	assert_resolves(catalog, "cpu/event=0x1a0,umask=1/k",
+			"cpu/event=0x1a0,umask=1/k 4:1000001a0");
 	assert_resolves(catalog, "cpu/config=0x76/:u", "cpu/config=0x76/u 4:76");
 	assert_refused(catalog, "cpu/umask=256/", ERROR_INVALID, "does not fit its 8 bits");
 	assert_refused(catalog, "cpu/event=x/", ERROR_INVALID, "has the value");

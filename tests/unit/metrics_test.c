@@ -10,7 +10,7 @@
 #define OWN_FILE                                                                                   \
 	"# Ours\n"                                                                                 \
 	"[metric faults-per-switch]\n"                                                             \
-	"label = Fehler je Wechsel, größer\n"                                                      \
+	"label = Fehler je Wechsel, größer\n"                                                    \
 	"formula = page-faults /\n"                                                                \
 	"  context-switches\n"                                                                     \
 	"better = lower\n"
@@ -30,10 +30,12 @@ static void formulas_follow_arithmetic(void **state UNUSED)
 		const char *text;
 		double value;
 	} cases[] = {
-		{"a + b * 2", 20},	 {"(a + b) * 2", 32},	 {"a - b - 1", 7},
-		{"a / b / 2", 1.5},	 {"a/b", 3},		 {"a-x.y:u - b", 8},
-		{"a / seconds", 6},	 {"min(a, b) + a", 16},	 {"max(0, 1 - a)", 0},
-		{"1e3 * a / .5", 24000}, {"a * -1", -12},	 {"\ta *a ", 144},
+		{"a + b * 2", 20},    {"(a + b) * 2", 32},
+		{"a - b - 1", 7},     {"a / b / 2", 1.5},
+		{"a/b", 3},	      {"a-x.y:u - b", 8},
+		{"a / seconds", 6},   {"min(a, b) + a", 16},
+		{"max(0, 1 - a)", 0}, {"1e3 * a / .5", 24000},
+		{"a * -1", -12},      {"\ta *a ", 144},
 	};
 
 	for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
@@ -73,7 +75,8 @@ static void a_result_is_as_certain_as_its_worst_count(void **state UNUSED)
 		struct outcome outcome = formula_evaluate(&formula, counts, NAN);
 
 		assert_int_equal(outcome.source, source);
-		assert_true(source == SOURCE_UNAVAILABLE ? isnan(outcome.value) : outcome.value == 2);
+		assert_true(source == SOURCE_UNAVAILABLE ? isnan(outcome.value)
+							 : outcome.value == 2);
 		if (source != SOURCE_MEASURED)
 			assert_owned_text(outcome_reason(&outcome), "b: Why");
 	}
@@ -130,7 +133,8 @@ static void names_work_as_people_type_them(void **state UNUSED)
 	AUTO_JSON json_t *fact = NULL;
 
 	assert_succeeds(define("IPC, Memory cache 'Branch_MPKI'", NULL, &fact));
-	assert_json(fact, "categories", "[{'name': 'overview'}, {'name': 'cache'}, {'name': 'branches'}]");
+	assert_json(fact, "categories",
+		    "[{'name': 'overview'}, {'name': 'cache'}, {'name': 'branches'}]");
 	assert_json(fact, "metrics.0", "{'name': 'ipc', 'events': ['instructions', 'cycles']}");
 	assert_json(fact, "metrics.1.category", "'cache'");
 }
@@ -169,7 +173,8 @@ static void a_file_reads_alike_however_it_was_saved(void **state UNUSED)
 
 		assert_succeeds(define("own", files[i], &fact));
 		assert_json(fact, "",
-			    "{'sets': ['Generic', 'own.ini'], 'metrics': [{'name': 'faults-per-switch', "
+			    "{'sets': ['Generic', 'own.ini'], 'metrics': [{'name': "
+			    "'faults-per-switch', "
 			    "'label': 'Fehler je Wechsel, größer', 'better': 'lower', "
 			    "'formula': 'page-faults / context-switches'}]}");
 	}
@@ -183,14 +188,16 @@ static void a_file_amends_what_is_built_in(void **state UNUSED)
 			       "[metric ipc]\nformula = retired / cycles\n"
 			       "[event retired]\nencoding = cpu/event=0xc0/\n",
 			       &fact));
-	assert_json(fact, "metrics", "[{'label': 'Instructions per cycle', 'formula': 'retired / cycles'}]");
+	assert_json(fact, "metrics",
+		    "[{'label': 'Instructions per cycle', 'formula': 'retired / cycles'}]");
 	assert_json(fact, "events.0", "{'name': 'retired', 'encoding': 'cpu/event=0xc0/'}");
 }
 
 static void errors_in_a_file_give_the_line(void **state UNUSED)
 {
 	static const char *const cases[][2] = {
-		{OWN_FILE "[metric b]\n\nformula = a +\nunit = x\n", "own.ini, line 9: The formula ends"},
+		{OWN_FILE "[metric b]\n\nformula = a +\nunit = x\n",
+		 "own.ini, line 9: The formula ends"},
 		{OWN_FILE "[metric b]\nunit = x\n", "line 7: The metric b has no formula"},
 		{OWN_FILE "formla = a\n", "line 7: [metric] has no key \"formla\""},
 		{OWN_FILE "high = 5%\n", "line 7: high cannot be"},
@@ -222,7 +229,8 @@ static void damaged_files_are_read_or_refused(void **state UNUSED)
 			file[random_below(&seed, sizeof(file) - 1)] =
 				symbols[random_below(&seed, sizeof(symbols))];
 
-		AUTO(error) struct error *error = set_file_apply(library, "f", file, sizeof(file) - 1);
+		AUTO(error) struct error *error =
+			set_file_apply(library, "f", file, sizeof(file) - 1);
 
 		assert_true(!error || text_starts_with(error->message, "f, line "));
 		refused += error != NULL;

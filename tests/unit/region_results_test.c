@@ -22,7 +22,8 @@ static struct region_time *add_region(struct profile *profile, const char *name,
 				      int64_t wall_ms)
 {
 	uint32_t execution = (uint32_t)profile->executions.count - 1;
-	uint32_t thread = (uint32_t)VECTOR_PUSH(&profile->threads, (struct thread){execution, 1, 1});
+	uint32_t thread =
+		(uint32_t)VECTOR_PUSH(&profile->threads, (struct thread){execution, 1, 1});
 
 	VECTOR_PUSH(&profile->regions,
 		    (struct region_time){execution, thread, profile_intern(profile, name),
@@ -54,7 +55,8 @@ static void assert_regions(const struct profile *profile, struct selection selec
 
 static bool is_inside(const struct profile *profile, const struct sample *sample, const char *name)
 {
-	for (uint32_t at = sample->labels; at != NO_INDEX; at = profile->label_sets.items[at].rest) {
+	for (uint32_t at = sample->labels; at != NO_INDEX;
+	     at = profile->label_sets.items[at].rest) {
 		if (text_equals(profile_string(profile, profile->label_sets.items[at].value), name))
 			return true;
 	}
@@ -151,7 +153,8 @@ static void threads_and_executions_add_up(void **state UNUSED)
 		       " 'repeats': {'values': [150000000, 30000000], 'mean': 90000000}}");
 	assert_regions(profile, (struct selection){.execution = "2"}, "regions.0",
 		       "{'wall_ns': 30000000, 'share': 0.3, 'repeats': null}");
-	assert_regions(profile, (struct selection){.threads = "0"}, "regions.0.wall_ns", "60000000");
+	assert_regions(profile, (struct selection){.threads = "0"}, "regions.0.wall_ns",
+		       "60000000");
 }
 
 static void what_is_not_known_is_never_zero(void **state UNUSED)
@@ -171,9 +174,10 @@ static void what_is_not_known_is_never_zero(void **state UNUSED)
 	row->wait_source = SOURCE_MEASURED;
 	row->waiting_ns[REASON_UNKNOWN] = 0;
 	row->waiting_ns[REASON_DISK] = 4;
-	assert_regions(profile, (struct selection){0}, "regions.0.parts",
-		       "[{'ns': 4, 'source': 'estimated'}, {'ns': 2, 'source': 'estimated'},"
-		       " {'name': 'cpu', 'ns': 0}, {'ns': 0}, {'name': 'disk', 'ns': 4}, {'ns': 0}]");
+	assert_regions(
+		profile, (struct selection){0}, "regions.0.parts",
+		"[{'ns': 4, 'source': 'estimated'}, {'ns': 2, 'source': 'estimated'},"
+		" {'name': 'cpu', 'ns': 0}, {'ns': 0}, {'name': 'disk', 'ns': 4}, {'ns': 0}]");
 }
 
 static void counts_give_metrics_and_count_once(void **state UNUSED)
@@ -223,9 +227,10 @@ static void the_verdict_is_of_the_region(void **state UNUSED)
 	AUTO(profile) struct profile *slower = repeated_run(100, 149, 1);
 	AUTO(profile) struct profile *noisy = repeated_run(100, 50, 100);
 
-	assert_comparison_as(baseline, slower, gate_on(NULL, NULL),
-			     "{'verdict': 'faster', 'region': null, 'regions': [{'name': 'solve',"
-			     " 'baseline': 100000000, 'candidate': 150000000, 'significant': true}]}");
+	assert_comparison_as(
+		baseline, slower, gate_on(NULL, NULL),
+		"{'verdict': 'faster', 'region': null, 'regions': [{'name': 'solve',"
+		" 'baseline': 100000000, 'candidate': 150000000, 'significant': true}]}");
 	assert_comparison_as(baseline, slower, gate_on("solve", NULL),
 			     "{'verdict': 'slower', 'change': 0.5, 'gate': {'result': 'failed'},"
 			     " 'measure': {'name': 'region-time',"
@@ -253,8 +258,8 @@ static void a_doubtful_region_does_not_pass(void **state UNUSED)
 	add_region(baseline, "gone", NULL, 1);
 	assert_fails(try_comparing(baseline, candidate, gate_on("gone", NULL)), ERROR_NOT_FOUND,
 		     "The candidate has no region \"gone\"");
-	assert_fails(try_comparing(baseline, candidate, gate_on("solve", "user-time")), ERROR_INVALID,
-		     "The region has no metric");
+	assert_fails(try_comparing(baseline, candidate, gate_on("solve", "user-time")),
+		     ERROR_INVALID, "The region has no metric");
 	assert_comparison(baseline, candidate, "regions.1",
 			  "{'name': 'gone', 'candidate': null, 'significant': false}");
 

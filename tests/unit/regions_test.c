@@ -80,7 +80,8 @@ static void queue(struct stage *stage, int64_t length_ns)
 /* REASON_CPU finds it ready. */
 static void look(struct stage *stage, enum wait_reason reason, int64_t weight_ns)
 {
-	const struct thread_sight sight = {stage->now, true, stage->queued_ns, reason != REASON_CPU, reason};
+	const struct thread_sight sight = {stage->now, true, stage->queued_ns, reason != REASON_CPU,
+					   reason};
 
 	marked_thread_see(&stage->thread, &sight, weight_ns, true, stage->from_ns);
 }
@@ -96,8 +97,10 @@ static void block(struct stage *stage, enum wait_reason reason, int64_t length_n
 static void write_rows(struct stage *stage)
 {
 	AUTO(batch_encoder) struct batch_encoder encoder = {0};
-	AUTO(region_writer) struct region_writer writer = {stage->profile, &encoder, EVIDENCE_OF_LOOKS};
-	AUTO(region_harvest) struct region_harvest harvest = {.events = &stage->events, .is_last = true};
+	AUTO(region_writer) struct region_writer writer = {stage->profile, &encoder,
+							   EVIDENCE_OF_LOOKS};
+	AUTO(region_harvest) struct region_harvest harvest = {.events = &stage->events,
+							      .is_last = true};
 	const struct recording_window window = {stage->from_ns, stage->now.time_ns};
 
 	marked_thread_catch_up(&stage->thread, window);
@@ -110,7 +113,8 @@ static void write_rows(struct stage *stage)
 		VECTOR_PUSH(&harvest.figures, *figures);
 	VECTOR_EACH(reading, &stage->readings)
 		VECTOR_PUSH(&harvest.readings, *reading);
-	VECTOR_RESIZE(&harvest.refusals, region_events_task_slots(&stage->events) + STALL_SLOT_COUNT);
+	VECTOR_RESIZE(&harvest.refusals,
+		      region_events_task_slots(&stage->events) + STALL_SLOT_COUNT);
 	region_writer_learn(&writer, &harvest);
 	region_writer_write(&writer, &harvest);
 	assert_succeeds(profile_validate(stage->profile));
@@ -222,7 +226,8 @@ static void counts_and_stalls_are_scaled_up(void **state)
 {
 	struct stage *stage = *state;
 	struct counted_event events[] = {{"instructions", .lanes = 1}, {"stalled"}};
-	const struct count_plan plan = {.events = {events, 1}, .slots = {&(struct count_slot){0, 1}, 1}};
+	const struct count_plan plan = {.events = {events, 1},
+					.slots = {&(struct count_slot){0, 1}, 1}};
 
 	stage->events = (struct region_events){&plan, .stalls.events = {events, 2}};
 	begin(stage, "a");
@@ -252,9 +257,11 @@ static void any_log_adds_up(void **state)
 	for (uint32_t round = 0, position = UINT32_MAX - 100; round < 20000; round++) {
 		for (uint32_t i = 0; i < 8; i++)
 			log[(position + i) % PERFBOARD_LOG_WORDS] = random_below(&seed, UINT64_MAX);
-		log[position % PERFBOARD_LOG_WORDS] = random_below(&seed, 8) | random_below(&seed, 3) << 8;
+		log[position % PERFBOARD_LOG_WORDS] =
+			random_below(&seed, 8) | random_below(&seed, 3) << 8;
 		stage->now.time_ns += (int64_t)random_below(&seed, MS);
-		if (!marker_log_read(log, &position, position + (uint32_t)random_below(&seed, 20), &marker))
+		if (!marker_log_read(log, &position, position + (uint32_t)random_below(&seed, 20),
+				     &marker))
 			continue;
 		marker.stamp.time_ns = stage->now.time_ns;
 		if (marked_thread_reach(&stage->thread, &marker, 0))

@@ -21,8 +21,8 @@ static int try_on_hybrid(struct perf_event_attr *attr)
 	bool is_atom = attr->config >> PERF_PMU_TYPE_SHIFT == ATOM_TYPE;
 	uint32_t event = (uint32_t)attr->config;
 
-	if (attr->type == PERF_TYPE_HW_CACHE && (event >> 8) == (PERF_COUNT_HW_CACHE_OP_WRITE |
-								  PERF_COUNT_HW_CACHE_RESULT_MISS << 8))
+	if (attr->type == PERF_TYPE_HW_CACHE &&
+	    (event >> 8) == (PERF_COUNT_HW_CACHE_OP_WRITE | PERF_COUNT_HW_CACHE_RESULT_MISS << 8))
 		return ENOENT;
 	if (attr->type == PERF_TYPE_HARDWARE && is_atom &&
 	    event == PERF_COUNT_HW_STALLED_CYCLES_BACKEND)
@@ -37,7 +37,8 @@ static struct error *choose(void **state, const char *names, const char *metrics
 	AUTO(text_list) struct text_list metric_list = {0};
 	AUTO_FREE char *directory =
 		path_directory(made_up_catalog(state, MACHINE_INTEL_HYBRID)->pmus.items[0].path);
-	const struct event_venue venue = {directory, try_on_hybrid, {.has_cycles = true}, RANGE_USER, 999};
+	const struct event_venue venue = {
+		directory, try_on_hybrid, {.has_cycles = true}, RANGE_USER, 999};
 	AUTO_JSON json_t *definitions = NULL;
 
 	name_list_parse(names, &event_list);
@@ -57,7 +58,8 @@ static void each_kind_of_core_is_as_precise_as_it_can_be(void **state)
 	assert_int_equal(events.clock_place, 1);
 
 	const struct sampled_event *cycles = &events.items[0];
-	struct perf_event_attr big = sampled_event_attr(cycles, named_event_on_cpu(&cycles->named, 0), 999);
+	struct perf_event_attr big =
+		sampled_event_attr(cycles, named_event_on_cpu(&cycles->named, 0), 999);
 
 	assert_int_equal(big.precise_ip, 2);
 	assert_true(big.freq && big.sample_freq == 999 && big.exclude_kernel);
@@ -124,7 +126,8 @@ static void spares_share_what_a_flood_has_lost(void **state UNUSED)
 
 	occurrences_add(&occurrences, (struct sample){1, .metric = 1, .stack = 0});
 	for (uint32_t i = 0; i < 4; i++)
-		occurrences_add_spare(&occurrences, (struct sample){1, .metric = 1, .stack = 1 + i / 3});
+		occurrences_add_spare(&occurrences,
+				      (struct sample){1, .metric = 1, .stack = 1 + i / 3});
 	occurrences_fill_gap(&occurrences, 1, 0, 45);
 	/* No spare saw this gap, so only its start is known. */
 	occurrences_fill_gap(&occurrences, 1, 0, 1000);
@@ -141,10 +144,13 @@ static void spares_share_what_a_flood_has_lost(void **state UNUSED)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test_teardown(each_kind_of_core_is_as_precise_as_it_can_be, made_up_pmus_remove),
-		cmocka_unit_test_teardown(a_metric_that_lacks_an_event_is_left_out_whole, made_up_pmus_remove),
+		cmocka_unit_test_teardown(each_kind_of_core_is_as_precise_as_it_can_be,
+					  made_up_pmus_remove),
+		cmocka_unit_test_teardown(a_metric_that_lacks_an_event_is_left_out_whole,
+					  made_up_pmus_remove),
 		cmocka_unit_test_teardown(what_only_counts_is_refused, made_up_pmus_remove),
-		cmocka_unit_test_teardown(a_shared_counter_is_scaled_and_losses_are_each_events_own, made_up_pmus_remove),
+		cmocka_unit_test_teardown(a_shared_counter_is_scaled_and_losses_are_each_events_own,
+					  made_up_pmus_remove),
 		cmocka_unit_test(spares_share_what_a_flood_has_lost),
 	};
 

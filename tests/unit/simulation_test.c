@@ -116,8 +116,10 @@ static void the_log_is_understood(void **state UNUSED)
 		{"--12-- Reading syms from /a b.so", {LOG_OBJECT, 12, "/a b.so"}},
 		{"--12--    svma 0x0000001040, avma 0x0000109040", {LOG_BIAS, 12, NULL, 0x108000}},
 		{"--12--    svma 0x1040", {LOG_OTHER}},
-		{"--9--    --half-an-opt--13-- Dump to /t/dump.13-01", {LOG_DUMP_BEGUN, 13, "/t/dump.13-01"}},
-		{"vex amd64->IR: unhandled instruction bytes: 0x62 0xF1", {LOG_BAD_BYTES, 0, "0x62 0xF1"}},
+		{"--9--    --half-an-opt--13-- Dump to /t/dump.13-01",
+		 {LOG_DUMP_BEGUN, 13, "/t/dump.13-01"}},
+		{"vex amd64->IR: unhandled instruction bytes: 0x62 0xF1",
+		 {LOG_BAD_BYTES, 0, "0x62 0xF1"}},
 		{"Callgrind: bb.c:1 (f): Assertion 'x' failed.", {LOG_FAILURE}},
 		{"==12=", {LOG_OTHER}},
 		{"==== Dumping done.", {LOG_OTHER}},
@@ -175,11 +177,13 @@ static void caches_are_fitted_to_valgrind(void **state UNUSED)
 	assert_cache(folder, CACHE_INSTRUCTIONS, "--I1=32768,8,64",
 		     "32 KiB, 8-way, 64-byte lines, assumed");
 	assert_cache(folder, CACHE_LAST, "--LL=1048576,16,32",
-		     "1 MiB, 16-way, 32-byte lines, adjusted from this machine's L2 (1 MiB, 16-byte lines)");
+		     "1 MiB, 16-way, 32-byte lines, adjusted from this machine's L2 (1 MiB, "
+		     "16-byte lines)");
 
 	put_cache(folder, 3, (const char *[5]){"3", "Unified", "36608K", "11", "64"});
 	assert_cache(folder, CACHE_LAST, "--LL=37748736,18,64",
-		     "36 MiB, 18-way, 64-byte lines, adjusted from this machine's L3 (35.75 MiB, 11-way, 64-byte lines)");
+		     "36 MiB, 18-way, 64-byte lines, adjusted from this machine's L3 (35.75 MiB, "
+		     "11-way, 64-byte lines)");
 }
 
 int main(void)

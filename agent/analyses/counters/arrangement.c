@@ -50,12 +50,13 @@ static void warn_of_splits(const struct count_plan *plan, const struct number_li
 		buffer_format(&names, "%s%s", names.size ? ", " : "",
 			      json_get_text(json_array_get(metrics, *index), "name"));
 	if (names.size)
-		problem_add(warnings, "group-split",
-			    "End other profilers. If the NMI watchdog holds a counter, `sudo sysctl "
-			    "kernel.nmi_watchdog=0` frees it.",
-			    "Too few counters were free to count the events of %s together, so they "
-			    "were counted in turns",
-			    names.bytes);
+		problem_add(
+			warnings, "group-split",
+			"End other profilers. If the NMI watchdog holds a counter, `sudo sysctl "
+			"kernel.nmi_watchdog=0` frees it.",
+			"Too few counters were free to count the events of %s together, so they "
+			"were counted in turns",
+			names.bytes);
 }
 
 static void describe_range(const struct count_plan *plan, const struct counted_event *event,

@@ -62,7 +62,8 @@ int bank_open_alone(struct bank *bank, size_t slot, const struct event_encoding 
 {
 	const struct counted_event *event = count_plan_event_of(bank->plan, slot);
 	struct perf_event_attr attr = named_event_attr(&event->named, encoding, bank->plan->range);
-	const struct bank_counter counter = {.slot = slot, .slot_count = 1, .scale = encoding->scale};
+	const struct bank_counter counter = {
+		.slot = slot, .slot_count = 1, .scale = encoding->scale};
 
 	/* On a CPU, the task clock is not kept up; the CPU clock runs whenever the event does. */
 	if (place.scope.tid < 0 && counted_event_software_id(event) == PERF_COUNT_SW_TASK_CLOCK)
@@ -143,13 +144,15 @@ static int open_slots(struct bank *bank, const struct lane_group *lane, struct b
 static int open_witness(struct bank *bank, const struct lane_group *lane, struct bank_place place,
 			int *leader_fd)
 {
-	struct perf_event_attr attr = perf_attr_create(
-		PERF_TYPE_HARDWARE, cpu_hardware_config(lane->pmu->type, PERF_COUNT_HW_INSTRUCTIONS));
+	struct perf_event_attr attr =
+		perf_attr_create(PERF_TYPE_HARDWARE,
+				 cpu_hardware_config(lane->pmu->type, PERF_COUNT_HW_INSTRUCTIONS));
 	const struct bank_counter counter = {
 		.is_witness = true, .slot = lane->group->first_slot, .slot_count = lane->count};
 	int code = open_counter(bank, attr, counter, place, leader_fd);
 
-	/* Before Linux 6.6, Arm's PMUs cannot be told apart in this way. 8 is their INST_RETIRED. */
+	/* Before Linux 6.6, Arm's PMUs cannot be told apart in this way. 8 is their INST_RETIRED.
+	 */
 	if (code != ENOENT || !text_starts_with(lane->pmu->name, "arm"))
 		return code;
 	return open_counter(bank, perf_attr_create(lane->pmu->type, 8), counter, place, leader_fd);
@@ -192,7 +195,8 @@ int bank_open_lane(struct bank *bank, const struct count_group *group, size_t co
 
 static bool is_on_lane(struct bank_place place, const struct pmu *lane)
 {
-	return place.cpu < 0 || !lane->cpus.count || number_list_has(&lane->cpus, (uint32_t)place.cpu);
+	return place.cpu < 0 || !lane->cpus.count ||
+	       number_list_has(&lane->cpus, (uint32_t)place.cpu);
 }
 
 int bank_open_group(struct bank *bank, const struct count_group *group, size_t count,
@@ -214,7 +218,8 @@ void bank_switch(const struct bank *bank, bool is_on)
 {
 	VECTOR_EACH(counter, &bank->counters) {
 		if (counter->leads)
-			ioctl(counter->fd, is_on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+			ioctl(counter->fd, is_on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
+			      0);
 	}
 }
 

@@ -44,7 +44,8 @@ struct count_plan {
 };
 
 /* Finds out what the machine and the account allow. `directory` is as for an event_catalog. */
-struct error *count_plan_init(struct count_plan *plan, const struct job *job, const char *directory);
+struct error *count_plan_init(struct count_plan *plan, const struct job *job,
+			      const char *directory);
 void count_plan_deinit(struct count_plan *plan);
 DEFINE_AUTO_DEINIT(count_plan)
 

@@ -6,7 +6,8 @@
 #include "core/base/memory.h"
 
 #define LATE_NOTE "It may lack the thread's first moments, which are under " OTHER_THREADS_NAME "."
-#define OTHERS_NOTE "Threads that were too brief or too many to list, and the first moments of new ones."
+#define OTHERS_NOTE                                                                                \
+	"Threads that were too brief or too many to list, and the first moments of new ones."
 #define NO_OTHERS_NOTE "It is known only where the total and each listed thread are exact."
 #define ZERO_NOTE "A PMU also reads 0 for an event that it does not implement."
 

@@ -7,8 +7,9 @@
 void count_series_init(struct count_series *series, const struct count_plan *plan)
 {
 	VECTOR_EACH(event, &plan->events)
-		VECTOR_PUSH(&series->charts, (struct count_chart){{text_format("event.%s", event->name),
-								   event->named.unit}});
+		VECTOR_PUSH(&series->charts,
+			    (struct count_chart){
+				    {text_format("event.%s", event->name), event->named.unit}});
 }
 
 void count_series_deinit(struct count_series *series)

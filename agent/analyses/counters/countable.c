@@ -5,8 +5,8 @@
 
 struct survey {
 	struct count_plan plan;
-	char *refusal;	  /* why nothing can be counted, or NULL */
-	json_t *events;	  /* the rows so far, by name */
+	char *refusal;	   /* why nothing can be counted, or NULL */
+	json_t *events;	   /* the rows so far, by name */
 	json_t *simulated; /* its keys are the metrics that a simulation gives */
 };
 
@@ -114,7 +114,8 @@ static void judge_category(json_t *category, const json_t *metrics)
 	for (size_t i = 0; i < json_array_size(metrics); i++) {
 		const json_t *metric = json_array_get(metrics, i);
 
-		if (!text_equals(json_get_text(metric, "category"), json_get_text(category, "name")))
+		if (!text_equals(json_get_text(metric, "category"),
+				 json_get_text(category, "name")))
 			continue;
 		is_available |= json_get_bool(metric, "available");
 		can_simulate |= json_get_bool(metric, "can_simulate");

@@ -110,7 +110,8 @@ void counted_thread_catch_up(struct counted_thread *thread)
 	statistics_columns(schedstat, &cpu_ns, 1);
 	for (size_t slot = 0; slot < plan->slots.count; slot++) {
 		const struct counted_event *event = count_plan_event_of(plan, slot);
-		double missed = (double)booked(event, &stat, cpu_ns) - thread->own.latest[slot].count;
+		double missed =
+			(double)booked(event, &stat, cpu_ns) - thread->own.latest[slot].count;
 
 		if (missed > 0 && named_event_range(&event->named, plan->range) != RANGE_KERNEL)
 			thread->own.base[slot].count = -missed;

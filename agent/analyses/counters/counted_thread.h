@@ -15,9 +15,10 @@ struct counted_thread {
 	bool was_tried;
 	bool is_followed;
 	bool is_newborn; /* it began while this execution was counted */
-	bool is_late;    /* it ran before its counters did */
+	bool is_late;	 /* it ran before its counters did */
 
-	/* Of a thread that was launched or attached to: its counts with those of all that it starts. */
+	/* Of a thread that was launched or attached to: its counts with those of all that it
+	 * starts. */
 	struct bank *family;
 	bool has_offspring;
 	bool has_shared_start; /* its hardware counts begin with the family's */

@@ -80,8 +80,8 @@ const struct count_plan *counting_plan(const struct counting *counting)
 static void add_roots(struct counting *counting, enum bank_start start)
 {
 	VECTOR_EACH(place, &counting->places.all)
-		thread_set_add_root(&counting->threads, (*place)->pid, (*place)->tid, &(*place)->bank,
-				    start);
+		thread_set_add_root(&counting->threads, (*place)->pid, (*place)->tid,
+				    &(*place)->bank, start);
 }
 
 struct error *counting_add_program(struct counting *counting, pid_t pid)
@@ -183,7 +183,8 @@ static void set_counters(const struct count_plan *plan, struct count *totals, st
 	}
 }
 
-/* The threads are read first, so that the totals have all that they have. Returns as read_places. */
+/* The threads are read first, so that the totals have all that they have. Returns as read_places.
+ */
 static int64_t send_counts(struct counting *counting, bool with_threads)
 {
 	const struct count_plan *plan = &counting->plan;
@@ -221,7 +222,8 @@ void counting_report(struct counting *counting)
 
 	counting->report_due_ns = now_ns + send_counts(counting, with_threads);
 	if (with_threads)
-		counting->threads_due_ns = now_ns + (now_ns - counting->began_ns) / THREAD_WAIT_PARTS;
+		counting->threads_due_ns =
+			now_ns + (now_ns - counting->began_ns) / THREAD_WAIT_PARTS;
 }
 
 static void counting_begin(struct meter *meter, struct meter_log *log)

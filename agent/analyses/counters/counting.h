@@ -29,7 +29,8 @@ void counting_drop_process(struct counting *counting, pid_t pid);
 struct error *counting_add_cpus(struct counting *counting, int cgroup_fd);
 
 /* Once the target is open. Its meter comes after triage's, whose counters it takes over. */
-void counting_add_meter(struct counting *counting, struct meter_set *meters, struct channel *scribe);
+void counting_add_meter(struct counting *counting, struct meter_set *meters,
+			struct channel *scribe);
 
 /* A program without a delay switches its counters on by its exec. */
 void counting_switch(struct counting *counting, bool is_on);

@@ -75,8 +75,8 @@ static void place_apart(const struct count_group *need, struct group_judge judge
 	}
 }
 
-void groups_form(const struct group_list *needs, struct group_judge judge, struct group_list *groups,
-		 struct number_list *split)
+void groups_form(const struct group_list *needs, struct group_judge judge,
+		 struct group_list *groups, struct number_list *split)
 {
 	VECTOR_EACH(need, needs) {
 		if (need->events.count < 2 || place(need, judge, groups))
@@ -85,7 +85,8 @@ void groups_form(const struct group_list *needs, struct group_judge judge, struc
 	}
 	/* These go last, as by then many are in some group anyway. */
 	VECTOR_EACH(need, needs) {
-		if (need->events.count == 1 || number_list_has(split, (uint32_t)(need - needs->items)))
+		if (need->events.count == 1 ||
+		    number_list_has(split, (uint32_t)(need - needs->items)))
 			place_apart(need, judge, groups);
 	}
 }

@@ -29,8 +29,9 @@ struct group_judge {
  * Appends groups such that one has all the events of each need, and there are few. Each event must
  * fit alone. A need that does not fit is taken apart, and its index is added to `split`.
  */
-void groups_form(const struct group_list *needs, struct group_judge judge, struct group_list *groups,
-		 struct number_list *split);
+void groups_form(const struct group_list *needs, struct group_judge judge,
+		 struct group_list *groups, struct number_list *split);
 
-/* A thread's own counters come on top of the target's. They must not make exact totals estimates. */
+/* A thread's own counters come on top of the target's. They must not make exact totals estimates.
+ */
 void groups_choose_followed(struct group_list *groups, struct group_judge judge);

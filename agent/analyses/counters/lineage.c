@@ -61,7 +61,8 @@ bool lineage_watch(struct lineage *lineage, pid_t tid)
 
 struct record_source *lineage_notices(struct lineage *lineage)
 {
-	return lineage->reader ? ring_reader_start_round(lineage->reader, clock_monotonic_ns()) : NULL;
+	return lineage->reader ? ring_reader_start_round(lineage->reader, clock_monotonic_ns())
+			       : NULL;
 }
 
 void lineage_clear(struct lineage *lineage)
@@ -69,6 +70,7 @@ void lineage_clear(struct lineage *lineage)
 	struct perf_record notice;
 
 	close_from(lineage, 0);
-	for (struct record_source *left = lineage_notices(lineage); left && left->next(left, &notice);)
+	for (struct record_source *left = lineage_notices(lineage);
+	     left && left->next(left, &notice);)
 		continue;
 }

@@ -77,7 +77,8 @@ struct error *places_add_cpus(struct places *places, const struct number_list *c
 	cpu_list_read(&online);
 	VECTOR_EACH(cpu, &online) {
 		if (!cpus->count || number_list_has(cpus, (uint32_t)cpu->number))
-			TRY(open_place(places, 0, (struct bank_place){{-1, cgroup_fd}, cpu->number}));
+			TRY(open_place(places, 0,
+				       (struct bank_place){{-1, cgroup_fd}, cpu->number}));
 	}
 	for (size_t slot = 0; slot < places->plan->slots.count; slot++) {
 		const struct counted_event *event = count_plan_event_of(places->plan, slot);

@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-/* The counters of two types of core are not read at one instant, so their times never quite agree. */
+/* The counters of two types of core are not read at one instant, so their times never quite agree.
+ */
 #define WHOLE_SHARE 0.999
 
 void reading_join(struct reading *reading, struct reading part)
@@ -61,9 +62,10 @@ struct count count_tally_result(const struct count_tally *tally)
 	if (is_whole(sum->running_ns + sum->elsewhere_ns, sum->enabled_ns))
 		return (struct count){SOURCE_MEASURED, sum->count, coverage};
 	if (sum->running_ns <= 0)
-		return (struct count){SOURCE_UNAVAILABLE,
-				      .note = "It never got a counter: the time was too short for its "
-					      "turn, or another program held them."};
+		return (struct count){
+			SOURCE_UNAVAILABLE,
+			.note = "It never got a counter: the time was too short for its "
+				"turn, or another program held them."};
 	return (struct count){
 		SOURCE_ESTIMATED,
 		sum->count * enabled_ns / (enabled_ns - (double)tally->unseen_ns),

@@ -45,7 +45,8 @@ void thread_set_deinit(struct thread_set *set)
 	lineage_deinit(&set->lineage);
 }
 
-/* A new descriptor is the lowest free one. A quarter of all is left to the rest of the supervisor. */
+/* A new descriptor is the lowest free one. A quarter of all is left to the rest of the supervisor.
+ */
 static bool has_spare_descriptors(size_t wanted)
 {
 	AUTO_FD int lowest = open("/", O_PATH | O_CLOEXEC);
@@ -69,8 +70,9 @@ static struct counted_thread *find_live(const struct thread_set *set, uint32_t t
 
 static int compare_clocks(const void *left, const void *right)
 {
-	return COMPARE(counted_thread_count(*(struct counted_thread *const *)right, CLOCK_SLOT).value,
-		       counted_thread_count(*(struct counted_thread *const *)left, CLOCK_SLOT).value);
+	return COMPARE(
+		counted_thread_count(*(struct counted_thread *const *)right, CLOCK_SLOT).value,
+		counted_thread_count(*(struct counted_thread *const *)left, CLOCK_SLOT).value);
 }
 
 static bool has_counts(const struct counted_thread *thread)
@@ -129,9 +131,10 @@ void thread_set_add_root(struct thread_set *set, pid_t pid, pid_t tid, struct ba
 	set->start = start == BANK_STARTS_AT_EXEC ? BANK_STARTS_NOW : start;
 	thread->family = family;
 	thread->was_tried = true;
-	thread->is_followed =
-		has_spare_descriptors(descriptors_for_thread(set) + set->lineage.rings.cpus.count) &&
-		counted_thread_open_software(thread, start) && lineage_watch(&set->lineage, tid);
+	thread->is_followed = has_spare_descriptors(descriptors_for_thread(set) +
+						    set->lineage.rings.cpus.count) &&
+			      counted_thread_open_software(thread, start) &&
+			      lineage_watch(&set->lineage, tid);
 	if (!thread->is_followed)
 		bank_close(&thread->own);
 	read_name(tid, thread->name);
@@ -167,8 +170,8 @@ static void note_birth(struct thread_set *set, const struct perf_record *notice)
 	if (!parent)
 		return;
 	memcpy(thread->name, parent->name, THREAD_NAME_BYTES);
-	memcpy(thread->process_name, notice->pid == notice->tid ? parent->name : parent->process_name,
-	       THREAD_NAME_BYTES);
+	memcpy(thread->process_name,
+	       notice->pid == notice->tid ? parent->name : parent->process_name, THREAD_NAME_BYTES);
 	note_offspring(set, parent);
 }
 

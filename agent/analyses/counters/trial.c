@@ -125,14 +125,16 @@ static struct error *try_encoding(const struct count_plan *plan, uint32_t index,
 		return error_create(ERROR_FORBIDDEN, "An admin can count it.",
 				    "The event %s takes in other processes", event->name);
 
-	struct trial trial = try_on_lane(plan, &(struct count_group){{&index, 1}, 1U << lane}, lane);
+	struct trial trial =
+		try_on_lane(plan, &(struct count_group){{&index, 1}, 1U << lane}, lane);
 
 	if (trial.code)
 		return named_event_open_error(&event->named, trial.code);
 	if (trial.is_silent && always_happens(event))
 		return error_create(ERROR_UNSUPPORTED,
 				    "In a virtual machine, its host decides which events count.",
-				    "This machine's PMU accepts %s, and never counts it", event->name);
+				    "This machine's PMU accepts %s, and never counts it",
+				    event->name);
 	return NULL;
 }
 

@@ -41,7 +41,8 @@ static void close_lane(struct lane_set *set, struct followed_lane *lane, int64_t
 		return;
 	lane->is_closed = true;
 	marked_thread_catch_up(&lane->thread, window);
-	set->losses.unfinished_calls += marked_thread_cut(&lane->thread, window, &set->accounts.figures);
+	set->losses.unfinished_calls +=
+		marked_thread_cut(&lane->thread, window, &set->accounts.figures);
 	thread_counters_close(&lane->counters, &set->counters);
 }
 
@@ -55,12 +56,13 @@ static bool read_counters(struct lane_set *set, struct followed_lane *lane)
 	return true;
 }
 
-static bool take_marker(struct lane_set *set, struct followed_lane *lane, const struct marker *marker,
-			int64_t from_ns)
+static bool take_marker(struct lane_set *set, struct followed_lane *lane,
+			const struct marker *marker, int64_t from_ns)
 {
 	if (!marked_thread_reach(&lane->thread, marker, from_ns))
 		return false;
-	marked_thread_pass(&lane->thread, marker, from_ns, marker->pauses && read_counters(set, lane));
+	marked_thread_pass(&lane->thread, marker, from_ns,
+			   marker->pauses && read_counters(set, lane));
 	add_edge(set, lane, marker->stamp.time_ns, marked_thread_account(&lane->thread));
 	return true;
 }
@@ -78,7 +80,8 @@ static bool read_log(struct lane_set *set, struct followed_lane *lane, uint32_t 
 		    marker.stamp.time_ns < set->channel->opened_ns || marker.stamp.time_ns > now_ns)
 			return false;
 		*pauses = marker.pauses;
-		if (marker.stamp.time_ns >= window.until_ns || marker.stamp.time_ns < set->finished_ns)
+		if (marker.stamp.time_ns >= window.until_ns ||
+		    marker.stamp.time_ns < set->finished_ns)
 			close_lane(set, lane, window.until_ns);
 		else if (!take_marker(set, lane, &marker, window.from_ns))
 			return false;
@@ -186,7 +189,8 @@ static char *read_pid_namespace(void)
 static bool is_foreign(const struct lane_set *set, const struct perfboard_lane *shared)
 {
 	return *set->pid_namespace && *shared->pid_namespace &&
-	       strncmp(set->pid_namespace, shared->pid_namespace, sizeof(shared->pid_namespace)) != 0;
+	       strncmp(set->pid_namespace, shared->pid_namespace, sizeof(shared->pid_namespace)) !=
+		       0;
 }
 
 static void prepare(struct lane_set *set)
@@ -226,8 +230,9 @@ static void follow(struct lane_set *set, uint32_t index)
 		thread_counters_open(&lane->counters, &set->counters, lane->tid);
 	if (!lane->is_foreign && !region_accounts_are_crowded(&set->accounts)) {
 		lane->thread.number = set->thread_count++;
-		VECTOR_PUSH(&set->new_threads, (struct marking_thread){lane->thread.number, lane->pid,
-								       lane->tid, NO_INDEX, time_ns});
+		VECTOR_PUSH(&set->new_threads,
+			    (struct marking_thread){lane->thread.number, lane->pid, lane->tid,
+						    NO_INDEX, time_ns});
 	}
 	set->is_followed[index] = true;
 	VECTOR_PUSH(&set->lanes, lane);
@@ -248,7 +253,8 @@ static void follow_new_lanes(struct lane_set *set)
 		if (set->is_followed[index] || !SHARED(set->channel->shared->owners[index]))
 			continue;
 		if (SHARED(shared_lane(set, index)->head))
-			VECTOR_PUSH(&arrivals, (struct arrival){(uint64_t)first_time_ns(set, index), index});
+			VECTOR_PUSH(&arrivals,
+				    (struct arrival){(uint64_t)first_time_ns(set, index), index});
 		else
 			set->has_new_owner = true;
 	}

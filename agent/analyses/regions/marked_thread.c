@@ -103,8 +103,9 @@ static void book_stretch(struct marked_thread *thread, const struct thread_stamp
 	bool has_blocked = end->counts[STAMP_VOLUNTARY_SWITCHES] !=
 			   thread->last.counts[STAMP_VOLUNTARY_SWITCHES];
 	int64_t running_ns = running_until(thread, end);
-	int64_t delay_ns = add_stretch(thread, end, has_blocked,
-		account == NO_INDEX ? NULL : &thread->accounts->figures.items[account]);
+	int64_t delay_ns =
+		add_stretch(thread, end, has_blocked,
+			    account == NO_INDEX ? NULL : &thread->accounts->figures.items[account]);
 	int64_t blocked_ns = end->time_ns - thread->last.time_ns - running_ns - delay_ns;
 
 	if (!has_blocked)

@@ -1,9 +1,9 @@
 /*
  * Books one thread's time to its open regions. It does no I/O.
  *
- * Two markers in a row give the wall time, CPU time, faults and switches of the stretch between them
- * exactly. If the thread never blocked in it, the rest of its time was a wait for a CPU. If it did,
- * looks from outside say what for.
+ * Two markers in a row give the wall time, CPU time, faults and switches of the stretch between
+ * them exactly. If the thread never blocked in it, the rest of its time was a wait for a CPU. If it
+ * did, looks from outside say what for.
  */
 #pragma once
 
@@ -37,7 +37,8 @@ struct marked_thread {
 	int64_t explained_delay_ns;
 	VECTOR(struct blocked_stretch) blocked;
 
-	/* Since its counters were last read: the fewest calls that were open, and its running time. */
+	/* Since its counters were last read: the fewest calls that were open, and its running time.
+	 */
 	size_t lowest_depth;
 	int64_t unread_ns;
 };
@@ -49,7 +50,8 @@ uint32_t marked_thread_account(const struct marked_thread *thread);
  * Books the stretch that a marker ends. Nothing before `from_ns` counts. Returns false for a marker
  * that cannot follow the earlier ones.
  */
-bool marked_thread_reach(struct marked_thread *thread, const struct marker *marker, int64_t from_ns);
+bool marked_thread_reach(struct marked_thread *thread, const struct marker *marker,
+			 int64_t from_ns);
 
 /* Then begins or ends its region. `was_read` says whether the counters were read in between. */
 void marked_thread_pass(struct marked_thread *thread, const struct marker *marker, int64_t from_ns,

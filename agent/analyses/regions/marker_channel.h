@@ -35,7 +35,8 @@ void marker_channel_begin(const struct marker_channel *channel, int64_t from_ns)
 void marker_channel_end(const struct marker_channel *channel, int64_t until_ns);
 struct recording_window marker_channel_window(const struct marker_channel *channel);
 
-static inline bool marker_channel_is_read(const struct marker_channel *channel, const struct task_spec *spec)
+static inline bool marker_channel_is_read(const struct marker_channel *channel,
+					  const struct task_spec *spec)
 {
 	return channel->shared && !spec->simulate;
 }

@@ -27,7 +27,7 @@ struct region_figures {
 	int64_t calls;
 	int64_t recursive_calls;
 	int64_t cut_calls;
-	int64_t unread_edges; /* at which its thread's counters were not read */
+	int64_t unread_edges;  /* at which its thread's counters were not read */
 	uint32_t readings_end; /* of its part of a region_counters' readings; 0 if it has none */
 
 	/* Of every region in its chain. */
@@ -67,7 +67,8 @@ struct region_accounts {
 
 /* A call that is open. */
 struct region_call {
-	uint32_t account; /* that gets the time; that of its caller if this one recurses or is lost */
+	uint32_t account; /* that gets the time; that of its caller if this one recurses or is lost
+			   */
 	uint32_t callee;  /* that gets the call, or NO_INDEX */
 	bool is_recursive;
 	bool is_cut;

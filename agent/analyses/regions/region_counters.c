@@ -33,7 +33,8 @@ static void note_refusal(struct region_counters *all, size_t first, size_t count
 		all->refusals.items[slot] = code;
 }
 
-static void open_task_events(struct bank *bank, struct region_counters *all, struct bank_place place)
+static void open_task_events(struct bank *bank, struct region_counters *all,
+			     struct bank_place place)
 {
 	const struct count_plan *plan = all->events.task;
 
@@ -41,9 +42,11 @@ static void open_task_events(struct bank *bank, struct region_counters *all, str
 	for (size_t slot = 0; slot < plan->slots.count; slot++) {
 		const struct counted_event *event = count_plan_event_of(plan, slot);
 
-		if (plan->slots.items[slot].group == SOFTWARE_GROUP && region_event_needs_counter(event))
-			note_refusal(all, slot, 1,
-				     bank_open_alone(bank, slot, event->named.encodings.items, place));
+		if (plan->slots.items[slot].group == SOFTWARE_GROUP &&
+		    region_event_needs_counter(event))
+			note_refusal(
+				all, slot, 1,
+				bank_open_alone(bank, slot, event->named.encodings.items, place));
 	}
 	bank->plan = &all->events.user_mode;
 	VECTOR_EACH(group, &plan->groups) {
@@ -72,7 +75,8 @@ void thread_counters_open(struct thread_counters *own, struct region_counters *a
 	if (!events->stall_lack) {
 		bank_init(&own->stalls, &events->stalls, STALL_SLOT_COUNT);
 		note_refusal(all, region_events_task_slots(events), STALL_SLOT_COUNT,
-			     bank_open_group(&own->stalls, &events->stall_group, STALL_SLOT_COUNT, place));
+			     bank_open_group(&own->stalls, &events->stall_group, STALL_SLOT_COUNT,
+					     place));
 	}
 	all->descriptors += count_descriptors(own);
 }
@@ -136,10 +140,12 @@ static void book(struct thread_counters *own, struct region_counters *all,
 		return;
 
 	int64_t task_ns = add_readings(&own->task, sums);
-	int64_t stalls_ns = add_readings(&own->stalls, sums + region_events_task_slots(&all->events));
+	int64_t stalls_ns =
+		add_readings(&own->stalls, sums + region_events_task_slots(&all->events));
 
 	/* The counters' clock also runs in a pause, which can be longer than the region. */
-	figures->covered_ns += is_paused && own->was_paused ? thread->unread_ns : MAX(task_ns, stalls_ns);
+	figures->covered_ns +=
+		is_paused && own->was_paused ? thread->unread_ns : MAX(task_ns, stalls_ns);
 }
 
 void thread_counters_book(struct thread_counters *own, struct region_counters *all,

@@ -6,7 +6,8 @@
 #define CUT_NOTE "A call had no marker at one end, so it is as a look at the thread last found it."
 #define BRIEF_NOTE "Its calls were too short, or too many, for any of them to be counted."
 #define MACHINE_NOTE "It counts for a socket or a device, and never for a thread."
-#define PARTLY_NOTE "Scaled up from %.2g%% of the region's running time, as not every marker paused."
+#define PARTLY_NOTE                                                                                \
+	"Scaled up from %.2g%% of the region's running time, as not every marker paused."
 #define USER_MODE_NOTE "In a region, user mode only."
 
 /* Every region has these. */
@@ -33,17 +34,17 @@ static void add_row(struct row_writer writer, const char *event, const char *uni
 	struct profile *profile = writer.profile;
 
 	VECTOR_PUSH(&profile->event_counts, (struct event_count){
-		.execution = writer.harvest->execution,
-		.event = profile_intern(profile, event),
-		.group = group,
-		.thread = writer.sum->thread,
-		.region = writer.sum->name,
-		.unit = profile_intern(profile, unit),
-		.source = count.source,
-		.note = profile_intern(profile, count.note),
-		.value = llround(count.value),
-		.coverage = count.coverage,
-	});
+						    .execution = writer.harvest->execution,
+						    .event = profile_intern(profile, event),
+						    .group = group,
+						    .thread = writer.sum->thread,
+						    .region = writer.sum->name,
+						    .unit = profile_intern(profile, unit),
+						    .source = count.source,
+						    .note = profile_intern(profile, count.note),
+						    .value = llround(count.value),
+						    .coverage = count.coverage,
+					    });
 }
 
 static int64_t stamped_value(const struct region_sum *sum, int id)
@@ -118,7 +119,9 @@ static struct count read_count(struct row_writer writer, size_t slot, char **not
 	int refusal = writer.harvest->refusals.items[slot];
 
 	if (!sum->readings || !sum->readings[slot].is_open) {
-		*note = refusal ? text_format("The program's account could not open it on its threads: %s.", strerror(refusal))
+		*note = refusal ? text_format("The program's account could not open it on its "
+					      "threads: %s.",
+					      strerror(refusal))
 				: text_copy(BRIEF_NOTE);
 		return (struct count){SOURCE_UNAVAILABLE};
 	}

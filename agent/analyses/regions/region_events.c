@@ -4,10 +4,9 @@
 
 /* Cycles in which nothing went on while a load was outstanding, as sysfs and libpfm4 name them. */
 static const char *const stall_events[] = {
-	"memory_activity.stalls_l1d_miss", /* Intel, from Golden Cove on */
-	"cycle_activity.stalls_l1d_miss",  /* from Broadwell on */
-	"cycle_activity.stalls_l1d_pending",
-	"stall_backend_mem", /* Arm, from 8.4 on */
+	"memory_activity.stalls_l1d_miss",			  /* Intel, from Golden Cove on */
+	"cycle_activity.stalls_l1d_miss",			  /* from Broadwell on */
+	"cycle_activity.stalls_l1d_pending", "stall_backend_mem", /* Arm, from 8.4 on */
 };
 
 static bool add_event(struct count_plan *plan, const char *name)
@@ -66,7 +65,8 @@ void region_events_prepare(struct region_events *events, const char *directory)
 	plan_stalls(events, directory);
 	if (!events->task)
 		return;
-	/* A pause runs thousands of the kernel's instructions, which would drown a short region's. */
+	/* A pause runs thousands of the kernel's instructions, which would drown a short region's.
+	 */
 	events->user_mode = *events->task;
 	if (events->user_mode.range == RANGE_ALL)
 		events->user_mode.range = RANGE_USER;
@@ -98,7 +98,8 @@ bool region_event_is_stamped(const struct counted_event *event)
 
 bool region_event_needs_counter(const struct counted_event *event)
 {
-	return !event->lack && !region_event_is_stamped(event) && !counted_event_is_of_machine(event);
+	return !event->lack && !region_event_is_stamped(event) &&
+	       !counted_event_is_of_machine(event);
 }
 
 bool region_events_want_pauses(const struct region_events *events)

@@ -39,7 +39,8 @@ struct region_harvest {
 
 	struct region_losses losses;
 
-	/* From time to time: all of the execution so far, as if the regions that are open ended now. */
+	/* From time to time: all of the execution so far, as if the regions that are open ended
+	 * now. */
 	struct region_figure_list figures;
 	struct reading_list readings;
 	VECTOR(int) refusals;

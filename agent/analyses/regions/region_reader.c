@@ -61,11 +61,13 @@ static void steer_pauses(struct region_reader *reader, int64_t now_ns)
 
 	if (!reader->wants_pauses)
 		set->losses.flood_pauses_ns += set->paused_ns;
-	reader->pause_credit_ns = MIN(reader->pause_credit_ns + earned_ns, PAUSE_CREDIT_NS) - set->paused_ns;
+	reader->pause_credit_ns =
+		MIN(reader->pause_credit_ns + earned_ns, PAUSE_CREDIT_NS) - set->paused_ns;
 	reader->pause_credit_ns = MAX(reader->pause_credit_ns, -PAUSE_CREDIT_NS);
 	reader->credited_ns = now_ns;
 	set->paused_ns = 0;
-	if (reader->wants_pauses && pauses != (reader->pause_credit_ns > (pauses ? 0 : PAUSE_BURST_NS)))
+	if (reader->wants_pauses &&
+	    pauses != (reader->pause_credit_ns > (pauses ? 0 : PAUSE_BURST_NS)))
 		__atomic_store_n(&reader->shared->wants_pauses, !pauses, __ATOMIC_RELAXED);
 }
 
@@ -152,7 +154,8 @@ static void plan_round(struct region_reader *reader, int64_t now_ns)
 	int64_t interval_ns = MAX(SHORTEST_ROUND_NS, MIN(age_ns / AGE_TO_ROUND, LONGEST_ROUND_NS));
 
 	interval_ns = MAX(interval_ns, ROUND_DIVISOR * reader->round_cost_ns);
-	reader->next_round_ns = now_ns + (int64_t)((double)interval_ns * (0.5 + erand48(reader->random)));
+	reader->next_round_ns =
+		now_ns + (int64_t)((double)interval_ns * (0.5 + erand48(reader->random)));
 	reader->round_cost_ns = 0;
 }
 
@@ -191,7 +194,8 @@ static int64_t tend(struct region_reader *reader)
 	drain(reader);
 	if (now_ns >= reader->next_reap_ns) {
 		lane_set_reap(&reader->set);
-		reader->next_reap_ns = now_ns + MAX(REAP_INTERVAL_NS, 10 * (clock_monotonic_ns() - now_ns));
+		reader->next_reap_ns =
+			now_ns + MAX(REAP_INTERVAL_NS, 10 * (clock_monotonic_ns() - now_ns));
 	}
 	go_on_with_round(reader);
 	if (reader->looks_left)
@@ -278,7 +282,8 @@ static struct region_losses count_losses(const struct region_reader *reader)
 	const struct perfboard_channel *shared = reader->shared;
 
 	losses.accounts = reader->set.accounts.losses;
-	losses.accounts.too_deep_calls += __atomic_load_n(&shared->too_deep_calls, __ATOMIC_RELAXED);
+	losses.accounts.too_deep_calls +=
+		__atomic_load_n(&shared->too_deep_calls, __ATOMIC_RELAXED);
 	losses.dropped_calls = __atomic_load_n(&shared->dropped_calls, __ATOMIC_RELAXED);
 	losses.laneless_calls = __atomic_load_n(&shared->laneless_calls, __ATOMIC_RELAXED);
 	losses.unmatched_ends = __atomic_load_n(&shared->unmatched_ends, __ATOMIC_RELAXED);
@@ -290,8 +295,8 @@ static void take_news(struct region_reader *reader, struct region_harvest *out)
 	const struct region_accounts *accounts = &reader->set.accounts;
 
 	while (reader->harvested_names < accounts->names.strings.count)
-		text_list_add(&out->names,
-			      string_pool_get(&accounts->names, (uint32_t)reader->harvested_names++));
+		text_list_add(&out->names, string_pool_get(&accounts->names,
+							   (uint32_t)reader->harvested_names++));
 	while (reader->harvested_accounts < accounts->all.count)
 		VECTOR_PUSH(&out->accounts, accounts->all.items[reader->harvested_accounts++]);
 	if (!reader->setup.labels_samples)

@@ -8,18 +8,21 @@
 
 #define CUT_NOTE "A call was open when the recording began or ended, or when its thread did."
 #define LOOKS_NOTE                                                                                 \
-	"The time off the CPU is measured, and looks at the thread say what for. They can take a "  \
+	"The time off the CPU is measured, and looks at the thread say what for. They can take a " \
 	"condition for a lock. A wait analysis measures each wait."
 #define POLLED_NOTE                                                                                \
-	"Each wait is timed, but its reason is from a look at it or at a like one. Root sees every one."
+	"Each wait is timed, but its reason is from a look at it or at a like one. Root sees "     \
+	"every one."
 #define NO_REASON_NOTE "No look fell into its waits. A wait analysis as root sees every one."
-#define BRIEF_NOTE "Its calls are too short to be counted without pauses. A counters analysis makes those."
+#define BRIEF_NOTE                                                                                 \
+	"Its calls are too short to be counted without pauses. A counters analysis makes those."
 #define STALL_NOTE "The share of its cycles in user mode that were stalled, by %s."
 
 /* Looks stand for at most this many times their own time. What is left over has no reason. */
 #define LARGEST_SCALE 4.0
 
-/* Of the wall time: what a wait analysis may leave without a reason, and still be called measured. */
+/* Of the wall time: what a wait analysis may leave without a reason, and still be called measured.
+ */
 #define UNEXPLAINED_SHARE 0.01
 
 static int64_t sum_of(const int64_t parts_ns[REASON_COUNT])
@@ -56,7 +59,8 @@ static void split_by_looks(const struct region_figures *figures, struct region_t
 
 	add_known_delay(figures, row);
 	if (seen_ns > 0)
-		spread(figures->seen_ns, fmin((double)unexplained_ns(row) / seen_ns, LARGEST_SCALE), row);
+		spread(figures->seen_ns, fmin((double)unexplained_ns(row) / seen_ns, LARGEST_SCALE),
+		       row);
 }
 
 /* The scheduler's clock and the records of switches disagree by a microsecond or so for each. */
@@ -76,9 +80,11 @@ static const char *doubt_of_waits(const struct region_time *row, enum wait_evide
 
 	if (evidence == EVIDENCE_OF_SWITCHES)
 		return (double)unknown_ns > UNEXPLAINED_SHARE * (double)row->wall_ns
-			       ? "Part of its time off the CPU was seen in no wait: records were lost, or a hypervisor took it."
+			       ? "Part of its time off the CPU was seen in no wait: records were "
+				 "lost, or a hypervisor took it."
 			       : NULL;
-	if (unknown_ns && unknown_ns == row->wall_ns - row->running_ns - row->waiting_ns[REASON_CPU])
+	if (unknown_ns &&
+	    unknown_ns == row->wall_ns - row->running_ns - row->waiting_ns[REASON_CPU])
 		return NO_REASON_NOTE;
 	return evidence == EVIDENCE_OF_LOOKS ? LOOKS_NOTE : POLLED_NOTE;
 }
@@ -117,11 +123,14 @@ static char *estimate_stalls(const struct region_sum *sum, const struct region_h
 
 		row->stall_source = SOURCE_ESTIMATED;
 		row->memory_stall_ns = llround(fmin(share, 1) * (double)row->running_ns);
-		return text_format(STALL_NOTE, events->stalls.events.items[STALL_STALLED_CYCLES].name);
+		return text_format(STALL_NOTE,
+				   events->stalls.events.items[STALL_STALLED_CYCLES].name);
 	}
 	if (harvest->refusals.items[first])
-		return text_format("Its counters could not be opened: %s.", strerror(harvest->refusals.items[first]));
-	return text_copy(readings && readings->enabled_ns ? "No hardware counter was free for it." : BRIEF_NOTE);
+		return text_format("Its counters could not be opened: %s.",
+				   strerror(harvest->refusals.items[first]));
+	return text_copy(readings && readings->enabled_ns ? "No hardware counter was free for it."
+							  : BRIEF_NOTE);
 }
 
 struct region_time region_split(const struct region_sum *sum, enum wait_evidence evidence,

@@ -14,7 +14,8 @@ static struct region_sum *sum_of(struct region_sums *sums, const struct placed_a
 	if (index == NO_INDEX) {
 		uint32_t parent = placed->parent == NO_INDEX ? 0 : accounts[placed->parent].name;
 
-		index = (uint32_t)VECTOR_PUSH(&sums->all, (struct region_sum){thread, placed->name, parent});
+		index = (uint32_t)VECTOR_PUSH(&sums->all,
+					      (struct region_sum){thread, placed->name, parent});
 		map_put(&sums->by_thread_and_name, key, index);
 	}
 	return &sums->all.items[index];
@@ -49,8 +50,8 @@ static void add_readings(struct region_sum *sum, const struct reading *parts, si
 		reading_append(&sum->readings[slot], parts[slot]);
 }
 
-void region_sums_add(struct region_sums *sums, const struct placed_account *accounts, uint32_t account,
-		     uint32_t thread, const struct region_harvest *harvest)
+void region_sums_add(struct region_sums *sums, const struct placed_account *accounts,
+		     uint32_t account, uint32_t thread, const struct region_harvest *harvest)
 {
 	const struct region_figures *figures = &harvest->figures.items[account];
 
@@ -62,8 +63,10 @@ void region_sums_add(struct region_sums *sums, const struct placed_account *acco
 		for (int reason = 0; reason < REASON_COUNT; reason++)
 			sum->sampled_ns[reason] += accounts[account].sampled_ns[reason];
 		if (figures->readings_end)
-			add_readings(sum, &harvest->readings.items[figures->readings_end - sums->slot_count],
-				     sums->slot_count);
+			add_readings(
+				sum,
+				&harvest->readings.items[figures->readings_end - sums->slot_count],
+				sums->slot_count);
 	}
 }
 

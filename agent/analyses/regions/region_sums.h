@@ -28,8 +28,8 @@ struct region_sums {
 };
 
 /* Adds one account, whose thread has the row `thread`. NO_INDEX thus sums up over threads. */
-void region_sums_add(struct region_sums *sums, const struct placed_account *accounts, uint32_t account,
-		     uint32_t thread, const struct region_harvest *harvest);
+void region_sums_add(struct region_sums *sums, const struct placed_account *accounts,
+		     uint32_t account, uint32_t thread, const struct region_harvest *harvest);
 
 void region_sums_deinit(struct region_sums *sums);
 DEFINE_AUTO_DEINIT(region_sums)

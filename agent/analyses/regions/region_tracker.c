@@ -23,7 +23,8 @@ struct region_tracker {
 	struct marking_thread_list placed;   /* since the last harvest */
 };
 
-struct region_tracker *region_tracker_create(struct region_reader *reader, struct process_table *processes,
+struct region_tracker *region_tracker_create(struct region_reader *reader,
+					     struct process_table *processes,
 					     struct thread_rows *rows, struct wait_tracker *waits)
 {
 	struct region_tracker *tracker = NEW(struct region_tracker);
@@ -56,7 +57,8 @@ static struct timeline *timeline_of(struct region_tracker *tracker, uint32_t tid
 	uint32_t index = map_get(&tracker->timeline_by_tid, tid);
 
 	if (index == NO_INDEX) {
-		index = (uint32_t)VECTOR_PUSH(&tracker->timelines, (struct timeline){tid, NO_INDEX});
+		index = (uint32_t)VECTOR_PUSH(&tracker->timelines,
+					      (struct timeline){tid, NO_INDEX});
 		map_put(&tracker->timeline_by_tid, tid, index);
 	}
 	return &tracker->timelines.items[index];
@@ -82,7 +84,8 @@ static void advance(struct region_tracker *tracker, struct timeline *timeline, i
 			return;
 		timeline->account = edge->account;
 		if (tracker->waits)
-			wait_tracker_cross_edge(tracker->waits, edge->tid, edge->account, edge->time_ns);
+			wait_tracker_cross_edge(tracker->waits, edge->tid, edge->account,
+						edge->time_ns);
 	}
 }
 
@@ -90,9 +93,11 @@ static void advance(struct region_tracker *tracker, struct timeline *timeline, i
 static uint32_t row_of(struct region_tracker *tracker, const struct marking_thread *thread)
 {
 	uint32_t index = map_get(&tracker->processes->thread_by_tid, thread->tid);
-	struct live_thread *live = index == NO_INDEX ? NULL : &tracker->processes->threads.items[index];
+	struct live_thread *live =
+		index == NO_INDEX ? NULL : &tracker->processes->threads.items[index];
 
-	return live && live->process->pid == thread->pid ? thread_rows_of(tracker->rows, live) : NO_INDEX;
+	return live && live->process->pid == thread->pid ? thread_rows_of(tracker->rows, live)
+							 : NO_INDEX;
 }
 
 static void place_threads(struct region_tracker *tracker, int64_t time_ns)
@@ -129,7 +134,8 @@ static void remove_timeline(struct region_tracker *tracker, struct timeline *tim
 
 	vector_deinit(&timeline->edges);
 	*timeline = tracker->timelines.items[--tracker->timelines.count];
-	map_put(&tracker->timeline_by_tid, timeline->tid, (uint32_t)(timeline - tracker->timelines.items));
+	map_put(&tracker->timeline_by_tid, timeline->tid,
+		(uint32_t)(timeline - tracker->timelines.items));
 	map_remove(&tracker->timeline_by_tid, tid);
 }
 
@@ -147,7 +153,8 @@ void region_tracker_end_round(struct region_tracker *tracker, int64_t limit_ns)
 	}
 }
 
-void region_tracker_harvest(struct region_tracker *tracker, bool is_last, struct region_harvest *out)
+void region_tracker_harvest(struct region_tracker *tracker, bool is_last,
+			    struct region_harvest *out)
 {
 	out->threads = tracker->placed;
 	tracker->placed = (struct marking_thread_list){0};

@@ -7,7 +7,8 @@
 struct region_tracker;
 
 /* It borrows everything. `waits` is NULL in a hotspot analysis. */
-struct region_tracker *region_tracker_create(struct region_reader *reader, struct process_table *processes,
+struct region_tracker *region_tracker_create(struct region_reader *reader,
+					     struct process_table *processes,
 					     struct thread_rows *rows, struct wait_tracker *waits);
 void region_tracker_destroy(struct region_tracker *tracker);
 
@@ -20,4 +21,5 @@ uint32_t region_tracker_reach(struct region_tracker *tracker, const struct perf_
 /* All records up to `limit_ns` have been handled. */
 void region_tracker_end_round(struct region_tracker *tracker, int64_t limit_ns);
 
-void region_tracker_harvest(struct region_tracker *tracker, bool is_last, struct region_harvest *out);
+void region_tracker_harvest(struct region_tracker *tracker, bool is_last,
+			    struct region_harvest *out);

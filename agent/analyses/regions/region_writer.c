@@ -4,7 +4,8 @@
 #include "core/profile/wait_index.h"
 
 enum {
-	/* Past this many in the run, an execution's regions are counted only over all its threads. */
+	/* Past this many in the run, an execution's regions are counted only over all its threads.
+	 */
 	COUNT_ROW_LIMIT = 200000
 };
 
@@ -13,8 +14,9 @@ void region_writer_learn(struct region_writer *writer, const struct region_harve
 	VECTOR_EACH(name, &harvest->names)
 		VECTOR_PUSH(&writer->names, profile_intern(writer->profile, *name));
 	VECTOR_EACH(account, &harvest->accounts)
-		VECTOR_PUSH(&writer->accounts, (struct placed_account){account->thread, account->parent,
-								       writer->names.items[account->name]});
+		VECTOR_PUSH(&writer->accounts,
+			    (struct placed_account){account->thread, account->parent,
+						    writer->names.items[account->name]});
 	VECTOR_EACH(thread, &harvest->threads) {
 		while (writer->thread_rows.count <= thread->number)
 			VECTOR_PUSH(&writer->thread_rows, NO_INDEX);
@@ -71,8 +73,8 @@ void region_writer_label(struct region_writer *writer, uint32_t account, bool is
 	if (account >= writer->accounts.count)
 		return;
 	if (is_wait)
-		writer->accounts.items[account].sampled_ns[reason_of(writer->profile, sample->labels)] +=
-			sample->weight;
+		writer->accounts.items[account]
+			.sampled_ns[reason_of(writer->profile, sample->labels)] += sample->weight;
 	sample->labels = labels_of(writer, account, sample->labels);
 }
 
@@ -87,7 +89,8 @@ static void sum_up(const struct region_writer *writer, const struct region_harve
 		/* The others ended before a start delay did. */
 		if (harvest->figures.items[i].calls)
 			region_sums_add(sums, writer->accounts.items, i,
-					has_row ? writer->thread_rows.items[number] : NO_INDEX, harvest);
+					has_row ? writer->thread_rows.items[number] : NO_INDEX,
+					harvest);
 	}
 }
 
@@ -96,7 +99,8 @@ static void write_times(struct region_writer *writer, const struct region_harves
 {
 	struct profile *profile = writer->profile;
 
-	while (profile->regions.count && VECTOR_LAST(&profile->regions).execution == harvest->execution)
+	while (profile->regions.count &&
+	       VECTOR_LAST(&profile->regions).execution == harvest->execution)
 		profile->regions.count--;
 	batch_restate(writer->encoder, TABLE_REGIONS, profile->regions.count);
 	VECTOR_EACH(sum, &sums->all) {

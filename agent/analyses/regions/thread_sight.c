@@ -38,7 +38,8 @@ static void read_books(uint32_t pid, uint32_t tid, struct thread_sight *sight)
 	sight->queued_ns = books[1];
 }
 
-enum sight_outcome thread_sight_take(uint32_t pid, uint32_t tid, unsigned details, struct thread_sight *out)
+enum sight_outcome thread_sight_take(uint32_t pid, uint32_t tid, unsigned details,
+				     struct thread_sight *out)
 {
 	AUTO_FREE char *text = read_file(pid, tid, "stat");
 	struct process_stat stat;

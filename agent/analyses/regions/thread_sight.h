@@ -24,7 +24,8 @@ enum sight_outcome {
 };
 
 /* `details` is of enum sight_detail. */
-enum sight_outcome thread_sight_take(uint32_t pid, uint32_t tid, unsigned details, struct thread_sight *out);
+enum sight_outcome thread_sight_take(uint32_t pid, uint32_t tid, unsigned details,
+				     struct thread_sight *out);
 
 /* It needs no /proc, and so holds for threads that are hidden there. */
 bool thread_is_gone(uint32_t pid, uint32_t tid);

@@ -9,7 +9,8 @@
 
 #define LOADS_NOTE "An instruction that changes memory in place counts as a load only."
 #define REACH_NOTE "Every miss of L1 counts, as no level in between is modelled."
-#define BRANCHES_NOTE "Conditional and indirect ones, without direct jumps, direct calls and returns."
+#define BRANCHES_NOTE                                                                              \
+	"Conditional and indirect ones, without direct jumps, direct calls and returns."
 #define GUESS_NOTE "Valgrind's predictor is simpler than a real one, and so guesses worse."
 
 const struct simulated_event simulated_events[SIMULATED_EVENT_COUNT] = {
@@ -116,8 +117,8 @@ static const struct simulated_event *first_asked_for(const struct task_spec *spe
 
 static struct error *not_simulated(const char *name)
 {
-	struct error *error = error_create(ERROR_INVALID, NULL,
-					   "The event \"%.80s\" cannot be simulated", name);
+	struct error *error =
+		error_create(ERROR_INVALID, NULL, "The event \"%.80s\" cannot be simulated", name);
 	AUTO(buffer) struct buffer names = {0};
 
 	for (size_t i = 0; i < SIMULATED_EVENT_COUNT; i++)

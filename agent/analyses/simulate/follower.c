@@ -26,7 +26,8 @@ static struct simulated_process *add_process(struct follower *follower, uint32_t
 
 	if (before != NO_INDEX)
 		follower->processes.items[before]->has_ended = true;
-	map_put(&follower->latest_by_pid, pid, (uint32_t)VECTOR_PUSH(&follower->processes, process));
+	map_put(&follower->latest_by_pid, pid,
+		(uint32_t)VECTOR_PUSH(&follower->processes, process));
 	return process;
 }
 
@@ -105,9 +106,8 @@ static void hear_of_process(struct follower *follower, const struct log_line *li
 		process->mappings.count ? &VECTOR_LAST(&process->mappings) : NULL;
 
 	if (line->news == LOG_OBJECT)
-		VECTOR_PUSH(&process->mappings,
-			    (struct simulated_mapping){
-				    object_set_open(&follower->tally->objects, line->text)});
+		VECTOR_PUSH(&process->mappings, (struct simulated_mapping){object_set_open(
+							&follower->tally->objects, line->text)});
 	else if (line->news == LOG_BIAS && latest)
 		latest->bias = line->number;
 	else if (line->news == LOG_BAD_DEBUG_INFO && latest)

@@ -53,7 +53,8 @@ static int64_t power_of_two_within(int64_t limit)
 /* Valgrind needs a power of two of sets, so it gets fewer sets with more ways. */
 static struct cache_shape fit(struct cache_shape real, const struct cache_shape *usual)
 {
-	int64_t line_bytes = power_of_two_within(real.line_bytes ? real.line_bytes : usual->line_bytes);
+	int64_t line_bytes =
+		power_of_two_within(real.line_bytes ? real.line_bytes : usual->line_bytes);
 
 	line_bytes = MIN(MAX(line_bytes, SHORTEST_LINE_BYTES), LONGEST_LINE_BYTES);
 
@@ -149,9 +150,10 @@ void geometry_warn(const struct geometry *geometry, json_t *warnings)
 
 	if (!caches[CACHE_INSTRUCTIONS].level || !caches[CACHE_DATA].level ||
 	    !caches[CACHE_LAST].level)
-		problem_add(warnings, "caches-assumed",
-			    "Misses still show which code walks memory badly, but their number may "
-			    "be far from this machine's.",
-			    "This machine does not tell the size of all its caches, so typical ones "
-			    "were simulated");
+		problem_add(
+			warnings, "caches-assumed",
+			"Misses still show which code walks memory badly, but their number may "
+			"be far from this machine's.",
+			"This machine does not tell the size of all its caches, so typical ones "
+			"were simulated");
 }

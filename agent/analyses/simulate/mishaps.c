@@ -24,18 +24,19 @@ struct error *mishaps_error(const struct mishaps *mishaps)
 				    "Valgrind cannot read the debug info of %.500s, and gave up",
 				    mishaps->bad_debug_info);
 	if (mishaps->bad_bytes)
-		return error_create(ERROR_UNSUPPORTED,
-				    "Build the program and its libraries for an older CPU, such as "
-				    "with " OLDER_CPU_FLAG " in place of -march=native.",
-				    "The program ran into an instruction that Valgrind lacks (%.60s)",
-				    text_starts_with(mishaps->bad_bytes, AVX512_PREFIX)
-					    ? "AVX-512"
-					    : mishaps->bad_bytes);
+		return error_create(
+			ERROR_UNSUPPORTED,
+			"Build the program and its libraries for an older CPU, such as "
+			"with " OLDER_CPU_FLAG " in place of -march=native.",
+			"The program ran into an instruction that Valgrind lacks (%.60s)",
+			text_starts_with(mishaps->bad_bytes, AVX512_PREFIX) ? "AVX-512"
+									    : mishaps->bad_bytes);
 	if (mishaps->failure)
-		return error_create(ERROR_FAILED,
-				    "Try a smaller input or a newer Valgrind. The program must keep "
-				    "its account, and have 500 threads at most.",
-				    "Valgrind gave up: %.200s", mishaps->failure);
+		return error_create(
+			ERROR_FAILED,
+			"Try a smaller input or a newer Valgrind. The program must keep "
+			"its account, and have 500 threads at most.",
+			"Valgrind gave up: %.200s", mishaps->failure);
 	return NULL;
 }
 
@@ -51,7 +52,8 @@ void mishaps_warn(const struct mishaps *mishaps, json_t *warnings)
 	if (error)
 		problem_add(warnings, "simulation-failed", error->remedy, "%s", error->message);
 	if (mishaps->refused_exec)
-		problem_add(warnings, "setuid-program", "Have it run a copy that has no such rights.",
+		problem_add(warnings, "setuid-program",
+			    "Have it run a copy that has no such rights.",
 			    "The program could not start %.500s, as Valgrind runs nothing that is "
 			    "setuid, setgid or has capabilities",
 			    mishaps->refused_exec);
@@ -61,19 +63,21 @@ void mishaps_warn(const struct mishaps *mishaps, json_t *warnings)
 			    "Counts are too low, as %u of Valgrind's dumps could not be read (%s)",
 			    mishaps->bad_dumps, mishaps->bad_dump);
 	if (mishaps->cut_processes && !error)
-		problem_add(warnings, "simulation-cut",
-			    "Let the program end by itself or on SIGTERM, and check that it was not "
-			    "out of memory.",
-			    "%u %s ended before Valgrind could write all counts, so those of the "
-			    "last few seconds are missing",
-			    mishaps->cut_processes, processes(mishaps->cut_processes));
+		problem_add(
+			warnings, "simulation-cut",
+			"Let the program end by itself or on SIGTERM, and check that it was not "
+			"out of memory.",
+			"%u %s ended before Valgrind could write all counts, so those of the "
+			"last few seconds are missing",
+			mishaps->cut_processes, processes(mishaps->cut_processes));
 	if (mishaps->unseen_forks)
-		problem_add(warnings, "simulation-forks",
-			    "Simulate the child by itself, or have the program use fork() and keep "
-			    "its symbols.",
-			    "Counts are too high: %u forked %s also counted what the parent had done "
-			    "before, as Valgrind did not see the fork coming",
-			    mishaps->unseen_forks, processes(mishaps->unseen_forks));
+		problem_add(
+			warnings, "simulation-forks",
+			"Simulate the child by itself, or have the program use fork() and keep "
+			"its symbols.",
+			"Counts are too high: %u forked %s also counted what the parent had done "
+			"before, as Valgrind did not see the fork coming",
+			mishaps->unseen_forks, processes(mishaps->unseen_forks));
 }
 
 void mishaps_deinit(struct mishaps *mishaps)

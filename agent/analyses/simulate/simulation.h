@@ -7,8 +7,8 @@
 /* All zeros is a task that is not simulated. */
 struct simulation {
 	struct simulation_folder folder;
-	struct job job;		/* the task's, with that folder */
-	uint32_t ended_count;	/* executions of whose end the loader has been told */
+	struct job job;	      /* the task's, with that folder */
+	uint32_t ended_count; /* executions of whose end the loader has been told */
 };
 
 /* Checks that the task's events and metrics can be simulated. `job` need not be a simulation. */

@@ -41,7 +41,8 @@ void tally_deinit(struct tally *tally)
 	vector_deinit(&tally->threads);
 }
 
-/* Callgrind takes a change in place for a store. It is the load that misses, as cachegrind has it. */
+/* Callgrind takes a change in place for a store. It is the load that misses, as cachegrind has it.
+ */
 static void count_stores_as_loads(struct costs *costs)
 {
 	for (int i = 0; i <= COST_STORE_LAST_MISSES - COST_STORES; i++) {
@@ -115,7 +116,8 @@ static void write_metric(struct tally *tally, uint32_t metric, struct namer *nam
 	}
 	tally->sample_count += profile->samples.count - first;
 	if (profile->samples.count > first)
-		show_to_namer(namer, &profile->samples.items[first], profile->samples.count - first);
+		show_to_namer(namer, &profile->samples.items[first],
+			      profile->samples.count - first);
 }
 
 void tally_write_samples(struct tally *tally, struct namer *namer)

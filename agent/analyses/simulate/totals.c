@@ -34,7 +34,8 @@ static void add_simulated(struct profile *profile, uint32_t thread, const struct
 
 static void add_unavailable(struct profile *profile)
 {
-	const json_t *events = json_object_get(json_object_get(profile->facts, "metrics"), "events");
+	const json_t *events =
+		json_object_get(json_object_get(profile->facts, "metrics"), "events");
 	bool has_cycles = false;
 
 	for (size_t i = 0; i < json_array_size(events); i++) {
@@ -70,7 +71,8 @@ void totals_write(const struct tally *tally, const struct geometry *geometry,
 	uint32_t first = (uint32_t)tally->threads.count;
 	struct costs whole = {0};
 
-	while (first && profile->threads.items[first - 1].execution + 1 == profile->executions.count)
+	while (first &&
+	       profile->threads.items[first - 1].execution + 1 == profile->executions.count)
 		costs_add(&whole, &tally->threads.items[--first]);
 	/* Before its first dump nothing is known, which is not the same as zero. */
 	if (first == tally->threads.count)

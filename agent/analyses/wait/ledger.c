@@ -197,7 +197,8 @@ void ledger_cross_edge(struct ledger *ledger, struct ledger_thread *thread, uint
 		return;
 	if (thread->state == THREAD_UNSURE || thread->state == THREAD_RUNNING)
 		see_running(ledger, thread, time_ns);
-	/* What is unclaimed after a long stay is that region's. After a short one it may be chance. */
+	/* What is unclaimed after a long stay is that region's. After a short one it may be chance.
+	 */
 	if (time_ns - thread->region_since_ns >= UNCLAIMED_SPAN_PERIODS * period_ns &&
 	    thread->unclaimed_ns > UNCLAIMED_AT_EDGE_PERIODS * period_ns)
 		release_unclaimed(ledger, thread, 0);

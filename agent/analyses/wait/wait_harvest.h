@@ -45,8 +45,8 @@ struct wait_counts {
 
 struct wait_harvest {
 	/*
-	 * The `labels` of a wait are still its clue. Those of CPU time have NO_INDEX. `cpu` holds the
-	 * account of a marked region.
+	 * The `labels` of a wait are still its clue. Those of CPU time have NO_INDEX. `cpu` holds
+	 * the account of a marked region.
 	 */
 	struct sample_list samples;
 	VECTOR(struct thread_time) thread_times;

@@ -29,7 +29,8 @@ static bool can_join(const struct wait_merger *merger, const struct sample *samp
 	int64_t to_ns = MAX(sample->time_ns + sample->weight, wait->time_ns + wait->weight);
 
 	return sample->thread == wait->thread && sample->stack == wait->stack &&
-	       sample->labels == wait->labels && sample->cpu == wait->cpu && to_ns - from_ns <= merger->window_ns;
+	       sample->labels == wait->labels && sample->cpu == wait->cpu &&
+	       to_ns - from_ns <= merger->window_ns;
 }
 
 static void adapt_window(struct wait_merger *merger, int64_t now_ns)

@@ -24,8 +24,8 @@ struct wait_merger {
 };
 
 /*
- * Waits are alike if they have one thread, stack, `labels`, `cpu` and `stretch`, which is that of their
- * ledger_span. So no sample reaches across a long wait. `now_ns` never goes back.
+ * Waits are alike if they have one thread, stack, `labels`, `cpu` and `stretch`, which is that of
+ * their ledger_span. So no sample reaches across a long wait. `now_ns` never goes back.
  */
 void wait_merger_add(struct wait_merger *merger, struct sample wait, uint32_t stretch,
 		     int64_t now_ns);

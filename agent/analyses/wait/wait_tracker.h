@@ -29,7 +29,8 @@ void wait_tracker_expect_change(struct wait_tracker *tracker, int64_t time_ns);
 /* For every record, once the process table has taken it in. */
 void wait_tracker_handle(struct wait_tracker *tracker, const struct perf_record *record);
 
-/* From then on, the thread's time is in that account of a marked region, or with NO_INDEX in none. */
+/* From then on, the thread's time is in that account of a marked region, or with NO_INDEX in none.
+ */
 void wait_tracker_cross_edge(struct wait_tracker *tracker, uint32_t tid, uint32_t account,
 			     int64_t time_ns);
 

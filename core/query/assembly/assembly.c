@@ -239,7 +239,8 @@ static uint64_t instruction_of_sample(const void *context, const struct sample *
 {
 	const struct code_listing *listing = context;
 
-	return listing->instruction_of_location[listing->profile->stacks.items[sample->stack].location];
+	return listing
+		->instruction_of_location[listing->profile->stacks.items[sample->stack].location];
 }
 
 static struct error *fill_sheet(struct inquiry *inquiry)
@@ -247,7 +248,8 @@ static struct error *fill_sheet(struct inquiry *inquiry)
 	sheet_init(&inquiry->sheet, &inquiry->weighing);
 	inquiry->sheet.minds_skid = true;
 	sheet_fill(&inquiry->sheet, instruction_of_sample, &inquiry->listing);
-	return sheet_choose_columns(&inquiry->sheet, inquiry->request->columns, ASSEMBLY_COLUMN_ROOM);
+	return sheet_choose_columns(&inquiry->sheet, inquiry->request->columns,
+				    ASSEMBLY_COLUMN_ROOM);
 }
 
 static json_t *answer(const struct inquiry *inquiry, const struct assembly_view *view)

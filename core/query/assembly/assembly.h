@@ -12,8 +12,8 @@ struct assembly_request {
 	struct selection selection; /* its filters count; what reshapes stacks does not */
 	uint32_t function;	    /* as in struct source_request */
 	bool has_host;
-	uint32_t host;	    /* whose code to list; by default, where `function` costs most */
-	const char *syntax; /* "intel" (the default) or "att" */
+	uint32_t host;	     /* whose code to list; by default, where `function` costs most */
+	const char *syntax;  /* "intel" (the default) or "att" */
 	const char *columns; /* as in a report */
 
 	/* A long function is given in part: `limit` instructions around `address`. */

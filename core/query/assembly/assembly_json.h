@@ -8,8 +8,8 @@ struct assembly_view {
 	const struct code_listing *listing;
 	const struct code_costs *costs;
 	const struct sheet *sheet; /* by instruction */
-	const bool *is_within; /* for each frame: whether it is the asked-for function's */
-	bool is_host;	       /* the listing is that function's own */
+	const bool *is_within;	   /* for each frame: whether it is the asked-for function's */
+	bool is_host;		   /* the listing is that function's own */
 	enum syntax syntax;
 	uint32_t middle; /* the instruction to show the surroundings of; NO_INDEX for the hottest */
 	size_t limit;

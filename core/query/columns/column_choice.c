@@ -71,7 +71,8 @@ static struct error *unknown_column(const struct columns *columns, const char *n
 			     "The run has no column \"%.80s\"", name);
 
 	if (*choices)
-		error = error_with_remedy(error, "Choose all, none, auto, or some of: %s.", choices);
+		error = error_with_remedy(error, "Choose all, none, auto, or some of: %s.",
+					  choices);
 	return error_with_field(error, "columns");
 }
 

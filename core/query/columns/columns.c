@@ -69,7 +69,8 @@ static uint32_t find_event(const struct columns *columns, const char *event, con
 static bool find_events(const struct columns *columns, struct ratio_column *ratio, const char *mode)
 {
 	for (size_t i = 0; i < ratio_event_count(ratio); i++) {
-		ratio->events[i] = find_event(columns, ratio->metric->formula.events.items[i], mode);
+		ratio->events[i] =
+			find_event(columns, ratio->metric->formula.events.items[i], mode);
 		if (ratio->events[i] == NO_INDEX)
 			return false;
 	}

@@ -53,7 +53,8 @@ void sheet_fill(struct sheet *sheet, sheet_grouper *group_of, const void *contex
 			continue;
 
 		size_t event = numbers[sample->metric] - 1U;
-		struct amount amount = {scale_value(&columns->events.items[event].scale, sample), 1};
+		struct amount amount = {scale_value(&columns->events.items[event].scale, sample),
+					1};
 		uint64_t group = group_of(context, sample);
 
 		amount_add(&sheet->totals[event], amount);
@@ -139,15 +140,18 @@ static struct cell ratio_cell(const struct sheet *sheet, const struct ratio_colu
 		if (traits.is_complete)
 			continue;
 
-		double more = amounts[event].value + deviation_of(amounts[event], sheet->totals[event]);
+		double more =
+			amounts[event].value + deviation_of(amounts[event], sheet->totals[event]);
 
 		cell.state = CELL_SAMPLED;
-		cell.margin = hypot(cell.margin, DEVIATIONS_AT_95 *
-							 (evaluate(ratio, amounts, i, more) - cell.value));
+		cell.margin =
+			hypot(cell.margin,
+			      DEVIATIONS_AT_95 * (evaluate(ratio, amounts, i, more) - cell.value));
 		is_skewed |= traits.is_partial ||
 			     (sheet->minds_skid && !traits.is_exact && amounts != sheet->totals);
 	}
-	is_skewed |= text_equals(ratio->metric->unit, "share") && (cell.value > 1 || cell.value < 0);
+	is_skewed |=
+		text_equals(ratio->metric->unit, "share") && (cell.value > 1 || cell.value < 0);
 	if (cell.state == CELL_SAMPLED &&
 	    (is_skewed || !(cell.margin <= ROUGH_MARGIN * fabs(cell.value))))
 		cell.state = CELL_ROUGH;
@@ -163,6 +167,7 @@ struct cell sheet_cell(const struct sheet *sheet, const struct amount *amounts, 
 	if (sheet->columns.events.items[column].traits.is_complete)
 		return (struct cell){amounts[column].value, 0, CELL_EXACT};
 	return (struct cell){amounts[column].value,
-			     DEVIATIONS_AT_95 * deviation_of(amounts[column], sheet->totals[column]),
+			     DEVIATIONS_AT_95 *
+				     deviation_of(amounts[column], sheet->totals[column]),
 			     CELL_SAMPLED};
 }

@@ -1,10 +1,11 @@
 /* A sheet as the JSON of docs/results.md. */
 #include "core/query/columns/sheet.h"
 
-static const char *const cell_state_names[CELL_STATE_COUNT] = {
-	"exact", "sampled", "rough", "withheld", "undefined"};
+static const char *const cell_state_names[CELL_STATE_COUNT] = {"exact", "sampled", "rough",
+							       "withheld", "undefined"};
 
-static json_t *cell_to_json(const struct sheet *sheet, const struct amount *amounts, uint32_t column)
+static json_t *cell_to_json(const struct sheet *sheet, const struct amount *amounts,
+			    uint32_t column)
 {
 	struct cell cell = sheet_cell(sheet, amounts, column);
 	json_t *json = json_object();
@@ -46,7 +47,8 @@ void sheet_set_values(json_t *json, const struct sheet *sheet, uint64_t group)
 
 		AUTO_JSON json_t *name = json_text(columns_name(columns, i));
 
-		json_object_set_new(values, json_string_value(name), cell_to_json(sheet, amounts, i));
+		json_object_set_new(values, json_string_value(name),
+				    cell_to_json(sheet, amounts, i));
 	}
 	json_object_set_new(json, "values", values);
 }

@@ -154,12 +154,13 @@ struct error *comparison_create(const struct profile *baseline, const struct pro
 	TRY(pairing_init(&pairing, baseline, candidate, &request->pairing));
 
 	AUTO_VECTOR measure_list measures = measures_collect(&pairing);
-	AUTO(trial) struct trial trial =
-		trial_of(&pairing, measures_choose(&measures, &pairing, request->pairing.selection.metric));
+	AUTO(trial) struct trial trial = trial_of(
+		&pairing, measures_choose(&measures, &pairing, request->pairing.selection.metric));
 	struct comparison *comparison = NEW(struct comparison);
 
 	trial_note_counts(&trial, &measures);
-	if (!profile_is_system(baseline) && !profile_is_system(candidate) && !pairing_lacks_samples(&pairing))
+	if (!profile_is_system(baseline) && !profile_is_system(candidate) &&
+	    !pairing_lacks_samples(&pairing))
 		comparison->functions = compared_functions_find(&trial);
 	comparison->head = json_object();
 	verdict_set(comparison->head, &trial);

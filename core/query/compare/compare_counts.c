@@ -48,11 +48,13 @@ void trial_check_simulation(struct trial *trial)
 		ADD_SENTENCE(&trial->reasons,
 			     "The %s is simulated, but the %s is measured. Record both with "
 			     "--simulate, or neither",
-			     side_names[is_simulated[CANDIDATE]], side_names[is_simulated[BASELINE]]);
+			     side_names[is_simulated[CANDIDATE]],
+			     side_names[is_simulated[BASELINE]]);
 }
 
 /* Appends "87% fewer branch-misses", if they differ beyond noise. */
-static void add_change(struct buffer *text, const struct trial *trial, const struct measure *measure)
+static void add_change(struct buffer *text, const struct trial *trial,
+		       const struct measure *measure)
 {
 	struct contrast contrast = noise_contrast_measure(&trial->model, measure);
 
@@ -103,9 +105,10 @@ void trial_note_counts(struct trial *trial, const measure_list *measures)
 	if (trial->measure->kind == MEASURE_COUNTER &&
 	    (sides[BASELINE].source == SOURCE_ESTIMATED ||
 	     sides[CANDIDATE].source == SOURCE_ESTIMATED))
-		ADD_SENTENCE(&trial->notes,
-			     "This count is an estimate. With fewer events at once, each is counted "
-			     "all the time");
+		ADD_SENTENCE(
+			&trial->notes,
+			"This count is an estimate. With fewer events at once, each is counted "
+			"all the time");
 	if (sides[BASELINE].source == SOURCE_SIMULATED &&
 	    !json_equal(simulation_of(trial->pairing, BASELINE),
 			simulation_of(trial->pairing, CANDIDATE)))
@@ -162,7 +165,8 @@ static json_t *metric_to_json(const struct trial *trial, const struct count_shee
 			      const struct derived_metric *metric)
 {
 	bool is_repeated = sheets[BASELINE].executions.count || sheets[CANDIDATE].executions.count;
-	const json_t *category = metric_set_entry(&sheets[BASELINE].set, "categories", metric->category);
+	const json_t *category =
+		metric_set_entry(&sheets[BASELINE].set, "categories", metric->category);
 	struct contrast contrast = {.risk = 1 - CONFIDENCE};
 	struct outcome weaker = {0};
 	json_t *json = json_object();
@@ -175,13 +179,16 @@ static json_t *metric_to_json(const struct trial *trial, const struct count_shee
 		contrast.least_variance += pow(contrast.sides[side].value, 2) *
 					   relative_variance(&metric->formula, used, is_repeated);
 		json_set_quantity(json, side_names[side], contrast.sides[side].value);
-		if (outcome.source > weaker.source || (outcome.source == weaker.source && !weaker.note))
+		if (outcome.source > weaker.source ||
+		    (outcome.source == weaker.source && !weaker.note))
 			weaker = outcome;
 	}
-	contrast.least_margin = noise_least_drift(weaker.source) * fabs(contrast.sides[BASELINE].value);
+	contrast.least_margin =
+		noise_least_drift(weaker.source) * fabs(contrast.sides[BASELINE].value);
 
 	double difference = contrast_difference(&contrast);
-	double margin = trial_is_fair(trial) && isfinite(difference) ? contrast_margin(&contrast) : NAN;
+	double margin =
+		trial_is_fair(trial) && isfinite(difference) ? contrast_margin(&contrast) : NAN;
 	AUTO_FREE char *note = outcome_reason(&weaker);
 
 	derived_metric_describe(json, metric);

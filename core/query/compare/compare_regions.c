@@ -37,10 +37,11 @@ static void check_wholeness(struct trial *trial, enum side side, const struct re
 			     "The %s lost markers, so the region's figures may be too low",
 			     side_names[side]);
 	if (region->sum.cut_calls > 0)
-		ADD_SENTENCE(&trial->notes,
-			     "In the %s, %.0f of the region's %.0f calls lack a beginning or an end, "
-			     "and count as far as they were seen",
-			     side_names[side], region->sum.cut_calls, region->sum.calls);
+		ADD_SENTENCE(
+			&trial->notes,
+			"In the %s, %.0f of the region's %.0f calls lack a beginning or an end, "
+			"and count as far as they were seen",
+			side_names[side], region->sum.cut_calls, region->sum.calls);
 }
 
 static void caution_about_calls(struct trial *trial, const struct region *const sides[SIDE_COUNT])
@@ -49,10 +50,11 @@ static void caution_about_calls(struct trial *trial, const struct region *const 
 	double after = mean_of(trial, CANDIDATE, sides[CANDIDATE]->sum.calls);
 
 	if (trial->model.divisor != PER_WORK && fabs(after - before) > NOTABLE_CALL_GAP * before)
-		ADD_SENTENCE(&trial->notes,
-			     "The region's calls differ, %.10g against %.10g in an execution, and the "
-			     "verdict is about all of them together",
-			     rint(10 * after) / 10, rint(10 * before) / 10);
+		ADD_SENTENCE(
+			&trial->notes,
+			"The region's calls differ, %.10g against %.10g in an execution, and the "
+			"verdict is about all of them together",
+			rint(10 * after) / 10, rint(10 * before) / 10);
 }
 
 static void caution_about_threads(struct trial *trial, const struct region *const sides[SIDE_COUNT])
@@ -63,10 +65,11 @@ static void caution_about_threads(struct trial *trial, const struct region *cons
 		units_format(mean_of(trial, CANDIDATE, sides[CANDIDATE]->longest_thread_ns), "ns");
 
 	if (sides[BASELINE]->threads > 1 || sides[CANDIDATE]->threads > 1)
-		ADD_SENTENCE(&trial->notes,
-			     "The region's time is summed over its threads, %zu against %zu. On the "
-			     "longest of them it is %s against %s",
-			     sides[CANDIDATE]->threads, sides[BASELINE]->threads, after, before);
+		ADD_SENTENCE(
+			&trial->notes,
+			"The region's time is summed over its threads, %zu against %zu. On the "
+			"longest of them it is %s against %s",
+			sides[CANDIDATE]->threads, sides[BASELINE]->threads, after, before);
 }
 
 void trial_check_region(struct trial *trial)
@@ -74,8 +77,10 @@ void trial_check_region(struct trial *trial)
 	if (!pairing_has_region(trial->pairing))
 		return;
 
-	AUTO(regions) struct regions before = regions_collect(&trial->pairing->runs[BASELINE].filter);
-	AUTO(regions) struct regions after = regions_collect(&trial->pairing->runs[CANDIDATE].filter);
+	AUTO(regions) struct regions before =
+		regions_collect(&trial->pairing->runs[BASELINE].filter);
+	AUTO(regions) struct regions after =
+		regions_collect(&trial->pairing->runs[CANDIDATE].filter);
 	const struct region *const sides[SIDE_COUNT] = {before.list.items, after.list.items};
 
 	for (enum side side = 0; side < SIDE_COUNT; side++)
@@ -154,7 +159,8 @@ static json_t *row_to_json(const struct trial *trial, struct side_regions sides[
 
 	struct contrast contrast = noise_contrast_measure(&trial->model, &measure);
 	double difference = contrast_difference(&contrast);
-	double margin = trial_is_fair(trial) && !isnan(difference) ? contrast_margin(&contrast) : NAN;
+	double margin =
+		trial_is_fair(trial) && !isnan(difference) ? contrast_margin(&contrast) : NAN;
 	bool is_estimated = measure.sides[BASELINE].source == SOURCE_ESTIMATED ||
 			    measure.sides[CANDIDATE].source == SOURCE_ESTIMATED;
 
@@ -175,9 +181,9 @@ void compare_regions_set(json_t *json, const struct trial *trial)
 	for (enum side side = 0; side < SIDE_COUNT; side++)
 		side_regions_init(&sides[side], runs[side].filter.run);
 	VECTOR_EACH(region, &sides[CANDIDATE].regions.list)
-		json_array_append_new(rows, row_to_json(trial, sides,
-							name_of(&sides[CANDIDATE], region),
-							region->depth));
+		json_array_append_new(rows,
+				      row_to_json(trial, sides, name_of(&sides[CANDIDATE], region),
+						  region->depth));
 	VECTOR_EACH(region, &sides[BASELINE].regions.list) {
 		const char *name = name_of(&sides[BASELINE], region);
 

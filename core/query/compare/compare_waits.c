@@ -81,11 +81,12 @@ static void check_elapsed(struct trial *trial)
 		ADD_SENTENCE(is_whole ? &trial->reasons : &trial->notes,
 			     "The candidate has %s %s, but took %s against %s. Compare their "
 			     "%s instead",
-			     waited < 0 ? "less" : "more", trial->measure->label, after, before, measure.label);
+			     waited < 0 ? "less" : "more", trial->measure->label, after, before,
+			     measure.label);
 	else if (has_changed && !waits_differ)
 		ADD_SENTENCE(&trial->notes,
-			     "%s is %s against %s, which this verdict does not judge", title,
-			     after, before);
+			     "%s is %s against %s, which this verdict does not judge", title, after,
+			     before);
 	else if (waits_differ)
 		ADD_SENTENCE(&trial->notes,
 			     "This adds up the time of all threads. %s is %s against %s", title,

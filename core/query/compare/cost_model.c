@@ -3,8 +3,9 @@
 #define LEAST_SHARE 0.01
 
 const struct model_term model_terms[] = {
-	{"L1-dcache-load-misses", 10}, {"L1-dcache-store-misses", 10}, {"L1-icache-load-misses", 10},
-	{"LLC-load-misses", 100},      {"LLC-store-misses", 100},      {"branch-misses", 10},
+	{"L1-dcache-load-misses", 10}, {"L1-dcache-store-misses", 10},
+	{"L1-icache-load-misses", 10}, {"LLC-load-misses", 100},
+	{"LLC-store-misses", 100},     {"branch-misses", 10},
 	{"instructions", 1},	       {0},
 };
 
@@ -29,6 +30,8 @@ static double total_of(const struct measure *measure, enum side side)
 bool measure_matters_in_model(const struct measure *measure, const struct model_term *term,
 			      const struct measure *model)
 {
-	return term->cycles * total_of(measure, BASELINE) >= LEAST_SHARE * total_of(model, BASELINE) ||
-	       term->cycles * total_of(measure, CANDIDATE) >= LEAST_SHARE * total_of(model, CANDIDATE);
+	return term->cycles * total_of(measure, BASELINE) >=
+		       LEAST_SHARE * total_of(model, BASELINE) ||
+	       term->cycles * total_of(measure, CANDIDATE) >=
+		       LEAST_SHARE * total_of(model, CANDIDATE);
 }

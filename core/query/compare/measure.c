@@ -5,8 +5,8 @@
 #include "core/metrics/counts.h"
 #include "core/metrics/metric_set.h"
 #include "core/query/compare/cost_model.h"
-#include "core/query/units.h"
 #include "core/query/compare/region_measures.h"
+#include "core/query/units.h"
 
 static const struct measure times[] = {
 	{MEASURE_ELAPSED, ELAPSED_MEASURE, "elapsed time"},
@@ -176,7 +176,8 @@ measure_list measures_collect(const struct pairing *pairing)
 		VECTOR_PUSH(&measures,
 			    (struct measure){MEASURE_IDLE_TIME, IDLE_TIME_NAME, "idle time"});
 	if (profile_is_simulated(pairing->runs[BASELINE].profile))
-		VECTOR_PUSH(&measures, (struct measure){MEASURE_MODEL, MODEL_MEASURE, "modelled cycles"});
+		VECTOR_PUSH(&measures,
+			    (struct measure){MEASURE_MODEL, MODEL_MEASURE, "modelled cycles"});
 	if (!pairing_has_region(pairing))
 		add_counters(&measures, pairing);
 
@@ -204,7 +205,8 @@ measure_list measures_collect(const struct pairing *pairing)
 const struct measure *measures_find(const measure_list *measures, const char *name)
 {
 	bool means_time = !name || !*name || measure_is_elapsed(name);
-	const char *const spellings[] = {name, usual_name(name), means_time ? REGION_TIME_NAME : NULL};
+	const char *const spellings[] = {name, usual_name(name),
+					 means_time ? REGION_TIME_NAME : NULL};
 
 	for (size_t i = 0; i < ARRAY_LENGTH(spellings); i++) {
 		VECTOR_EACH(measure, measures) {
@@ -236,11 +238,12 @@ static struct error *check_not_derived(const struct profile *profile, const char
 	if (!metric)
 		return NULL;
 	return error_with_field(
-		error_with_remedy(error_create(ERROR_INVALID, NULL,
-					       "A verdict rests on a count or a time, but %s is %s",
-					       name, metric->formula_text),
-				  "Choose one of its events, such as %s. The comparison lists %s too.",
-				  metric->formula.events.items[0], name),
+		error_with_remedy(
+			error_create(ERROR_INVALID, NULL,
+				     "A verdict rests on a count or a time, but %s is %s", name,
+				     metric->formula_text),
+			"Choose one of its events, such as %s. The comparison lists %s too.",
+			metric->formula.events.items[0], name),
 		"metric");
 }
 
@@ -284,10 +287,12 @@ const char *measure_unit(const struct measure *measure)
 	return unit ? unit : measure->sides[CANDIDATE].unit;
 }
 
-static void add_counter_values(const struct profile *profile, const struct measure *measure, double *values)
+static void add_counter_values(const struct profile *profile, const struct measure *measure,
+			       double *values)
 {
 	VECTOR_EACH(counter, &profile->counters)
-		values[counter->execution] += weight_in(measure, profile, counter) * (double)counter->value;
+		values[counter->execution] +=
+			weight_in(measure, profile, counter) * (double)counter->value;
 }
 
 json_t *measure_values_to_json(const struct measure *measure, const struct pairing *pairing,

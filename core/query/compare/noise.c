@@ -112,7 +112,8 @@ const char *noise_source(const struct noise_model *model, const struct measure *
 {
 	if (repeated_sides(model))
 		return repeated_sides(model) == SIDE_COUNT ? "repeats" : "one-side";
-	if (measure->kind != MEASURE_SAMPLES || pairing_has_waits(model->pairing) || is_exact(model))
+	if (measure->kind != MEASURE_SAMPLES || pairing_has_waits(model->pairing) ||
+	    is_exact(model))
 		return "assumed";
 	return "sampling";
 }

@@ -152,7 +152,7 @@ static struct error *choose_metric(const struct profile *const profiles[SIDE_COU
 		    metric_find(profiles[CANDIDATE], *name) != NO_INDEX)
 			return NULL;
 		TRY(region_is_given(region) ? region_measure_check_name(profiles, region, *name)
- : measure_check_name(profiles, *name));
+					    : measure_check_name(profiles, *name));
 	}
 	*name = scale_of_metric(profiles[BASELINE], 0).name;
 	return NULL;

@@ -133,7 +133,8 @@ double region_running_ns(const struct filter *filter)
 	AUTO(regions) struct regions only = regions_collect(filter);
 	const struct region_sum *sum = &only.list.items->sum;
 
-	return sum->time.source != SOURCE_UNAVAILABLE && sum->running_ns > 0 ? sum->running_ns : NAN;
+	return sum->time.source != SOURCE_UNAVAILABLE && sum->running_ns > 0 ? sum->running_ns
+									     : NAN;
 }
 
 struct measurements region_time_measurements(const struct profile *profile,
@@ -151,7 +152,8 @@ struct measure region_measure_of(const struct pairing *pairing, const char *name
 	return measure;
 }
 
-static void add_events(measure_list *measures, const struct regions *only, struct string_pool *known)
+static void add_events(measure_list *measures, const struct regions *only,
+		       struct string_pool *known)
 {
 	VECTOR_EACH(index, &only->list.items->counts) {
 		uint32_t event = only->profile->event_counts.items[*index].event;

@@ -10,7 +10,8 @@ static inline bool pairing_has_region(const struct pairing *pairing)
 }
 
 /* The error for a region that either run lacks. Text that names none is no error. */
-struct error *region_check_sides(const struct profile *const profiles[SIDE_COUNT], const char *text);
+struct error *region_check_sides(const struct profile *const profiles[SIDE_COUNT],
+				 const char *text);
 
 /* Appends the region's time, its parts on and off the CPU, its calls, and each of its events. */
 void region_measures_add(measure_list *measures, const struct pairing *pairing);

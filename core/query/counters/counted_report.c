@@ -12,10 +12,10 @@ enum {
 
 static struct error *needs_samples(const char *field, const char *flag)
 {
-	return error_with_field(error_create(ERROR_INVALID, SAMPLE_REMEDY,
-					     "A counters run has no samples, so --%s does not apply",
-					     flag),
-				field);
+	return error_with_field(
+		error_create(ERROR_INVALID, SAMPLE_REMEDY,
+			     "A counters run has no samples, so --%s does not apply", flag),
+		field);
 }
 
 struct error *counters_check_report(const struct profile *profile,
@@ -37,22 +37,22 @@ struct error *counters_check_report(const struct profile *profile,
 	return NULL;
 }
 
-void counters_add_to_report(const struct profile *profile,
-				     const struct report_request *request, json_t *report)
+void counters_add_to_report(const struct profile *profile, const struct report_request *request,
+			    json_t *report)
 {
 	json_t *counted = NULL;
 
 	if (!profile->event_counts.count && !profile_is_counted(profile))
 		return;
-	error_destroy(query_counters(profile,
-			   &(struct counters_request){
-				   .execution = request->selection.execution,
-				   .region = request->selection.region,
-				   .limit = request->limit ? MIN(request->limit, THREAD_LIMIT)
-							   : THREAD_LIMIT,
-				   .is_timeless = true,
-			   },
-			   &counted));
+	error_destroy(query_counters(
+		profile,
+		&(struct counters_request){
+			.execution = request->selection.execution,
+			.region = request->selection.region,
+			.limit = request->limit ? MIN(request->limit, THREAD_LIMIT) : THREAD_LIMIT,
+			.is_timeless = true,
+		},
+		&counted));
 	if (counted)
 		json_object_set_new(report, "counted", counted);
 }

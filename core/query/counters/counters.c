@@ -23,8 +23,9 @@ static json_t *spread_to_json(const struct count_sheet *sheet, const struct form
 
 	for (size_t i = 0; i < sheet->executions.count; i++) {
 		const struct counts *counts = &sheet->executions.items[i];
-		double value = formula ? counts_evaluate(counts, formula, sheet->seconds[i], NULL).value
-				       : counts_event_value(counts, event);
+		double value =
+			formula ? counts_evaluate(counts, formula, sheet->seconds[i], NULL).value
+				: counts_event_value(counts, event);
 
 		if (isfinite(value) && execution_is_whole(&sheet->profile->executions.items[i]))
 			VECTOR_PUSH(&values, value);
@@ -38,9 +39,10 @@ static json_t *spread_to_json(const struct count_sheet *sheet, const struct form
 		squares += pow(*value - mean, 2);
 	if (values.count < 2 || !isfinite(squares))
 		return json_null();
-	return json_pack("{so so so so}", "mean", json_quantity(mean), "least", json_quantity(least),
-			 "most", json_quantity(most), "deviation",
-			 json_quantity(least == most ? 0 : sqrt(squares / (double)(values.count - 1))));
+	return json_pack(
+		"{so so so so}", "mean", json_quantity(mean), "least", json_quantity(least), "most",
+		json_quantity(most), "deviation",
+		json_quantity(least == most ? 0 : sqrt(squares / (double)(values.count - 1))));
 }
 
 static json_t *metric_to_json(const struct count_sheet *sheet, const struct derived_metric *metric)
@@ -203,7 +205,8 @@ struct error *query_counters(const struct profile *profile, const struct counter
 	TRY(filter_init(&filter, profile, &(struct selection){.execution = request->execution}));
 	count_sheet_init(&sheet, profile, filter.execution, region);
 	if (!request->is_timeless)
-		TRY(count_sheet_over_time(&sheet, request->execution, request->buckets, &over_time));
+		TRY(count_sheet_over_time(&sheet, request->execution, request->buckets,
+					  &over_time));
 	*out = sheet_to_json(&sheet, request->limit ? request->limit : DEFAULT_THREADS);
 	json_object_set_new(*out, "regions", json_text_list(&regions));
 	json_object_set_new(*out, "over_time", over_time);

@@ -15,7 +15,8 @@ static json_t *rates_by_event(const json_t *chart)
 
 	json_array_foreach(json_object_get(chart, "series"), index, series) {
 		if (json_get_number(series, "covered_ns") > 0)
-			json_object_set(events, json_get_text(series, "name") + strlen(SERIES_PREFIX),
+			json_object_set(events,
+					json_get_text(series, "name") + strlen(SERIES_PREFIX),
 					json_object_get(series, "values"));
 	}
 	return events;
@@ -52,8 +53,8 @@ struct error *count_sheet_over_time(const struct count_sheet *sheet, const char 
 {
 	AUTO_JSON json_t *chart = NULL;
 
-	TRY(query_series(sheet->profile, &(struct series_request){SERIES_PREFIX, execution, buckets},
-			 &chart));
+	TRY(query_series(sheet->profile,
+			 &(struct series_request){SERIES_PREFIX, execution, buckets}, &chart));
 
 	AUTO_JSON json_t *events = rates_by_event(chart);
 

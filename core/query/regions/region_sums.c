@@ -36,7 +36,8 @@ double region_per_call_ns(const struct region_sum *sum)
 {
 	double calls = sum->calls - sum->recursive_calls;
 
-	return calls > 0 && sum->time.source != SOURCE_UNAVAILABLE ? rint(sum->wall_ns / calls) : NAN;
+	return calls > 0 && sum->time.source != SOURCE_UNAVAILABLE ? rint(sum->wall_ns / calls)
+								   : NAN;
 }
 
 static bool takes(const struct filter *filter, uint32_t execution, uint32_t thread)

@@ -226,7 +226,8 @@ static json_t *problems_of(const struct profile *profile)
 		const char *message = json_get_text(warning, "message");
 
 		if (kind && message && text_starts_with(kind, "region"))
-			problem_add(problems, kind, json_get_text(warning, "remedy"), "%s", message);
+			problem_add(problems, kind, json_get_text(warning, "remedy"), "%s",
+				    message);
 	}
 	return problems;
 }
