@@ -38,6 +38,7 @@ extern const struct command submit_command;
 extern const struct command view_command;
 extern const struct command export_command;
 extern const struct command doctor_command;
+extern const struct command events_command;
 extern const struct command user_command;
 extern const struct command token_command;
 extern const struct command backup_command;

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/results.h"
 #include "cli/table.h"
+#include "core/base/buffer.h"
 #include "core/base/name_list.h"
 
 struct listing {

@@ -7,6 +7,7 @@
 #include "agent/process/signals.h"
 #include "agent/supervisor/supervisor.h"
 #include "cli/commands.h"
+#include "cli/counters_report.h"
 #include "cli/findings.h"
 #include "cli/results.h"
 #include "cli/system_report.h"
@@ -93,7 +94,17 @@ static int program_status(const json_t *finished)
 		       : status;
 }
 
-static struct error *print_outcome(const struct recording_client *client, const char *path)
+static void print_what_was_done(const struct task_spec *spec, int64_t samples)
+{
+	if (task_spec_takes_samples(spec))
+		fprintf(stderr, "Recorded %" PRId64 " sample%s. ", samples,
+			samples == 1 ? "" : "s");
+	else
+		fputs(spec->simulate ? "Simulated the program. " : "Counted the events. ", stderr);
+}
+
+static struct error *print_outcome(const struct recording_client *client,
+				   const struct task_spec *spec, const char *path)
 {
 	int64_t samples = json_get_integer(client->finished, "samples");
 	AUTO(profile) struct profile *profile = NULL;
@@ -105,14 +116,16 @@ static struct error *print_outcome(const struct recording_client *client, const 
 	if (client->repeat > 1)
 		fprintf(stderr, "%" PRId64 " of %" PRId64 " executions finished. ",
 			json_get_integer(client->finished, "finished_executions"), client->repeat);
-	fprintf(stderr, "Recorded %" PRId64 " sample%s. For the results%s: perfboard report %s\n",
-		samples, samples == 1 ? "" : "s", is_large ? " and any warnings" : "", printable);
+	print_what_was_done(spec, samples);
+	fprintf(stderr, "For the results%s: perfboard report %s\n",
+		is_large ? " and any warnings" : "", printable);
 	if (is_large)
 		return NULL;
 	TRY(run_file_load(path, &profile));
 	TRY(query_report(profile, &(struct report_request){.by = "module"}, &report));
 	triage_print(stderr, json_object_get(report, "triage"), true);
 	findings_print(stderr, json_object_get(report, "findings"), true);
+	counters_report_print_brief(stderr, json_object_get(report, "counted"));
 	TRY(wait_report_print_brief(stderr, profile));
 	results_print_problems(results_problems(report), "Warning");
 	return NULL;
@@ -135,9 +148,9 @@ static struct error *record(const struct job *job, const char *path, int *status
 	if (!text_equals(json_get_text(client.finished, "ending"), ending_names[ENDING_EXITED]))
 		terminal_modes_restore(&terminal);
 	if (!client.error)
-		client.error = task_spec_takes_samples(job->spec)
-				       ? print_outcome(&client, path)
-				       : system_report_print_outcome(path);
+		client.error = job->spec->analysis == ANALYSIS_SYSTEM
+				       ? system_report_print_outcome(path)
+				       : print_outcome(&client, job->spec, path);
 	*status = program_status(client.finished);
 	json_decref(client.finished);
 	channel_destroy(client.supervisor.channel);

@@ -9,7 +9,8 @@ enum {
 	TEXT_LIMIT_BYTES = 8192,
 	LIST_LIMIT = 200,
 	/* More than fit into a reply whole. */
-	PROCESS_LIMIT = 50000
+	PROCESS_LIMIT = 50000,
+	EVENT_LIMIT = 20000
 };
 
 struct member {
@@ -183,6 +184,51 @@ static json_t *processes(const json_t *value)
 	return read_rows(value, PROCESS_LIMIT, members);
 }
 
+/* What categories, metrics and events have in common. */
+#define COUNTABILITY                                                                               \
+	{"name", sure_text}, {"meaning", long_text}, {"available", sure_flag},                     \
+		{"reason", long_text},                                                             \
+	{                                                                                          \
+		"can_simulate", sure_flag                                                          \
+	}
+
+static json_t *categories(const json_t *value)
+{
+	static const struct member members[] = {COUNTABILITY, {"label", sure_text}, {0}};
+
+	return read_rows(value, EVENT_LIMIT, members);
+}
+
+static json_t *metrics(const json_t *value)
+{
+	static const struct member members[] = {
+		COUNTABILITY,
+		{"category", sure_text},
+		{"label", sure_text},
+		{"unit", sure_text},
+		{"formula", sure_text},
+		{"events", short_list},
+		{0},
+	};
+
+	return read_rows(value, EVENT_LIMIT, members);
+}
+
+static json_t *events(const json_t *value)
+{
+	static const struct member members[] = {COUNTABILITY, {"kind", sure_text}, {0}};
+
+	return read_rows(value, EVENT_LIMIT, members);
+}
+
+static json_t *simulation(const json_t *value)
+{
+	static const struct member members[] = {
+		{"available", sure_flag}, {"reason", long_text}, {"remedy", long_text}, {0}};
+
+	return read_members(value, members);
+}
+
 json_t *node_answer_read(const char *type, json_t *untrusted)
 {
 	static const struct member doctor[] = {
@@ -202,7 +248,20 @@ json_t *node_answer_read(const char *type, json_t *untrusted)
 		{"can_sample_system", sure_flag},
 		{0},
 	};
+	static const struct member countable[] = {
+		{"cpu", short_text},
+		{"sets", short_list},
+		{"has_pmu", sure_flag},
+		{"counts_kernel", sure_flag},
+		{"simulation", simulation},
+		{"categories", categories},
+		{"metrics", metrics},
+		{"events", events},
+		{0},
+	};
 
+	if (text_equals(type, NODE_EVENTS))
+		return read_members(untrusted, countable);
 	if (text_equals(type, NODE_DOCTOR))
 		return read_members(untrusted, doctor);
 	if (text_equals(type, NODE_PROCESSES))

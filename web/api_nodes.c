@@ -26,12 +26,22 @@ struct error *api_get_node(struct request *request, json_t **out)
 	return node_describe(request, request->node_id, out);
 }
 
-struct error *api_list_processes(struct request *request, json_t **out)
+static struct error *ask_node(struct request *request, const char *question, json_t **out)
 {
 	int64_t id = 0;
 
 	TRY(request_node_or_default(request, &id));
-	return scheduler_ask(request->server->scheduler, &request->user, id, NODE_PROCESSES, out);
+	return scheduler_ask(request->server->scheduler, &request->user, id, question, out);
+}
+
+struct error *api_list_processes(struct request *request, json_t **out)
+{
+	return ask_node(request, NODE_PROCESSES, out);
+}
+
+struct error *api_list_events(struct request *request, json_t **out)
+{
+	return ask_node(request, NODE_EVENTS, out);
 }
 
 struct error *api_doctor(struct request *request, json_t **out)

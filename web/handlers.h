@@ -28,7 +28,7 @@ handler api_list_audit, api_download_audit;
 handler api_describe;
 
 /* api_nodes.c */
-handler api_list_nodes, api_get_node, api_list_processes, api_doctor;
+handler api_list_nodes, api_get_node, api_list_processes, api_list_events, api_doctor;
 
 /* api_node_admin.c */
 handler api_add_node, api_invite_node, api_rename_node, api_revoke_node, api_delete_node;

@@ -60,6 +60,7 @@ static const struct route routes[] = {
 	{"GET", API "openapi.json", ACCESS_VIEWER, api_describe},
 	{"GET", API "task-options", ACCESS_VIEWER, api_task_options},
 	{"GET", API "doctor", ACCESS_MEMBER, api_doctor},
+	{"GET", API "events", ACCESS_MEMBER, api_list_events},
 	{"GET", API "nodes", ACCESS_VIEWER, api_list_nodes},
 	{"POST", API "nodes", ACCESS_ADMIN, api_add_node, "node.add"},
 	{"GET", API "nodes/{node}", ACCESS_VIEWER, api_get_node},

@@ -31,3 +31,6 @@ void wait_checks_add(json_t *checks, const struct account *account);
 
 /* The kernel's version, the limits on this process, and the sources of debug info. */
 void system_checks_add(json_t *checks);
+
+/* What a counters analysis can count, and whether it can simulate. */
+void counter_checks_add(json_t *checks, const struct process_access *access);

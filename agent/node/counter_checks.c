@@ -1,10 +1,12 @@
 #include "agent/analyses/counters/trial.h"
+#include "agent/analyses/simulate/valgrind.h"
 #include "agent/node/checklist.h"
 #include "agent/perf/vendor_events.h"
 #include "core/base/file.h"
 
 #define CHECK_AT_ONCE "Events counted at once"
 #define CHECK_KERNEL_EVENTS "Kernel events"
+#define CHECK_SIMULATION "Cache simulation"
 #define CHECK_VENDOR_NAMES "The CPU's own event names"
 
 enum {
@@ -59,7 +61,19 @@ static void check_vendor_names(json_t *checks)
 	vendor_events_destroy(vendor);
 }
 
-void counter_checks_add(json_t *checks, const struct process_access *access)
+static void check_simulation(json_t *checks)
+{
+	AUTO_FREE char *path = NULL;
+	AUTO(error) struct error *error = valgrind_find(&path);
+
+	if (error)
+		check_unavailable(checks, CHECK_SIMULATION, "Install it with this command.",
+				  valgrind_install_command(), "--simulate needs Valgrind");
+	else
+		check_ok(checks, CHECK_SIMULATION, "Valgrind is there, for --simulate");
+}
+
+static void check_counting(json_t *checks, const struct process_access *access)
 {
 	const struct job job = {&(struct task_spec){0}, .access = access};
 	AUTO(count_plan) struct count_plan plan = {0};
@@ -84,4 +98,10 @@ void counter_checks_add(json_t *checks, const struct process_access *access)
 		return;
 	check_counter_count(checks, &plan);
 	check_vendor_names(checks);
+}
+
+void counter_checks_add(json_t *checks, const struct process_access *access)
+{
+	check_counting(checks, access);
+	check_simulation(checks);
 }

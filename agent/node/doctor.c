@@ -37,6 +37,7 @@ void doctor_examine(const struct account *account, const struct process_access *
 	descriptors_raise_limit();
 	sampling_checks_add(checks, access);
 	wait_checks_add(checks, account);
+	counter_checks_add(checks, access);
 	system_checks_add(checks);
 	json_set_text(result, "account", account->name);
 	json_set_bool(result, "can_sample", check_is_ok(checks, CHECK_USER_SAMPLING));

@@ -1,5 +1,7 @@
 #include "agent/node/questions.h"
 
+#include "agent/analyses/counters/count_plan.h"
+#include "agent/analyses/counters/countable.h"
 #include "agent/analyses/simulate/simulation.h"
 #include "agent/node/doctor.h"
 #include "agent/node/errand.h"
@@ -43,15 +45,18 @@ static struct error *answer_check(const struct question *question, struct errand
 {
 	AUTO(launch_plan) struct launch_plan launch = {0};
 	AUTO_JSON json_t *warnings = json_array();
+	AUTO(count_plan) struct count_plan counting = {0};
 	AUTO(sampling_plan) struct sampling_plan sampling = {0};
 
 	(void)result;
 	TRY(errand_read_task(errand, question->message->header));
 	TRY(simulation_check(&errand->job));
-	if (!errand->spec.simulate && task_spec_takes_samples(&errand->spec)) {
+	if (task_spec_only_counts(&errand->spec))
+		TRY(count_plan_create(&counting, &errand->job, warnings));
+	if (task_spec_takes_samples(&errand->spec))
 		TRY(sampling_plan_for_job(&errand->job, warnings, &sampling));
+	if (errand->spec.analysis != ANALYSIS_SYSTEM)
 		TRY(check_target(&errand->job));
-	}
 	TRY(account_assume(&errand->account));
 	return launch_plan_init(&launch, &errand->job);
 }
@@ -104,11 +109,19 @@ static struct error *answer_examples(const struct question *question, struct err
 	return examples_unpack(&errand->account, errand->job.program_dirs, result);
 }
 
+static struct error *answer_events(const struct question *question, struct errand *errand,
+				   json_t *result)
+{
+	(void)question;
+	return countable_list(&errand->job, result);
+}
+
 static const struct answerer answerers[] = {
 	{NODE_CHECK, answer_check},
 	{NODE_DOCTOR, answer_doctor, .serves_any_account = true},
 	{NODE_PROCESSES, answer_processes},
 	{NODE_EXAMPLES, answer_examples},
+	{NODE_EVENTS, answer_events},
 };
 
 static const struct answerer *find_answerer(const struct message *message)

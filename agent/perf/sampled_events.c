@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "core/base/buffer.h"
+#include "core/base/map.h"
 #include "core/profile/problem.h"
 
 #define COUNT_REMEDY "Count it in a counters analysis (--analysis counters)."

@@ -65,6 +65,8 @@ static void build_environment(const struct job *job, struct text_list *environme
 	}
 	VECTOR_EACH(entry, &job->spec->environment)
 		environment_put(environment, *entry);
+	if (job->marker_variable)
+		environment_put(environment, job->marker_variable);
 	if (job->spec->perf_maps)
 		runtime_enable_perf_maps(environment);
 }

@@ -20,7 +20,8 @@ struct job {
 	bool is_in_terminal;
 
 	const struct program_dirs *program_dirs; /* NULL allows any program */
-	const char *simulation_folder;		 /* where Valgrind writes, once that exists */
+	const char *marker_variable;   /* NAME=VALUE, once there is a channel for markers */
+	const char *simulation_folder; /* where Valgrind writes, once that exists */
 };
 
 /* The field that holds what the task launches. */

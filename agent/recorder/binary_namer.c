@@ -73,6 +73,8 @@ struct binary_namer *binary_namer_create(struct naming_context *context, uint32_
 
 	struct module *row = &namer->profile->modules.items[module];
 
+	if (elf_file_section(namer->code.file, ".note.perfboard", NULL))
+		context->marked_path = row->path;
 	row->names = symbolizer_names(namer->symbolizer);
 	if (namer->code.file->arch)
 		row->arch =

@@ -14,7 +14,8 @@ struct collector {
 	struct stack_walker walker;
 	struct thread_rows rows;
 	struct occurrences occurrences;
-	struct wait_tracker *waits; /* NULL in a hotspot analysis */
+	struct wait_tracker *waits;	/* NULL in a hotspot analysis */
+	struct region_tracker *regions; /* NULL unless a program is launched */
 	int64_t latest_start_ns;
 };
 
@@ -42,6 +43,14 @@ struct wait_tracker *collector_track_waits(struct collector *collector,
 	return collector->waits;
 }
 
+struct region_tracker *collector_track_regions(struct collector *collector,
+					       struct region_reader *reader)
+{
+	collector->regions = region_tracker_create(reader, &collector->processes, &collector->rows,
+						   collector->waits);
+	return collector->regions;
+}
+
 void collector_expect_spares(struct collector *collector, uint32_t period)
 {
 	collector->occurrences.spare_period = period;
@@ -51,6 +60,7 @@ void collector_destroy(struct collector *collector)
 {
 	if (!collector)
 		return;
+	region_tracker_destroy(collector->regions);
 	wait_tracker_destroy(collector->waits);
 	occurrences_deinit(&collector->occurrences);
 	stack_walker_deinit(&collector->walker);
@@ -78,7 +88,8 @@ static void add_event_sample(struct collector *collector, const struct perf_reco
 		VECTOR_PUSH(&collector->harvest.samples, sample);
 }
 
-static void add_sample(struct collector *collector, const struct perf_record *record)
+static void add_sample(struct collector *collector, const struct perf_record *record,
+		       uint32_t account)
 {
 	struct live_thread *thread =
 		process_table_thread(&collector->processes, record->pid, record->tid);
@@ -88,7 +99,7 @@ static void add_sample(struct collector *collector, const struct perf_record *re
 		.execution = collector->rows.execution,
 		.metric = record->origin.event,
 		.stack = stack_walker_walk_thread(&collector->walker, thread, &record->sample),
-		.labels = NO_INDEX,
+		.labels = account,
 		.thread = thread_rows_of(&collector->rows, thread),
 		.cpu = record->sample.cpu,
 	};
@@ -149,6 +160,8 @@ static void note_lost_samples(struct collector *collector, const struct perf_rec
 static void handle(struct collector *collector, const struct perf_record *record)
 {
 	struct record_tally *tally = &collector->harvest.tally;
+	uint32_t account =
+		collector->regions ? region_tracker_reach(collector->regions, record) : NO_INDEX;
 
 	if (record->kind != RECORD_SAMPLE && record->kind < RECORD_SWITCH_SAMPLE) {
 		if (collector->waits)
@@ -157,7 +170,7 @@ static void handle(struct collector *collector, const struct perf_record *record
 	}
 	switch (record->kind) {
 	case RECORD_SAMPLE:
-		add_sample(collector, record);
+		add_sample(collector, record, account);
 		break;
 	case RECORD_MAPPING:
 		add_mapping(collector, record);

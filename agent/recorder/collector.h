@@ -1,7 +1,7 @@
 /* Turns perf records into samples with interned stacks. It never waits for debug info or a disk. */
 #pragma once
 
-#include "agent/analyses/wait/wait_tracker.h"
+#include "agent/analyses/regions/region_tracker.h"
 #include "agent/binary/debug_search.h"
 #include "agent/perf/record.h"
 #include "agent/recorder/harvest.h"
@@ -12,6 +12,7 @@ struct collector;
 /* Borrows `search`. `opener` is the socket for mapped_file_open(). */
 struct collector *collector_create(enum call_stack method, enum target_kind target,
 				   const struct debug_search *search, int opener);
+
 /* Says how many occurrences lie between two spares: see occurrences.h. */
 void collector_expect_spares(struct collector *collector, uint32_t period);
 
@@ -24,6 +25,10 @@ DEFINE_AUTO_DESTROY(collector)
 /* Has it follow the threads' states too. The tracker stays the collector's. */
 struct wait_tracker *collector_track_waits(struct collector *collector,
 					   const struct sampling_plan *plan);
+
+/* The same for marked regions, after any waits. */
+struct region_tracker *collector_track_regions(struct collector *collector,
+					       struct region_reader *reader);
 
 /* Handles records until the source has no more. */
 void collector_consume(struct collector *collector, struct record_source *source);

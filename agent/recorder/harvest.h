@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "agent/analyses/regions/region_harvest.h"
 #include "agent/analyses/wait/wait_harvest.h"
 #include "agent/recorder/control.h"
 #include "agent/recorder/jit_process.h"
@@ -79,10 +80,14 @@ struct harvest {
 	VECTOR(struct new_clue) clues;
 	VECTOR(struct stack) stacks;
 	VECTOR(struct thread_change) threads;
-	/* Their times are still CLOCK_MONOTONIC, and a metric is a record_origin's event. */
+	/*
+	 * Their times are still CLOCK_MONOTONIC, a metric is a record_origin's event, and `labels`
+	 * is the account of a marked region.
+	 */
 	struct sample_list samples;
 	struct record_tally tally;
 	struct wait_harvest waits;
+	struct region_harvest regions;
 
 	struct message_list reports; /* from the supervisor */
 };

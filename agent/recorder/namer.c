@@ -104,6 +104,13 @@ void namer_destroy(struct namer *namer)
 	free(namer);
 }
 
+const char *namer_marked_binary(const struct namer *namer)
+{
+	uint32_t path = namer->context.marked_path;
+
+	return path ? path_base(profile_string(namer->profile, path)) : NULL;
+}
+
 json_t *namer_warnings(const struct namer *namer)
 {
 	return namer->context.warnings;

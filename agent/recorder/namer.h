@@ -34,5 +34,8 @@ void namer_finish(struct namer *namer);
 /* Before each batch: adds the code that is due, and rows that have got better names since. */
 void namer_restate(struct namer *namer, struct batch_encoder *encoder);
 
+/* The name of a sampled binary that was built with the markers of perfboard.h, or NULL. */
+const char *namer_marked_binary(const struct namer *namer);
+
 /* An array of what kept it from naming something. It stays the namer's. */
 json_t *namer_warnings(const struct namer *namer);

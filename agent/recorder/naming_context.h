@@ -21,6 +21,7 @@ struct naming_context {
 	struct file_rights rights;
 	bool is_launch;
 	json_t *warnings;
+	uint32_t marked_path; /* string: of a binary that was built with markers, or 0 */
 };
 
 /* From now on files are opened as `owner`, which is borrowed, or as the recorder for NULL. */

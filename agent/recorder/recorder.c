@@ -33,7 +33,9 @@ struct recorder {
 	struct channel *channel;
 	struct ring_reader *reader;
 	struct collector *collector;
-	struct wait_tracker *tracker; /* NULL in a hotspot analysis */
+	struct wait_tracker *tracker;  /* NULL in a hotspot analysis */
+	struct region_reader *markers; /* NULL unless a program is launched, as is the next */
+	struct region_tracker *regions;
 	struct run_builder *builder;
 	VECTOR(struct pollfd) waits; /* those for changes come last */
 	size_t change_ring_count;
@@ -109,10 +111,12 @@ static bool read_reports(struct recorder *recorder)
 	return has_ended;
 }
 
-static void hand_over(struct recorder *recorder)
+static void hand_over(struct recorder *recorder, bool has_ended)
 {
 	struct harvest harvest = collector_take_harvest(recorder->collector);
 
+	if (recorder->regions)
+		region_tracker_harvest(recorder->regions, has_ended, &harvest.regions);
 	harvest.reports = recorder->new_reports;
 	recorder->new_reports = (struct message_list){0};
 	run_builder_add(recorder->builder, harvest);
@@ -132,6 +136,15 @@ static void wait_for_records(struct recorder *recorder, int64_t deadline_ns)
 		poll(waits, recorder->waits.count, clock_timeout_ms(deadline_ns));
 }
 
+static void read_round(struct recorder *recorder, int64_t limit_ns)
+{
+	if (recorder->regions)
+		region_tracker_begin_round(recorder->regions);
+	collector_consume(recorder->collector, ring_reader_start_round(recorder->reader, limit_ns));
+	if (recorder->regions)
+		region_tracker_end_round(recorder->regions, limit_ns);
+}
+
 static void drain_until_the_end(struct recorder *recorder)
 {
 	int64_t next_harvest_ns = clock_monotonic_ns() + HARVEST_INTERVAL_NS;
@@ -147,15 +160,13 @@ static void drain_until_the_end(struct recorder *recorder)
 			now_ns = clock_monotonic_ns();
 		is_over = recorder->report.is_last || channel_is_closed(recorder->channel);
 
-		collector_consume(
-			recorder->collector,
-			ring_reader_start_round(recorder->reader, is_over ? INT64_MAX : now_ns));
+		read_round(recorder, is_over ? INT64_MAX : now_ns);
 		if (recorder->tracker)
 			wait_tracker_end_round(recorder->tracker, now_ns, has_ended || is_over);
 		if (has_ended || is_over)
 			collector_end_execution(recorder->collector);
 		if (has_ended || is_over || now_ns >= next_harvest_ns) {
-			hand_over(recorder);
+			hand_over(recorder, has_ended || is_over);
 			next_harvest_ns = now_ns + HARVEST_INTERVAL_NS;
 		}
 		if (has_ended)
@@ -176,6 +187,38 @@ static struct error *prepare(const struct recorder_setup *setup, struct naming_s
 	return account_assume(setup->account);
 }
 
+static struct error *start_reading_markers(struct recorder *recorder,
+					   const struct recorder_setup *setup)
+{
+	const struct region_reader_setup reading = {
+		.channel = setup->markers,
+		.labels_samples = true,
+		.has_wait_samples = setup->plan->waits.is_wanted,
+	};
+
+	if (setup->markers->lack)
+		return NULL;
+	TRY(region_reader_start(reading, &recorder->markers));
+	recorder->regions = collector_track_regions(recorder->collector, recorder->markers);
+	return NULL;
+}
+
+static struct error *start(struct recorder *recorder, const struct recorder_setup *setup,
+			   const struct naming_sources *sources)
+{
+	recorder->collector =
+		collector_create(setup->plan->call_stack, task_spec_target(setup->task),
+				 sources->debug_search, setup->opener_fd);
+	collector_expect_spares(recorder->collector, setup->plan->events.spare_period);
+	read_snapshots(recorder);
+	if (setup->plan->waits.is_wanted)
+		recorder->tracker = collector_track_waits(recorder->collector, setup->plan);
+	TRY(start_reading_markers(recorder, setup));
+	TRY(run_builder_start(setup, sources, recorder->channel, &recorder->builder));
+	channel_post(recorder->channel, message_header(RECORDER_READY), NULL);
+	return NULL;
+}
+
 void recorder_run(int channel_fd, const void *argument)
 {
 	const struct recorder_setup *setup = argument;
@@ -193,16 +236,7 @@ void recorder_run(int channel_fd, const void *argument)
 
 	if (!error) {
 		debug_search_init(&search, setup->symbol_dir);
-		recorder.collector =
-			collector_create(setup->plan->call_stack, task_spec_target(setup->task),
-					 &search, setup->opener_fd);
-		collector_expect_spares(recorder.collector, setup->plan->events.spare_period);
-		read_snapshots(&recorder);
-		if (setup->plan->waits.is_wanted)
-			recorder.tracker = collector_track_waits(recorder.collector, setup->plan);
-		error = run_builder_start(setup->plan, setup->facts, &sources, recorder.channel,
-					  &recorder.builder);
-		channel_post(recorder.channel, message_header(RECORDER_READY), NULL);
+		error = start(&recorder, setup, &sources);
 	}
 	if (!error) {
 		recorder.reader = ring_reader_create(setup->rings, setup->plan);
@@ -214,6 +248,7 @@ void recorder_run(int channel_fd, const void *argument)
 	child_send_last(recorder.channel, message_header(RECORDER_DONE), error);
 	run_builder_destroy(recorder.builder);
 	collector_destroy(recorder.collector);
+	region_reader_destroy(recorder.markers);
 	ring_reader_destroy(recorder.reader);
 	debug_search_deinit(&search);
 	channel_destroy(recorder.channel);

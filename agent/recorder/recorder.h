@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "agent/analyses/regions/marker_channel.h"
 #include "agent/perf/plan.h"
 #include "agent/perf/ring_set.h"
 #include "agent/process/account.h"
@@ -15,6 +16,7 @@ struct recorder_setup {
 	const struct account *account;
 	const char *source_dir; /* or NULL */
 	const char *symbol_dir; /* or NULL */
+	const struct marker_channel *markers;
 	json_t *facts;
 	int opener_fd; /* for mapped_file_open() */
 };

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sys/resource.h>
 
+#include "agent/analyses/regions/region_warnings.h"
 #include "agent/analyses/wait/wait_samples.h"
 #include "agent/binary/truncation_guard.h"
 #include "agent/meter/meter_news.h"
@@ -36,6 +37,8 @@ struct run_builder {
 	json_t *supervisor_warnings; /* NULL until the program has started */
 	VECTOR(int64_t) starts_ns;   /* of each execution that has been reported */
 	struct batch_encoder encoder;
+	const struct marker_channel *markers;
+	struct region_writer regions;
 	int64_t next_batch_ns;
 	bool has_new_cut; /* of the waits that are open */
 };
@@ -100,7 +103,10 @@ static void add_sample(struct run_builder *builder, struct sample sample)
 {
 	struct accounting *accounting = &builder->accounting;
 	const struct sampling_plan *plan = accounting->plan;
+	uint32_t account = sample.labels;
 
+	sample.labels = NO_INDEX;
+	region_writer_label(&builder->regions, account, false, &sample);
 	if (sample.metric == 0 || plan->events.count == 0) {
 		sample.metric = accounting_sampled_metric(plan);
 		accounting->sampled_weight += sample.weight;
@@ -128,20 +134,27 @@ static void apply_harvest(struct run_builder *builder, struct harvest *harvest)
 	namer_add(builder->namer, harvest);
 	VECTOR_EACH(change, &harvest->threads)
 		apply_thread_change(builder, change);
+	region_writer_learn(&builder->regions, &harvest->regions);
 	VECTOR_EACH(sample, &harvest->samples)
 		add_sample(builder, *sample);
 	accounting->tally = harvest->tally;
-	wait_samples_add(builder->profile, builder->namer, &harvest->waits, accounting->plan);
+	wait_samples_add(builder->profile, builder->namer, &builder->regions, &harvest->waits,
+			 accounting->plan);
 	wait_tally_add(&accounting->waits, &harvest->waits);
 	builder->has_new_cut |= harvest->waits.is_cut;
 	VECTOR_EACH(report, &harvest->reports)
 		apply_report(builder, report);
+	region_writer_write(&builder->regions, &harvest->regions);
 }
 
 static void write_summary(struct run_builder *builder)
 {
 	json_t *warnings = json_copy(builder->supervisor_warnings);
+	const char *marked = namer_marked_binary(builder->namer);
 
+	region_warnings_add(&builder->regions, warnings);
+	if (marked && !marker_channel_was_found(builder->markers))
+		region_warn_unrecorded(builder->markers, marked, warnings);
 	accounting_write(&builder->accounting, builder->profile, warnings);
 	batch_restate(&builder->encoder, TABLE_METRICS, 0);
 	json_array_extend(warnings, namer_warnings(builder->namer));
@@ -239,7 +252,14 @@ static void *build(void *argument)
 	return NULL;
 }
 
-struct error *run_builder_start(const struct sampling_plan *plan, json_t *facts,
+static enum wait_evidence evidence_of(const struct sampling_plan *plan)
+{
+	if (!plan->waits.is_wanted)
+		return EVIDENCE_OF_LOOKS;
+	return plan->waits.samples_switches ? EVIDENCE_OF_SWITCHES : EVIDENCE_OF_POLLED_WAITS;
+}
+
+struct error *run_builder_start(const struct recorder_setup *setup,
 				const struct naming_sources *sources, struct channel *channel,
 				struct run_builder **out)
 {
@@ -248,9 +268,12 @@ struct error *run_builder_start(const struct sampling_plan *plan, json_t *facts,
 	pthread_mutex_init(&builder->lock, NULL);
 	pthread_cond_init(&builder->changed, NULL);
 	builder->channel = channel;
-	builder->accounting.plan = plan;
+	builder->accounting.plan = setup->plan;
+	builder->markers = setup->markers;
 	builder->profile = profile_create();
-	json_object_update(builder->profile->facts, facts);
+	builder->regions = (struct region_writer){builder->profile, &builder->encoder,
+						  evidence_of(setup->plan)};
+	json_object_update(builder->profile->facts, setup->facts);
 	builder->namer = namer_create(builder->profile, sources);
 
 	int code = pthread_create(&builder->thread, NULL, build, builder);
@@ -283,6 +306,7 @@ void run_builder_destroy(struct run_builder *builder)
 {
 	if (!builder)
 		return;
+	region_writer_deinit(&builder->regions);
 	namer_destroy(builder->namer);
 	profile_destroy(builder->profile);
 	vector_deinit(&builder->starts_ns);

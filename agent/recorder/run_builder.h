@@ -2,12 +2,13 @@
 #pragma once
 
 #include "agent/recorder/namer.h"
+#include "agent/recorder/recorder.h"
 #include "core/base/channel.h"
 
 struct run_builder;
 
 /* Starts the thread. It borrows everything, and from the first harvest on is the only sender. */
-struct error *run_builder_start(const struct sampling_plan *plan, json_t *facts,
+struct error *run_builder_start(const struct recorder_setup *setup,
 				const struct naming_sources *sources, struct channel *channel,
 				struct run_builder **out);
 

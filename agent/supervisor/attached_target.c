@@ -91,8 +91,21 @@ static struct error *explain_refusal(struct error *error, pid_t pid)
 		"The kernel does not let this account sample process %d", pid);
 }
 
+static struct error *open_thread(struct recording *recording, pid_t pid, pid_t tid)
+{
+	TRY(counting_add_thread(recording->counting, pid, tid));
+	return event_set_add_thread(&recording->events, tid, START_CHANGES_NOW);
+}
+
+/* `event_count` is how many events the recording had before this process's. */
+static void close_process(struct recording *recording, pid_t pid, size_t event_count)
+{
+	event_set_close_from(&recording->events, event_count);
+	counting_drop_process(recording->counting, pid);
+}
+
 /* Sets *is_stable unless a thread was made meanwhile. */
-static struct error *open_threads(struct event_set *events, pid_t pid, bool *is_stable)
+static struct error *open_threads(struct recording *recording, pid_t pid, bool *is_stable)
 {
 	AUTO_VECTOR struct number_list before = {0};
 	AUTO_VECTOR struct number_list after = {0};
@@ -100,8 +113,7 @@ static struct error *open_threads(struct event_set *events, pid_t pid, bool *is_
 
 	process_list_threads(pid, &before);
 	VECTOR_EACH(tid, &before) {
-		AUTO(error) struct error *error =
-			event_set_add_thread(events, (pid_t)*tid, START_CHANGES_NOW);
+		AUTO(error) struct error *error = open_thread(recording, pid, (pid_t)*tid);
 
 		if (error && error->kind != ERROR_NOT_FOUND)
 			return explain_refusal(TAKE(error), pid);
@@ -124,8 +136,8 @@ static struct error *open_process(struct recording *recording, pid_t pid)
 	bool is_stable = false;
 
 	for (int attempt = 0; attempt < ATTACH_ATTEMPTS && !is_stable; attempt++) {
-		event_set_close_from(&recording->events, event_count);
-		TRY(open_threads(&recording->events, pid, &is_stable));
+		close_process(recording, pid, event_count);
+		TRY(open_threads(recording, pid, &is_stable));
 	}
 	if (!is_stable)
 		problem_add(recording->warnings, "threads-missed",
@@ -151,10 +163,11 @@ static struct error *attach(struct attached_target *attached, const struct job *
 	/* Checked again with the events open, since the id may by now be another process's. */
 	if (!process_access_allows(job->access, pid) || !process_stat_read(pid, &again) ||
 	    again.started_ticks != process.latest.started_ticks) {
-		event_set_close_from(&recording->events, event_count);
+		close_process(recording, pid, event_count);
 		return NULL;
 	}
-	process_snapshot_post(pid, recording->recorder.channel);
+	if (task_spec_takes_samples(job->spec))
+		process_snapshot_post(pid, recording->recorder.channel);
 	VECTOR_PUSH(&attached->processes, process);
 	VECTOR_PUSH(&attached->target.pids, (uint32_t)pid);
 	return NULL;

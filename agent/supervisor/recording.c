@@ -1,11 +1,12 @@
 #include "agent/supervisor/recording.h"
 
-#include "agent/analyses/system/scribe.h"
 #include "agent/process/descriptors.h"
 #include "agent/process/machine.h"
 #include "agent/process/mapped_file.h"
 #include "agent/recorder/recorder.h"
+#include "agent/recorder/scribe.h"
 #include "core/base/clock.h"
+#include "core/profile/task_options.h"
 
 /* It reads the symbol directory first, which may be large and far away. */
 #define READY_TIMEOUT_NS (120 * NS_PER_S)
@@ -18,6 +19,13 @@ void recording_init(struct recording *recording)
 		.warnings = json_array(),
 		.report.execution = {.user_ns = -1, .system_ns = -1},
 	};
+}
+
+struct error *recording_prepare(struct recording *recording, struct job *job)
+{
+	marker_channel_open(&recording->markers, job);
+	job->marker_variable = recording->markers.variable;
+	return simulation_prepare(&recording->simulation, job);
 }
 
 static json_t *describe_run(const struct task_spec *spec)
@@ -68,6 +76,7 @@ static struct error *start_recorder(struct recording *recording, const struct jo
 		.account = job->account,
 		.source_dir = source_dir,
 		.symbol_dir = symbol_dir,
+		.markers = &recording->markers,
 		.facts = facts,
 		.opener_fd = recorder_end,
 	};
@@ -78,26 +87,35 @@ static struct error *start_recorder(struct recording *recording, const struct jo
 static struct error *start_scribe(struct recording *recording, const struct job *job)
 {
 	const char *target = target_kind_names[task_spec_target(job->spec)];
-	AUTO_JSON json_t *facts = collect_facts(job, json_pack("{s:s}", "target", target));
+	const struct count_plan *counts = counting_plan(recording->counting);
+	json_t *method = json_pack("{s:s}", "target", target);
 
-	TRY(task_spec_check_reach(job->spec, job->access->is_everything));
-	return child_start(&recording->recorder, scribe_run, facts);
+	if (counts)
+		json_set_text(method, "range", task_option_choice_name("range", counts->range));
+
+	AUTO_JSON json_t *facts = collect_facts(job, method);
+	const struct scribe_setup setup = {facts, job->account, &recording->markers, counts};
+
+	return child_start(&recording->recorder, scribe_run, &setup);
 }
 
 static struct error *start_loader(struct recording *recording, const struct job *job)
 {
 	AUTO_JSON json_t *facts = collect_facts(job, simulation_method());
 
-	return simulation_start_loader(&recording->simulation, facts, &recording->recorder);
+	return simulation_start_loader(&recording->simulation, job, facts, &recording->recorder);
 }
 
 struct error *recording_start(struct recording *recording, const struct job *job)
 {
 	if (job->spec->simulate)
 		return start_loader(recording, job);
+	TRY(task_spec_check_reach(job->spec, job->access->is_everything));
+	descriptors_raise_limit();
+	if (task_spec_only_counts(job->spec))
+		TRY(counting_create(job, recording->warnings, &recording->counting));
 	if (!task_spec_takes_samples(job->spec))
 		return start_scribe(recording, job);
-	descriptors_raise_limit();
 	TRY(sampling_plan_for_job(job, recording->warnings, &recording->plan));
 	/* They tell of every process on the machine. */
 	if (recording->plan.waits.samples_switches && job->access->is_everything)
@@ -167,6 +185,8 @@ void recording_deinit(struct recording *recording)
 	simulation_deinit(&recording->simulation);
 	fd_close(&recording->opener_fd);
 	meter_set_deinit(&recording->meters);
+	counting_destroy(recording->counting);
+	marker_channel_close(&recording->markers);
 	event_set_deinit(&recording->events);
 	ring_set_deinit(&recording->rings);
 	sampling_plan_deinit(&recording->plan);

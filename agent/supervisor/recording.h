@@ -1,6 +1,8 @@
 /* The supervisor's side of a recording: the rings, the events and the recorder process. */
 #pragma once
 
+#include "agent/analyses/counters/counting.h"
+#include "agent/analyses/regions/marker_channel.h"
 #include "agent/analyses/simulate/simulation.h"
 #include "agent/meter/meter.h"
 #include "agent/process/child.h"
@@ -13,7 +15,9 @@ struct recording {
 	struct event_set events;
 	struct meter_set meters;
 	struct child recorder;
+	struct counting *counting; /* NULL unless the task only counts */
 	struct simulation simulation;
+	struct marker_channel markers;
 	int opener_fd; /* -1 if there is none */
 	json_t *warnings;
 	json_t *members; /* for the next report, or NULL: see control.h */
@@ -23,6 +27,9 @@ struct recording {
 };
 
 void recording_init(struct recording *recording);
+
+/* Makes what a program needs before it is launched, and tells `job`, which it then borrows. */
+struct error *recording_prepare(struct recording *recording, struct job *job);
 
 /* Makes the rings, and starts a recorder on them. Events are then added to `events`. A task that
  * takes no samples has neither. */

@@ -1,8 +1,10 @@
 #include "agent/supervisor/session.h"
 
 #include <math.h>
+#include <sys/param.h>
 #include <sys/wait.h>
 
+#include "agent/analyses/regions/region_warnings.h"
 #include "agent/analyses/system/meters.h"
 #include "agent/analyses/triage/triage_meter.h"
 #include "agent/meter/machine_meter.h"
@@ -21,7 +23,7 @@ enum {
 
 void session_init(struct session *session, const struct job *job)
 {
-	*session = (struct session){.job = job};
+	*session = (struct session){.job = &session->prepared_job, .prepared_job = *job};
 	program_init(&session->program);
 	recording_init(&session->recording);
 }
@@ -91,14 +93,16 @@ static void enable_sampling(struct session *session)
 
 	session->times_at_start = times_now(session, &running);
 	event_set_enable(&session->recording.events);
+	counting_switch(session->recording.counting, true);
 	open_books(session);
 	begin_recording(session);
 }
 
 static struct error *watch_program(struct session *session)
 {
-	if (session->job->spec->simulate || !task_spec_takes_samples(session->job->spec))
+	if (session->job->spec->simulate)
 		return NULL;
+	TRY(counting_add_program(session->recording.counting, session->program.child.pid));
 	return event_set_add_thread(&session->recording.events, session->program.child.pid,
 				    session->job->spec->delay_s > 0 ? START_CHANGES_AT_EXEC
 								    : START_AT_EXEC);
@@ -153,6 +157,7 @@ static void add_meters(struct session *session)
 	session->triage = triage_meter_create(&subject);
 	VECTOR_PUSH(&set->meters, session->triage);
 	VECTOR_PUSH(&set->meters, machine_meter_create());
+	counting_add_meter(session->recording.counting, set, session->recording.recorder.channel);
 }
 
 static struct error *prepare(struct session *session)
@@ -178,6 +183,8 @@ static struct error *begin_execution(struct session *session)
 		begin_meters(session);
 	session->recording.report.start_ns = clock_monotonic_ns() + delay_ns;
 	session->phase_end_ns = session->recording.report.start_ns;
+	marker_channel_begin(&session->recording.markers,
+			     delay_ns ? INT64_MAX : session->recording.report.start_ns);
 	if (!delay_ns && session->target)
 		enable_sampling(session);
 	else if (!delay_ns)
@@ -194,7 +201,7 @@ struct error *session_start(struct session *session)
 {
 	const struct job *job = session->job;
 
-	TRY(simulation_prepare(&session->recording.simulation, &session->job));
+	TRY(recording_prepare(&session->recording, &session->prepared_job));
 	TRY(prepare(session));
 	if (job->spec->repeat > 1 && job->is_in_terminal && session->program.child.pid &&
 	    program_input_is_fleeting(&session->program))
@@ -287,6 +294,7 @@ void session_report(struct session *session)
 	 */
 	if (task_spec_target(session->job->spec) == TARGET_SYSTEM)
 		measure_times(session, &running);
+	counting_report(session->recording.counting);
 	recording_send_report(&session->recording);
 }
 
@@ -349,6 +357,13 @@ static void warn_of_early_end(struct session *session, size_t running)
 			    running, running == 1 ? "process" : "processes");
 }
 
+static void warn_of_ignored_markers(struct recording *recording)
+{
+	if (recording->markers.lack && marker_channel_was_found(&recording->markers) &&
+	    !has_warning(recording->warnings, REGIONS_NOT_RECORDED))
+		region_warn_unrecorded(&recording->markers, "The program", recording->warnings);
+}
+
 /* The figures are taken before a tree is asked to end, so its clean-up is not part of them. */
 void session_end(struct session *session, enum ending ending, int status)
 {
@@ -367,6 +382,8 @@ void session_end(struct session *session, enum ending ending, int status)
 		event_set_pause(&session->recording.events);
 	else
 		event_set_disable(&session->recording.events);
+	counting_switch(session->recording.counting, false);
+	marker_channel_end(&session->recording.markers, report->watched_to_ns);
 	measure_elapsed(session);
 	recording_read_counts(&session->recording);
 	measure_times(session, &running);
@@ -375,6 +392,7 @@ void session_end(struct session *session, enum ending ending, int status)
 	session_execution(session)->ending = ending;
 	session_execution(session)->status = (uint32_t)status;
 	warn_of_early_end(session, running);
+	warn_of_ignored_markers(&session->recording);
 	recording_send_report(&session->recording);
 	session->phase = PHASE_FINISHING;
 	session->phase_end_ns = clock_monotonic_ns();
@@ -412,6 +430,7 @@ static void end_delay(struct session *session)
 {
 	begin_meters(session);
 	session->recording.report.start_ns = clock_monotonic_ns();
+	marker_channel_begin(&session->recording.markers, session->recording.report.start_ns);
 	enable_sampling(session);
 }
 
@@ -434,6 +453,7 @@ void session_advance(struct session *session)
 
 	if (session->phase == PHASE_FINISHING)
 		return;
+	counting_follow(session->recording.counting);
 	if (session->program.has_exited)
 		end_with_program(session);
 	else if (target_is_gone(session, now_ns))
@@ -451,7 +471,8 @@ int64_t session_deadline_ns(const struct session *session)
 {
 	int64_t start_ns = session->recording.report.start_ns;
 	int64_t meters_due_ns = meter_set_due_ns(&session->recording.meters);
-	int64_t deadline_ns = session->phase_end_ns;
+	int64_t deadline_ns =
+		MIN(session->phase_end_ns, counting_deadline_ns(session->recording.counting));
 
 	if (session->target && session->next_target_check_ns < deadline_ns)
 		deadline_ns = session->next_target_check_ns;

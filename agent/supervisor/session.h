@@ -12,7 +12,8 @@ enum phase {
 };
 
 struct session {
-	const struct job *job;
+	const struct job *job; /* points to the next */
+	struct job prepared_job;
 	struct recording recording;
 	struct program
 		program;       /* the launched one, or the while-command; its pid is 0 if neither */

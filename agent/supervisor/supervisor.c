@@ -151,17 +151,18 @@ static void wait_for_events(struct supervisor *supervisor)
 	struct recording *recording = &supervisor->session.recording;
 	bool reads_recorder = !supervisor->recorder_is_done &&
 			      channel_flush(supervisor->parent) < BACKLOG_LIMIT_BYTES;
+	bool is_finishing = supervisor->session.phase == PHASE_FINISHING;
 	const struct pollfd none = {.fd = -1};
 	struct pollfd waits[] = {
 		{supervisor->recorder_is_done ? -1 : recording->opener_fd, POLLIN, 0},
 		{supervisor->signals, POLLIN, 0},
+		{is_finishing ? -1 : counting_wake_fd(recording->counting), POLLIN, 0},
 		{supervisor->session.program.output.fd, POLLIN, 0},
 		channel_is_closed(supervisor->parent) ? none : channel_pollfd(supervisor->parent),
 		reads_recorder ? channel_pollfd(recording->recorder.channel) : none,
 	};
-	int64_t wake_ns = supervisor->session.phase == PHASE_FINISHING
-				  ? clock_monotonic_ns() + ENDING_INTERVAL_NS
-				  : session_deadline_ns(&supervisor->session);
+	int64_t wake_ns = is_finishing ? clock_monotonic_ns() + ENDING_INTERVAL_NS
+				       : session_deadline_ns(&supervisor->session);
 
 	if (supervisor->next_progress_ns < wake_ns)
 		wake_ns = supervisor->next_progress_ns;

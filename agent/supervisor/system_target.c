@@ -100,12 +100,13 @@ struct error *system_target_open(const struct job *job, struct recording *record
 
 	*system = (struct system_target){{&operations, .cgroup_fd = -1}, job->spec};
 	*out = &system->target;
-	TRY(task_spec_check_reach(job->spec, job->access->is_everything));
-	if (!task_spec_takes_samples(job->spec))
+	if (job->spec->analysis == ANALYSIS_SYSTEM)
 		return NULL;
 	TRY(system_target_check(job->spec));
 	if (job->spec->cgroup)
 		TRY(cgroup_open(job->spec->cgroup, &system->target.cgroup_fd));
+	if (recording->counting)
+		return counting_add_cpus(recording->counting, system->target.cgroup_fd);
 	TRY(event_set_add_cpus(&recording->events, &job->spec->cpus, system->target.cgroup_fd));
 	/* Any process may yet move to those CPUs or into that cgroup. */
 	process_stat_read_all(&processes);

@@ -39,6 +39,9 @@
  */
 #define NODE_EXAMPLES "examples"
 
+/* What can be counted? The result is that of `GET events` in docs/openapi/events.yaml. */
+#define NODE_EVENTS "events"
+
 /* {"id", "result"} or {"id", "error"}. */
 #define NODE_REPLY "reply"
 

@@ -92,10 +92,17 @@ enum target_kind task_spec_target(const struct task_spec *spec);
 /* The field that names the target of a checked task. */
 const char *task_spec_target_field(const struct task_spec *spec);
 
-/* Whether it opens perf events. */
+/* Whether it counts events on the real machine, and takes no samples. */
+static inline bool task_spec_only_counts(const struct task_spec *spec)
+{
+	return spec->analysis == ANALYSIS_COUNTERS && !spec->simulate;
+}
+
+/* Whether the kernel samples its target. */
 static inline bool task_spec_takes_samples(const struct task_spec *spec)
 {
-	return spec->analysis != ANALYSIS_SYSTEM;
+	return spec->analysis != ANALYSIS_SYSTEM && spec->analysis != ANALYSIS_COUNTERS &&
+	       !spec->simulate;
 }
 
 /* Whether it looks at other users' processes too: a TARGET_SYSTEM task, or a system analysis. */

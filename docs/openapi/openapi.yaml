@@ -78,6 +78,7 @@ paths:
   /api/v1/nodes/{node}: {$ref: "nodes.yaml#/pathItems/nodes-node"}
   /api/v1/nodes/{node}/token: {$ref: "nodes.yaml#/pathItems/nodes-node-token"}
   /api/v1/nodes/{node}/revoke: {$ref: "nodes.yaml#/pathItems/nodes-node-revoke"}
+  /api/v1/events: {$ref: "events.yaml#/pathItems/events"}
   /api/v1/doctor: {$ref: "nodes.yaml#/pathItems/doctor"}
   /api/v1/processes: {$ref: "nodes.yaml#/pathItems/processes"}
   /api/v1/task-options: {$ref: "tasks.yaml#/pathItems/task-options"}

@@ -108,6 +108,7 @@ const expectations = {
   "POST nodes/{node}/revoke": [ADMIN, aboutNode()],
   "GET doctor": [MEMBERS],
   "GET processes": [MEMBERS, plain(), launches],
+  "GET events": [MEMBERS, plain(), launches],
   "POST agent/join": [["bearer of a join token"], plain({ secret: newSecret() }), usesUp],
   "POST agent/poll": [NODE, plain(poll)],
   "POST agent/replies": [NODE, plain({ type: "reply", id: 1 })],

@@ -1,4 +1,5 @@
 #include <math.h>
+#include <string.h>
 
 #include "agent/analyses/counters/count_plan.h"
 #include "agent/analyses/counters/scaling.h"

@@ -1,6 +1,7 @@
 #include "agent/analyses/counters/bank.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/ioctl.h>
 
 #include "agent/perf/cpus.h"

@@ -64,28 +64,17 @@ static void drop_rows(struct profile *profile, uint32_t execution, bool has_thre
 	profile->event_counts.count = kept;
 }
 
-static uint32_t take_thread(struct cursor *payload, uint32_t execution, struct profile *profile,
-			    struct batch_encoder *encoder)
+static uint32_t take_thread(struct cursor *payload, uint32_t execution,
+			    struct thread_index *threads)
 {
+	struct profile *profile = threads->profile;
 	struct thread thread = {execution};
 
 	thread.pid = (uint32_t)cursor_uleb(payload);
 	thread.tid = (uint32_t)cursor_uleb(payload);
 	thread.name = profile_intern(profile, cursor_string(payload));
 	thread.process_name = profile_intern(profile, cursor_string(payload));
-	for (size_t row = profile->threads.count; row-- > 0;) {
-		struct thread *known = &profile->threads.items[row];
-
-		if (known->execution != execution)
-			break;
-		if (known->pid != thread.pid || known->tid != thread.tid)
-			continue;
-		if (known->name != thread.name || known->process_name != thread.process_name)
-			batch_restate(encoder, TABLE_THREADS, row);
-		*known = thread;
-		return (uint32_t)row;
-	}
-	return (uint32_t)VECTOR_PUSH(&profile->threads, thread);
+	return thread_index_put(threads, thread);
 }
 
 static void take_row(struct cursor *payload, uint32_t execution, uint32_t thread,
@@ -101,9 +90,10 @@ static void take_row(struct cursor *payload, uint32_t execution, uint32_t thread
 	VECTOR_PUSH(&profile->event_counts, row);
 }
 
-void count_news_apply(const struct message *message, struct profile *profile,
-		      struct batch_encoder *encoder)
+void count_news_apply(const struct message *message, struct thread_index *threads)
 {
+	struct profile *profile = threads->profile;
+	struct batch_encoder *encoder = threads->encoder;
 	struct cursor payload = cursor_over(message->payload.bytes, message->payload.size);
 	uint32_t execution = (uint32_t)json_get_integer(message->header, "execution");
 	uint32_t thread = NO_INDEX;
@@ -119,7 +109,7 @@ void count_news_apply(const struct message *message, struct profile *profile,
 		if (item == ITEM_ROW)
 			take_row(&payload, execution, thread, profile);
 		else if (item == ITEM_THREAD)
-			thread = take_thread(&payload, execution, profile, encoder);
+			thread = take_thread(&payload, execution, threads);
 		else
 			thread = NO_INDEX;
 	}

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "agent/analyses/counters/scaling.h"
+#include "agent/recorder/thread_index.h"
 #include "core/base/channel.h"
-#include "core/profile/batch.h"
 
 /*
  * To the scribe, before a report of the same execution: {"execution", "has_threads"}, and rows as
@@ -22,5 +22,4 @@ void count_news_end_threads(struct buffer *payload);
 void count_news_add_row(struct buffer *payload, const char *event, const char *unit, uint32_t group,
 			struct count count);
 
-void count_news_apply(const struct message *message, struct profile *profile,
-		      struct batch_encoder *encoder);
+void count_news_apply(const struct message *message, struct thread_index *threads);

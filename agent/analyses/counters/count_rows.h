@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/analyses/counters/thread_set.h"
+#include "core/base/buffer.h"
 
 /* What goes with a count in a slot: why it is missing or estimated, and what it leaves out. */
 char *count_describe(const struct count_plan *plan, size_t slot, struct count count);

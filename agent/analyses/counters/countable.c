@@ -1,6 +1,8 @@
 #include "agent/analyses/counters/countable.h"
 
 #include "agent/analyses/counters/count_plan.h"
+#include "agent/analyses/simulate/events.h"
+#include "agent/analyses/simulate/valgrind.h"
 #include "agent/process/job_metrics.h"
 
 struct survey {
@@ -34,7 +36,7 @@ static void add_row(struct survey *survey, const char *name, const char *kind, c
 	json_set_text(row, "kind", kind);
 	json_set_text(row, "meaning", meaning);
 	set_reason(row, survey->refusal ? survey->refusal : reason);
-	json_set_bool(row, "can_simulate", false);
+	json_set_bool(row, "can_simulate", simulated_event_find(name));
 	json_object_set_new(survey->events, name, row);
 }
 
@@ -135,6 +137,36 @@ static json_t *values_of(json_t *object)
 	return values;
 }
 
+/* A simulation has the generic set's formulas, whatever the CPU. */
+static struct error *list_simulated_metrics(const struct job *job, json_t *names)
+{
+	struct task_spec spec = *job->spec;
+	struct job simulation = *job;
+	AUTO_JSON json_t *defined = NULL;
+	size_t index;
+	json_t *metric;
+
+	spec.simulate = true;
+	simulation.spec = &spec;
+	TRY(job_list_metrics(&simulation, &defined));
+	json_array_foreach(json_object_get(defined, "metrics"), index, metric) {
+		if (simulated_metric_subject(metric))
+			json_set_bool(names, json_get_text(metric, "name"), true);
+	}
+	return NULL;
+}
+
+static json_t *describe_simulation(void)
+{
+	AUTO_FREE char *path = NULL;
+	AUTO(error) struct error *error = valgrind_find(&path);
+	json_t *json = json_object();
+
+	set_reason(json, error ? error->message : NULL);
+	json_set_text(json, "remedy", error ? error->remedy : NULL);
+	return json;
+}
+
 struct error *countable_list(const struct job *job, json_t *result)
 {
 	AUTO(survey) struct survey survey = {.events = json_object(), .simulated = json_object()};
@@ -144,6 +176,7 @@ struct error *countable_list(const struct job *job, json_t *result)
 		survey.refusal = error_to_sentences(refusal);
 	survey.plan.is_of_whole_cpus = job->access->is_everything;
 	TRY(job_list_metrics(job, &survey.plan.metrics));
+	TRY(list_simulated_metrics(job, survey.simulated));
 	list_events(&survey, json_object_get(survey.plan.metrics, "events"));
 
 	json_t *metrics = json_object_get(survey.plan.metrics, "metrics");
@@ -157,6 +190,6 @@ struct error *countable_list(const struct job *job, json_t *result)
 	json_object_set_new(result, "events", values_of(survey.events));
 	json_set_bool(result, "has_pmu", has_pmu(&survey));
 	json_set_bool(result, "counts_kernel", survey.plan.abilities.can_sample_kernel);
-	json_object_set_new(result, "simulation", json_null());
+	json_object_set_new(result, "simulation", describe_simulation());
 	return NULL;
 }

@@ -55,7 +55,8 @@ static bool create(struct marker_channel *channel, const struct account *account
 	return true;
 }
 
-char *marker_channel_open(struct marker_channel *channel, const struct job *job)
+/* Returns why its markers will not be recorded, or NULL. */
+static char *open_for(struct marker_channel *channel, const struct job *job)
 {
 	if (job->spec->analysis == ANALYSIS_SYSTEM)
 		return text_copy("A system analysis records no regions");
@@ -69,8 +70,15 @@ char *marker_channel_open(struct marker_channel *channel, const struct job *job)
 				   strerror(code));
 	}
 	marker_channel_begin(channel, INT64_MAX);
-	channel->shared->is_read = marker_channel_is_read(channel, job->spec);
+	channel->shared->is_read = !job->spec->simulate;
 	return channel->shared->is_read ? NULL : text_copy("A simulated run ignores markers");
+}
+
+void marker_channel_open(struct marker_channel *channel, const struct job *job)
+{
+	char *lack = open_for(channel, job);
+
+	channel->lack = lack;
 }
 
 void marker_channel_close(struct marker_channel *channel)
@@ -80,6 +88,7 @@ void marker_channel_close(struct marker_channel *channel)
 	if (channel->window)
 		munmap(channel->window, sizeof(*channel->window));
 	free(channel->variable);
+	free(channel->lack);
 	*channel = (struct marker_channel){0};
 }
 

@@ -21,25 +21,17 @@ struct marker_channel {
 	struct recording_window *window; /* out of the program's reach */
 	char *variable;			 /* NAME=VALUE, for the program */
 	int64_t opened_ns;
+	char *lack; /* why markers are not recorded, or NULL if they are */
 };
 
-/*
- * Opens one if the job launches its target. Unless its markers will be recorded, it returns the
- * reason, which the caller frees.
- */
-char *marker_channel_open(struct marker_channel *channel, const struct job *job);
+/* Opens one if the job launches its target. */
+void marker_channel_open(struct marker_channel *channel, const struct job *job);
 void marker_channel_close(struct marker_channel *channel);
 
 /* For an execution that is recorded from then on; with INT64_MAX, for one in its delay. */
 void marker_channel_begin(const struct marker_channel *channel, int64_t from_ns);
 void marker_channel_end(const struct marker_channel *channel, int64_t until_ns);
 struct recording_window marker_channel_window(const struct marker_channel *channel);
-
-static inline bool marker_channel_is_read(const struct marker_channel *channel,
-					  const struct task_spec *spec)
-{
-	return channel->shared && !spec->simulate;
-}
 
 /* Whether a program that was built with markers has found it. */
 bool marker_channel_was_found(const struct marker_channel *channel);

@@ -103,6 +103,21 @@ static void warn_of_brief_calls(const struct profile *profile, json_t *warnings)
 			    (double)busiest->wall_ns / (double)busiest->calls / NS_PER_US);
 }
 
+void region_warn_unrecorded(const struct marker_channel *channel, const char *program,
+			    json_t *warnings)
+{
+	if (channel->lack)
+		problem_add(warnings, REGIONS_NOT_RECORDED,
+			    "For its regions, launch it under Perfboard, without simulation.",
+			    "%s has markers, which this run lacks. %s", program, channel->lack);
+	else
+		problem_add(warnings, REGIONS_NOT_RECORDED,
+			    "Have its launcher pass " PERFBOARD_VARIABLE
+			    " on, and start it as the task's "
+			    "account and in the same IPC namespace.",
+			    "%s has markers, but they did not find the recorder", program);
+}
+
 void region_warnings_add(const struct region_writer *writer, json_t *warnings)
 {
 	warn_of_losses(writer, warnings);

@@ -76,8 +76,7 @@ const char *unsimulated_event_reason(const char *name)
 	return "A simulation models only instructions, caches and branches.";
 }
 
-/* Prefers misses, which are what a ratio is about. NULL if none of its events is simulated. */
-static const struct simulated_event *subject_of(const json_t *metric)
+const struct simulated_event *simulated_metric_subject(const json_t *metric)
 {
 	const json_t *names = json_object_get(metric, "events");
 	const struct simulated_event *subject = NULL;
@@ -106,7 +105,8 @@ static const struct simulated_event *first_asked_for(const struct task_spec *spe
 			return simulated_event_find(*name);
 	}
 	for (size_t i = 0; i < json_array_size(chosen); i++) {
-		const struct simulated_event *subject = subject_of(json_array_get(chosen, i));
+		const struct simulated_event *subject =
+			simulated_metric_subject(json_array_get(chosen, i));
 
 		if (subject && text_ends_with(subject->name, "-misses"))
 			return subject;

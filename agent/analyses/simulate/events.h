@@ -29,6 +29,9 @@ const struct simulated_event *simulated_event_find(const char *name);
 /* Why an event that is not simulated has no value. */
 const char *unsimulated_event_reason(const char *name);
 
+/* The event that a metric is about, which is its misses; NULL unless all of its are simulated. */
+const struct simulated_event *simulated_metric_subject(const json_t *metric);
+
 /* Refuses a task whose chosen events cannot be had. `metrics` is as job_define_metrics() gives. */
 struct error *simulated_events_check(const struct task_spec *spec, const json_t *metrics);
 

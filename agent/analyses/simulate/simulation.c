@@ -18,14 +18,12 @@ struct error *simulation_check(const struct job *job)
 	return job->spec->simulate ? define_metrics(job, &metrics) : NULL;
 }
 
-struct error *simulation_prepare(struct simulation *simulation, const struct job **job)
+struct error *simulation_prepare(struct simulation *simulation, struct job *job)
 {
-	if (!(*job)->spec->simulate)
+	if (!job->spec->simulate)
 		return NULL;
-	TRY(simulation_folder_create(*job, &simulation->folder));
-	simulation->job = **job;
-	simulation->job.simulation_folder = simulation->folder.path;
-	*job = &simulation->job;
+	TRY(simulation_folder_create(job, &simulation->folder));
+	job->simulation_folder = simulation->folder.path;
 	return NULL;
 }
 
@@ -36,15 +34,15 @@ json_t *simulation_method(void)
 			 false);
 }
 
-struct error *simulation_start_loader(struct simulation *simulation, json_t *facts,
-				      struct child *loader)
+struct error *simulation_start_loader(struct simulation *simulation, const struct job *job,
+				      json_t *facts, struct child *loader)
 {
 	AUTO_JSON json_t *metrics = NULL;
 
-	TRY(define_metrics(&simulation->job, &metrics));
+	TRY(define_metrics(job, &metrics));
 	json_object_set(facts, "metrics", metrics);
 	return child_start(loader, loader_run,
-			   &(struct loader_setup){&simulation->job, &simulation->folder, facts});
+			   &(struct loader_setup){job, &simulation->folder, facts});
 }
 
 void simulation_note_tree_gone(struct simulation *simulation, uint32_t execution,

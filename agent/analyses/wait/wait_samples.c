@@ -51,17 +51,20 @@ uint32_t wait_stack_trim(const struct profile *profile, uint32_t stack, enum sam
 	return sleeper == NO_INDEX ? stack : sleeper;
 }
 
-void wait_samples_add(struct profile *profile, struct namer *namer,
+void wait_samples_add(struct profile *profile, struct namer *namer, struct region_writer *regions,
 		      const struct wait_harvest *harvest, const struct sampling_plan *plan)
 {
 	VECTOR_EACH(harvested, &harvest->samples) {
 		struct sample sample = *harvested;
+		bool is_wait = sample.metric == WAIT_RUN_WAIT_TIME;
 
-		if (sample.metric == WAIT_RUN_WAIT_TIME) {
+		sample.cpu = NO_INDEX;
+		if (is_wait) {
 			sample.labels = namer_label_wait(namer, sample.labels, sample.stack);
 			sample.stack = wait_stack_trim(profile, sample.stack, plan->range);
 			namer_count_sample(namer, &sample);
 		}
+		region_writer_label(regions, harvested->cpu, is_wait, &sample);
 		VECTOR_PUSH(&profile->samples, sample);
 	}
 	VECTOR_EACH(times, &harvest->thread_times)

@@ -121,7 +121,7 @@ static void point_to_reasons(struct trial *trial)
 {
 	if (fabs(contrast_difference(&trial->contrast)) > trial->margin)
 		return;
-	for (size_t part = 0; part < PART_COUNT; part++) {
+	for (size_t part = 0; part < MIX_PART_COUNT; part++) {
 		struct contrast contrast = noise_contrast_part(&trial->model, part);
 
 		if (contrast_is_significant(&contrast))
@@ -186,7 +186,7 @@ static json_t *parts_to_json(const struct trial *trial)
 	AUTO_VECTOR VECTOR(struct compared_part) rows = {0};
 	json_t *array = json_array();
 
-	for (size_t part = 0; part < PART_COUNT; part++) {
+	for (size_t part = 0; part < MIX_PART_COUNT; part++) {
 		struct contrast contrast = noise_contrast_part(&model, part);
 
 		if (contrast.sides[BASELINE].value != 0 || contrast.sides[CANDIDATE].value != 0)

@@ -10,7 +10,7 @@
 static const struct {
 	double quiet;
 	double busy;
-} assumptions[PART_COUNT] = {
+} assumptions[MIX_PART_COUNT] = {
 	[REASON_CPU] = {0.12, 0.90},	 [REASON_LOCK] = {0.12, 0.40},
 	[REASON_DISK] = {0.25, 0.38},	 [REASON_NETWORK] = {0.05, 0.25},
 	[REASON_PIPE] = {0.05, 0.25},	 [REASON_SLEEP] = {0.002, 0.01},
@@ -80,7 +80,7 @@ struct wait_mix *wait_mix_create(const struct weighing *run)
 		mix->sums[part][batch_of(&batches, sample->execution)] += value;
 		amount_add(&mix->spreads[part], spread_of(mix, part, value));
 	}
-	for (size_t part = 0; part < PART_COUNT; part++)
+	for (size_t part = 0; part < MIX_PART_COUNT; part++)
 		amount_add(&mix->spread, mix->spreads[part]);
 	mix->running = (struct amount){wait_mix_total(mix, PART_RUNNING), mix->spread.samples};
 	VECTOR_EACH(row, &run->profile->thread_times)

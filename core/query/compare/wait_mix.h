@@ -14,15 +14,15 @@
 /* The parts of a cost are the reasons for waiting, and after those the time on a CPU. */
 enum {
 	PART_RUNNING = REASON_COUNT,
-	PART_COUNT
+	MIX_PART_COUNT
 };
 
 /* The value is a cost's assumed deviation between runs. The samples are those of time on a CPU. */
 typedef struct amount wait_spread;
 
 struct wait_mix {
-	double sums[PART_COUNT][BATCH_LIMIT];
-	wait_spread spreads[PART_COUNT];
+	double sums[MIX_PART_COUNT][BATCH_LIMIT];
+	wait_spread spreads[MIX_PART_COUNT];
 	wait_spread spread;    /* of them all */
 	struct amount running; /* the samples of time on a CPU */
 	double other_load;     /* the share of the machine's CPUs that others took, or NAN */
