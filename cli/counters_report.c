@@ -160,7 +160,7 @@ static void add_lack(json_t *by_reason, const json_t *item)
 }
 
 /* The metrics and the chosen events that have no value, together where the reason is one. */
-static void print_lacks(FILE *stream, const json_t *counted)
+static void print_lacks(const json_t *counted)
 {
 	AUTO_JSON json_t *metrics = all_metrics(counted);
 	AUTO_JSON json_t *by_reason = json_object();
@@ -176,14 +176,14 @@ static void print_lacks(FILE *stream, const json_t *counted)
 		if (!has_value(item))
 			add_lack(by_reason, item);
 	}
-	if (json_object_size(by_reason) && stream == stdout)
+	if (json_object_size(by_reason))
 		putchar('\n');
 	json_object_foreach(by_reason, reason, item) {
 		AUTO_FREE char *line = text_format("%s%s Unavailable: %s.", reason,
 						   text_ends_with(reason, ".") ? "" : ".",
 						   json_string_value(item));
 
-		results_print_labelled(stream, "No value", line);
+		results_print_labelled(stdout, "No value", line);
 	}
 }
 
@@ -207,7 +207,7 @@ void counters_report_print(const json_t *counted)
 	json_array_foreach(json_object_get(counted, "categories"), index, category)
 		print_category(counted, category);
 	print_events(counted);
-	print_lacks(stdout, counted);
+	print_lacks(counted);
 }
 
 /* The CPU time, the events that the task named, and as many metrics as fit after those. */
@@ -281,5 +281,4 @@ void counters_report_print_brief(FILE *stream, const json_t *counted)
 		results_print_labelled(
 			stream, json_get_bool(counted, "simulated") ? "Simulated" : "Counted",
 			buffer_text(&text));
-	print_lacks(stream, counted);
 }

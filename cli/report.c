@@ -127,7 +127,7 @@ static void print_run(const json_t *summary, bool is_selection)
 {
 	const char *target = json_get_text(json_object_get(summary, "run"), "target");
 	const char *kind = json_get_text(json_object_get(summary, "recording"), "target");
-	bool is_simulated = json_get_bool(json_object_get(summary, "task"), "simulate");
+	const char *simulator = json_get_text(json_object_get(summary, "recording"), "simulator");
 	AUTO_FREE char *times = results_times(summary);
 
 	if (target)
@@ -136,8 +136,10 @@ static void print_run(const json_t *summary, bool is_selection)
 	results_print_field("Ending", "%s",
 			    json_get_text(json_object_get(summary, "execution"), "text"));
 	repeats_print_header(summary, is_selection);
-	results_print_field("Time", "%s%s", times,
-			    is_simulated ? "; that is the simulation's, not the program's" : "");
+	if (simulator)
+		results_print_field("Simulator", "%s", simulator);
+	else
+		results_print_field("Time", "%s", times);
 }
 
 static void print_header(const json_t *summary)
@@ -359,8 +361,10 @@ static void print_conclusions(const json_t *report, const json_t *summary)
 {
 	if (json_get_text(report, "region"))
 		return;
-	putchar('\n');
-	triage_print(stdout, json_object_get(summary, "triage"), false);
+	if (!json_get_bool(json_object_get(summary, "recording"), "simulated")) {
+		putchar('\n');
+		triage_print(stdout, json_object_get(summary, "triage"), false);
+	}
 	findings_print(stdout, json_object_get(summary, "findings"), false);
 }
 

@@ -303,6 +303,14 @@ static struct error *resolve_rare_name(struct event_catalog *catalog, struct nam
 	return unknown_name(catalog, event->name);
 }
 
+static struct error *unknown_for_cpu(const struct pmu_list *pmus)
+{
+	if (!pmus->core_count)
+		return no_pmu();
+	return error_create(ERROR_UNSUPPORTED, "If it has one, give its encoding in a metric file.",
+			    "No such event is known for this CPU");
+}
+
 static struct error *resolve_bare(struct event_catalog *catalog, struct named_event *event)
 {
 	static const enum pmu_kind kinds[] = {PMU_CORE, PMU_OTHER, PMU_MACHINE};
@@ -311,6 +319,8 @@ static struct error *resolve_bare(struct event_catalog *catalog, struct named_ev
 
 	if (usual)
 		text_replace(&event->name, usual);
+	if (text_equals(event->name, NO_ENCODING))
+		return unknown_for_cpu(&catalog->pmus);
 	if (usual || parse_raw(event->name, &generic))
 		return add_generic(&catalog->pmus, generic, event);
 	if (strchr(event->name, '/'))

@@ -7,6 +7,9 @@
 
 #define NO_PMU_REASON "This machine has no hardware counters, as is common in virtual machines"
 
+/* What a metric set has for an event that only some CPUs count. */
+#define NO_ENCODING "none"
+
 /* What this machine's names are looked up in. It is for one thread. */
 struct event_catalog {
 	struct pmu_list pmus;

@@ -9,11 +9,14 @@ enum field {
 	MODEL,
 	IMPLEMENTER,
 	PART,
+	VARIANT,
+	REVISION,
 	FIELD_COUNT
 };
 
-static const char *const field_names[FIELD_COUNT] = {"vendor_id", "cpu family", "model",
-						     "CPU implementer", "CPU part"};
+static const char *const field_names[FIELD_COUNT] = {"vendor_id",	"cpu family", "model",
+						     "CPU implementer", "CPU part",   "CPU variant",
+						     "CPU revision"};
 
 /* Returns false if the CPUs differ. */
 static bool read_fields(FILE *file, char **values)
@@ -49,11 +52,8 @@ static char *id_of(char *const *values)
 	return NULL;
 }
 
-void cpu_identity_read(const char *root, struct text_list *identity)
+void cpu_identity_read(const char *path, struct text_list *identity)
 {
-	AUTO_FREE char *path = text_format("%s/proc/cpuinfo", root);
-	AUTO_FREE char *slots =
-		text_format("%s/sys/bus/event_source/devices/cpu/events/slots", root);
 	char *values[FIELD_COUNT] = {0};
 	FILE *file = fopen(path, "re");
 
@@ -63,10 +63,12 @@ void cpu_identity_read(const char *root, struct text_list *identity)
 	AUTO_FREE char *id = read_fields(file, values) ? id_of(values) : NULL;
 
 	fclose(file);
-	for (size_t i = 0; i < FIELD_COUNT; i++)
-		free(values[i]);
 	if (id)
 		text_list_add(identity, id);
-	if (id && access(slots, F_OK) == 0)
-		text_list_add(identity, "slots");
+	if (id && values[VARIANT] && values[REVISION])
+		text_list_adopt(identity,
+				text_format("%s-r%lup%s", id, strtoul(values[VARIANT], NULL, 16),
+					    values[REVISION]));
+	for (size_t i = 0; i < FIELD_COUNT; i++)
+		free(values[i]);
 }

@@ -226,7 +226,7 @@ void find_counted(const struct survey *survey, struct findings *findings)
 	const struct symptom *first = NULL;
 	const char *told = NULL;
 
-	if (!survey->profile->event_counts.count)
+	if (!profile_has_named_events(survey->profile))
 		return;
 	count_sheet_init(&sheet, survey->profile, NO_INDEX, NULL);
 

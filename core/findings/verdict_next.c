@@ -50,7 +50,7 @@ static bool lacks_hardware_counters(const struct profile *profile)
 /* Without hardware counters they have to be simulated, which only a launched program can be. */
 static bool could_count(const struct profile *profile)
 {
-	return !profile->event_counts.count &&
+	return !profile_has_named_events(profile) &&
 	       (!lacks_hardware_counters(profile) || profile_target(profile) == TARGET_LAUNCH);
 }
 

@@ -179,6 +179,15 @@ bool profile_is_counted(const struct profile *profile)
 	       !json_get_bool(json_object_get(profile->facts, "task"), "simulate");
 }
 
+bool profile_has_named_events(const struct profile *profile)
+{
+	VECTOR_EACH(row, &profile->event_counts) {
+		if (!row->region)
+			return true;
+	}
+	return false;
+}
+
 double counts_seconds(const struct profile *profile, uint32_t execution)
 {
 	size_t first = execution == NO_INDEX ? 0 : execution;

@@ -55,6 +55,10 @@ bool profile_is_simulated(const struct profile *profile);
 /* Whether it is a counters run on the real machine, which has no samples. */
 bool profile_is_counted(const struct profile *profile);
 
+/* Whether the task counted, sampled or simulated events by name. Marked regions count some unasked.
+ */
+bool profile_has_named_events(const struct profile *profile);
+
 /* The elapsed time of one execution, or of all with NO_INDEX. That of a simulation is NAN. */
 double counts_seconds(const struct profile *profile, uint32_t execution);
 

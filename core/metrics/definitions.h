@@ -18,7 +18,7 @@
 
 /* All of it is borrowed, and all zeros asks for nothing of the generic set. */
 struct metric_request {
-	/* The CPU's id, then its features, as a set's `cpus` names them. NULL is generic. */
+	/* The CPU's ids, as a set's `cpus` names them. NULL is generic. */
 	const struct text_list *cpu;
 	const char *file_name; /* of the user's own file, or NULL */
 	const struct buffer *file;

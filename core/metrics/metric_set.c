@@ -124,8 +124,8 @@ char *derived_metric_format(double value, const char *unit)
 
 	if (text_index(unit, usual, ARRAY_LENGTH(usual)) >= 0)
 		return units_format(value, unit);
-	if (is_share && value > 0 && value < 1e-5)
-		return text_copy("<0.001%");
+	if (is_share && value != 0 && fabs(value) < 1e-5)
+		return text_copy(value > 0 ? "<0.001%" : "-0.000%");
 
 	AUTO_FREE char *number = format_plain(is_share ? value * 100 : value);
 

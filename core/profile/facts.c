@@ -8,8 +8,8 @@ enum {
 static const char *const passed_on[] = {"run", "task", "machine", "recording"};
 
 static const char *const texts[] = {
-	"name", "target", "perfboard_version", "hostname",  "os",    "kernel",
-	"arch", "event",  "call_stack",	       "cpu_model", "range", "account"};
+	"name",	 "target",     "perfboard_version", "hostname", "os",	   "kernel",   "arch",
+	"event", "call_stack", "cpu_model",	    "range",	"account", "simulator"};
 
 static const char *const numbers[] = {"started_at",   "memory_bytes", "page_bytes",
 				      "frequency_hz", "stack_bytes",  "repeat"};

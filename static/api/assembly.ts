@@ -65,7 +65,8 @@ export interface Part {
   count: number;
 }
 
-export interface Assembly extends Pick<Source, "function" | "metric" | "total" | "exact" | "skid_corrected" | "columns"> {
+export interface Assembly
+  extends Pick<Source, "function" | "metric" | "total" | "exact" | "skid_corrected" | "columns"> {
   arch: string | null;
   syntax: "intel" | "att" | null;
   host: number;

@@ -1,6 +1,7 @@
 // The JSON of `compare`, as docs/comparing.md describes it.
-import type { ComparedRegion } from "./regions";
+
 import type { ComparedMetric } from "./counters";
+import type { ComparedRegion } from "./regions";
 import type { ComparedSystems } from "./system";
 import type { Metric, Summary, ValueSource } from "./types";
 

@@ -45,7 +45,8 @@ export interface ThreadTimeline {
 /** A row of any grouping. What the grouping does not tell apart is null or absent. */
 export interface GroupRow
   extends Omit<FunctionRow, "function" | "function_id">,
-    HasValues, Partial<ThreadFacts> {
+    HasValues,
+    Partial<ThreadFacts> {
   function: string | null;
   function_id: number | null;
   cpu?: number | null;

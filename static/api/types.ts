@@ -1,10 +1,10 @@
 // The JSON of docs/api.md. Dates are Unix milliseconds; a value that is not known is null.
 
-import type { Column, HasValues, SampledEvent } from "./columns";
-import type { Region } from "./regions";
 import type { NodeAccount } from "./accounts";
+import type { Column, HasValues, SampledEvent } from "./columns";
 import type { Finding } from "./findings";
 import type { NodeName } from "./nodes";
+import type { Region } from "./regions";
 import type { Schedule } from "./routine";
 import type { Repeats, Work } from "./run_types";
 import type { Triage } from "./triage";
@@ -279,6 +279,8 @@ export interface Recording {
   call_stack?: string;
   range?: string;
   account?: string;
+  /** The simulator and its model, if the run was simulated. */
+  simulator?: string;
 }
 
 export interface Execution {

@@ -49,7 +49,10 @@ function shortened(label: string): string {
   return label.length > LONGEST_LABEL ? `${label.slice(0, LONGEST_LABEL - 1)}…` : label;
 }
 
-function configure({ rows, series, atLeast = 0 }: Props, color: Palette): ChartConfiguration<"bar"> {
+function configure(
+  { rows, series, atLeast = 0 }: Props,
+  color: Palette,
+): ChartConfiguration<"bar"> {
   const longest = Math.max(atLeast, ...series.flatMap(({ values }) => values.map(Number)));
   return {
     type: "bar",

@@ -2,7 +2,14 @@
 import type { VNode } from "preact";
 import type { Column, HasValues } from "../api/columns";
 import { navigate } from "../hooks/use_route";
-import { cellHint, cellOf, cellText, columnChoices, USUAL_COLUMNS, type WithColumns } from "../logic/columns";
+import {
+  cellHint,
+  cellOf,
+  cellText,
+  columnChoices,
+  USUAL_COLUMNS,
+  type WithColumns,
+} from "../logic/columns";
 import { amend, type Route } from "../logic/route";
 import { Select } from "./select";
 
@@ -24,7 +31,13 @@ export function ColumnCell({ column, holder, result }: CellProps): VNode {
   );
 }
 
-export function ColumnChoice({ result, route }: { result: WithColumns; route: Route }): VNode | null {
+export function ColumnChoice({
+  result,
+  route,
+}: {
+  result: WithColumns;
+  route: Route;
+}): VNode | null {
   if (!result.columns?.length) return null;
   const current = route.params.columns ?? USUAL_COLUMNS;
   return (

@@ -47,7 +47,8 @@ const HELP: Record<string, Record<string, string>> = {
   system: MACHINE_HELP,
   counters: {
     simulate: SIMULATE_HELP,
-    metrics: "What is ticked above, and any from a metric file. Without any, all categories.",
+    metrics:
+      "What is ticked above, and any from a metric file. Without any, all but TLB and pipeline.",
     event: "More events to count, by perf's names, such as page-faults or cpu/event=0xc0/.",
     range: "Count in the program's own code, in the kernel's work for it, or in both.",
   },

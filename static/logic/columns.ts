@@ -33,7 +33,9 @@ export function columnHint(column: Column): string {
   const name = UNITS_WITH_SYMBOLS.includes(unit) ? label : `${label}, ${unit}`;
   const what = kind === "ratio" ? `${name}: ${formula}` : name;
   const whole = `${cellText(column, column.total)} in the whole selection`;
-  return [joinFacts(what, source !== "measured" && source, whole), meaning].filter(Boolean).join("\n");
+  return [joinFacts(what, source !== "measured" && source, whole), meaning]
+    .filter(Boolean)
+    .join("\n");
 }
 
 function numberText({ kind, unit }: Column, value: number): string {
@@ -55,7 +57,9 @@ function stateText(column: Column, { state, margin }: Cell): string {
   if (state === "undefined") return "Undefined: it would divide by zero";
   if (state === "exact") return column.source === "simulated" ? "Simulated" : "From whole counts";
   const chance = margin == null ? "" : ` ±${numberText(column, margin)} by chance`;
-  return state === "rough" ? `Rough: from few or skidding samples,${chance}` : `From samples,${chance}`;
+  return state === "rough"
+    ? `Rough: from few or skidding samples,${chance}`
+    : `From samples,${chance}`;
 }
 
 function countText(column: Column, holder: HasValues | undefined): string {
@@ -81,13 +85,19 @@ export function sortValue(column: Column, holder: HasValues, isDescending: boole
 
 /** What the marks mean, if the shown ratios can have any. */
 export function marksText(columns: Column[]): string {
-  const isSampled = columns.some(({ total: { state } }) => state && !["exact", "undefined"].includes(state));
+  const isSampled = columns.some(
+    ({ total: { state } }) => state && !["exact", "undefined"].includes(state),
+  );
   return isSampled ? "Ratios are from samples: ~ is rough, and ? has too few." : "";
 }
 
-export function columnChoices(result: WithColumns, current: string): { value: string; label: string }[] {
+export function columnChoices(
+  result: WithColumns,
+  current: string,
+): { value: string; label: string }[] {
   const others = (result.columns ?? []).filter(({ name }) => name !== result.metric.name);
-  const ofKind = (kind: Column["kind"]): Column[] => others.filter((column) => column.kind === kind);
+  const ofKind = (kind: Column["kind"]): Column[] =>
+    others.filter((column) => column.kind === kind);
   const choices = [
     { value: USUAL_COLUMNS, label: "Main columns" },
     { value: "all", label: "All columns" },

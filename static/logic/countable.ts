@@ -23,14 +23,23 @@ function replaceNames(text: string, removed: string[], added: string[]): string 
 }
 
 /** A category takes the place of its single metrics. */
-export function toggleCategory(text: string, { name }: CountableCategory, metrics: CountableMetric[]): string {
+export function toggleCategory(
+  text: string,
+  { name }: CountableCategory,
+  metrics: CountableMetric[],
+): string {
   const names = [name, ...metrics.map((metric) => metric.name)];
   return replaceNames(text, names, hasName(text, name) ? [] : [name]);
 }
 
 /** Taking one out of a chosen category leaves the `others` of that category. */
-export function toggleMetric(text: string, { name, category }: CountableMetric, others: CountableMetric[]): string {
-  if (!hasName(text, category)) return replaceNames(text, [name], hasName(text, name) ? [] : [name]);
+export function toggleMetric(
+  text: string,
+  { name, category }: CountableMetric,
+  others: CountableMetric[],
+): string {
+  if (!hasName(text, category))
+    return replaceNames(text, [name], hasName(text, name) ? [] : [name]);
   const rest = others.map((metric) => metric.name).filter((each) => each !== name);
   return replaceNames(text, [category, name, ...rest], rest);
 }

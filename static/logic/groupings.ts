@@ -1,7 +1,7 @@
 // The ways to group the hotspot table, and how each names its rows.
 import type { Column } from "../api/columns";
-import { sortValue } from "./columns";
 import type { GroupRow } from "../api/explore";
+import { sortValue } from "./columns";
 import { joinFacts } from "./format";
 import { WAIT_LABELS, weighsWaits } from "./metrics";
 import { baseName, placeName } from "./names";
@@ -97,8 +97,15 @@ export function groupingOf(by: string | undefined): Grouping {
 /** The orders that the server knows too. */
 export const SORT_KEYS = ["name", "self", "total", "samples", "module", "file"];
 
-export function sortGroups(rows: GroupRow[], grouping: Grouping, sort: Sort, columns: Column[] = []): GroupRow[] {
-  const column = SORT_KEYS.includes(sort.key) ? undefined : columns.find(({ name }) => name === sort.key);
+export function sortGroups(
+  rows: GroupRow[],
+  grouping: Grouping,
+  sort: Sort,
+  columns: Column[] = [],
+): GroupRow[] {
+  const column = SORT_KEYS.includes(sort.key)
+    ? undefined
+    : columns.find(({ name }) => name === sort.key);
   const value = (row: GroupRow): string | number => {
     if (column) return sortValue(column, row, sort.isDescending);
     if (sort.key === "name") return grouping.name(row);

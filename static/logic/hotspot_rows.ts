@@ -174,7 +174,10 @@ function reportRow(
     self: facts.self,
     // Among the samples of a file or a module, a function's total would leave out its calls.
     total: parent && layout.grouping.isCode ? null : facts.total,
-    isOpen: facts.samples > 0 || (!grouping.isFunction && hasValues(facts)) ? layout.open.has(key) : undefined,
+    isOpen:
+      facts.samples > 0 || (!grouping.isFunction && hasValues(facts))
+        ? layout.open.has(key)
+        : undefined,
   };
 }
 
@@ -185,7 +188,13 @@ function withStacks(layout: Layout, row: HotspotRow, within: string): HotspotRow
 /** The functions whose own cost adds up to a group's. */
 function functionRows(layout: Layout, group: HotspotRow): HotspotRow[] {
   const columns = layout.columns?.map(({ name }) => name).join() || "none";
-  const query = { by: "function", brief: "true", within: group.key, limit: FUNCTIONS_PER_GROUP, columns };
+  const query = {
+    by: "function",
+    brief: "true",
+    within: group.key,
+    limit: FUNCTIONS_PER_GROUP,
+    columns,
+  };
   const report = layout.ask<GroupReport>({ result: "report", query });
   if (typeof report === "string") return [note(group, report)];
 

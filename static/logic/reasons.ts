@@ -19,7 +19,11 @@ function reason(name: string, label: string, help: string): Reason {
 export const RUNNING = reason("running", "Running", "On a CPU");
 
 /** A part of a region's time on a CPU. */
-export const STALLED = reason("memory-stall", "Stalled on memory", "On a CPU, but waiting for data");
+export const STALLED = reason(
+  "memory-stall",
+  "Stalled on memory",
+  "On a CPU, but waiting for data",
+);
 
 /** All reasons but `cpu`, together. */
 export const BLOCKED = reason("blocked", "Blocked", "Off the CPU until something happens");

@@ -1,7 +1,9 @@
 // A run's facts in words, for its summary and for comparisons.
 import type { Machine, Recording, Spec, Summary, TaskOption } from "../api/types";
 import type { Idle } from "../api/waits";
+import { onlyCounts } from "./analyses";
 import { formatBytes, formatCount, formatTime, formatValue, joinFacts, plural } from "./format";
+import { weighsWaits } from "./metrics";
 import { optionsFor, targetOf } from "./targets";
 import { fieldText, hiddenVariables } from "./task_form";
 
@@ -22,7 +24,13 @@ export function eventText({ recording, metric, quality }: Summary): string {
 /** What a total of samples covers. */
 export function sampledText(recording: Recording | null): string {
   const isPartial = recording?.range === "user" || recording?.range === "kernel";
-  return isPartial ? `sampled in ${recording.range} mode` : "sampled";
+  const mode = isPartial ? `in ${recording.range} mode` : "";
+  return recording?.simulator ? mode : `sampled ${mode}`.trim();
+}
+
+/** Whether its number of samples says anything. Those of a simulation are sums for instructions. */
+export function isSampled({ recording, task, metric }: Summary): boolean {
+  return !recording?.simulator && !onlyCounts(task ?? {}) && !weighsWaits(metric.name);
 }
 
 /** What a total of waits covers. */
@@ -81,6 +89,7 @@ export function settingFacts(summary: Summary, options: TaskOption[]): Fact[] {
   return [
     [TARGET_LABELS[target.kind], summary.run?.target],
     ["Sampled event", eventText(summary)],
+    ["Simulator", summary.recording?.simulator],
     ...settings,
     ["OS account", summary.recording?.account],
   ];

@@ -260,6 +260,8 @@ export function nextStep(
 
 export function nextFormHref({ changes }: NextAnalysis, { task, node }: Run): string {
   const asked = Object.entries(changes).map(([field, value]) => [field, fieldText(value)]);
-  const clear = Object.keys(changes).filter((field) => changes[field] === null).join();
+  const clear = Object.keys(changes)
+    .filter((field) => changes[field] === null)
+    .join();
   return href("tasks/new", { from: task, node: node?.id, ...Object.fromEntries(asked), clear });
 }

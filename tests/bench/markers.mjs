@@ -20,7 +20,11 @@ export function markers(pairs) {
     ["not recorded", alone, 2],
     ["hotspot", () => recorded([]), 1000],
     ["wait", () => recorded(["--analysis", "wait"]), 1000],
-    ["counters, with pauses", () => recorded(["--analysis", "counters", "--event", "page-faults:u"]), 1000],
+    [
+      "counters, with pauses",
+      () => recorded(["--analysis", "counters", "--event", "page-faults:u"]),
+      1000,
+    ],
   ];
   const rows = ways.map(([name, measure, targetNs]) => {
     const runs = Array.from({ length: pairs }, measure);
@@ -33,5 +37,9 @@ export function markers(pairs) {
       judged(`${lost}`, lost === 0),
     ];
   });
-  table("One marker, in a loop that does nothing else", ["run", "median", "middle half", "calls lost"], rows);
+  table(
+    "One marker, in a loop that does nothing else",
+    ["run", "median", "middle half", "calls lost"],
+    rows,
+  );
 }

@@ -43,7 +43,9 @@ function row(name, couples, runs) {
   const of = (figure) => median(runs.map(figure));
   const worst = (figure) => percent(Math.max(...runs.map(({ run }) => figure(run))));
   const ratios = runs.map(({ run, bare }) => run.elapsed_ns / bare.elapsed_ns);
-  const added = of(({ run, bare }) => (run.elapsed_ns - bare.elapsed_ns) / (bare.switches / couples));
+  const added = of(
+    ({ run, bare }) => (run.elapsed_ns - bare.elapsed_ns) / (bare.switches / couples),
+  );
   const silent = runs.filter(({ run }) => isSilent(run)).length;
   return [
     name,

@@ -29,7 +29,9 @@ function objdump(path, parts, flags) {
   });
 }
 
-test("instructions, targets and lines are those of objdump and addr2line", { skip: needsX86 }, () => {
+test("instructions, targets and lines are those of objdump and addr2line", {
+  skip: needsX86,
+}, () => {
   for (const name of ["nested", "interpret", "recurse", "main"]) {
     const assembly = annotate(file, name);
     const { instructions, parts, frames } = assembly;
@@ -59,7 +61,9 @@ test("instructions, targets and lines are those of objdump and addr2line", { ski
   );
 });
 
-test("costs add up to the report's, and loops nest, with the cold part inside", { skip: needsX86 }, () => {
+test("costs add up to the report's, and loops nest, with the cold part inside", {
+  skip: needsX86,
+}, () => {
   const assembly = annotate(file, "nested");
   const { instructions, blocks, loops, parts } = assembly;
   const { total } = row(report(file), "nested");

@@ -13,11 +13,11 @@ function perfStat(events, command) {
   const { status, stderr } = spawnSync("perf", [...flags, "--", ...command], { encoding: "utf8" });
   assert.equal(status, 0, stderr);
   const lines = stderr.split("\n").map((line) => line.split(";"));
-  const valueOf = ([value, unit]) => (Number(value) || 0) * (unit === "msec" ? 1e6 : 1);
+  const countOf = ([value, unit]) => (Number(value) || 0) * (unit === "msec" ? 1e6 : 1);
   const total = (event) =>
     lines
       .filter(([, , name]) => name?.split("/").includes(event))
-      .reduce((sum, line) => sum + valueOf(line), 0);
+      .reduce((sum, line) => sum + countOf(line), 0);
   return Object.fromEntries(events.map((event) => [event, total(event)]));
 }
 

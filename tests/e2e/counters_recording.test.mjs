@@ -63,7 +63,9 @@ function assertFamily(counts, executions = 1) {
   assertNear(ofThreads, faultsOf(counts), 0.01, "the threads' faults");
 }
 
-test("each execution has its threads and children, also those that end early", { skip }, async () => {
+test("each execution has its threads and children, also those that end early", {
+  skip,
+}, async () => {
   const file = record([program, "family"], [...COUNT, "--repeat", "2"]);
   const counts = await countsOf(file);
   assertFamily(counts, 2);
@@ -87,7 +89,9 @@ test("a start delay leaves out what came before it", { skip }, async () => {
   assert.ok(counts.threads.some(({ thread }) => thread === "toucher-3"));
 });
 
-test("the whole system has all faults, and idle CPUs have no task-clock", { skip: needsRoot }, () => {
+test("the whole system has all faults, and idle CPUs have no task-clock", {
+  skip: needsRoot,
+}, () => {
   const flags = ["--system", "--event", "cpu-clock", "--while", `${program} family`];
   const { counters } = report(recordTarget(flags));
   assert.ok(named(counters, "page-faults").value >= FAULTS);
@@ -112,7 +116,10 @@ test("an ordinary user gets no false zero", { skip: needsLevel2 }, () => {
   assert.equal(named(result.counters, "cpu-migrations").source, "unavailable");
   assert.ok(named(result.counters, "context-switches").value >= 2);
   assert.match(named(result.counters, "page-faults").note, /User mode only/);
-  const refused = perfboard(["record", "-o", user.file, ...COUNT, "--range", "kernel", "true"], user);
+  const refused = perfboard(
+    ["record", "-o", user.file, ...COUNT, "--range", "kernel", "true"],
+    user,
+  );
   assert.match(refused.stderr, /keeps this account from counting in the kernel/);
 });
 
@@ -125,7 +132,12 @@ test("with few descriptors the totals stay whole", { skip }, async () => {
   const clock = named(counts.events, "task-clock");
   assert.ok(clock.source === "measured" && clock.value >= 0.2e9, `${clock.value} ns`);
   assert.ok(counts.threads.some(({ thread }) => thread === "[other threads]"));
-  assertNear(sum(counts.threads.map(({ events }) => events["task-clock"])), clock.value, 0.02, "sum");
+  assertNear(
+    sum(counts.threads.map(({ events }) => events["task-clock"])),
+    clock.value,
+    0.02,
+    "sum",
+  );
 });
 
 test("a killed recording keeps its counts", { skip }, async () => {

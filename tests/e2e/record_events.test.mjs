@@ -6,7 +6,15 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import { binary, compile, output, perfboard, record, report, scratch } from "./support/perfboard.mjs";
+import {
+  binary,
+  compile,
+  output,
+  perfboard,
+  record,
+  report,
+  scratch,
+} from "./support/perfboard.mjs";
 import {
   asOrdinaryUser,
   assertCallers,
@@ -47,7 +55,14 @@ function assertKnownFaults(file, pages, tolerance) {
 
 test("each page fault is on its own line and instruction, beside CPU time", () => {
   // So few that the smallest buffers hold them all, however late they are read.
-  const flags = ["--event", " Faults, minor-faults", "--event", "major-faults", "--call-stack", "fp"];
+  const flags = [
+    "--event",
+    " Faults, minor-faults",
+    "--event",
+    "major-faults",
+    "--call-stack",
+    "fp",
+  ];
   const file = record([program, "20"], flags);
   const result = report(file);
   assert.deepEqual(names(result), ["page-faults", "minor-faults", "major-faults", "cpu-time"]);
@@ -66,12 +81,15 @@ test("each page fault is on its own line and instruction, beside CPU time", () =
   const { source, assembly } = JSON.parse(annotate("--json"));
   const faulting = assembly.instructions.filter(({ self }) => self > 0);
   assert.ok(source.exact && assembly.exact);
-  assert.deepEqual(faulting.map(({ values }) => values["minor-faults"].value), [20, 20]);
+  assert.deepEqual(
+    faulting.map(({ values }) => values["minor-faults"].value),
+    [20, 20],
+  );
   for (const { text } of faulting) assert.match(text, /^mov byte ptr \[|^strb /);
   assert.match(annotate(), /on the exact instruction.*major-fault-share/s);
   assert.match(annotate("--metric", "cpu-time"), /corrected for skid/);
 
-  const [titles, ...lines] = output(["report", "--csv", file]).trim().split("\r\n");
+  const [titles, ...lines] = output(["report", "--csv", file]).replaceAll('"', "").split("\r\n");
   const cells = lines.find((line) => line.startsWith("touch_thrice,")).split(",");
   assert.equal(cells[titles.split(",").indexOf("minor-faults")], "60");
 });
@@ -93,7 +111,9 @@ for (const [who, options, skip] of [
   });
 }
 
-test("switches are put down to the call that slept, in each execution", { skip: needsKernel }, () => {
+test("switches are put down to the call that slept, in each execution", {
+  skip: needsKernel,
+}, () => {
   const flags = ["--event", "cs,cpu-migrations", "--range", "user", "--repeat", "2"];
   const file = record([program], flags);
   const result = report(file);
@@ -114,7 +134,9 @@ test("an ordinary user gets no empty profile of an event in the kernel", {
   assert.match(problem(result, "metrics-not-sampled").message, /context-switch-rate/);
 });
 
-test("a running process and the whole system can be sampled too", { skip: needsRoot }, async (t) => {
+test("a running process and the whole system can be sampled too", {
+  skip: needsRoot,
+}, async (t) => {
   const child = spawn(program, ["100", "100000000"]);
   t.after(() => child.kill("SIGKILL"));
   await once(child, "spawn");
@@ -122,7 +144,12 @@ test("a running process and the whole system can be sampled too", { skip: needsR
     const file = join(scratch(), "run.perfboard");
     output(["record", "-o", file, "--event", "page-faults", "--duration", "0.3", ...target]);
     const result = report(file);
-    assertNear(row(result, "touch_thrice").self / row(result, "touch_twice").self, 1.5, 0.3, target[0]);
+    assertNear(
+      row(result, "touch_thrice").self / row(result, "touch_twice").self,
+      1.5,
+      0.3,
+      target[0],
+    );
   }
 });
 
@@ -130,7 +157,10 @@ test("what cannot be sampled is refused, with its cause and a remedy", () => {
   assert.match(refusal(["--event", "page-fualts"]), /no event "page-fualts".*page-faults/);
   assert.match(refusal(["--event", "context-switches:u"]), /never happens in user mode/);
   assert.match(refusal(["--analysis", "wait", "--event", "faults"]), /hotspot analysis/);
-  assert.match(refusal(["--metrics", "ipc"], pretending("no-pmu")), /hardware counters.*--simulate/);
+  assert.match(
+    refusal(["--metrics", "ipc"], pretending("no-pmu")),
+    /hardware counters.*--simulate/,
+  );
 });
 
 test("a hybrid CPU samples each event on each kind of core, and gives their ratio", {

@@ -2,11 +2,26 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  copyFileSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { allowOnNodes, startAgent } from "./support/agents.mjs";
-import { binary, compile, eventually, output, perfboard, report, scratch } from "./support/perfboard.mjs";
+import {
+  binary,
+  compile,
+  eventually,
+  output,
+  perfboard,
+  report,
+  scratch,
+} from "./support/perfboard.mjs";
 import { assertNear, isRoot, lineOf, needsProgram, problem, row } from "./support/profiles.mjs";
 import { shell, startWithAdmin } from "./support/tasks.mjs";
 
@@ -17,7 +32,15 @@ const program = compile("simulated.c");
 const quick = compile("simulated.c", ["-O2", "-g", "-static"]);
 
 const newFile = () => join(scratch(), "run.perfboard");
-const recordWords = (file, command, flags) => ["record", "-o", file, "--simulate", ...flags, "--", ...command];
+const recordWords = (file, command, flags) => [
+  "record",
+  "-o",
+  file,
+  "--simulate",
+  ...flags,
+  "--",
+  ...command,
+];
 const counter = ({ counters }, name) => counters.find((each) => each.name === name);
 const storesOf = (file, flags = []) => report(file, ["--metric", "L1-dcache-stores", ...flags]);
 
@@ -43,26 +66,46 @@ const CACHEGRIND_NAMES = {
 /** Gives a function from an event, and a line of simulated.c or nothing for all, to its count. */
 function runCachegrind(caches, options) {
   const path = join(scratch(), "cachegrind.out");
-  const flags = ["--tool=cachegrind", "--cache-sim=yes", "--branch-sim=yes", "--command-line-only=yes"];
+  const flags = [
+    "--tool=cachegrind",
+    "--cache-sim=yes",
+    "--branch-sim=yes",
+    "--command-line-only=yes",
+  ];
   // Debian's `valgrind` is a script that gives the program more places to look for libraries in.
   const valgrind = needsProgram("valgrind.bin") ? "valgrind" : "valgrind.bin";
-  execFileSync(valgrind, [...flags, ...caches, `--cachegrind-out-file=${path}`, program], { ...options, stdio: "ignore" });
+  execFileSync(valgrind, [...flags, ...caches, `--cachegrind-out-file=${path}`, program], {
+    ...options,
+    stdio: "ignore",
+  });
 
   const text = readFileSync(path, "utf8");
   const columns = text.match(/^events: (.*)/m)[1].split(" ");
-  const own = text.split(/^fl=/m).filter((part) => /^.*simulated\.c\n/.test(part)).join("");
+  const own = text
+    .split(/^fl=/m)
+    .filter((part) => /^.*simulated\.c\n/.test(part))
+    .join("");
   return (event, line) =>
     [...(line ? own : text).matchAll(new RegExp(`^${line ?? "summary:"} (.*)`, "gm"))]
-      .flatMap(([, cells]) => CACHEGRIND_NAMES[event].map((name) => cells.split(" ")[columns.indexOf(name)]))
+      .flatMap(([, cells]) =>
+        CACHEGRIND_NAMES[event].map((name) => cells.split(" ")[columns.indexOf(name)]),
+      )
       .reduce((sum, cell) => sum + Number(cell), 0);
 }
 
-test("counts agree with cachegrind's, whatever the user's Valgrind settings", { skip }, async (t) => {
+test("counts agree with cachegrind's, whatever the user's Valgrind settings", {
+  skip,
+}, async (t) => {
   const home = scratch();
   const temporary = join(home, "100% private");
   mkdirSync(temporary);
   writeFileSync(join(home, ".valgrindrc"), "--collect-atstart=no\n", { mode: 0o600 });
-  const env = { ...process.env, HOME: home, TMPDIR: temporary, VALGRIND_OPTS: "--instr-atstart=no" };
+  const env = {
+    ...process.env,
+    HOME: home,
+    TMPDIR: temporary,
+    VALGRIND_OPTS: "--instr-atstart=no",
+  };
   const flags = ["--analysis", "counters", "--metrics", "cache,tlb"];
   const { file, status, stdout, stderr } = simulate([program], flags, { env });
   assert.deepEqual([status, stdout], [0, "out\n"], stderr);
@@ -83,13 +126,24 @@ test("counts agree with cachegrind's, whatever the user's Valgrind settings", { 
     const [load] = result.rows;
     const [branch] = report(file, ["--by", "line", "--metric", "branch-misses"]).rows;
     assert.equal(result.metric.name, "L1-dcache-load-misses");
-    assert.deepEqual([load.function, load.line], ["element", lineOf("simulated.c", "load that misses")]);
+    assert.deepEqual(
+      [load.function, load.line],
+      ["element", lineOf("simulated.c", "load that misses")],
+    );
     assert.equal(branch.line, lineOf("simulated.c", "guessed wrongly"));
-    assertNear(load.self, cachegrind("L1-dcache-load-misses", load.line), 0.02, "the load's misses");
+    assertNear(
+      load.self,
+      cachegrind("L1-dcache-load-misses", load.line),
+      0.02,
+      "the load's misses",
+    );
     assertNear(branch.self, cachegrind("branch-misses", branch.line), 0.02, "the branch's misses");
     assert.match(output(["annotate", file]), /%.*load that misses/);
     assert.match(output(["annotate", "--asm", "-f", "walk_columns", file]), /\d%.* (mov|ldr) /);
-    assert.equal(report(file, ["--metric", "instructions"]).rows.some((each) => each.function === "[unknown]"), false);
+    assert.equal(
+      report(file, ["--metric", "instructions"]).rows.some((each) => each.function === "[unknown]"),
+      false,
+    );
   });
 
   await t.test("what is not modelled is unavailable, and no time is given", () => {
@@ -107,9 +161,14 @@ test("threads, forks, spawns and execs are each counted once", { skip }, () => {
   const { file, status, stderr } = simulate([quick, "family"]);
   assert.equal(status, 7, stderr);
   const stores = storesOf(file);
-  const selves = ["at_first", "in_thread", "in_child", "before_exec"].map((name) => row(stores, name).self);
+  const selves = ["at_first", "in_thread", "in_child", "before_exec"].map(
+    (name) => row(stores, name).self,
+  );
   assert.deepEqual(selves, [3 * STORES, STORES, STORES, STORES]);
-  assert.deepEqual(stores.quality.problems.map(({ kind }) => kind), ["exit-status"]);
+  assert.deepEqual(
+    stores.quality.problems.map(({ kind }) => kind),
+    ["exit-status"],
+  );
 
   const busy = storesOf(file, ["--by", "thread"]).rows.filter(({ self }) => self >= STORES);
   assert.deepEqual([busy.length, new Set(busy.map(({ pid }) => pid)).size], [5, 3]);
@@ -123,7 +182,10 @@ test("a script is followed into its programs, each time that it is repeated", { 
   assert.equal(status, 0, stderr);
   const stores = storesOf(file);
   assert.equal(row(stores, "at_first").self, 2 * STORES);
-  assert.deepEqual(stores.quality.problems.filter(({ kind }) => kind.startsWith("simulation")), []);
+  assert.deepEqual(
+    stores.quality.problems.filter(({ kind }) => kind.startsWith("simulation")),
+    [],
+  );
   const figures = stores.repeats.figures.map(({ name }) => name);
   assert.ok(figures.includes("instructions") && !figures.includes("elapsed"), `${figures}`);
 });
@@ -151,10 +213,12 @@ test("the duration keeps those of one that also blocks every signal", { skip }, 
   assert.deepEqual(report(file).quality.problems, []);
 });
 
-test("an instruction that Valgrind lacks is named", { skip: skip || (process.arch !== "x64" && "it needs x86-64") }, () => {
+test("an instruction that Valgrind lacks is named", {
+  skip: skip || (process.arch !== "x64" && "it needs x86-64"),
+}, () => {
   const { status, stderr } = simulate([quick, "avx512"]);
   assert.equal(status, 1);
-  assert.match(stderr, /Valgrind lacks \(AVX-512\)[^]*-march=/);
+  assert.match(stderr, /Valgrind lacks \(AVX-512\)[\s\S]*-march=/);
 });
 
 test("what cannot be simulated is refused with the reason", { skip }, () => {
@@ -163,11 +227,14 @@ test("what cannot be simulated is refused with the reason", { skip }, () => {
   chmodSync(setuid, 0o4755);
   const cases = [
     [simulate([setuid]), /is setuid/],
-    [simulate([quick], [], { env: { PATH: scratch() } }), /needs Valgrind[^]*sudo .* valgrind/],
-    [simulate([quick], ["--event", "cycles"]), /does not model time[^]*branch-misses/],
+    [simulate([quick], [], { env: { PATH: scratch() } }), /needs Valgrind[\s\S]*sudo .* valgrind/],
+    [simulate([quick], ["--event", "cycles"]), /does not model time[\s\S]*branch-misses/],
     [simulate([quick], ["--metrics", "tlb"]), /None of the chosen metrics/],
     [simulate([quick], ["--delay", "1"]), /from the program's start/],
-    [perfboard(["record", "-o", newFile(), "--simulate", "--pid", `${process.pid}`]), /Only a launched/],
+    [
+      perfboard(["record", "-o", newFile(), "--simulate", "--pid", `${process.pid}`]),
+      /Only a launched/,
+    ],
   ];
   for (const [{ status, stdout, stderr }, message] of cases) {
     assert.deepEqual([status > 0, stdout], [true, ""]);
@@ -176,7 +243,9 @@ test("what cannot be simulated is refused with the reason", { skip }, () => {
   assert.match(perfboard(["doctor"], { env: { PATH: scratch() } }).stdout, /needs Valgrind/);
 });
 
-test("a server simulates as the task's account, and an agent's run can be stopped", { skip }, async (t) => {
+test("a server simulates as the task's account, and an agent's run can be stopped", {
+  skip,
+}, async (t) => {
   const server = await startWithAdmin(t);
   const { admin } = server;
   const user = isRoot ? server.addUser("member", "member", "nobody") : admin;
@@ -189,13 +258,22 @@ test("a server simulates as the task's account, and an agent's run can be stoppe
   const { latest_run } = await user.runTask({ command, environment, simulate: true });
   assert.equal(await outputOf(latest_run.id), "ordinary\n");
   assert.equal(row(await storesIn(latest_run.id), "at_first").self, STORES);
-  const refusal = await user.expect(400, "POST", "tasks", { command, simulate: true, event: "cycles" });
+  const refusal = await user.expect(400, "POST", "tasks", {
+    command,
+    simulate: true,
+    event: "cycles",
+  });
   assert.equal(refusal.field, "event");
 
   allowOnNodes(server, "admin");
   const agent = await startAgent(server, admin);
   t.after(() => agent.stop());
-  const task = await admin.post("tasks", { command: [quick, "patient"], analysis: "counters", simulate: true, node: agent.id });
+  const task = await admin.post("tasks", {
+    command: [quick, "patient"],
+    analysis: "counters",
+    simulate: true,
+    node: agent.id,
+  });
   await eventually(() => outputOf(task.runs[0]), "output");
   await admin.post(`tasks/${task.id}/stop`);
   assert.equal((await admin.waitForEnd(task)).latest_run.state, "stopped");

@@ -1,9 +1,9 @@
 // Reading the regions of a real marked program: the report, the filter, the API and the gate.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { ODD_NAME, recordPhases } from "./support/phased_runs.mjs";
 import { apiChecker, callRoute } from "./support/openapi.mjs";
 import { output, perfboard, record, report } from "./support/perfboard.mjs";
+import { ODD_NAME, recordPhases } from "./support/phased_runs.mjs";
 import { assertNear, isRoot, MS, needsOrdinaryUser, row } from "./support/profiles.mjs";
 import { enterView, startView } from "./support/view.mjs";
 
@@ -21,7 +21,12 @@ test("the report lists regions, nested, with calls, threads and executions", { s
   assert.deepEqual([relax.name, relax.calls, relax.depth, relax.parent], ["relax", 8, 1, "solve"]);
   assert.ok(solve.wall_ns >= 400 * MS && solve.wall_ns > relax.wall_ns);
   for (const { name, parts, wall_ns } of regions)
-    assertNear(parts.reduce((sum, { ns }) => sum + ns, 0), wall_ns, 1e-6, `the parts of ${name}`);
+    assertNear(
+      parts.reduce((sum, { ns }) => sum + ns, 0),
+      wall_ns,
+      1e-6,
+      `the parts of ${name}`,
+    );
   const shared = named(regions, ODD_NAME);
   assert.deepEqual([shared.thread_count, shared.threads.length, shared.share], [2, 4, null]);
 

@@ -6,13 +6,20 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
-import { compileMarked, includeFlag, readMarked, recordMarked, regionProblems } from "./support/marked_runs.mjs";
+import {
+  compileMarked,
+  includeFlag,
+  readMarked,
+  recordMarked,
+  regionProblems,
+} from "./support/marked_runs.mjs";
 import { binary, root, scratch } from "./support/perfboard.mjs";
 import { MS, needsProgram } from "./support/profiles.mjs";
 
 const marked = compileMarked("marked.c");
 const library = join(root, "tests/programs/marked_library.c");
-const callsOf = ({ regions }) => Object.fromEntries(Object.values(regions).map(({ name, calls }) => [name, calls]));
+const callsOf = ({ regions }) =>
+  Object.fromEntries(Object.values(regions).map(({ name, calls }) => [name, calls]));
 
 for (const [compiler, ...flags] of [
   ["gcc", "-std=c99", "-Wdeclaration-after-statement", "-Wstrict-prototypes"],
@@ -20,10 +27,22 @@ for (const [compiler, ...flags] of [
   ["clang", "-std=c11", "-Wmissing-variable-declarations"],
   ["clang", "-xc++", "-std=c++17", "-Wold-style-cast", "-Wzero-as-null-pointer-constant"],
 ]) {
-  test(`the header is silent under ${compiler} ${flags.join(" ")}`, { skip: needsProgram(compiler) }, () => {
-    const strict = ["-pedantic", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Wundef", "-Werror"];
+  test(`the header is silent under ${compiler} ${flags.join(" ")}`, {
+    skip: needsProgram(compiler),
+  }, () => {
+    const strict = [
+      "-pedantic",
+      "-Wall",
+      "-Wextra",
+      "-Wconversion",
+      "-Wshadow",
+      "-Wundef",
+      "-Werror",
+    ];
     const assembly = (...more) =>
-      execFileSync(compiler, [...flags, ...strict, ...more, includeFlag, "-S", "-o-", library], { encoding: "utf8" });
+      execFileSync(compiler, [...flags, ...strict, ...more, includeFlag, "-S", "-o-", library], {
+        encoding: "utf8",
+      });
 
     assert.match(assembly("-O2"), /perfboard_channel/);
     assert.doesNotMatch(assembly("-DPERFBOARD_DISABLE"), /perfboard_/);
@@ -38,17 +57,32 @@ test("markers do nothing without a recorder, whatever the variable says", () => 
 });
 
 test("C++ scopes, and a library with a copy of its own, share a thread's regions", async () => {
-  const plugin = compileMarked(library, ["-shared", "-fPIC", "-fvisibility=hidden", "-Wl,-Bsymbolic"]);
+  const plugin = compileMarked(library, [
+    "-shared",
+    "-fPIC",
+    "-fvisibility=hidden",
+    "-Wl,-Bsymbolic",
+  ]);
   const { regions } = await recordMarked(["--", compileMarked("marked.cpp", ["-ldl"]), plugin]);
 
   assert.deepEqual(
     Object.fromEntries(Object.values(regions).map(({ name, parent }) => [name, parent])),
-    { "before main": null, main: null, throws: "main", catches: "main", library: "main", "in library": "library" },
+    {
+      "before main": null,
+      main: null,
+      throws: "main",
+      catches: "main",
+      library: "main",
+      "in library": "library",
+    },
   );
 });
 
-test("markers outlast a script, closed descriptors, fork and exec", { skip: needsProgram("python3") }, async () => {
-  const script = "import subprocess, sys; subprocess.run(['sh', '-c', '\"$0\" family', sys.argv[1]])";
+test("markers outlast a script, closed descriptors, fork and exec", {
+  skip: needsProgram("python3"),
+}, async () => {
+  const script =
+    "import subprocess, sys; subprocess.run(['sh', '-c', '\"$0\" family', sys.argv[1]])";
   const run = await recordMarked(["--", "python3", "-c", script, marked]);
 
   assert.deepEqual(callsOf(run), { parent: 1, child: 1, once: 2 });
@@ -62,12 +96,17 @@ test("each mistake is counted and named", async () => {
   const { regions, problems } = run;
 
   assert.deepEqual(regionProblems(run).sort(), [
-    "region-names-cut", "regions-too-deep", "regions-too-many-names", "regions-unfinished", "regions-unmatched",
+    "region-names-cut",
+    "regions-too-deep",
+    "regions-too-many-names",
+    "regions-unfinished",
+    "regions-unmatched",
   ]);
   assert.match(problems["regions-too-deep"].message, /^44 calls/);
   assert.match(problems["regions-too-many-names"].message, /^105 calls/);
   assert.equal(regions["[other regions]"].calls, 105);
-  for (const name of ["[unnamed]", "bad \ufffd\\x1b[2J", "x".repeat(127)]) assert.equal(regions[name]?.calls, 1, name);
+  for (const name of ["[unnamed]", "bad \ufffd\\x1b[2J", "x".repeat(127)])
+    assert.equal(regions[name]?.calls, 1, name);
   assert.deepEqual([regions.killed.cut_calls, regions.killed.source], [1, "estimated"]);
   assert.ok(regions.killed.wall_ns > 50 * MS);
 });
@@ -77,7 +116,8 @@ test("a log that was overwritten is ignored from there on", async () => {
   assert.deepEqual([callsOf(run), regionProblems(run)], [{ once: 1 }, ["regions-damaged"]]);
 });
 
-const droppedIn = ({ problems }) => Number.parseInt(problems["regions-dropped"]?.message ?? "0", 10);
+const droppedIn = ({ problems }) =>
+  Number.parseInt(problems["regions-dropped"]?.message ?? "0", 10);
 
 test("a flood of markers adds up, and is called too brief", async () => {
   const run = await recordMarked(["--", marked, "flood", "100000"]);

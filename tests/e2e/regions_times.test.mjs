@@ -1,16 +1,34 @@
 // Marked regions against the program's own clocks, in each kind of run.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { compileMarked, counterOf, partOf, recordMarked, regionProblems } from "./support/marked_runs.mjs";
+import {
+  compileMarked,
+  counterOf,
+  partOf,
+  recordMarked,
+  regionProblems,
+} from "./support/marked_runs.mjs";
 import { report } from "./support/perfboard.mjs";
-import { asOrdinaryUser, assertNear, isRoot, MS, needsOrdinaryUser, needsRoot, row } from "./support/profiles.mjs";
+import {
+  asOrdinaryUser,
+  assertNear,
+  isRoot,
+  MS,
+  needsOrdinaryUser,
+  needsRoot,
+  row,
+} from "./support/profiles.mjs";
+import { answerOf } from "./support/wait_runs.mjs";
 
 const marked = compileMarked("marked.c");
 
 /** A thread can lose its CPU between a marker and the program's own reading of the clock. */
 function assertWall(region, own) {
   const extra = region.wall_ns - own.wall_ns;
-  assert.ok(extra >= 0 && extra <= 0.05 * own.wall_ns + own.queued_ns, `${own.name}: ${extra} ns more`);
+  assert.ok(
+    extra >= 0 && extra <= 0.05 * own.wall_ns + own.queued_ns,
+    `${own.name}: ${extra} ns more`,
+  );
 }
 
 test("a region around 300 ms of work, after 1 s of start-up, reads 300 ms", async () => {
@@ -34,12 +52,20 @@ function assertSplit({ regions, own }, waitSource) {
     const blocked = wall_ns - cpu_ns - queued_ns;
 
     assertWall(regions[reason], own[reason]);
-    assert.ok(Math.abs(part.ns - blocked) <= 0.05 * blocked + queued_ns, `${reason}: ${part.ns}, not ${blocked}`);
+    assert.ok(
+      Math.abs(part.ns - blocked) <= 0.05 * blocked + queued_ns,
+      `${reason}: ${part.ns}, not ${blocked}`,
+    );
     assert.ok(waitSource.includes(part.source), part.source);
   }
   for (const region of Object.values(regions)) {
     const stall = partOf(region, "memory-stall");
-    assertNear(region.parts.reduce((sum, part) => sum + part.ns, 0), region.wall_ns, 1e-6, "the sum of the parts");
+    assertNear(
+      region.parts.reduce((sum, part) => sum + part.ns, 0),
+      region.wall_ns,
+      1e-6,
+      "the sum of the parts",
+    );
     assert.ok(stall.note && stall.source !== "measured");
   }
   assertNear(counterOf(regions.running, "task-clock").value, own.running.cpu_ns, 0.02, "running");
@@ -60,7 +86,12 @@ for (const analysis of ["hotspot", "wait", "counters"]) {
       assertSplit(run, mayMeasure ? ["measured", "estimated"] : ["estimated"]);
       if (analysis !== "wait") return;
       const { total } = report(run.file, ["--region", "lock", "--where", "reason=lock"]);
-      assertNear(total, partOf(run.regions.lock, "lock").ns, 0.01, "the region's samples of waiting");
+      assertNear(
+        total,
+        partOf(run.regions.lock, "lock").ns,
+        0.01,
+        "the region's samples of waiting",
+      );
     });
   }
 }
@@ -90,7 +121,11 @@ test("an event that markers cannot read is counted while the thread pauses at th
 test("regions nest, recurse, take names from run time, and outnumber the lanes", async () => {
   const run = await recordMarked(["--", marked, "nesting"]);
   const { regions, own } = run;
-  const functionsIn = (name) => report(run.file, ["--region", name]).rows.filter(({ self }) => self > 5 * MS).map((each) => each.function).sort();
+  const functionsIn = (name) =>
+    report(run.file, ["--region", name])
+      .rows.filter(({ self }) => self > 5 * MS)
+      .map((each) => each.function)
+      .sort();
 
   for (const name of ["outer", "inner", "recursion"]) assertWall(regions[name], own[name]);
   assert.equal(regions.inner.parent, "outer");
@@ -98,7 +133,10 @@ test("regions nest, recurse, take names from run time, and outnumber the lanes",
   assert.deepEqual([regions.level.calls, regions.level.recursive_calls], [10, 9]);
   assert.ok(regions.level.wall_ns >= 10 * MS && regions.level.wall_ns <= own.recursion.wall_ns);
   assert.deepEqual([regions["größe 0"].calls, regions["größe 1"].calls], [3, 3]);
-  assert.deepEqual([regions["brief thread"].calls, regions["brief thread"].thread_count], [1500, 1500]);
+  assert.deepEqual(
+    [regions["brief thread"].calls, regions["brief thread"].thread_count],
+    [1500, 1500],
+  );
   assert.deepEqual(regionProblems(run), []);
 });
 
@@ -106,10 +144,16 @@ test("a region that is open throughout counts from the delay's end to the durati
   const flags = ["--delay", "0.1", "--duration", "0.2", "--repeat", "2"];
   const run = await recordMarked([...flags, "--", marked, "endless"]);
   const { endless } = run.regions;
-  const { executions, total } = report(run.file);
+  const { execution } = await answerOf(run.file, "summary");
+  const { total } = report(run.file);
 
   assert.deepEqual([endless.calls, endless.cut_calls, endless.source], [2, 2, "estimated"]);
-  assertNear(endless.wall_ns, executions.reduce((sum, each) => sum + each.elapsed_ns, 0), 0.05, "the wall time");
+  assertNear(
+    endless.wall_ns,
+    execution.elapsed_ns,
+    0.05,
+    "the wall time",
+  );
   assertNear(report(run.file, ["--region", "endless"]).total, total, 0.02, "its samples");
   assert.match(run.problems["regions-unfinished"].message, /^2 calls/);
 });

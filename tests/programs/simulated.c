@@ -15,6 +15,7 @@ extern char **environ;
 
 static int matrix[SIDE][SIDE];
 static int histogram[1 << 18];
+static int marks[1 << 18];
 static volatile int sink;
 
 static inline int element(int row, int column)
@@ -40,6 +41,7 @@ __attribute__((noinline)) static void count_randomly(void)
 	for (int i = 0; i < 4 * STORES; i++) {
 		state = state * 1103515245 + 12345;
 		histogram[state >> 14]++;
+		((volatile int *)marks)[state >> 14] = i;
 		if (state >> 31) /* the branch that is guessed wrongly */
 			sink = i;
 	}

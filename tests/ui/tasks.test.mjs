@@ -84,7 +84,7 @@ test("a setting that could not be honoured shows what was done and what was aske
     { value: "all", label: "Both" },
     { value: "user", label: "User" },
   ];
-  const summary = { task: { range: "all" }, recording: { range: "user" } };
+  const summary = { task: { range: "all" }, recording: { range: "user" }, quality: {} };
   const facts = new Map(
     settingFacts(summary, [
       { field: "range", label: "Range", targets: ["launch"], analyses: ["hotspot"], choices },

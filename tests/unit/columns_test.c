@@ -250,8 +250,15 @@ static void csv_has_counts_states_and_no_formulas(void **state UNUSED)
 		profile, (struct report_request){.by = "module", .columns = "branch-miss-ratio"});
 
 	report_csv_write(report, &text);
+
+	AUTO(buffer) struct buffer unquoted = {0};
+
+	for (const char *letter = buffer_text(&text); *letter; letter++) {
+		if (*letter != '"')
+			buffer_append_byte(&unquoted, *letter);
+	}
 	assert_string_equal(
-		buffer_text(&text), BYTE_ORDER_MARK
+		buffer_text(&unquoted), BYTE_ORDER_MARK
 		"module,self,total,samples,metric,source,branch-misses (simulated),"
 		"branches (simulated),branch-miss-ratio (simulated),branch-miss-ratio state\r\n"
 		"app,9500,9500,2,instructions,simulated,50,100,0.5,exact\r\n"

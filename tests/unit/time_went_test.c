@@ -232,13 +232,14 @@ static void workers_that_all_mostly_wait_are_held_up_by_it(void **state UNUSED)
 		      "{'kind': 'wait-bound', 'reason': 'network'}");
 	assert_triage(ten_workers("target.idle-time", "condition"),
 		      "{'kind': 'cpu-bound', 'next': {'analysis': 'wait'}}");
-	assert_triage(beside_one_busy_thread("target.idle-time", "condition"), "{'next': null}");
+	assert_triage(beside_one_busy_thread("target.idle-time", "condition"),
+		      "{'next': {'analysis': 'counters'}}");
 
 	struct profile *go = ten_workers("target.idle-time", "condition");
 
 	go->functions.items[sketch_function(go, "main")].name =
 		profile_intern(go, "runtime.goexit");
-	assert_triage(go, "{'kind': 'cpu-bound', 'next': null}");
+	assert_triage(go, "{'kind': 'cpu-bound', 'next': {'analysis': 'counters'}}");
 }
 
 static void a_sample_each_does_not_make_workers_busy(void **state UNUSED)

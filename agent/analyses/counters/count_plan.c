@@ -2,7 +2,6 @@
 
 #include "agent/analyses/counters/trial.h"
 #include "agent/process/job_metrics.h"
-#include "core/base/name_list.h"
 #include "core/profile/problem.h"
 
 struct error *count_plan_init(struct count_plan *plan, const struct job *job, const char *directory)
@@ -106,39 +105,12 @@ struct error *count_plan_add_event(struct count_plan *plan, const char *name, co
 	return error->kind == ERROR_INVALID ? TAKE(error) : NULL;
 }
 
-/* So that "cs" is stored as context-switches, and counts for the metrics that need it. */
-static void spell_as_usual(struct count_plan *plan, const struct text_list *typed,
-			   struct text_list *usual)
-{
-	VECTOR_EACH(name, typed) {
-		AUTO(named_event) struct named_event event;
-
-		error_destroy(named_event_resolve(&plan->catalog, *name, &event));
-		if (!name_list_has(usual, event.name))
-			text_list_add(usual, event.name);
-	}
-}
-
 static struct error *too_many_events(size_t count, const char *field)
 {
 	return error_with_field(error_create(ERROR_INVALID, "Count them in several runs.",
 					     "That takes %zu events, and a run can count %d", count,
 					     COUNTED_EVENT_LIMIT),
 				field);
-}
-
-static struct error *define_metrics(struct count_plan *plan, const struct job *job)
-{
-	AUTO(text_list) struct text_list names = {0};
-	struct task_spec spec = *job->spec;
-	struct job respelled = *job;
-
-	if (spec.events.count > COUNTED_EVENT_LIMIT)
-		return too_many_events(spec.events.count, "event");
-	spell_as_usual(plan, &spec.events, &names);
-	spec.events = names;
-	respelled.spec = &spec;
-	return job_define_metrics(&respelled, &plan->metrics);
 }
 
 static struct error *add_events(struct count_plan *plan)
@@ -188,7 +160,9 @@ static void warn_of_lacks(const struct count_plan *plan, const struct task_spec 
 struct error *count_plan_create(struct count_plan *plan, const struct job *job, json_t *warnings)
 {
 	TRY(count_plan_init(plan, job, PMU_DIRECTORY));
-	TRY(define_metrics(plan, job));
+	if (job->spec->events.count > COUNTED_EVENT_LIMIT)
+		return too_many_events(job->spec->events.count, "event");
+	TRY(job_define_metrics(job, &plan->metrics));
 	TRY(add_events(plan));
 	count_plan_arrange(plan, trial_judge(plan), warnings);
 	warn_of_lacks(plan, job->spec, warnings);

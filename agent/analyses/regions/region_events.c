@@ -1,17 +1,14 @@
 #include "agent/analyses/regions/region_events.h"
 
 #include "agent/analyses/counters/trial.h"
+#include "agent/process/cpu_identity.h"
+#include "core/metrics/definitions.h"
 
-/* Cycles in which nothing went on while a load was outstanding, as sysfs and libpfm4 name them. */
-static const char *const stall_events[] = {
-	"memory_activity.stalls_l1d_miss",			  /* Intel, from Golden Cove on */
-	"cycle_activity.stalls_l1d_miss",			  /* from Broadwell on */
-	"cycle_activity.stalls_l1d_pending", "stall_backend_mem", /* Arm, from 8.4 on */
-};
+#define STALL_EVENT "stalled-cycles-memory"
 
-static bool add_event(struct count_plan *plan, const char *name)
+static bool add_event(struct count_plan *plan, const char *name, const char *encoding)
 {
-	error_destroy(count_plan_add_event(plan, name, NULL));
+	error_destroy(count_plan_add_event(plan, name, encoding));
 
 	struct counted_event *event = &VECTOR_LAST(&plan->events);
 
@@ -24,6 +21,23 @@ static bool add_event(struct count_plan *plan, const char *name)
 	return false;
 }
 
+/* The CPU's metric set knows its number. */
+static bool add_stall_event(struct count_plan *plan)
+{
+	AUTO(text_list) struct text_list cpu = {0};
+	AUTO(text_list) struct text_list names = {0};
+	AUTO_JSON json_t *defined = NULL;
+
+	cpu_identity_read(CPU_INFO_PATH, &cpu);
+	text_list_add(&names, STALL_EVENT);
+	error_destroy(
+		metrics_define(&(struct metric_request){.cpu = &cpu, .events = &names}, &defined));
+
+	const json_t *event = json_array_get(json_object_get(defined, "events"), 0);
+
+	return add_event(plan, STALL_EVENT, json_get_text(event, "encoding"));
+}
+
 static const char *find_stall_events(struct region_events *events, const char *directory)
 {
 	struct count_plan *plan = &events->stalls;
@@ -33,12 +47,10 @@ static const char *find_stall_events(struct region_events *events, const char *d
 
 	if (error)
 		return "The program's account may not use perf events.";
-	if (!plan->lanes.count || !add_event(plan, "cycles"))
+	if (!plan->lanes.count || !add_event(plan, "cycles", NULL))
 		return NO_PMU_REASON ".";
-	for (size_t i = 0; i < ARRAY_LENGTH(stall_events); i++) {
-		if (add_event(plan, stall_events[i]))
-			return NULL;
-	}
+	if (add_stall_event(plan))
+		return NULL;
 	return "No event is known for this CPU that counts the cycles stalled on memory.";
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/base/buffer.h"
 #include "core/query/compare/cost_model.h"
+#include "core/query/compare/region_measures.h"
 #include "core/query/counters/count_sheet.h"
 #include "core/query/units.h"
 
@@ -31,7 +32,7 @@ static const struct measure *shared_measure(const measure_list *measures, const 
 const struct measure *measures_choose(const measure_list *measures, const struct pairing *pairing,
 				      const char *name)
 {
-	if (pairing->is_metric_chosen)
+	if (pairing->is_metric_chosen || pairing_has_region(pairing))
 		return measures_find(measures, name);
 	if (pairing_lacks_samples(pairing))
 		return shared_measure(measures, "task-clock")
@@ -216,7 +217,7 @@ void compare_counts_set(json_t *json, const struct trial *trial)
 	json_t *metrics = json_array();
 
 	json_object_set_new(json, "counter_metrics", metrics);
-	if (!baseline->event_counts.count || !candidate->event_counts.count ||
+	if (!profile_has_named_events(baseline) || !profile_has_named_events(candidate) ||
 	    profile_is_simulated(baseline) != profile_is_simulated(candidate))
 		return;
 	for (enum side side = 0; side < SIDE_COUNT; side++)

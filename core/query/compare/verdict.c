@@ -133,6 +133,9 @@ static char *measured_text(const struct trial *trial)
 	const char *region = filter_region_name(&trial->pairing->runs[CANDIDATE].filter);
 	AUTO_FREE char *subject = region ? text_format("In the region \"%s\", the", region) : NULL;
 
+	if (trial->measure->sides[CANDIDATE].source == SOURCE_SIMULATED)
+		text_replace(&subject, text_copy("In the simulation, the"));
+
 	return text_format("%s candidate %s %s: %s against %s%s", subject ? subject : "The",
 			   is_count ? "has" : "is", difference, after, before, noise);
 }

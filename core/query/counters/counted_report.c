@@ -42,7 +42,7 @@ void counters_add_to_report(const struct profile *profile, const struct report_r
 {
 	json_t *counted = NULL;
 
-	if (!profile->event_counts.count && !profile_is_counted(profile))
+	if (!profile_has_named_events(profile) && !profile_is_counted(profile))
 		return;
 	error_destroy(query_counters(
 		profile,

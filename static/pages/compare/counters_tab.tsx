@@ -35,7 +35,11 @@ function MetricRow({ metric }: { metric: ComparedMetric }): VNode {
       </th>
       {SIDES.map((side) => (
         <td key={side} class="numeric" title={metric.note ?? undefined}>
-          {metric[side] === null ? <span class="muted">none</span> : formatMetric(metric[side], unit)}
+          {metric[side] === null ? (
+            <span class="muted">none</span>
+          ) : (
+            formatMetric(metric[side], unit)
+          )}
         </td>
       ))}
       <td class={`numeric counter-change tone-${tone}`}>

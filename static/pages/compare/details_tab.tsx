@@ -54,7 +54,10 @@ export function Counters({ comparison }: { comparison: Comparison }): VNode {
     ({ baseline, candidate, unit }) => baseline === 0 && candidate === 0 && unit !== "ns",
   );
   return (
-    <Panel title={comparison.region === null ? "Counters" : "Counters in the region"} aside={scaleLabel(counter_scale, work.unit)}>
+    <Panel
+      title={comparison.region === null ? "Counters" : "Counters in the region"}
+      aside={scaleLabel(counter_scale, work.unit)}
+    >
       <table class="compared-values">
         <thead>
           <tr>

@@ -20,10 +20,9 @@ import {
   plural,
   UNKNOWN,
 } from "../../logic/format";
-import { weighsWaits } from "../../logic/metrics";
 import { runHref } from "../../logic/route";
 import { runTitle } from "../../logic/run_status";
-import { sampledText } from "../../logic/summary_facts";
+import { isSampled, sampledText } from "../../logic/summary_facts";
 import type { TabProps } from "./view";
 
 interface SideProps {
@@ -84,7 +83,10 @@ function SummarySide({ side, run, comparison }: SideProps & { comparison: Compar
   const summary = comparison[side];
   const { quality } = summary;
   const executions = comparison.executions[side];
-  const times = counters.slice(0, TIME_COUNT).filter(({ name }) => name !== measure.name);
+  const hasTimes = !summary.recording?.simulator;
+  const times = counters
+    .slice(0, TIME_COUNT)
+    .filter(({ name }) => hasTimes && name !== measure.name);
   const divisor = { execution: "", share: "", second: " /s", work: " /unit" }[counter_scale];
 
   return (
@@ -112,7 +114,7 @@ function SummarySide({ side, run, comparison }: SideProps & { comparison: Compar
         {joinFacts(
           executions > 1 && `Mean of ${executions} executions`,
           work[side] !== null && `${formatCount(work[side])} ${work.unit ?? "units of work"}`,
-          !weighsWaits(summary.metric.name) && plural(summary.samples, "sample"),
+          isSampled(summary) && plural(summary.samples, "sample"),
           conditions(summary, comparison.region !== null),
         )}
         {quality.problems.length > 0 && (

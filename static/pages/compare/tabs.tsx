@@ -49,7 +49,9 @@ function tabsFor({ baseline, candidate, regions }: Comparison): Tab[] {
 
 function firstTab(comparison: Comparison, tabs: Tab[]): string | undefined {
   if (comparison.wait_reasons) return "waits";
-  const isOfCounters = SIDES.every((side) => analysisOf(comparison[side].task ?? {}) === "counters");
+  const isOfCounters = SIDES.every(
+    (side) => analysisOf(comparison[side].task ?? {}) === "counters",
+  );
   return (isOfCounters ? tabs[0] : tabs.find((tab) => TABS.includes(tab)))?.name;
 }
 

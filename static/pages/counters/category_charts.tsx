@@ -35,7 +35,9 @@ export function CategoryCharts({ metrics }: { metrics: CountedMetric[] }): VNode
         <BarChart
           key={unit}
           title={title}
-          rows={alike.map(({ label }) => label.replace(/ miss ratio$/i, title === "Shares" ? "$&" : ""))}
+          rows={alike.map(({ label }) =>
+            label.replace(/ miss ratio$/i, title === "Shares" ? "$&" : ""),
+          )}
           series={[
             {
               label: "",

@@ -17,7 +17,10 @@ import type { CountersView } from "./event_link";
 // Without these, the machine has no hardware counters to speak of, and a simulation would help.
 const BASIC_EVENTS = ["instructions", "cycles", "branches", "L1-dcache-loads"];
 
-function SimulationOffer({ counters: { events }, view: { run, task } }: CountersView): VNode | null {
+function SimulationOffer({
+  counters: { events },
+  view: { run, task },
+}: CountersView): VNode | null {
   const { user, viewedRuns } = useLogin();
   const basic = events.filter(({ name }) => BASIC_EVENTS.includes(name));
   if (basic.length === 0 || basic.some(isCounted) || targetOf(task.spec).kind !== "launch") {

@@ -33,7 +33,8 @@ export function CountersBar({ counters, view, hotspots, ...props }: Props): VNod
     {
       value: "thread",
       label: "By thread",
-      obstacle: counters.threads.length > 0 ? undefined : "This run has no counts for single threads",
+      obstacle:
+        counters.threads.length > 0 ? undefined : "This run has no counts for single threads",
     },
   ];
   if (counters.executions.length > 0) splits.push({ value: "execution", label: "By execution" });
@@ -43,16 +44,32 @@ export function CountersBar({ counters, view, hotspots, ...props }: Props): VNod
   return (
     <div class="counters-bar">
       {props.categories.length > 1 &&
-        choice("category", "All categories", props.categories.map(({ name, label }) => [name, label]))}
+        choice(
+          "category",
+          "All categories",
+          props.categories.map(({ name, label }) => [name, label]),
+        )}
       {executions > 1 &&
         choice(
           "execution",
           `All ${executions} executions, added up`,
-          Array.from({ length: executions }, (_, index) => [`${index + 1}`, `Execution ${index + 1}`]),
+          Array.from({ length: executions }, (_, index) => [
+            `${index + 1}`,
+            `Execution ${index + 1}`,
+          ]),
         )}
       {counters.regions.length > 0 &&
-        choice("region", "The whole program", counters.regions.map((name) => [name, `Region ${name}`]))}
-      <Segments label="Show" segments={splits} value={props.split} onChoose={(by) => change({ by })} />
+        choice(
+          "region",
+          "The whole program",
+          counters.regions.map((name) => [name, `Region ${name}`]),
+        )}
+      <Segments
+        label="Show"
+        segments={splits}
+        value={props.split}
+        onChoose={(by) => change({ by })}
+      />
       {(hasLines || canSample) && (
         <span class="muted">
           Click an event to {hasLines ? "open the line with the most" : hotspots.effect}.

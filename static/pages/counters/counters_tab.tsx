@@ -24,7 +24,11 @@ interface CategoryProps extends CountersView {
   split: Split | "";
 }
 
-function Category({ category: { label, meaning, metrics }, split, ...props }: CategoryProps): VNode {
+function Category({
+  category: { label, meaning, metrics },
+  split,
+  ...props
+}: CategoryProps): VNode {
   const counted = metrics.filter(isCounted);
   const figures = split ? (
     <PartsTable {...props} label={label} metrics={counted} split={split} />
@@ -82,7 +86,14 @@ function CountersPage({ counters, view }: Omit<CountersView, "hotspots">): VNode
 
 export function CountersTab(view: ViewProps): VNode {
   const { execution, region } = view.route.params;
-  const query = { ...NO_FILTERS, metric: null, idle: null, execution, region, buckets: TIME_BUCKETS };
+  const query = {
+    ...NO_FILTERS,
+    metric: null,
+    idle: null,
+    execution,
+    region,
+    buckets: TIME_BUCKETS,
+  };
   const counters = useResult<Counters>(view, "counters", query, { keepsPrevious: true });
   return (
     <Loaded resource={counters.error?.status === 400 ? { ...counters, data: undefined } : counters}>

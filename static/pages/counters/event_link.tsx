@@ -12,9 +12,14 @@ export interface CountersView {
 }
 
 /** An event's name, which leads to the lines where it happens. */
-export function EventLink({ event, view, hotspots }: CountersView & { event: CountedEvent }): VNode {
+export function EventLink({
+  event,
+  view,
+  hotspots,
+}: CountersView & { event: CountedEvent }): VNode {
   const { name, meaning, value } = event;
-  const hint = (effect?: string): string => joinFacts(name, meaning, effect && `Click to ${effect}.`);
+  const hint = (effect?: string): string =>
+    joinFacts(name, meaning, effect && `Click to ${effect}.`);
   if (value && event.has_samples) {
     const href = tabHref(view, "source", undefined, {
       metric: name,

@@ -35,7 +35,9 @@ export function EventTable(props: CountersView): VNode | null {
                   <td class="numeric">
                     {unit === "count" ? formatCount(value) : metricText(value, unit)}
                   </td>
-                  <td class="muted">{caveat ? <Tag text={caveat} title={note ?? ""} /> : source}</td>
+                  <td class="muted">
+                    {caveat ? <Tag text={caveat} title={note ?? ""} /> : source}
+                  </td>
                   <td class="muted from-medium">{joinFacts(event.meaning, !caveat && note)}</td>
                 </tr>
               );

@@ -16,7 +16,13 @@ import {
 import { capitalize, formatCount, sentence } from "../../logic/format";
 import { type CountersView, EventLink } from "./event_link";
 
-function OverTime({ counters, metric }: { counters: Counters; metric: CountedMetric }): VNode | null {
+function OverTime({
+  counters,
+  metric,
+}: {
+  counters: Counters;
+  metric: CountedMetric;
+}): VNode | null {
   const axis = counters.over_time;
   const { unit, divisor, words } = timeUnit(metric.unit);
   const lines = useMemo(() => {

@@ -47,10 +47,20 @@ function columnsOf(counters: Counters, metrics: CountedMetric[]): Column[] {
     ...metrics.map((metric): Column => {
       const { category, name, label, unit } = metric;
       const value = (part: Part): number | null | undefined => partOf(part, metric);
-      return { key: `${category}.${name}`, label: `${label} ${unitWords(unit)}`.trim(), unit, value };
+      return {
+        key: `${category}.${name}`,
+        label: `${label} ${unitWords(unit)}`.trim(),
+        unit,
+        value,
+      };
     }),
     ...[...events.values()].map(
-      ({ name, unit }): Column => ({ key: name, label: name, unit, value: (part) => part.events[name] }),
+      ({ name, unit }): Column => ({
+        key: name,
+        label: name,
+        unit,
+        value: (part) => part.events[name],
+      }),
     ),
   ];
 }

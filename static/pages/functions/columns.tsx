@@ -1,9 +1,9 @@
-import { ColumnCell } from "../../components/column_parts";
-import { besideColumns, columnHint, columnTitle } from "../../logic/columns";
 import type { VNode } from "preact";
 import type { GroupReport } from "../../api/explore";
+import { ColumnCell } from "../../components/column_parts";
 import type { GridColumn } from "../../components/grid";
 import type { SortableColumn } from "../../components/sort_heading";
+import { besideColumns, columnHint, columnTitle } from "../../logic/columns";
 import { formatCount } from "../../logic/format";
 import type { HotspotRow } from "../../logic/hotspot_rows";
 import { weighsWaits } from "../../logic/metrics";
@@ -88,5 +88,10 @@ export function hotspotColumns(report: GroupReport, context: Omit<NameProps, "ro
   if (events.length === 0) return [name, ...costs, ...facts];
   const module = facts.filter(({ key }) => key === "module");
   const room = events.length > FEW_COLUMNS ? "if-spacious" : "if-roomy";
-  return [name, ...costs, ...events, ...module.map((each) => ({ ...each, class: `${each.class} ${room}` }))];
+  return [
+    name,
+    ...costs,
+    ...events,
+    ...module.map((each) => ({ ...each, class: `${each.class} ${room}` })),
+  ];
 }

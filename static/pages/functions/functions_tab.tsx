@@ -1,5 +1,5 @@
 // The hotspot table, with the selected function's callers and callees beside it.
-import { besideColumns, marksText } from "../../logic/columns";
+
 import type { VNode } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import type { GroupReport } from "../../api/explore";
@@ -12,6 +12,7 @@ import { Empty, Loaded } from "../../components/states";
 import { useIdleFocus } from "../../hooks/use_idle_focus";
 import { usePreference } from "../../hooks/use_preference";
 import { navigate } from "../../hooks/use_route";
+import { besideColumns, marksText } from "../../logic/columns";
 import { type Grouping, groupingOf } from "../../logic/groupings";
 import { type HotspotRow, parentIndex } from "../../logic/hotspot_rows";
 import { amend, parseId } from "../../logic/route";
@@ -78,7 +79,11 @@ function HotspotTable({ view, grouping, report, isStale }: Props): VNode {
 
   return (
     <div class="hotspots">
-      <div class={beside.length ? "card data-table has-columns" : "card data-table"} style={{ "--beside": beside.length }} aria-busy={isStale || groups.isStale}>
+      <div
+        class={beside.length ? "card data-table has-columns" : "card data-table"}
+        style={{ "--beside": beside.length }}
+        aria-busy={isStale || groups.isStale}
+      >
         <TableToolbar
           route={route}
           grouping={grouping}

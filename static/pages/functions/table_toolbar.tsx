@@ -1,6 +1,6 @@
+import type { ComponentChildren, VNode } from "preact";
 import type { GroupReport } from "../../api/explore";
 import { ColumnChoice } from "../../components/column_parts";
-import type { ComponentChildren, VNode } from "preact";
 import { SearchBox } from "../../components/search_box";
 import { Select } from "../../components/select";
 import { navigate } from "../../hooks/use_route";

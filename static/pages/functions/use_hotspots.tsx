@@ -1,10 +1,11 @@
 // Fetches what the hotspot table shows.
-import type { Column } from "../../api/columns";
-import { besideColumns, USUAL_COLUMNS } from "../../logic/columns";
+
 import type { VNode } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
+import type { Column } from "../../api/columns";
 import type { GroupReport, GroupRow } from "../../api/explore";
 import type { Problem } from "../../api/types";
+import { besideColumns, USUAL_COLUMNS } from "../../logic/columns";
 import { type Grouping, SORT_KEYS, searchGroups, sortGroups } from "../../logic/groupings";
 import {
   type Ask,

@@ -43,10 +43,16 @@ function PmuNotice({ countable, ...props }: Props & { countable: Countable }): V
   const lacksValgrind = simulation?.available === false;
   const isLaunch = props.options.some(({ field }) => field === "simulate");
   const howToGetIt = lacksValgrind && (
-    <Remedy text={`${sentence(simulation.reason ?? "It needs Valgrind")} ${simulation.remedy ?? ""}`} />
+    <Remedy
+      text={`${sentence(simulation.reason ?? "It needs Valgrind")} ${simulation.remedy ?? ""}`}
+    />
   );
   if (lacksValgrind && simulationOf(props, countable) === "on") {
-    return <Notice tone="warning" title={`${node} cannot simulate.`}>{howToGetIt}</Notice>;
+    return (
+      <Notice tone="warning" title={`${node} cannot simulate.`}>
+        {howToGetIt}
+      </Notice>
+    );
   }
   if (has_pmu) return null;
   return (
@@ -111,7 +117,14 @@ function Fields(props: Props): VNode {
     const option = optionOf(name);
     const change = (value: string): void => onChange(name, value);
     return (
-      option && <OptionField option={option} problem={problem} value={values[name] ?? ""} onChange={change} />
+      option && (
+        <OptionField
+          option={option}
+          problem={problem}
+          value={values[name] ?? ""}
+          onChange={change}
+        />
+      )
     );
   };
   const choose = (names: string, needsSimulation: boolean): void => {

@@ -15,7 +15,12 @@ import {
 import { unitWords } from "../../logic/counters";
 import { plural } from "../../logic/format";
 
-const TAGS = { "needs-simulation": "needs simulation", counted: "", simulated: "simulated", unavailable: "unavailable" };
+const TAGS = {
+  "needs-simulation": "needs simulation",
+  counted: "",
+  simulated: "simulated",
+  unavailable: "unavailable",
+};
 
 interface Props {
   countable: Countable;
@@ -52,7 +57,8 @@ function Choice({ label, remark, prospect, isChosen, ...props }: ChoiceProps): V
         onChange={() => props.onChange(props.toggled, !isChosen && state === "needs-simulation")}
       />
       <span>
-        <strong>{label}</strong> {TAGS[state] && <Tag text={TAGS[state]} title={reason ?? undefined} />}
+        <strong>{label}</strong>{" "}
+        {TAGS[state] && <Tag text={TAGS[state]} title={reason ?? undefined} />}
       </span>
       <span id={id} class="footnote">
         <Remedy text={isOut ? reason : remark} />

@@ -192,9 +192,18 @@ function Form({ choice, ...props }: Props & { choice: NodeChoice }): VNode {
   );
 
   const attachBy = options.find(({ field }) => field === target.by);
-  const basic = options.filter((option) => !option.advanced && option !== attachBy && !counting.includes(option));
+  const basic = options.filter(
+    (option) => !option.advanced && option !== attachBy && !counting.includes(option),
+  );
   const countingFields = counting.length > 0 && (
-<CountingFields options={counting} values={values} choice={choice} problem={problem} onChange={change} />);
+    <CountingFields
+      options={counting}
+      values={values}
+      choice={choice}
+      problem={problem}
+      onChange={change}
+    />
+  );
   const unable = chosen.filter((node) =>
     node === shown && list.data
       ? !list.data.can_sample_system

@@ -87,7 +87,8 @@ export function RegionRepeats({ figure, view }: { figure: Figure; view: ViewProp
   const place = (value: number): string =>
     `${high > low ? (100 * (value - low)) / (high - low) : 50}%`;
   const spread =
-    deviation !== null && joinFacts(formatTime(deviation), mean > 0 && formatShare(deviation / mean));
+    deviation !== null &&
+    joinFacts(formatTime(deviation), mean > 0 && formatShare(deviation / mean));
   return (
     <Panel title="Its wall time in one execution">
       <div class="execution-dots region-dots">
@@ -99,11 +100,12 @@ export function RegionRepeats({ figure, view }: { figure: Figure; view: ViewProp
               <a
                 key={index}
                 class="execution-dot"
-                aria-label={label}
                 title={label}
                 href={runHref(view.run.id, "functions", params)}
                 style={{ left: place(value) }}
-              />
+              >
+                <span class="visually-hidden">{label}</span>
+              </a>
             );
           })}
         </div>

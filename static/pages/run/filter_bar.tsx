@@ -153,7 +153,11 @@ export function FilterBar(props: Props): VNode {
             <ExecutionChoice route={route} overview={data} />
           </>
         )}
-        <RegionChoice regions={regions} chosen={params.region} onChoose={(region) => change(route, { region })} />
+        <RegionChoice
+          regions={regions}
+          chosen={params.region}
+          onChoose={(region) => change(route, { region })}
+        />
       </div>
       <ul class="chips" aria-label="Filters">
         {chips.map((chip) => (

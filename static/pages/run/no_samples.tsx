@@ -1,5 +1,5 @@
-import type { Spec } from "../../api/types";
 import type { VNode } from "preact";
+import type { Spec } from "../../api/types";
 import { Button } from "../../components/button";
 import { Empty } from "../../components/states";
 import { WAIT_TIME, weighsWaits } from "../../logic/metrics";

@@ -70,7 +70,12 @@ const TABS: Tab[] = [
   HISTORY_TAB,
 ];
 
-const COUNTERS_TAB: Tab = { name: "counters", label: "Counters", View: CountersTab, needsResult: true };
+const COUNTERS_TAB: Tab = {
+  name: "counters",
+  label: "Counters",
+  View: CountersTab,
+  needsResult: true,
+};
 
 const SYSTEM_TABS: Tab[] = [
   { name: "summary", label: "Overview", View: OverviewTab, needsResult: true },

@@ -1,4 +1,3 @@
-import { BesideCells, BesideHeading, besideSizes } from "./listing_columns";
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import type { Assembly, Instruction, Part } from "../../api/assembly";
@@ -12,6 +11,7 @@ import { ARROWS_WIDTH, arrowOf, arrowPath, LANES, layOutArrows } from "../../log
 import { listingTerms } from "../../logic/metrics";
 import { AssemblyLine, type AssemblyLinks, LOOP_BARS, type Peaks } from "./assembly_row";
 import { CostHeadings, LINE_HEIGHT } from "./code_listing";
+import { BesideCells, BesideHeading, besideSizes } from "./listing_columns";
 
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
 
@@ -135,7 +135,11 @@ export function AssemblyListing(props: ListingProps): VNode {
             .slice(start, end)
             .map((item, offset) =>
               "part" in item ? (
-                <PartHeading key={`part ${item.part.address}`} part={item.part} assembly={assembly} />
+                <PartHeading
+                  key={`part ${item.part.address}`}
+                  part={item.part}
+                  assembly={assembly}
+                />
               ) : (
                 <AssemblyLine
                   key={item.instruction.address}

@@ -1,4 +1,3 @@
-import { BesideDetails } from "./listing_columns";
 import type { VNode } from "preact";
 import type { Assembly, Instruction } from "../../api/assembly";
 import { Button } from "../../components/button";
@@ -13,6 +12,7 @@ import { placeName, shorten } from "../../logic/names";
 import { amend, type Route } from "../../logic/route";
 import { AssemblyListing, type ListingProps } from "./assembly_listing";
 import { type AssemblyLinks, describeCost } from "./assembly_row";
+import { BesideDetails } from "./listing_columns";
 
 const NAME_LENGTH = 48;
 const SYNTAXES = [
@@ -129,7 +129,9 @@ function Remarks({ assembly }: { assembly: Assembly }): VNode | null {
     assembly.self_without_code > 0 && `${unplaced} is in parts whose code was not kept.`,
     assembly.exact
       ? "No skid: each event is on the instruction that caused it."
-      : assembly.skid_corrected && assembly.columns.length > 0 && "Corrected for skid: a sample counts for the instruction before it.",
+      : assembly.skid_corrected &&
+        assembly.columns.length > 0 &&
+        "Corrected for skid: a sample counts for the instruction before it.",
     !assembly.skid_corrected &&
       "Not corrected for skid: the slow instruction may be an earlier one.",
   ].filter(Boolean);

@@ -1,4 +1,3 @@
-import { BesideCells } from "./listing_columns";
 import type { VNode } from "preact";
 import type { Assembly, Block, Instruction, Loop } from "../../api/assembly";
 import { LongName } from "../../components/long_name";
@@ -17,6 +16,7 @@ import { ARROWS_WIDTH } from "../../logic/jump_arrows";
 import { listingTerms, weighsWaits } from "../../logic/metrics";
 import { baseName } from "../../logic/names";
 import { CostCells, isPlainClick, LINE_HEIGHT } from "./code_listing";
+import { BesideCells } from "./listing_columns";
 
 export const LOOP_BARS = 5;
 

@@ -1,4 +1,3 @@
-import { BesideCells, BesideHeading, besideSizes } from "./listing_columns";
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import type { Cost } from "../../api/assembly";
@@ -12,6 +11,7 @@ import { heat, rankLines } from "../../logic/hot_lines";
 import { listingTerms } from "../../logic/metrics";
 import { SourceText, type Span, TAB_SIZE } from "../../logic/source_text";
 import { FindingMark, useFindingsByLine } from "./finding_marks";
+import { BesideCells, BesideHeading, besideSizes } from "./listing_columns";
 
 export const LINE_HEIGHT = 20;
 

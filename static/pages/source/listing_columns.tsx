@@ -2,7 +2,14 @@
 import type { VNode } from "preact";
 import type { Column, HasValues } from "../../api/columns";
 import { ColumnCell } from "../../components/column_parts";
-import { besideColumns, cellOf, columnHint, columnTitle, marksText, type WithColumns } from "../../logic/columns";
+import {
+  besideColumns,
+  cellOf,
+  columnHint,
+  columnTitle,
+  marksText,
+  type WithColumns,
+} from "../../logic/columns";
 
 /** The one that stays in a narrow pane. */
 function leadOf(result: WithColumns): Column | undefined {
@@ -23,7 +30,11 @@ export function BesideHeading({ result }: { result: WithColumns }): VNode | null
     <th class="beside">
       <div>
         {columns.map((column) => (
-          <span key={column.name} class={column === lead ? "is-lead" : undefined} title={columnHint(column)}>
+          <span
+            key={column.name}
+            class={column === lead ? "is-lead" : undefined}
+            title={columnHint(column)}
+          >
             {columnTitle(column)}
           </span>
         ))}

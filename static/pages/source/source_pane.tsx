@@ -1,4 +1,3 @@
-import { BesideDetails } from "./listing_columns";
 import type { VNode } from "preact";
 import type { Source, SourceFile } from "../../api/types";
 import { Button } from "../../components/button";
@@ -13,6 +12,7 @@ import { listingTerms, WAIT_TIME } from "../../logic/metrics";
 import { baseName } from "../../logic/names";
 import { CodeListing } from "./code_listing";
 import { FindingNotes } from "./finding_marks";
+import { BesideDetails } from "./listing_columns";
 
 const ABSENCES: Partial<Record<SourceFile["status"], string>> = {
   missing: "was not found",

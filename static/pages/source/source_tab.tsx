@@ -1,11 +1,10 @@
-import { ColumnChoice } from "../../components/column_parts";
-import { USUAL_COLUMNS } from "../../logic/columns";
 import type { VNode } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import type { Assembly } from "../../api/assembly";
 import type { Problem, Report, Source } from "../../api/types";
 import type { Waits } from "../../api/waits";
 import { Button } from "../../components/button";
+import { ColumnChoice } from "../../components/column_parts";
 import { InlinedTag, SourceTag } from "../../components/labels";
 import { LongName, nameWidth } from "../../components/long_name";
 import { Problems } from "../../components/notice";
@@ -13,6 +12,7 @@ import { type Segment, Segments } from "../../components/segments";
 import { Empty, Loaded, Loading } from "../../components/states";
 import { useLogin } from "../../hooks/contexts";
 import { navigate } from "../../hooks/use_route";
+import { USUAL_COLUMNS } from "../../logic/columns";
 import { formatShare, formatValue } from "../../logic/format";
 import { WAIT_TIME, weighsWaits } from "../../logic/metrics";
 import { amend, href, parseId, parseRoute } from "../../logic/route";
@@ -95,7 +95,13 @@ function FunctionCode({ source, view }: CodeProps): VNode {
   const panes = choosePanes({ source, view });
   // A long function comes in parts. The part changes only when the cursor leaves it.
   const [address, setAddress] = useState(route.params.address?.match(/^0x[\da-f]{1,16}$/i)?.[0]);
-  const query = { function: source.function.function_id, host, syntax, address, columns: columns ?? USUAL_COLUMNS };
+  const query = {
+    function: source.function.function_id,
+    host,
+    syntax,
+    address,
+    columns: columns ?? USUAL_COLUMNS,
+  };
   const resource = useResult<Assembly>(view, "assembly", query, { keepsPrevious: true });
   const functionHref = (id: number): string =>
     amend(parseRoute(tabHref(view, "source", id)), { panes: wantedPanes, syntax, columns });
@@ -125,7 +131,7 @@ function FunctionSource({ id, ...props }: { id: number; view: ViewProps }): VNod
     [props.view.route, id],
   );
   const view = { ...props.view, route };
-  const columns = route.params.columns ?? USUAL_COLUMNS;
+  const columns = props.view.route.params.columns ?? USUAL_COLUMNS;
   const resource = useResult<Source>(view, "source", { function: id, columns });
   return (
     <Loaded resource={resource}>

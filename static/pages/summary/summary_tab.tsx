@@ -6,13 +6,15 @@ import { type NoticeTone, ProblemNotice } from "../../components/notice";
 import { Facts, Panel, Stat } from "../../components/panel";
 import { Loaded } from "../../components/states";
 import { useLogin, useTaskOptions } from "../../hooks/contexts";
-import { formatCount, formatValue, joinFacts } from "../../logic/format";
+import { onlyCounts } from "../../logic/analyses";
+import { formatCount, formatValue, joinFacts, type Maybe } from "../../logic/format";
 import { weighsWaits } from "../../logic/metrics";
 import { endingLabel, endingRemark } from "../../logic/run_status";
 import { NO_FILTERS } from "../../logic/selection";
 import {
   eventText,
   idleText,
+  isSampled,
   machineFacts,
   sampledText,
   settingFacts,
@@ -74,22 +76,24 @@ function Headline({ summary }: { summary: Summary }): VNode {
   const { execution, metric } = summary;
   const isOfWaits = weighsWaits(metric.name);
   const target = summary.recording?.target ?? "launch";
+  const timeStat = (name: string, total: Maybe, remark: string): VNode | false =>
+    !summary.recording?.simulator && (
+      <FigureStat summary={summary} name={name} total={total}>
+        {remark}
+      </FigureStat>
+    );
   return (
     <dl class="card stats">
-      <FigureStat summary={summary} name="elapsed" total={execution?.elapsed_ns}>
-        {threadsText(summary)}
-      </FigureStat>
-      <FigureStat summary={summary} name={metric.name} total={summary.total} unit={metric.unit}>
-        {isOfWaits ? idleText(summary.idle) : sampledText(summary.recording)}{" "}
-        <SourceTag metric={metric} />
-      </FigureStat>
-      <FigureStat summary={summary} name="user-time" total={execution?.user_ns}>
-        in user mode
-      </FigureStat>
-      <FigureStat summary={summary} name="system-time" total={execution?.system_ns}>
-        in the kernel
-      </FigureStat>
-      {!isOfWaits && (
+      {timeStat("elapsed", execution?.elapsed_ns, threadsText(summary))}
+      {!onlyCounts(summary.task ?? {}) && (
+        <FigureStat summary={summary} name={metric.name} total={summary.total} unit={metric.unit}>
+          {isOfWaits ? idleText(summary.idle) : sampledText(summary.recording)}{" "}
+          <SourceTag metric={metric} />
+        </FigureStat>
+      )}
+      {timeStat("user-time", execution?.user_ns, "in user mode")}
+      {timeStat("system-time", execution?.system_ns, "in the kernel")}
+      {isSampled(summary) && (
         <Stat
           label={summary.repeats ? "Samples in all" : "Samples"}
           value={formatCount(summary.samples)}
@@ -133,6 +137,12 @@ function Details({ summary, view: { run, task }, isPartial }: Props): VNode {
   );
 }
 
+function TopRows({ summary, view }: Omit<Props, "isPartial">): VNode | null {
+  if (onlyCounts(summary.task ?? {})) return null;
+  if (weighsWaits(summary.metric.name)) return <TopWaits view={view} />;
+  return <TopFunctions summary={summary} view={view} />;
+}
+
 /** What is known only at the end, such as the times and the counters, waits for the end. */
 function SummaryView({ summary, view, isPartial }: Props): VNode {
   const { run, task } = view;
@@ -142,16 +152,14 @@ function SummaryView({ summary, view, isPartial }: Props): VNode {
     <div class="stack">
       {run.error && <ProblemNotice tone="danger" problem={run.error} />}
       {ending && <ProblemNotice tone={ENDING_TONES[ending.kind] ?? "warning"} problem={ending} />}
-      {summary.triage && <TriagePanel triage={summary.triage} view={view} isPartial={isPartial} />}
+      {summary.triage && !summary.recording?.simulator && (
+        <TriagePanel triage={summary.triage} view={view} isPartial={isPartial} />
+      )}
       <FindingList summary={summary} view={view} isPartial={isPartial} />
       <Remarks run={run} summary={summary} />
       <TopRegions summary={summary} run={run.id} />
       <div class="summary-columns">
-        {weighsWaits(summary.metric.name) ? (
-          <TopWaits view={view} />
-        ) : (
-          <TopFunctions summary={summary} view={view} />
-        )}
+        <TopRows summary={summary} view={view} />
         <MainCharts summary={summary} series={series} view={view} />
       </div>
       {!isPartial && <Headline summary={summary} />}

@@ -76,10 +76,7 @@ export function TopFunctions({ summary, view, title: given }: Props): VNode {
     </>
   );
   return (
-    <Panel
-      title={title}
-      aside={aside}
-    >
+    <Panel title={title} aside={aside}>
       <div class="top-functions">
         <ol>
           {rows.map((row, index) => (

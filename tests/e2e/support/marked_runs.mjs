@@ -17,7 +17,10 @@ export async function readMarked(file, printed = "") {
     file,
     regions: byKey("name", (await answerOf(file, "regions")).regions),
     problems: byKey("kind", report(file).quality.problems),
-    own: byKey("name", lines.map((line) => JSON.parse(line))),
+    own: byKey(
+      "name",
+      lines.map((line) => JSON.parse(line)),
+    ),
   };
 }
 
