@@ -361,10 +361,9 @@ static void print_conclusions(const json_t *report, const json_t *summary)
 {
 	if (json_get_text(report, "region"))
 		return;
-	if (!json_get_bool(json_object_get(summary, "recording"), "simulated")) {
+	if (json_is_object(json_object_get(summary, "triage")))
 		putchar('\n');
-		triage_print(stdout, json_object_get(summary, "triage"), false);
-	}
+	triage_print(stdout, json_object_get(summary, "triage"), false);
 	findings_print(stdout, json_object_get(summary, "findings"), false);
 }
 

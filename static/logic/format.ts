@@ -124,8 +124,9 @@ export function capitalize(text: string): string {
 
 export function metricLabel(name: string): string {
   if (name === "cpu-time") return "CPU time";
-  // Case is part of a name such as dTLB-loads.
-  return /[A-Z]/.test(name) ? name : capitalize(name.replace(/^(wait|wall|idle)-time$/, "$1 time"));
+  // An event's name is shown as it is typed.
+  const isEvent = /[A-Z._:/]|-(faults|misses|switches|migrations)$/.test(name);
+  return isEvent ? name : capitalize(name.replace(/^(wait|wall|idle)-time$/, "$1 time"));
 }
 
 /** Joins the parts that are known. */

@@ -39,3 +39,7 @@ cross_build() {
 prepare
 cross_build perfboard
 (($# == 0)) || exec "$here/guest.sh" "$@"
+
+# The guest only records. Its runs are read with this machine's own build.
+build_preset "$root" test
+PERFBOARD=$root/build-test/perfboard exec node "$here/checks.mjs"

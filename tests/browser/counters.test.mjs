@@ -29,7 +29,6 @@ async function simulate(page, program) {
   await fillForm(page, program, "1", "Memory cache");
   // Without a PMU, the category has ticked this by itself.
   await page.getByRole("checkbox", { name: /^Simulate/ }).check();
-  await SHOT(page, "form");
   await button(page, "Start").click();
   await page.getByText("Done", { exact: true }).waitFor();
 }
@@ -62,11 +61,11 @@ browserTest(
     await page.goto(`${server.url}/#/compare?baseline=1&candidate=2`);
     await waitForText(region(page, "Verdict"), "In the simulation");
     assert.match(await region(page, "Verdict").innerText(), /[6-9]\d% fewer L1-dcache-load-misses/);
-    await page.getByRole("row")
+    await page
+      .getByRole("row")
       .filter({ hasText: "L1 load miss ratio" })
       .locator(".tone-better")
       .waitFor();
-    await SHOT(page, "cmp");
   },
   needsProgram("valgrind"),
 );
@@ -79,18 +78,10 @@ recordingTest(
     await fillForm(page, compile("known_faults.c", ["-O1", "-g"]), "2000", "Operating system");
     await button(page, "Start").click();
     await page.getByText("Done", { exact: true }).waitFor();
-    await SHOT(page, "counted");
 
     await button(region(page, "Page faults"), "page-faults").click();
     await waitForText(currentLine(page), "three times as many");
     const { spec } = await admin.get("tasks/2");
     assert.deepEqual([spec.analysis, spec.event], ["hotspot", ["page-faults"]]);
-    await SHOT(page, "drill");
   },
 );
-async function SHOT(page, n) {
-  await page.setViewportSize({ width: 1280, height: 1250 });
-  await page.waitForTimeout(600);
-  await page.screenshot({ path: `/tmp/u/${n}.png` });
-  await page.setViewportSize({ width: 1280, height: 720 });
-}

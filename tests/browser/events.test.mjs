@@ -21,8 +21,8 @@ recordingTest(
     await first("compute").waitFor();
 
     await field(page, "Columns").selectOption("none");
-    await link(table, "Samples").waitFor();
-    assert.equal(await link(table, "CPU time").count(), 0);
+    await link(table, "CPU time").waitFor({ state: "detached" });
+    await link(table, "Total").waitFor();
 
     await go("runs/1/functions");
     await rowOf("touch_thrice").dblclick();

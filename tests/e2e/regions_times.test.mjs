@@ -148,12 +148,7 @@ test("a region that is open throughout counts from the delay's end to the durati
   const { total } = report(run.file);
 
   assert.deepEqual([endless.calls, endless.cut_calls, endless.source], [2, 2, "estimated"]);
-  assertNear(
-    endless.wall_ns,
-    execution.elapsed_ns,
-    0.05,
-    "the wall time",
-  );
+  assertNear(endless.wall_ns, execution.elapsed_ns, 0.05, "the wall time");
   assertNear(report(run.file, ["--region", "endless"]).total, total, 0.02, "its samples");
   assert.match(run.problems["regions-unfinished"].message, /^2 calls/);
 });

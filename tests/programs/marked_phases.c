@@ -2,50 +2,34 @@
  */
 #include <pthread.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "../../include/perfboard.h"
+#include "burn.h"
 
 #define ODD_NAME "größe, \"a=b\" <b>&amp;</b>"
 
-static volatile long sink;
-
-static inline __attribute__((always_inline)) void spin(long length_ms)
-{
-	struct timespec start;
-	struct timespec now;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
-	do {
-		for (int i = 0; i < 50000; i++)
-			sink += i;
-		clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	} while ((now.tv_sec - start.tv_sec) * 1000000 + (now.tv_nsec - start.tv_nsec) / 1000 <
-		 length_ms * 1000);
-}
-
 __attribute__((noipa)) static void start_up(long length_ms)
 {
-	spin(length_ms);
+	BURN_MS(length_ms);
 }
 
 __attribute__((noipa)) static void assemble(long length_ms)
 {
-	spin(length_ms);
+	BURN_MS(length_ms);
 }
 
 __attribute__((noipa)) static void relax(long length_ms)
 {
 	PERFBOARD_SCOPE("relax");
 
-	spin(length_ms);
+	BURN_MS(length_ms);
 }
 
 __attribute__((noipa)) static void *render(void *unused)
 {
 	PERFBOARD_SCOPE(ODD_NAME);
 
-	spin(15);
+	BURN_MS(15);
 	return unused;
 }
 

@@ -5,7 +5,8 @@ import type { Figure } from "../../api/run_types";
 import { Tag } from "../../components/labels";
 import { Facts, Panel } from "../../components/panel";
 import { PartsBar, ReasonName } from "../../components/reasons";
-import { formatShare, formatTime, formatValue, joinFacts, plural } from "../../logic/format";
+import { metricText } from "../../logic/counters";
+import { formatShare, formatTime, joinFacts, plural } from "../../logic/format";
 import { reasonOf } from "../../logic/reasons";
 import { barParts, caveatsOf } from "../../logic/regions";
 import { runHref } from "../../logic/route";
@@ -68,7 +69,7 @@ export function RegionCounts(props: { title: string; figures: RegionFigure[] }):
           <div key={figure.name}>
             <dt title={figure.formula}>{figure.label ?? figure.name}</dt>
             <dd class={figure.value === null ? "muted" : undefined}>
-              {figure.value === null ? "unavailable" : formatValue(figure.value, figure.unit)}{" "}
+              {figure.value === null ? "unavailable" : metricText(figure.value, figure.unit)}{" "}
               <SourceMark {...figure} />
             </dd>
           </div>

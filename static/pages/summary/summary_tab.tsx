@@ -152,9 +152,7 @@ function SummaryView({ summary, view, isPartial }: Props): VNode {
     <div class="stack">
       {run.error && <ProblemNotice tone="danger" problem={run.error} />}
       {ending && <ProblemNotice tone={ENDING_TONES[ending.kind] ?? "warning"} problem={ending} />}
-      {summary.triage && !summary.recording?.simulator && (
-        <TriagePanel triage={summary.triage} view={view} isPartial={isPartial} />
-      )}
+      {summary.triage && <TriagePanel triage={summary.triage} view={view} isPartial={isPartial} />}
       <FindingList summary={summary} view={view} isPartial={isPartial} />
       <Remarks run={run} summary={summary} />
       <TopRegions summary={summary} run={run.id} />
