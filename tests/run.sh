@@ -21,7 +21,7 @@ linters unless they are named.
 END
 }
 
-code_folders=(agent cli core store tasks web tests examples)
+code_folders=(agent cli core include store tasks web tests examples)
 
 lint_format() {
   find "${code_folders[@]}" \( -name '*.[ch]' -o -name '*.[ch]pp' \) -print0 |
