@@ -381,7 +381,9 @@ static bool push_user_frames(struct stack_walker *walker, struct live_process *p
 	if (!push_user(&walk, registers.pc, has_skid ? ADDRESS_SKIDDED : ADDRESS_EXACT)) {
 		if (!sample->is_kernel)
 			push(walker, walker->unknown, 0, ADDRESS_EXACT);
-		return sample->is_kernel && process->is_starting;
+		/* A launched program's first samples can come even before the news of its exec. */
+		return sample->is_kernel &&
+		       (process->is_starting || !process->space.mappings.count);
 	}
 	process->is_starting = false;
 	notice_frameless_builtin(&walk, process, sample->stack);

@@ -70,13 +70,15 @@ static enum root root_of(const struct profile *profile, uint32_t frame)
 										    : ROOT_UNSEEN;
 }
 
-/* Samples weigh about the same, but waits do not. */
+/* Timer samples weigh the same, but waits and a PMU's samples do not. */
 static double share_of(const struct census *census, struct amount part)
 {
 	const struct weighing *weighing = census->weighing;
 
+	if (weighing->total.value > 0 && part.value >= 0 && part.value <= weighing->total.value)
+		return part.value / weighing->total.value;
 	if (weighing->scale.has_waits)
-		return weighing->total.value > 0 ? part.value / weighing->total.value : NAN;
+		return NAN;
 	return (double)part.samples / (double)weighing->total.samples;
 }
 
