@@ -100,7 +100,7 @@ static void enable_sampling(struct session *session)
 
 static struct error *watch_program(struct session *session)
 {
-	if (session->job->spec->simulate)
+	if (session->job->spec->simulate || session->job->spec->analysis == ANALYSIS_SYSTEM)
 		return NULL;
 	TRY(counting_add_program(session->recording.counting, session->program.child.pid));
 	return event_set_add_thread(&session->recording.events, session->program.child.pid,

@@ -159,7 +159,7 @@ test("under a root agent", { skip: needsRoot }, async (t) => {
       assert.deepEqual(
         head.split("\n").filter((line) => !["", "_", "SHLVL"].includes(line)),
         [`${member.uid}`, `${member.gid}`, "0", "1", "2", "/", ...capabilities].concat(
-          "HOME LANG LOGNAME PATH PWD SHELL USER".split(" "),
+          "HOME LANG LOGNAME PATH PERFBOARD_MARKERS_1 PWD SHELL USER".split(" "),
         ),
       );
     },

@@ -78,7 +78,7 @@ test("the text has every check, and each command on a line of its own", () => {
   const lines = perfboard(["doctor"])
     .stdout.split("\n")
     .map((line) => line.trim());
-  assert.equal(checks.length, 19);
+  assert.equal(checks.length, 21);
   assert.ok(lines[0].includes(machine.hostname));
   for (const { name, status, command } of checks) {
     assert.ok(

@@ -40,7 +40,8 @@ for (const [name, flags] of Object.entries({
     const program = join(scratch(), "spin");
     const env = { ...process.env, GOCACHE: goCache };
     execFileSync("go", ["build", "-o", program, ...flags, source("spin.go")], { env });
-    const file = record([program]);
+    // Preemption runs a handler on a stack of its own, and the kernel copies only that one.
+    const file = record([program], ["--env", "GODEBUG=asyncpreemptoff=1"]);
     const leaf = "main.(*counter).leaf";
     assertCallers(file, leaf, ["main.outer", "main.middle"]);
     assertCallers(file, "main.main", ["runtime.goexit", "runtime.main"]);

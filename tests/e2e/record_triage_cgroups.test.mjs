@@ -100,7 +100,7 @@ test("a program that is killed for lack of memory", { skip: needsRoot }, async (
   if (!cgroups) return;
 
   const file = join(scratch(), "run.perfboard");
-  perfboard(["record", "-o", file, "--", ...cgroups.command("sleep:150 touch:64")]);
+  perfboard(["record", "-o", file, "--", ...cgroups.command("sleep:500 touch:64")]);
   assert.equal((await figuresOf(file)).total("oom-kills"), 1);
 });
 
