@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Perfboard VERSION 0.1.0 LANGUAGES C)
+project(Perfboard VERSION 0.1.0 LANGUAGES C CXX)
 
 option(PERFBOARD_WERROR "Treat compiler warnings as errors" OFF)
 option(PERFBOARD_TESTS "Build the tests" OFF)

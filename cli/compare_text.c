@@ -22,6 +22,17 @@ static void print_sentences(const char *label, const json_t *sentences)
 		results_print_field(label, "%s.", json_string_value(json_array_get(sentences, i)));
 }
 
+static void print_findings(const json_t *findings)
+{
+	for (size_t i = 0; i < json_array_size(findings); i++) {
+		const json_t *finding = json_array_get(findings, i);
+
+		results_print_field("Finding", "%s: %s. %s", json_get_text(finding, "title"),
+				    json_get_text(finding, "state"),
+				    json_get_text(finding, "text"));
+	}
+}
+
 static void print_table(struct text_table owned)
 {
 	AUTO(text_table) struct text_table table = owned;
@@ -75,6 +86,7 @@ void compare_print_text(const json_t *comparison, const struct text_list *files)
 	results_print_field("Verdict", "%s", json_get_text(comparison, "text"));
 	print_sentences("", json_object_get(comparison, "reasons"));
 	print_sentences("Note", json_object_get(comparison, "notes"));
+	print_findings(json_object_get(comparison, "findings"));
 	if (idle)
 		results_print_field("Idle", "%s", idle);
 	if (counts)

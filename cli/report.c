@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/counters_report.h"
 #include "cli/findings.h"
+#include "cli/memory_report.h"
 #include "cli/region_report.h"
 #include "cli/repeats.h"
 #include "cli/results.h"
@@ -422,6 +423,8 @@ static struct error *print_report(const struct profile *profile,
 	if (json_object_get(report, "counted") && shows_counts(request, summary))
 		counters_report_print(json_object_get(report, "counted"));
 	region_report_print(report, request->limit);
+	if (!request->by)
+		memory_report_print(json_object_get(report, "memory"));
 	if (shows_waits(request, report))
 		TRY(print_waits(profile, *request, report, has_limit));
 	else

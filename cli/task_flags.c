@@ -101,6 +101,9 @@ struct error *task_flags_apply(const struct task_flags *set, struct task_spec *s
 			return error;
 		}
 	}
+	if (spec->analysis == ANALYSIS_MEMORY &&
+	    !set->values[task_option_by_field("frequency_hz") - task_options].count)
+		spec->frequency_hz = MEMORY_FREQUENCY_HZ;
 	return refuse_foreign_flags(set, spec);
 }
 

@@ -3,7 +3,7 @@
 
 # "package:command" is not installed if that command is on PATH already, wherever it came from.
 BUILD_PACKAGES=(
-  gcc:gcc libc6-dev cmake:cmake ninja-build:ninja pkgconf:pkg-config ca-certificates tzdata
+  gcc:gcc g++:g++ libc6-dev cmake:cmake ninja-build:ninja pkgconf:pkg-config ca-certificates tzdata
   nodejs:node npm:npm
   libdeflate-dev libdw-dev libelf-dev libiberty-dev libjansson-dev liblzma-dev libmicrohttpd-dev
   libsodium-dev libsqlite3-dev libzstd-dev libzydis-dev zlib1g-dev libdebuginfod-dev
@@ -16,7 +16,7 @@ PACKAGING_PACKAGES=(dpkg-dev:dpkg-shlibdeps rpm:rpmbuild file:file)
 # perf and Chromium are below, since their packages differ between distributions. So is nginx.
 TEST_PACKAGES=(
   libcmocka-dev clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck
-  g++:g++ clang:clang llvm:llvm-objdump lld:ld.lld dwz:dwz binutils:objcopy sqlite3:sqlite3 xz-utils:xz
+  clang:clang llvm:llvm-objdump lld:ld.lld dwz:dwz binutils:objcopy sqlite3:sqlite3 xz-utils:xz
   make:make python3:python3 default-jdk-headless:javac golang-go:go rustc:rustc
   openssl:openssl iproute2:ip zsh:zsh groff-base:groff procps:vmstat sysstat:iostat
   valgrind:valgrind

@@ -125,6 +125,7 @@ static const struct route routes[] = {
 	{"GET", API "runs/{run}/counters", ACCESS_VIEWER, api_run_counters},
 	{"GET", API "runs/{run}/waits", ACCESS_VIEWER, api_run_waits},
 	{"GET", API "runs/{run}/regions", ACCESS_VIEWER, api_run_regions},
+	{"GET", API "runs/{run}/memory", ACCESS_VIEWER, api_run_memory},
 	{"GET", API "runs/{run}/system", ACCESS_VIEWER, api_run_system},
 	{"GET", API "runs/{run}/processes", ACCESS_VIEWER, api_run_processes},
 	{"GET", API "compare/tree", ACCESS_VIEWER, api_compare_tree},

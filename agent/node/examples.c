@@ -30,6 +30,8 @@ static const struct {
 	{"transpose", "transpose_tiled", "Example: transpose in tiles", "hotspot", "user"},
 	{"branch", "filter_branchy", "Example: filter with a branch", "hotspot", "user"},
 	{"branch", "filter_branchless", "Example: filter without a branch", "hotspot", "user"},
+	{"sharing", "counters_adjacent", "Example: counters in one cache line", "memory", "user"},
+	{"sharing", "counters_padded", "Example: counters in lines of their own", "memory", "user"},
 };
 
 /* In a shared folder such as /tmp, somebody else could have made ours first. */

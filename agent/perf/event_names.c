@@ -105,7 +105,7 @@ static void add_encoding(struct named_event *event, const struct pmu *pmu, uint3
 			 uint64_t config)
 {
 	VECTOR_PUSH(&event->encodings,
-		    (struct event_encoding){pmu, perf_attr_create(type, config), 1});
+		    (struct event_encoding){pmu, perf_attr_create(type, config), .scale = 1});
 }
 
 /* On the core PMUs that answer to `pmu_name`. PERF_TYPE_RAW stands for each one's own type. */
@@ -158,7 +158,7 @@ static struct error *add_terms(const struct pmu *pmu, const char *terms, struct 
 
 	if (error)
 		return error;
-	VECTOR_PUSH(&event->encodings, (struct event_encoding){pmu, attr, unit.scale});
+	VECTOR_PUSH(&event->encodings, (struct event_encoding){pmu, attr, .scale = unit.scale});
 	if (unit_name)
 		text_replace(&event->unit, TAKE(unit_name));
 	return NULL;

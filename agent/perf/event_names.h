@@ -28,6 +28,7 @@ json_t *event_catalog_list(struct event_catalog *catalog);
 struct event_encoding {
 	const struct pmu *pmu;	     /* the catalog's; NULL for a software event or a tracepoint */
 	struct perf_event_attr attr; /* from perf_attr_create(); see named_event_attr() */
+	uint64_t leader_config;	     /* of an event on that PMU that must lead its group, or 0 */
 	double scale;		     /* units for each count: 1 unless sysfs says otherwise */
 };
 

@@ -118,6 +118,7 @@ struct placement {
 	struct perf_scope scope;
 	int cpu; /* -1 for wherever the thread runs */
 	enum event_start start;
+	bool joins_latest; /* it is in the group of the event that was opened before it */
 };
 
 /* `ring` is NULL for a counter. */
@@ -133,7 +134,8 @@ static struct error *open_event(struct event_set *set, enum event_role role,
 	attr.disabled = !(is_changes && place.start == START_CHANGES_NOW);
 	attr.read_format |= PERF_FORMAT_TOTAL_TIME_RUNNING;
 
-	AUTO_FD int fd = perf_open_on(&attr, place.scope, place.cpu);
+	AUTO_FD int fd = perf_open_in_group(&attr, place.scope, place.cpu,
+					    place.joins_latest ? VECTOR_LAST(&set->events).fd : -1);
 
 	if (fd < 0 || (ring && ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) != 0))
 		return perf_open_error(errno);
@@ -155,6 +157,20 @@ static struct error *open_wait_events(struct event_set *set, const struct cpu_ri
 	return NULL;
 }
 
+static struct error *open_memory_event(struct event_set *set, size_t index,
+				       const struct event_encoding *encoding,
+				       struct placement place, const struct ring *ring)
+{
+	struct perf_event_attr leader =
+		perf_attr_create(encoding->attr.type, encoding->leader_config);
+
+	if (encoding->leader_config)
+		TRY(open_event(set, EVENT_LEADERS, leader, place, NULL));
+	place.joins_latest = encoding->leader_config;
+	return open_event(set, EVENT_NAMED + index, named_attr(set->plan, index, encoding), place,
+			  ring);
+}
+
 static struct error *open_named_events(struct event_set *set, const struct cpu_rings *rings,
 				       struct placement place)
 {
@@ -166,6 +182,12 @@ static struct error *open_named_events(struct event_set *set, const struct cpu_r
 
 		if (!encoding)
 			continue;
+		/* A memory analysis does without them where it has to. */
+		if (events->items[i].is_of_memory) {
+			error_destroy(open_memory_event(set, i, encoding, place,
+							&rings->of[RING_EVENT + i]));
+			continue;
+		}
 
 		struct perf_event_attr attr = named_attr(set->plan, i, encoding);
 

@@ -14,7 +14,8 @@ enum event_role {
 	EVENT_WAKEUPS,
 	EVENT_SWITCH_SAMPLES,
 	EVENT_SPARES,
-	EVENT_NAMED, /* the first of the plan's events */
+	EVENT_LEADERS, /* which are only there so that another may open */
+	EVENT_NAMED,   /* the first of the plan's events */
 	EVENT_ROLE_COUNT = EVENT_NAMED + SAMPLED_EVENT_LIMIT
 };
 

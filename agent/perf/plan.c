@@ -1,5 +1,7 @@
 #include "agent/perf/plan.h"
 
+#include "agent/analyses/memory/hardware_events.h"
+#include "agent/analyses/simulate/geometry.h"
 #include "agent/arch/arch.h"
 #include "agent/process/job_metrics.h"
 #include "core/base/name_list.h"
@@ -100,11 +102,13 @@ struct error *sampling_plan_create(const struct task_spec *spec, json_t *warning
 		.range = (enum sampling_range)spec->range,
 		.frequency_hz = (uint64_t)spec->frequency_hz,
 		.stack_bytes = stack_bytes[spec->call_stack],
+		.analyses_memory = spec->analysis == ANALYSIS_MEMORY,
 	};
 	TRY(perf_abilities_probe(&out->abilities));
 	TRY(plan_waits(out, spec));
 	choose_frequency(out, warnings);
-	out->samples_cycles = out->abilities.has_cycles && !out->waits.is_wanted;
+	out->samples_cycles =
+		out->abilities.has_cycles && !out->waits.is_wanted && !out->analyses_memory;
 	return choose_range(out, warnings);
 }
 
@@ -127,7 +131,8 @@ struct error *sampling_plan_for_job(const struct job *job, json_t *warnings,
 	TRY(sampling_plan_create(spec, warnings, out));
 	if (out->waits.is_wanted)
 		return check_events_of_waits(&spec->events);
-	if (!spec->events.count && !spec->metrics.count && !spec->metric_file)
+	if (!spec->events.count && !spec->metrics.count && !spec->metric_file &&
+	    !out->analyses_memory)
 		return NULL;
 
 	const struct event_venue venue = {
@@ -139,6 +144,10 @@ struct error *sampling_plan_for_job(const struct job *job, json_t *warnings,
 		.may_see_others = job->access->is_everything,
 	};
 
+	if (out->analyses_memory) {
+		hardware_events_choose(&out->events, &venue);
+		return NULL;
+	}
 	TRY(job_define_metrics(job, &out->definitions));
 	TRY(sampled_events_choose(&out->events, out->definitions, &venue, warnings));
 	out->events.stack_bytes = out->stack_bytes ? out->stack_bytes : LEAF_STACK_BYTES;
@@ -267,9 +276,11 @@ struct record_layout sampling_plan_layout(const struct sampling_plan *plan, enum
 	/* Asked for its period, the kernel would ignore that of the spares, and sample them all. */
 	if (layout.origin.takes_each)
 		layout.sample_type &= ~(uint64_t)PERF_SAMPLE_PERIOD;
+	if (layout.origin.event && plan->events.items[layout.origin.event - 1].is_of_memory)
+		layout.sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC;
 	/* Even without call stacks, these tell where the program has entered the kernel. */
 	if (plan->call_stack != CALL_STACK_NONE || layout.samples_switches ||
-	    layout.origin.takes_each) {
+	    plan->analyses_memory || layout.origin.takes_each) {
 		layout.sample_type |=
 			PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 		layout.register_mask = arch_native()->sampled_register_mask;
@@ -288,6 +299,10 @@ json_t *sampling_plan_to_json(const struct sampling_plan *plan)
 	json_set_text(json, "range", task_option_choice_name("range", plan->range));
 	json_set_integer(json, "stack_bytes", plan->stack_bytes);
 	json_set_bool(json, "skid_corrected", true);
+	if (plan->analyses_memory)
+		json_set_integer(
+			json, "line_bytes",
+			geometry_read(GEOMETRY_FOLDER).caches[CACHE_DATA].model.line_bytes);
 	if (plan->waits.is_wanted)
 		json_set_text(json, "wait_stacks",
 			      plan->waits.samples_switches ? "switches" : "polls");

@@ -24,6 +24,7 @@ struct sampling_plan {
 	enum sampling_range range;
 	uint64_t frequency_hz;
 	uint32_t stack_bytes; /* copied with each sample */
+	bool analyses_memory;
 	struct wait_plan waits;
 	struct sampled_events events;
 	json_t *definitions; /* the run's fact `metrics`, or NULL */

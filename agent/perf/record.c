@@ -1,7 +1,8 @@
 #include "agent/perf/record.h"
 
 enum {
-	BUILD_ID_ROOM_BYTES = 20
+	BUILD_ID_ROOM_BYTES = 20,
+	BRANCH_COUNTERS = 1 << 19, /* PERF_SAMPLE_BRANCH_COUNTERS, which older headers lack */
 };
 
 /* The fields that sample_id_all puts at the end of every record but a sample. */
@@ -54,6 +55,39 @@ static void parse_wakeup(const struct record_layout *layout, struct cursor *body
 	out->kind = raw.failed ? RECORD_IGNORED : RECORD_WAKEUP;
 }
 
+static void skip_counts(uint64_t format, struct cursor *body)
+{
+	uint64_t times = (uint64_t)__builtin_popcountll(
+		format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING));
+	uint64_t each =
+		1 + (uint64_t)__builtin_popcountll(format & (PERF_FORMAT_ID | PERF_FORMAT_LOST));
+	uint64_t count = format & PERF_FORMAT_GROUP ? (uint32_t)cursor_u64(body) : 1;
+
+	take_words(body, times + count * each);
+}
+
+static void skip_raw_and_branches(const struct record_layout *layout, struct cursor *body)
+{
+	if (layout->sample_type & PERF_SAMPLE_RAW)
+		take_bytes(body, cursor_u32(body));
+	if (!(layout->sample_type & PERF_SAMPLE_BRANCH_STACK))
+		return;
+
+	uint64_t count = (uint32_t)cursor_u64(body);
+
+	optional_word(body, layout->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX);
+	take_words(body, count * (layout->branch_sample_type & BRANCH_COUNTERS ? 4 : 3));
+}
+
+static void parse_memory_use(uint64_t type, struct cursor *body, struct sample_record *sample)
+{
+	sample->latency = optional_word(body, type & PERF_SAMPLE_WEIGHT_TYPE);
+	/* Its upper half has other latencies. */
+	if (type & PERF_SAMPLE_WEIGHT_STRUCT)
+		sample->latency = (uint32_t)sample->latency;
+	sample->data_source = optional_word(body, type & PERF_SAMPLE_DATA_SRC);
+}
+
 static void parse_sample(const struct record_layout *layout, uint16_t misc, struct cursor *body,
 			 struct perf_record *out)
 {
@@ -73,20 +107,25 @@ static void parse_sample(const struct record_layout *layout, uint16_t misc, stru
 		out->tid = cursor_u32(body);
 	}
 	out->time_ns = (int64_t)optional_word(body, type & PERF_SAMPLE_TIME);
-	optional_word(body, type & PERF_SAMPLE_ADDR);
+	sample->data_address = optional_word(body, type & PERF_SAMPLE_ADDR);
 	optional_word(body, type & PERF_SAMPLE_ID);
 	optional_word(body, type & PERF_SAMPLE_STREAM_ID);
 	sample->cpu = (uint32_t)optional_word(body, type & PERF_SAMPLE_CPU);
 	sample->period = optional_word(body, type & PERF_SAMPLE_PERIOD);
+	if (type & PERF_SAMPLE_READ)
+		skip_counts(layout->read_format, body);
 	sample->callchain = take_words(body, optional_word(body, type & PERF_SAMPLE_CALLCHAIN));
 	if (layout->origin.takes_each) {
 		sample->is_exact = true;
 		sample->period = 1;
 	}
-	if (layout->woken_tid_offset)
+	if (layout->woken_tid_offset) {
 		parse_wakeup(layout, body, out);
-	else
-		parse_user_state(layout, body, sample);
+		return;
+	}
+	skip_raw_and_branches(layout, body);
+	parse_user_state(layout, body, sample);
+	parse_memory_use(type, body, sample);
 }
 
 static void parse_mapping(uint16_t misc, struct cursor *body, struct perf_record *out)

@@ -19,6 +19,10 @@ struct record_layout {
 	bool samples_switches;	   /* its samples are taken as a thread leaves the CPU */
 	uint32_t woken_tid_offset; /* in the raw data, if its samples are of wake-ups; else 0 */
 	struct record_origin origin;
+
+	/* Only to skip those parts of a file's samples. */
+	uint64_t read_format;
+	uint64_t branch_sample_type;
 };
 
 enum record_kind {
@@ -52,6 +56,11 @@ struct sample_record {
 	struct cursor callchain; /* 64-bit addresses and PERF_CONTEXT_* markers, leaf first */
 	struct cursor registers; /* of user mode */
 	struct cursor stack;	 /* the valid bytes from the user stack pointer up */
+
+	/* Of a load or a store that the PMU has followed. Otherwise 0. */
+	uint64_t data_address;
+	uint64_t data_source; /* union perf_mem_data_src */
+	uint64_t latency;     /* in cycles */
 };
 
 /* Executable memory. A file is identified by its build id if that has bytes, else by its inode. */

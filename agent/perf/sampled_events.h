@@ -12,6 +12,7 @@ struct sampled_event {
 	/* Software events come in bursts, which a frequency would follow only afterwards. */
 	bool takes_each;
 	bool is_of_kernel; /* it always strikes there, so it is put down to the program's call */
+	bool is_of_memory; /* its samples have an address, a data source and a latency */
 	bool lacks_cores;  /* of a hybrid CPU, some kind cannot count it */
 };
 

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/socket.h>
 
+#include "agent/perf/breakpoint.h"
 #include "agent/process/file_permission.h"
 #include "core/base/file.h"
 #include "core/base/text.h"
@@ -51,6 +52,9 @@ static int open_mapping(const struct mapped_file_request *request)
 
 static int open_directly(const struct mapped_file_request *request)
 {
+	if (request->is_breakpoint)
+		return breakpoint_open((pid_t)request->pid, request->start);
+
 	AUTO_FREE char *maps = text_format("/proc/%" PRIu64 "/maps", request->pid);
 
 	return request->end ? open_mapping(request) : file_open_regular(maps);
@@ -71,6 +75,7 @@ static int open_if_allowed(const struct mapped_file_request *request,
 int mapped_file_open(int socket, const struct mapped_file_request *request)
 {
 	int fd = open_directly(request);
+	int code = errno;
 	struct answer answer;
 
 	answer_init(&answer);
@@ -82,6 +87,7 @@ int mapped_file_open(int socket, const struct mapped_file_request *request)
 
 	if (header)
 		memcpy(&fd, CMSG_DATA(header), sizeof(fd));
+	errno = code;
 	return fd;
 }
 
@@ -90,7 +96,12 @@ int mapped_file_open_maps(int socket, uint32_t id)
 	return mapped_file_open(socket, &(struct mapped_file_request){.pid = id});
 }
 
-void mapped_file_serve(int socket, const struct process_access *access)
+int mapped_file_open_breakpoint(int socket, uint32_t tid, uint64_t runtime_addr)
+{
+	return mapped_file_open(socket, &(struct mapped_file_request){runtime_addr, 0, tid, true});
+}
+
+void mapped_file_serve(int socket, const struct job *job)
 {
 	struct mapped_file_request request;
 	struct answer answer;
@@ -98,7 +109,8 @@ void mapped_file_serve(int socket, const struct process_access *access)
 	if (recv(socket, &request, sizeof(request), MSG_DONTWAIT) != sizeof(request))
 		return;
 
-	AUTO_FD int fd = open_if_allowed(&request, access);
+	bool is_foreign = request.is_breakpoint && job->spec->analysis != ANALYSIS_MEMORY;
+	AUTO_FD int fd = is_foreign ? -1 : open_if_allowed(&request, job->access);
 
 	answer_init(&answer);
 	if (fd >= 0) {

@@ -7,12 +7,13 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "agent/process/process_access.h"
+#include "agent/process/launch_plan.h"
 
 struct mapped_file_request {
 	uint64_t start;
 	uint64_t end; /* 0 asks for the list of mappings */
 	uint64_t pid;
+	bool is_breakpoint; /* at `start`, in the thread `pid` */
 };
 
 struct error *mapped_file_socket_pair(int fds[2]);
@@ -26,5 +27,8 @@ int mapped_file_open(int socket, const struct mapped_file_request *request);
 /* The same for /proc/ID/maps. */
 int mapped_file_open_maps(int socket, uint32_t id);
 
-/* Answers a waiting request. The process must be one that `access` allows. */
-void mapped_file_serve(int socket, const struct process_access *access);
+/* The same for breakpoint_open(), with errno as after its own try. */
+int mapped_file_open_breakpoint(int socket, uint32_t tid, uint64_t runtime_addr);
+
+/* Answers a waiting request. The process must be one that the job's access allows. */
+void mapped_file_serve(int socket, const struct job *job);

@@ -16,6 +16,7 @@ struct collector {
 	struct occurrences occurrences;
 	struct wait_tracker *waits;	/* NULL in a hotspot analysis */
 	struct region_tracker *regions; /* NULL unless a program is launched */
+	struct memory_tracker *memory;	/* NULL unless it is a memory analysis */
 	int64_t latest_start_ns;
 };
 
@@ -33,13 +34,22 @@ struct collector *collector_create(enum call_stack method, enum target_kind targ
 	return collector;
 }
 
+static struct tracker_tools tools_of(struct collector *collector)
+{
+	return (struct tracker_tools){&collector->processes, &collector->rows, &collector->walker,
+				      collector->binaries};
+}
+
+struct memory_tracker *collector_track_memory(struct collector *collector, int opener)
+{
+	collector->memory = memory_tracker_create(tools_of(collector), opener);
+	return collector->memory;
+}
+
 struct wait_tracker *collector_track_waits(struct collector *collector,
 					   const struct sampling_plan *plan)
 {
-	const struct tracker_tools tools = {&collector->processes, &collector->rows,
-					    &collector->walker, collector->binaries};
-
-	collector->waits = wait_tracker_create(plan, tools);
+	collector->waits = wait_tracker_create(plan, tools_of(collector));
 	return collector->waits;
 }
 
@@ -60,6 +70,7 @@ void collector_destroy(struct collector *collector)
 {
 	if (!collector)
 		return;
+	memory_tracker_destroy(collector->memory);
 	region_tracker_destroy(collector->regions);
 	wait_tracker_destroy(collector->waits);
 	occurrences_deinit(&collector->occurrences);
@@ -106,6 +117,8 @@ static void add_sample(struct collector *collector, const struct perf_record *re
 
 	if (thread->process->jit)
 		thread->process->jit->now.samples++;
+	if (collector->memory)
+		memory_tracker_add(collector->memory, thread, record, &sample);
 	if (record->origin.event)
 		add_event_sample(collector, record, sample);
 	else if (!collector->waits || wait_tracker_weigh(collector->waits, record, &sample))

@@ -1,6 +1,7 @@
 /* Turns perf records into samples with interned stacks. It never waits for debug info or a disk. */
 #pragma once
 
+#include "agent/analyses/memory/memory_tracker.h"
 #include "agent/analyses/regions/region_tracker.h"
 #include "agent/binary/debug_search.h"
 #include "agent/perf/record.h"
@@ -25,6 +26,9 @@ DEFINE_AUTO_DESTROY(collector)
 /* Has it follow the threads' states too. The tracker stays the collector's. */
 struct wait_tracker *collector_track_waits(struct collector *collector,
 					   const struct sampling_plan *plan);
+
+/* The same for the memory that samples use. */
+struct memory_tracker *collector_track_memory(struct collector *collector, int opener);
 
 /* The same for marked regions, after any waits. */
 struct region_tracker *collector_track_regions(struct collector *collector,

@@ -19,6 +19,7 @@ void harvest_deinit(struct harvest *harvest)
 	vector_deinit(&harvest->samples);
 	vector_deinit(&harvest->waits.samples);
 	vector_deinit(&harvest->waits.thread_times);
+	memory_harvest_deinit(&harvest->memory);
 	region_harvest_deinit(&harvest->regions);
 	VECTOR_EACH(report, &harvest->reports)
 		message_deinit(report);

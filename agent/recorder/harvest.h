@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "agent/analyses/memory/memory_harvest.h"
 #include "agent/analyses/regions/region_harvest.h"
 #include "agent/analyses/wait/wait_harvest.h"
 #include "agent/recorder/control.h"
@@ -88,6 +89,7 @@ struct harvest {
 	struct record_tally tally;
 	struct wait_harvest waits;
 	struct region_harvest regions;
+	struct memory_harvest memory;
 
 	struct message_list reports; /* from the supervisor */
 };

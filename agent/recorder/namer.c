@@ -43,15 +43,20 @@ static enum map_policy map_policy_of(const struct task_spec *task)
 	return task->perf_maps ? MAPS_SWITCHED_ON : MAPS_AS_LAUNCHED;
 }
 
-static char *name_data(void *context, uint32_t module, uint64_t elf_addr, type_is_whole *is_whole)
+char *namer_name_data(struct namer *namer, uint32_t module, uint64_t elf_addr,
+		      type_is_whole *is_whole)
 {
-	const struct namer *namer = context;
 	const struct harvested_module *harvested = namer->harvested.items[module];
 	struct binary_namer *binary = namer->binaries.items[harvested->row];
 	char *name = binary ? binary_namer_name_data(binary, elf_addr, is_whole) : NULL;
 
 	return name ? name
 		    : text_format("%s+0x%" PRIx64, path_base(harvested->use.place.path), elf_addr);
+}
+
+static char *name_data(void *namer, uint32_t module, uint64_t elf_addr, type_is_whole *is_whole)
+{
+	return namer_name_data(namer, module, elf_addr, is_whole);
 }
 
 struct namer *namer_create(struct profile *profile, const struct naming_sources *sources)

@@ -1,6 +1,7 @@
 /* Adds a harvest's modules and locations to the profile, with their names, lines and source. */
 #pragma once
 
+#include "agent/binary/data_names.h"
 #include "agent/binary/debug_search.h"
 #include "agent/recorder/harvest.h"
 #include "core/profile/batch.h"
@@ -24,6 +25,10 @@ void namer_add(struct namer *namer, const struct harvest *harvest);
 
 /* The row of `label_sets` for a wait, once the harvest with its clue and stack has been added. */
 uint32_t namer_label_wait(struct namer *namer, uint32_t clue, uint32_t stack);
+
+/* As data_names_find(), but never NULL, for a module as the harvests count them. */
+char *namer_name_data(struct namer *namer, uint32_t module, uint64_t elf_addr,
+		      type_is_whole *is_whole);
 
 /* For a sample that namer_add() did not see, so that the code in its stack is kept. */
 void namer_count_sample(struct namer *namer, const struct sample *sample);

@@ -24,6 +24,10 @@
  */
 #define EAGER_FOR_NS (6 * NS_PER_MS)
 
+/* A burst can only follow a sample that has been read, and is of no use once its thread has gone.
+ */
+#define MEMORY_ROUND_NS (10 * NS_PER_MS)
+
 enum {
 	EAGER_INTERVAL_MS = 2,
 	HIGHEST_PRIORITY = -20
@@ -36,6 +40,7 @@ struct recorder {
 	struct wait_tracker *tracker;  /* NULL in a hotspot analysis */
 	struct region_reader *markers; /* NULL unless a program is launched, as is the next */
 	struct region_tracker *regions;
+	struct memory_tracker *memory; /* NULL unless it is a memory analysis */
 	struct run_builder *builder;
 	VECTOR(struct pollfd) waits; /* those for changes come last */
 	size_t change_ring_count;
@@ -130,6 +135,8 @@ static void wait_for_records(struct recorder *recorder, int64_t deadline_ns)
 
 	if (recorder->tracker)
 		deadline_ns = MIN(deadline_ns, wait_tracker_due_ns(recorder->tracker));
+	if (recorder->memory)
+		deadline_ns = MIN(deadline_ns, clock_monotonic_ns() + MEMORY_ROUND_NS);
 	if (since_start_ns < EAGER_FOR_NS)
 		poll(waits, recorder->waits.count - recorder->change_ring_count, EAGER_INTERVAL_MS);
 	else
@@ -163,6 +170,8 @@ static void drain_until_the_end(struct recorder *recorder)
 		read_round(recorder, is_over ? INT64_MAX : now_ns);
 		if (recorder->tracker)
 			wait_tracker_end_round(recorder->tracker, now_ns, has_ended || is_over);
+		if (recorder->memory)
+			memory_tracker_end_round(recorder->memory, has_ended || is_over);
 		if (has_ended || is_over)
 			collector_end_execution(recorder->collector);
 		if (has_ended || is_over || now_ns >= next_harvest_ns) {
@@ -213,6 +222,8 @@ static struct error *start(struct recorder *recorder, const struct recorder_setu
 	read_snapshots(recorder);
 	if (setup->plan->waits.is_wanted)
 		recorder->tracker = collector_track_waits(recorder->collector, setup->plan);
+	if (setup->plan->analyses_memory)
+		recorder->memory = collector_track_memory(recorder->collector, setup->opener_fd);
 	TRY(start_reading_markers(recorder, setup));
 	TRY(run_builder_start(setup, sources, recorder->channel, &recorder->builder));
 	channel_post(recorder->channel, message_header(RECORDER_READY), NULL);

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sys/resource.h>
 
+#include "agent/analyses/memory/memory_writer.h"
 #include "agent/analyses/regions/region_warnings.h"
 #include "agent/analyses/wait/wait_samples.h"
 #include "agent/binary/truncation_guard.h"
@@ -39,6 +40,7 @@ struct run_builder {
 	struct batch_encoder encoder;
 	const struct marker_channel *markers;
 	struct region_writer regions;
+	struct memory_writer memory;
 	int64_t next_batch_ns;
 	bool has_new_cut; /* of the waits that are open */
 };
@@ -137,6 +139,7 @@ static void apply_harvest(struct run_builder *builder, struct harvest *harvest)
 	region_writer_learn(&builder->regions, &harvest->regions);
 	VECTOR_EACH(sample, &harvest->samples)
 		add_sample(builder, *sample);
+	memory_writer_add(&builder->memory, &harvest->memory);
 	accounting->tally = harvest->tally;
 	wait_samples_add(builder->profile, builder->namer, &builder->regions, &harvest->waits,
 			 accounting->plan);
@@ -152,6 +155,7 @@ static void write_summary(struct run_builder *builder)
 	json_t *warnings = json_copy(builder->supervisor_warnings);
 	const char *marked = namer_marked_binary(builder->namer);
 
+	memory_writer_warn(&builder->memory, warnings);
 	region_warnings_add(&builder->regions, warnings);
 	if (marked && !marker_channel_was_found(builder->markers))
 		region_warn_unrecorded(builder->markers, marked, warnings);
@@ -166,19 +170,27 @@ static void write_summary(struct run_builder *builder)
 	json_object_set_new(builder->profile->facts, "warnings", warnings);
 }
 
+/* Microseconds are finer than any sampling period, and pack into far fewer bytes. */
+static int64_t time_in_execution(const struct run_builder *builder, uint32_t execution,
+				 int64_t monotonic_ns)
+{
+	int64_t time_ns = monotonic_ns - builder->starts_ns.items[execution];
+
+	return time_ns > 0 ? time_ns - time_ns % NS_PER_US : 0;
+}
+
 static void send_batch(struct run_builder *builder)
 {
 	AUTO(buffer) struct buffer batch = {0};
 	const struct accounting *accounting = &builder->accounting;
 	json_t *header = message_header(RECORDER_BATCH);
 
-	VECTOR_EACH(sample, &builder->profile->samples) {
-		int64_t time_ns = sample->time_ns - builder->starts_ns.items[sample->execution];
-
-		/* Microseconds are finer than any sampling period, and pack into far fewer bytes.
-		 */
-		sample->time_ns = time_ns > 0 ? time_ns - time_ns % NS_PER_US : 0;
-	}
+	VECTOR_EACH(sample, &builder->profile->samples)
+		sample->time_ns = time_in_execution(builder, sample->execution, sample->time_ns);
+	VECTOR_EACH(access, &builder->profile->accesses)
+		access->time_ns = time_in_execution(
+			builder, builder->profile->threads.items[access->thread].execution,
+			access->time_ns);
 	VECTOR_EACH(times, &builder->profile->thread_times) {
 		uint32_t execution = builder->profile->threads.items[times->thread].execution;
 
@@ -275,6 +287,8 @@ struct error *run_builder_start(const struct recorder_setup *setup,
 						  evidence_of(setup->plan)};
 	json_object_update(builder->profile->facts, setup->facts);
 	builder->namer = namer_create(builder->profile, sources);
+	builder->memory =
+		(struct memory_writer){builder->profile, builder->namer, &builder->regions};
 
 	int code = pthread_create(&builder->thread, NULL, build, builder);
 
@@ -306,6 +320,7 @@ void run_builder_destroy(struct run_builder *builder)
 {
 	if (!builder)
 		return;
+	memory_writer_deinit(&builder->memory);
 	region_writer_deinit(&builder->regions);
 	namer_destroy(builder->namer);
 	profile_destroy(builder->profile);

@@ -142,7 +142,7 @@ struct error *recording_wait_until_ready(struct recording *recording, const stru
 					    "The recorder did not start");
 		poll(waits, ARRAY_LENGTH(waits), clock_timeout_ms(deadline_ns));
 		channel_flush(channel);
-		mapped_file_serve(recording->opener_fd, job->access);
+		mapped_file_serve(recording->opener_fd, job);
 	}
 	return message_error(&answer);
 }

@@ -168,7 +168,7 @@ static void wait_for_events(struct supervisor *supervisor)
 		wake_ns = supervisor->next_progress_ns;
 	poll(waits, ARRAY_LENGTH(waits), clock_timeout_ms(wake_ns));
 	if (waits[0].revents & POLLIN)
-		mapped_file_serve(recording->opener_fd, supervisor->session.job->access);
+		mapped_file_serve(recording->opener_fd, supervisor->session.job);
 }
 
 static bool end_program(struct session *session)

@@ -31,7 +31,8 @@ struct frame_info {
 	struct debug_match debug;
 	Dwarf *dwarf;
 
-	struct fde_index functions; /* read for the first frame size */
+	bool has_read_functions;
+	struct fde_index functions;
 	struct map frame_sizes;
 };
 
@@ -186,20 +187,25 @@ const struct unwind_rule *frame_info_find(struct frame_info *info, uint64_t elf_
 	return info->binary->arch ? find_rule(info, elf_addr, is_return_address) : NULL;
 }
 
+struct code_view frame_info_function(struct frame_info *info, uint64_t elf_addr)
+{
+	if (!info->has_read_functions)
+		fde_index_init(&info->functions, info->binary);
+	info->has_read_functions = true;
+
+	const struct address_range *range = fde_index_find(&info->functions, elf_addr);
+
+	return range ? elf_file_code(info->binary, range->start, range->end - range->start)
+		     : (struct code_view){0};
+}
+
 static uint32_t find_frame_size(struct frame_info *info, uint64_t elf_addr)
 {
-	if (!info->frame_sizes.count)
-		fde_index_init(&info->functions, info->binary);
-
-	const struct address_range *range = fde_index_find(&info->functions, elf_addr - 1);
+	struct code_view code = frame_info_function(info, elf_addr - 1);
 	uint32_t size = 0;
 
-	if (!range || !info->binary->arch)
+	if (!code.size || !info->binary->arch)
 		return NO_FRAME_SIZE;
-
-	struct code_view code =
-		elf_file_code(info->binary, range->start, range->end - range->start);
-
 	return frame_size_at(info->binary->arch->instructions, &code, elf_addr, &size)
 		       ? size
 		       : NO_FRAME_SIZE;

@@ -18,5 +18,8 @@ void frame_info_destroy(struct frame_info *info);
 const struct unwind_rule *frame_info_find(struct frame_info *info, uint64_t elf_addr,
 					  bool is_return_address);
 
+/* The code of the function around an address, by .eh_frame. It has no bytes if there is none. */
+struct code_view frame_info_function(struct frame_info *info, uint64_t elf_addr);
+
 /* As frame_size_at(), for an address that a call or a system call returns to. */
 bool frame_info_frame_size(struct frame_info *info, uint64_t elf_addr, uint32_t *out);

@@ -134,7 +134,8 @@ uint32_t clue_table_from_switch(struct clue_table *table, const struct live_proc
 	blocked.stack_pointer = registers.values[arch->stack_pointer];
 	blocked.stack =
 		(struct stack_copy){blocked.stack_pointer, sample->stack.next, sample->stack.left};
-	region_finder_add_stack(&table->regions, &blocked);
+	region_finder_add_stack(&table->regions, blocked.owner.pid, blocked.owner.tid,
+				blocked.stack.address, blocked.stack.size);
 
 	struct call_site site = site_of(table, process, registers.pc);
 
@@ -165,7 +166,8 @@ uint32_t clue_table_from_sighting(struct clue_table *table, const struct live_pr
 	struct clue clue = {
 		.syscall = thread->call.number, .facts = thread->facts, .hint = thread->hint};
 
-	region_finder_add_stack(&table->regions, &blocked);
+	region_finder_add_stack(&table->regions, blocked.owner.pid, blocked.owner.tid,
+				blocked.stack.address, blocked.stack.size);
 	place_futex(table, process, &thread->call, &clue);
 	return intern(table, clue, sighting->locked_path);
 }

@@ -18,22 +18,21 @@ static uint64_t page_key(uint32_t pid, uint64_t page)
 	return page << 22 ^ pid;
 }
 
-void region_finder_add_stack(struct region_finder *finder, const struct blocked_call *blocked)
+void region_finder_add_stack(struct region_finder *finder, uint32_t pid, uint32_t tid,
+			     uint64_t stack_pointer, size_t copied_bytes)
 {
-	const struct stack_copy *stack = &blocked->stack;
-	uint64_t first = stack->address >> PAGE_SHIFT;
-	uint32_t tid = blocked->owner.tid;
+	uint64_t first = stack_pointer >> PAGE_SHIFT;
 
-	if (!stack->size || map_get(&finder->latest_page, tid) == (first & INT32_MAX))
+	if (!copied_bytes || map_get(&finder->latest_page, tid) == (first & INT32_MAX))
 		return;
 	if (finder->stack_pages.count > PAGE_LIMIT)
 		region_finder_deinit(finder);
 	map_put(&finder->latest_page, tid, first & INT32_MAX);
 
-	uint64_t last = (stack->address + MIN(stack->size, TRUSTED_COPY_BYTES) - 1) >> PAGE_SHIFT;
+	uint64_t last = (stack_pointer + MIN(copied_bytes, TRUSTED_COPY_BYTES) - 1) >> PAGE_SHIFT;
 
 	for (uint64_t page = first; page <= last; page++)
-		map_put(&finder->stack_pages, page_key(blocked->owner.pid, page), tid);
+		map_put(&finder->stack_pages, page_key(pid, page), tid);
 }
 
 /* Only the first thread's stack lies above every library. */
@@ -63,11 +62,12 @@ struct data_place region_finder_find(const struct region_finder *finder,
 			return (struct data_place){REGION_STATIC, mapping->binary, elf_addr};
 	}
 
-	uint64_t key = page_key(process->pid, runtime_addr >> PAGE_SHIFT);
-	bool is_on_stack =
-		map_get(&finder->stack_pages, key) != NO_INDEX || is_above_libraries(space, below);
+	uint32_t tid =
+		map_get(&finder->stack_pages, page_key(process->pid, runtime_addr >> PAGE_SHIFT));
 
-	return (struct data_place){is_on_stack ? REGION_STACK : REGION_HEAP};
+	if (tid != NO_INDEX)
+		return (struct data_place){REGION_STACK, .tid = tid};
+	return (struct data_place){is_above_libraries(space, below) ? REGION_STACK : REGION_HEAP};
 }
 
 void region_finder_deinit(struct region_finder *finder)

@@ -8,6 +8,7 @@ struct data_place {
 	enum data_region region;
 	struct binary *binary; /* in REGION_STATIC */
 	uint64_t elf_addr;
+	uint32_t tid; /* whose stack it is; 0 if that is only known to be the first thread's */
 };
 
 /* All zeros knows of no stack. */
@@ -17,7 +18,8 @@ struct region_finder {
 };
 
 /* Notes the pages that a copy of a stack covers. */
-void region_finder_add_stack(struct region_finder *finder, const struct blocked_call *blocked);
+void region_finder_add_stack(struct region_finder *finder, uint32_t pid, uint32_t tid,
+			     uint64_t stack_pointer, size_t copied_bytes);
 
 /* All that is not known to be something else is taken for heap. */
 struct data_place region_finder_find(const struct region_finder *finder,

@@ -34,7 +34,7 @@ static char *distinct_name(struct lock_names *names, const struct lock_key *lock
 	return text_format("%s (pid %u, 0x%" PRIx64 ")", name, lock->pid, lock->address);
 }
 
-static bool is_lock_type(const char *name)
+bool type_is_lock(const char *name)
 {
 	static const char *const types[] = {
 		"pthread_mutex_t", "pthread_rwlock_t",	 "sem_t",	"mtx_t",
@@ -51,7 +51,7 @@ static char *plain_name(const struct lock_names *names, const struct clue *clue,
 {
 	if (clue->region == REGION_STATIC)
 		return names->statics.name(names->statics.context, clue->module,
-					   clue->elf_addr - offset, is_lock_type);
+					   clue->elf_addr - offset, type_is_lock);
 	return text_format("%s 0x%" PRIx64, clue->region == REGION_STACK ? "stack" : "heap",
 			   clue->futex_addr - offset);
 }

@@ -23,6 +23,9 @@ struct lock_names {
 	struct map pid_by_claim;  /* by one of those and an execution */
 };
 
+/* Whether a type of this name is a lock, whose members mean nothing to its user. */
+bool type_is_lock(const char *name);
+
 /* For the lock that starts `offset` bytes before the clue's futex. The text stays in place. */
 const char *lock_names_of_futex(struct lock_names *names, const struct clue *clue, uint32_t offset);
 

@@ -140,6 +140,7 @@ const struct architecture architecture_aarch64 = {
 	.unit_bytes = AARCH64_WORD_BYTES,
 	.decode = decode,
 	.stack_effect = aarch64_stack_effect,
+	.memory_step = aarch64_memory_step,
 	.printer_create = printer_create,
 	.printer_destroy = printer_destroy,
 	.print = print,

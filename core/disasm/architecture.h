@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/buffer.h"
-#include "core/disasm/instruction.h"
+#include "core/disasm/memory_step.h"
 
 /* Only x86-64 has more than one. */
 enum syntax {
@@ -23,6 +23,8 @@ struct architecture {
 
 	/* What a valid instruction does to the stack, leaving aside calls and returns. */
 	struct stack_effect (*stack_effect)(const struct code_view *code, uint64_t address);
+
+	struct memory_step (*memory_step)(const struct code_view *code, uint64_t address);
 
 	/* A printer belongs to one thread. It is NULL if its library is not installed. */
 	void *(*printer_create)(enum syntax syntax);

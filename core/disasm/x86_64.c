@@ -314,6 +314,7 @@ const struct architecture architecture_x86_64 = {
 	.has_syntaxes = true,
 	.decode = decode,
 	.stack_effect = stack_effect,
+	.memory_step = x86_64_memory_step,
 	.printer_create = printer_create,
 	.printer_destroy = free,
 	.print = print,

@@ -13,7 +13,7 @@ finding_rule find_page_fault_heavy;
 finding_rule find_synchronous_writes;
 finding_rule find_tiny_syscalls;
 finding_rule find_uneven_threads;
-finding_rule find_unoptimised;
+finding_rule find_unoptimised, find_sharing, find_strides;
 
 /* Ends in NULL. */
 extern finding_rule *const finding_rules[];

@@ -30,7 +30,7 @@ static const struct finding *add_verdict(const struct survey *survey, struct fin
 	finding->is_verdict = true;
 	finding->details = json_pack("{so}", "reason", json_text(reason_of(verdict)));
 	verdict_explain(verdict, finding);
-	verdict_point_onward(verdict, survey->profile, finding);
+	verdict_point_onward(survey, finding);
 	return finding;
 }
 

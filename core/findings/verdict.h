@@ -55,8 +55,7 @@ const char *time_part_name(size_t part);
 const char *time_part_label(size_t part);
 
 /* Sets a finding's link and its next analysis. */
-void verdict_point_onward(const struct verdict *verdict, const struct profile *profile,
-			  struct finding *finding);
+void verdict_point_onward(const struct survey *survey, struct finding *finding);
 
 /* {"analysis", "label", "changes", "command"}, or null for a NULL analysis. */
 json_t *next_analysis_to_json(const struct profile *profile, const char *analysis);

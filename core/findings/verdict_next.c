@@ -3,13 +3,18 @@
 
 #include "core/base/buffer.h"
 #include "core/base/words.h"
+#include "core/findings/memory_bound.h"
 #include "core/findings/verdict.h"
 #include "core/metrics/counts.h"
 #include "core/profile/task_options.h"
 #include "core/query/executions.h"
+#include "core/query/memory/memory.h"
+#include "core/query/units.h"
 
 /* For watching the machine where the target gives no length. */
 #define WATCH_S 10
+
+#define MEMORY_BOUND_SHARE 0.5
 
 static bool has_range(const struct profile *profile, const char *fact, const char *range)
 {
@@ -54,9 +59,25 @@ static bool could_count(const struct profile *profile)
 	       (!lacks_hardware_counters(profile) || profile_target(profile) == TARGET_LAUNCH);
 }
 
-void verdict_point_onward(const struct verdict *verdict, const struct profile *profile,
-			  struct finding *finding)
+static void ask_why_code_is_slow(const struct survey *survey, struct finding *finding)
 {
+	double share = profile_has_memory(survey->profile) ? 0 : memory_instruction_share(survey);
+	AUTO_FREE char *percent = units_format_share(share);
+
+	if (share >= MEMORY_BOUND_SHARE) {
+		finding_add_evidence(finding, "%s of the CPU time lies on a few loads and stores.",
+				     percent);
+		finding->next_analysis = "memory";
+	} else if (could_count(survey->profile)) {
+		finding->next_analysis = "counters";
+	}
+}
+
+void verdict_point_onward(const struct survey *survey, struct finding *finding)
+{
+	const struct verdict *verdict = survey->verdict;
+	const struct profile *profile = survey->profile;
+
 	bool has_waits = metric_find(profile, WAIT_TIME_METRIC) != NO_INDEX;
 	bool is_on_disk = verdict->cause == PART_BLOCKED + REASON_DISK;
 
@@ -68,9 +89,8 @@ void verdict_point_onward(const struct verdict *verdict, const struct profile *p
 			finding->next_analysis = "hotspot";
 		if (verdict->turns == TURNS_UNEXPLAINED)
 			finding->next_analysis = "wait";
-		if (!finding->next_analysis && verdict->kind == VERDICT_CPU_BOUND &&
-		    could_count(profile))
-			finding->next_analysis = "counters";
+		if (!finding->next_analysis && verdict->kind == VERDICT_CPU_BOUND)
+			ask_why_code_is_slow(survey, finding);
 		break;
 	case VERDICT_WAIT_BOUND:
 	case VERDICT_MIXED:
@@ -117,6 +137,8 @@ static json_t *changes_for(const struct profile *profile, const json_t *task, co
 
 	if (!text_equals(analysis, json_get_text(task, "analysis")))
 		clear_events(task, changes);
+	if (text_equals(analysis, "memory"))
+		json_set_integer(changes, "frequency_hz", MEMORY_FREQUENCY_HZ);
 	if (text_equals(analysis, "system"))
 		change_to_system(profile, task, changes);
 	else if (!text_equals(analysis, "counters"))
@@ -227,6 +249,8 @@ static const char *label_for(const struct profile *profile, const char *analysis
 		return "Analyse the waits";
 	if (text_equals(analysis, "system"))
 		return "Analyse the system";
+	if (text_equals(analysis, "memory"))
+		return "Analyse the memory access";
 	if (text_equals(analysis, "counters"))
 		return lacks_hardware_counters(profile) ? "Simulate caches and branches"
 							: "Count cache misses and stalls";

@@ -47,6 +47,10 @@ static void renumber_samples(struct profile *profile, const uint32_t *places)
 {
 	VECTOR_EACH(sample, &profile->samples)
 		sample->stack = places[sample->stack];
+	VECTOR_EACH(access, &profile->accesses)
+		access->stack = places[access->stack];
+	VECTOR_EACH(pattern, &profile->patterns)
+		pattern->stack = places[pattern->stack];
 }
 
 uint32_t *profile_depth_first_order(const struct profile *profile)

@@ -11,6 +11,7 @@
 
 #include "core/base/json.h"
 #include "core/base/string_pool.h"
+#include "core/profile/accesses.h"
 #include "core/profile/waiting.h"
 
 /* Stands as the root of a stack whose outer frames are not known. */
@@ -379,6 +380,8 @@ struct profile {
 	VECTOR(struct process_use) processes;
 	VECTOR(struct event_count) event_counts;
 	VECTOR(struct region_time) regions;
+	VECTOR(struct data_access) accesses;
+	VECTOR(struct access_pattern) patterns;
 
 	struct call_table *call_table; /* NULL until it is arranged; see arrange.h */
 	struct wait_index *wait_index; /* the same, and in a run without waits; see wait_index.h */

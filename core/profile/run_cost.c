@@ -38,6 +38,8 @@ static const struct {
 	[TABLE_PROCESSES] = {.bytes = 512},
 	[TABLE_EVENT_COUNTS] = {.bytes = 128},
 	[TABLE_REGIONS] = {.bytes = 256},
+	[TABLE_ACCESSES] = {.bytes = 128},
+	[TABLE_PATTERNS] = {.bytes = 256},
 };
 
 static uint64_t row_bytes(size_t table)

@@ -227,6 +227,41 @@ static const struct column region_columns[] = {
 	STRING(region_time, wait_note),
 };
 
+static const struct column access_columns[] = {
+	COLUMN(data_access, weight, COLUMN_I64),
+	COLUMN(data_access, time_ns, COLUMN_I64, RISING),
+	COLUMN(data_access, address, COLUMN_I64, RISING),
+	COLUMN(data_access, thread, COLUMN_LINK, TABLE_THREADS),
+	COLUMN(data_access, location, COLUMN_LINK, TABLE_LOCATIONS),
+	COLUMN(data_access, stack, COLUMN_LINK, TABLE_STACKS),
+	COLUMN(data_access, labels, COLUMN_OPTIONAL_LINK, TABLE_LABEL_SETS),
+	COLUMN(data_access, cpu, COLUMN_U32),
+	COLUMN(data_access, size, COLUMN_U32),
+	COLUMN(data_access, flags, COLUMN_U32),
+	COLUMN(data_access, streak, COLUMN_U32, RISING),
+	STRING(data_access, object),
+	STRING(data_access, field),
+	COLUMN(data_access, level, COLUMN_ENUM, LEVEL_COUNT),
+	COLUMN(data_access, latency, COLUMN_U32),
+};
+
+static const struct column pattern_columns[] = {
+	COLUMN(access_pattern, location, COLUMN_LINK, TABLE_LOCATIONS),
+	COLUMN(access_pattern, stack, COLUMN_LINK, TABLE_STACKS),
+	COLUMN(access_pattern, block_start, COLUMN_I64),
+	COLUMN(access_pattern, block_end, COLUMN_I64),
+	COLUMN(access_pattern, kind, COLUMN_ENUM, PATTERN_KIND_COUNT),
+	COLUMN(access_pattern, flags, COLUMN_U32),
+	COLUMN(access_pattern, size, COLUMN_U32),
+	COLUMN(access_pattern, copies, COLUMN_U32),
+	COLUMN(access_pattern, accesses, COLUMN_U32),
+	STRING(access_pattern, object),
+	COLUMN(access_pattern, stride_bytes, COLUMN_I64),
+	COLUMN(access_pattern, used_bytes, COLUMN_REAL),
+	COLUMN(access_pattern, new_line_share, COLUMN_REAL),
+	COLUMN(access_pattern, miss_share, COLUMN_REAL),
+};
+
 /* Releases of clang-format disagree about this macro. */
 /* clang-format off */
 #define TABLE(table_name, member, row, column_list, bulk)                                          \
@@ -264,6 +299,8 @@ const struct table profile_tables[TABLE_COUNT] = {
 	[TABLE_EVENT_COUNTS] =
 		TABLE("event_counts", event_counts, event_count, event_count_columns, false),
 	[TABLE_REGIONS] = TABLE("regions", regions, region_time, region_columns, false),
+	[TABLE_ACCESSES] = TABLE("accesses", accesses, data_access, access_columns, true),
+	[TABLE_PATTERNS] = TABLE("patterns", patterns, access_pattern, pattern_columns, true),
 };
 
 void table_truncate(const struct table *table, struct profile *profile, size_t count)

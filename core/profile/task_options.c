@@ -22,6 +22,8 @@ static const struct option_choice analyses[ANALYSIS_COUNT + 1] = {
 			     "How busy is the machine, and with what?"},
 	[ANALYSIS_COUNTERS] = {"counters", "Counters and caches",
 			       "Why is it slow: cache misses, branches, stalls?"},
+	[ANALYSIS_MEMORY] = {"memory", "Memory access",
+			     "Is there false sharing, or a walk by columns?"},
 };
 
 static const struct option_choice call_stacks[CALL_STACK_COUNT + 1] = {
@@ -299,7 +301,7 @@ const struct task_option task_options[] = {
 		.flag = "frequency",
 		.placeholder = "HZ",
 		.label = "Frequency",
-		.help = "Samples for each second of CPU time.",
+		.help = "Samples for each second of CPU time. A memory analysis takes 1999.",
 		.kind = OPTION_HERTZ,
 		.analyses = IN_PROFILES,
 		.is_advanced = true,

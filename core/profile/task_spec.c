@@ -51,6 +51,9 @@ struct error *task_spec_from_json(const json_t *json, struct task_spec *spec)
 			return unknown_field(field);
 		TRY(task_option_set_json(option, value, spec));
 	}
+	if (spec->analysis == ANALYSIS_MEMORY &&
+	    json_is_null(json_object_get(json, "frequency_hz") ?: json_null()))
+		spec->frequency_hz = MEMORY_FREQUENCY_HZ;
 	task_spec_fit_analysis(spec);
 	return task_spec_check(spec);
 }
@@ -112,6 +115,9 @@ struct error *task_spec_check(const struct task_spec *spec)
 	if (!is_launch && spec->simulate)
 		return invalid("simulate", "Only a launched program can be simulated",
 			       "Give the program's path in place of a running process.");
+	if (spec->analysis == ANALYSIS_MEMORY && spec->range == RANGE_KERNEL)
+		return invalid("range", "A memory analysis looks at user mode",
+			       "Choose user mode, or both.");
 	if (spec->simulate && spec->delay_s > 0)
 		return invalid("delay_s", "A simulation counts from the program's start",
 			       "Leave out the start delay.");

@@ -9,6 +9,7 @@ enum analysis {
 	ANALYSIS_WAIT,
 	ANALYSIS_SYSTEM,
 	ANALYSIS_COUNTERS,
+	ANALYSIS_MEMORY,
 	ANALYSIS_COUNT
 };
 
@@ -91,6 +92,9 @@ enum target_kind task_spec_target(const struct task_spec *spec);
 
 /* The field that names the target of a checked task. */
 const char *task_spec_target_field(const struct task_spec *spec);
+
+/* The default of a memory analysis, which needs two samples from threads that live for 1 ms. */
+#define MEMORY_FREQUENCY_HZ 1999
 
 /* Whether it counts events on the real machine, and takes no samples. */
 static inline bool task_spec_only_counts(const struct task_spec *spec)

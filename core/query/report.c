@@ -7,6 +7,7 @@
 #include "core/query/cpu_use.h"
 #include "core/query/executions.h"
 #include "core/query/figures.h"
+#include "core/query/memory/memory.h"
 #include "core/query/quality.h"
 #include "core/query/regions/regions.h"
 #include "core/query/rows.h"
@@ -145,6 +146,7 @@ static struct error *report_on_samples(const struct profile *profile,
 		set_overview(json, &weighing);
 		findings_set_json(json, &weighing);
 		counters_add_to_report(profile, request, json);
+		memory_add_to_report(profile, &request->selection, json);
 		regions_set_for_report(json, &weighing.filter);
 	}
 	json_object_set_new(json, "columns", sheet_columns_to_json(&sheet));

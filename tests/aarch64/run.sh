@@ -10,7 +10,7 @@ source "$root/deploy/setup.sh"
 source "$here/sysroot.sh"
 
 CROSS_PACKAGES=(
-  gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc libc6-dev-arm64-cross ccache:ccache cpio:cpio
+  g++-aarch64-linux-gnu:aarch64-linux-gnu-g++ libc6-dev-arm64-cross ccache:ccache cpio:cpio
   qemu-system-arm:qemu-system-aarch64
 )
 

@@ -4,7 +4,7 @@
 
 #include "core/base/file.h"
 #include "core/base/memory.h"
-#include "core/disasm/memory_use.h"
+#include "core/disasm/memory_step.h"
 
 enum {
 	LONGEST_INSTRUCTION_BYTES = 15
@@ -59,7 +59,9 @@ static bool modifies_memory(const struct object *object, uint64_t elf_addr)
 	const struct code_view code =
 		elf_file_code(object->file, elf_addr, LONGEST_INSTRUCTION_BYTES);
 
-	return instruction_modifies_memory(&code);
+	struct memory_step step = x86_64_memory_step(&code, elf_addr);
+
+	return step.reads && step.writes;
 }
 
 uint32_t object_set_locate(struct object_set *set, struct object *object, uint64_t elf_addr)

@@ -2,6 +2,7 @@
 
 #include "core/base/memory.h"
 #include "core/query/compare/compare_counts.h"
+#include "core/query/compare/compare_findings.h"
 #include "core/query/compare/compare_regions.h"
 #include "core/query/compare/compare_rows.h"
 #include "core/query/compare/compare_waits.h"
@@ -141,6 +142,12 @@ static json_t *details_to_json(const struct trial *trial, const measure_list *me
 	compare_counts_set(json, trial);
 	compare_regions_set(json, trial);
 	sides_run(summarize_side, &summaries, pairing_size(pairing));
+	/* A run that was cut short may only have had no time to show a finding. */
+	json_object_set_new(json, "findings",
+			    trial->reasons.count
+				    ? json_array()
+				    : compare_findings_to_json(summaries.sides[BASELINE],
+							       summaries.sides[CANDIDATE]));
 	for (enum side side = 0; side < SIDE_COUNT; side++)
 		json_object_set_new(json, side_names[side], summaries.sides[side]);
 	return json;
