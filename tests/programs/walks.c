@@ -113,7 +113,8 @@ int main(int argc, char **argv)
 	long side = sink;
 
 	for (long end_ms = cpu_ms() + (argc > 2 ? strtol(argv[2], NULL, 10) : 400);
-	     cpu_ms() < end_ms; KEEP_FRAME()) {
+	     cpu_ms() < end_ms;) {
+		KEEP_FRAME();
 		if (strcmp(name, "columns") == 0)
 			by_columns();
 		else if (strcmp(name, "rows") == 0)

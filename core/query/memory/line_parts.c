@@ -249,7 +249,9 @@ static json_t *head_to_json(const struct profile *profile, const struct shared_l
 	json_set_text(json, "evidence", line->hitm ? "hardware" : "inferred");
 	json_set_text(json, "data", main->object ? profile_string(profile, main->object) : NULL);
 	json_set_quantity(json, "time_ns", cpu_ns > 0 ? line->contended.value : NAN);
-	json_set_quantity(json, "false_ns", cpu_ns > 0 ? line->false_ns : NAN);
+	json_set_quantity(json, "false_share",
+			  line->overlaps ? (double)line->false_overlaps / (double)line->overlaps
+					 : NAN);
 	json_set_quantity(json, "share", cpu_ns > 0 ? line->contended.value / cpu_ns : NAN);
 	json_set_integer(json, "samples", (int64_t)line->contended.samples);
 	json_set_integer(json, "hitm", (int64_t)line->hitm);

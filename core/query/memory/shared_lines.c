@@ -2,7 +2,7 @@
 
 #include "core/base/clock.h"
 
-/* Of the contended time, for a line to be called by one kind. */
+/* Of the overlaps, for a line to be called by one kind. */
 #define CLEAR_SHARE 0.8
 
 /* Threads that take turns meet at each change-over, but are never in the midst of each other. */
@@ -52,9 +52,9 @@ struct judge {
 
 /* What one access has met. */
 struct meeting {
-	bool same_bytes;
-	bool other_bytes;
-	bool overlaps;
+	bool is_near;
+	bool overlaps;	 /* only then is it sure that both threads were at it together */
+	bool same_bytes; /* in such an overlap */
 };
 
 static uint64_t time_between(const struct data_access *one, const struct data_access *other)
@@ -103,10 +103,12 @@ static struct meeting meet_neighbours(const struct judge *judge, size_t index,
 		    !(writes || (other->flags & ACCESS_WRITES)) ||
 		    time_between(access, other) > judge->window_ns)
 			continue;
+		meeting.is_near = true;
+		if (!earlier || other->time_ns <= earlier->time_ns ||
+		    other->time_ns >= access->time_ns)
+			continue;
+		meeting.overlaps = true;
 		meeting.same_bytes |= share_bytes(judge, access, other);
-		meeting.other_bytes |= !share_bytes(judge, access, other);
-		meeting.overlaps |= earlier && other->time_ns > earlier->time_ns &&
-				    other->time_ns < access->time_ns;
 	}
 	return meeting;
 }
@@ -126,10 +128,9 @@ static void judge_access(struct judge *judge, size_t index)
 		judge, index,
 		earlier && time_between(earlier, access) <= judge->window_ns ? earlier : NULL);
 
-	if (meeting.same_bytes || meeting.other_bytes)
+	if (meeting.is_near)
 		amount_add(&line->contended, (struct amount){(double)access->weight, 1});
-	if (meeting.other_bytes && !meeting.same_bytes)
-		line->false_ns += (double)access->weight;
+	line->false_overlaps += meeting.overlaps && !meeting.same_bytes;
 	line->overlaps += meeting.overlaps;
 }
 
@@ -220,7 +221,7 @@ static void judge_line(struct shared_lines *lines, struct shared_line line, uint
 		(double)line.overlaps >= OVERLAPS_PER_SAMPLE * (double)line.contended.samples;
 
 	if (is_inferred)
-		line.kind = kind_of(line.false_ns, line.contended.value);
+		line.kind = kind_of((double)line.false_overlaps, (double)line.overlaps);
 	if (is_inferred || line.hitm)
 		VECTOR_PUSH(&lines->lines, line);
 }

@@ -27,8 +27,8 @@ struct shared_line {
 
 	enum sharing_kind kind;
 	struct amount contended; /* CPU time in accesses that met another thread's */
-	double false_ns;	 /* the part of it in which their bytes differed */
 	size_t overlaps;	 /* times that one thread used it in the midst of another's use */
+	size_t false_overlaps;	 /* of those, on other bytes */
 	size_t hitm;		 /* loads that the hardware saw take it from another core */
 	double hitm_cycles;
 };
