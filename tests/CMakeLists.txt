@@ -25,10 +25,11 @@ add_executable(large_run bench/large_run.c)
 target_link_libraries(large_run PRIVATE perfboard_store)
 
 # These hold a program's times, or the machine's load, against what is expected, or profile a
-# runtime that behaves otherwise when it is kept waiting.
+# runtime that behaves otherwise when it is kept waiting, or need two threads to run at once.
 set(alone compare record_accuracy record_differential record_languages record_quality
-  record_targets server_targets system_agreement verdict_cpu)
+  record_sharing record_targets server_targets system_agreement verdict_cpu)
 list(TRANSFORM alone PREPEND e2e/)
+list(APPEND alone browser/memory)
 
 # Each *.test.mjs is a node:test file that drives the real binary.
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.test.mjs)

@@ -69,6 +69,13 @@ export interface Difference {
   candidate: string | null;
 }
 
+export interface ComparedFinding {
+  kind: string;
+  title: string;
+  state: "gone" | "new" | "remains";
+  text: string;
+}
+
 export interface Comparison {
   verdict: Verdict;
   text: string;
@@ -83,6 +90,7 @@ export interface Comparison {
   executions: Record<Side, number>;
   work: Record<Side, number | null> & { unit: string | null };
   differences: Difference[];
+  findings: ComparedFinding[];
   counters: ComparedCounter[];
   counter_metrics: ComparedMetric[];
   counter_scale: Scale;

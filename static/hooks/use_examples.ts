@@ -10,6 +10,7 @@ export const EXAMPLE_PAIRS = [
   { pair: "sync", label: "Small synchronous writes" },
   { pair: "transpose", label: "Cache misses in a transpose" },
   { pair: "branch", label: "An unpredictable branch" },
+  { pair: "sharing", label: "False sharing" },
 ];
 
 /** Without a node, they run on the default one. The comparison follows both until they end. */

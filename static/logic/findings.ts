@@ -7,6 +7,7 @@ const VIEW_LABELS: Record<string, string> = {
   functions: "See the functions",
   flame: "See the flame graph",
   timeline: "See the threads",
+  memory: "See the cache line",
   processes: "See the processes",
   summary: "See the charts",
   waits: "See the waits",

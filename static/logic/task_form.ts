@@ -25,6 +25,22 @@ export function fieldText(value: SpecValue | undefined): string {
   return String(value);
 }
 
+/** As the server takes it for a memory analysis that names no rate. */
+const MEMORY_RATE = "1999";
+
+function usualRate(options: TaskOption[], analysis: string): string {
+  const rate = options.find(({ field }) => field === "frequency_hz");
+  return analysis === "memory" ? MEMORY_RATE : fieldText(rate?.initial);
+}
+
+/** What changes with the analysis: a rate that the user has left alone follows it. */
+export function analysisChanges(options: TaskOption[], old: Spec, analysis: string): FormValues {
+  const rate = fieldText(old.frequency_hz);
+  const frequency_hz = usualRate(options, analysis);
+  const follows = rate === usualRate(options, analysisOf(old)) && rate !== frequency_hz;
+  return follows ? { analysis, frequency_hz } : { analysis };
+}
+
 export function initialValues(options: TaskOption[]): FormValues {
   return valuesFromSpec(options, initialSpec(options));
 }
@@ -62,7 +78,8 @@ export function withLinked(options: TaskOption[], spec: Spec, params: Params): S
   }
   const hasTarget = Boolean(linked.command) || targetOf(linked).kind !== "launch";
   const cleared = hasTarget ? Object.fromEntries(TARGET_FIELDS.map((field) => [field, null])) : {};
-  return { ...spec, ...cleared, ...linked };
+  const followed = linked.analysis ? analysisChanges(options, spec, analysisOf(linked)) : {};
+  return { ...spec, ...followed, ...cleared, ...linked };
 }
 
 export function initialSpec(options: TaskOption[]): Spec {

@@ -7,25 +7,39 @@ import { settled } from "./support/trees.mjs";
 
 const PICTURES = {
   dashboard: {
-    example: "column_sum",
+    example: "column_sum.c",
     task: { name: "Matrix sum by columns" },
     view: "source?panes=both",
     screen: { viewport: { width: 1280, height: 660 }, deviceScaleFactor: 1.5 },
     parts: (page) => [currentLine(page), region(page, "Timeline")],
   },
   waits: {
-    example: "lock_wide",
+    example: "lock_wide.c",
     task: { name: "Prices under one lock", analysis: "wait" },
     view: "summary",
     screen: { viewport: { width: 1280, height: 1040 } },
     parts: (page) => [page.getByText("Threads waiting"), page.locator(".top-waits")],
+  },
+  counters: {
+    example: "transpose_naive.c",
+    task: { name: "Naive transpose", analysis: "counters", metrics: ["cache"], simulate: true },
+    view: "counters",
+    screen: { viewport: { width: 1280, height: 800 } },
+    parts: (page) => [region(page, "L1 load miss ratio")],
+  },
+  memory: {
+    example: "counters_adjacent.cpp",
+    task: { name: "Four counters in one line", analysis: "memory" },
+    view: "memory",
+    screen: { viewport: { width: 1280, height: 880 } },
+    parts: (page) => [region(page, "Call stack"), region(page, "Timeline")],
   },
 };
 
 // A relative source path and a program found on PATH keep local folders out of the picture.
 async function recordExample(admin, { example, task }) {
   const flags = ["-O1", "-g", "-pthread", `-ffile-prefix-map=${root}=`];
-  const program = compile(`examples/${example}.c`, flags, { cwd: root });
+  const program = compile(`examples/${example}`, flags, { cwd: root });
   const { runs } = await admin.runTask({
     ...task,
     command: [basename(program)],

@@ -5,7 +5,6 @@
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
-#include <sched.h>
 #include <thread>
 #include <vector>
 
@@ -63,22 +62,6 @@ APART static void add_to_total()
 		total += i; // the shared addition
 }
 
-// A scheduler may leave short-lived threads on one CPU, where they share nothing.
-static void spread(int index)
-{
-	cpu_set_t allowed;
-	cpu_set_t own;
-
-	sched_getaffinity(0, sizeof(allowed), &allowed);
-	CPU_ZERO(&own);
-	for (int cpu = 0, seen = 0; cpu < CPU_SETSIZE; cpu++) {
-		if (CPU_ISSET(cpu, &allowed) && seen++ == index % CPU_COUNT(&allowed))
-			CPU_SET(cpu, &own);
-	}
-	if (std::getenv("SPREAD"))
-		sched_setaffinity(0, sizeof(own), &own);
-}
-
 template <typename Work> static void in_threads(int count, Work work)
 {
 	std::vector<std::thread> threads;
@@ -86,7 +69,6 @@ template <typename Work> static void in_threads(int count, Work work)
 	threads.reserve(count);
 	for (int index = 0; index < count; index++) {
 		threads.emplace_back([=] {
-			spread(index);
 			while (steady::now() < deadline)
 				work(index);
 		});
@@ -95,9 +77,8 @@ template <typename Work> static void in_threads(int count, Work work)
 		thread.join();
 }
 
-APART static void live_briefly(std::atomic<int> *counter, int index)
+APART static void live_briefly(std::atomic<int> *counter)
 {
-	spread(index);
 	increment(*counter);
 }
 
@@ -108,7 +89,7 @@ static void make_threads_anew()
 		std::thread threads[4];
 
 		for (int index = 0; index < 4; index++)
-			threads[index] = std::thread(live_briefly, &locals[index], index);
+			threads[index] = std::thread(live_briefly, &locals[index]);
 		for (std::thread &thread : threads)
 			thread.join();
 	}

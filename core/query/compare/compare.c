@@ -146,8 +146,7 @@ static json_t *details_to_json(const struct trial *trial, const measure_list *me
 	json_object_set_new(json, "findings",
 			    trial->reasons.count
 				    ? json_array()
-				    : compare_findings_to_json(summaries.sides[BASELINE],
-							       summaries.sides[CANDIDATE]));
+				    : compare_findings_to_json(&runs[BASELINE], &runs[CANDIDATE]));
 	for (enum side side = 0; side < SIDE_COUNT; side++)
 		json_object_set_new(json, side_names[side], summaries.sides[side]);
 	return json;

@@ -1,5 +1,8 @@
 #include "core/query/compare/compare_findings.h"
 
+#include "core/findings/finding.h"
+#include "core/query/memory/memory.h"
+
 static const json_t *first_of_kind(const json_t *findings, const char *kind)
 {
 	for (size_t i = 0; i < json_array_size(findings); i++) {
@@ -26,19 +29,24 @@ static void add_findings(json_t *rows, const json_t *own, const json_t *others, 
 	}
 }
 
-static const char *analysis_of(const json_t *summary)
+static json_t *findings_of(const struct weighing *weighing)
 {
-	return json_get_text(json_object_get(summary, "task"), "analysis");
+	AUTO_JSON json_t *answer = json_object();
+
+	findings_set_json(answer, weighing);
+	return json_incref(json_object_get(answer, "findings"));
 }
 
-json_t *compare_findings_to_json(const json_t *baseline, const json_t *candidate)
+json_t *compare_findings_to_json(const struct weighing *baseline, const struct weighing *candidate)
 {
-	const json_t *before = json_object_get(baseline, "findings");
-	const json_t *after = json_object_get(candidate, "findings");
 	json_t *rows = json_array();
 
-	if (!text_equals(analysis_of(baseline), analysis_of(candidate)))
+	if (!profile_has_memory(baseline->filter.run) || !profile_has_memory(candidate->filter.run))
 		return rows;
+
+	AUTO_JSON json_t *before = findings_of(baseline);
+	AUTO_JSON json_t *after = findings_of(candidate);
+
 	add_findings(rows, after, before, true);
 	add_findings(rows, before, after, false);
 	return rows;

@@ -1,7 +1,7 @@
 /* What became of each kind of finding, from one run to the other. */
 #pragma once
 
-#include "core/base/json.h"
+#include "core/query/weighing.h"
 
-/* [{"kind", "title", "state", "text"}], of two summaries. Runs of different analyses have none. */
-json_t *compare_findings_to_json(const json_t *baseline, const json_t *candidate);
+/* [{"kind", "title", "state", "text"}]. Empty unless both are memory analyses. */
+json_t *compare_findings_to_json(const struct weighing *baseline, const struct weighing *candidate);

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import type { Comparison, Verdict } from "../../api/comparison";
 import { intervalPlaces, isFair } from "../../logic/differences";
 import { capitalize, formatChange, sentence } from "../../logic/format";
+import { FindingChanges } from "./finding_changes";
 import { MachineRemark } from "./machine_remark";
 import { RepeatOffer } from "./repeat_offer";
 import type { TabProps } from "./view";
@@ -61,6 +62,7 @@ export function VerdictBanner({
             ))}
           </ul>
         )}
+        <FindingChanges findings={comparison.findings} />
       </div>
       <Interval comparison={comparison} />
     </section>

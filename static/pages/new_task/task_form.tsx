@@ -36,7 +36,7 @@ import {
   targetUnder,
   taskRequest,
 } from "../../logic/targets";
-import { type FormValues, hasAdvancedValues } from "../../logic/task_form";
+import { analysisChanges, type FormValues, hasAdvancedValues } from "../../logic/task_form";
 import { AnalysisChoice } from "./analysis_choice";
 import { CountingFields, countingOptions } from "./counting_fields";
 import { NodeField } from "./node_field";
@@ -167,7 +167,7 @@ function Form({ choice, ...props }: Props & { choice: NodeChoice }): VNode {
     if (field === problem?.field) dismiss();
   };
   const analyse = (next: string): void => {
-    change("analysis", next);
+    setValues((old) => ({ ...old, ...analysisChanges(known, old, next) }));
     dismiss();
   };
   const retarget = (next: Target): void => {

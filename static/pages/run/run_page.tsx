@@ -13,6 +13,7 @@ import { turnDelay } from "../../logic/schedules";
 import { CountersTab } from "../counters/counters_tab";
 import { OnlyCounts } from "../counters/only_counts";
 import { FunctionsTab } from "../functions/functions_tab";
+import { MemoryTab } from "../memory/memory_tab";
 import { RegionsTab } from "../regions/regions_tab";
 import { useRegions } from "../regions/use_regions";
 import { SourceTab } from "../source/source_tab";
@@ -56,6 +57,14 @@ const TABS: Tab[] = [
     needsResult: true,
     isFiltered: true,
     analysis: "wait",
+  },
+  {
+    name: "memory",
+    label: "Memory",
+    View: MemoryTab,
+    needsResult: true,
+    isFiltered: true,
+    analysis: "memory",
   },
   {
     name: "functions",

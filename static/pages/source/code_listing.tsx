@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import type { Cost } from "../../api/assembly";
 import type { Finding } from "../../api/findings";
+import type { Pattern } from "../../api/memory";
 import type { LineCost, Metric, Source, SourceFile } from "../../api/types";
 import { SpacerRow } from "../../components/spacer_row";
 import { navigate } from "../../hooks/use_route";
@@ -12,6 +13,7 @@ import { listingTerms } from "../../logic/metrics";
 import { SourceText, type Span, TAB_SIZE } from "../../logic/source_text";
 import { FindingMark, useFindingsByLine } from "./finding_marks";
 import { BesideCells, BesideHeading, besideSizes } from "./listing_columns";
+import { PatternHeading, PatternMark, usePatternsByLine } from "./pattern_marks";
 
 export const LINE_HEIGHT = 20;
 
@@ -55,6 +57,8 @@ interface LineProps {
   spans: Span[];
   cost: LineCost | undefined;
   findings: Finding[] | undefined;
+  /** Undefined if the file has none, and so no margin for them. */
+  patterns: Pattern[] | undefined;
   hottest: number;
   href: string;
   isCurrent: boolean;
@@ -75,6 +79,7 @@ function CodeLine(props: LineProps): VNode {
     >
       <td class="gutter">
         <CostCells result={source} cost={cost} />
+        {props.patterns && <PatternMark patterns={props.patterns} />}
         <a href={href} tabIndex={-1}>
           {number}
         </a>
@@ -111,6 +116,7 @@ export function CodeListing({ source, file, current, linked, lineHref, onPoint }
   const text = useMemo(() => new SourceText(file.path, file.text ?? ""), [file.path, file.text]);
   const costs = useMemo(() => new Map(file.lines.map((cost) => [cost.line, cost])), [file]);
   const findings = useFindingsByLine(file.path);
+  const patterns = usePatternsByLine(file.path);
   const weighed = listingTerms(source.metric).cost;
   const hottest = useMemo(() => rankLines(source.files, weighed)[0]?.[weighed] ?? 0, [source]);
   // A file that was cut since the build still shows all its cost, on empty lines.
@@ -125,7 +131,7 @@ export function CodeListing({ source, file, current, linked, lineHref, onPoint }
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
     <div ref={scroller} class="scroller" tabIndex={0}>
       <table
-        class="listing"
+        class={patterns.size > 0 ? "listing has-patterns" : "listing"}
         aria-rowcount={count + 1}
         style={{ ...sizes, ...besideSizes(source), tabSize: String(TAB_SIZE) }}
         onMouseLeave={() => onPoint(null)}
@@ -134,6 +140,7 @@ export function CodeListing({ source, file, current, linked, lineHref, onPoint }
           <tr>
             <th class="gutter">
               <CostHeadings metric={source.metric} subject="line" />
+              {patterns.size > 0 && <PatternHeading />}
               <span>Line</span>
             </th>
             <th class="code">Code</th>
@@ -150,6 +157,7 @@ export function CodeListing({ source, file, current, linked, lineHref, onPoint }
               spans={text.spans(number)}
               cost={costs.get(number)}
               findings={findings.get(number)}
+              patterns={patterns.size > 0 ? (patterns.get(number) ?? []) : undefined}
               hottest={hottest}
               href={lineHref(number)}
               isCurrent={number === current}

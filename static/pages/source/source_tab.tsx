@@ -21,6 +21,7 @@ import { FunctionMenu } from "../run/function_menu";
 import { NoSamples } from "../run/no_samples";
 import { tabHref, useResult, type ViewProps } from "../run/view";
 import { WithFindings } from "./finding_marks";
+import { WithPatterns } from "./pattern_marks";
 import { type Panes, SourceBrowser } from "./source_browser";
 
 interface CodeProps {
@@ -185,7 +186,9 @@ export function SourceTab(view: ViewProps): VNode {
   const Hottest = view.route.params.hottest === "line" ? HottestLine : HottestSource;
   return (
     <WithFindings view={view}>
-      {id === null ? <Hottest {...view} /> : <FunctionSource id={id} view={view} />}
+      <WithPatterns view={view}>
+        {id === null ? <Hottest {...view} /> : <FunctionSource id={id} view={view} />}
+      </WithPatterns>
     </WithFindings>
   );
 }
