@@ -273,6 +273,7 @@ schemas:
       candidate: {$ref: "results.yaml#/schemas/Summary"}
       region: {type: [string, "null"], description: The marked region that all else is of.}
       regions: {type: array, items: {$ref: "regions.yaml#/schemas/ComparedRegion"}}
+      findings: {type: array, items: {$ref: "findings.yaml#/schemas/ComparedFinding"}}
       wait_reasons: {type: [array, "null"], items: {$ref: "waits.yaml#/schemas/ComparedReason"}}
       idle: {$ref: "waits.yaml#/schemas/ComparedIdle"}
       row_count: {type: integer}

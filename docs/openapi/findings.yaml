@@ -20,7 +20,23 @@ schemas:
       link: {anyOf: [{$ref: "#/schemas/FindingLink"}, {type: "null"}]}
       lock: {type: [string, "null"], description: "Of lock-contention: the lock most waited for."}
       event: {type: string, description: "Of cache, TLB and branch misses: the event that counts them."}
+      address: {type: string, description: "Of sharing: the cache line."}
+      offsets: {type: array, items: {type: integer}, description: "Of sharing: those in use."}
+      stride_bytes: {type: integer, description: Of strided-access.}
+      used_bytes: {type: integer, description: "Of strided-access: of each line."}
+      code_address: {type: string, description: Of sharing and strided-access.}
+      data: {type: [string, "null"], description: Of sharing and strided-access.}
       next_analysis: {type: [string, "null"], description: The analysis that would tell more.}
+
+  ComparedFinding:
+    description: What became of a kind of finding between two memory analyses.
+    type: object
+    required: [kind, title, state, text]
+    properties:
+      kind: {type: string}
+      title: {type: string}
+      state: {type: string, enum: [gone, new, remains]}
+      text: {type: string}
 
   FindingLink:
     type: object

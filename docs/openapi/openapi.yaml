@@ -116,6 +116,7 @@ paths:
   /api/v1/runs/{run}/timeline: {$ref: "results.yaml#/pathItems/runs-run-timeline"}
   /api/v1/runs/{run}/counters: {$ref: "counters.yaml#/pathItems/runs-run-counters"}
   /api/v1/runs/{run}/waits: {$ref: "waits.yaml#/pathItems/runs-run-waits"}
+  /api/v1/runs/{run}/memory: {$ref: "memory.yaml#/pathItems/runs-run-memory"}
   /api/v1/runs/{run}/regions: {$ref: "regions.yaml#/pathItems/runs-run-regions"}
   /api/v1/runs/{run}/source: {$ref: "results.yaml#/pathItems/runs-run-source"}
   /api/v1/runs/{run}/assembly: {$ref: "assembly.yaml#/pathItems/runs-run-assembly"}

@@ -445,6 +445,7 @@ schemas:
       rows: {type: array, items: {$ref: "#/schemas/Row"}}
       system: {$ref: "system.yaml#/schemas/System"}
       counted: {$ref: "counters.yaml#/schemas/Counters"}
+      memory: {$ref: "memory.yaml#/schemas/Memory"}
       regions: {$ref: "regions.yaml#/schemas/RegionList"}
       region_count: {type: integer}
       findings: {type: array, items: {$ref: "findings.yaml#/schemas/Finding"}}

@@ -213,7 +213,7 @@ pathItems:
       summary: Queue a pair of example programs
       x-role: member
       parameters:
-        - {name: pair, in: query, schema: {type: string, enum: [cache, lock, sync, transpose, branch], default: cache}}
+        - {name: pair, in: query, schema: {type: string, enum: [cache, lock, sync, transpose, branch, sharing], default: cache}}
         - {$ref: "common.yaml#/parameters/node"}
       responses:
         "200":
@@ -242,7 +242,7 @@ schemas:
       admins any of `system`, `cpus` and `cgroup`. Null or blank text means the default.
     type: object
     properties:
-      analysis: {type: [string, "null"], enum: [hotspot, wait, system, counters, null]}
+      analysis: {type: [string, "null"], enum: [hotspot, wait, system, counters, memory, null]}
       command:
         anyOf: [{type: array, items: {type: string}}, {type: string}, {type: "null"}]
         description: The words, or the program's path.

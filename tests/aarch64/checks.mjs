@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { HARMLESS_CASES, STRIDE_CASES } from "../e2e/support/memory_cases.mjs";
 import { output, report, scratch } from "../e2e/support/perfboard.mjs";
 import { assertCallers, assertNear, row, stacks } from "../e2e/support/profiles.mjs";
 import { add, build, recordInGuest } from "./guest.mjs";
@@ -15,6 +16,8 @@ const loop = `${build("known_loop", "../aarch64/known_loop.c")} ${MILLIONS}`;
 const hard = build("hard", "hard_stacks.c", ["-fno-ipa-cp", SIGNED]);
 const framed = build("framed", "hard_stacks.c", ["-fno-ipa-cp", "-fno-omit-frame-pointer", SIGNED]);
 const bare = build("bare", "bare_assembly.c", ["-fno-omit-frame-pointer"]);
+const walks = build("walks", "walks.c");
+const plainWalks = build("plain-walks", "walks.c", ["-O0"]);
 const marked = build("marked", "marked.c", ["-pthread"]);
 
 // Six counters cannot hold ten events. Leading zeros give "instructions" as many names.
@@ -51,6 +54,9 @@ const RUNS = {
   bare: { args: `-- ${bare}` },
   sqlite: { args: `-- sqlite3 :memory: <${sqlScript()}` },
   waits: { args: `--analysis wait -- ${marked} waits` },
+  columns: { args: `--analysis memory -- ${walks} columns 300`, user: "nobody" },
+  plainColumns: { args: `--analysis memory -- ${plainWalks} columns 300` },
+  rows: { args: `--analysis memory -- ${walks} rows 300` },
   regions: { args: `--analysis counters --event instructions -- ${marked} story` },
 };
 
@@ -147,6 +153,12 @@ const CHECKS = {
     }
     const work = report(fileOf("regions"), ["--region", "work"]);
     assertNear(countOf(work, "instructions").value, 300e6, 0.05, "those of 300 ms");
+  },
+
+  "a walk down columns has its stride, and one along rows no finding"(fileOf) {
+    for (const run of ["columns", "plainColumns"])
+      STRIDE_CASES["a walk down columns"].check(report(fileOf(run)));
+    HARMLESS_CASES["a walk along rows"].check(report(fileOf("rows")));
   },
 };
 

@@ -169,6 +169,8 @@ async function long() {
 
 const waits = async () => (await import("./waits.mjs")).waits(pairs);
 const markers = async () => (await import("./markers.mjs")).markers(pairs);
+const sharing = async () => (await import("./memory_analysis.mjs")).detection(pairs);
+const probing = async () => (await import("./memory_analysis.mjs")).memoryCost(pairs);
 const viewer = async () => (await import("./viewer.mjs")).viewer(pairs);
 const team = async () => (await import("./team.mjs")).team();
 
@@ -182,6 +184,8 @@ const parts = {
   long,
   waits,
   markers,
+  sharing,
+  probing,
   viewer,
   team,
 };

@@ -71,7 +71,7 @@ function alone([program, ...args]) {
 function analysed(command) {
   const file = join(scratch(), "run.perfboard");
   const { stdout } = perfboard(["record", "-o", file, ...MEMORY, "--", ...command]);
-  return { stdout, ns: report(file).execution.elapsed_ns };
+  return { stdout, ns: report(file).triage.total_ns };
 }
 
 export function memoryCost(pairs) {

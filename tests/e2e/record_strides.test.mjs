@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { test } from "node:test";
 import { built, HARMLESS_CASES, MEMORY, runCase, STRIDE_CASES } from "./support/memory_cases.mjs";
-import { output, perfboard, report, root, scratch } from "./support/perfboard.mjs";
+import { output, perfboard, root, scratch } from "./support/perfboard.mjs";
 import { asOrdinaryUser, needsOrdinaryUser, needsProgram } from "./support/profiles.mjs";
 
 const GCC = ["gcc", "-O2", "-g"];
@@ -30,6 +30,6 @@ test("the program prints what it prints alone, and the report has its stride", (
   const file = join(scratch(), "run.perfboard");
   const { stdout } = perfboard(["record", "-o", file, ...MEMORY, "--", program, "3"]);
   assert.equal(stdout, execFileSync(program, ["3"], { encoding: "utf8" }));
-  assert.equal(report(file).task.frequency_hz, 1999);
+  assert.match(output(["report", file]), /at 1999 Hz/);
   assert.match(output(["report", file]), /16384 +4 of 64 +strided, wasteful +matrix/);
 });

@@ -153,6 +153,7 @@ const expectations = {
   "GET runs/{run}/timeline": [USERS, ofRun],
   "GET runs/{run}/counters": [USERS, ofRun],
   "GET runs/{run}/waits": [USERS, ofRun],
+  "GET runs/{run}/memory": [USERS, ofRun],
   "GET runs/{run}/regions": [USERS, ofRun],
   "GET runs/{run}/system": [USERS, ofRun],
   "GET runs/{run}/processes": [USERS, ofRun],

@@ -45,7 +45,9 @@ static const char *const trees[] = {
 				 "uncore_imc_1/events/data_read.unit MiB",
 	[MACHINE_AMD] = "cpu/type 4\n"
 			"cpu/format/event config:0-7,32-35\n"
-			"cpu/format/umask config:8-15",
+			"cpu/format/umask config:8-15\n"
+			"ibs_op/type 11\n"
+			"ibs_op/format/cnt_ctl config:19",
 	[MACHINE_BIG_LITTLE] = "armv8_cortex_a53/type 8\n"
 			       "armv8_cortex_a53/cpus 0-3\n"
 			       "armv8_cortex_a53/format/event config:0-15\n"

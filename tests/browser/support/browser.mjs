@@ -104,8 +104,8 @@ async function findSamplingObstacle() {
 const samplingObstacle = await findSamplingObstacle();
 
 /** A browser test that records, and so is skipped where this account cannot sample. */
-export function recordingTest(name, body) {
-  browserTest(name, body, samplingObstacle);
+export function recordingTest(name, body, skip = false) {
+  browserTest(name, body, samplingObstacle || skip);
 }
 
 /**
