@@ -15,6 +15,7 @@ include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
 include(cmake/examples.cmake)
+include(cmake/protobuf.cmake)
 include(cmake/system_calls.cmake)
 include(cmake/ui.cmake)
 
@@ -34,15 +35,17 @@ function(add_layer name)
   target_link_libraries(perfboard_${name} PUBLIC perfboard_settings ${ARGN})
 endfunction()
 
-add_layer(core PkgConfig::jansson PkgConfig::libzstd Zydis::Zydis Threads::Threads m
-  ${CMAKE_DL_LIBS})
+add_layer(core PkgConfig::jansson PkgConfig::libzstd PkgConfig::libprotobuf-c Deflate::Deflate
+  Zydis::Zydis Threads::Threads m ${CMAKE_DL_LIBS})
+compile_protobuf(perfboard_core core/formats/pprof.proto)
 target_include_directories(perfboard_core SYSTEM PRIVATE ${capstone_INCLUDE})
 file(GLOB metric_sets CONFIGURE_DEPENDS core/metrics/sets/*.ini)
 embed_files(perfboard_core metric_set_files ${metric_sets})
 add_layer(store perfboard_core PkgConfig::sqlite3 PkgConfig::libsodium)
 add_layer(agent perfboard_core PkgConfig::libdw PkgConfig::libelf PkgConfig::liblzma PkgConfig::zlib
   Deflate::Deflate Iberty::Iberty PkgConfig::libsodium)
-target_include_directories(perfboard_agent SYSTEM PRIVATE ${curl_INCLUDE} ${pfm_INCLUDE})
+target_include_directories(perfboard_agent SYSTEM PRIVATE ${archive_INCLUDE} ${curl_INCLUDE}
+  ${pfm_INCLUDE})
 embed_examples(perfboard_agent)
 list_system_calls(perfboard_agent)
 add_layer(tasks perfboard_store)

@@ -6,12 +6,13 @@
 #include "core/base/text.h"
 
 static const struct command *const commands[] = {
-	&serve_command,	  &agent_command,      &record_command,
-	&report_command,  &annotate_command,   &compare_command,
-	&view_command,	  &export_command,     &submit_command,
-	&doctor_command,  &events_command,     &user_command,
-	&token_command,	  &node_command,       &backup_command,
-	&restore_command, &local_node_command, NULL,
+	&serve_command,	     &agent_command,	&record_command,
+	&report_command,     &annotate_command, &compare_command,
+	&view_command,	     &import_command,	&resolve_command,
+	&export_command,     &submit_command,	&doctor_command,
+	&events_command,     &user_command,	&token_command,
+	&node_command,	     &backup_command,	&restore_command,
+	&local_node_command, &convert_command,	NULL,
 };
 
 static void print_help(FILE *stream)

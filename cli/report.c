@@ -19,6 +19,7 @@
 #include "core/base/path.h"
 #include "core/formats/report_csv.h"
 #include "core/metrics/counts.h"
+#include "core/profile/facts.h"
 #include "core/profile/wait_index.h"
 #include "core/query/system/system.h"
 #include "core/query/units.h"
@@ -129,17 +130,21 @@ static void print_run(const json_t *summary, bool is_selection)
 	const char *target = json_get_text(json_object_get(summary, "run"), "target");
 	const char *kind = json_get_text(json_object_get(summary, "recording"), "target");
 	const char *simulator = json_get_text(json_object_get(summary, "recording"), "simulator");
+	const char *format = facts_imported_format(summary);
 	AUTO_FREE char *times = results_times(summary);
 
 	if (target)
 		results_print_field(!kind || text_equals(kind, "launch") ? "Command" : "Target",
 				    "%s", target);
-	results_print_field("Ending", "%s",
-			    json_get_text(json_object_get(summary, "execution"), "text"));
+	if (format)
+		results_print_field("Imported", "from %s", format);
+	else
+		results_print_field("Ending", "%s",
+				    json_get_text(json_object_get(summary, "execution"), "text"));
 	repeats_print_header(summary, is_selection);
 	if (simulator)
 		results_print_field("Simulator", "%s", simulator);
-	else
+	else if (!format)
 		results_print_field("Time", "%s", times);
 }
 
@@ -152,7 +157,8 @@ static void print_header(const json_t *summary)
 	AUTO_FREE char *idle = wait_report_idle_text(summary);
 
 	print_run(summary, part != NULL);
-	if (!json_is_object(json_object_get(summary, "idle")) && !text_equals(source, "simulated"))
+	if (!json_is_object(json_object_get(summary, "idle")) &&
+	    !text_equals(source, "simulated") && !facts_are_summed(summary))
 		print_sampling(summary);
 	print_quality(json_object_get(summary, "quality"));
 	if (json_get_number(summary, "ipc") > 0)

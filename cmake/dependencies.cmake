@@ -2,7 +2,8 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 
-foreach(package jansson libzstd sqlite3 libdw libelf liblzma zlib libmicrohttpd gnutls libsodium)
+foreach(package jansson libzstd sqlite3 libdw libelf liblzma zlib libmicrohttpd gnutls libsodium
+    libprotobuf-c)
   pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
 
@@ -23,5 +24,6 @@ import_library(Iberty::Iberty iberty libiberty/demangle.h)
 # Only their headers: each library is loaded when it is needed.
 find_path(debuginfod_INCLUDE elfutils/debuginfod.h REQUIRED)
 find_path(capstone_INCLUDE capstone/capstone.h REQUIRED)
+find_path(archive_INCLUDE archive_entry.h REQUIRED)
 find_path(curl_INCLUDE curl/curl.h REQUIRED)
 find_path(pfm_INCLUDE perfmon/pfmlib.h REQUIRED)

@@ -6,13 +6,14 @@ set(npm_files .npmrc package.json package-lock.json)
 list(TRANSFORM npm_files PREPEND ${PROJECT_SOURCE_DIR}/)
 set(npm_install ${NPM} ci --no-audit --no-fund --loglevel=error)
 
-# Bundles static/ and builds the result into `target` as `web_assets`. The work is done in the build
-# folder, with only the packages that the UI itself needs.
+# Bundles static/ and builds the result into `target` as `web_assets`, and what an exported report
+# needs as `report_assets`. The work is done in the build folder, with only the packages that the UI itself needs.
 function(embed_web_ui target)
   set(work ${PROJECT_BINARY_DIR}/ui)
   set(installed ${work}/node_modules/.package-lock.json)
   set(assets index.html app.js app.css favicon.svg)
   list(TRANSFORM assets PREPEND ${work}/dist/)
+  set(report ${work}/dist/report.css ${work}/dist/report.js)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/static/*)
   file(MAKE_DIRECTORY ${work})
 
@@ -25,11 +26,12 @@ function(embed_web_ui target)
     VERBATIM)
 
   # A copy of the sources finds these packages, whatever is installed beside the originals.
-  add_custom_command(OUTPUT ${assets}
+  add_custom_command(OUTPUT ${assets} ${report}
     COMMAND ${CMAKE_COMMAND} -E rm -rf static dist
     COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/static static
     COMMAND node_modules/.bin/esbuild static/app.tsx static/app.css static/index.html
-      static/favicon.svg --bundle --minify --target=es2022 --outdir=dist --log-level=warning
+      static/favicon.svg static/report.tsx static/report.css
+      --bundle --minify --target=es2022 --outdir=dist --log-level=warning
       --loader:.html=copy --loader:.svg=copy --tsconfig=${PROJECT_SOURCE_DIR}/tsconfig.json
     DEPENDS ${installed} ${sources} ${PROJECT_SOURCE_DIR}/tsconfig.json
     WORKING_DIRECTORY ${work}
@@ -37,6 +39,7 @@ function(embed_web_ui target)
     VERBATIM)
 
   embed_files(${target} web_assets ${assets})
+  embed_files(${target} report_assets ${report})
 endfunction()
 
 # Joins docs/openapi/ into one file, and builds that into `target` as `api_description`. It uses the

@@ -8,7 +8,7 @@ BUILD_PACKAGES=(
   libdeflate-dev libdw-dev libelf-dev libiberty-dev libjansson-dev liblzma-dev libmicrohttpd-dev
   libsodium-dev libsqlite3-dev libzstd-dev libzydis-dev zlib1g-dev libdebuginfod-dev
   libcapstone-dev libgnutls28-dev libpfm4-dev
-  libcurl4-gnutls-dev
+  libcurl4-gnutls-dev libarchive-dev libprotobuf-c-dev protobuf-c-compiler:protoc-c
 )
 
 PACKAGING_PACKAGES=(dpkg-dev:dpkg-shlibdeps rpm:rpmbuild file:file)

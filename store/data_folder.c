@@ -11,6 +11,7 @@
 #include "core/base/file.h"
 #include "core/base/path.h"
 #include "core/base/text.h"
+#include "core/profile/conversion.h"
 
 #define OTHER_FOLDER_REMEDY "Give --data a folder that this account can write to."
 
@@ -61,6 +62,8 @@ static struct error *remove_drafts(const char *runs_folder)
 
 		if (text_ends_with(*name, ".new") || text_ends_with(*name, ".new-journal"))
 			unlink(path);
+		if (text_starts_with(*name, SCRATCH_PREFIX))
+			file_remove_tree(path);
 	}
 	return NULL;
 }

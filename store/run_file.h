@@ -33,6 +33,9 @@ struct error *run_file_save(const char *path, struct profile *profile);
 /* Copies a run as of its latest batch into an empty file, and there replaces these facts. */
 struct error *run_file_copy(const char *path, const char *copy_path, const json_t *facts);
 
+/* Takes the text of all source files out of such a copy, and leaves no trace of it. */
+struct error *run_file_strip_source(const char *copy_path);
+
 enum run_durability {
 	RUN_SURVIVES_KILL,	/* leaves writing back to the kernel, so commits never wait */
 	RUN_SURVIVES_POWER_LOSS /* each commit waits for the disk */
@@ -59,6 +62,12 @@ void run_writer_limit_memory(struct run_writer *writer, uint64_t limit_bytes);
  * batch that claims more than run_cost.h allows, and the file then stays as it was.
  */
 struct error *run_writer_append(struct run_writer *writer, const struct buffer *batch_bytes);
+
+/* Keeps the file from appearing until run_writer_publish(). */
+void run_writer_hold(struct run_writer *writer);
+
+/* With `replaces_original`, it first waits for the disk, and checks that the run can be loaded. */
+struct error *run_writer_publish(struct run_writer *writer, bool replaces_original);
 
 /* Whether the file exists yet. */
 bool run_writer_has_batches(const struct run_writer *writer);

@@ -21,6 +21,7 @@ struct run_writer {
 	sqlite3 *database;
 	uint64_t batch_count;
 	struct run_cost cost;
+	bool is_held;
 };
 
 static struct error *check_replaceable(const char *path)
@@ -222,7 +223,25 @@ struct error *run_writer_append(struct run_writer *writer, const struct buffer *
 	TRY(database_conclude(writer->database, store_batch(writer->database, &batch)));
 	writer->cost = cost;
 	writer->batch_count++;
-	return writer->draft_path ? publish_draft(writer) : NULL;
+	return writer->draft_path && !writer->is_held ? publish_draft(writer) : NULL;
+}
+
+void run_writer_hold(struct run_writer *writer)
+{
+	writer->is_held = true;
+}
+
+struct error *run_writer_publish(struct run_writer *writer, bool replaces_original)
+{
+	AUTO(profile) struct profile *checked = NULL;
+	AUTO_FD int fd = open(writer->draft_path, O_RDONLY | O_CLOEXEC);
+
+	if (!replaces_original)
+		return publish_draft(writer);
+	TRY(run_file_load_within(writer->draft_path, writer->cost.limit_bytes, &checked));
+	if (fsync(fd) != 0)
+		return error_from_errno(errno, "Check the disk.", "Cannot write %s", writer->path);
+	return publish_draft(writer);
 }
 
 bool run_writer_has_batches(const struct run_writer *writer)
@@ -274,4 +293,13 @@ struct error *run_file_copy(const char *path, const char *copy_path, const json_
 	json_object_foreach((json_t *)facts, name, value)
 		TRY(store_fact(copy, name, value));
 	return NULL;
+}
+
+struct error *run_file_strip_source(const char *copy_path)
+{
+	AUTO(database) sqlite3 *copy = NULL;
+
+	TRY(database_open(copy_path, SQLITE_OPEN_READWRITE, &copy));
+	return database_execute(copy, "PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY;"
+				      "DELETE FROM chunks WHERE table_name = 'sources'; VACUUM");
 }

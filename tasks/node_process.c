@@ -1,13 +1,12 @@
 #include "tasks/node_process.h"
 
-#include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/wait.h>
 
 #include "core/base/clock.h"
 #include "core/profile/node_protocol.h"
+#include "tasks/self_spawn.h"
 
 #define LOST_REMEDY "It is started again by itself. Run the task again."
 
@@ -15,48 +14,6 @@ enum {
 	EXIT_TIMEOUT_S = 10,
 	EXIT_POLL_MS = 5
 };
-
-/* In a session of its own, so that Ctrl-C reaches only the server, which then stops it in order. */
-static void init_attributes(posix_spawnattr_t *attributes)
-{
-	sigset_t signals;
-
-	posix_spawnattr_init(attributes);
-	sigemptyset(&signals);
-	posix_spawnattr_setsigmask(attributes, &signals);
-	sigfillset(&signals);
-	posix_spawnattr_setsigdefault(attributes, &signals);
-	posix_spawnattr_setflags(attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK |
-						     POSIX_SPAWN_SETSIGDEF);
-}
-
-/* Returns an errno value, or zero. */
-static int spawn(int channel_fd, struct node_process *process)
-{
-	AUTO(text_list) struct text_list argv = {0};
-	posix_spawn_file_actions_t actions;
-	posix_spawnattr_t attributes;
-
-	text_list_add(&argv, "perfboard");
-	text_list_add(&argv, NODE_SUBCOMMAND);
-	for (size_t i = 0; process->arguments && i < process->arguments->count; i++)
-		text_list_add(&argv, process->arguments->items[i]);
-	init_attributes(&attributes);
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, channel_fd, NODE_CHANNEL_FD);
-	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-	posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-
-	/* This path is the running version even after an upgrade has replaced the file. */
-	int code = posix_spawn(&process->pid, "/proc/self/exe", &actions, &attributes, argv.items,
-			       environ);
-
-	if (code == 0 && process->open_files.rlim_cur)
-		prlimit(process->pid, RLIMIT_NOFILE, &process->open_files, NULL);
-	posix_spawn_file_actions_destroy(&actions);
-	posix_spawnattr_destroy(&attributes);
-	return code;
-}
 
 static struct error *start_process(void *context, int *fd)
 {
@@ -67,12 +24,14 @@ static struct error *start_process(void *context, int *fd)
 
 	AUTO_FD int ours = fds[0];
 	AUTO_FD int theirs = fds[1];
-	int code = spawn(theirs, process);
+	int code = spawn_self(NODE_SUBCOMMAND, process->arguments, theirs, -1, &process->pid);
 
 	if (code != 0)
 		return error_from_errno(code,
 					"Check that /proc is mounted, and the limit on processes.",
 					"Cannot start the local node");
+	if (process->open_files.rlim_cur)
+		prlimit(process->pid, RLIMIT_NOFILE, &process->open_files, NULL);
 	*fd = fd_take(&ours);
 	return NULL;
 }

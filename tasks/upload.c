@@ -4,13 +4,16 @@
 #include <sys/stat.h>
 
 #include "core/base/clock.h"
+#include "core/base/file.h"
 #include "core/base/path.h"
 #include "core/profile/task_options.h"
 #include "core/query/figures.h"
 #include "store/run_file.h"
+#include "tasks/conversion.h"
 #include "tasks/recorded_run.h"
 
 #define RUN_SUFFIX ".perfboard"
+#define DATABASE_MAGIC "SQLite format 3"
 
 enum {
 	SHOWN_LIMIT_BYTES = 200
@@ -36,19 +39,49 @@ static struct error *blame_file(struct error *error, const char *path, const cha
 	if (found)
 		text_replace(&error->message, text_format("%.*s%s%s", (int)(found - before), before,
 							  shown, found + strlen(path)));
-	if (error->kind != ERROR_TOO_LARGE)
-		error->kind = ERROR_INVALID;
-	return error_with_field(error, "file");
+	return conversion_blame_upload(error);
 }
 
-/* The one place that knows formats: whatever can be read as a profile can be uploaded. */
+static bool is_database(int fd)
+{
+	char head[sizeof(DATABASE_MAGIC)] = "";
+
+	return pread(fd, head, sizeof(head), 0) > 0 &&
+	       memcmp(head, DATABASE_MAGIC, sizeof(head)) == 0;
+}
+
+static struct error *import_profile(const struct upload *upload, int fd, struct profile **out)
+{
+	AUTO_FREE char *folder = path_directory(upload->path);
+	AUTO_FREE char *path = text_format("%s.imported.new", upload->path);
+	const struct conversion conversion = {
+		.input_fd = fd,
+		.name = upload->path,
+		.has_one_column = upload->has_one_column,
+		.is_sealed = true,
+		.scratch_parent = folder,
+		.run_limit_bytes = upload->memory_limit_bytes,
+	};
+	AUTO_JSON json_t *outcome = NULL;
+
+	TRY(conversion_run(&conversion, path, &outcome));
+
+	struct error *error = run_file_load_within(path, upload->memory_limit_bytes, out);
+
+	unlink(path);
+	return error;
+}
+
 static struct error *read_profile(const struct upload *upload, struct profile **out)
 {
+	AUTO_FD int fd = file_open_regular(upload->path);
 	struct stat status;
 
 	if (stat(upload->path, &status) == 0 && status.st_size == 0)
-		return error_create(ERROR_INVALID, "Send the run file as the request's whole body.",
+		return error_create(ERROR_INVALID, "Send the file as the request's whole body.",
 				    "%s is empty", upload->path);
+	if (!is_database(fd))
+		return import_profile(upload, fd, out);
 	return run_file_load_within(upload->path, upload->memory_limit_bytes, out);
 }
 

@@ -8,6 +8,7 @@ struct upload {
 	const char *file_name; /* as its sender knows it; any bytes, or NULL */
 	const char *name;      /* of a task of its own, or NULL */
 	const char *series;    /* or NULL */
+	bool has_one_column;   /* as in struct conversion */
 	const struct text_list *labels;
 	const struct user *user;
 	const char *data_folder;
@@ -15,7 +16,7 @@ struct upload {
 };
 
 /*
- * Reads and validates the whole file, writes it afresh as a run file, and lists that. If it fails,
- * nothing is left. Any thread may call it.
+ * Reads and validates a run, or imports another tool's profile. It writes it afresh as a run file,
+ * and lists that. If it fails, nothing is left. Any thread may call it.
  */
 struct error *upload_store(struct catalog *catalog, const struct upload *upload, int64_t *run_id);

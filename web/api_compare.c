@@ -12,6 +12,8 @@ static struct error *read_work(const struct request *request, const struct run *
 	AUTO(task) struct task task = {0};
 
 	TRY(catalog_get_task_without_runs(request->server->catalog, run->task_id, &task));
+	runs->names[side] = text_format("%s (run %lld)", task.name, (long long)run->id);
+	runs->ids[side] = run->id;
 	runs->work_units[side] = text_copy(run_work_unit(run, &task));
 	runs->pairing.work_units[side] = runs->work_units[side];
 	runs->pairing.work[side] = run->remarks.work_count;
@@ -43,8 +45,10 @@ void compared_runs_deinit(struct compared_runs *runs)
 {
 	profile_lease_deinit(&runs->baseline);
 	profile_lease_deinit(&runs->candidate);
-	for (enum side side = 0; side < SIDE_COUNT; side++)
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		free(runs->work_units[side]);
+		free(runs->names[side]);
+	}
 }
 
 struct error *api_compare(struct request *request, json_t **out)

@@ -8,6 +8,8 @@
 struct compared_runs {
 	struct profile_lease baseline;
 	struct profile_lease candidate;
+	int64_t ids[SIDE_COUNT];
+	char *names[SIDE_COUNT];
 	char *work_units[SIDE_COUNT]; /* as the catalog has them */
 	struct pairing_request pairing;
 };

@@ -67,6 +67,7 @@ handler api_run_counters;
 handler api_run_series;
 handler api_run_waits;
 handler api_run_regions, api_run_memory;
+handler api_export_run, api_export_comparison, api_resolve_run;
 handler api_get_run, api_run_output, api_run_summary, api_run_report, api_run_timeline,
 	api_run_source, api_run_hotspot_task;
 

@@ -26,6 +26,16 @@ void debug_search_deinit(struct debug_search *search)
 {
 	free(search->symbol_dir);
 	directory_index_deinit(&search->symbol_files);
+	text_list_deinit(&search->build_ids);
+}
+
+void debug_search_index_build_ids(struct debug_search *search)
+{
+	VECTOR_EACH(path, &search->symbol_files.paths) {
+		AUTO(elf_file) struct elf_file *file = elf_file_open_path(*path);
+
+		text_list_add(&search->build_ids, file && file->build_id ? file->build_id : "");
+	}
 }
 
 void debug_match_deinit(struct debug_match *match)
@@ -96,10 +106,20 @@ static void add_by_build_id(struct text_list *paths, const struct debug_search *
 
 	AUTO_FREE char *name = text_format("%s.debug", build_id);
 
+	for (size_t i = 0; i < search->build_ids.count; i++) {
+		if (text_equals(search->build_ids.items[i], build_id))
+			text_list_add(paths, search->symbol_files.paths.items[i]);
+	}
 	directory_index_find(&search->symbol_files, name + 2, paths);
 	directory_index_find(&search->symbol_files, name, paths);
 	add_in_both_roots(paths, root,
 			  text_format(SYSTEM_DEBUG_DIRECTORY "/.build-id/%.2s/%s", name, name + 2));
+}
+
+void debug_search_list_by_build_id(const struct debug_search *search, const char *build_id,
+				   struct text_list *paths)
+{
+	add_by_build_id(paths, search, NULL, build_id);
 }
 
 static void add_by_name(struct text_list *paths, const struct debug_search *search,

@@ -11,10 +11,18 @@
 struct debug_search {
 	char *symbol_dir; /* or NULL */
 	struct directory_index symbol_files;
+	struct text_list build_ids; /* of those files, or "", if they were indexed */
 };
 
 void debug_search_init(struct debug_search *search, const char *symbol_dir);
 void debug_search_deinit(struct debug_search *search);
+
+/* Opens every file of the symbol directory, so that they are found whatever their names. */
+void debug_search_index_build_ids(struct debug_search *search);
+
+/* Appends the paths at which a file with that build id may be. */
+void debug_search_list_by_build_id(const struct debug_search *search, const char *build_id,
+				   struct text_list *paths);
 
 /* Where a binary was, for finding what lies beside it. */
 struct binary_place {

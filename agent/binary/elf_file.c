@@ -22,14 +22,32 @@ char *build_id_format(struct cursor bytes)
 	return text.bytes;
 }
 
+/*
+ * A debug file keeps the binary's segments, but not where they were in its file. Linkers put each
+ * at the first offset after the one before that agrees with its address.
+ */
+static uint64_t original_offset(const GElf_Phdr *segment, uint64_t previous_end)
+{
+	return previous_end + (segment->p_vaddr - previous_end) % (segment->p_align ?: 1);
+}
+
 static void read_segments(struct elf_file *file)
 {
+	uint64_t previous_end = 0;
 	size_t count = 0;
 	GElf_Phdr segment;
 
 	elf_getphdrnum(file->elf, &count);
 	for (size_t i = 0; i < count && gelf_getphdr(file->elf, (int)i, &segment); i++) {
 		file->has_interpreter |= segment.p_type == PT_INTERP;
+		/* Code with data behind it, in one segment, is no sign of a debug file. */
+		if (segment.p_type == PT_LOAD && segment.p_filesz < segment.p_memsz &&
+		    !(segment.p_flags & PF_W)) {
+			segment.p_offset = original_offset(&segment, previous_end);
+			segment.p_filesz = 0;
+		}
+		if (segment.p_type == PT_LOAD)
+			previous_end = segment.p_offset + segment.p_memsz;
 		if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X))
 			VECTOR_PUSH(&file->code_segments, segment);
 		if (segment.p_type == PT_LOAD && (segment.p_flags & PF_W)) {
@@ -85,7 +103,13 @@ void elf_file_destroy(struct elf_file *file)
 	vector_deinit(&file->inflated);
 	free(file->build_id);
 	vector_deinit(&file->code_segments);
+	vector_deinit(&file->lent_code);
 	free(file);
+}
+
+bool elf_file_has_code(const struct elf_file *file)
+{
+	return file->code_segments.count && file->code_segments.items[0].p_filesz;
 }
 
 bool elf_file_equals(const struct elf_file *left, const struct elf_file *right)
@@ -142,7 +166,7 @@ uint64_t elf_file_offset_to_address(const struct elf_file *file, uint64_t file_o
 
 	/* A mapping starts on a page, and with lld that page also holds the segment before. */
 	VECTOR_EACH(segment, &file->code_segments) {
-		uint64_t segment_end = segment->p_offset + segment->p_filesz;
+		uint64_t segment_end = segment->p_offset + segment->p_memsz;
 		uint64_t start = file_offset > segment->p_offset ? file_offset : segment->p_offset;
 		uint64_t end = file_offset + size < segment_end ? file_offset + size : segment_end;
 
@@ -186,12 +210,23 @@ struct code_view elf_file_code_around(const struct elf_file *file, uint64_t elf_
 	return (struct code_view){0};
 }
 
+static uint8_t *copy_lent_code(const struct elf_file *file, uint64_t elf_addr, uint64_t size)
+{
+	VECTOR_EACH(code, &file->lent_code) {
+		uint64_t inside = elf_addr - code->address;
+
+		if (inside < code->size && size <= code->size - inside)
+			return memory_copy(code->bytes + inside, size);
+	}
+	return NULL;
+}
+
 uint8_t *elf_file_copy_code(const struct elf_file *file, uint64_t elf_addr, uint64_t size)
 {
 	struct code_view code = elf_file_code(file, elf_addr, size);
 
 	if (size == 0 || code.size != size)
-		return NULL;
+		return size ? copy_lent_code(file, elf_addr, size) : NULL;
 
 	AUTO_FREE uint8_t *copy = NEW_ARRAY(uint8_t, size + 1);
 	off_t offset = (const char *)code.bytes - elf_rawfile(file->elf, NULL);

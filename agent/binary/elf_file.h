@@ -18,10 +18,11 @@ struct elf_file {
 	int fd;
 	Elf *elf;
 	GElf_Ehdr header;
-	const struct arch *arch;	 /* NULL if its code cannot be read */
-	char *build_id;			 /* hexadecimal; NULL if it has none */
-	VECTOR(GElf_Phdr) code_segments; /* the executable PT_LOAD entries */
-	uint64_t data_start;		 /* the bounds of the writable ones */
+	const struct arch *arch;	    /* NULL if its code cannot be read */
+	char *build_id;			    /* hexadecimal; NULL if it has none */
+	VECTOR(GElf_Phdr) code_segments;    /* the executable PT_LOAD entries */
+	VECTOR(struct code_view) lent_code; /* borrowed: what is known of a debug file's code */
+	uint64_t data_start;		    /* the bounds of the writable ones */
 	uint64_t data_end;
 	bool has_interpreter;
 	VECTOR(void *) inflated; /* the contents of compressed sections, which libelf borrows */
@@ -33,6 +34,9 @@ struct elf_file *elf_file_open_path(const char *path);
 struct elf_file *elf_file_open_bytes(const void *bytes, size_t size);
 void elf_file_destroy(struct elf_file *file);
 DEFINE_AUTO_DESTROY(elf_file)
+
+/* False for a debug file. */
+bool elf_file_has_code(const struct elf_file *file);
 
 /* Whether they are one file, or have the same bytes. NULL equals only NULL. */
 bool elf_file_equals(const struct elf_file *left, const struct elf_file *right);

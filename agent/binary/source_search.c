@@ -124,9 +124,18 @@ struct found_source source_search_find(struct source_search *search,
 {
 	struct found_source found = {.status = SOURCE_TEXT_MISSING};
 
-	if (!try_as_compiled(search, request, &found) && search->source_dir)
+	if ((request->is_hearsay || !try_as_compiled(search, request, &found)) &&
+	    search->source_dir)
 		try_by_suffix(search, request, &found);
 	return found;
+}
+
+unsigned source_parts_to_match(const char *binary_path, const char *path)
+{
+	bool is_system_library =
+		text_starts_with(binary_path, "/usr/lib") || text_starts_with(binary_path, "/lib");
+
+	return is_system_library && strchr(path, '/') ? 2 : 1;
 }
 
 void source_search_deinit(struct source_search *search)

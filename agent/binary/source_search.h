@@ -24,10 +24,14 @@ struct wanted_source {
 	const char *root;		/* as in struct binary_place */
 	const struct file_owner *owner; /* the same */
 	time_t built_at;
+	bool is_hearsay; /* no binary here names it, so only the source directory is searched */
 
 	/* How much of the path must match. The C library's malloc.c is not the user's malloc.c. */
 	unsigned parts_to_match;
 };
+
+/* For that member. */
+unsigned source_parts_to_match(const char *binary_path, const char *path);
 
 struct found_source {
 	enum source_status status;

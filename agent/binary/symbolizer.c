@@ -9,6 +9,7 @@
 #include "agent/binary/plt.h"
 #include "agent/binary/split_dwarf.h"
 #include "agent/binary/vdso.h"
+#include "agent/process/owned_path.h"
 #include "core/base/memory.h"
 #include "core/base/path.h"
 #include "core/profile/problem.h"
@@ -102,7 +103,9 @@ static void open_dwarf(struct symbolizer *symbolizer, struct elf_file *file,
 			debug_sections_open(symbolizer->shared_debug.file, DEBUG_FOR_NAMES);
 	if (symbolizer->shared_dwarf)
 		dwarf_setalt(symbolizer->dwarf, symbolizer->shared_dwarf);
-	if (!symbolizer->shared_debug.refused_path)
+	/* libdw would look for a missing one by itself, anywhere. */
+	if (!symbolizer->shared_debug.refused_path &&
+	    !(shared_id && !symbolizer->shared_dwarf && owned_path_is_confined()))
 		symbolizer->index = dwarf_index_create(
 			symbolizer->dwarf, lowest_code_address(symbolizer->binary),
 			(struct split_gate){may_open_split, symbolizer});

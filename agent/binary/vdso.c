@@ -1,5 +1,7 @@
 #include "agent/binary/vdso.h"
 
+#include <sys/auxv.h>
+
 enum {
 	/* A mark for indirect branches may come before the jump. */
 	STUB_INSTRUCTIONS = 2
@@ -40,4 +42,14 @@ void vdso_add_symbols(struct symbol_table *table, const struct elf_file *file)
 	VECTOR_EACH(target, &targets)
 		VECTOR_PUSH(&table->symbols, *target);
 	symbol_table_sort(table);
+}
+
+struct elf_file *vdso_open_own(void)
+{
+	const Elf64_Ehdr *image = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR); // NOLINT
+
+	if (!image)
+		return NULL;
+	return elf_file_open_bytes(image,
+				   image->e_shoff + (size_t)image->e_shnum * image->e_shentsize);
 }

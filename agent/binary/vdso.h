@@ -6,3 +6,6 @@
 
 /* Gives each such function the exported name. The table is sorted before, and after. */
 void vdso_add_symbols(struct symbol_table *table, const struct elf_file *file);
+
+/* That of this process, or NULL. */
+struct elf_file *vdso_open_own(void);

@@ -55,7 +55,7 @@ static void parse_wakeup(const struct record_layout *layout, struct cursor *body
 	out->kind = raw.failed ? RECORD_IGNORED : RECORD_WAKEUP;
 }
 
-static void skip_counts(uint64_t format, struct cursor *body)
+static struct cursor take_counts(uint64_t format, struct cursor *body)
 {
 	uint64_t times = (uint64_t)__builtin_popcountll(
 		format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING));
@@ -63,7 +63,7 @@ static void skip_counts(uint64_t format, struct cursor *body)
 		1 + (uint64_t)__builtin_popcountll(format & (PERF_FORMAT_ID | PERF_FORMAT_LOST));
 	uint64_t count = format & PERF_FORMAT_GROUP ? (uint32_t)cursor_u64(body) : 1;
 
-	take_words(body, times + count * each);
+	return take_words(body, times + count * each);
 }
 
 static void skip_raw_and_branches(const struct record_layout *layout, struct cursor *body)
@@ -113,7 +113,7 @@ static void parse_sample(const struct record_layout *layout, uint16_t misc, stru
 	sample->cpu = (uint32_t)optional_word(body, type & PERF_SAMPLE_CPU);
 	sample->period = optional_word(body, type & PERF_SAMPLE_PERIOD);
 	if (type & PERF_SAMPLE_READ)
-		skip_counts(layout->read_format, body);
+		sample->counts = take_counts(layout->read_format, body);
 	sample->callchain = take_words(body, optional_word(body, type & PERF_SAMPLE_CALLCHAIN));
 	if (layout->origin.takes_each) {
 		sample->is_exact = true;
@@ -128,16 +128,8 @@ static void parse_sample(const struct record_layout *layout, uint16_t misc, stru
 	parse_memory_use(type, body, sample);
 }
 
-static void parse_mapping(uint16_t misc, struct cursor *body, struct perf_record *out)
+static void parse_file_identity(uint16_t misc, struct cursor *body, struct mapping_record *mapping)
 {
-	struct mapping_record *mapping = &out->mapping;
-
-	out->kind = RECORD_MAPPING;
-	out->pid = cursor_u32(body);
-	out->tid = cursor_u32(body);
-	mapping->start = cursor_u64(body);
-	mapping->size = cursor_u64(body);
-	mapping->file_offset = cursor_u64(body);
 	if (misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
 		uint8_t size = (uint8_t)cursor_u32(body);
 		struct cursor room = take_bytes(body, BUILD_ID_ROOM_BYTES);
@@ -149,6 +141,24 @@ static void parse_mapping(uint16_t misc, struct cursor *body, struct perf_record
 		cursor_u64(body); /* the inode's generation */
 	}
 	cursor_u64(body); /* protection and flags */
+}
+
+static void parse_mapping(struct perf_event_header header, struct cursor *body,
+			  struct perf_record *out)
+{
+	struct mapping_record *mapping = &out->mapping;
+
+	out->kind = RECORD_MAPPING;
+	out->pid = cursor_u32(body);
+	out->tid = cursor_u32(body);
+	mapping->start = cursor_u64(body);
+	mapping->size = cursor_u64(body);
+	mapping->file_offset = cursor_u64(body);
+	mapping->is_of_kernel =
+		(header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
+	mapping->is_of_data = header.misc & PERF_RECORD_MISC_MMAP_DATA;
+	if (header.type == PERF_RECORD_MMAP2)
+		parse_file_identity(header.misc, body, mapping);
 	mapping->path = cursor_string(body);
 }
 
@@ -200,8 +210,9 @@ void perf_record_parse(const struct record_layout *layout, struct cursor bytes,
 	case PERF_RECORD_SAMPLE:
 		parse_sample(layout, header.misc, &bytes, out);
 		break;
+	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
-		parse_mapping(header.misc, &bytes, out);
+		parse_mapping(header, &bytes, out);
 		break;
 	case PERF_RECORD_COMM:
 		parse_name(header.misc, &bytes, out);

@@ -57,6 +57,8 @@ struct sample_record {
 	struct cursor registers; /* of user mode */
 	struct cursor stack;	 /* the valid bytes from the user stack pointer up */
 
+	struct cursor counts; /* of PERF_SAMPLE_READ, without a group's size */
+
 	/* Of a load or a store that the PMU has followed. Otherwise 0. */
 	uint64_t data_address;
 	uint64_t data_source; /* union perf_mem_data_src */
@@ -72,6 +74,8 @@ struct mapping_record {
 	uint64_t inode;
 	struct cursor build_id;
 	const char *path;
+	bool is_of_kernel; /* only a perf.data file has these two kinds */
+	bool is_of_data;
 	const char *process_status; /* /proc/PID/status as it was then; the kernel gives none */
 };
 

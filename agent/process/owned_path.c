@@ -144,8 +144,29 @@ static const char *walk_to_end(struct walk *walk, struct stat *status)
 	return NULL;
 }
 
+static const char *only_folder;
+
+void owned_path_confine(const char *folder)
+{
+	only_folder = folder;
+}
+
+bool owned_path_is_confined(void)
+{
+	return only_folder;
+}
+
+static bool is_out_of_bounds(const char *path)
+{
+	return only_folder && (!text_starts_with(path, only_folder) ||
+			       path[strlen(only_folder)] != '/' || strstr(path, "/../"));
+}
+
 int owned_path_open(const struct file_owner *owner, const char *root, const char *path)
 {
+	if (is_out_of_bounds(path))
+		return -1;
+
 	AUTO(walk) struct walk walk;
 	struct stat status;
 

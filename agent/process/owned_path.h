@@ -14,5 +14,12 @@
 /* Like file_open_regular(). */
 int owned_path_open(const struct file_owner *owner, const char *root, const char *path);
 
+/*
+ * From now on, this process opens no such file unless it is below `folder`, which is borrowed and
+ * must hold no links. Call it before any thread is started.
+ */
+void owned_path_confine(const char *folder);
+bool owned_path_is_confined(void);
+
 /* An O_PATH descriptor of a folder, or -1. */
 int owned_path_open_folder(const struct file_owner *owner, const char *root, const char *path);

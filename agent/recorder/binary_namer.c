@@ -6,6 +6,12 @@
 #include "core/base/memory.h"
 #include "core/base/path.h"
 
+enum {
+	/* After a run's first samples, the callers of only one in so many are counted. */
+	FIRST_SAMPLES = 256,
+	CALLER_STRIDE = 13,
+};
+
 struct binary_namer {
 	struct naming_context *context;
 	struct profile *profile;
@@ -140,11 +146,6 @@ static const struct file_owner *source_reader(struct binary_namer *namer)
 	return outsider ? &namer->outside_author : NULL;
 }
 
-static bool is_system_library(const char *path)
-{
-	return text_starts_with(path, "/usr/lib") || text_starts_with(path, "/lib");
-}
-
 static uint32_t file_of_path(struct binary_namer *namer, const char *path)
 {
 	if (namer->is_describing)
@@ -157,7 +158,7 @@ static uint32_t file_of_path(struct binary_namer *namer, const char *path)
 		.root = place->root,
 		.owner = source_reader(namer),
 		.built_at = namer->built_at.tv_sec,
-		.parts_to_match = is_system_library(place->path) && strchr(path, '/') ? 2 : 1,
+		.parts_to_match = source_parts_to_match(place->path, path),
 	};
 
 	return naming_context_file(namer->context, &request, namer->use->index,
@@ -324,15 +325,31 @@ char *binary_namer_name_data(struct binary_namer *namer, uint64_t elf_addr, type
 	return data_names_find(symbolizer_data(namer->symbolizer), elf_addr, is_whole);
 }
 
-void binary_namer_count_sample(struct binary_namer *namer, uint64_t elf_addr)
+static void count_callers(struct binary_namer *const *by_module, const struct profile *profile,
+			  uint32_t leaf, uint64_t number)
 {
-	sampled_code_count(&namer->code, elf_addr);
+	for (uint32_t stack = profile->stacks.items[leaf].parent; stack != NO_INDEX;
+	     stack = profile->stacks.items[stack].parent) {
+		const struct location *call =
+			&profile->locations.items[profile->stacks.items[stack].location];
+
+		if (by_module[call->module])
+			sampled_code_count_call(&by_module[call->module]->code,
+						call->credited_address, number,
+						number <= FIRST_SAMPLES ? 1 : CALLER_STRIDE);
+	}
 }
 
-void binary_namer_count_call(struct binary_namer *namer, uint64_t elf_addr, uint64_t sample,
-			     uint32_t weight)
+void binary_namers_count_sample(struct binary_namer *const *by_module,
+				const struct profile *profile, uint32_t stack, uint64_t number)
 {
-	sampled_code_count_call(&namer->code, elf_addr, sample, weight);
+	const struct location *leaf =
+		&profile->locations.items[profile->stacks.items[stack].location];
+
+	if (by_module[leaf->module])
+		sampled_code_count(&by_module[leaf->module]->code, leaf->address);
+	if (number <= FIRST_SAMPLES || number % CALLER_STRIDE == 0)
+		count_callers(by_module, profile, stack, number);
 }
 
 void binary_namer_describe_code(struct binary_namer *namer, struct run_progress progress)

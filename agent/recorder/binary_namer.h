@@ -31,12 +31,9 @@ struct location binary_namer_locate(struct binary_namer *namer, const struct mod
 char *binary_namer_name_data(struct binary_namer *namer, uint64_t elf_addr,
 			     type_is_whole *is_whole);
 
-/* For each sample, with the address of its innermost location. */
-void binary_namer_count_sample(struct binary_namer *namer, uint64_t elf_addr);
-
-/* For the other locations of some samples, as in sampled_code_count_call(). */
-void binary_namer_count_call(struct binary_namer *namer, uint64_t elf_addr, uint64_t sample,
-			     uint32_t weight);
+/* For each sample, numbered from 1. `by_module` has NULL for a module without a namer. */
+void binary_namers_count_sample(struct binary_namer *const *by_module,
+				const struct profile *profile, uint32_t stack, uint64_t number);
 
 /* Adds the code, lines and labels that the samples so far have earned. */
 void binary_namer_describe_code(struct binary_namer *namer, struct run_progress progress);

@@ -2,10 +2,10 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <time.h>
 
+#include "agent/binary/vdso.h"
 #include "agent/process/file_permission.h"
 #include "agent/process/mapped_file.h"
 #include "agent/process/owned_path.h"
@@ -114,14 +114,11 @@ struct binary *binary_set_named(struct binary_set *set, enum module_kind kind, c
 /* Every 64-bit process has the same vDSO as this one. Others map theirs below 4 GB. */
 static struct binary *open_vdso(struct binary_set *set, const struct mapping_record *mapping)
 {
-	const Elf64_Ehdr *image = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR); // NOLINT
-	bool is_ours = image && mapping->start > UINT32_MAX;
+	bool is_ours = mapping->start > UINT32_MAX;
 	struct binary *binary = binary_set_named(set, MODULE_VDSO, is_ours ? "[vdso]" : "[vdso32]");
 
 	if (is_ours && !binary->file)
-		give_file(set, binary,
-			  elf_file_open_bytes(image, image->e_shoff + (size_t)image->e_shnum *
-									      image->e_shentsize));
+		give_file(set, binary, vdso_open_own());
 	return binary;
 }
 
@@ -327,4 +324,28 @@ struct binary *binary_set_open(struct binary_set *set, struct known_owner *owner
 	if (is_code_cache(set, binary, record->pid, mapping))
 		return binary_set_named(set, MODULE_JIT, JIT_MODULE_NAME);
 	return binary;
+}
+
+struct binary *binary_set_open_recorded(struct binary_set *set,
+					const struct mapping_record *mapping, const char *build_id,
+					recorded_file_finder *find, void *context)
+{
+	bool is_vdso = text_equals(mapping->path, "[vdso]");
+
+	if (is_anonymous(mapping->path) && !is_vdso)
+		return text_starts_with(mapping->path, "[") &&
+				       !text_starts_with(mapping->path, "[anon")
+			       ? binary_set_named(set, MODULE_SYNTHETIC, mapping->path)
+			       : binary_set_named(set, MODULE_JIT, JIT_MODULE_NAME);
+
+	AUTO_FREE char *path = mapping_file_path(mapping);
+	AUTO_FREE char *key = file_key(NULL, build_id, 0, build_id ? 0 : mapping->inode, path);
+	struct known_binary *known = lookup(set, key);
+
+	if (!known->binary) {
+		known->binary = add_binary(set, is_vdso ? MODULE_VDSO : MODULE_FILE, path);
+		known->binary->build_id = text_copy(build_id);
+		give_file(set, known->binary, find(context, mapping, build_id));
+	}
+	return known->binary;
 }

@@ -37,3 +37,12 @@ struct binary *binary_set_open(struct binary_set *set, struct known_owner *owner
 
 /* A binary without a file, such as "[kernel]". */
 struct binary *binary_set_named(struct binary_set *set, enum module_kind kind, const char *name);
+
+/* Gives a file that the set takes over, or NULL. `build_id` may be NULL. */
+typedef struct elf_file *recorded_file_finder(void *context, const struct mapping_record *mapping,
+					      const char *build_id);
+
+/* For a mapping that another tool recorded. `find` is asked once for each binary. */
+struct binary *binary_set_open_recorded(struct binary_set *set,
+					const struct mapping_record *mapping, const char *build_id,
+					recorded_file_finder *find, void *context);

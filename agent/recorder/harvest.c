@@ -25,3 +25,20 @@ void harvest_deinit(struct harvest *harvest)
 		message_deinit(report);
 	vector_deinit(&harvest->reports);
 }
+
+void harvest_write_threads(const struct harvest *harvest, struct profile *profile,
+			   struct batch_encoder *encoder)
+{
+	VECTOR_EACH(change, &harvest->threads) {
+		if (change->row == profile->threads.count)
+			VECTOR_PUSH(&profile->threads, (struct thread){0});
+		profile->threads.items[change->row] = (struct thread){
+			.execution = change->execution,
+			.pid = change->pid,
+			.tid = change->tid,
+			.name = profile_intern(profile, change->name),
+			.process_name = profile_intern(profile, change->process_name),
+		};
+		batch_restate(encoder, TABLE_THREADS, change->row);
+	}
+}

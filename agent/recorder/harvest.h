@@ -11,7 +11,7 @@
 #include "agent/recorder/jit_process.h"
 #include "agent/waiting/clue.h"
 #include "core/base/channel.h"
-#include "core/profile/profile.h"
+#include "core/profile/batch.h"
 
 #define UNKNOWN_NAME "[unknown]"
 
@@ -93,6 +93,9 @@ struct harvest {
 
 	struct message_list reports; /* from the supervisor */
 };
+
+void harvest_write_threads(const struct harvest *harvest, struct profile *profile,
+			   struct batch_encoder *encoder);
 
 void harvest_deinit(struct harvest *harvest);
 DEFINE_AUTO_DEINIT(harvest)

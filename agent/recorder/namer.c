@@ -12,12 +12,6 @@
 #include "core/base/path.h"
 #include "core/profile/waiting.h"
 
-enum {
-	/* After a run's first samples, the callers of only one in so many are counted. */
-	FIRST_SAMPLES = 256,
-	CALLER_STRIDE = 13,
-};
-
 /* Owners whose processes would get the same names for a binary share a row, so its costs add up. */
 struct harvested_module {
 	struct module_use use;
@@ -38,7 +32,7 @@ struct namer {
 
 static enum map_policy map_policy_of(const struct task_spec *task)
 {
-	if (task_spec_target(task) != TARGET_LAUNCH)
+	if (!task || task_spec_target(task) != TARGET_LAUNCH)
 		return MAPS_ON_REQUEST;
 	return task->perf_maps ? MAPS_SWITCHED_ON : MAPS_AS_LAUNCHED;
 }
@@ -70,10 +64,10 @@ struct namer *namer_create(struct profile *profile, const struct naming_sources 
 		.frames.profile = profile,
 		.sources.source_dir = sources->source_dir,
 		.debug_search = sources->debug_search,
-		.is_launch = task_spec_target(sources->task) == TARGET_LAUNCH,
+		.is_launch = sources->task && task_spec_target(sources->task) == TARGET_LAUNCH,
 		.warnings = json_array(),
 	};
-	if (sources->task->debuginfod)
+	if (sources->task && sources->task->debuginfod)
 		namer->context.debuginfod =
 			debuginfod_create(&namer->context.rights, namer->context.warnings);
 	namer->jit = jit_namer_create(&namer->context, map_policy_of(sources->task));
@@ -96,16 +90,9 @@ void namer_destroy(struct namer *namer)
 	}
 	vector_deinit(&namer->harvested);
 	kernel_symbols_destroy(namer->kernel_symbols);
-	symbolizer_destroy(namer->context.c_library);
 	labeller_destroy(namer->labeller);
 	jit_namer_destroy(namer->jit);
-	debuginfod_destroy(namer->context.debuginfod);
-	file_rights_deinit(&namer->context.rights);
-	frame_table_deinit(&namer->context.frames);
-	map_deinit(&namer->context.status_by_file);
-	map_deinit(&namer->context.searches);
-	source_search_deinit(&namer->context.sources);
-	json_decref(namer->context.warnings);
+	naming_context_deinit(&namer->context);
 	free(namer);
 }
 
@@ -192,7 +179,7 @@ static struct location locate_without_file(struct namer *namer, const struct new
 	const struct module *module = &namer->profile->modules.items[location->module];
 	const char *module_name = profile_string(namer->profile, module->name);
 	AUTO_FREE char *name =
-		module->kind == MODULE_FILE
+		module->kind == MODULE_FILE || module->kind == MODULE_KERNEL
 			? text_format("%s+0x%" PRIx64, module_name, location->address)
 			: text_copy(module_name);
 	uint32_t flags = text_equals(name, TRUNCATED_NAME) || is_wait_marker(name)
@@ -204,6 +191,9 @@ static struct location locate_without_file(struct namer *namer, const struct new
 		.frame = naming_context_plain_frame(&namer->context, location->module, name, flags),
 		.address = location->address,
 		.credited_address = location->address - (location->kind == ADDRESS_RETURN),
+		.flags = module->kind == MODULE_FILE && location->kind == ADDRESS_SKIDDED
+				 ? LOCATION_HAS_SKID
+				 : 0,
 	};
 }
 
@@ -217,25 +207,11 @@ static struct location locate(struct namer *namer, struct new_location location)
 		return jit_namer_locate(namer->jit, &location);
 	if (binary)
 		return binary_namer_locate(binary, &module->use, &location);
-	if (namer->profile->modules.items[module->row].kind == MODULE_KERNEL)
+	/* An import gives offsets for a kernel that it cannot name. */
+	if (namer->profile->modules.items[module->row].kind == MODULE_KERNEL &&
+	    location.address > UINT32_MAX)
 		return locate_in_kernel(namer, &location);
 	return locate_without_file(namer, &location);
-}
-
-static void count_callers(struct namer *namer, uint32_t leaf, uint32_t weight)
-{
-	const struct profile *profile = namer->profile;
-
-	for (uint32_t stack = profile->stacks.items[leaf].parent; stack != NO_INDEX;
-	     stack = profile->stacks.items[stack].parent) {
-		const struct location *call =
-			&profile->locations.items[profile->stacks.items[stack].location];
-		struct binary_namer *binary = namer->binaries.items[call->module];
-
-		if (binary)
-			binary_namer_count_call(binary, call->credited_address, namer->sample_count,
-						weight);
-	}
 }
 
 static void describe_code(struct namer *namer, bool is_over)
@@ -250,17 +226,8 @@ static void describe_code(struct namer *namer, bool is_over)
 
 void namer_count_sample(struct namer *namer, const struct sample *sample)
 {
-	const struct profile *profile = namer->profile;
-	const struct location *leaf =
-		&profile->locations.items[profile->stacks.items[sample->stack].location];
-	struct binary_namer *binary = namer->binaries.items[leaf->module];
-
-	if (binary)
-		binary_namer_count_sample(binary, leaf->address);
-	if (++namer->sample_count <= FIRST_SAMPLES)
-		count_callers(namer, sample->stack, 1);
-	else if (namer->sample_count % CALLER_STRIDE == 0)
-		count_callers(namer, sample->stack, CALLER_STRIDE);
+	binary_namers_count_sample(namer->binaries.items, namer->profile, sample->stack,
+				   ++namer->sample_count);
 }
 
 void namer_add(struct namer *namer, const struct harvest *harvest)

@@ -9,9 +9,9 @@
 
 struct naming_sources {
 	const struct debug_search *debug_search;
-	const char *source_dir; /* or NULL */
-	int kernel_symbols_fd;	/* /proc/kallsyms, or -1; the namer takes it over */
-	const struct task_spec *task;
+	const char *source_dir;	      /* or NULL */
+	int kernel_symbols_fd;	      /* /proc/kallsyms, or -1; the namer takes it over */
+	const struct task_spec *task; /* NULL in an import */
 };
 
 struct namer;

@@ -72,3 +72,15 @@ uint32_t naming_context_plain_frame(struct naming_context *context, uint32_t mod
 
 	return frame_table_frame(&context->frames, frame);
 }
+
+void naming_context_deinit(struct naming_context *context)
+{
+	symbolizer_destroy(context->c_library);
+	debuginfod_destroy(context->debuginfod);
+	file_rights_deinit(&context->rights);
+	frame_table_deinit(&context->frames);
+	map_deinit(&context->status_by_file);
+	map_deinit(&context->searches);
+	source_search_deinit(&context->sources);
+	json_decref(context->warnings);
+}

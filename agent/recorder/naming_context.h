@@ -37,3 +37,5 @@ uint32_t naming_context_file(struct naming_context *context, const struct wanted
 /* A frame that is only a name. */
 uint32_t naming_context_plain_frame(struct naming_context *context, uint32_t module,
 				    const char *name, uint32_t flags);
+
+void naming_context_deinit(struct naming_context *context);

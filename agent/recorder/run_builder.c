@@ -45,22 +45,6 @@ struct run_builder {
 	bool has_new_cut; /* of the waits that are open */
 };
 
-static void apply_thread_change(struct run_builder *builder, const struct thread_change *change)
-{
-	struct profile *profile = builder->profile;
-
-	if (change->row == profile->threads.count)
-		VECTOR_PUSH(&profile->threads, (struct thread){0});
-	profile->threads.items[change->row] = (struct thread){
-		.execution = change->execution,
-		.pid = change->pid,
-		.tid = change->tid,
-		.name = profile_intern(profile, change->name),
-		.process_name = profile_intern(profile, change->process_name),
-	};
-	batch_restate(&builder->encoder, TABLE_THREADS, change->row);
-}
-
 static void write_event_counts(struct run_builder *builder, const struct execution_report *report)
 {
 	struct profile *profile = builder->profile;
@@ -134,8 +118,7 @@ static void apply_harvest(struct run_builder *builder, struct harvest *harvest)
 	VECTOR_EACH(stack, &harvest->stacks)
 		VECTOR_PUSH(&builder->profile->stacks, *stack);
 	namer_add(builder->namer, harvest);
-	VECTOR_EACH(change, &harvest->threads)
-		apply_thread_change(builder, change);
+	harvest_write_threads(harvest, builder->profile, &builder->encoder);
 	region_writer_learn(&builder->regions, &harvest->regions);
 	VECTOR_EACH(sample, &harvest->samples)
 		add_sample(builder, *sample);

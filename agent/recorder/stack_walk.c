@@ -418,12 +418,18 @@ uint32_t stack_walker_walk(struct stack_walker *walker, struct live_process *pro
 			   const struct sample_record *sample)
 {
 	walker->frames.count = 0;
-	walker->stack_pointer = 0;
-	walker->ran_out_of_copy = false;
 	if (sample->is_guest)
 		push(walker, walker->guest, 0, ADDRESS_EXACT);
 	else if (sample->is_kernel)
 		push_kernel_frames(walker, sample);
+	return stack_walker_walk_below(walker, process, sample);
+}
+
+uint32_t stack_walker_walk_below(struct stack_walker *walker, struct live_process *process,
+				 const struct sample_record *sample)
+{
+	walker->stack_pointer = 0;
+	walker->ran_out_of_copy = false;
 	if (!push_user_frames(walker, process, sample) && walker->method != CALL_STACK_NONE)
 		push(walker, walker->truncated, 0, ADDRESS_EXACT);
 	return stack_table_stack(&walker->table, &walker->frames);

@@ -53,6 +53,10 @@ void stack_walker_prefetch(const struct stack_walker *walker, const struct sampl
 uint32_t stack_walker_walk(struct stack_walker *walker, struct live_process *process,
 			   const struct sample_record *sample);
 
+/* The same for a caller that has put any frames of the kernel in `frames` itself. */
+uint32_t stack_walker_walk_below(struct stack_walker *walker, struct live_process *process,
+				 const struct sample_record *sample);
+
 /*
  * For a thread that was seen through /proc, which shows neither a frame pointer nor a link
  * register. Where one is needed and cannot be worked out from the code, the stack is truncated.

@@ -3,6 +3,8 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 #include "core/base/path.h"
@@ -11,6 +13,10 @@
 enum {
 	READ_STEP_BYTES = 64 * 1024,
 	SETTING_LIMIT_BYTES = 16 * 1024 * 1024
+};
+
+enum {
+	TREE_DESCRIPTOR_LIMIT = 16
 };
 
 struct error *file_read_fd(int fd, const char *name, size_t limit, struct buffer *out)
@@ -133,4 +139,18 @@ void file_sync_directory(const char *path)
 
 	if (fd >= 0)
 		fsync(fd);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+	(void)status;
+	(void)kind;
+	(void)place;
+	remove(path);
+	return 0;
+}
+
+void file_remove_tree(const char *path)
+{
+	nftw(path, remove_entry, TREE_DESCRIPTOR_LIMIT, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }

@@ -34,3 +34,6 @@ struct error *file_make_directories(const char *path, mode_t mode);
 
 /* Waits until the names in a directory are on the disk, where that can be done. */
 void file_sync_directory(const char *path);
+
+/* Removes what it can of a folder with all that is in it. Links are not followed. */
+void file_remove_tree(const char *path);

@@ -5,6 +5,7 @@
 #include "core/findings/rules.h"
 #include "core/findings/verdict.h"
 #include "core/metrics/counts.h"
+#include "core/profile/facts.h"
 #include "core/query/describe.h"
 #include "core/query/units.h"
 
@@ -146,7 +147,9 @@ void findings_set_json(json_t *answer, const struct weighing *weighing)
 	VECTOR_EACH(finding, &findings.list)
 		json_array_append_new(json, finding_to_json(finding, survey.profile));
 	json_object_set_new(answer, "triage",
-			    profile_is_simulated(survey.profile) ? json_null()
-								 : triage_to_json(&survey));
+			    profile_is_simulated(survey.profile) ||
+					    facts_imported_format(survey.profile->facts)
+				    ? json_null()
+				    : triage_to_json(&survey));
 	json_object_set_new(answer, "findings", json);
 }

@@ -54,6 +54,18 @@ static uint32_t add_frames(struct name_tree *tree, const struct call_table *tabl
 	return node;
 }
 
+/* Fifteen digits, and never an exponent, which the format's readers do not accept. */
+static void write_weight(double value, FILE *stream)
+{
+	int decimals = value == trunc(value) ? 0 : MAX(0, 14 - (int)floor(log10(fabs(value))));
+	AUTO_FREE char *text = text_format("%.*f", decimals, value);
+	size_t size = strlen(text);
+
+	while (decimals && text[size - 1] == '0')
+		size--;
+	fprintf(stream, "%.*s\n", (int)(size - (text[size - 1] == '.')), text);
+}
+
 static void write_line(struct name_tree *tree, uint32_t leaf, FILE *stream)
 {
 	double value = tree->nodes.items[leaf].self.value;
@@ -64,8 +76,7 @@ static void write_line(struct name_tree *tree, uint32_t leaf, FILE *stream)
 		fputs(string_pool_get(&tree->names, tree->path.items[--tree->path.count]), stream);
 		fputc(tree->path.count ? ';' : ' ', stream);
 	}
-	/* Never an exponent, which the format's readers do not accept. */
-	fprintf(stream, "%.*f\n", value == trunc(value) ? 0 : 9, value);
+	write_weight(value, stream);
 }
 
 void folded_write(const struct weighing *weighing, FILE *stream)

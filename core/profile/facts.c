@@ -8,11 +8,13 @@ enum {
 static const char *const passed_on[] = {"run", "task", "machine", "recording"};
 
 static const char *const texts[] = {
-	"name",	 "target",     "perfboard_version", "hostname", "os",	   "kernel",   "arch",
-	"event", "call_stack", "cpu_model",	    "range",	"account", "simulator"};
+	"name",	     "target",	 "perfboard_version", "hostname",  "os",    "kernel",
+	"arch",	     "event",	 "call_stack",	      "cpu_model", "range", "account",
+	"simulator", "imported", "default_metric"};
 
-static const char *const numbers[] = {"started_at",   "memory_bytes", "page_bytes",
-				      "frequency_hz", "stack_bytes",  "repeat"};
+static const char *const numbers[] = {"started_at",	"memory_bytes", "page_bytes",
+				      "frequency_hz",	"stack_bytes",	"repeat",
+				      "skipped_records"};
 
 static bool is_plain(const json_t *value)
 {

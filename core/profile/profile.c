@@ -32,6 +32,7 @@ const char *const ending_names[ENDING_COUNT] = {
 	[ENDING_SIZE_LIMIT] = "size-limit",
 	[ENDING_TARGET_GONE] = "target-gone",
 	[ENDING_WHILE_DONE] = "while-done",
+	[ENDING_IMPORTED] = "imported",
 };
 
 struct profile *profile_create(void)

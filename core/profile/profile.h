@@ -191,6 +191,7 @@ enum ending {
 	ENDING_SIZE_LIMIT,  /* cut short when the run reached its size limit */
 	ENDING_TARGET_GONE, /* the attached processes all ended, with a status that is not known */
 	ENDING_WHILE_DONE,  /* the while-command ended, with `status` as a shell would give it */
+	ENDING_IMPORTED,    /* another tool recorded it, and does not say */
 	ENDING_COUNT
 };
 
@@ -206,7 +207,7 @@ struct execution {
 /* Whether it ended as planned: by itself and well, or when its duration was up. */
 static inline bool execution_is_whole(const struct execution *execution)
 {
-	return execution->ending == ENDING_DURATION ||
+	return execution->ending == ENDING_DURATION || execution->ending == ENDING_IMPORTED ||
 	       (execution->status == 0 &&
 		(execution->ending == ENDING_EXITED || execution->ending == ENDING_WHILE_DONE));
 }

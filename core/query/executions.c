@@ -83,6 +83,8 @@ char *execution_ending_text(const struct execution *execution, enum target_kind 
 	case ENDING_WHILE_DONE:
 		return text_format("ended when the while-command exited with status %u",
 				   execution->status);
+	case ENDING_IMPORTED:
+		return text_copy("was profiled by another tool, which does not say how it ended");
 	default:
 		return text_copy("had not ended when the run was last saved");
 	}

@@ -1,14 +1,19 @@
 #include "core/query/problems.h"
 
-#define SET_SYMBOL_DIR "set \"Symbol directory\" (--symbol-dir) to the folder of its debug file."
-#define BUILD_REMEDY                                                                               \
-	"Build it with -g and do not strip it, or " SET_SYMBOL_DIR " Then record again."
+#include "core/profile/facts.h"
+
+#define RESOLVE_REMEDY                                                                             \
+	"Add its debug file or its unstripped binary to this run, with \"Add symbols or source\" " \
+	"or `perfboard resolve --symbol-dir`."
+#define BUILD_REMEDY "Build it with -g, and record again. If it was stripped: " RESOLVE_REMEDY
 #define PACKAGE_REMEDY                                                                             \
 	"Install the distribution's debug package for it (libc6-dbg for the C library; others "    \
-	"end in -dbgsym or -debuginfo), or " SET_SYMBOL_DIR " Then record again."
+	"end in -dbgsym or -debuginfo). Then run `perfboard resolve`, or record again."
 #define SOURCE_REMEDY                                                                              \
-	"Set \"Source directory\" (--source-dir) to the folder that holds it, and record again. "  \
-	"The sampled process's account must be able to read it."
+	"Add it with \"Add symbols or source\" or `perfboard resolve --source-dir`. To record it " \
+	"at "                                                                                      \
+	"once, set \"Source directory\" (--source-dir) to a folder that the sampled process's "    \
+	"account can read."
 #define SYSTEM_SOURCE_REMEDY                                                                       \
 	"It belongs to the system. To read it here, unpack its source package (apt-get source), "  \
 	"set \"Source directory\" (--source-dir) to that folder, and record again."
@@ -37,10 +42,39 @@ static void add_for_file_module(json_t *problems, const struct profile *profile,
 			name, aside);
 }
 
+static void add_for_import(json_t *problems, const struct profile *profile,
+			   const struct module *module, const char *aside)
+{
+	const char *name = profile_string(profile, module->name);
+	bool is_raw = text_equals(facts_imported_format(profile->facts), "perf.data");
+
+	if (module->kind == MODULE_FILE && module->names == NAMES_NONE)
+		problem_add(
+			problems, "no-symbols", RESOLVE_REMEDY,
+			"%s%s was not found with the build id that ran, so its functions have no "
+			"names",
+			name, aside);
+	else if (module->kind == MODULE_FILE && is_raw)
+		add_for_file_module(problems, profile, module, aside);
+	else if (module->kind == MODULE_FILE && module->names != NAMES_DEBUG)
+		problem_add(problems, "no-debug-info",
+			    "A perf.data file or a pprof profile can have them.",
+			    "The imported file has no lines for %s%s",
+			    module->path ? name : "its functions", aside);
+	else if (module->names == NAMES_NONE &&
+		 (module->kind == MODULE_KERNEL || module->kind == MODULE_JIT))
+		problem_add(problems,
+			    module->kind == MODULE_JIT ? "no-jit-symbols" : "no-kernel-symbols",
+			    "Import the text of `perf script`, run as root where it was recorded.",
+			    "The functions of %s%s have no names", name, aside);
+}
+
 void problem_add_for_module(json_t *problems, const struct profile *profile,
 			    const struct module *module, const char *aside)
 {
-	if (module->kind == MODULE_FILE)
+	if (facts_imported_format(profile->facts))
+		add_for_import(problems, profile, module, aside);
+	else if (module->kind == MODULE_FILE)
 		add_for_file_module(problems, profile, module, aside);
 	else if (module->kind == MODULE_KERNEL && module->names == NAMES_NONE)
 		problem_add(problems, "no-kernel-symbols",

@@ -5,6 +5,7 @@
 #include "core/base/memory.h"
 #include "core/metrics/counts.h"
 #include "core/profile/arrange.h"
+#include "core/profile/facts.h"
 #include "core/query/event_traits.h"
 #include "core/query/executions.h"
 #include "core/query/ownership.h"
@@ -94,7 +95,8 @@ static bool is_notable(const struct census *census, struct amount amount)
 {
 	if (census->weighing->scale.has_waits)
 		return amount.value >= NOTABLE_WAIT_NS;
-	return amount.samples >= NOTABLE_SAMPLES;
+	return amount.samples >=
+	       (facts_are_summed(census->weighing->profile->facts) ? 1 : NOTABLE_SAMPLES);
 }
 
 static struct census census_take(const struct weighing *weighing)
@@ -271,7 +273,8 @@ static void check_modules(json_t *problems, const struct census *census)
 	for (size_t i = 0; i < profile->modules.count; i++) {
 		AUTO_FREE char *share = notable_share(census, census->modules[i]);
 
-		if (share && !is_known_runtime(profile, &profile->modules.items[i]))
+		if (share && profile->modules.items[i].path &&
+		    !is_known_runtime(profile, &profile->modules.items[i]))
 			problem_add_for_module(problems, profile, &profile->modules.items[i],
 					       share);
 	}
@@ -404,7 +407,9 @@ json_t *quality_to_json(const struct weighing *weighing)
 {
 	const json_t *facts = weighing->profile->facts;
 	const char *call_stack = json_get_text(json_object_get(facts, "recording"), "call_stack");
-	bool has_stacks = !text_equals(call_stack, "none");
+	/* Other tools do not say whether a stack is whole. Only unwinding it here shows that. */
+	bool has_stacks = facts_imported_format(facts) ? text_equals(call_stack, "dwarf")
+						       : !text_equals(call_stack, "none");
 	size_t samples = weighing->total.samples;
 	struct event_traits traits = event_traits_of(weighing->profile, &weighing->scale);
 	AUTO(census) struct census census = census_take(weighing);
@@ -420,7 +425,7 @@ json_t *quality_to_json(const struct weighing *weighing)
 	else if (traits.is_named && !is_simulated)
 		check_event_count(problems, weighing, traits.is_complete);
 	else if (!weighing->scale.has_waits && !profile_is_counted(weighing->profile) &&
-		 !(is_simulated && samples))
+		 !((is_simulated || facts_are_summed(facts)) && samples))
 		check_sample_count(problems, samples);
 	add_recorder_warnings(problems, json_object_get(facts, "warnings"));
 	if (has_stacks && samples)

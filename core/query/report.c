@@ -2,11 +2,13 @@
 
 #include "core/base/memory.h"
 #include "core/findings/finding.h"
+#include "core/profile/facts.h"
 #include "core/query/columns/column_choice.h"
 #include "core/query/counters/counters.h"
 #include "core/query/cpu_use.h"
 #include "core/query/executions.h"
 #include "core/query/figures.h"
+#include "core/query/label_totals.h"
 #include "core/query/memory/memory.h"
 #include "core/query/quality.h"
 #include "core/query/regions/regions.h"
@@ -233,6 +235,9 @@ static json_t *summary_to_json(const struct weighing *weighing)
 
 	findings_set_json(json, weighing);
 	regions_set_for_summary(json, &weighing->filter);
+	/* A recording's labels are its waits and regions, which have views of their own. */
+	if (facts_imported_format(weighing->profile->facts))
+		json_object_set_new(json, "labels", label_totals_to_json(weighing));
 	json_object_set_new(json, "top_functions", top_functions(weighing));
 	json_object_set_new(json, "timeline", cpu_use_to_json(weighing->filter.run));
 	return json;

@@ -13,6 +13,14 @@ uint32_t metric_find(const struct profile *profile, const char *name)
 	return NO_INDEX;
 }
 
+uint32_t metric_default(const struct profile *profile)
+{
+	const json_t *recording = json_object_get(profile->facts, "recording");
+	uint32_t metric = metric_find(profile, json_get_text(recording, "default_metric"));
+
+	return metric == NO_INDEX ? 0 : metric;
+}
+
 struct scale scale_of_metric(const struct profile *profile, uint32_t metric)
 {
 	if (metric >= profile->metrics.count)
@@ -100,7 +108,8 @@ struct error *weighing_init_unsummed(struct weighing *weighing, const struct pro
 				     const struct selection *selection)
 {
 	bool is_named = selection->metric && *selection->metric;
-	uint32_t metric = is_named ? metric_find(profile, selection->metric) : 0;
+	uint32_t metric =
+		is_named ? metric_find(profile, selection->metric) : metric_default(profile);
 	const struct filter *filter = &weighing->filter;
 
 	*weighing = (struct weighing){.scale = scale_of_metric(profile, metric)};

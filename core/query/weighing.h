@@ -35,6 +35,9 @@ struct scale {
 /* NO_INDEX for a metric that the profile lacks. */
 uint32_t metric_find(const struct profile *profile, const char *name);
 
+/* The first, unless an import names another. */
+uint32_t metric_default(const struct profile *profile);
+
 /* The error for such a metric, which lists those that it has. */
 struct error *metric_unknown(const struct profile *profile, const char *name);
 

@@ -22,6 +22,8 @@ export interface RequestOptions {
   body?: unknown;
   /** A file to post as the body. `onProgress` gets the share that has been sent. */
   upload?: { file: Blob; onProgress: (share: number) => void };
+  /** The answer is a File, with the name that the server gives it. */
+  isFile?: boolean;
   headers?: Record<string, string>;
   signal?: AbortSignal;
 }
@@ -75,9 +77,18 @@ function send(url: string, options: RequestOptions): Promise<Response> {
   });
 }
 
+async function readFile(response: Response): Promise<File> {
+  const [, name = "export"] = response.headers.get("Content-Disposition")?.split("UTF-8''") ?? [];
+  // A type that a browser would show could run as this site, if the file's URL were ever opened.
+  const type = "application/octet-stream";
+  return new File([await response.blob()], decodeURIComponent(name), { type });
+}
+
 export async function request<T>(path: string, options: RequestOptions = {}): Promise<T> {
   const response = await (options.upload ? post : send)(apiUrl(path), options);
   if (!response.ok) throw new ApiError(response.status, await readProblem(response));
+
+  if (options.isFile) return (await readFile(response)) as T;
 
   const text = await response.text();
   return text ? JSON.parse(text) : (undefined as T);

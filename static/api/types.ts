@@ -50,6 +50,7 @@ export type Ending =
   | "duration"
   | "stopped"
   | "size-limit"
+  | "imported"
   | "target-gone"
   | "while-done";
 export type TargetKind = "launch" | "attach" | "system";
@@ -281,6 +282,12 @@ export interface Recording {
   account?: string;
   /** The simulator and its model, if the run was simulated. */
   simulator?: string;
+  /** The format that it came in, if another tool recorded it. */
+  imported?: string;
+  default_metric?: string;
+  /** Whether each of its samples is a sum of many. */
+  summed?: boolean;
+  skipped_records?: number;
 }
 
 export interface Execution {
@@ -314,6 +321,8 @@ export interface Summary extends Totals {
   /** The longest. A comparison's summaries have none. */
   regions?: Region[];
   region_count?: number;
+  /** Only an import has these. */
+  labels?: { key: string; value_count: number; values: { value: string; total: number }[] }[];
   top_functions: FunctionRow[];
   timeline: Timeline | null;
 }

@@ -36,6 +36,7 @@ const PATHS = {
   trash: "M2.5 4.5h11M6 4.5v-2h4v2M4 4.5l.6 9h6.8l.6-9",
   unpin: `${PIN}M2.5 2.5l11 11`,
   up: "M4 10l4-4 4 4",
+  share: "M6.5 3.5h-4v10h10v-4M9.5 2.5h4v4M13.5 2.5L7.5 8.5",
   upload: "M8 10.7v-8M4.8 5.7L8 2.5l3.2 3.2M2.5 11v2.5h11V11",
   warning: "M8 2l6.5 11.5h-13zM8 6.5v3M8 11.5v.1",
 };

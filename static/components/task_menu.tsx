@@ -16,10 +16,11 @@ import { NameDialog } from "./name_dialog";
 import { Notice } from "./notice";
 import { type Point, PopupMenu } from "./popup_menu";
 import { ProjectField } from "./project_field";
+import { ResolveDialog } from "./resolve_dialog";
 import { DeleteRunDialog } from "./run_keeping";
 import { ScheduleDialog } from "./schedule_actions";
 
-type Errand = "move" | "schedule" | "template" | "delete-run" | "delete-task";
+type Errand = "move" | "schedule" | "template" | "resolve" | "delete-run" | "delete-task";
 
 interface Props {
   task: Task;
@@ -111,6 +112,11 @@ export function TaskMenu(props: Props & { onDeleted: () => void }): VNode | null
     ["schedule", task.schedule ? "Change the schedule…" : "Schedule…", task.can_manage && canRun],
     ["template", "Save as a template…", user.role !== "viewer" && canRun],
     [
+      "resolve",
+      "Add symbols or source…",
+      Boolean(run?.can_manage && run.has_data && !isActive(run)),
+    ],
+    [
       "delete-run",
       "Delete this run…",
       Boolean(run?.can_manage && !isActive(run) && task.run_count > 1),
@@ -148,6 +154,7 @@ export function TaskMenu(props: Props & { onDeleted: () => void }): VNode | null
           onClose={shared.onClose}
         />
       )}
+      {errand === "resolve" && run && <ResolveDialog run={run} onClose={shared.onClose} />}
       {errand === "delete-run" && run && (
         <DeleteRunDialog run={run} task={task} onClose={shared.onClose} />
       )}

@@ -147,6 +147,7 @@ export function endingLabel(execution: Execution | null): string {
     "size-limit": "Size limit",
     "target-gone": "Target ended",
     "while-done": "Command done",
+    imported: "Imported",
   };
   return (execution && (badEnding(execution)?.label ?? labels[execution.ending])) ?? "Unknown";
 }

@@ -25,12 +25,17 @@ export function eventText({ recording, metric, quality }: Summary): string {
 export function sampledText(recording: Recording | null): string {
   const isPartial = recording?.range === "user" || recording?.range === "kernel";
   const mode = isPartial ? `in ${recording.range} mode` : "";
-  return recording?.simulator ? mode : `sampled ${mode}`.trim();
+  return recording?.simulator || recording?.summed ? mode : `sampled ${mode}`.trim();
 }
 
 /** Whether its number of samples says anything. Those of a simulation are sums for instructions. */
 export function isSampled({ recording, task, metric }: Summary): boolean {
-  return !recording?.simulator && !onlyCounts(task ?? {}) && !weighsWaits(metric.name);
+  return (
+    !recording?.simulator &&
+    !recording?.summed &&
+    !onlyCounts(task ?? {}) &&
+    !weighsWaits(metric.name)
+  );
 }
 
 /** What a total of waits covers. */
@@ -67,6 +72,7 @@ export function settingFacts(summary: Summary, options: TaskOption[]): Fact[] {
   const done: Spec = { ...asked, call_stack: summary.recording?.call_stack ?? asked.call_stack };
   done.range = summary.recording?.range ?? asked.range;
 
+  const skipped = summary.recording?.skipped_records;
   const target = targetOf(asked);
   const inTargetText = ["command", "arguments", target.by, "cpus", "cgroup"];
   const shownElsewhere = [
@@ -90,6 +96,8 @@ export function settingFacts(summary: Summary, options: TaskOption[]): Fact[] {
     [TARGET_LABELS[target.kind], summary.run?.target],
     ["Sampled event", eventText(summary)],
     ["Simulator", summary.recording?.simulator],
+    ["Imported from", summary.recording?.imported],
+    ["Unused records", skipped ? `${formatCount(skipped)} skipped` : null],
     ...settings,
     ["OS account", summary.recording?.account],
   ];

@@ -171,7 +171,10 @@ test("the list is searched as plain text, in any script and case", { skip }, asy
 
 test("an unknown pair of examples is refused", { skip }, async () => {
   const { field, remedy } = await admin.expect(400, "POST", "examples?pair=locks");
-  assert.deepEqual([field, remedy], ["pair", "Choose cache, lock, sync, transpose, branch or sharing."]);
+  assert.deepEqual(
+    [field, remedy],
+    ["pair", "Choose cache, lock, sync, transpose, branch or sharing."],
+  );
 });
 
 test("the examples are queued slow one first, and compare as such", { skip }, async () => {

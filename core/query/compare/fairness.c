@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/profile/conversion.h"
 #include "core/query/compare/compare_counts.h"
 #include "core/query/compare/compare_regions.h"
 #include "core/query/compare/compare_waits.h"
@@ -177,6 +178,18 @@ static bool has_status(const struct execution *execution)
 	return execution->ending == ENDING_EXITED || execution->ending == ENDING_WHILE_DONE;
 }
 
+static bool was_truncated(const struct profile *profile)
+{
+	const json_t *warning;
+	size_t index;
+
+	json_array_foreach(json_object_get(profile->facts, "warnings"), index, warning) {
+		if (text_equals(json_get_text(warning, "kind"), CUT_FILE_WARNING))
+			return true;
+	}
+	return false;
+}
+
 /* Completes "The baseline", or gives NULL for an execution that can be compared. */
 static char *execution_fault(const struct trial *trial, enum side side, size_t index)
 {
@@ -189,6 +202,8 @@ static char *execution_fault(const struct trial *trial, enum side side, size_t i
 
 	if (execution->ending == ENDING_NONE)
 		return text_copy("'s recording is unfinished");
+	if (execution->ending == ENDING_IMPORTED)
+		return was_truncated(profile) ? text_copy("'s file was truncated") : NULL;
 	if (execution->ending == ENDING_SIGNALLED || has_failed)
 		return text_format(" %s", ending);
 	if (has_status(execution) && has_status(first) && execution->status != first->status)
@@ -236,6 +251,10 @@ static void check_statuses(struct trial *trial)
 	uint32_t before = has_status(&baseline) ? baseline.status : 0;
 	uint32_t after = has_status(&candidate) ? candidate.status : 0;
 
+	if (baseline.ending == ENDING_IMPORTED || candidate.ending == ENDING_IMPORTED)
+		ADD_SENTENCE(&trial->notes,
+			     "An import does not say how much work its program did. The verdict "
+			     "holds only if both did the same");
 	if (before != after)
 		ADD_SENTENCE(
 			&trial->reasons,

@@ -94,7 +94,15 @@ struct noise_model noise_model_of(const struct pairing *pairing, enum divisor di
 				pairing_divisor(pairing, side, divisor, i);
 		if (run->total.value == 0 || pairing_has_waits(pairing))
 			continue;
-		model.steps[side] = fabs(run->total.value) / samples / batches->divisor_sum;
+
+		double period = json_get_number(json_object_get(run->profile->facts, "periods"),
+						run->scale.name);
+
+		model.has_sums[side] = period > 0;
+		model.steps[side] = (period > 0 ? period : fabs(run->total.value) / samples) /
+				    batches->divisor_sum;
+		if (model.has_sums[side])
+			continue;
 		model.dispersion =
 			fmax(model.dispersion, run->variance * samples / pow(run->total.value, 2));
 		model.lost_share =
@@ -118,16 +126,23 @@ const char *noise_source(const struct noise_model *model, const struct measure *
 	return "sampling";
 }
 
+static double samples_of(const struct noise_model *model,
+			 const struct sampled_cost costs[SIDE_COUNT], enum side side)
+{
+	return model->has_sums[side] ? fabs(costs[side].estimate.value) / model->steps[side]
+				     : (double)costs[side].samples;
+}
+
 /* The variance of a difference if samples were independent events. */
 static double counting_variance(const struct noise_model *model,
 				const struct sampled_cost costs[SIDE_COUNT])
 {
 	double as_seen = 0;
 	/* A run with fewer executions or a lower rate can miss what the other saw. */
-	double if_equal = (double)(costs[BASELINE].samples + costs[CANDIDATE].samples);
+	double if_equal = samples_of(model, costs, BASELINE) + samples_of(model, costs, CANDIDATE);
 
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
-		double samples = (double)costs[side].samples;
+		double samples = samples_of(model, costs, side);
 		double step =
 			samples ? fabs(costs[side].estimate.value) / samples : model->steps[side];
 

@@ -8,7 +8,8 @@ struct noise_model {
 	const struct pairing *pairing;
 	enum divisor divisor;
 	struct batches batches[SIDE_COUNT];
-	double steps[SIDE_COUNT]; /* what one sample adds to a cost, on average */
+	double steps[SIDE_COUNT];  /* what one sample adds to a cost, on average */
+	bool has_sums[SIDE_COUNT]; /* its rows stand for many samples, each of one such step */
 	double dispersion; /* how much unequal weights add to sampling's variance: 1 or more */
 	double lost_share; /* lost samples against kept ones, in the run that lost more */
 	double length_gap; /* of two windows, per execution: how much longer one is, as a share */

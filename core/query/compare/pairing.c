@@ -154,7 +154,7 @@ static struct error *choose_metric(const struct profile *const profiles[SIDE_COU
 		TRY(region_is_given(region) ? region_measure_check_name(profiles, region, *name)
 					    : measure_check_name(profiles, *name));
 	}
-	*name = scale_of_metric(profiles[BASELINE], 0).name;
+	*name = scale_of_metric(profiles[BASELINE], metric_default(profiles[BASELINE])).name;
 	return NULL;
 }
 

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import type { Comparison } from "../../api/comparison";
 import type { Problem } from "../../api/types";
 import { Button } from "../../components/button";
+import { ExportButton } from "../../components/export_dialog";
 import { Remedy } from "../../components/notice";
 import { Empty, Loaded, Loading } from "../../components/states";
 import { useResource, useRun } from "../../hooks/use_resource";
@@ -86,6 +87,7 @@ function PairView(pair: Pair): VNode {
         <RunChoice side="baseline" pair={pair} />
         <Button look="icon" icon="swap" label="Swap" title="Swap (w)" href={swapHref(route)} />
         <RunChoice side="candidate" pair={pair} />
+        {isReady && <ExportButton path="compare" query={compareQuery(route)} />}
       </header>
       {isReady ? (
         <Result key={`${baseline.id} ${candidate.id}`} {...pair} />

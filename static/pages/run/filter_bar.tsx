@@ -47,7 +47,7 @@ function MetricChoice({ route, overview, isFixed }: PartProps & { isFixed: boole
     hint: METRIC_HINTS[name],
   }));
   const shared = {
-    value: route.params.metric ?? metrics[0]?.name ?? metric.name,
+    value: route.params.metric ?? metric.name,
     onChoose: (name: string) => change(route, switchMetric(route.params, name)),
   };
   if (hasWaits(metrics) && metrics.length <= MOST_METRICS_IN_SIGHT) {

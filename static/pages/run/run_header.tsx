@@ -3,6 +3,7 @@ import { apiUrl } from "../../api/client";
 import type { Run, Task } from "../../api/types";
 import { AnalysisTag } from "../../components/analysis_tag";
 import { Button } from "../../components/button";
+import { ExportButton } from "../../components/export_dialog";
 import { RunBadge } from "../../components/labels";
 import { LongName } from "../../components/long_name";
 import { ProjectTag } from "../../components/project_field";
@@ -13,15 +14,18 @@ import { TaskActions } from "../../components/task_actions";
 import { TaskMenu } from "../../components/task_menu";
 import { useLogin } from "../../hooks/contexts";
 import { navigate } from "../../hooks/use_route";
+import { analysisOf, onlyCounts, watchesMachine } from "../../logic/analyses";
 import { formatDate, joinFacts } from "../../logic/format";
 import { leadingRun } from "../../logic/rounds";
-import { href, nodeHref, runHref } from "../../logic/route";
+import { href, nodeHref, type Route, runHref } from "../../logic/route";
 import { executionsText, isActive } from "../../logic/run_status";
+import { isNarrowed, selectionOf } from "../../logic/selection";
 import { useSpec } from "./use_analysis";
 
 interface Props {
   run: Run;
   task: Task;
+  route: Route;
   onChanged: () => void;
 }
 
@@ -61,11 +65,12 @@ function RunFacts({ run, task }: { run: Run; task: Task }): VNode {
   );
 }
 
-export function RunHeader({ run, task, onChanged }: Props): VNode {
+export function RunHeader({ run, task, route, onChanged }: Props): VNode {
   const { viewedRuns } = useLogin();
   const spec = useSpec({ run, task });
   // The settings of a series of uploads are those of its latest run.
   const isDescribed = !run.upload || run.id === task.latest_run.id;
+  const hasStacks = spec && !watchesMachine(analysisOf(spec)) && !onlyCounts(spec);
   return (
     <header class="page-header run-header">
       <div class="run-identity">
@@ -94,6 +99,14 @@ export function RunHeader({ run, task, onChanged }: Props): VNode {
             label="Download the run file"
             href={apiUrl(`runs/${run.id}/file`)}
             isDownload
+          />
+        )}
+        {run.has_data && hasStacks && (
+          <ExportButton
+            path={`runs/${run.id}`}
+            query={selectionOf(route.params)}
+            isFiltered={isNarrowed(route.params)}
+            offersOutput={run.can_manage && !run.upload && !viewedRuns}
           />
         )}
         <PinButton run={run} onChanged={onChanged} />

@@ -200,7 +200,7 @@ function RunView({
     <Loaded resource={task}>
       {(data) => (
         <>
-          <RunHeader run={run} task={data} onChanged={reload} />
+          <RunHeader run={run} task={data} route={route} onChanged={reload} />
           <RoundBar run={run} task={data} tab={route.path[2]} />
           <RunTabs run={run} task={data} route={route} onChanged={reload} />
         </>

@@ -27,6 +27,7 @@ import { useResult, type ViewProps } from "../run/view";
 import { Counters } from "./counters";
 import { Executions } from "./executions";
 import { FindingList } from "./finding_list";
+import { LabelTotals } from "./label_totals";
 import { ProgramOutput } from "./program_output";
 import { QualityReport } from "./quality_report";
 import { Remarks } from "./remarks";
@@ -76,8 +77,10 @@ function Headline({ summary }: { summary: Summary }): VNode {
   const { execution, metric } = summary;
   const isOfWaits = weighsWaits(metric.name);
   const target = summary.recording?.target ?? "launch";
+  const format = summary.recording?.imported;
   const timeStat = (name: string, total: Maybe, remark: string): VNode | false =>
-    !summary.recording?.simulator && (
+    !summary.recording?.simulator &&
+    !(format && total == null) && (
       <FigureStat summary={summary} name={name} total={total}>
         {remark}
       </FigureStat>
@@ -101,9 +104,13 @@ function Headline({ summary }: { summary: Summary }): VNode {
           {eventText(summary)}
         </Stat>
       )}
-      <Stat label={target === "launch" ? "Exit status" : "Ending"} value={endingLabel(execution)}>
-        <span title={execution?.text}>{endingRemark(execution, target)}</span>
-      </Stat>
+      {format ? (
+        <Stat label="Imported from" value={format} />
+      ) : (
+        <Stat label={target === "launch" ? "Exit status" : "Ending"} value={endingLabel(execution)}>
+          <span title={execution?.text}>{endingRemark(execution, target)}</span>
+        </Stat>
+      )}
     </dl>
   );
 }
@@ -116,18 +123,21 @@ interface Props {
 
 function Details({ summary, view: { run, task }, isPartial }: Props): VNode {
   const options = useTaskOptions();
+  const machine = machineFacts(summary.machine);
   const isFile = useLogin().viewedRuns > 0;
   const hasOutput = !isPartial && !isFile && startsProgram(targetOf(task.spec).kind, task.spec);
   return (
     <>
       <div class="summary-details">
-        {!isPartial && <Counters summary={summary} />}
+        {!isPartial && !summary.recording?.imported && <Counters summary={summary} />}
         <Panel title="Settings">
           <Facts facts={settingFacts(summary, options)} />
         </Panel>
-        <Panel title="Machine">
-          <Facts facts={machineFacts(summary.machine)} />
-        </Panel>
+        {machine.some(([, value]) => value) && (
+          <Panel title="Machine">
+            <Facts facts={machine} />
+          </Panel>
+        )}
       </div>
       {hasOutput && run.can_manage && <ProgramOutput run={run} />}
       {hasOutput && !run.can_manage && (
@@ -162,6 +172,7 @@ function SummaryView({ summary, view, isPartial }: Props): VNode {
       </div>
       {!isPartial && <Headline summary={summary} />}
       <QualityReport summary={summary} task={task} isPartial={isPartial} except={ending} />
+      <LabelTotals summary={summary} run={run.id} />
       <MoreCharts series={series} />
       {summary.repeats && <Executions repeats={summary.repeats} view={view} />}
       <Details summary={summary} view={view} isPartial={isPartial} />

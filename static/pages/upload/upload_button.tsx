@@ -44,8 +44,13 @@ export function UploadButton(): VNode {
   const isDragging = useFileDrop(add);
   return (
     <>
-      <Button icon="upload" label="Upload" title="Upload run files" onClick={() => add([])} />
-      {isDragging && !files && <div class="drop-veil">Drop run files to upload them</div>}
+      <Button
+        icon="upload"
+        label="Upload"
+        title="Upload runs, or import profiles"
+        onClick={() => add([])}
+      />
+      {isDragging && !files && <div class="drop-veil">Drop runs or profiles to upload them</div>}
       {files && (
         <UploadDialog
           files={files}

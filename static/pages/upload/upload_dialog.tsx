@@ -25,7 +25,7 @@ function FileRow({ item: { file, share, run, problem }, onRemove, onOpen }: RowP
     <li>
       <div>
         <bdi title={file.name}>{file.name}</bdi>
-        <span class="muted">{isChecking ? "Checking…" : formatBytes(file.size)}</span>
+        <span class="muted">{isChecking ? "Reading…" : formatBytes(file.size)}</span>
         {run && (
           <a href={runHref(run.id)} aria-label={`Open ${file.name}`} onClick={onOpen}>
             <Icon name="check" /> Open
@@ -100,7 +100,7 @@ export function UploadDialog({ files, onAdd, onRemove, onClose }: Props): VNode 
   const isAnyKept = items.some(({ run }) => run) && !isBusy;
   return (
     <Dialog
-      title="Upload run files"
+      title="Upload runs or profiles"
       confirm={confirm}
       dismissal={isAnyKept ? "Close" : undefined}
       onClose={onClose}
@@ -119,7 +119,7 @@ export function UploadDialog({ files, onAdd, onRemove, onClose }: Props): VNode 
             Drop files here, or <span class="link-button">choose files</span>
           </span>
           <span class="muted">
-            From <code>perfboard record</code> or a download
+            Run files, perf.data, perf script text, pprof or folded stacks
             {options.data && `, up to ${formatBytes(options.data.limit_bytes)} each`}
           </span>
         </label>
