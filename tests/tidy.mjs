@@ -55,8 +55,8 @@ function describe(file) {
     const compiler = entry.command.replace(/ -o \S+ -c .*/, "");
     return { path, compiler, folder: entry.directory, flags: [...checks, "-p", build] };
   }
-  const language = isCpp ? ["-std=c++17"] : [];
-  return { path, compiler: `cc ${language}`, flags: [...checks, "--", ...language] };
+  const language = ["-Iinclude", ...(isCpp ? ["-std=c++17"] : [])];
+  return { path, compiler: `cc ${language.join(" ")}`, flags: [...checks, "--", ...language] };
 }
 
 /** The same in every checkout that has the same code. */

@@ -1,5 +1,7 @@
 #include "agent/import/binary_finder.h"
 
+#include <sys/param.h>
+
 #include "agent/binary/vdso.h"
 #include "agent/process/owned_path.h"
 #include "core/base/path.h"
@@ -61,7 +63,16 @@ struct elf_file *binary_finder_by_id(const struct binary_finder *finder, const c
 struct elf_file *binary_finder_by_name(const struct binary_finder *finder, const char *path)
 {
 	AUTO(text_list) struct text_list paths = {0};
+	const char *best = NULL;
+	unsigned most_parts = 0;
 
 	directory_index_find(&finder->search.symbol_files, path_base(path), &paths);
-	return paths.count == 1 ? open_candidate(finder, paths.items[0]) : NULL;
+	VECTOR_EACH(candidate, &paths) {
+		unsigned parts = path_common_suffix(*candidate, path);
+
+		if (parts >= most_parts)
+			best = parts > most_parts ? *candidate : NULL;
+		most_parts = MAX(most_parts, parts);
+	}
+	return best ? open_candidate(finder, best) : NULL;
 }

@@ -22,5 +22,6 @@ DEFINE_AUTO_DEINIT(binary_finder)
 struct elf_file *binary_finder_by_id(const struct binary_finder *finder, const char *path,
 				     const char *build_id);
 
-/* For want of a build id: the only file of that name in the symbol directory, or NULL. */
+/* For want of a build id: the one file in the symbol directory that ends most like `path`, or NULL.
+ */
 struct elf_file *binary_finder_by_name(const struct binary_finder *finder, const char *path);

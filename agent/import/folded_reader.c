@@ -223,7 +223,7 @@ static struct error *refuse(const struct input *input, struct line_census census
 	if (census.lines == 0)
 		return error_create(ERROR_CORRUPT, FORMATS_REMEDY,
 				    "The file is empty but for blank lines and comments");
-	if (memchr("{[<", input->bytes.next[0], 3))
+	if (strchr("{[<", input->bytes.next[0]))
 		return error_create(
 			ERROR_UNSUPPORTED, FORMATS_REMEDY,
 			"The file seems to be JSON or markup, which cannot be imported");

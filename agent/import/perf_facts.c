@@ -125,6 +125,7 @@ void perf_facts_write(const struct perf_stream *stream, const struct recorded_co
 	json_t *facts = run->profile->facts;
 
 	json_set_text(run->recording, "imported", "perf.data");
+	json_set_bool(run->recording, "skid_corrected", true);
 	json_set_quantity(run->recording, "skipped_records", (double)stream->skipped_records);
 	json_set_text(json_object_get(facts, "run"), "target", stream->file->command);
 	json_object_set(facts, "machine", stream->file->machine);

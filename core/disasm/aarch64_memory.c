@@ -16,7 +16,7 @@ enum indexing {
 /* Where a field cannot name the stack pointer, 31 is the zero register. */
 static int8_t unless_zero(uint32_t number)
 {
-	return number == AARCH64_SP ? NO_REGISTER : (int8_t)number;
+	return (int8_t)(number == AARCH64_SP ? NO_REGISTER : (int)number);
 }
 
 static void change(struct memory_step *step, uint32_t number)

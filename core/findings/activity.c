@@ -83,11 +83,12 @@ void routine_index_init(struct routine_index *index)
 	*index = (struct routine_index){0};
 	for (size_t i = 0; i < ARRAY_LENGTH(routines); i++) {
 		for (const char *pattern = routines[i].patterns; *pattern;) {
+			typeof(*index->by_initial) *known =
+				&index->by_initial[(unsigned char)*pattern];
 			size_t length = strcspn(pattern, "|");
 
-			VECTOR_PUSH(
-				&index->by_initial[(unsigned char)pattern[0]],
-				(struct known_routine){pattern, length, routines[i].activities});
+			VECTOR_PUSH(known, (struct known_routine){pattern, length,
+								  routines[i].activities});
 			pattern += length + (pattern[length] == '|');
 		}
 	}

@@ -48,7 +48,15 @@ static void add_for_import(json_t *problems, const struct profile *profile,
 	const char *name = profile_string(profile, module->name);
 	bool is_raw = text_equals(facts_imported_format(profile->facts), "perf.data");
 
-	if (module->kind == MODULE_FILE && module->names == NAMES_NONE)
+	if (module->kind == MODULE_FILE && module->names == NAMES_NONE && !module->build_id)
+		problem_add(
+			problems, "no-symbols",
+			"Import it again with --symbol-dir naming the binary's folder. `perf "
+			"record "
+			"--buildid-mmap` keeps build ids in a pipe and in a compressed file too.",
+			"The file has no build id for %s%s, so its functions have no names", name,
+			aside);
+	else if (module->kind == MODULE_FILE && module->names == NAMES_NONE)
 		problem_add(
 			problems, "no-symbols", RESOLVE_REMEDY,
 			"%s%s was not found with the build id that ran, so its functions have no "

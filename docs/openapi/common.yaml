@@ -208,7 +208,7 @@ schemas:
 
   Ending:
     type: string
-    enum: [none, exited, signalled, duration, stopped, size-limit, target-gone, while-done]
+    enum: [none, exited, signalled, duration, stopped, size-limit, target-gone, while-done, imported]
 
   Work:
     description: How much work one execution does.

@@ -123,6 +123,9 @@ paths:
   /api/v1/runs/{run}/system: {$ref: "system.yaml#/pathItems/runs-run-system"}
   /api/v1/runs/{run}/processes: {$ref: "system.yaml#/pathItems/runs-run-processes"}
   /api/v1/compare: {$ref: "comparing.yaml#/pathItems/compare"}
+  /api/v1/runs/{run}/export: {$ref: "exchange.yaml#/pathItems/runs-run-export"}
+  /api/v1/runs/{run}/resolve: {$ref: "exchange.yaml#/pathItems/runs-run-resolve"}
+  /api/v1/compare/export: {$ref: "exchange.yaml#/pathItems/compare-export"}
   /api/v1/compare/tree: {$ref: "comparing.yaml#/pathItems/compare-tree"}
   /api/v1/compare/source: {$ref: "comparing.yaml#/pathItems/compare-source"}
   /api/v1/agent/join: {$ref: "agents.yaml#/pathItems/agent-join"}

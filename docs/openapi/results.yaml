@@ -468,6 +468,7 @@ schemas:
       findings: {type: array, items: {$ref: "findings.yaml#/schemas/Finding"}}
       regions: {$ref: "regions.yaml#/schemas/RegionList"}
       region_count: {type: integer}
+      labels: {$ref: "exchange.yaml#/schemas/LabelTotals"}
       top_functions: {type: array, items: {$ref: "#/schemas/Row"}}
       timeline: {anyOf: [{$ref: "#/schemas/CpusBusy"}, {type: "null"}]}
 

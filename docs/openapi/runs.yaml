@@ -30,7 +30,7 @@ pathItems:
     post:
       operationId: uploadRun
       tags: [runs]
-      summary: Upload a run file
+      summary: Upload a run file, or import another tool's profile
       x-role: member
       parameters:
         - name: series
@@ -41,6 +41,7 @@ pathItems:
         - {name: name, in: query, schema: {type: string}, description: For a run outside a series.}
         - {name: project, in: query, schema: {type: string}}
         - {name: file, in: query, schema: {type: string}, description: The file's name.}
+        - {name: one_column, in: query, schema: {type: boolean}, description: Folded stacks are never differential.}
       requestBody:
         required: true
         content: {application/octet-stream: {}}
@@ -189,6 +190,8 @@ pathItems:
       tags: [runs]
       summary: The run file
       x-role: viewer
+      parameters:
+        - {$ref: "exchange.yaml#/parameters/source"}
       responses:
         "200":
           description: A file that the command line reads too.

@@ -171,6 +171,7 @@ const waits = async () => (await import("./waits.mjs")).waits(pairs);
 const markers = async () => (await import("./markers.mjs")).markers(pairs);
 const sharing = async () => (await import("./memory_analysis.mjs")).detection(pairs);
 const probing = async () => (await import("./memory_analysis.mjs")).memoryCost(pairs);
+const importing = async () => (await import("./importing.mjs")).importing(pairs);
 const viewer = async () => (await import("./viewer.mjs")).viewer(pairs);
 const team = async () => (await import("./team.mjs")).team();
 
@@ -186,6 +187,7 @@ const parts = {
   markers,
   sharing,
   probing,
+  importing,
   viewer,
   team,
 };

@@ -16,7 +16,7 @@ async function drop(page, files) {
     files.map(([name, bytes]) => [name, [...bytes]]),
   );
   await page.dispatchEvent("main", "dragenter", { dataTransfer });
-  await page.getByText("Drop run files to upload them").waitFor();
+  await page.getByText("Drop runs or profiles to upload them").waitFor();
   await page.dispatchEvent("main", "drop", { dataTransfer });
 }
 
@@ -50,7 +50,7 @@ browserTest(
       ["after.perfboard", readFileSync(madeRun(200))],
     ]);
     await button(dialog, "Upload").click();
-    await dialog.getByText("notes.txt is not a Perfboard run.").waitFor();
+    await dialog.getByText("notes.txt is text, but neither").waitFor();
     await button(dialog, "Leave out notes.txt").click();
     await button(dialog, "Compare the two").click();
     await page.waitForURL(/compare\?baseline=2&candidate=3/);

@@ -80,7 +80,7 @@ test("a bad upload is refused by its own name, and leaves nothing", { skip }, as
     UPDATE chunks SET table_name = 'threads' WHERE table_name = 'samples'`;
   const cases = [
     [Buffer.alloc(0), 400, /^x is empty/],
-    [Buffer.from("main;work 12\n"), 400, /^x is not a Perfboard run/],
+    [Buffer.from("Dear all\n"), 400, /^x is text, but neither/],
     [changed("").subarray(0, 20000), 400, /^x is damaged/],
     [changed("DELETE FROM chunks WHERE table_name = 'stacks'"), 400, /samples.stack is invalid/],
     [changed("PRAGMA user_version = 99"), 400, /^x uses run format 99/],

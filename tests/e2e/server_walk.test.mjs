@@ -1,11 +1,13 @@
 // Every route, asked by every kind of caller about real things. Who should get in is written down
 // here, and not taken from the route table.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { apiChecker, assertSameRoutes, callRoute, routeName } from "./support/openapi.mjs";
 import { password, startServer } from "./support/server.mjs";
 import { skipUnlessSampling } from "./support/tasks.mjs";
 import { canMembersLaunch, makeTeam, newName, newSecret, nextYear } from "./support/team.mjs";
+import { madeRun } from "./support/uploads.mjs";
 
 const server = await startServer({ flags: ["--behind-proxy"] });
 const admin = server.addUser("admin", "admin");
@@ -56,6 +58,17 @@ async function ofComparedFunction() {
   const { rows } = await admin.get(`compare?${new URLSearchParams(query)}`);
   return { query: { ...query, function: rows[0].id } };
 }
+
+/** A run that lacks its source, and that source. */
+async function withSource() {
+  const script = "app 1 1.0: 1 cycles:\n\t10 work (/app)\n  work.c:1\n";
+  const { id } = await make.upload(Buffer.from(script));
+  return { id, query: { file: "work.c" }, body: Buffer.from("int work;\n") };
+}
+
+const ofMemory = async () => ({
+  id: (await make.upload(readFileSync(madeRun(10, { task: { analysis: "memory" } })))).id,
+});
 
 /** Someone else's is not admitted to exist. */
 const secret = { refusal: 404 };
@@ -153,7 +166,7 @@ const expectations = {
   "GET runs/{run}/timeline": [USERS, ofRun],
   "GET runs/{run}/counters": [USERS, ofRun],
   "GET runs/{run}/waits": [USERS, ofRun],
-  "GET runs/{run}/memory": [USERS, ofRun],
+  "GET runs/{run}/memory": [USERS, ofMemory],
   "GET runs/{run}/regions": [USERS, ofRun],
   "GET runs/{run}/system": [USERS, ofRun],
   "GET runs/{run}/processes": [USERS, ofRun],
@@ -162,6 +175,15 @@ const expectations = {
   "GET runs/{run}/assembly": [USERS, ofFunction],
   "GET compare": [USERS, ofPair],
   "GET compare/tree": [USERS, ofPair],
+  "GET compare/export": [
+    USERS,
+    async () => ({ query: { ...(await ofPair()).query, format: "html" } }),
+  ],
+  "GET runs/{run}/export": [
+    USERS,
+    async () => ({ ...(await ofRun()), query: { format: "pprof" } }),
+  ],
+  "POST runs/{run}/resolve": [OWNER, withSource],
   "GET compare/source": [USERS, ofComparedFunction],
 
   "POST projects": [MEMBERS, named()],

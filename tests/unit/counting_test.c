@@ -154,16 +154,18 @@ static void a_ratio_that_never_fits_is_split_and_named(void **state)
 static void threads_get_only_the_counters_that_exact_totals_leave(void **state)
 {
 	AUTO(count_plan) struct count_plan plan;
-	AUTO_JSON json_t *warnings = arrange(&plan, state, MACHINE_AMD, 6, NEEDS("r1 r2", "r3 r4"));
 
+	json_decref(arrange(&plan, state, MACHINE_AMD, 6, NEEDS("r1 r2", "r3 r4")));
 	assert_groups(&plan, "{task-clock}{r1 r2 |r3 r4}");
 }
 
 static void a_ratio_is_counted_only_on_cores_that_have_all_its_events(void **state)
 {
 	AUTO(count_plan) struct count_plan plan;
-	AUTO_JSON json_t *warnings = arrange(&plan, state, MACHINE_BIG_LITTLE, 6,
-					     NEEDS("inst_spec cycles", "instructions cycles"));
+
+	json_decref(arrange(&plan, state, MACHINE_BIG_LITTLE, 6,
+			    NEEDS("inst_spec cycles", "instructions cycles")));
+
 	const struct count_slot *of_cycles =
 		&plan.slots.items[count_plan_find(&plan, "cycles")->slot];
 

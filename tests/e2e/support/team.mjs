@@ -38,7 +38,7 @@ export async function makeTeam(server, admin) {
     token: () => sessions.owner.post("tokens", { name: newName() }),
     project: () => owner.post("projects", { name: newName() }),
     template: () => owner.post("templates", { name: newName(), spec: { command: ["true"] } }),
-    upload: () => owner.post("runs", runFile),
+    upload: (bytes = runFile) => owner.post("runs", bytes),
     schedule: () => owner.post("tasks", { command: ["/bin/true"], schedule: nextYear }),
     launch: (fields) => owner.runTask({ command: ["/bin/true"], ...fields }),
 
