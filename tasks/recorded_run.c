@@ -1,6 +1,7 @@
 #include "tasks/recorded_run.h"
 
 #include "core/base/clock.h"
+#include "core/profile/facts.h"
 #include "core/profile/task_options.h"
 #include "core/query/executions.h"
 #include "core/query/system/machine_use.h"
@@ -40,7 +41,9 @@ struct run_status recorded_run_status(const struct profile *profile)
 		.started_at = started_at > 0 && started_at < DATE_LIMIT_MS ? started_at : 0,
 		.has_data = true,
 		.elapsed_s = elapsed_seconds(profile),
-		.samples = profile_is_system(profile) ? -1 : (int64_t)profile->samples.count,
+		.samples = profile_is_system(profile) || facts_are_summed(profile->facts)
+				   ? -1
+				   : (int64_t)profile->samples.count,
 		.finished_executions = (int64_t)executions_finished(profile),
 		.ending = telling.ending,
 		.exit_status = telling.status,

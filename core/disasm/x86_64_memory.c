@@ -14,6 +14,13 @@ static int8_t number_of(ZydisRegister name)
 	return numbers[ZydisRegisterGetId(whole)];
 }
 
+static int8_t register_of(const ZydisDecodedOperand *operand)
+{
+	if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER)
+		return NO_REGISTER;
+	return number_of(operand->reg.value);
+}
+
 static struct linear_sum sum_of(const ZydisDecodedOperand *operand, uint64_t next_address)
 {
 	if (operand->mem.base == ZYDIS_REGISTER_RIP)
@@ -56,8 +63,7 @@ static bool add_operand(int8_t base, const ZydisDecodedOperand *operand, int sig
 		out->displacement = (int64_t)(operand->imm.value.u * (uint64_t)sign);
 		return true;
 	}
-	out->index = operand->type == ZYDIS_OPERAND_TYPE_REGISTER ? number_of(operand->reg.value)
-								  : NO_REGISTER;
+	out->index = register_of(operand);
 	out->scale = sign;
 	return out->index != NO_REGISTER;
 }
@@ -117,9 +123,7 @@ struct memory_step x86_64_memory_step(const struct code_view *code, uint64_t add
 		return (struct memory_step){.changed_registers = UINT64_MAX, .result = NO_REGISTER};
 	for (size_t i = 0; i < decoded.operand_count; i++) {
 		const ZydisDecodedOperand *operand = &operands[i];
-		int8_t number = operand->type == ZYDIS_OPERAND_TYPE_REGISTER
-					? number_of(operand->reg.value)
-					: NO_REGISTER;
+		int8_t number = register_of(operand);
 
 		if (number != NO_REGISTER && (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
 			step.changed_registers |= UINT64_C(1) << number;

@@ -76,7 +76,7 @@ static void tally_init(struct tally *tally, const struct profile *profile, const
 		struct place place = place_of(profile, &profile->locations.items[i]);
 		uint32_t site = string_pool_intern_bytes(&places, &place, sizeof(place));
 
-		if (site == tally->sites.count)
+		if (site >= tally->sites.count)
 			VECTOR_PUSH(&tally->sites, (struct tallied_site){place});
 		tally->site_of_location[i] = site;
 		tally->sites.items[site].sums[MISSES] += tally->locations[MISSES][i];

@@ -98,7 +98,8 @@ static void write_box(const json_t *tree, size_t node, const struct box *box, si
 	markup_write_text(tip, stream);
 	fprintf(stream,
 		"</title><rect x=\"%.1f\" y=\"%zu\" width=\"%.1f\" height=\"%d\" fill=\"%s\"/>",
-		box->left, top, box->width, ROW_PX - 1, colour_of(function));
+		box->left, top, box->width - (box->width > PADDING_PX), ROW_PX - 1,
+		colour_of(function));
 	write_label(name, box, top, stream);
 	fputs("</g>\n", stream);
 }
@@ -116,7 +117,7 @@ static void write_head(const json_t *tree, const char *title, size_t height, FIL
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%zu\" "
 		"viewBox=\"0 0 %d %zu\" font-family=\"monospace\" font-size=\"11\" "
 		"fill=\"#1a1f29\">\n"
-		"<style>g rect { stroke: #fff; stroke-width: 0.4 } g:hover rect { stroke: #000 "
+		"<style>g:hover rect { stroke: #000 "
 		"}</style>\n"
 		"<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n"
 		"<text x=\"%d\" y=\"20\" font-size=\"15\" font-weight=\"bold\">",

@@ -8,10 +8,10 @@ import { FormDialog, type FormValues } from "./form_dialog";
 
 const FORMATS = [
   { name: "html", label: "HTML report", help: "One file that opens offline, for anyone" },
-  { name: "svg", label: "Flame graph", help: "An SVG picture, for a document or a ticket" },
-  { name: "csv", label: "CSV", help: "The table of functions, for a spreadsheet" },
-  { name: "pprof", label: "pprof", help: "Every metric, for go tool pprof and its kin" },
-  { name: "speedscope", label: "speedscope", help: "The stacks, and each thread over time" },
+  { name: "svg", label: "Flame graph", help: "An SVG picture" },
+  { name: "csv", label: "CSV", help: "Functions, for a spreadsheet" },
+  { name: "pprof", label: "pprof", help: "Every metric, for go tool pprof" },
+  { name: "speedscope", label: "speedscope", help: "Stacks, and threads over time" },
   { name: "folded", label: "Folded stacks", help: "For flamegraph.pl and scripts" },
   { name: "sqlite", label: "SQLite tables", help: "Every sample, for your own SQL" },
   { name: "perfboard", label: "Run file", help: "The whole run, for another Perfboard" },
@@ -97,7 +97,7 @@ export function ExportButton(props: Props): VNode {
   const [isOpen, setOpen] = useState(false);
   return (
     <>
-      <Button look="icon" icon="share" label="Export…" onClick={() => setOpen(true)} />
+      <Button icon="share" label="Export…" onClick={() => setOpen(true)} />
       {isOpen && <ExportDialog {...props} onClose={() => setOpen(false)} />}
     </>
   );

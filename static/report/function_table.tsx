@@ -17,7 +17,7 @@ function TableRow({ row, table, chosen, onChoose }: Props & { row: Row }): VNode
     <tr aria-current={row.id === chosen}>
       <td title={row.name}>
         {hasLines(row) ? (
-          <button type="button" class="link-button" onClick={() => onChoose(row.id)}>
+          <button type="button" onClick={() => onChoose(row.id)}>
             {row.name}
           </button>
         ) : (
@@ -75,7 +75,7 @@ export function FunctionTable(props: Props): VNode {
                   class="numeric"
                   aria-sort={index === column ? "descending" : "none"}
                 >
-                  <button type="button" class="link-button" onClick={() => setColumn(index)}>
+                  <button type="button" onClick={() => setColumn(index)}>
                     {heading}
                   </button>
                 </th>

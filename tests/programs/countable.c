@@ -95,7 +95,7 @@ static void raise_family(void)
 		_exit(0);
 	}
 	for (size_t i = 0; i < TOUCHERS; i++)
-		pthread_create(&threads[i], NULL, be_toucher, (void *)(i + 1));
+		pthread_create(&threads[i], NULL, be_toucher, (void *)(i + 1)); // NOLINT
 	wait(NULL);
 	for (size_t i = 0; i < TOUCHERS; i++)
 		pthread_join(threads[i], NULL);

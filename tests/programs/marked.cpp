@@ -3,7 +3,7 @@
 #include <perfboard.h>
 
 static struct Early {
-	Early()
+	Early() noexcept
 	{
 		PERFBOARD_SCOPE("before main");
 	}

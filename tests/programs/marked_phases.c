@@ -8,24 +8,31 @@
 
 #define ODD_NAME "größe, \"a=b\" <b>&amp;</b>"
 
-__attribute__((noipa)) static void start_up(long length_ms)
+/* GCC would merge the functions that are alike. */
+#if __has_attribute(noipa)
+#define APART __attribute__((noipa))
+#else
+#define APART __attribute__((noinline))
+#endif
+
+APART static void start_up(long length_ms)
 {
 	BURN_MS(length_ms);
 }
 
-__attribute__((noipa)) static void assemble(long length_ms)
+APART static void assemble(long length_ms)
 {
 	BURN_MS(length_ms);
 }
 
-__attribute__((noipa)) static void relax(long length_ms)
+APART static void relax(long length_ms)
 {
 	PERFBOARD_SCOPE("relax");
 
 	BURN_MS(length_ms);
 }
 
-__attribute__((noipa)) static void *render(void *unused)
+APART static void *render(void *unused)
 {
 	PERFBOARD_SCOPE(ODD_NAME);
 
@@ -33,7 +40,7 @@ __attribute__((noipa)) static void *render(void *unused)
 	return unused;
 }
 
-__attribute__((noipa)) static void nap(void)
+APART static void nap(void)
 {
 	PERFBOARD_SCOPE("nap");
 

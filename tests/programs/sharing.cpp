@@ -27,7 +27,7 @@ alignas(64) static std::atomic<int> counts[4];
 alignas(64) static Stats stats;
 alignas(64) static std::atomic<long> total;
 static Padded padded[4];
-static steady::time_point deadline;
+static steady::time_point deadline; // NOLINT(cert-err58-cpp): it cannot throw
 
 APART static void increment(std::atomic<int> &counter)
 {

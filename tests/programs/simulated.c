@@ -48,7 +48,7 @@ __attribute__((noinline)) static void count_randomly(void)
 }
 
 #define DEFINE_STORES(name)                                                                        \
-	__attribute__((noinline)) static void *name(void *unused)                                  \
+	__attribute__((noinline)) static void *(name)(void *unused)                                \
 	{                                                                                          \
 		for (int i = 0; i < STORES; i++)                                                   \
 			sink = i + __LINE__;                                                       \

@@ -84,6 +84,7 @@ bool step_uses_frame(const struct memory_step *step, const struct arch *arch,
 		registers->values[arch->frame_pointer] - registers->values[arch->stack_pointer];
 
 	return step->address.index == NO_REGISTER &&
-	       (step->address.base == arch->stack_pointer ||
-		(step->address.base == arch->frame_pointer && frame_bytes < FRAME_LIMIT_BYTES));
+	       (step->address.base == (int8_t)arch->stack_pointer ||
+		(step->address.base == (int8_t)arch->frame_pointer &&
+		 frame_bytes < FRAME_LIMIT_BYTES));
 }

@@ -77,7 +77,9 @@ const MEASURED_COLUMNS: WaitColumn<MeasuredInstruction>[] = [
     label: "Data came from",
     class: "from-medium",
     cell: ({ sources }) => {
-      const parts = Object.entries(sources).map(([name, count]) => `${name} ${formatCount(count)}`);
+      const parts = Object.entries(sources).map(
+        ([name, count]) => `${name}: ${formatCount(count)}`,
+      );
       return <span title={parts.join("\n")}>{parts.join(", ")}</span>;
     },
   },
@@ -116,7 +118,9 @@ function InstructionTable<Row extends Instruction>(props: TableProps<Row>): VNod
   return (
     <MemorySection title={title} aside={aside}>
       {rows.length === 0 ? (
-        <p class="memory-none muted">No hot instruction was seen to walk through memory.</p>
+        <p class="memory-none muted">
+          None was measured. If no breakpoint could be set, the summary says why.
+        </p>
       ) : (
         <MemoryTable
           label={title}

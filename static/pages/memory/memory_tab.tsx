@@ -14,7 +14,7 @@ export function MemoryTab(view: ViewProps): VNode {
         <div class="waits" aria-busy={answer.isStale}>
           <p class="memory-evidence muted">{evidenceText(memory)}</p>
           <SharedLines view={view} memory={memory} />
-          <PatternTable view={view} memory={memory} />
+          {memory.samples > 0 && <PatternTable view={view} memory={memory} />}
           {memory.instructions.length > 0 && <MeasuredTable view={view} memory={memory} />}
         </div>
       )}
