@@ -16,7 +16,8 @@ const loop = `${build("known_loop", "../aarch64/known_loop.c")} ${MILLIONS}`;
 const hard = build("hard", "hard_stacks.c", ["-fno-ipa-cp", SIGNED]);
 const framed = build("framed", "hard_stacks.c", ["-fno-ipa-cp", "-fno-omit-frame-pointer", SIGNED]);
 const bare = build("bare", "bare_assembly.c", ["-fno-omit-frame-pointer"]);
-const walks = build("walks", "walks.c");
+// With vectors, GCC would add up two columns at a time.
+const walks = build("walks", "walks.c", ["-fno-tree-vectorize"]);
 const plainWalks = build("plain-walks", "walks.c", ["-O0"]);
 const marked = build("marked", "marked.c", ["-pthread"]);
 

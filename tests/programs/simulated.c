@@ -47,13 +47,15 @@ __attribute__((noinline)) static void count_randomly(void)
 	}
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it defines a function.
 #define DEFINE_STORES(name)                                                                        \
-	__attribute__((noinline)) static void *(name)(void *unused)                                \
+	__attribute__((noinline)) static void *name(void *unused)                                  \
 	{                                                                                          \
 		for (int i = 0; i < STORES; i++)                                                   \
 			sink = i + __LINE__;                                                       \
 		return unused;                                                                     \
 	}
+// NOLINTEND(bugprone-macro-parentheses)
 
 DEFINE_STORES(at_first)
 DEFINE_STORES(in_thread)

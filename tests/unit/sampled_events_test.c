@@ -54,7 +54,8 @@ static void each_kind_of_core_is_as_precise_as_it_can_be(void **state)
 
 	assert_succeeds(choose(state, "cpu-cycles:ppp cpu-clock stalled-cycles-backend faults", "",
 			       &events, NULL));
-	assert_int_equal(events.count, 3);
+	if (events.count != 3)
+		abort();
 	assert_int_equal(events.clock_place, 1);
 
 	const struct sampled_event *cycles = &events.items[0];
@@ -64,7 +65,7 @@ static void each_kind_of_core_is_as_precise_as_it_can_be(void **state)
 	assert_int_equal(big.precise_ip, 2);
 	assert_true(big.freq && big.sample_freq == 999 && big.exclude_kernel);
 	assert_int_equal(named_event_on_cpu(&cycles->named, 4)->attr.precise_ip, 1);
-	assert_true(cycles && !cycles->lacks_cores && !cycles->takes_each);
+	assert_false(cycles->lacks_cores || cycles->takes_each);
 	assert_true(events.items[1].lacks_cores);
 	assert_null(named_event_on_cpu(&events.items[1].named, 4));
 	assert_true(events.items[2].takes_each);
