@@ -3,6 +3,7 @@ project(Perfboard VERSION 0.1.0 LANGUAGES C CXX)
 
 option(PERFBOARD_WERROR "Treat compiler warnings as errors" OFF)
 option(PERFBOARD_TESTS "Build the tests" OFF)
+option(PERFBOARD_FUZZ "Link the tests' fuzz targets with libFuzzer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)

@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/data_flag.h"
+#include "core/base/json_writer.h"
 #include "store/catalog_audit.h"
 #include "web/node_access.h"
 #include "web/secret.h"
@@ -43,7 +44,7 @@ static struct error *print_identity(struct catalog *catalog, const struct node *
 		json_pack("{s:o, s:o, s:s, s:o}", "server", json_text(flags->server), "pin",
 			  json_text(flags->pin), "secret", secret, "name", json_text(node->name));
 
-	json_dumpf(identity, stdout, JSON_INDENT(2));
+	json_print(identity, stdout);
 	putchar('\n');
 	return NULL;
 }

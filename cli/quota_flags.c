@@ -10,6 +10,7 @@
 enum {
 	DEFAULT_MAX_RUNNING = 1,
 	DEFAULT_MAX_QUEUED = 1000,
+	DEFAULT_MAX_REQUEST_RATE = 2000,
 	DEFAULT_MAX_UPLOAD_MB = 1024,
 	DEFAULT_MAX_RUN_MEMORY_MB = 2048,
 	SIZE_LIMIT_MB = 1 << 20,
@@ -67,10 +68,13 @@ struct error *quota_flags_read(const struct quota_flags *flags, const struct usa
 
 	settings->max_running = DEFAULT_MAX_RUNNING;
 	settings->max_queued = DEFAULT_MAX_QUEUED;
+	settings->max_request_rate = DEFAULT_MAX_REQUEST_RATE;
 	settings->max_upload_bytes = (uint64_t)DEFAULT_MAX_UPLOAD_MB << 20;
 	settings->max_run_memory_bytes = (uint64_t)DEFAULT_MAX_RUN_MEMORY_MB << 20;
 	TRY(parse_count(usage, "--max-running", flags->max_running, &settings->max_running));
 	TRY(parse_count(usage, "--max-queued", flags->max_queued, &settings->max_queued));
+	TRY(parse_count(usage, "--max-request-rate", flags->max_request_rate,
+			&settings->max_request_rate));
 	TRY(parse_size(usage, "--max-upload", flags->max_upload, &settings->max_upload_bytes));
 	TRY(parse_size(usage, "--max-run-memory", flags->max_run_memory,
 		       &settings->max_run_memory_bytes));

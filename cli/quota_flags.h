@@ -8,6 +8,7 @@
 struct quota_flags {
 	const char *max_running;
 	const char *max_queued;
+	const char *max_request_rate;
 	const char *max_upload;
 	const char *max_run_memory;
 	const char *idle_timeout;

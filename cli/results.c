@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
+#include "core/base/json_writer.h"
 #include "core/base/quantity.h"
 #include "core/query/units.h"
 #include "store/run_file.h"
@@ -66,7 +67,7 @@ struct error *results_load(const char *operand, struct profile **out)
 
 void results_print_json(const json_t *json)
 {
-	json_dumpf(json, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+	json_print(json, stdout);
 	putchar('\n');
 }
 

@@ -57,6 +57,9 @@ static struct error *run_serve(int argc, char **argv, int *status)
 		 &quotas.max_running},
 		{"max-queued", 0, "N", "How many may wait for their turn. Default: 1000.",
 		 &quotas.max_queued},
+		{"max-request-rate", 0, "N",
+		 "How many requests each user may make in a second, over 10 s. Default: 2000.",
+		 &quotas.max_request_rate},
 		{"idle-timeout", 0, "TIME",
 		 "A login ends after this long without a click or a key, such as 30m; or never. "
 		 "Default: 12h.",

@@ -94,6 +94,15 @@ void catalog_leave(struct catalog **entered)
 		catalog_log_sync(&catalog->log);
 }
 
+struct error *catalog_check_no_write_lost(struct catalog *catalog)
+{
+	if (!catalog->log.has_failed)
+		return NULL;
+	return error_create(ERROR_FAILED,
+			    "Check the disk of the data folder, and then restart the server.",
+			    "The disk has failed to store a change, so this one may be lost");
+}
+
 struct error *catalog_get_identity(struct catalog *catalog, int64_t *out)
 {
 	CATALOG_SCOPE(catalog);

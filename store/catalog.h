@@ -39,6 +39,9 @@ struct error *catalog_open(const char *folder, enum catalog_mode mode, struct ca
 void catalog_destroy(struct catalog *catalog);
 DEFINE_AUTO_DESTROY(catalog)
 
+/* Call it before acknowledging a change: a commit returns even if the disk then fails to sync. */
+struct error *catalog_check_no_write_lost(struct catalog *catalog);
+
 /* A random number that was drawn when the catalog was made. It is no secret. */
 struct error *catalog_get_identity(struct catalog *catalog, int64_t *out);
 

@@ -135,8 +135,10 @@ bool catalog_log_tend(struct catalog_log *log, sqlite3 *database)
 		checkpoint_if_alone(log, database);
 	else if (log->lacks_reserve && has_new_commit)
 		reserve_room(log);
-	if (atomic_exchange(&log->has_failed, false))
+	if (log->has_failed && !log->is_read_only) {
 		error_destroy(database_execute(database, "PRAGMA query_only = ON"));
+		log->is_read_only = true;
+	}
 	return has_new_commit;
 }
 

@@ -21,7 +21,8 @@ struct catalog_log {
 	bool has_new_commit;
 	bool holds_deleted_secret;
 	bool lacks_reserve;
-	atomic_bool has_failed;
+	bool is_read_only;
+	atomic_bool has_failed; /* the disk has lost a write */
 };
 
 /* Before the database is first used. */

@@ -95,6 +95,9 @@ struct error *data_folder_claim(const char *folder, int *lock_fd)
 
 	TRY(data_folder_lock(folder, &fd));
 	TRY(file_make_directories(runs_folder, 0700));
+	if (access(runs_folder, W_OK) != 0)
+		return error_from_errno(errno, OTHER_FOLDER_REMEDY, "Cannot write to %s",
+					runs_folder);
 	TRY(remove_drafts(runs_folder));
 	*lock_fd = fd_take(&fd);
 	return NULL;

@@ -3,7 +3,9 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "core/base/file.h"
 #include "core/base/memory.h"
+#include "core/base/path.h"
 #include "core/profile/batch.h"
 #include "store/run_file.h"
 
@@ -121,6 +123,11 @@ static struct error *publish_draft(struct run_writer *writer)
 		return error_from_errno(errno, "Choose another file name.", "Cannot create %s",
 					writer->path);
 	text_replace(&writer->draft_path, NULL);
+	if (writer->durability == RUN_SURVIVES_POWER_LOSS) {
+		AUTO_FREE char *folder = path_directory(writer->path);
+
+		file_sync_directory(folder);
+	}
 	/* At once, while the name is still this file's. */
 	return connect_writer(writer);
 }

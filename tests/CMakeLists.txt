@@ -16,6 +16,8 @@ foreach(source IN LISTS unit_tests)
   add_test(NAME unit/${name} COMMAND ${name})
 endforeach()
 
+add_subdirectory(fuzz)
+
 # The differential test of the unwinder, which the benchmark runs too.
 add_executable(unwind_compare bench/unwind_compare.c bench/sample_store.c)
 target_link_libraries(unwind_compare PRIVATE perfboard_agent)

@@ -8,7 +8,7 @@ source "$root/deploy/setup.sh"
 
 usage() {
   cat <<'END'
-Usage: tests/run.sh [--sanitize] [PART...]
+Usage: tests/run.sh [--plain | --threads] [PART...]
 
 Without a PART, runs every linter and every test. A PART is one of:
   lint                        all of the linters
@@ -16,8 +16,9 @@ Without a PART, runs every linter and every test. A PART is one of:
   tests                       all of the tests
   any other word              the tests whose names match it: unit, e2e, browser, unit/report
 
---sanitize builds with AddressSanitizer and UndefinedBehaviorSanitizer, and leaves out the
-linters unless they are named.
+The tests run under AddressSanitizer and UndefinedBehaviorSanitizer. These choose another build:
+  --plain      optimised, as it is released
+  --threads    under ThreadSanitizer; without a PART, runs the server's tests
 END
 }
 
@@ -35,7 +36,7 @@ lint_tidy() {
 
 lint_shell() {
   shellcheck --external-sources .ci/run deploy/{*.sh,perfboard-setup,rpm/*,debian/p*} tests/*.sh \
-    tests/bench/*.sh tests/aarch64/{*.sh,init}
+    tests/{bench,fuzz}/*.sh tests/aarch64/{*.sh,init}
 }
 
 lint_web() {
@@ -87,7 +88,7 @@ step() {
   say "== $name took $((SECONDS - started)) s"
 }
 
-preset="test"
+preset=sanitize
 quick_linters=(format shell web)
 linters=()
 patterns=()
@@ -97,7 +98,8 @@ runs_everything=false
 for argument in "$@"; do
   case $argument in
   -h | --help) usage && exit ;;
-  --sanitize) preset=sanitize ;;
+  --plain) preset="test" ;;
+  --threads) preset=threads ;;
   -*) usage >&2 && exit 2 ;;
   lint) linters+=("${quick_linters[@]}" tidy) ;;
   format | tidy | shell | web) linters+=("$argument") ;;
@@ -106,8 +108,10 @@ for argument in "$@"; do
   esac
 done
 if ((${#linters[@]} + ${#patterns[@]} == 0)); then
-  patterns=(.)
-  if [[ $preset != sanitize ]]; then
+  if [[ $preset == threads ]]; then
+    patterns=('^e2e/(server|accounts|routine|backup|limits|view)' '^unit/(scheduler|profile_cache)')
+  else
+    patterns=(.)
     linters=("${quick_linters[@]}")
     runs_everything=true
   fi

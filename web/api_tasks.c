@@ -145,7 +145,7 @@ struct error *api_queue_examples(struct request *request, json_t **out)
 	if (json_array_size(tasks) == 0)
 		return error_with_field(
 			error_create(ERROR_INVALID,
-				     "Choose cache, lock, sync, transpose or branch.",
+				     "Choose cache, lock, sync, transpose, branch or sharing.",
 				     "The node has no such pair of examples"),
 			"pair");
 	*out = json_pack("{s:O}", "tasks", tasks);

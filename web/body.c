@@ -7,22 +7,25 @@
 #include "store/data_folder.h"
 
 #define JSON_LIMIT_BYTES (1U << 20)
+/* Anyone can send these, on every connection at once. */
+#define STRANGER_LIMIT_BYTES (64U << 10)
 
 /* Of all bodies in memory that are larger than an agent's usual parcel. */
 #define LARGE_BODY_BYTES (4U << 20)
 #define LARGE_BODIES_LIMIT_BYTES (1U << 30)
 
-static uint64_t limit_of(const struct server *server, enum body_kind kind)
+static uint64_t limit_of(const struct request *request, enum body_kind kind)
 {
 	switch (kind) {
 	case BODY_FILE:
-		return server->upload_limit_bytes;
+		return request->server->upload_limit_bytes;
 	case BODY_MESSAGE:
 		return MESSAGE_HEADER_LIMIT_BYTES;
 	case BODY_MESSAGES:
 		return MESSAGE_HEADER_LIMIT_BYTES + MESSAGE_PAYLOAD_LIMIT_BYTES;
 	default:
-		return JSON_LIMIT_BYTES;
+		return request->user.id || request->node_id ? JSON_LIMIT_BYTES
+							    : STRANGER_LIMIT_BYTES;
 	}
 }
 
@@ -46,7 +49,7 @@ static struct error *reserve_memory(struct request *request, uint64_t size)
 
 struct error *body_check_size(struct request *request, enum body_kind kind, uint64_t size)
 {
-	uint64_t limit = limit_of(request->server, kind);
+	uint64_t limit = limit_of(request, kind);
 
 	if (size <= limit)
 		return kind == BODY_FILE ? NULL : reserve_memory(request, size);

@@ -18,7 +18,6 @@ enum {
 	CONNECTION_LIMIT = 2048,
 	/* A socket each, and at times a file. */
 	FILES_PER_CONNECTION = 2,
-	AGENT_SOCKET_CONNECTIONS = 64,
 	IDLE_TIMEOUT_S = 30,
 	/* For the headers. Every other server on localhost adds its cookies to ours. */
 	CONNECTION_MEMORY_BYTES = 64 * 1024,
@@ -45,6 +44,20 @@ static int socket_of(struct MHD_Connection *connection)
 		MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD);
 
 	return info ? info->connect_fd : -1;
+}
+
+static struct connection *connection_of(const struct request *request)
+{
+	return MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
+		->socket_context;
+}
+
+/* The time that a handler takes is not the client's idleness. */
+static void set_served(const struct request *request, bool is_served)
+{
+	MHD_set_connection_option(request->connection, MHD_CONNECTION_OPTION_TIMEOUT,
+				  is_served ? 0U : IDLE_TIMEOUT_S);
+	connection_set_served(connection_of(request), is_served);
 }
 
 static struct error *admit(struct exchange *exchange)
@@ -81,6 +94,7 @@ static bool receive_headers(struct exchange *exchange)
 static bool receive_body(struct exchange *exchange, const char *bytes, size_t size)
 {
 	exchange->received_bytes += size;
+	connection_note_bytes(connection_of(&exchange->request), size);
 	if (!exchange->refusal)
 		exchange->refusal = body_check_size(&exchange->request, exchange->match.body,
 						    exchange->received_bytes);
@@ -101,14 +115,12 @@ static bool answer(struct exchange *exchange)
 	if (!exchange->match.route)
 		return respond_with_asset(request);
 
-	/* The time that a handler takes is not the client's idleness. */
-	MHD_set_connection_option(request->connection, MHD_CONNECTION_OPTION_TIMEOUT, 0U);
+	set_served(request, true);
 
 	AUTO(error) struct error *error = routes_answer(request, &exchange->match, &json);
 
 	routes_audit(request, &exchange->match, error);
-	MHD_set_connection_option(request->connection, MHD_CONNECTION_OPTION_TIMEOUT,
-				  (unsigned)IDLE_TIMEOUT_S);
+	set_served(request, false);
 	if (error)
 		return respond_with_error(request, error);
 	return request->download.content_type ? respond_with_download(request)
@@ -171,12 +183,24 @@ static size_t unescape(void *unused, struct MHD_Connection *connection, char *te
 	return size;
 }
 
-static void on_connection(void *context, struct MHD_Connection *connection, void **state,
+/* The library tells of the end before it closes the socket, so its number is still this one's. */
+static void on_connection(void *connections, struct MHD_Connection *connection, void **state,
 			  enum MHD_ConnectionNotificationCode event)
 {
-	(void)state;
 	if (event == MHD_CONNECTION_NOTIFY_STARTED)
-		plain_http_turn_away(context, socket_of(connection));
+		*state = connections_add(connections, socket_of(connection));
+	else
+		connection_forget(TAKE(*state));
+}
+
+static void on_tls_connection(void *context, struct MHD_Connection *connection, void **state,
+			      enum MHD_ConnectionNotificationCode event)
+{
+	struct server *server = context;
+
+	on_connection(&server->connections, connection, state, event);
+	if (event == MHD_CONNECTION_NOTIFY_STARTED)
+		plain_http_turn_away(&server->site, socket_of(connection));
 }
 
 unsigned http_make_room_for_connections(void)
@@ -215,10 +239,15 @@ static struct MHD_Daemon *start_daemon(struct server *server, int *fd, unsigned 
 }
 
 static struct MHD_Daemon *start_plain_daemon(struct server *server, int *fd,
-					     unsigned connection_limit)
+					     unsigned connection_limit,
+					     struct connections *connections)
 {
-	return start_daemon(server, fd, 0, connection_limit,
-			    &(struct MHD_OptionItem){MHD_OPTION_END});
+	const struct MHD_OptionItem options[] = {
+		{MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)on_connection, connections},
+		{MHD_OPTION_END},
+	};
+
+	return start_daemon(server, fd, 0, connection_limit, options);
 }
 
 static struct MHD_Daemon *start_tls_daemon(struct server *server)
@@ -231,7 +260,7 @@ static struct MHD_Daemon *start_tls_daemon(struct server *server)
 		{MHD_OPTION_HTTPS_MEM_KEY, 0, site->certificate.key_pem},
 		{MHD_OPTION_HTTPS_PRIORITIES, 0, TLS_PRIORITIES},
 		{MHD_OPTION_PER_IP_CONNECTION_LIMIT, per_address},
-		{MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)on_connection, site},
+		{MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)on_tls_connection, server},
 		{MHD_OPTION_END},
 	};
 
@@ -247,12 +276,14 @@ struct error *http_start(struct server *server)
 		return error_create(ERROR_UNSUPPORTED,
 				    "Put a proxy in front, and use --behind-proxy.",
 				    "This machine's libmicrohttpd was built without TLS");
-	server->daemon = site->has_tls ? start_tls_daemon(server)
-				       : start_plain_daemon(server, &site->listener.fd,
-							    server->connection_limit);
+	server->daemon =
+		site->has_tls ? start_tls_daemon(server)
+			      : start_plain_daemon(server, &site->listener.fd,
+						   server->connection_limit, &server->connections);
 	if (site->agent_socket.path)
-		server->agent_daemon = start_plain_daemon(server, &site->agent_socket.fd,
-							  AGENT_SOCKET_CONNECTIONS);
+		server->agent_daemon =
+			start_plain_daemon(server, &site->agent_socket.fd, AGENT_SOCKET_CONNECTIONS,
+					   &server->agent_connections);
 	if (!server->daemon || (site->agent_socket.path && !server->agent_daemon))
 		return error_create(ERROR_FAILED,
 				    "Raise the limits on open files and processes (ulimit).",

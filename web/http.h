@@ -6,6 +6,8 @@
 /* Enough for 50 agents and 100 browsers. */
 #define TEAM_CONNECTIONS (50 * 3 + 100 * 6)
 
+#define AGENT_SOCKET_CONNECTIONS 64
+
 /* Raises the limit on open files as far as is needed and allowed. Returns how many then fit. */
 unsigned http_make_room_for_connections(void);
 

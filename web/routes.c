@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "web/audit.h"
+#include "web/fair_shares.h"
 #include "web/guard.h"
 #include "web/handlers.h"
 
@@ -232,11 +233,13 @@ struct error *routes_admit(struct request *request, struct route_match *out)
 			*out = (struct route_match){route, route->body};
 			request->id = ids.id;
 			request->node_id = ids.node_id;
-			return guard_access(request, route->access);
+			TRY(guard_access(request, route->access));
+			return fair_share_count_request(request);
 		}
 	}
 	/* Which routes exist is for users to know. */
 	TRY(guard_access(request, ACCESS_VIEWER));
+	TRY(fair_share_count_request(request));
 	return error_create(ERROR_NOT_FOUND, "GET " API "routes lists the routes.",
 			    "There is no route %.20s %.200s", request->method, request->path);
 }
@@ -271,6 +274,25 @@ static struct error *load_template(struct request *request)
 	return NULL;
 }
 
+/* These read a run's samples, so their cost grows with the run. */
+static bool is_query(const struct route *route)
+{
+	return text_equals(route->method, "GET") && route->access == ACCESS_VIEWER &&
+	       (strstr(route->path, RUN_ID "/") || text_starts_with(route->path, API "compare"));
+}
+
+static struct error *handle_query(struct request *request, const struct route *route, json_t **out)
+{
+	struct gate *gate = NULL;
+
+	TRY(fair_share_enter_query(request, &gate));
+
+	struct error *error = route->handle(request, out);
+
+	gate_leave(gate);
+	return error;
+}
+
 struct error *routes_answer(struct request *request, const struct route_match *match, json_t **out)
 {
 	const struct route *route = match->route;
@@ -290,7 +312,9 @@ struct error *routes_answer(struct request *request, const struct route_match *m
 				    request->id, request->task.name);
 	if (route->access == ACCESS_OWNER)
 		TRY(guard_ownership(request));
-	TRY(route->handle(request, out));
+	TRY(is_query(route) ? handle_query(request, route, out) : route->handle(request, out));
+	if (!text_equals(route->method, "GET"))
+		TRY(catalog_check_no_write_lost(request->server->catalog));
 	if (!*out)
 		*out = json_object();
 	return NULL;

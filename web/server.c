@@ -8,6 +8,7 @@
 #include "store/catalog_credentials.h"
 #include "store/data_folder.h"
 #include "tasks/log.h"
+#include "web/fair_shares.h"
 #include "web/http.h"
 #include "web/secret.h"
 
@@ -93,6 +94,9 @@ struct error *server_create(const struct site_settings *site, struct server **ou
 	gate_init(&server->file_gate, FILES_AT_ONCE, FILES_WAITING);
 	getrlimit(RLIMIT_NOFILE, &server->local_node.open_files);
 	server->connection_limit = http_make_room_for_connections();
+	connections_init(&server->connections, server->connection_limit);
+	connections_init(&server->agent_connections, AGENT_SOCKET_CONNECTIONS);
+	server->shares = fair_shares_create();
 	launch_policy_init(&server->policy);
 	/* An answer frees thousands of small blocks, which glibc would then merge all at once. */
 	mallopt(M_MXFAST, 0);
@@ -113,6 +117,7 @@ struct error *server_start(const struct server_settings *settings, struct server
 	TRY(server_create(&settings->site, &server));
 	TRY(open_data(server, settings->data_folder));
 	server->upload_limit_bytes = settings->max_upload_bytes;
+	server->max_request_rate = settings->max_request_rate;
 	profile_cache_set_run_limit(server->cache, settings->max_run_memory_bytes);
 	TRY(site_certify(&server->site, server->data_folder));
 	server->certificate_pin = site_pin(&server->site);
@@ -144,6 +149,9 @@ void server_destroy(struct server *server)
 	gate_deinit(&server->password_gate);
 	throttle_destroy(server->throttle);
 	gate_deinit(&server->file_gate);
+	fair_shares_destroy(server->shares);
+	connections_deinit(&server->connections);
+	connections_deinit(&server->agent_connections);
 	fd_close(&server->folder_lock_fd);
 	free(server->data_folder);
 	free(server->cookie_name);

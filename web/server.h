@@ -8,6 +8,7 @@
 #include "tasks/scheduler.h"
 #include "tasks/timekeeper.h"
 #include "web/assets.h"
+#include "web/connections.h"
 #include "web/gate.h"
 #include "web/last_comparison.h"
 #include "web/site.h"
@@ -18,7 +19,8 @@ struct server_settings {
 	struct site_settings site;
 	int64_t max_running;
 	int64_t max_queued;
-	int64_t idle_timeout_ms; /* of sessions; zero for none */
+	int64_t max_request_rate; /* of each user, in a second; zero for none */
+	int64_t idle_timeout_ms;  /* of sessions; zero for none */
 	bool lacks_local_node;
 	const char *admin_os_account; /* the first admin's on joined nodes, or NULL */
 	uint64_t max_upload_bytes;
@@ -43,6 +45,8 @@ struct server {
 	struct housekeeper *housekeeper;
 	struct gate password_gate;
 	struct throttle *throttle;
+	struct fair_shares *shares;
+	int64_t max_request_rate;
 	int64_t idle_timeout_ms;
 	struct gate file_gate; /* for checking an upload, and for copying a run to download */
 	uint64_t upload_limit_bytes;
@@ -51,6 +55,8 @@ struct server {
 	char *setup_token; /* of the first-admin link; NULL if there was an admin at the start */
 	const char *admin_os_account; /* borrowed from the settings */
 	unsigned connection_limit;
+	struct connections connections;
+	struct connections agent_connections; /* on the agents' socket */
 	struct MHD_Daemon *daemon;
 	struct MHD_Daemon *agent_daemon;
 

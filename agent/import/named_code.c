@@ -30,9 +30,12 @@ char *kernel_module_name(const char *path)
 
 static uint32_t intern_cut(struct profile *profile, const char *text)
 {
-	return text ? string_pool_intern_bytes(&profile->strings, text,
-					       strnlen(text, NAME_LIMIT_BYTES))
-		    : 0;
+	if (!text || strnlen(text, NAME_LIMIT_BYTES + 1) <= NAME_LIMIT_BYTES)
+		return profile_intern(profile, text ?: "");
+
+	AUTO_FREE char *cut = text_format("%.*s…", NAME_LIMIT_BYTES, text);
+
+	return profile_intern(profile, cut);
 }
 
 static enum module_kind kind_of(const char *path)

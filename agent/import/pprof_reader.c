@@ -6,7 +6,7 @@
 #include "agent/import/readers.h"
 #include "core/base/clock.h"
 #include "core/formats/pprof.h"
-#include "pprof.pb-c.h"
+#include <pprof.pb-c.h>
 
 #define DAMAGED_REMEDY "Copy it again, or check that `go tool pprof` reads it."
 

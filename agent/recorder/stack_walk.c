@@ -167,13 +167,13 @@ static void recall_last_walk(struct walk *walk, const struct stack_copy *stack)
 {
 	struct stack_walker *walker = walk->walker;
 	struct return_slots last = walker->returns;
-	const volatile uint8_t *end = stack->bytes + stack->size;
+	const volatile uint8_t *bytes = stack->bytes;
 
 	/* A CPU may drop a prefetch that misses the TLB. These loads it cannot, and they overlap.
 	 */
 	VECTOR_EACH(slot, &last) {
 		if (slot->from_end && slot->from_end <= stack->size)
-			(void)*(end - slot->from_end);
+			(void)bytes[stack->size - slot->from_end];
 	}
 	walk->next_earlier = walker->returns_space == walk->space ? 0 : last.count;
 	walker->returns_space = walk->space;

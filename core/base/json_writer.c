@@ -19,6 +19,12 @@ static void write_escape(unsigned char byte, struct buffer *out)
 		buffer_format(out, "\\u%04X", byte);
 }
 
+/* U+0080 to U+009F, which JSON allows as they are, but some terminals obey. */
+static bool starts_high_control(const char *utf8)
+{
+	return (unsigned char)utf8[0] == 0xc2 && (unsigned char)utf8[1] < 0xa0;
+}
+
 /* Jansson has checked that it is UTF-8. */
 static void write_string(const char *text, size_t size, struct buffer *out)
 {
@@ -28,10 +34,11 @@ static void write_string(const char *text, size_t size, struct buffer *out)
 	for (size_t at = 0; at < size; at++) {
 		unsigned char byte = (unsigned char)text[at];
 
-		if (byte >= ' ' && byte != '"' && byte != '\\')
+		if (byte >= ' ' && byte != '"' && byte != '\\' && !starts_high_control(text + at))
 			continue;
 		buffer_append(out, text + written, at - written);
-		write_escape(byte, out);
+		at += starts_high_control(text + at);
+		write_escape((unsigned char)text[at], out);
 		written = at + 1;
 	}
 	buffer_append(out, text + written, size - written);
@@ -112,4 +119,19 @@ void json_write(const json_t *value, struct buffer *out)
 	default:
 		buffer_append_text(out, json_is_true(value) ? "true" : "false");
 	}
+}
+
+void json_print(const json_t *value, FILE *stream)
+{
+	AUTO_FREE char *text = json_dumps(value, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+	const char *written = text ? text : "";
+
+	for (const char *next = written; (next = strchr(next, '\xc2')); next += 2) {
+		if (!starts_high_control(next))
+			continue;
+		fwrite(written, 1, (size_t)(next - written), stream);
+		fprintf(stream, "\\u%04X", (unsigned char)next[1]);
+		written = next + 2;
+	}
+	fputs(written, stream);
 }

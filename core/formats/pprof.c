@@ -6,7 +6,7 @@
 #include "core/base/clock.h"
 #include "core/base/memory.h"
 #include "core/query/executions.h"
-#include "pprof.pb-c.h"
+#include <pprof.pb-c.h>
 
 #define NANOSECONDS "nanoseconds"
 

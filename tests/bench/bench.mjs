@@ -9,7 +9,12 @@ import { workloads } from "./workloads.mjs";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { pairs: { type: "string" }, only: { type: "string" }, minutes: { type: "string" } },
+  options: {
+    pairs: { type: "string" },
+    only: { type: "string" },
+    minutes: { type: "string" },
+    seed: { type: "string" },
+  },
 });
 const pairs = Number(values.pairs ?? 5);
 const minutes = Number(values.minutes ?? 10);
@@ -175,6 +180,9 @@ const importing = async () => (await import("./importing.mjs")).importing(pairs)
 const viewer = async () => (await import("./viewer.mjs")).viewer(pairs);
 const team = async () => (await import("./team.mjs")).team();
 
+const kills = async () => (await import("./kills.mjs")).kills(Number(values.seed ?? 1));
+const soak = async () => (await import("./soak.mjs")).soak(Number(values.minutes ?? 20));
+
 const parts = {
   perf,
   slowdown,
@@ -190,6 +198,8 @@ const parts = {
   importing,
   viewer,
   team,
+  kills,
+  soak,
 };
 for (const name of positionals.length ? positionals : Object.keys(parts)) {
   if (!parts[name])

@@ -58,7 +58,7 @@ test("the manual page has every option of every command", { skip: without("groff
 });
 
 const completions = [
-  ["perfboard re", ["record", "report", "restore"]],
+  ["perfboard re", ["record", "report", "resolve", "restore"]],
   ["perfboard record --call-s", ["--call-stack"]],
   ["perfboard record --call-stack ", ["dwarf", "fp", "none"]],
   ["perfboard node r", ["revoke"]],

@@ -93,7 +93,7 @@ test("mistakes are named, and nothing is submitted", { skip }, async () => {
     [2, ["--series", "x", "--no-wait", "--", "/bin/true"], /not both/],
     [1, ["--series", "a=b", "--", "/bin/true"], /cannot have "="/],
     [1, [run, "/bin/true"], /put -- before it/],
-    [1, [notes], /notes.txt is not a Perfboard run/],
+    [1, [notes], /notes.txt is text, but neither folded stacks/],
     [2, ["-o", notes, "--", "/bin/true"], /not replaced/],
     [1, ["--", "./absent"], /does not exist.*Paths are the node's/s],
     [1, ["--node", "nowhere", "--", "/bin/true"], /no node "nowhere"/],

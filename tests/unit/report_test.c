@@ -210,8 +210,7 @@ static void folded_stacks_merge_and_keep_to_their_lines(void **state UNUSED)
 			  "main;work;add 3000000\nmain;[u8: 4]\\x0anext 1000000\n");
 
 	profile->metrics.items[0] = (struct metric){.scale = 0.5e-6};
-	assert_owned_text(folded_text(profile),
-			  "main;work;add 1.500000000\nmain;[u8: 4]\\x0anext 0.500000000\n");
+	assert_owned_text(folded_text(profile), "main;work;add 1.5\nmain;[u8: 4]\\x0anext 0.5\n");
 }
 
 static void values_read_in_human_units(void **state UNUSED)

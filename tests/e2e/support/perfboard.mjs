@@ -9,6 +9,9 @@ import { fileURLToPath } from "node:url";
 export const root = resolve(dirname(fileURLToPath(import.meta.url)), "../../..");
 export const binary = resolve(process.env.PERFBOARD ?? join(root, "build/perfboard"));
 
+/** Whether the binary is built with a sanitizer; the presets that do so set its options. */
+export const isSanitized = Boolean(process.env.ASAN_OPTIONS ?? process.env.TSAN_OPTIONS);
+
 const scratchRoot = realpathSync(mkdtempSync(join(tmpdir(), "perfboard-test-")));
 chmodSync(scratchRoot, 0o755);
 process.on("exit", () => rmSync(scratchRoot, { recursive: true, force: true }));

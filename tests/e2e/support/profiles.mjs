@@ -74,11 +74,15 @@ export function asOrdinaryUser() {
   return { binary: copy, uid: 65534, gid: 65534, file, cwd: folder };
 }
 
+/** Options that preload a library, with more `variables`. */
+export function preloading(library, variables) {
+  const ASAN_OPTIONS = `${process.env.ASAN_OPTIONS ?? ""}:verify_asan_link_order=0`;
+  return { env: { ...process.env, LD_PRELOAD: library, ASAN_OPTIONS, ...variables } };
+}
+
 /** Options that make the machine look like another; see tests/programs/pretend.c. */
 export function pretending(what) {
-  const library = compile("pretend.c", ["-shared", "-fPIC"]);
-  const ASAN_OPTIONS = "verify_asan_link_order=0";
-  return { env: { ...process.env, LD_PRELOAD: library, PRETEND: what, ASAN_OPTIONS } };
+  return preloading(compile("pretend.c", ["-shared", "-fPIC"]), { PRETEND: what });
 }
 
 /** The ids of the live processes that have `marker` in their command line. */
