@@ -210,10 +210,11 @@ offer_perf_access() {
   fi
 }
 
-# Configures and builds a preset of CMakePresets.json, given the checkout's folder.
+# Configures and builds a preset of CMakePresets.json, given the checkout's folder. Further
+# arguments are for `cmake --build`.
 build_preset() (
   cd "$1" || exit
   export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
   cmake --preset "$2" --log-level=WARNING >/dev/null &&
-    cmake --build --preset "$2" --parallel "$(nproc)"
+    cmake --build --preset "$2" --parallel "$(nproc)" "${@:3}"
 )

@@ -33,14 +33,23 @@ set(alone compare record_accuracy record_differential record_languages record_qu
 list(TRANSFORM alone PREPEND e2e/)
 list(APPEND alone browser/memory)
 
+# A sanitizer changes what the recorder measures, passes any cap on memory, and is in no package. So
+# these get the optimised binary, if the preset names one.
+set(PERFBOARD_OPTIMISED "" CACHE FILEPATH "The binary for the tests that hold times against truth")
+set(optimised counters_agreement install limits package record_triage record_waits regions_times)
+list(TRANSFORM optimised PREPEND e2e/)
+list(APPEND optimised ${alone})
+
 # Each *.test.mjs is a node:test file that drives the real binary.
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.test.mjs)
 foreach(script IN LISTS scripts)
   string(REPLACE ".test.mjs" "" name ${script})
   add_test(NAME ${name} COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/${script})
-  set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT PERFBOARD=$<TARGET_FILE:perfboard>
-    TIMEOUT 600)
+  set(binary $<TARGET_FILE:perfboard>)
+  if(PERFBOARD_OPTIMISED AND name IN_LIST optimised)
+    set(binary ${PERFBOARD_OPTIMISED})
+  endif()
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT PERFBOARD=${binary} TIMEOUT 600)
   if(name IN_LIST alone)
     set_tests_properties(${name} PROPERTIES LABELS alone RUN_SERIAL ON)
   endif()

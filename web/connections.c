@@ -7,7 +7,7 @@
 
 enum {
 	/* Displaced connections take a moment to close, so this part of the limit is kept free. */
-	HEADROOM_DIVISOR = 8,
+	HEADROOM_DIVISOR = 64,
 	PROGRESS_BYTES = 16 * 1024,
 };
 
@@ -21,7 +21,7 @@ struct connection {
 
 void connections_init(struct connections *connections, unsigned limit)
 {
-	*connections = (struct connections){.crowded_count = limit - limit / HEADROOM_DIVISOR};
+	*connections = (struct connections){.crowded_count = limit - limit / HEADROOM_DIVISOR - 2};
 	pthread_mutex_init(&connections->lock, NULL);
 }
 

@@ -17,6 +17,7 @@
 #define LEAST_SYSTEM_SHARE 0.25
 /* Transfers of this size have nothing left to gain from being fewer. */
 #define AMPLE_BYTES_PER_CALL 32768
+#define MOST_CROSSING_NS_PER_CALL 2000
 
 enum {
 	LEAST_SITE_SAMPLES = 3
@@ -113,14 +114,15 @@ static bool report_transfers(const struct survey *survey, struct findings *findi
 	return true;
 }
 
-static bool moves_ample_blocks(const struct survey *survey)
+static bool is_of_ample_transfers(const struct survey *survey, double crossing_ns)
 {
 	double calls = survey_sum(survey, "target.read-calls", NULL) +
 		       survey_sum(survey, "target.write-calls", NULL);
 	double bytes = survey_sum(survey, "target.read-call-bytes", NULL) +
 		       survey_sum(survey, "target.write-call-bytes", NULL);
 
-	return calls >= LEAST_CALLS && bytes >= AMPLE_BYTES_PER_CALL * calls;
+	return crossing_ns <= MOST_CROSSING_NS_PER_CALL * calls &&
+	       bytes >= AMPLE_BYTES_PER_CALL * calls;
 }
 
 static void report_crossings(const struct survey *survey, struct findings *findings)
@@ -128,7 +130,7 @@ static void report_crossings(const struct survey *survey, struct findings *findi
 	struct amount cost = survey_cost(survey, crossings);
 	bool is_partial = survey->hidden_kernel_ns >= LEAST_SYSTEM_SHARE * survey->cpu_ns;
 
-	if (is_partial && moves_ample_blocks(survey))
+	if (is_of_ample_transfers(survey, cost.value))
 		return;
 	if (!survey_is_notable(survey, cost,
 			       is_partial ? LEAST_USER_CROSSING_SHARE : LEAST_CROSSING_SHARE))

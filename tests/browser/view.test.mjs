@@ -51,6 +51,8 @@ recordingTest("a used link says how to get another", async ({ page, expectRefusa
     expectRefusals(401);
     await page.goto(await view.freshLink());
     await heading(page, "new.perfboard").waitFor();
+    // Or its last requests would fail as the server stops.
+    await page.goto("about:blank");
   } finally {
     await view.stop();
   }

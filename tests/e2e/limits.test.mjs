@@ -13,11 +13,12 @@ import { endless, shell, skipUnlessSampling, startWithAdmin } from "./support/ta
 import { madeRun, needsSqlite, sql, upload } from "./support/uploads.mjs";
 
 const MIB = 1 << 20;
+const hasShadow = isSanitized();
 // A sanitizer's shadow memory counts as data. So do the stacks of a server's threads.
 const cap = (megabytes) => [
   "prlimit",
   "--cpu=30",
-  ...(isSanitized ? [] : [`--data=${megabytes * MIB}`]),
+  ...(hasShadow ? [] : [`--data=${megabytes * MIB}`]),
 ];
 const startCapped = (t, flags = []) => startWithAdmin(t, { wrapper: cap(1024), flags });
 

@@ -160,7 +160,7 @@ test("bad usage exits with 2, and a file that is no run with 1", () => {
   assertFails(["compare", notes], 2, /Give two run files/);
   assertFails(["compare", "--fail-above", "much", notes, notes], 2, /percentage/);
   assertFails(["export", notes], 2, /No format is given.*folded/s);
-  assertFails(["export", "--format", "svg", notes], 2, /Choose one of: folded/);
+  assertFails(["export", "--format", "gif", notes], 2, /Choose one of: pprof/);
   assertFails(["report", notes], 1, /not a Perfboard run/);
   assertFails(["compare", `${notes}.gone`, notes], 1, /No such file/);
 });

@@ -25,7 +25,7 @@ export -f fuzz
 cd "$root"
 install_test_packages
 install_missing libclang-rt-dev
-build_preset "$root" test >&2
+build_preset "$root" test --target perfboard >&2
 build_preset "$root" fuzz >&2
 PERFBOARD=$root/build-test/perfboard node tests/fuzz/seeds.mjs "$root/build-fuzz"
 

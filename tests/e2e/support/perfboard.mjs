@@ -1,7 +1,7 @@
 // Runs the binary under test, and builds the programs that it profiles.
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { chmodSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { chmodSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -9,8 +9,7 @@ import { fileURLToPath } from "node:url";
 export const root = resolve(dirname(fileURLToPath(import.meta.url)), "../../..");
 export const binary = resolve(process.env.PERFBOARD ?? join(root, "build/perfboard"));
 
-/** Whether the binary is built with a sanitizer; the presets that do so set its options. */
-export const isSanitized = Boolean(process.env.ASAN_OPTIONS ?? process.env.TSAN_OPTIONS);
+export const isSanitized = () => /__[at]san_init/.test(readFileSync(binary, "latin1"));
 
 const scratchRoot = realpathSync(mkdtempSync(join(tmpdir(), "perfboard-test-")));
 chmodSync(scratchRoot, 0o755);
