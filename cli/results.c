@@ -14,12 +14,6 @@ enum {
 	DEFAULT_TEXT_ROWS = 25
 };
 
-struct flag results_metric_flag(const char **value)
-{
-	return (struct flag){"metric", 0, "NAME",
-			     "What to weigh samples by. The run's first by default.", value};
-}
-
 struct selection_flags results_selection_flags(struct selection *selection)
 {
 	struct selection_flags made = {0};

@@ -8,8 +8,6 @@
 
 #define RESULTS_LABEL_WIDTH 10
 
-struct flag results_metric_flag(const char **value);
-
 /* Flags for every member of a selection, as a usage's `more_flags`. */
 struct selection_flags {
 	struct flag flags[SELECTION_OPTION_COUNT + 1];

@@ -6,9 +6,7 @@
 #include "core/base/memory.h"
 
 enum {
-	/* Displaced connections take a moment to close, so this part of the limit is kept free. */
-	HEADROOM_DIVISOR = 64,
-	PROGRESS_BYTES = 16 * 1024,
+	PROGRESS_BYTES = 16 * 1024
 };
 
 struct connection {
@@ -21,7 +19,7 @@ struct connection {
 
 void connections_init(struct connections *connections, unsigned limit)
 {
-	*connections = (struct connections){.crowded_count = limit - limit / HEADROOM_DIVISOR - 2};
+	*connections = (struct connections){.limit = limit};
 	pthread_mutex_init(&connections->lock, NULL);
 }
 
@@ -66,7 +64,7 @@ struct connection *connections_add(struct connections *connections, int fd)
 	LOCK_SCOPE(&connections->lock);
 
 	*connection = (struct connection){connections, fd, .waited_since_ns = clock_monotonic_ns()};
-	if (connections->open.count >= connections->crowded_count)
+	if (connections->open.count >= connections->limit)
 		displace_slowest(connections);
 	VECTOR_PUSH(&connections->open, connection);
 	return connection;

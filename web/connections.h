@@ -1,5 +1,5 @@
 /*
- * Keeps slow and stalled clients from filling the server. When few connections are left, each new
+ * Keeps slow and stalled clients from filling the server. At the limit of connections, each new
  * one displaces that which has kept the server waiting longest. Any thread may call any function.
  */
 #pragma once
@@ -14,7 +14,7 @@ struct connection;
 
 struct connections {
 	pthread_mutex_t lock;
-	size_t crowded_count;
+	unsigned limit;
 	VECTOR(struct connection *) open; /* without those that were displaced */
 };
 

@@ -5,13 +5,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "core/base/buffer.h"
 #include "core/base/text.h"
 
 void download_deinit(struct download *download)
 {
-	if (download->is_file)
+	if (download->content_type)
 		fd_close(&download->fd);
-	buffer_deinit(&download->bytes);
 	free(download->file_name);
 	*download = (struct download){0};
 }
@@ -40,9 +40,6 @@ static struct MHD_Response *take_content(struct download *download)
 {
 	struct stat status;
 
-	if (!download->is_file)
-		return MHD_create_response_from_buffer(download->bytes.size, download->bytes.bytes,
-						       MHD_RESPMEM_MUST_COPY);
 	if (fstat(download->fd, &status) != 0)
 		return NULL;
 

@@ -1,19 +1,13 @@
 /* An answer that is a file to save, in place of JSON. */
 #pragma once
 
-#include <stdbool.h>
-
-#include "core/base/buffer.h"
-
 struct MHD_Response;
 
 /* All zeros is no download. */
 struct download {
 	const char *content_type; /* a constant */
 	char *file_name;	  /* any text; NULL to have the browser show it instead */
-	bool is_file;
-	int fd; /* with `is_file`, else `bytes` */
-	struct buffer bytes;
+	int fd;
 };
 
 void download_deinit(struct download *download);

@@ -18,6 +18,8 @@ enum {
 	CONNECTION_LIMIT = 2048,
 	/* A socket each, and at times a file. */
 	FILES_PER_CONNECTION = 2,
+	/* Displaced connections take a moment to close, so the library allows this part more. */
+	HEADROOM_DIVISOR = 6,
 	IDLE_TIMEOUT_S = 30,
 	/* For the headers. Every other server on localhost adds its cookies to ours. */
 	CONNECTION_MEMORY_BYTES = 64 * 1024,
@@ -225,7 +227,8 @@ static struct MHD_Daemon *start_daemon(struct server *server, int *fd, unsigned 
 {
 	const struct MHD_OptionItem numbers[] = {
 		{MHD_OPTION_LISTEN_SOCKET, fd_take(fd)},
-		{MHD_OPTION_CONNECTION_LIMIT, connection_limit},
+		{MHD_OPTION_CONNECTION_LIMIT,
+		 connection_limit + connection_limit / HEADROOM_DIVISOR},
 		{MHD_OPTION_CONNECTION_TIMEOUT, IDLE_TIMEOUT_S},
 		{MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY_BYTES},
 		{MHD_OPTION_END},
@@ -239,7 +242,6 @@ static struct MHD_Daemon *start_daemon(struct server *server, int *fd, unsigned 
 }
 
 static struct MHD_Daemon *start_plain_daemon(struct server *server, int *fd,
-					     unsigned connection_limit,
 					     struct connections *connections)
 {
 	const struct MHD_OptionItem options[] = {
@@ -247,7 +249,7 @@ static struct MHD_Daemon *start_plain_daemon(struct server *server, int *fd,
 		{MHD_OPTION_END},
 	};
 
-	return start_daemon(server, fd, 0, connection_limit, options);
+	return start_daemon(server, fd, 0, connections->limit, options);
 }
 
 static struct MHD_Daemon *start_tls_daemon(struct server *server)
@@ -276,14 +278,12 @@ struct error *http_start(struct server *server)
 		return error_create(ERROR_UNSUPPORTED,
 				    "Put a proxy in front, and use --behind-proxy.",
 				    "This machine's libmicrohttpd was built without TLS");
-	server->daemon =
-		site->has_tls ? start_tls_daemon(server)
-			      : start_plain_daemon(server, &site->listener.fd,
-						   server->connection_limit, &server->connections);
+	server->daemon = site->has_tls ? start_tls_daemon(server)
+				       : start_plain_daemon(server, &site->listener.fd,
+							    &server->connections);
 	if (site->agent_socket.path)
-		server->agent_daemon =
-			start_plain_daemon(server, &site->agent_socket.fd, AGENT_SOCKET_CONNECTIONS,
-					   &server->agent_connections);
+		server->agent_daemon = start_plain_daemon(server, &site->agent_socket.fd,
+							  &server->agent_connections);
 	if (!server->daemon || (site->agent_socket.path && !server->agent_daemon))
 		return error_create(ERROR_FAILED,
 				    "Raise the limits on open files and processes (ulimit).",

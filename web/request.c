@@ -42,15 +42,7 @@ void request_set_subject(struct request *request, const char *format, ...)
 void request_reply_with_file(struct request *request, int fd, const char *content_type,
 			     const char *file_name)
 {
-	request->download =
-		(struct download){content_type, text_copy(file_name), .is_file = true, .fd = fd};
-}
-
-void request_reply_with_bytes(struct request *request, struct buffer *bytes,
-			      const char *content_type, const char *file_name)
-{
-	request->download = (struct download){content_type, text_copy(file_name), .bytes = *bytes};
-	*bytes = (struct buffer){0};
+	request->download = (struct download){content_type, text_copy(file_name), fd};
 }
 
 const char *request_header(const struct request *request, const char *name)

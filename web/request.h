@@ -49,11 +49,9 @@ void request_deinit(struct request *request);
 /* Says, for the audit log, what the request acts on. A task or run in the path is the default. */
 void request_set_subject(struct request *request, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* These answer with a download, and take over `fd` or `bytes`. See struct download. */
+/* Answers with a download, and takes over `fd`. See struct download. */
 void request_reply_with_file(struct request *request, int fd, const char *content_type,
 			     const char *file_name);
-void request_reply_with_bytes(struct request *request, struct buffer *bytes,
-			      const char *content_type, const char *file_name);
 
 /* These return NULL for one that is absent. A parameter that is blank counts as absent. */
 const char *request_header(const struct request *request, const char *name);

@@ -110,6 +110,8 @@ char *text_lines_next(struct text_lines *lines)
 			input_note_read(lines->input, FLUSH_BYTES);
 	}
 	lines->number++;
+	/* So that even an empty first line has bytes. */
+	buffer_reserve(&lines->line, 1);
 	buffer_set_size(&lines->line, 0);
 	buffer_append(&lines->line, rest->next, size > LINE_LIMIT_BYTES ? 0 : size);
 	if (size > LINE_LIMIT_BYTES)

@@ -117,15 +117,6 @@ struct error *run_labels_add_json(struct text_list *labels, const json_t *value)
 	return error_with_field(add_json(labels, value), "labels");
 }
 
-bool run_labels_include(const struct text_list *labels, const struct text_list *wanted)
-{
-	VECTOR_EACH(label, wanted) {
-		if (text_index(*label, (const char *const *)labels->items, labels->count) < 0)
-			return false;
-	}
-	return true;
-}
-
 json_t *run_labels_to_json(const struct text_list *labels)
 {
 	return environment_to_json(labels);

@@ -20,7 +20,4 @@ void run_labels_split_at_commas(char *text);
 /* Adds labels from an object, an array of KEY=VALUE, such lines, or null. The field is "labels". */
 struct error *run_labels_add_json(struct text_list *labels, const json_t *value);
 
-/* Whether each of `wanted` is among `labels`. */
-bool run_labels_include(const struct text_list *labels, const struct text_list *wanted);
-
 json_t *run_labels_to_json(const struct text_list *labels);

@@ -65,7 +65,8 @@ struct series_total *series_totals(const struct profile *profile, uint32_t execu
 	return totals;
 }
 
-double series_mean(const struct series *series, const struct series_total *total)
+/* A level's mean over time, or an amount for each second that is covered. NAN without readings. */
+static double series_mean(const struct series *series, const struct series_total *total)
 {
 	if (series->kind == SERIES_LEVEL && total->readings)
 		return total->covered_ns > 0 ? total->sum / total->covered_ns : total->last;

@@ -18,9 +18,6 @@ struct series_total {
  */
 struct series_total *series_totals(const struct profile *profile, uint32_t execution);
 
-/* A level's mean over time, or an amount for each second that is covered. NAN without readings. */
-double series_mean(const struct series *series, const struct series_total *total);
-
 /* The first series with this name and subject (NULL for ""), or NO_INDEX. */
 uint32_t series_find(const struct profile *profile, const char *name, const char *subject);
 

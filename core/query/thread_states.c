@@ -14,7 +14,8 @@ void thread_times_add(struct thread_times *sum, const struct thread_times *part)
 	sum->longest_delay_ns = fmax(sum->longest_delay_ns, part->longest_delay_ns);
 }
 
-bool filter_takes_thread(const struct filter *filter, uint32_t member)
+/* Whether the filter's execution and threads take this member. */
+static bool filter_takes_thread(const struct filter *filter, uint32_t member)
 {
 	const struct profile *run = filter->run;
 

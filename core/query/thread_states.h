@@ -27,6 +27,3 @@ struct thread_times *thread_times_find(const struct filter *filter);
  * a mean could be longer than the range.
  */
 double filter_count_waits(const struct filter *filter, const struct sample *wait);
-
-/* Whether the filter's execution and threads take this member. */
-bool filter_takes_thread(const struct filter *filter, uint32_t member);

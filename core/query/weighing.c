@@ -45,7 +45,8 @@ struct scale scale_of_metric(const struct profile *profile, uint32_t metric)
 	};
 }
 
-struct error *metric_unknown(const struct profile *profile, const char *name)
+/* Its remedy lists the metrics that the run has. */
+static struct error *metric_unknown(const struct profile *profile, const char *name)
 {
 	struct error *error = error_create(ERROR_INVALID, "It has no metrics yet.",
 					   "The run has no metric \"%s\"", name);

@@ -38,9 +38,6 @@ uint32_t metric_find(const struct profile *profile, const char *name);
 /* The first, unless an import names another. */
 uint32_t metric_default(const struct profile *profile);
 
-/* The error for such a metric, which lists those that it has. */
-struct error *metric_unknown(const struct profile *profile, const char *name);
-
 /* An index past the last metric gives a scale that takes no samples. */
 struct scale scale_of_metric(const struct profile *profile, uint32_t metric);
 

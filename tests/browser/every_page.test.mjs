@@ -52,7 +52,9 @@ async function faultsOf(page) {
 }
 
 async function sidewaysPixels(page) {
-  return page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
+  const excess = (elements) =>
+    Math.max(...elements.map((each) => each.scrollWidth - each.clientWidth));
+  return page.locator("html, main").evaluateAll(excess);
 }
 
 recordingTest("every page is plain, accessible and fits a phone", async ({ page, server }) => {

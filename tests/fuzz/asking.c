@@ -68,7 +68,9 @@ static void ask_about_function(const struct profile *profile, uint32_t function)
 
 static void ask_about_analyses(const struct profile *profile)
 {
-	ASK(query_counters, profile, &(struct counters_request){.buckets = 8});
+	/* Without either, it would only parse the built-in metrics, which is slow. */
+	if (profile->event_counts.count || json_object_get(profile->facts, "metrics"))
+		ASK(query_counters, profile, &(struct counters_request){.buckets = 8});
 	ASK(query_memory, profile, &(struct selection){0}, 0);
 	ASK(query_regions, profile, &(struct regions_request){0});
 	ASK(query_series, profile, &(struct series_request){.buckets = 8});

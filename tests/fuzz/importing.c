@@ -8,7 +8,7 @@
 
 /* Queries take far longer than an import, and have a target of their own. */
 enum {
-	ASKED_ONE_IN = 4,
+	ASKED_ONE_IN = 16,
 	ASKED_SAMPLE_LIMIT = 1000
 };
 

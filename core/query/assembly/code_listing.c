@@ -17,7 +17,8 @@ uint32_t *frame_hosts(const struct profile *profile)
 	return hosts;
 }
 
-const char *module_architecture(const struct profile *profile, const struct module *module)
+/* The name of the architecture of a module's code; NULL if the run does not say. */
+static const char *module_architecture(const struct profile *profile, const struct module *module)
 {
 	return module->arch ? profile_string(profile, module->arch)
 			    : json_get_text(json_object_get(profile->facts, "machine"), "arch");

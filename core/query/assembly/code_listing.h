@@ -35,9 +35,6 @@ struct code_listing {
 /* For each frame, the function that it was inlined into in the end, or its own. Free it. */
 uint32_t *frame_hosts(const struct profile *profile);
 
-/* The name of the architecture of a module's code; NULL if the run does not say. */
-const char *module_architecture(const struct profile *profile, const struct module *module);
-
 /* Lists every kept part of `host`: its body, its clones and its cold parts. */
 void code_listing_init(struct code_listing *listing, const struct profile *profile,
 		       const uint32_t *host_of_frame, uint32_t host);
