@@ -74,7 +74,7 @@ static struct error *run_serve(int argc, char **argv, int *status)
 		{"max-upload", 0, "SIZE", "The largest file to take, as in 200MB. Default: 1GB.",
 		 &quotas.max_upload},
 		{"max-run-memory", 0, "SIZE",
-		 "The memory that one run may take when it is opened. Default: 2GB, or about 50 "
+		 "The memory that one run may take when it is opened. Default: 2GB, or about 44 "
 		 "million samples.",
 		 &quotas.max_run_memory},
 		limit_flag_program_dirs(&limits),
