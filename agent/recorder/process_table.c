@@ -85,6 +85,9 @@ struct live_thread *process_table_thread(struct process_table *table, uint32_t p
 
 void process_table_fork(struct process_table *table, const struct perf_record *record)
 {
+	/* Only a damaged file says so. The child would take its parent's place, and free it. */
+	if (record->tid == record->parent.tid)
+		return;
 	/* The id may have been used by a thread whose exit was not seen. */
 	remove_thread(table, record->tid);
 

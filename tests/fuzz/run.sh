@@ -8,12 +8,14 @@ root=$(realpath "$(dirname "$(realpath "${BASH_SOURCE[0]}")")/../..")
 source "$root/deploy/setup.sh"
 
 fuzz() {
-  local target=$1 log=build-fuzz/$1.log status=0
+  local target=$1 log=build-fuzz/$1.log status=0 seeks_leaks=1
 
+  # A server's threads are still busy after a request, so its leaks are sought only at the end.
+  [[ $target != requests ]] || seeks_leaks=0
   mkdir -p "tests/fuzz/cases/$target"
   "build-fuzz/tests/fuzz/${target}_fuzz" -max_total_time=$((60 * ${MINUTES:-10})) -timeout=20 \
     -max_len=40000 -entropic_scale_per_exec_time=1 -artifact_prefix="tests/fuzz/cases/$target/" \
-    -report_slow_units=20 "build-fuzz/corpus/$target" "tests/fuzz/cases/$target" &>"$log" || status=$?
+    -detect_leaks=$seeks_leaks -report_slow_units=20 "build-fuzz/corpus/$target" "tests/fuzz/cases/$target" &>"$log" || status=$?
   if ((status)); then
     echo "$target FAILED: see $log"
     return 1
