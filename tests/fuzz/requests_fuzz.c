@@ -40,7 +40,8 @@ static long exchange(const struct buffer *request)
 
 	/* Closed connections would otherwise use up the ports. */
 	setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
-	if (connect(fd, (const struct sockaddr *)&address, sizeof(address)) != 0)
+	/* libFuzzer's alarm may interrupt it, and it then goes on by itself. */
+	if (connect(fd, (const struct sockaddr *)&address, sizeof(address)) != 0 && errno != EINTR)
 		abort();
 	file_write_all(fd, request->bytes, request->size);
 	for (ssize_t size; (size = TEMP_FAILURE_RETRY(read(fd, piece, sizeof(piece)))) > 0;)
