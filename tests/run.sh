@@ -124,7 +124,7 @@ install_test_packages
 ((${#patterns[@]} == 0)) || offer_perf_access /proc/sys/kernel
 build_preset "$root" "$preset"
 if [[ $preset == sanitize ]] && ((${#patterns[@]})); then
-  build_preset "$root" test --target perfboard unwind_compare
+  build_preset "$root" test --target perfboard manuals unwind_compare
 fi
 if ((${#patterns[@]})); then
   provide_recent_python "$root/$build"

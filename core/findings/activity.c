@@ -87,8 +87,7 @@ void routine_index_init(struct routine_index *index)
 				&index->by_initial[(unsigned char)*pattern];
 			size_t length = strcspn(pattern, "|");
 
-			/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): pushing allocates
-			 * it. */
+			/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it allocates. */
 			VECTOR_PUSH(known, (struct known_routine){pattern, length,
 								  routines[i].activities});
 			pattern += length + (pattern[length] == '|');

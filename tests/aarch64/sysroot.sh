@@ -56,27 +56,27 @@ provide_sysroot() {
 
 # The arguments are the package of the source, and the image to make.
 build_kernel() (
-  local here
+  local config
 
-  here=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+  config=$(dirname "$(realpath "${BASH_SOURCE[0]}")")/kernel-64k.config
   install_missing bc:bc bison:bison flex:flex make:make xz-utils:xz
   say "Building it, which takes some minutes, once"
   mkdir -p source && cd source || exit
   dpkg-deb --fsys-tarfile "../$1" | tar -xO --wildcards './usr/src/linux-source-*.tar.xz' |
     tar -xJ --strip-components=1 --exclude=drivers/gpu/drm/amd/include --exclude=Documentation/devicetree
   export ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu-
-  make --silent KCONFIG_ALLCONFIG="$here/kernel-64k.config" allnoconfig >&2
+  make --silent KCONFIG_ALLCONFIG="$config" allnoconfig >&2
   make --silent --jobs "$(nproc)" Image >&2
   cp arch/arm64/boot/Image "$2"
 )
 
 # The argument is a page size in KB.
 provide_kernel() (
-  local image=$cache/kernel-$1k folder=$cache/kernel-$1k.work package
+  local kernel=$cache/kernel-$1k folder=$cache/kernel-$1k.work package
 
-  exec 9>"$image.lock"
+  exec 9>"$kernel.lock"
   flock 9
-  [[ -f $image ]] && return 0
+  [[ -f $kernel ]] && return 0
   say "Fetching a kernel with $1 KB pages"
   mkdir -p "$folder" && cd "$folder" || exit
   update_private_apt
@@ -88,6 +88,6 @@ provide_kernel() (
   else
     dpkg-deb --fsys-tarfile "$package"_*.deb | tar -xO --wildcards './boot/vmlinuz-*' >image
   fi
-  mv image "$image"
+  mv image "$kernel"
   rm -rf "$folder"
 )

@@ -36,9 +36,14 @@ function importCapped(text) {
 async function announceUpload(t, { url, admin }, bytes) {
   const socket = connect(new URL(url).port, "127.0.0.1");
   t.after(() => socket.destroy());
-  socket.write(
-    `POST /api/v1/runs HTTP/1.1\r\nHost: localhost\r\nAuthorization: ${admin.headers.Authorization}\r\nExpect: 100-continue\r\nContent-Length: ${bytes}\r\n\r\n`,
-  );
+  const head = [
+    "POST /api/v1/runs HTTP/1.1",
+    "Host: localhost",
+    `Authorization: ${admin.headers.Authorization}`,
+    "Expect: 100-continue",
+    `Content-Length: ${bytes}`,
+  ];
+  socket.write(`${head.join("\r\n")}\r\n\r\n`);
   const [answer] = await once(socket, "data");
   socket.destroy();
   return String(answer).split("\r\n")[0];

@@ -15,7 +15,8 @@ fuzz() {
   mkdir -p "tests/fuzz/cases/$target"
   "build-fuzz/tests/fuzz/${target}_fuzz" -max_total_time=$((60 * ${MINUTES:-10})) -timeout=20 \
     -max_len=40000 -entropic_scale_per_exec_time=1 -artifact_prefix="tests/fuzz/cases/$target/" \
-    -detect_leaks=$seeks_leaks -report_slow_units=20 "build-fuzz/corpus/$target" "tests/fuzz/cases/$target" &>"$log" || status=$?
+    -detect_leaks=$seeks_leaks -report_slow_units=20 \
+    "build-fuzz/corpus/$target" "tests/fuzz/cases/$target" &>"$log" || status=$?
   if ((status)); then
     echo "$target FAILED: see $log"
     return 1
