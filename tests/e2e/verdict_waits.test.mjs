@@ -138,14 +138,14 @@ test("record and report print the verdict, and a next command that a shell can r
   const awkward = 'it\'s $HOME; "*"';
   const script = 'printf "%s|%s" "$1" "$WORD" >seen; exec sleep 0.3';
   const attempt = () =>
-    judge(["sh", "-c", script, "sh", awkward], ["--env", "WORD=secret"], { cwd: folder });
+    judge(["sh", "-c", script, "sh", awkward], ["--env", "WORD=s3cret"], { cwd: folder });
   whenUndisturbed(t, attempt, hadCpus, ({ triage, stderr, file }) => {
     const text = output(["report", file]);
     for (const printed of [stderr, text]) {
       assert.ok(printed.includes(`Verdict    ${triage.text}\n`), printed);
       assert.ok(printed.includes(`Next       ${triage.next.command}\n`), printed);
       assert.match(printed, /^Went to .*Timers ~\d+%/m);
-      assert.doesNotMatch(printed, /secret/);
+      assert.doesNotMatch(printed, /s3cret/);
     }
     assert.match(text, /^Evidence .* user and .* kernel time/m);
 
