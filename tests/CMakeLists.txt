@@ -9,11 +9,18 @@ get_target_property(layers perfboard LINK_LIBRARIES)
 add_library(unit_helpers STATIC ${unit_helpers})
 target_link_libraries(unit_helpers PUBLIC ${layers} PkgConfig::cmocka)
 
+set(PERFBOARD_OPTIMISED "" CACHE PATH "The build folder for the tests that get no sanitizer")
+
 foreach(source IN LISTS unit_tests)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE unit_helpers)
-  add_test(NAME unit/${name} COMMAND ${name})
+  set(program $<TARGET_FILE:${name}>)
+  # It only repeats, thousands of times, what the other tests of comparisons run.
+  if(PERFBOARD_OPTIMISED AND name STREQUAL noise_test)
+    set(program ${PERFBOARD_OPTIMISED}/tests/${name})
+  endif()
+  add_test(NAME unit/${name} COMMAND ${program})
 endforeach()
 
 add_subdirectory(fuzz)
@@ -35,7 +42,6 @@ list(APPEND alone browser/memory)
 
 # A sanitizer changes what the recorder measures, passes any cap on memory, and is in no package. So
 # these get the optimised binary, if the preset names one.
-set(PERFBOARD_OPTIMISED "" CACHE FILEPATH "The binary for the tests that hold times against truth")
 set(optimised counters_agreement install limits package record_triage record_waits regions_times)
 list(TRANSFORM optimised PREPEND e2e/)
 list(APPEND optimised ${alone})
@@ -44,10 +50,14 @@ list(APPEND optimised ${alone})
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.test.mjs)
 foreach(script IN LISTS scripts)
   string(REPLACE ".test.mjs" "" name ${script})
+  # Two browser tests make the requests of all pages. The others look at the UI, and save a third.
+  if(name MATCHES "^browser/" AND NOT name MATCHES "/(every_page|story)$")
+    list(APPEND optimised ${name})
+  endif()
   add_test(NAME ${name} COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/${script})
   set(binary $<TARGET_FILE:perfboard>)
   if(PERFBOARD_OPTIMISED AND name IN_LIST optimised)
-    set(binary ${PERFBOARD_OPTIMISED})
+    set(binary ${PERFBOARD_OPTIMISED}/perfboard)
   endif()
   set_tests_properties(${name} PROPERTIES ENVIRONMENT PERFBOARD=${binary} TIMEOUT 600)
   if(name IN_LIST alone)

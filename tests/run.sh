@@ -16,8 +16,8 @@ Without a PART, runs every linter and every test. A PART is one of:
   tests                       all of the tests
   any other word              the tests whose names match it: unit, e2e, browser, unit/report
 
-The tests run under AddressSanitizer and UndefinedBehaviorSanitizer, but for those of packages and
-of measured times. These choose another build:
+The tests run under AddressSanitizer and UndefinedBehaviorSanitizer, but for those of packages, of
+measured times and of the UI. These choose another build:
   --plain      optimised, as it is released
   --threads    under ThreadSanitizer; without a PART, runs the server's tests
 END
@@ -124,7 +124,7 @@ install_test_packages
 ((${#patterns[@]} == 0)) || offer_perf_access /proc/sys/kernel
 build_preset "$root" "$preset"
 if [[ $preset == sanitize ]] && ((${#patterns[@]})); then
-  build_preset "$root" test --target perfboard manuals unwind_compare
+  build_preset "$root" test --target perfboard manuals noise_test unwind_compare
 fi
 if ((${#patterns[@]})); then
   provide_recent_python "$root/$build"

@@ -59,12 +59,17 @@ function describe(file) {
   return { path, compiler: `cc ${language.join(" ")}`, flags: [...checks, "--", ...language] };
 }
 
-/** The same in every checkout that has the same code. */
-async function keyOf({ path, compiler, folder = "." }) {
+/** The file and all of its headers. */
+async function sourcesOf({ path, compiler, folder = "." }) {
   const script = `${compiler} -D__clang_analyzer__ -M "$0"`;
   const { stdout } = await run("sh", ["-c", script, path], folder);
   const [, ...read] = stdout.match(/(?:\\ |[^\s\\])+/g);
-  const contents = read.map((name) => digestOfFile(resolve(folder, name.replaceAll("\\ ", " "))));
+  return read.map((name) => resolve(folder, name.replaceAll("\\ ", " ")));
+}
+
+/** The same in every checkout that has the same code. */
+function keyOf({ path, compiler }, sources) {
+  const contents = sources.map(digestOfFile);
   const inputs = JSON.stringify([
     settings,
     configurations(dirname(path)),
@@ -80,12 +85,13 @@ let checkedCount = 0;
 async function check(file) {
   const unit = describe(file);
   // What the compiler cannot read, clang-tidy will explain.
-  const key = await keyOf(unit).catch(() => undefined);
+  const sources = await sourcesOf(unit).catch(() => undefined);
+  const key = sources && keyOf(unit, sources);
   if (!passed.has(key)) {
     checkedCount++;
     await run("clang-tidy", ["--quiet", unit.path, ...unit.flags]);
     // What passed may have been an edit made meanwhile.
-    if (key !== (await keyOf(unit).catch(() => undefined))) return;
+    if (sources && key !== keyOf(unit, sources)) return;
   }
   if (key) writeFileSync(join(passes, key), "");
 }

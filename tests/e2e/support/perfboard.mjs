@@ -61,11 +61,13 @@ export function report(file, flags = []) {
 
 /** Polls until `probe` gives something truthy, and returns that. */
 export async function eventually(probe, what, timeoutMs = 60_000) {
-  const deadline = Date.now() + timeoutMs;
+  const started = Date.now();
   for (;;) {
     const value = await probe();
     if (value) return value;
-    assert.ok(Date.now() < deadline, `timed out waiting for ${what}`);
-    await new Promise((wake) => setTimeout(wake, 25));
+    const waitedMs = Date.now() - started;
+    assert.ok(waitedMs < timeoutMs, `timed out waiting for ${what}`);
+    // A long wait polls less often, and leaves the CPU to the other tests.
+    await new Promise((wake) => setTimeout(wake, Math.min(25 + waitedMs / 5, 150)));
   }
 }
