@@ -109,8 +109,9 @@ test("each route takes a region, and answers as it is described", { skip }, asyn
     const comparison = await ask("compare", pair);
     assert.equal(comparison.baseline_total, total / 2);
     assert.equal((await ask("compare/tree", pair)).baseline_total, total / 2);
-    const source = await ask("compare/source", { ...pair, function: comparison.rows[0].id });
-    assert.equal(source.baseline.self, comparison.rows[0].baseline);
+    const sampled = comparison.rows.find(({ baseline }) => baseline > 0);
+    const source = await ask("compare/source", { ...pair, function: sampled.id });
+    assert.equal(source.baseline.self, sampled.baseline);
   } finally {
     await view.stop();
   }
