@@ -19,7 +19,7 @@ TEST_PACKAGES=(
   clang:clang llvm:llvm-objdump lld:ld.lld dwz:dwz binutils:objcopy sqlite3:sqlite3 xz-utils:xz
   make:make python3:python3 default-jdk-headless:javac golang-go:go rustc:rustc
   openssl:openssl iproute2:ip zsh:zsh groff-base:groff procps:vmstat sysstat:iostat
-  valgrind:valgrind
+  valgrind:valgrind curl:curl
   "${PACKAGING_PACKAGES[@]}"
 )
 

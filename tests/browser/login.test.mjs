@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { userInfo } from "node:os";
+import { isRoot } from "../e2e/support/profiles.mjs";
 import { password } from "../e2e/support/server.mjs";
 import {
   browserTest,
@@ -77,7 +78,7 @@ recordingTest("users who cannot start or manage tasks are told so", async ({ pag
   await server.addUser("admin", "admin", userInfo().username).runTask({ command: ["true"] });
   const cases = [
     ["viewer", /You are a viewer/],
-    ["member", /member has no OS account/],
+    ["member", isRoot ? /member has no OS account/ : /Only admins can start programs/],
   ];
   for (const [role, reason] of cases) {
     server.addUser(role, role);

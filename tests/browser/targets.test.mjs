@@ -149,8 +149,8 @@ browserTest("the node's page has the machine and every check", async ({ page, se
 
   await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
   const items = region(page, "What you can measure").getByRole("listitem");
+  await items.first().waitFor();
   const rows = await items.allInnerTexts();
-  assert.ok(rows.length > 0);
   assert.equal(rows.length, doctor.checks.length);
   for (const [index, { name, status, command }] of doctor.checks.entries()) {
     assert.ok(

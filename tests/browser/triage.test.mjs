@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { userInfo } from "node:os";
 import { record } from "../e2e/support/perfboard.mjs";
+import { needsRoot } from "../e2e/support/profiles.mjs";
 import { troubles } from "../e2e/support/verdicts.mjs";
 import { button, link, logIn, recordingTest, region, viewFiles } from "./support/browser.mjs";
 
@@ -50,12 +51,16 @@ async function visitAdminsRun(page, server, role, account) {
   await panel(page).getByText("Waiting for timers").waitFor();
 }
 
-recordingTest("another's task leads to the form", async ({ page, server }) => {
-  await visitAdminsRun(page, server, "member", userInfo().username);
-  await link(page, "Analyse the waits…").click();
-  await page.getByText("The environment was not copied.").waitFor();
-  assert.ok(await page.getByRole("radio", { name: "Waits and locks" }).isChecked());
-});
+recordingTest(
+  "another's task leads to the form",
+  async ({ page, server }) => {
+    await visitAdminsRun(page, server, "member", userInfo().username);
+    await link(page, "Analyse the waits…").click();
+    await page.getByText("The environment was not copied.").waitFor();
+    assert.ok(await page.getByRole("radio", { name: "Waits and locks" }).isChecked());
+  },
+  needsRoot,
+);
 
 recordingTest("a viewer has no button", async ({ page, server }) => {
   await visitAdminsRun(page, server, "viewer");

@@ -17,7 +17,8 @@ import { compile, output, report } from "./support/perfboard.mjs";
 import { assertCallers, lineOf, needsProgram, problem, row } from "./support/profiles.mjs";
 
 const skip = needsProgram("perf");
-const CLOCK = ["-e", "cpu-clock:u", "-F", "1000"];
+// Newer kernels refuse an ordinary user the kernel's call chains, which perf asks for by default.
+const CLOCK = ["-e", "cpu-clock:u", "-F", "1000", "--user-callchains"];
 const DWARF = [...CLOCK, "--call-graph", "dwarf"];
 const program = compile("hard_stacks.c", ["-O2", "-g", "-fno-ipa-cp"]);
 const command = [program, "recursion", "10"];

@@ -33,7 +33,9 @@ const executablePath =
   NAMES.flatMap((name) => folders.map((folder) => join(folder, name))).find(isExecutable);
 
 export function launchBrowser() {
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  // In the POSIX locale, Chromium cannot open a file whose name is not ASCII.
+  const env = { ...process.env, LC_ALL: "C.UTF-8" };
+  return chromium.launch({ executablePath, env, args: ["--disable-gpu", "--disable-quic"] });
 }
 
 /** A 1280x720 page. What it logs as an error or a warning is added to `errors`. */

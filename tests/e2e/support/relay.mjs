@@ -27,7 +27,10 @@ export async function startRelay(t, target) {
     sent.on("error", () => answer.destroy()).end(body);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  t.after(() => server.close().closeAllConnections());
+  t.after(() => {
+    server.close();
+    server.closeAllConnections();
+  });
   relay.url = `http://127.0.0.1:${server.address().port}`;
   return relay;
 }
