@@ -47,6 +47,19 @@ __attribute__((noinline)) static void count_randomly(void)
 	}
 }
 
+#ifdef __aarch64__
+#define JUMP "b"
+#else
+#define JUMP "jmp"
+#endif
+
+/* Without this, all misses of instructions are the start-up's, and vary with the environment. */
+__attribute__((noinline)) static void outgrow_instruction_cache(void)
+{
+	for (int i = 0; i < 10; i++)
+		__asm__ volatile(".rept 1536\n" JUMP " 1f\n.balign 64\n1:\n.endr");
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): it defines a function.
 #define DEFINE_STORES(name)                                                                        \
 	__attribute__((noinline)) static void *name(void *unused)                                  \
@@ -111,6 +124,7 @@ int main(int argc, char **argv)
 #endif
 	walk_columns();
 	count_randomly();
+	outgrow_instruction_cache();
 	puts("out");
 	fputs("err\n", stderr);
 	return 0;
