@@ -61,7 +61,7 @@ static void a_run_differs_nowhere_from_itself(void **state UNUSED)
 {
 	uint64_t seed = 4;
 
-	for (int round = 0; round < 300; round++) {
+	for (int round = 0; round < 1000; round++) {
 		AUTO(profile) struct profile *profile = random_repeats(&seed);
 
 		/* Without files, namesakes have only their addresses to tell them apart. */
