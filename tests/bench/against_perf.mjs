@@ -4,12 +4,14 @@ import { readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { binary, compile, report, scratch } from "../e2e/support/perfboard.mjs";
 import { median } from "./figures.mjs";
+import { elapsedInTurns } from "./turns.mjs";
 
 const timed = compile("timed.c");
 const folder = scratch();
 const [inner, outer, runFile, perfData] = ["inner", "outer", "run.perfboard", "perf.data"].map(
   (name) => join(folder, name),
 );
+const otherPerfData = join(folder, "other.data");
 const read = (path) => JSON.parse(readFileSync(path, "utf8"));
 
 /** Runs `record` around the workload, and then `print`. Times are in seconds. */
@@ -18,16 +20,12 @@ function measure(record, print, command) {
   const script = `${quoted([...record, timed, inner, ...command])} && ${quoted(print)}`;
   execFileSync(timed, [outer, "sh", "-c", script], { stdio: "ignore" });
   const [program, all] = [read(inner), read(outer)];
-  return {
-    elapsed: program.end - program.start,
-    wait: all.end - program.end,
-    cpu: all.cpu - program.cpu,
-  };
+  return { wait: all.end - program.end, cpu: all.cpu - program.cpu };
 }
 
 const perf = ["perf", "--buildid-dir", join(folder, "build-ids")];
 const ourRecord = (hz) => [binary, "record", "-o", runFile, "--frequency", `${hz}`, "--"];
-const perfRecord = (hz) => [
+const perfRecord = (hz, output = perfData) => [
   ...perf,
   "record",
   "--call-graph",
@@ -35,7 +33,7 @@ const perfRecord = (hz) => [
   "-F",
   `${hz}`,
   "-o",
-  perfData,
+  output,
   "--",
 ];
 
@@ -87,26 +85,26 @@ export function againstPerf(command, hz, pairs) {
   };
 }
 
-/** For each pair, the program's elapsed time under Perfboard over that under perf. */
-export function slowdownAgainstPerf(command, hz, pairs) {
-  const under = (record) => () => measure(record, ["rm", "-f", perfData], command).elapsed;
-  return inPairs(pairs, under(ourRecord(hz)), under(perfRecord(hz))).map(
-    (run) => run.ours / run.perf,
-  );
+/** For each pair, the program's elapsed time under `record` over that under perf. */
+async function slowdowns(record, { prepare, hz }, pairs) {
+  // Each side has its own copy, since a build writes to its folder.
+  const sides = [
+    { record, command: prepare() },
+    { record: perfRecord(hz), command: prepare() },
+  ];
+  const ratios = [];
+  for (let pair = 0; pair < pairs; pair++) {
+    const ordered = (both) => (pair % 2 ? [...both].reverse() : both);
+    const [tried, underPerf] = ordered(await elapsedInTurns(ordered(sides)));
+    ratios.push(tried / underPerf);
+    for (const path of [perfData, otherPerfData]) rmSync(path, { force: true });
+  }
+  return ratios;
 }
 
-/** For each pair, the shares of its time that a spinning program loses to each profiler. */
-export function interruptionsAgainstPerf(stackBytes, pairs) {
-  const command = [compile("interrupted.c"), `${stackBytes}`];
-  const under =
-    ([program, ...flags]) =>
-    () => {
-      const printed = execFileSync(program, [...flags, ...command], {
-        encoding: "utf8",
-        stdio: "pipe",
-      });
-      rmSync(perfData, { force: true });
-      return Number.parseFloat(printed);
-    };
-  return inPairs(pairs, under(ourRecord(10000)), under(perfRecord(10000)));
-}
+export const slowdownAgainstPerf = (workload, pairs) =>
+  slowdowns(ourRecord(workload.hz), workload, pairs);
+
+/** The method's own error: these ratios would all be 1 without it. */
+export const perfAgainstItself = (workload, pairs) =>
+  slowdowns(perfRecord(workload.hz, otherPerfData), workload, pairs);

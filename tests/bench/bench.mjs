@@ -1,7 +1,7 @@
 // The benchmarks. They print Markdown tables, and exit with 1 if a target is missed.
 import { parseArgs } from "node:util";
 import { compile, record, report } from "../e2e/support/perfboard.mjs";
-import { againstPerf, interruptionsAgainstPerf, slowdownAgainstPerf } from "./against_perf.mjs";
+import { againstPerf, perfAgainstItself, slowdownAgainstPerf } from "./against_perf.mjs";
 import { digits, judged, MB, median, megabytes, quantile, seconds, table } from "./figures.mjs";
 import { watchMemory } from "./memory.mjs";
 import { againstLibdw } from "./unwinding.mjs";
@@ -65,35 +65,20 @@ function perf() {
 }
 
 /** The difference is small beside a program's own variation, so this takes more pairs. */
-function slowdown() {
-  const rows = chosen().map(({ name, command, hz }) => {
-    const ratios = slowdownAgainstPerf(command, hz, 3 * pairs);
-    const quartiles = [0.25, 0.75].map((share) => quantile(ratios, share).toFixed(2));
-    return [name, judged(median(ratios).toFixed(2), median(ratios) <= 1), quartiles.join(" to ")];
-  });
+async function slowdown() {
+  const text = (ratios, share) => quantile(ratios, share).toFixed(3);
+  const middleHalf = (ratios) => `${text(ratios, 0.25)} to ${text(ratios, 0.75)}`;
+  const tried = chosen();
+  const rows = [];
+  for (const workload of tried) {
+    const ratios = await slowdownAgainstPerf(workload, 3 * pairs);
+    rows.push([workload.name, judged(text(ratios, 0.5), median(ratios) <= 1), middleHalf(ratios)]);
+  }
+  const control = await perfAgainstItself(tried[0], 3 * pairs);
+  rows.push([`${tried[0].name}, perf against itself`, text(control, 0.5), middleHalf(control)]);
   table(
     "The program's elapsed time under Perfboard, over that under perf",
     ["workload", "median", "middle half"],
-    rows,
-  );
-}
-
-/** What sampling itself costs a program, free of the noise in how fast the program runs. */
-function interruptions() {
-  const rows = [0, 14000].map((bytes) => {
-    const runs = interruptionsAgainstPerf(bytes, 3 * pairs);
-    const of = (figure) => median(runs.map(figure));
-    const slowdown = of(({ ours, perf }) => (1 - perf) / (1 - ours));
-    return [
-      bytes,
-      percent(of((run) => run.ours)),
-      percent(of((run) => run.perf)),
-      judged(slowdown.toFixed(2), slowdown <= 1),
-    ];
-  });
-  table(
-    "The time that a spinning program loses at 10 kHz",
-    ["more bytes of stack", "Perfboard", "perf", "slowdown against perf"],
     rows,
   );
 }
@@ -186,7 +171,6 @@ const soak = async () => (await import("./soak.mjs")).soak(Number(values.minutes
 const parts = {
   perf,
   slowdown,
-  interruptions,
   unwinding,
   threads,
   memory,

@@ -9,13 +9,13 @@ const programs = join(root, "tests/programs");
 /** The distribution's own, rather than a wrapper script that may come first on PATH. */
 const system = (name) => (existsSync(`/usr/bin/${name}`) ? `/usr/bin/${name}` : name);
 
-/** Compiles Perfboard's own core/, every time. */
+/** Compiles parts of Perfboard's own core/ that need no generated file, every time. */
 function build() {
   const folder = scratch();
   execFileSync("cp", ["-r", join(root, "core"), folder]);
   const makefile = [
     "CFLAGS = -O2 -g -D_GNU_SOURCE -I.",
-    "all: $(patsubst %.c,%.o,$(wildcard core/*/*.c))",
+    "all: $(patsubst %.c,%.o,$(wildcard core/base/*.c core/profile/*.c core/query/*.c))",
   ];
   writeFileSync(join(folder, "Makefile"), `${makefile.join("\n")}\n`);
   return ["make", "-j2", "-s", "-B", "-C", folder];
