@@ -123,8 +123,8 @@ async function checkReasons(options) {
   assertBetween(overReasons("blocked-time"), 700 * MS, duration + 100 * MS, "blocked time");
   assert.ok(overReasons("stalled-time") + cpu <= 1.05 * duration);
   assert.ok(total("idle-time/condition") > 6 * 600 * MS, "the pool is idle");
-  // By their number, its threads would get 680 ms. A queue wait that is not yet booked may go to them.
-  assertBetween(total("stalled-time/condition"), 0, 150 * MS, "stalls for the pool");
+  // By their number, its threads would get 680 ms.
+  assertBetween(total("stalled-time/condition"), 0, 50 * MS, "stalls for the pool");
   assert.equal(series.threads.peak, 7);
 }
 

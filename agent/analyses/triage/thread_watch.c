@@ -40,6 +40,25 @@ static void read_successors(struct thread_watch *watch, struct look *look)
 		watched_thread_read(watch, watch->threads.items[i], look);
 }
 
+/* A process's exit wakes all of its threads, whose books stand still until they get a CPU. */
+static void read_survivors(struct thread_watch *watch, struct look *look)
+{
+	bool main_has_ended = false;
+
+	VECTOR_EACH(thread, &watch->threads)
+		main_has_ended |= (*thread)->tid == watch->pid &&
+				  (*thread)->state == STATE_ZOMBIE &&
+				  (*thread)->state_before != STATE_ZOMBIE;
+	if (!main_has_ended)
+		return;
+	VECTOR_EACH(thread, &watch->threads) {
+		if ((*thread)->state != STATE_BLOCKED)
+			continue;
+		(*thread)->state = STATE_READY;
+		watched_thread_read(watch, *thread, look);
+	}
+}
+
 static void read_threads(struct thread_watch *watch, struct look *look, int64_t cpu_ns)
 {
 	VECTOR_EACH(thread, &watch->threads) {
@@ -56,6 +75,7 @@ static void read_threads(struct thread_watch *watch, struct look *look, int64_t 
 		if (thread->state != STATE_GONE && watched_thread_is_resting(thread, look))
 			watched_thread_read(watch, thread, look);
 	}
+	read_survivors(watch, look);
 	read_successors(watch, look);
 	/* The rest is of threads that have ended. */
 	if (cpu_ns > watch->explained_ns)
