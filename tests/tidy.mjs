@@ -17,6 +17,21 @@ import { promisify } from "node:util";
 
 const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 
+/** These can find nothing in C, yet would search each of its headers. */
+const CPP_CHECKS = [
+  "*-cpp",
+  "bugprone-*forward*",
+  "bugprone-dangling-handle",
+  "bugprone-fold-init-type",
+  "bugprone-inaccurate-erase",
+  "bugprone-lambda-function-name",
+  "bugprone-parent-virtual-call",
+  "bugprone-sizeof-container",
+  "clang-analyzer-cplusplus.*",
+  "misc-unused-alias-decls",
+  "misc-unused-using-decls",
+];
+
 const run = (program, args, cwd) => promisify(execFile)(program, args, { cwd, maxBuffer: 1 << 26 });
 const digest = (content) => createHash("sha256").update(content).digest("hex");
 
@@ -49,8 +64,7 @@ function describe(file) {
   const path = resolve(file);
   const entry = entries.find((candidate) => candidate.file === path);
   const isCpp = file.endsWith(".cpp");
-  // The analyser's C++ checkers find nothing in C, yet they cost time at each of its steps.
-  const checks = isCpp ? [] : ["--checks=-clang-analyzer-cplusplus.*"];
+  const checks = isCpp ? [] : [`--checks=${CPP_CHECKS.map((name) => `-${name}`).join(",")}`];
   if (entry) {
     const compiler = entry.command.replace(/ -o \S+ -c .*/, "");
     return { path, compiler, folder: entry.directory, flags: [...checks, "-p", build] };

@@ -76,8 +76,7 @@ export function asOrdinaryUser() {
 
 /** Options that preload a library, with more `variables`. */
 export function preloading(library, variables) {
-  const ASAN_OPTIONS = `${process.env.ASAN_OPTIONS ?? ""}:verify_asan_link_order=0`;
-  return { env: { ...process.env, LD_PRELOAD: library, ASAN_OPTIONS, ...variables } };
+  return { env: { ...process.env, LD_PRELOAD: library, ...variables } };
 }
 
 /** Options that make the machine look like another; see tests/programs/pretend.c. */
