@@ -102,13 +102,14 @@ test("going over a file that does not fit is short of memory, but reading it onc
   const file = diskFile(t);
   const inside = file && limitedCgroup(t, "memory", SMALL_MEMORY);
   if (!inside) return;
-  const uncached = (way) => {
+  const uncached = (way, milliseconds) => {
     const [program, ...words] = troubles("prepare", 0, file);
     execFileSync(program, words);
-    return judge(inside(troubles(way, 600, file)));
+    return judge(inside(troubles(way, milliseconds, file)));
   };
-  assert.notEqual(uncached("stream").triage.kind, "memory-short");
-  assertVerdict(uncached("scan"), "memory-short");
+  assert.notEqual(uncached("stream", 600).triage.kind, "memory-short");
+  // The program joins its cgroup after the start, and a busy disk gives it few passes a second.
+  assertVerdict(uncached("scan", 2000), "memory-short");
 });
 
 const hasSwap = !/^SwapTotal:\s+0 /m.test(readFileSync("/proc/meminfo", "utf8"));
