@@ -33,10 +33,13 @@ target_link_libraries(unwind_compare PRIVATE perfboard_agent)
 add_executable(large_run bench/large_run.c)
 target_link_libraries(large_run PRIVATE perfboard_store)
 
-# These hold a program's times, or the machine's load, against what is expected, or profile a
-# runtime that behaves otherwise when it is kept waiting, or need two threads to run at once.
-set(alone compare record_accuracy record_differential record_languages record_quality
-  record_sharing record_targets server_targets system_agreement verdict_cpu)
+# These hold a program's CPU time against what is expected, or profile a runtime that behaves
+# otherwise when it is kept waiting. Only what has idle priority may run beside them.
+set(serial record_accuracy record_differential record_languages record_quality)
+list(TRANSFORM serial PREPEND e2e/)
+
+# These measure elapsed time or the whole machine, or need two threads to run at once.
+set(alone compare record_sharing record_targets server_targets system_agreement verdict_cpu)
 list(TRANSFORM alone PREPEND e2e/)
 list(APPEND alone browser/memory)
 
@@ -44,7 +47,7 @@ list(APPEND alone browser/memory)
 # these get the optimised binary, if the preset names one.
 set(optimised counters_agreement install limits package record_triage record_waits regions_times)
 list(TRANSFORM optimised PREPEND e2e/)
-list(APPEND optimised ${alone})
+list(APPEND optimised ${serial} ${alone})
 
 # Each *.test.mjs is a node:test file that drives the real binary.
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.test.mjs)
@@ -62,5 +65,7 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT PERFBOARD=${binary} TIMEOUT 600)
   if(name IN_LIST alone)
     set_tests_properties(${name} PROPERTIES LABELS alone RUN_SERIAL ON)
+  elseif(name IN_LIST serial)
+    set_tests_properties(${name} PROPERTIES LABELS serial RUN_SERIAL ON)
   endif()
 endforeach()

@@ -67,14 +67,30 @@ run_tests() {
   ctest --preset "$preset" --parallel "$(test_jobs)" "$@" "${exclusion[@]}"
 }
 
-# clang-tidy is the slowest step, so it gets the CPU time that the other tests leave unused.
-tidy_beside_tests() {
-  local log=$build/tidy.log linter
+run_linters() {
+  local linter
 
-  (chrt --idle --pid 0 "$BASHPID" || true; lint_tidy) >"$log" 2>&1 &
-  linter=$!
-  step "tests beside tidy" run_tests --label-exclude alone
-  step "the rest of tidy" wait "$linter"
+  for linter in "${linters[@]}"; do
+    step "$linter" "lint_$linter"
+  done
+}
+
+# For a subshell, whose failures reach its parent only as a status.
+run_linters_when_idle() {
+  chrt --idle --pid 0 "$BASHPID" || true
+  run_linters
+  ((${#failed[@]} == 0)) || fail "Failed: ${failed[*]}"
+}
+
+# The linters take minutes, so they get the CPU time that the tests leave unused.
+lint_beside_tests() {
+  local log=$build/lint.log linting
+
+  run_linters_when_idle >"$log" 2>&1 &
+  linting=$!
+  step "tests side by side" run_tests --label-exclude 'alone|serial'
+  step "tests one by one" run_tests --label-regex serial
+  step linters wait "$linting"
   cat "$log"
   step "tests that run alone" run_tests --label-regex alone
 }
@@ -90,7 +106,7 @@ step() {
 }
 
 preset=sanitize
-quick_linters=(format shell web)
+all_linters=(format shell web tidy)
 linters=()
 patterns=()
 failed=()
@@ -102,7 +118,7 @@ for argument in "$@"; do
   --plain) preset="test" ;;
   --threads) preset=threads ;;
   -*) usage >&2 && exit 2 ;;
-  lint) linters+=("${quick_linters[@]}" tidy) ;;
+  lint) linters+=("${all_linters[@]}") ;;
   format | tidy | shell | web) linters+=("$argument") ;;
   tests) patterns+=(.) ;;
   *) patterns+=("$argument") ;;
@@ -113,7 +129,7 @@ if ((${#linters[@]} + ${#patterns[@]} == 0)); then
     patterns=('^e2e/(server|accounts|routine|backup|limits|view)' '^unit/(scheduler|profile_cache)')
   else
     patterns=(.)
-    linters=("${quick_linters[@]}")
+    linters=("${all_linters[@]}")
     runs_everything=true
   fi
 fi
@@ -131,13 +147,12 @@ if ((${#patterns[@]})); then
   provide_nginx "$root/$build"
 fi
 
-for linter in "${linters[@]}"; do
-  step "$linter" "lint_$linter"
-done
 if $runs_everything; then
-  tidy_beside_tests
-elif ((${#patterns[@]})); then
-  step tests run_tests --tests-regex "$(IFS='|' && echo "${patterns[*]}")"
+  lint_beside_tests
+else
+  run_linters
+  ((${#patterns[@]} == 0)) ||
+    step tests run_tests --tests-regex "$(IFS='|' && echo "${patterns[*]}")"
 fi
 ((${#failed[@]} == 0)) || fail "Failed: ${failed[*]}"
 say "Everything passed."
