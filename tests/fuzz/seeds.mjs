@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { corpus, exported, needsCorpus } from "../e2e/support/imports.mjs";
 import { compile, root, scratch } from "../e2e/support/perfboard.mjs";
+import { binarySeeds, runtimeTextSeeds } from "./program_seeds.mjs";
 
 const LARGEST_BYTES = 40000;
 const [build] = process.argv.slice(2);
@@ -123,3 +124,5 @@ if (!needsCorpus) seedFromCorpus();
 seedFormulas();
 seedRequests();
 seed("cfi_expressions", Buffer.alloc(64, 1));
+for (const bytes of binarySeeds()) seed("binaries", bytes);
+for (const text of runtimeTextSeeds()) seed("runtime_texts", text);
