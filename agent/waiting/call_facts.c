@@ -221,10 +221,13 @@ struct call_facts call_facts_gather(const struct blocked_call *blocked)
 	switch (kind) {
 	case CALL_DESCRIPTOR:
 	case CALL_RING:
-	case CALL_EPOLL:
 		return (struct call_facts){
 			.descriptor = descriptor_kind_of(&blocked->owner, call->arguments[0]),
-			.has_timeout = kind == CALL_EPOLL && epoll_has_timeout(call),
+		};
+	case CALL_EPOLL:
+		return (struct call_facts){
+			.descriptor = descriptor_kind_of_epoll(&blocked->owner, call->arguments[0]),
+			.has_timeout = epoll_has_timeout(call),
 		};
 	case CALL_TRANSFER:
 		return (struct call_facts){.descriptor = either_end(blocked)};

@@ -22,6 +22,8 @@ enum {
 	WATCHED_LIMIT = 64,
 	/* Listing an epoll set holds up its users, and only sockets come in such numbers. */
 	LARGE_TABLE = 1024,
+	/* Each CPU takes this many numbers at a time for sockets' inodes. */
+	INODE_BATCH = 1024,
 	USB_SERIAL_MAJOR = 188,
 	ON_BOARD_SERIAL_MAJOR = 204,
 	HYPERVISOR_CONSOLE_MAJOR = 229,
@@ -106,6 +108,13 @@ static bool is_unix_socket(uint32_t tid, uint64_t fd)
 	return text_starts_with(protocol, "UNIX");
 }
 
+bool socket_inode_follows(uint64_t first, uint64_t second)
+{
+	if (first % INODE_BATCH == 0)
+		return second > first && second % INODE_BATCH == 1;
+	return second == first + 1;
+}
+
 /*
  * Event loops keep a pipe or a pair of sockets to wake themselves. Its other end is the next
  * descriptor, which never blocks and is not for other programs.
@@ -116,8 +125,10 @@ static bool wakes_own_loop(uint32_t tid, uint64_t fd, const char *link)
 	AUTO_FREE char *next = link_of(tid, fd + 1);
 	bool is_socket = text_starts_with(link, "socket:");
 
-	if (!next || link[0] == '/' || next[0] != link[0] ||
-	    inode_in(next) != inode_in(link) + is_socket)
+	if (!next || link[0] == '/' || next[0] != link[0])
+		return false;
+	if (is_socket ? !socket_inode_follows(inode_in(link), inode_in(next))
+		      : !text_equals(link, next))
 		return false;
 
 	AUTO_FREE char *details = details_of(tid, fd + 1);
@@ -167,12 +178,14 @@ static enum descriptor_kind kind_of_ring(uint32_t tid, uint64_t fd)
 	return strstr(details, "PollList:\n  op=") ? DESCRIPTOR_SOCKET : DESCRIPTOR_FILE;
 }
 
-static enum descriptor_kind look_up(uint32_t tid, uint64_t fd)
+static enum descriptor_kind look_up(uint32_t tid, uint64_t fd, bool must_be_epoll)
 {
 	AUTO_FREE char *link = link_of(tid, fd);
 
 	if (text_equals(link, "anon_inode:[eventpoll]"))
 		return kind_of_epoll(tid, fd);
+	if (must_be_epoll)
+		return DESCRIPTOR_UNKNOWN;
 	if (text_equals(link, "anon_inode:[io_uring]"))
 		return kind_of_ring(tid, fd);
 	return kind_of_link(tid, fd, link);
@@ -191,27 +204,38 @@ static struct known_descriptor *cache_entry(struct descriptor_cache *cache, uint
 	return &cache->known.items[index];
 }
 
-enum descriptor_kind descriptor_kind_of(const struct descriptor_owner *owner, uint64_t fd)
+static enum descriptor_kind cached_kind(const struct descriptor_owner *owner, uint64_t fd,
+					bool must_be_epoll)
 {
 	/* The kernel ignores the upper half of an int. */
 	fd = (uint32_t)fd;
 	if (!owner->cache)
-		return look_up(owner->tid, fd);
+		return look_up(owner->tid, fd, must_be_epoll);
 
-	struct known_descriptor *known =
-		cache_entry(owner->cache, map_pair_key(owner->pid, (uint32_t)fd));
+	struct known_descriptor *known = cache_entry(
+		owner->cache, map_pair_key(2 * owner->pid + must_be_epoll, (uint32_t)fd));
 	int64_t now_ns = clock_monotonic_ns();
 
 	if (now_ns < known->expires_ns)
 		return known->kind;
 
-	enum descriptor_kind kind = look_up(owner->tid, fd);
+	enum descriptor_kind kind = look_up(owner->tid, fd, must_be_epoll);
 
 	/* Of one that has just been closed, the last word is the best. */
 	if (kind != DESCRIPTOR_UNKNOWN)
 		known->kind = kind;
 	known->expires_ns = now_ns + FRESH_FOR_NS;
 	return known->kind;
+}
+
+enum descriptor_kind descriptor_kind_of(const struct descriptor_owner *owner, uint64_t fd)
+{
+	return cached_kind(owner, fd, false);
+}
+
+enum descriptor_kind descriptor_kind_of_epoll(const struct descriptor_owner *owner, uint64_t fd)
+{
+	return cached_kind(owner, fd, true);
 }
 
 char *descriptor_path(uint32_t tid, uint64_t fd)

@@ -40,6 +40,12 @@ struct descriptor_owner {
 /* That of an epoll or io_uring descriptor is the kind of what it waits for. */
 enum descriptor_kind descriptor_kind_of(const struct descriptor_owner *owner, uint64_t fd);
 
+/* For one that was an epoll set during a call: never the kind of another holder of its number. */
+enum descriptor_kind descriptor_kind_of_epoll(const struct descriptor_owner *owner, uint64_t fd);
+
+/* Whether a CPU would give these inode numbers to the two ends of a new pair of sockets. */
+bool socket_inode_follows(uint64_t first, uint64_t second);
+
 /* NULL unless it is a file. The caller frees it. */
 char *descriptor_path(uint32_t tid, uint64_t fd);
 

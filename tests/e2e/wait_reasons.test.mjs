@@ -221,7 +221,8 @@ test("Python", { skip: needsKernel || needsProgram(PYTHON) }, () => {
     ranking(run(way), "reason")
       .filter((row) => row.total > 100 * MS)
       .map((row) => row.reason);
-  assert.ok(reasons("asyncio").includes("sleep"));
+  const ofLoop = reasons("asyncio");
+  assert.ok(ofLoop.includes("sleep"), `${ofLoop}`);
   assert.ok(reasons("lock").includes("lock"));
   assert.ok(!reasons("queue").includes("lock"));
   assert.ok(ranking(run("gil"), "lock").some((row) => row.lock === "GIL"));

@@ -168,6 +168,33 @@ static struct futex_purpose purpose_of(const char *const *names)
 
 #define PURPOSE(...) purpose_of((const char *const[]){__VA_ARGS__, NULL})
 
+static void a_pair_of_sockets_may_straddle_a_batch_of_inodes(void **state UNUSED)
+{
+	assert_true(socket_inode_follows(5000, 5001));
+	assert_true(socket_inode_follows(5120, 5121));
+	assert_true(socket_inode_follows(5120, 7169));
+	assert_false(socket_inode_follows(5000, 5002));
+	assert_false(socket_inode_follows(5000, 7169));
+	assert_false(socket_inode_follows(5120, 7170));
+	assert_false(socket_inode_follows(5120, 1025));
+}
+
+static void an_epoll_set_is_not_the_file_that_had_its_number(void **state UNUSED)
+{
+	struct descriptor_cache cache = {0};
+	const struct descriptor_owner self = {(uint32_t)getpid(), (uint32_t)gettid(), &cache};
+	AUTO_FD int number = open("/proc/self/exe", O_RDONLY);
+	AUTO_FD int set = epoll_create1(0);
+
+	assert_int_equal(descriptor_kind_of(&self, number), DESCRIPTOR_FILE);
+	assert_int_equal(descriptor_kind_of_epoll(&self, number), DESCRIPTOR_UNKNOWN);
+	descriptor_cache_deinit(&cache);
+	descriptor_kind_of(&self, number);
+	dup2(set, number);
+	assert_int_equal(descriptor_kind_of_epoll(&self, number), DESCRIPTOR_NOTHING);
+	descriptor_cache_deinit(&cache);
+}
+
 static void futexes_by_their_stacks(void **state UNUSED)
 {
 	assert_int_equal(PURPOSE("libc.so.6+0x85e50", "pthread_barrier_wait").reason,
@@ -242,6 +269,8 @@ int main(void)
 		cmocka_unit_test(the_kernels_word_outranks_a_reused_descriptor),
 		cmocka_unit_test(waits_outside_calls_and_restarted_ones),
 		cmocka_unit_test(sets_by_what_they_watch),
+		cmocka_unit_test(a_pair_of_sockets_may_straddle_a_batch_of_inodes),
+		cmocka_unit_test(an_epoll_set_is_not_the_file_that_had_its_number),
 		cmocka_unit_test(futexes_by_their_stacks),
 		cmocka_unit_test(the_number_of_a_call_by_its_code),
 		cmocka_unit_test(each_denial_has_its_remedy),
