@@ -3,9 +3,16 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { test } from "node:test";
-import { built, HARMLESS_CASES, MEMORY, runCase, STRIDE_CASES } from "./support/memory_cases.mjs";
-import { output, perfboard, root, scratch } from "./support/perfboard.mjs";
-import { asOrdinaryUser, needsOrdinaryUser, needsProgram } from "./support/profiles.mjs";
+import {
+  built,
+  HARMLESS_CASES,
+  MEMORY,
+  memoryFindings,
+  runCase,
+  STRIDE_CASES,
+} from "./support/memory_cases.mjs";
+import { output, perfboard, record, report, root, scratch } from "./support/perfboard.mjs";
+import { asOrdinaryUser, needsOrdinaryUser, needsProgram, problem } from "./support/profiles.mjs";
 
 const GCC = ["gcc", "-O2", "-g"];
 const COLUMNS = STRIDE_CASES["a walk down columns"];
@@ -24,6 +31,20 @@ test("so has one that clang has unrolled", { skip: needsProgram("clang") }, () =
 test("an ordinary user measures strides", { skip: needsOrdinaryUser }, () =>
   runCase(COLUMNS, GCC, asOrdinaryUser()),
 );
+
+function walkColumns(cpuMs) {
+  const command = [built(COLUMNS.source, GCC), "columns", String(cpuMs)];
+  const result = report(record(command, [...MEMORY, "--range", "user", "--frequency", "9999"]));
+  const isFound = memoryFindings(result).length > 0;
+  return { isFound, isWarned: Boolean(problem(result, "strides-unmeasured")) };
+}
+
+test("a loop that ends before it is measured gets a warning, and a long one none", () => {
+  const brief = Array.from({ length: 5 }, () => walkColumns(5));
+  assert.ok(brief.every(({ isFound, isWarned }) => isFound || isWarned));
+  assert.ok(brief.some(({ isWarned }) => isWarned));
+  assert.deepEqual(walkColumns(500), { isFound: true, isWarned: false });
+});
 
 test("the program prints what it prints alone, and the report has its stride", () => {
   const program = built(join(root, "examples/column_sum.c"), GCC);

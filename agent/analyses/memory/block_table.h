@@ -17,7 +17,10 @@ struct sampled_block {
 	struct access_block code;
 	uint32_t samples;
 	uint32_t due_samples; /* from when on it is measured, or measured again */
+	int64_t latest_ns;    /* of its samples */
 	bool has_burst;
+	bool was_cut_short;		  /* it stopped running during this measurement */
+	bool is_judged;			  /* some measurement of it was whole */
 	uint32_t suspect_hits;		  /* how long a burst its suspects need */
 	uint8_t states[BLOCK_STEP_LIMIT]; /* enum step_state */
 };

@@ -28,6 +28,7 @@ struct memory_harvest {
 	VECTOR(struct new_access) accesses;
 	VECTOR(struct new_pattern) patterns;
 	int burst_refusal; /* the errno for which no burst has worked so far, or 0 */
+	bool is_unjudged;  /* an execution has ended, and some hot code has not been measured */
 };
 
 static inline void memory_harvest_deinit(struct memory_harvest *harvest)

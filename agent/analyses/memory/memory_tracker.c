@@ -11,6 +11,8 @@
 enum {
 	NEARBY_STORE_LIMIT = 4,
 	STREAK_LIMIT = 1 << 16,
+	/* Code with less than one part in so many of the samples would get no finding anyway. */
+	HOT_PARTS = 10,
 };
 
 struct streak {
@@ -28,6 +30,7 @@ struct memory_tracker {
 	VECTOR(struct streak) streaks;
 	struct map streak_by_tid;
 	uint32_t streak_count;
+	uint64_t timer_samples;
 };
 
 struct memory_tracker *memory_tracker_create(struct tracker_tools tools, int opener)
@@ -164,6 +167,7 @@ static void add_timer_sample(struct memory_tracker *tracker, struct live_thread 
 	struct registers registers = {0};
 	size_t at = 0;
 
+	tracker->timer_samples++;
 	if (record->is_kernel || record->register_abi != PERF_SAMPLE_REGS_ABI_64)
 		return;
 	arch_native()->read_registers(record->registers, &registers);
@@ -224,4 +228,7 @@ void memory_tracker_end_round(struct memory_tracker *tracker, bool is_last)
 		VECTOR_PUSH(&tracker->harvest->patterns, news);
 	}
 	tracker->harvest->burst_refusal = prober_refusal(tracker->prober);
+	tracker->harvest->is_unjudged =
+		is_last &&
+		prober_misses_hot_code(&tracker->blocks, tracker->timer_samples / HOT_PARTS);
 }

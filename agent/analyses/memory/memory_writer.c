@@ -96,6 +96,7 @@ void memory_writer_add(struct memory_writer *writer, const struct memory_harvest
 		VECTOR_PUSH(&writer->profile->patterns, row);
 	}
 	writer->burst_refusal = harvest->burst_refusal;
+	writer->is_unjudged = harvest->is_unjudged;
 }
 
 void memory_writer_warn(const struct memory_writer *writer, json_t *warnings)
@@ -108,6 +109,12 @@ void memory_writer_warn(const struct memory_writer *writer, json_t *warnings)
 			    "patterns, and sharing "
 			    "may be missed in unoptimised code",
 			    strerror(writer->burst_refusal));
+	else if (writer->is_unjudged)
+		problem_add(warnings, "strides-unmeasured",
+			    "Give the program more work, so that its hot loops run for a second or "
+			    "more.",
+			    "Some hot code stopped running before its strides were measured, so a "
+			    "wasteful access may be missed");
 }
 
 void memory_writer_deinit(struct memory_writer *writer)

@@ -14,6 +14,7 @@ struct memory_writer {
 	struct map name_by_address;
 	size_t field_count;
 	int burst_refusal;
+	bool is_unjudged;
 };
 
 /* After the harvest's locations, stacks and threads. Times stay as the harvest has them. */

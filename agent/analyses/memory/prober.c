@@ -144,12 +144,22 @@ static size_t next_step(struct sampled_block *block, const struct registers *reg
 	return step;
 }
 
+static void judge_if_measured(struct sampled_block *block)
+{
+	for (size_t step = 0; step < block->code.steps.count; step++) {
+		if (block->states[step] != STEP_MEASURED)
+			return;
+	}
+	block->is_judged |= !block->was_cut_short;
+}
+
 void prober_see(struct prober *prober, const struct block_sample *seen)
 {
 	struct sampled_block *block = seen->block;
 
 	prober->samples++;
 	block->samples++;
+	block->latest_ns = seen->sample->time_ns;
 	prober->credit_ns =
 		MIN(CREDIT_LIMIT_NS, prober->credit_ns + seen->sample->weight / TIME_PARTS);
 	if (block->has_burst || block->samples < MAX(block->due_samples, FIRST_SAMPLES) ||
@@ -159,6 +169,8 @@ void prober_see(struct prober *prober, const struct block_sample *seen)
 	size_t step = next_step(block, seen->registers);
 
 	if (step == block->code.steps.count) {
+		judge_if_measured(block);
+		block->was_cut_short = false;
 		block->due_samples = block->samples * SAMPLE_GROWTH;
 		memset(block->states, STEP_UNMEASURED, sizeof(block->states));
 		return;
@@ -260,7 +272,11 @@ static void find_patterns(const struct prober *prober, const struct probe *probe
 	}
 	if (!is_done[probe->step])
 		block->states[probe->step] = STEP_MEASURED;
+	/* Code that ran on and still gave few hits is no tight loop, so that is its answer. */
+	block->was_cut_short |= trace->hits < probe->burst.wanted_hits &&
+				block->latest_ns - probe->started_ns < PATIENCE_NS / 2;
 	block->has_burst = false;
+	judge_if_measured(block);
 }
 
 static void finish(struct prober *prober, struct probe *probe, struct found_patterns *found)
@@ -295,6 +311,15 @@ void prober_tend(struct prober *prober, bool is_last, struct found_patterns *fou
 	}
 	if (is_last)
 		forget_lessons(prober);
+}
+
+bool prober_misses_hot_code(const struct block_table *table, uint64_t least_samples)
+{
+	VECTOR_EACH(block, &table->blocks) {
+		if (!(*block)->is_judged && (*block)->samples >= MAX(least_samples, FIRST_SAMPLES))
+			return true;
+	}
+	return false;
 }
 
 int prober_refusal(const struct prober *prober)

@@ -47,5 +47,8 @@ uint64_t prober_recall(struct prober *prober, const struct block_sample *seen, s
 /* Reads the bursts that are over. With `is_last` all are, and what was learned is forgotten. */
 void prober_tend(struct prober *prober, bool is_last, struct found_patterns *found);
 
+/* Whether a block with at least so many samples was never measured to the end. */
+bool prober_misses_hot_code(const struct block_table *table, uint64_t least_samples);
+
 /* The errno for which no burst has worked so far, or 0. */
 int prober_refusal(const struct prober *prober);

@@ -110,7 +110,7 @@ export const STRIDE_CASES = {
   "a walk down columns": walk("columns", strides("walks.c", "down a column", 8192, 4)),
   "the naive transpose": {
     source: example("transpose_naive.c"),
-    args: ["4"],
+    args: ["30"],
     check: strides(
       example("transpose_naive.c"),
       "= input[column][row]",
