@@ -46,6 +46,12 @@ test("a loop that ends before it is measured gets a warning, and a long one none
   assert.deepEqual(walkColumns(500), { isFound: true, isWarned: false });
 });
 
+test("a thread that gets little of a CPU is measured to the end", () => {
+  const file = record([built(COLUMNS.source, GCC), "columns", "100", "starved"], MEMORY);
+  const [hottest] = report(file).memory.patterns;
+  assert.deepEqual([hottest.stride_bytes, hottest.wasteful], [8192, true]);
+});
+
 test("the program prints what it prints alone, and the report has its stride", () => {
   const program = built(join(root, "examples/column_sum.c"), GCC);
   const file = join(scratch(), "run.perfboard");

@@ -1,6 +1,9 @@
-/* walks CASE [MS]: loops that move through memory in known ways. */
+/* walks CASE [MS [starved]]: loops that move through memory in known ways. */
+#include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "burn.h"
 
@@ -101,6 +104,14 @@ static long cpu_ms(void)
 	return clock() / (CLOCKS_PER_SEC / 1000);
 }
 
+/* Leaves the program a twentieth of the time, as a crowded CPU would. */
+static void starve(int number)
+{
+	(void)number;
+	poll(NULL, 0, 30);
+	ualarm(1500, 0); // NOLINT(bugprone-signal-handler,cert-sig30-c): only a system call
+}
+
 int main(int argc, char **argv)
 {
 	const char *name = argc > 1 ? argv[1] : "";
@@ -109,6 +120,10 @@ int main(int argc, char **argv)
 	memset(output, argc, sizeof(output));
 	memset(records, argc, sizeof(records));
 	sink = SIDE;
+	if (argc > 3) {
+		signal(SIGALRM, starve);
+		raise(SIGALRM);
+	}
 
 	long side = sink;
 

@@ -12,6 +12,8 @@
 /* A hit is a trap, which costs this much in a virtual machine. */
 #define HIT_COST_NS (8 * NS_PER_US)
 #define CREDIT_LIMIT_NS (25 * NS_PER_MS)
+
+/* A burst ends once it goes this long without FEWEST_PATTERN_HITS more. */
 #define PATIENCE_NS (150 * NS_PER_MS)
 
 /* An address is learned anew after the first, and no longer believed after the second. */
@@ -42,6 +44,8 @@ struct probe {
 	uint32_t stack;
 	uint64_t bias;
 	int64_t started_ns;
+	int64_t progress_ns; /* when it had the following */
+	uint32_t progress_hits;
 };
 
 /* What is known of one step on one thread. */
@@ -118,6 +122,7 @@ static bool start(struct prober *prober, const struct block_sample *seen, size_t
 		prober->credit_ns -= LEARNING_HITS * HIT_COST_NS;
 		return false;
 	}
+	probe.progress_ns = probe.started_ns;
 	prober->has_worked = true;
 	prober->credit_ns -= hits * HIT_COST_NS;
 	VECTOR_PUSH(&prober->probes, probe);
@@ -253,6 +258,12 @@ static void add_pattern(const struct prober *prober, const struct probe *probe,
 	}
 }
 
+/* Code that runs on and still gives few hits is no tight loop. */
+static bool is_too_slow_to_measure(const struct probe *probe)
+{
+	return probe->block->latest_ns - probe->progress_ns >= PATIENCE_NS / 2;
+}
+
 static void find_patterns(const struct prober *prober, const struct probe *probe,
 			  const struct trace *trace, struct found_patterns *found)
 {
@@ -272,9 +283,8 @@ static void find_patterns(const struct prober *prober, const struct probe *probe
 	}
 	if (!is_done[probe->step])
 		block->states[probe->step] = STEP_MEASURED;
-	/* Code that ran on and still gave few hits is no tight loop, so that is its answer. */
 	block->was_cut_short |= trace->hits < probe->burst.wanted_hits &&
-				block->latest_ns - probe->started_ns < PATIENCE_NS / 2;
+				(state == STEP_SUSPECT || !is_too_slow_to_measure(probe));
 	block->has_burst = false;
 	judge_if_measured(block);
 }
@@ -296,6 +306,18 @@ static void finish(struct prober *prober, struct probe *probe, struct found_patt
 	burst_deinit(&probe->burst);
 }
 
+/* Progress renews the patience, since a thread may get only a small share of a CPU. */
+static bool keep_waiting(struct probe *probe, int64_t now_ns)
+{
+	uint32_t hits = burst_count_hits(&probe->burst);
+
+	if (hits >= probe->progress_hits + FEWEST_PATTERN_HITS) {
+		probe->progress_hits = hits;
+		probe->progress_ns = now_ns;
+	}
+	return hits < probe->burst.wanted_hits && now_ns - probe->progress_ns < PATIENCE_NS;
+}
+
 void prober_tend(struct prober *prober, bool is_last, struct found_patterns *found)
 {
 	int64_t now_ns = clock_monotonic_ns();
@@ -303,8 +325,7 @@ void prober_tend(struct prober *prober, bool is_last, struct found_patterns *fou
 	for (size_t i = prober->probes.count; i-- > 0;) {
 		struct probe *probe = &prober->probes.items[i];
 
-		if (!is_last && now_ns - probe->started_ns < PATIENCE_NS &&
-		    burst_count_hits(&probe->burst) < probe->burst.wanted_hits)
+		if (keep_waiting(probe, now_ns) && !is_last)
 			continue;
 		finish(prober, probe, found);
 		*probe = prober->probes.items[--prober->probes.count];
