@@ -151,7 +151,7 @@ schemas:
     required: [duration_ns, bucket_ns, execution_starts_ns, metrics, events]
     properties:
       duration_ns: {type: number}
-      bucket_ns: {type: number}
+      bucket_ns: {type: number, description: The last bucket runs to the end.}
       execution_starts_ns: {type: array, items: {type: number}}
       metrics:
         type: object

@@ -54,7 +54,7 @@ schemas:
     required: [duration_ns, bucket_ns, execution_starts_ns, series]
     properties:
       duration_ns: {type: number, description: The last bucket ends here.}
-      bucket_ns: {type: [number, "null"]}
+      bucket_ns: {type: [number, "null"], description: The last bucket runs to the end.}
       execution_starts_ns: {type: array, items: {type: number}}
       series: {type: array, items: {$ref: "#/schemas/Series"}}
 

@@ -69,8 +69,12 @@ test("each execution has its threads and children, also those that end early", {
   const file = record([program, "family"], [...COUNT, "--repeat", "2"]);
   const counts = await countsOf(file);
   assertFamily(counts, 2);
-  const { bucket_ns, events } = counts.over_time;
-  assertNear((sum(events["page-faults"]) * bucket_ns) / 1e9, 2 * FAULTS, 0.05, "over time");
+  const { bucket_ns, duration_ns, events } = counts.over_time;
+  const rates = events["page-faults"];
+  // The last bucket runs to the end.
+  const overhangNs = duration_ns - rates.length * bucket_ns;
+  const faults = (sum(rates) * bucket_ns + rates.at(-1) * overhangNs) / 1e9;
+  assertNear(faults, 2 * FAULTS, 0.05, "over time");
   assert.ok(report(file).triage.verdict, "it still has a verdict");
 });
 

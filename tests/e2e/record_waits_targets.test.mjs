@@ -68,14 +68,16 @@ test("a delay leaves out what came before it", async () => {
 });
 
 test("forks and execs, also from a second thread, each have their own life", async () => {
-  const { file } = recordWaits(["--", "sh", "-c", `sleep 0.1; exec "$0" sleep 0.2`, stuck]);
+  const { file } = recordWaits(["--", "sh", "-c", `sleep 0.4; exec "$0" sleep 0.2`, stuck]);
   const { threads } = await waitsOf(file);
   const named = (name) => threads.filter((thread) => thread.thread === name);
   const slept = named("sleep").map((thread) => thread.reasons.sleep ?? 0);
 
   assert.equal(slept.length, 2);
-  assert.ok(Math.min(...slept) > 90 * MS && Math.max(...slept) > 190 * MS, `${slept}`);
-  assert.ok(named("sh")[0].reasons.child > 90 * MS);
+  assert.ok(Math.min(...slept) > 190 * MS && Math.max(...slept) > 390 * MS, `${slept}`);
+  // The child may be well into its sleep before the shell gets a CPU to wait on.
+  const [shell] = named("sh");
+  assert.ok(shell.reasons.child > 90 * MS && shell.reasons.child + shell.runnable_ns > 390 * MS);
   // The thread that called exec does not go on running under its old id.
   for (const thread of named("stuck")) assert.ok(thread.running_ns < 150 * MS);
   for (const thread of threads) assert.equal(thread.unknown_ns, 0);
