@@ -89,14 +89,32 @@ static json_t *schedule_to_json(const struct request *request, const struct task
 	return json;
 }
 
+static bool lacks_runs_of(const struct task *task, const struct turn *turn)
+{
+	VECTOR_EACH(run, &task->runs) {
+		if (run->round == turn->round && run->due_at == turn->due_at)
+			return false;
+	}
+	return turn->round != 0;
+}
+
 json_t *task_schedule_to_json(const struct request *request, const struct task *task)
 {
+	struct catalog *catalog = request->server->catalog;
 	AUTO(schedule) struct schedule schedule = {0};
+	AUTO(task) struct task fresh = {0};
 
 	if (task->has_schedule)
-		log_and_destroy(
-			catalog_get_schedule(request->server->catalog, task->id, &schedule));
-	return schedule.task_id ? schedule_to_json(request, task, &schedule) : json_null();
+		log_and_destroy(catalog_get_schedule(catalog, task->id, &schedule));
+	if (!schedule.task_id)
+		return json_null();
+	/* The turn may have come since the task was read. */
+	if (lacks_runs_of(task, &schedule.last)) {
+		AUTO(error) struct error *absence = catalog_get_task(catalog, task->id, &fresh);
+
+		task = absence ? task : &fresh;
+	}
+	return schedule_to_json(request, task, &schedule);
 }
 
 static struct error *describe_schedule(const struct request *request, int64_t task_id, json_t **out)
