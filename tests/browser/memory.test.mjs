@@ -60,7 +60,7 @@ recordingTest(
   "a hotspot run offers the analysis, whose stride is in the source's margin",
   async ({ page, server }) => {
     const admin = server.addUser("admin", "admin");
-    const { runs } = await admin.runTask({ command: [example("column_sum.c"), "3"] });
+    const { runs } = await admin.runTask({ command: [example("column_sum.c"), "10"] });
     await logIn(page, server, "admin", `runs/${runs[0]}`);
     await region(page, "Where the time went")
       .getByRole("button", { name: /memory/ })

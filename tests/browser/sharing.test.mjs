@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { exported, imported, saved, strippedProgram } from "../e2e/support/imports.mjs";
-import { record, root, scratch } from "../e2e/support/perfboard.mjs";
+import { recordUserMode, root, scratch } from "../e2e/support/perfboard.mjs";
 import { upload } from "../e2e/support/uploads.mjs";
 import {
   browserTest,
@@ -83,8 +83,12 @@ recordingTest(
     const admin = server.addUser("admin", "admin");
     const source = join(root, "examples/column_sum.c");
     const { program, symbols, whole } = strippedProgram(source, ["-O1"]);
-    await upload(admin, record([program, "4"]), "name=stripped");
-    await upload(admin, record([whole, "1"], ["--source-dir", dirname(source)]), "name=short");
+    await upload(admin, recordUserMode([program, "4"]), "name=stripped");
+    await upload(
+      admin,
+      recordUserMode([whole, "1"], ["--source-dir", dirname(source)]),
+      "name=short",
+    );
     await logIn(page, server, "admin", "runs/1");
 
     await button(page, "More actions").click();

@@ -48,11 +48,12 @@ const onlineNode = (client, name) =>
 /** The main job. Returns the account that the program ran as. */
 async function profile(client, node) {
   await onlineNode(client, node);
-  const command = ["/bin/sh", "-c", "id -un; exec /mnt/column_sum"];
-  const task = await client.runTask({ command, node, duration_s: 0.5 });
+  const command = ["/bin/sh", "-c", "id -un; exec /mnt/column_sum 3"];
+  const task = await client.runTask({ command, node, duration_s: 30 });
   assert.equal(task.state, "done", JSON.stringify(task.latest_run));
   const { rows } = await client.get(`runs/${task.runs[0]}/report`);
-  assert.equal(rows[0].function, "sum_by_columns");
+  // A VM's first touch of memory can cost its kernel more than the whole sum.
+  assert.equal(rows.find(({ module }) => module !== "[kernel]").function, "sum_by_columns");
   return (await client.get(`runs/${task.runs[0]}/output`)).head.split("\n")[0];
 }
 

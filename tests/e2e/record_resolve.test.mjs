@@ -4,13 +4,21 @@ import { copyFileSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { strippedProgram } from "./support/imports.mjs";
-import { compile, output, perfboard, record, report, root, scratch } from "./support/perfboard.mjs";
+import {
+  compile,
+  output,
+  perfboard,
+  recordUserMode,
+  report,
+  root,
+  scratch,
+} from "./support/perfboard.mjs";
 import { assertCallers, lineOf, problem } from "./support/profiles.mjs";
 
 const source = join(root, "examples/column_sum.c");
 const built = strippedProgram(source, ["-O1", `-fdebug-prefix-map=${root}=/nowhere`]);
 const sourceDir = ["--source-dir", dirname(source)];
-const stripped = record([built.program, "3"]);
+const stripped = recordUserMode([built.program, "3"]);
 rmSync(built.program);
 
 function copyOf(file) {
@@ -31,7 +39,7 @@ function reading(file) {
 }
 
 test("a stripped run, resolved later, reads like one recorded with symbols", () => {
-  const expected = reading(record([built.whole, "3"], sourceDir));
+  const expected = reading(recordUserMode([built.whole, "3"], sourceDir));
   assert.equal(expected[0][2], lineOf(source, "+= matrix[row][column]"));
   assert.ok(problem(report(stripped), "no-symbols"));
   for (const symbols of [built.symbols, dirname(built.whole)]) {

@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { after, test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { exported, perfRecord, saved, strippedProgram } from "./support/imports.mjs";
-import { record, root, scratch } from "./support/perfboard.mjs";
+import { recordUserMode, root, scratch } from "./support/perfboard.mjs";
 import { needsProgram } from "./support/profiles.mjs";
 import { startServer } from "./support/server.mjs";
 import { skipUnlessSampling } from "./support/tasks.mjs";
@@ -47,7 +47,7 @@ test("a profile becomes a run, and what is none is refused by its name", async (
 test("an import opens nothing on the server", { skip: skip || needsProgram("perf") }, async () => {
   const data = perfRecord(["-e", "cpu-clock:u", "-F", "500"], [built.whole, "2"]);
   assert.match((await hottest(await upload(member, data))).name, /^column_sum\+0x/);
-  const pprof = exported("pprof", record([built.whole, "1"]));
+  const pprof = exported("pprof", recordUserMode([built.whole, "1"]));
   assert.deepEqual(await hottest(await upload(member, pprof)), {
     name: "sum_by_columns",
     text: null,
@@ -55,7 +55,7 @@ test("an import opens nothing on the server", { skip: skip || needsProgram("perf
 });
 
 test("uploaded symbols name a run, and only uploaded source is read", { skip }, async () => {
-  const run = await upload(member, record([built.program, "2"]));
+  const run = await upload(member, recordUserMode([built.program, "2"]));
   const path = `runs/${run.id}/resolve`;
   const archive = (folder, name) => execFileSync("tar", ["cz", "-C", folder, name]);
   assert.equal((await send(viewer, path, "x")).status, 403);
@@ -72,7 +72,7 @@ test("uploaded symbols name a run, and only uploaded source is read", { skip }, 
 });
 
 test("an archive's names and links lead nowhere outside", { skip }, async () => {
-  const run = await upload(member, record([built.program, "1"]));
+  const run = await upload(member, recordUserMode([built.program, "1"]));
   const [folder, outside] = [scratch(), scratch()];
   execFileSync("ln", ["-s", source, join(folder, "column_sum.c")]);
   const renaming = `s|.*bin$|../../../../../../..${outside}/planted|`;

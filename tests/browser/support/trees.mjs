@@ -49,8 +49,11 @@ export async function waitForText(locator, part) {
   await eventually(probe, part).catch(() => assert.fail(`"${text}" lacks "${part}"`));
 }
 
-export const settled = (page) =>
-  page.locator("main [aria-busy=true]").first().waitFor({ state: "detached" });
+/** A view turns busy only once it has heard of its new address, which takes up to a frame. */
+export async function settled(page) {
+  await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
+  await page.locator("main [aria-busy=true]").first().waitFor({ state: "detached" });
+}
 
 export const urlParam = (page, name) => new URLSearchParams(page.url().split("?")[1]).get(name);
 

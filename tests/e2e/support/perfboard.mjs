@@ -55,6 +55,10 @@ export function record(command, flags = [], options = {}) {
   return file;
 }
 
+/** For a brief program with much memory, whose first touch can cost a VM's kernel more than the work. */
+export const recordUserMode = (command, flags = []) =>
+  record(command, ["--range", "user", ...flags]);
+
 export function report(file, flags = []) {
   return JSON.parse(output(["report", "--json", ...flags, file]));
 }
