@@ -16,10 +16,16 @@ after(() => server.stop());
 
 const isDelivery = (path) => path.includes("/agent/runs/");
 
+/** Waits for the poll that will carry the first question, since a lost one is not asked again. */
 async function startBehindRelay(t) {
   const relay = await startRelay(t, server.url);
+  let isWaiting = false;
+  relay.intercept = ({ path, body }) => {
+    isWaiting ||= path.endsWith("/agent/poll") && !JSON.parse(body).about;
+  };
   const agent = await startAgent(relay, admin);
   t.after(() => agent.stop());
+  await eventually(() => isWaiting, "the agent to wait for orders");
   return { relay, agent };
 }
 
