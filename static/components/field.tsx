@@ -44,7 +44,9 @@ export function Field({ name, label, help, problem, children }: Props): VNode {
 export function useFormFocus(problem: Problem | undefined): RefObject<HTMLFormElement> {
   const form = useRef<HTMLFormElement>(null);
   useEffect(() => {
-    if (!form.current?.contains(document.activeElement)) {
+    // A menu that was opened meanwhile would close if it lost the focus.
+    const focused = document.activeElement;
+    if (!form.current?.contains(focused) && !focused?.closest("[role=menu]")) {
       form.current?.querySelector<HTMLElement>(FIRST_INPUT)?.focus();
     }
   }, []);
