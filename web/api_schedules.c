@@ -30,6 +30,11 @@ static json_t *error_of_run(const struct request *request, const struct task *ta
 	return whole ? json_incref(json_object_get(whole, "error")) : json_null();
 }
 
+static bool is_of_turn(const struct run *run, const struct turn *turn)
+{
+	return run->round == turn->round && run->due_at == turn->due_at;
+}
+
 static json_t *turn_to_json(const struct request *request, const struct task *task,
 			    const struct turn *turn)
 {
@@ -42,7 +47,7 @@ static json_t *turn_to_json(const struct request *request, const struct task *ta
 	int64_t failed_id = 0;
 
 	VECTOR_EACH(run, &task->runs) {
-		if (run->round != turn->round || run->due_at != turn->due_at)
+		if (!is_of_turn(run, turn))
 			continue;
 		json_array_append_new(runs, run_to_outline(request, run));
 		if (!failed_id && run->status.state == RUN_FAILED)
@@ -92,7 +97,7 @@ static json_t *schedule_to_json(const struct request *request, const struct task
 static bool lacks_runs_of(const struct task *task, const struct turn *turn)
 {
 	VECTOR_EACH(run, &task->runs) {
-		if (run->round == turn->round && run->due_at == turn->due_at)
+		if (is_of_turn(run, turn))
 			return false;
 	}
 	return turn->round != 0;
